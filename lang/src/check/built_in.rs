@@ -1,0 +1,85 @@
+//! The rules that every game has.
+
+use super::Checker;
+use crate::ids::*;
+use crate::program::parameter::{CARD, DESTINATION, SOURCE};
+use crate::program::*;
+use crate::source::Span;
+use crate::value::{Order, Value};
+
+/// The test that a value lies within a parameter's kind, tag set or range, if its type leaves any doubt.
+pub fn fits(value: Expr, parameter: &Parameter) -> Option<Expr> {
+    let span = value.span;
+    match (&parameter.range, parameter.sort) {
+        (Some(range), sort) => {
+            let bound = |order: Order, bound: i64| {
+                value.clone().test(Binary::Order(order), Expr::constant(Value::from_number(bound), sort.one(), span))
+            };
+            Some(Expr::all([bound(Order::AtLeast, *range.start()), bound(Order::AtMost, *range.end())], span))
+        }
+        (None, sort @ (Sort::Item(Some(_)) | Sort::Tag(Some(_)))) => {
+            Some(value.unary(Unary::IsOf(sort), Type::BOOLEAN))
+        }
+        _ => None,
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn built_in_rules(&mut self) {
+        let properties = &self.schema.properties;
+        self.code.formulas = properties.ids().map(|_| None).collect();
+        self.code.assigned =
+            properties.ids().map(|id| (PropertyId::SCORE..=PropertyId::HAS_LOST).contains(&id)).collect();
+
+        let span = Span::default();
+        for which in BuiltIn::MATCHED_BY_SOLVER {
+            self.built_in(which, OperationId::PICK, vec![Expr::constant(false, Type::BOOLEAN, span)]);
+        }
+        let argument = |position: usize, ty: Type| Expr::register(Register::argument(position), ty, span);
+        let is_given =
+            |value: Expr| value.test(Binary::Equals, Expr::constant(Value::EMPTY, Type::ANY, span)).negated();
+        let (card, source, destination) =
+            (argument(CARD, Type::ITEM), argument(SOURCE, Type::ZONE), argument(DESTINATION, Type::ZONE));
+        let location = card.clone().unary(Unary::Location, Type::ZONE);
+        let faults = [
+            (BuiltIn::NotInSource, location.clone().test(Binary::IsWithin, source).negated()),
+            (BuiltIn::SameZone, location.test(Binary::IsWithin, destination.clone())),
+            (BuiltIn::ParentZone, destination.clone().unary(Unary::HasSubZones, Type::BOOLEAN)),
+        ];
+        for (which, fault) in faults {
+            let is_leaf = (which == BuiltIn::SameZone)
+                .then(|| destination.clone().unary(Unary::HasSubZones, Type::BOOLEAN).negated());
+            self.built_in(
+                which,
+                OperationId::MOVE,
+                [is_given(card.clone()), fault].into_iter().chain(is_leaf).collect(),
+            );
+        }
+        let undeclared = argument(1, Type::STATE).unary(Unary::IsReachable, Type::BOOLEAN).negated();
+        self.built_in(BuiltIn::NoSuchTransition, OperationId::TRANSITION, vec![undeclared]);
+
+        for (operation, parameters) in self.schema.operations.iter().filter(|(operation, _)| !operation.is_built_in()) {
+            for (position, parameter) in parameters.iter().enumerate() {
+                let value = argument(position, parameter.sort.one());
+                if let Some(test) = fits(value.clone(), parameter) {
+                    self.built_in(BuiltIn::WrongArgument(position), operation, vec![is_given(value), test.negated()]);
+                }
+            }
+        }
+    }
+
+    fn built_in(&mut self, which: BuiltIn, operation: OperationId, conditions: Vec<Expr>) {
+        self.code.rules.push(Rule {
+            kind: if which == BuiltIn::Answer { RuleKind::Permission } else { RuleKind::Prohibition },
+            operation,
+            cause: None,
+            about: Expr::all(conditions, Span::default()),
+            demand: None,
+            names: Vec::new(),
+            because: None,
+            home: Home::BuiltIn(which),
+            precedence: 0,
+            span: Span::default(),
+        });
+    }
+}

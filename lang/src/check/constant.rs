@@ -1,0 +1,60 @@
+//! Values that are known at load: defaults, options and a card's printed properties.
+
+use super::Checker;
+use crate::program::*;
+use crate::syntax::ast;
+use crate::value::{Arithmetic, DECIMAL_SCALE, Value};
+
+/// The value, if it is the same in every state and computing it does not fail.
+pub fn fold(value: &Expr) -> Option<Value> {
+    let holds = |condition: &Expr| Some(fold(condition)? == Value::TRUE);
+    Some(match &value.kind {
+        ExprKind::Constant(value) => *value,
+        ExprKind::Unary(Unary::Not, inner) => (!holds(inner)?).into(),
+        ExprKind::Unary(Unary::ToDecimal, inner) => {
+            Arithmetic::Multiply.apply(fold(inner)?, Value::from_number(DECIMAL_SCALE)?).ok()?
+        }
+        ExprKind::Binary(operator, sides) => {
+            let (left, right) = (fold(&sides[0])?, fold(&sides[1])?);
+            match operator {
+                Binary::Arithmetic(operator) => operator.apply(left, right).ok()?,
+                Binary::Order(order) => order.holds(left, right).into(),
+                Binary::Equals => (left == right).into(),
+                _ => return None,
+            }
+        }
+        ExprKind::And(parts) => parts.iter().map(holds).try_fold(true, |all, next| Some(all & next?))?.into(),
+        ExprKind::Or(parts) => parts.iter().map(holds).try_fold(false, |any, next| Some(any | next?))?.into(),
+        ExprKind::If(parts) => fold(&parts[if holds(&parts[0])? { 1 } else { 2 }])?,
+        _ => return None,
+    })
+}
+
+impl Checker<'_> {
+    /// The elements of a constant list, or a constant as a list of one.
+    pub(super) fn constant(&mut self, value: &ast::Expr, ty: Type) -> Vec<Value> {
+        let checked = self.expect(value, ty);
+        match &checked.kind {
+            ExprKind::List(elements) => elements.iter().map(|element| self.known_value(element)).collect(),
+            _ => vec![self.known_value(&checked)],
+        }
+    }
+
+    pub(super) fn single_constant(&mut self, value: &ast::Expr, sort: Sort) -> Value {
+        self.constant(value, sort.one()).first().copied().unwrap_or_default()
+    }
+
+    fn known_value(&mut self, value: &Expr) -> Value {
+        match (&value.kind, value.as_unary(Unary::Top).map(|list| &list.kind)) {
+            (ExprKind::Global(Global::Seat(seat)), _) => (*seat).into(),
+            (_, Some(ExprKind::Global(Global::Copies(card)))) => self.schema.cards[*card].first.into(),
+            _ if value.ty.is_broken() => Value::EMPTY,
+            _ => fold(value).unwrap_or_else(|| {
+                let help =
+                    "write a plain value or a sum of options; a value that changes is a computed property, with `is`";
+                self.error(value.span, "this value cannot be worked out before the game starts", help);
+                Value::EMPTY
+            }),
+        }
+    }
+}

@@ -1,0 +1,288 @@
+//! Reads every declaration of every file into the [`Schema`].
+
+mod cards;
+mod options;
+mod properties;
+mod tags;
+mod zones;
+
+pub use cards::card_name;
+use rustc_hash::FxHashSet;
+
+use super::Checker;
+use crate::Request;
+use crate::diagnostic::Diagnostic;
+use crate::ids::*;
+use crate::imports::Modules;
+use crate::limits;
+use crate::program::*;
+use crate::source::{SourceMap, Span};
+use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind, TypeName};
+use crate::value::Value;
+
+/// The schema, and the parts of declarations that can only be checked once it is whole.
+#[derive(Default)]
+pub struct Declared<'m> {
+    pub schema: Schema,
+    pub excused: FxHashSet<String>,
+    pub operations: Vec<(OperationId, &'m Sentence)>,
+    pub formulas: Vec<(PropertyId, &'m ast::Expr)>,
+}
+
+struct Declarer<'m, 'a> {
+    /// The top-level sentences of all files, imports first.
+    sentences: Vec<&'m Sentence>,
+    sources: &'a mut SourceMap,
+    problems: &'a mut Vec<Diagnostic>,
+    out: Declared<'m>,
+}
+
+pub fn declare<'m>(
+    modules: &'m Modules,
+    request: &Request,
+    sources: &mut SourceMap,
+    problems: &mut Vec<Diagnostic>,
+) -> Declared<'m> {
+    let sentences = modules.modules.iter().flat_map(|module| &module.parsed.sentences).collect();
+    let mut declarer = Declarer { sentences, sources, problems, out: Declared::default() };
+    for text in
+        std::iter::once("").chain(modules.modules.iter().flat_map(|module| &module.parsed.texts).map(String::as_str))
+    {
+        declarer.out.schema.texts.intern(text, Span::default(), ());
+    }
+    declarer.game(modules.root);
+    declarer.tag_sets();
+    declarer.zones();
+    declarer.states();
+    declarer.kinds();
+    declarer.introduced_names();
+    let cards = declarer.cards();
+    declarer.options(request);
+    let required = declarer.properties();
+    declarer.card_values(&cards, &required);
+    declarer.operations();
+    declarer.out
+}
+
+impl<'m> Declarer<'m, '_> {
+    /// For looking names up and working out constants, against what is declared so far.
+    fn checker(&mut self) -> Checker<'_> {
+        Checker::new(&self.out.schema, self.sources, &self.out.excused, self.problems)
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
+        self.checker().error(span, message, help);
+    }
+
+    /// Reports a second definition of a name whose first, if there is one, is at `earlier`.
+    fn is_new(&mut self, name: &Name, what: &str, earlier: Option<Span>) -> bool {
+        let Some(earlier) = earlier else { return true };
+        let help = match earlier.placed() {
+            Some(earlier) => format!("the other is at {}; remove or rename one", self.sources.place(earlier)),
+            None => "it is built in; choose another name".to_owned(),
+        };
+        self.error(name.span, format!("the {what} `{}` is defined twice", name.text), help);
+        false
+    }
+
+    /// Adds an entry to one of the schema's tables, unless its name is taken.
+    fn define<I: Id, T>(
+        &mut self,
+        table: fn(&mut Schema) -> &mut Table<I, T>,
+        name: &Name,
+        what: &str,
+        entry: T,
+    ) -> Option<I> {
+        let known = table(&mut self.out.schema);
+        let earlier = known.find(&name.text).map(|id| known.span(id));
+        self.is_new(name, what, earlier).then(|| table(&mut self.out.schema).intern(&name.text, name.span, entry))
+    }
+
+    fn game(&mut self, root: FileId) {
+        let name = self.sources.file(root).name.clone();
+        let schema = &mut self.out.schema;
+        (schema.title, schema.fewest_players, schema.most_players) = (name, 2, 2);
+        for sentence in self.sentences.clone() {
+            match &sentence.kind {
+                Kind::Game { title, fewest, most } => {
+                    if !self.is_new(title, "game", self.out.schema.declared_at.placed()) {
+                        continue;
+                    }
+                    let [low, high] = [fewest, most].map(|count| (*count as usize).clamp(1, limits::PLAYERS));
+                    if low > high || (low as i64, high as i64) != (*fewest, *most) {
+                        let help =
+                            format!("a game has 1 to {} players, and the smaller number comes first", limits::PLAYERS);
+                        self.error(sentence.span, "no game can have this many players", help);
+                    }
+                    let schema = &mut self.out.schema;
+                    (schema.title, schema.declared_at) = (title.text.clone(), sentence.span);
+                    (schema.fewest_players, schema.most_players) = (low.min(high), low.max(high));
+                }
+                Kind::LowestWins(name) if name.text == "Score" => self.out.schema.lowest_wins = true,
+                Kind::LowestWins(name) => {
+                    self.error(name.span, "only `Score` decides the winner", "write `lowest Score wins.`")
+                }
+                Kind::Broken(names) => {
+                    self.out.excused.extend(names.iter().cloned());
+                    if self.sources.text(sentence.span).starts_with("define game") {
+                        self.out.schema.most_players = limits::PLAYERS;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn states(&mut self) {
+        for name in ["Start", "End"] {
+            self.out.schema.states.intern(name, Span::default(), ());
+        }
+        for sentence in self.sentences.clone() {
+            if let Kind::State(name) = &sentence.kind {
+                self.define(|schema| &mut schema.states, name, "state", ());
+            }
+        }
+        for sentence in self.sentences.clone() {
+            let Kind::Group { name, states } = &sentence.kind else { continue };
+            let states = states.iter().flat_map(|state| self.checker().states(state)).collect();
+            let as_state = self.out.schema.states.find(&name.text).map(|state| self.out.schema.states.span(state));
+            if self.is_new(name, "state", as_state) {
+                self.define(|schema| &mut schema.groups, name, "group", states);
+            }
+        }
+    }
+
+    fn type_named(&mut self, ty: &TypeName) -> Type {
+        let mut checker = self.checker();
+        let schema = checker.schema;
+        let sort = checker.sort_named(&ty.name.text).unwrap_or_else(|| {
+            let built_in = ["Number", "Decimal", "Text", "Boolean", "Tag", "Player", "Item", "CardGroup", "State"];
+            let sets = schema.tag_sets.ids().filter(|set| set.is_declared()).map(|set| schema.tag_sets.name(set));
+            checker.unknown(&ty.name, "type", built_in.into_iter().chain(schema.kinds.names()).chain(sets), "");
+            Sort::Broken
+        });
+        Type { sort, list: ty.list && sort != Sort::Broken }
+    }
+
+    /// The type of a property or an option.
+    fn unranged_type(&mut self, ty: &TypeName) -> Type {
+        if let Some(range) = &ty.range {
+            self.error(range.0.span.to(range.1.span), "only a parameter can have a range", "write `(Number)`");
+        }
+        self.type_named(ty)
+    }
+
+    fn parameters(&mut self, written: &[ast::Parameter]) -> Vec<Parameter> {
+        if let Some(extra) = written.get(limits::PARAMETERS) {
+            let message = format!("there are more than {} parameters", limits::PARAMETERS);
+            self.error(extra.name.span, message, "keep some of the values in properties, or pick them in the body");
+        }
+        let mut parameters: Vec<Parameter> = Vec::new();
+        for (position, ast::Parameter { name, ty }) in written.iter().enumerate().take(limits::PARAMETERS) {
+            self.is_new(
+                name,
+                "parameter",
+                written[..position].iter().find(|other| other.name.text == name.text).map(|other| other.name.span),
+            );
+            let sort = match self.type_named(ty).sort {
+                Sort::Tag(None) if name.text == "Reason" => Sort::Tag(Some(TagSetId::REASONS)),
+                sort => sort,
+            };
+            if ty.list {
+                self.error(
+                    ty.name.span,
+                    "a parameter cannot be a list",
+                    "declare it as one value: given a list, the operation runs for each",
+                );
+            }
+            let range = ty.range.as_ref().and_then(|range| self.range(&range.0, &range.1, sort));
+            parameters.push(Parameter { name: name.text.clone(), sort, range });
+        }
+        parameters
+    }
+
+    fn range(&mut self, low: &ast::Expr, high: &ast::Expr, sort: Sort) -> Option<std::ops::RangeInclusive<i64>> {
+        let span = low.span.to(high.span);
+        let [low, high] = [low, high].map(|bound| Value::number(self.checker().single_constant(bound, Sort::Number)));
+        let (low, high) = (low?, high?);
+        if sort != Sort::Number {
+            self.error(span, "only a `Number` can have a range", "write `(Number from 0 to 9)`");
+        } else if low > high || high.abs_diff(low) >= limits::RANGE.unsigned_abs() {
+            self.error(
+                span,
+                format!("a range holds 1 to {} numbers", limits::RANGE),
+                "put the smaller bound first, and keep the two closer",
+            );
+        } else {
+            return Some(low..=high);
+        }
+        Some(0..=0)
+    }
+
+    fn operations(&mut self) {
+        self.built_in_operations();
+        for sentence in self.sentences.clone() {
+            match &sentence.kind {
+                Kind::Relation { name, parameters } => {
+                    let parameters = self.parameters(parameters);
+                    self.define(|schema| &mut schema.relations, name, "relation", parameters);
+                }
+                Kind::Operation(operation) => self.operation(operation, sentence),
+                _ => {}
+            }
+        }
+    }
+
+    fn operation(&mut self, operation: &ast::Operation, sentence: &'m Sentence) {
+        let (name, mut parameters) = (&operation.name, self.parameters(&operation.parameters));
+        if !matches!(parameters.first(), Some(Parameter { sort: Sort::Player | Sort::Broken, .. })) {
+            let help = format!("start with `{}(Originator (Player), …)`", name.text);
+            self.error(name.span, "an operation's first parameter is the player who acts", help);
+            parameters.insert(0, Parameter { name: "Originator".to_owned(), sort: Sort::Player, range: None });
+            parameters.truncate(limits::PARAMETERS);
+        }
+        let operations = &self.out.schema.operations;
+        let id = match operations.find(&name.text).filter(|id| id.is_built_in()) {
+            None => self.define(|schema| &mut schema.operations, name, "operation", parameters),
+            Some(id) => {
+                let same = |(own, given): (&Parameter, &Parameter)| {
+                    own.name == given.name && own.sort.common(given.sort).is_some()
+                };
+                let is_same =
+                    operations[id].len() == parameters.len() && operations[id].iter().zip(&parameters).all(same);
+                let is_harmless = is_same && operation.shortcut.is_none() && sentence.block.is_none();
+                if !is_harmless {
+                    let help =
+                        format!("it is `{}`; choose another name", Schema::signature(&name.text, &operations[id]));
+                    self.error(
+                        name.span,
+                        format!("`{}` is built in, and cannot be defined differently", name.text),
+                        help,
+                    );
+                }
+                is_harmless.then_some(id)
+            }
+        };
+        self.out.operations.extend(id.map(|id| (id, sentence)));
+    }
+
+    /// In the order of their ids.
+    fn built_in_operations(&mut self) {
+        let (item, reason) = (Sort::Item(None), ("Reason", Sort::Tag(Some(TagSetId::REASONS))));
+        let operations: [(&str, &[(&str, Sort)]); 8] = [
+            ("Move", &[("Card", item), reason, ("Source", Sort::Zone), ("Destination", Sort::Zone)]),
+            ("Transition", &[("Target", Sort::State)]),
+            ("Shuffle", &[("Zone", Sort::Zone)]),
+            ("Pick", &[("Item", Sort::Any), reason]),
+            ("Find", &[("Item", item), reason]),
+            ("Done", &[]),
+            ("Accept", &[]),
+            ("Decline", &[]),
+        ];
+        for (name, rest) in operations {
+            let all = [("Originator", Sort::Player)].into_iter().chain(rest.iter().copied());
+            let parameters = all.map(|(name, sort)| Parameter { name: name.to_owned(), sort, range: None }).collect();
+            self.out.schema.operations.intern(name, Span::default(), parameters);
+        }
+    }
+}

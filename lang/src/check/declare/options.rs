@@ -1,0 +1,99 @@
+//! Options: a default, unless an importer or the command line gives a value.
+
+use super::Declarer;
+use crate::Request;
+use crate::program::*;
+use crate::source::{SourceFile, Span};
+use crate::syntax::ast::{self, ExprKind as Ast, Name, SentenceKind as Kind};
+use crate::syntax::parse_expr;
+use crate::value::Value;
+
+impl Declarer<'_, '_> {
+    pub(super) fn options(&mut self, request: &Request) {
+        let sentences = self.sentences.clone();
+        let imported: Vec<&(Name, ast::Expr)> = sentences
+            .iter()
+            .flat_map(|sentence| match &sentence.kind {
+                Kind::Import { options, .. } => &options[..],
+                _ => &[],
+            })
+            .collect();
+        let typed: Vec<(Name, Span)> =
+            request.options.iter().map(|(name, value)| self.typed_setting(name, value)).collect();
+
+        let mut waiting: Vec<_> = sentences
+            .iter()
+            .filter_map(|sentence| match &sentence.kind {
+                Kind::Option { name, ty, default } => Some((name, ty, default)),
+                _ => None,
+            })
+            .collect();
+        while !waiting.is_empty() {
+            // A value may use other options, so those go first.
+            let settings_of =
+                |name: &Name| imported.iter().filter(|(set, _)| set.text == name.text).copied().collect::<Vec<_>>();
+            let is_ready = |&(name, _, default): &(&Name, _, &ast::Expr)| {
+                let uses_waiting = |value: &ast::Expr| waiting.iter().any(|(other, ..)| value.mentions(&other.text));
+                !uses_waiting(default) && !settings_of(name).iter().any(|(_, value)| uses_waiting(value))
+            };
+            let (name, ty, default) = waiting.remove(waiting.iter().position(is_ready).unwrap_or_default());
+            let ty = self.unranged_type(ty);
+            if ty.list {
+                self.error(name.span, "an option is one value, not a list", "define an option for each");
+            }
+            let default = self.checker().single_constant(default, ty.sort);
+            let from_command = typed
+                .iter()
+                .rfind(|(set, _)| set.text == name.text)
+                .and_then(|(_, value)| self.typed_value(*value, ty));
+            let from_imports = self.agreed_value(&settings_of(name), ty, from_command.is_some());
+            self.define(
+                |schema| &mut schema.options,
+                name,
+                "option",
+                (ty.sort.one(), from_command.or(from_imports).unwrap_or(default)),
+            );
+        }
+        for name in imported.iter().map(|(name, _)| name).chain(typed.iter().map(|(name, _)| name)) {
+            let mut checker = self.checker();
+            checker.look_up(&checker.schema.options, name, "option", "`define option` declares one");
+        }
+    }
+
+    /// Makes a text of a command line's `Name=Value`, so that a message can point into it.
+    fn typed_setting(&mut self, name: &str, value: &str) -> (Name, Span) {
+        let text = format!("{name}={value}");
+        let file = self.sources.add(SourceFile::typed("--set", &text));
+        (
+            Name { text: name.to_owned(), span: Span::new(file, 0..name.len()) },
+            Span::new(file, name.len() + 1..text.len()),
+        )
+    }
+
+    fn typed_value(&mut self, span: Span, ty: Type) -> Option<Value> {
+        let text = self.sources.file(span.file).text.clone();
+        // A shell has already eaten the quotes.
+        let value = if matches!(ty.sort, Sort::Text | Sort::Item(_)) {
+            let bare = text[span.range()].trim_matches('"');
+            self.out.schema.texts.intern(bare, span, ());
+            ast::Expr { kind: Ast::Text(bare.to_owned()), span }
+        } else {
+            parse_expr(&text, span, self.problems)?
+        };
+        Some(self.checker().single_constant(&value, ty.sort))
+    }
+
+    fn agreed_value(&mut self, settings: &[&(Name, ast::Expr)], ty: Type, overruled: bool) -> Option<Value> {
+        let values: Vec<Value> =
+            settings.iter().map(|(_, value)| self.checker().single_constant(value, ty.sort)).collect();
+        if let Some(other) = values.iter().position(|value| *value != values[0]).filter(|_| !overruled) {
+            let (first, (name, value)) = (self.out.schema.spell(values[0], ty.sort), settings[other]);
+            let help = format!(
+                "it is set to {first} at {}; keep one, or settle it with `--set`",
+                self.sources.place(settings[0].0.span)
+            );
+            self.error(name.span.to(value.span), format!("the option `{}` is given two values", name.text), help);
+        }
+        values.first().copied()
+    }
+}

@@ -1,0 +1,119 @@
+//! `define zone`, laid out as one zone for each seat.
+
+use super::Declarer;
+use crate::check::members::{PLAYER_MEMBERS, ZONE_MEMBERS};
+use crate::ids::*;
+use crate::limits;
+use crate::program::*;
+use crate::source::Span;
+use crate::syntax::ast::{SentenceKind as Kind, ZoneTrait};
+
+type Traits<'m> = &'m [(ZoneTrait, Span)];
+
+impl Declarer<'_, '_> {
+    pub(super) fn zones(&mut self) {
+        let input = ZoneKind { visibility: Visibility::Nobody, ..ZoneKind::default() };
+        self.out.schema.zone_kinds.intern("Input.Deck", Span::default(), input);
+        let mut declared: Vec<(ZoneKindId, Traits)> = Vec::new();
+        for sentence in self.sentences.clone() {
+            let Kind::Zone { name, traits } = &sentence.kind else { continue };
+            let is_member = ZONE_MEMBERS.contains(&&*name.text) || PLAYER_MEMBERS.contains(&&*name.text);
+            self.is_new(name, "name", is_member.then(Span::default));
+            declared.extend(
+                self.define(|schema| &mut schema.zone_kinds, name, "zone", ZoneKind::default())
+                    .map(|id| (id, &traits[..])),
+            );
+        }
+        declared.iter().for_each(|&(id, traits)| self.set_parent(id, traits));
+        declared.sort_by_key(|&(id, _)| self.out.schema.zone_lineage(id).count());
+        declared.iter().for_each(|&(id, traits)| self.set_traits(id, traits));
+        self.lay_out();
+    }
+
+    fn set_parent(&mut self, id: ZoneKindId, traits: Traits) {
+        for (zone_trait, span) in traits {
+            let ZoneTrait::Inside(name) = zone_trait else { continue };
+            let mut checker = self.checker();
+            let Some(parent) = checker.look_up(&checker.schema.zone_kinds, name, "zone", "`in play` is lower case")
+            else {
+                continue;
+            };
+            let schema = &mut self.out.schema;
+            if schema.zone_lineage(parent).enumerate().any(|(depth, outer)| outer == id || depth == limits::NESTING) {
+                self.error(*span, "this zone would lie inside itself, or too deep", "give it another parent");
+            } else if schema.zone_kinds.entry_mut(id).parent.replace(parent).is_some() {
+                self.error(*span, "a zone lies in only one other", "remove one `in`");
+            } else {
+                schema.zone_kinds.entry_mut(parent).has_sub_zones = true;
+            }
+        }
+    }
+
+    fn set_traits(&mut self, id: ZoneKindId, traits: Traits) {
+        let own = self.out.schema.zone_kinds[id].clone();
+        let inherited = own.parent.map(|parent| self.out.schema.zone_kinds[parent].clone()).unwrap_or_default();
+        let mut kind = ZoneKind { parent: own.parent, has_sub_zones: own.has_sub_zones, ..inherited };
+        for (zone_trait, span) in traits {
+            match zone_trait {
+                ZoneTrait::ForEach(name) if name.text != "Player" => {
+                    self.error(name.span, "a zone is shared, or one for each player", "write `for each Player`")
+                }
+                ZoneTrait::ForEach(_) if kind.parent.is_some() && !kind.per_player => {
+                    self.error(
+                        *span,
+                        "a shared zone cannot hold one for each player",
+                        "put `for each Player` on the outer zone",
+                    );
+                }
+                ZoneTrait::ForEach(_) => kind.per_player = true,
+                ZoneTrait::VisibleTo(name) if name.text == "Owner" => kind.visibility = Visibility::Owner,
+                ZoneTrait::VisibleTo(name) if name.text == "Players" => kind.visibility = Visibility::Everyone,
+                ZoneTrait::VisibleTo(name) => self.error(
+                    name.span,
+                    format!("a zone cannot be visible to `{}`", name.text),
+                    "write `visible to Owner`, `visible to Players` or `hidden`",
+                ),
+                ZoneTrait::Hidden => kind.visibility = Visibility::Nobody,
+                ZoneTrait::InPlay => kind.in_play = true,
+                ZoneTrait::OfType(name) => kind.types.push(self.introduce(TagSetId::ZONE_TYPES, name)),
+                ZoneTrait::Inside(_) => {}
+            }
+        }
+        if kind.visibility == Visibility::Owner && !kind.per_player {
+            self.error(
+                self.out.schema.zone_kinds.span(id),
+                "a shared zone has no owner to see it",
+                "add `for each Player`, or write `hidden`",
+            );
+        }
+        *self.out.schema.zone_kinds.entry_mut(id) = kind;
+    }
+
+    fn lay_out(&mut self) {
+        let schema = &mut self.out.schema;
+        for kind in schema.zone_kinds.ids() {
+            let label = schema.zone_kinds.name(kind).trim_start_matches("Input.").to_owned();
+            let name = schema.texts.intern(&label, Span::default(), ());
+            schema.zone_kinds.entry_mut(kind).first = ZoneId::at(schema.zones.len());
+            let seats = if schema.zone_kinds[kind].per_player { schema.most_players } else { 0 };
+            for owner in std::iter::once(None).chain((0..seats).map(|seat| Some(Seat::at(seat)))) {
+                schema.zones.push(Zone { kind, name, owner, leaves: Vec::new() });
+            }
+        }
+        let mut leaves: Vec<ZoneId> = schema
+            .zones
+            .ids()
+            .filter(|&zone| !schema.zone_kind(zone).has_sub_zones && !schema.spans_seats(zone))
+            .collect();
+        leaves.sort_by_key(|&leaf| schema.zones[leaf].owner);
+        for leaf in leaves {
+            let Zone { kind, owner, .. } = schema.zones[leaf];
+            for outer in schema.zone_lineage(kind).collect::<Vec<_>>() {
+                for seat in owner.into_iter().map(Some).chain([None]) {
+                    let holder = schema.zone(outer, seat);
+                    schema.zones[holder].leaves.push(leaf);
+                }
+            }
+        }
+    }
+}

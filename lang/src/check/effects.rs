@@ -1,0 +1,341 @@
+//! Compiles an effect's sentences to steps.
+
+use super::Checker;
+use super::scope::{Effect, Origin};
+use crate::ids::*;
+use crate::program::*;
+use crate::source::Span;
+use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind};
+use crate::value::Value;
+
+/// Stands in for a jump's target until the end of its block is known.
+const UNKNOWN: usize = usize::MAX;
+
+impl Checker<'_> {
+    /// Compiles the block under a trigger or an operation.
+    pub(super) fn body(&mut self, header: &Sentence, effect: Effect) -> BodyId {
+        self.scope.effect = Some(effect);
+        // A pattern's new name shares a register with a parameter, and binding one again must not change the other.
+        for at in 0..self.scope.bindings.len() {
+            if self.scope.bindings[at].origin == Origin::NewName {
+                let own = self.scope.allocate(false);
+                let binding = &mut self.scope.bindings[at];
+                let value = Expr {
+                    kind: ExprKind::Variable(std::mem::replace(&mut binding.variable, own)),
+                    ty: binding.ty,
+                    span: binding.span,
+                };
+                self.set(own, value, header.span);
+            }
+        }
+        self.effects(header.children());
+        let (steps, returns) = (std::mem::take(&mut self.effect().steps), self.effect().returns.is_some());
+        self.code.bodies.push(Body {
+            steps,
+            locals: self.scope.locals,
+            lists: self.scope.lists,
+            returns,
+            span: header.span,
+        })
+    }
+
+    pub(super) fn effect(&mut self) -> &mut Effect {
+        self.scope.effect.get_or_insert_default()
+    }
+
+    pub(super) fn emit(&mut self, step: Step, span: Span) -> usize {
+        self.effect().steps.push((step, span));
+        self.effect().steps.len() - 1
+    }
+
+    fn set(&mut self, variable: Variable, value: Expr, span: Span) {
+        self.emit(Step::Assign(Assignment { target: Target::Variable(variable), change: None, value }), span);
+    }
+
+    /// Points the jump at `step` to whatever is emitted next.
+    fn land(&mut self, step: usize) {
+        let steps = &mut self.effect().steps;
+        let here = steps.len();
+        match &mut steps[step].0 {
+            Step::Jump(target) | Step::JumpUnless(_, target) | Step::Offer { declined: target, .. } => *target = here,
+            Step::CountDown { exit, .. } | Step::Next { exit, .. } => *exit = here,
+            _ => {}
+        }
+    }
+
+    fn effects(&mut self, mut sentences: &[Sentence]) {
+        while let [first, rest @ ..] = sentences {
+            let takes_else = matches!(first.kind, Kind::If(_) | Kind::Offer(_) | Kind::Broken(_));
+            let elses =
+                if takes_else { rest.iter().take_while(|next| matches!(next.kind, Kind::Else(_))).count() } else { 0 };
+            match first.kind {
+                Kind::If(_) | Kind::Offer(_) => self.branches(&sentences[..=elses]),
+                _ => self.step(first),
+            }
+            sentences = &rest[elses..];
+        }
+    }
+
+    fn branch(&mut self, sentences: &[Sentence]) {
+        self.effect().branches += 1;
+        self.effects(sentences);
+        self.effect().branches -= 1;
+    }
+
+    /// An `if` or `option for`, and each `else` after it.
+    fn branches(&mut self, branches: &[Sentence]) {
+        let mut exits = Vec::new();
+        for (at, branch) in branches.iter().enumerate() {
+            let test = match &branch.kind {
+                Kind::If(condition) | Kind::Else(Some(condition)) => {
+                    Some(Step::JumpUnless(self.condition(condition), UNKNOWN))
+                }
+                Kind::Offer(player) => {
+                    Some(Step::Offer { player: self.expect(player, Type::PLAYER), declined: UNKNOWN })
+                }
+                _ => None,
+            };
+            let skip = test.map(|test| self.emit(test, branch.span));
+            self.branch(branch.children());
+            if let Some(next) = branches.get(at + 1) {
+                exits.push(self.emit(Step::Jump(UNKNOWN), branch.span));
+                if skip.is_none() {
+                    self.error(
+                        next.span,
+                        "this follows a plain `else`, so it can never run",
+                        "put the plain `else` last",
+                    );
+                }
+            }
+            skip.into_iter().for_each(|skip| self.land(skip));
+        }
+        exits.into_iter().for_each(|exit| self.land(exit));
+    }
+
+    /// A loop whose first step, made by `head`, leaves it when it is over.
+    fn repeat(&mut self, sentence: &Sentence, head: impl FnOnce(&mut Self) -> Step) {
+        let outer = self.effect().outer_loop;
+        self.effect().outer_loop = outer.or(Some(sentence.span));
+        let head = head(self);
+        let start = self.emit(head, sentence.span);
+        self.branch(sentence.children());
+        self.emit(Step::Jump(start), sentence.span);
+        self.land(start);
+        self.effect().outer_loop = outer;
+    }
+
+    fn step(&mut self, sentence: &Sentence) {
+        let span = sentence.span;
+        let step = match &sentence.kind {
+            Kind::Braces => return self.effects(sentence.children()),
+            Kind::While(condition) => {
+                return self.repeat(sentence, |checker| Step::JumpUnless(checker.condition(condition), UNKNOWN));
+            }
+            Kind::Repeat(times) => {
+                let (times, left) = (self.expect(times, Type::NUMBER), self.scope.new_local());
+                self.set(Variable::Local(left), times, span);
+                return self.repeat(sentence, |_| Step::CountDown { left, exit: UNKNOWN });
+            }
+            Kind::For { name, list } => return self.for_each(sentence, name, list),
+            Kind::Let { name, value } => self.let_be(name, value),
+            Kind::Assign(assignment) => self.assignment(assignment).map(Step::Assign),
+            Kind::Bare(call) => self.call_by_name(call, None),
+            Kind::Phrase(parts) => self.phrase(parts, span),
+            Kind::Move { cards, from, to, reason } => {
+                Some(self.move_sentence(cards, from.as_ref(), to, reason.as_ref(), span))
+            }
+            Kind::Shuffle(zone) => self.call(OperationId::SHUFFLE, &[None, Some(zone)], span).map(Step::Perform),
+            Kind::Deal { count, from } => self.deal(count, from, span),
+            Kind::Pick { player, amount, selection } => self.pick(player, amount, selection, span),
+            Kind::Find(selection) => self.find(selection),
+            Kind::Take { revealer, count, name, from } => {
+                self.take(revealer.as_ref(), count.as_ref(), name, from, span)
+            }
+            Kind::Reveal { player, cards } => Some(self.show(player, cards, true)),
+            Kind::Look { player, cards } => Some(self.show(player, cards, false)),
+            Kind::AddRule { name, until, once } => {
+                Some(Step::AddRule(self.addition(sentence, name.as_ref(), until.as_ref(), *once)))
+            }
+            Kind::RemoveRule(name) => self.rule_name(name).map(Step::RemoveRule),
+            Kind::TransitionTo(state) => Some(Step::RequestTransition(self.expect(state, Type::STATE))),
+            Kind::Return(value) => Some(self.give_back(value, span)),
+            Kind::Stop => Some(Step::Return(None)),
+            Kind::Broken(names) => {
+                // It may have bound any of these.
+                for name in names.iter().filter(|name| !self.scope.has(name)).collect::<Vec<_>>() {
+                    self.bind_broken(&Name { text: name.clone(), span });
+                }
+                None
+            }
+            _ => return self.misplaced(sentence, "in an effect"),
+        };
+        self.effect().steps.extend(step.map(|step| (step, span)));
+    }
+
+    /// Makes a name known after the sentence that was to bind it failed.
+    pub(super) fn bind_broken(&mut self, name: &Name) {
+        let is_known = self.speculate(|checker| checker.known_name(name, None)).is_some();
+        if !is_known && !matches!(&*name.text, "State" | "Input") {
+            let variable = self.scope.allocate(false);
+            self.scope.add(&name.text, name.span, variable, Type::BROKEN, Origin::Parameter);
+        }
+    }
+
+    fn for_each(&mut self, sentence: &Sentence, name: &Name, elements: &ast::Expr) {
+        let (elements, span) = (self.list(elements), sentence.span);
+        let (list, cursor, ty) = (self.scope.new_list(), self.scope.new_local(), elements.ty.sort.one());
+        self.set(Variable::List(list), elements, span);
+        self.set(Variable::Local(cursor), Expr::constant(Value::ZERO, Type::NUMBER, span), span);
+        self.repeat(sentence, |checker| Step::Next { list, cursor, into: checker.bind(name, ty), exit: UNKNOWN });
+    }
+
+    fn let_be(&mut self, name: &Name, value: &ast::Expr) -> Option<Step> {
+        if matches!(&value.kind, ast::ExprKind::Call(called, _) if self.schema.relations.find(&called.text).is_none()) {
+            return self.call_by_name(value, Some(name));
+        }
+        let value = self.value(value, None);
+        let target = Target::Variable(self.bind(name, value.ty));
+        Some(Step::Assign(Assignment { target, change: None, value }))
+    }
+
+    fn give_back(&mut self, value: &ast::Expr, span: Span) -> Step {
+        if !self.effect().may_return {
+            self.error(span, "only an operation's body can return a value", "end a trigger early with `stop.`");
+        }
+        let earlier = self.effect().returns.filter(|ty| *ty != Type::ANY);
+        let mut value = self.value(value, earlier);
+        if let Some(ty) = earlier {
+            value = self.coerce(value, ty);
+        } else if value.ty.list {
+            value =
+                self.error(value.span, "an operation returns one value, not a list", "return its `Top` or its `Count`");
+        }
+        self.effect().returns = earlier.or(Some(value.ty));
+        Step::Return(Some(value))
+    }
+
+    pub(super) fn assignment(&mut self, assignment: &ast::Assignment) -> Option<Assignment> {
+        let ast::Assignment { target, change, value } = assignment;
+        if let Some(name) =
+            target.as_name().filter(|name| change.is_none() && self.scope.effect.is_some() && self.is_unbound(name))
+        {
+            self.error(
+                name.span,
+                format!("nothing here is called `{}`", name.text),
+                format!("to bind a new name, write `let {} = …`", name.text),
+            );
+            self.bind_broken(&name);
+            return None;
+        }
+        let place = self.value(target, None);
+        let mut value = self.value(value, Some(place.ty));
+        if place.ty == Type::ANY
+            && !value.ty.list
+            && let Some(name) = target.as_name()
+        {
+            self.bind(&name, value.ty);
+        } else if place.ty.list && change.is_some() && !value.ty.list && value.ty != Type::ZONE {
+            let element = self.coerce(value, place.ty.sort.one());
+            value = Expr { span: element.span, ty: place.ty, kind: ExprKind::List(vec![element]) };
+        } else {
+            value = self.coerce(value, place.ty);
+        }
+        if change.is_some() && !place.ty.list && !matches!(place.ty, Type::NUMBER | Type::DECIMAL | Type::BROKEN) {
+            self.mismatch(&place, Type::NUMBER);
+        }
+        let target = self.target(place)?;
+        if let Target::Property(property, _) = target {
+            self.code.assigned[property] = true;
+        }
+        Some(Assignment { target, change: *change, value })
+    }
+
+    fn is_unbound(&self, name: &Name) -> bool {
+        let names = self.candidates(None);
+        !names.contains(&&*name.text)
+            && crate::english::closest(&name.text, names).is_none()
+            && Seat::parse(&name.text).is_none()
+    }
+
+    fn target(&mut self, place: Expr) -> Option<Target> {
+        let (text, span) = (self.quote(place.span), place.span);
+        let help = match place.kind {
+            _ if place.ty.is_broken() => return None,
+            ExprKind::Global(Global::ActivePlayer) => return Some(Target::ActivePlayer),
+            ExprKind::Stored(property, holder) if property > PropertyId::DESCRIPTION => {
+                return Some(Target::Property(property, *holder));
+            }
+            ExprKind::Variable(Variable::Register(Register::THIS | Register::OWNER)) => {
+                "move the card to change who controls it"
+            }
+            ExprKind::Variable(variable) => return Some(Target::Variable(variable)),
+            ExprKind::Binary(Binary::OrElse, sides) => match *sides {
+                [owner @ Expr { kind: ExprKind::Stored(PropertyId::OWNER, _), .. }, _] => return self.target(owner),
+                _ => "several kinds of item have it: call the item by its kind, as in `picks Token`",
+            },
+            ExprKind::Computed(..) => {
+                "it is computed: change what its formula reads, or declare it with `=` in place of `is`"
+            }
+            ExprKind::Global(Global::Phase) => "write `transition to STATE.`, or `given state STATE.` in a scenario",
+            ExprKind::Global(Global::DecidingPlayer) => "assign `ActivePlayer`, or let that player pick",
+            ExprKind::Unary(Unary::Location | Unary::ZoneOwner, _) => "write `move Card to ZONE.`",
+            ExprKind::Unary(Unary::Types, _) => "types follow from facts: `if CONDITION then Card.Type is Name.`",
+            _ => "only a stored property, `ActivePlayer`, or a name bound by the effect can be assigned",
+        };
+        self.error(span, format!("`{text}` cannot be assigned"), help);
+        None
+    }
+
+    fn deal(&mut self, count: &ast::Expr, from: &ast::Expr, span: Span) -> Option<Step> {
+        let (count, from) = (self.expect(count, Type::NUMBER), self.expect(from, Type::ZONE));
+        let hand = self.schema.zone_kinds.find("Hand").filter(|&hand| self.schema.zone_kinds[hand].per_player);
+        if hand.is_none() {
+            self.error(
+                span,
+                "`deal` gives cards to each player's `Hand`, and there is none",
+                "add `define zone Hand for each Player, visible to Owner.`",
+            );
+        }
+        Some(Step::Deal { count, from, hand: hand? })
+    }
+
+    /// Names the top of `cards`: one card, or a list if a count is given.
+    pub(super) fn take_from(&mut self, cards: Expr, count: Option<&ast::Expr>, name: &Name, span: Span) -> Expr {
+        let cards = self.as_list(cards);
+        let ty = Type { sort: cards.ty.sort, list: super::picks::is_plural(count, name) };
+        let count = count
+            .map_or(Expr::constant(Value::from_count(1), Type::NUMBER, span), |count| self.expect(count, Type::NUMBER));
+        let into = self.bind(name, ty);
+        self.emit(Step::Take { cards, count, into }, span);
+        Expr { kind: ExprKind::Variable(into), ty, span: name.span }
+    }
+
+    fn take(
+        &mut self,
+        revealer: Option<&ast::Expr>,
+        count: Option<&ast::Expr>,
+        name: &Name,
+        from: &ast::Expr,
+        span: Span,
+    ) -> Option<Step> {
+        let (player, cards) =
+            (revealer.map(|player| self.expect(player, Type::PLAYER)), self.value(from, Some(Type::ZONE)));
+        let taken = self.take_from(cards, count, name, span);
+        Some(self.shown(player?, taken, true))
+    }
+
+    fn show(&mut self, player: &ast::Expr, cards: &ast::Expr, to_all: bool) -> Step {
+        let (player, cards) = (self.expect(player, Type::PLAYER), self.value(cards, Some(Type::ITEM)));
+        self.shown(player, cards, to_all)
+    }
+
+    fn shown(&mut self, player: Expr, cards: Expr, to_all: bool) -> Step {
+        self.effect().has_looked = true;
+        let cards = if cards.ty.is_item() {
+            Expr { span: cards.span, ty: Type::ITEMS, kind: ExprKind::List(vec![cards]) }
+        } else {
+            cards
+        };
+        Step::Show { player, cards: self.coerce(cards, Type::ITEMS), to_all }
+    }
+}

@@ -1,0 +1,212 @@
+//! Checks on a whole game: sentences that are well formed, but can never have an effect.
+
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{Dfs, Walker};
+
+use super::constant::fold;
+use crate::diagnostic::Diagnostic;
+use crate::ids::*;
+use crate::program::*;
+use crate::source::SourceMap;
+use crate::value::Value;
+
+pub fn warn(schema: &Schema, code: &Code, sources: &SourceMap, problems: &mut Vec<Diagnostic>) {
+    let mut graph: DiGraphMap<StateId, ()> =
+        code.transitions.iter().map(|transition| (transition.from, transition.to)).collect();
+    graph.add_node(StateId::START);
+    let mut reachable: Vec<StateId> = Dfs::new(&graph, StateId::START).iter(&graph).collect();
+    if ends_by_effect(code) {
+        reachable.push(StateId::END);
+    }
+    let lints = Lints { schema, code, sources, reachable, raised: raised(schema, code) };
+    problems.extend(lints.flow());
+    problems.extend(lints.unbounded_offers());
+    problems.extend(code.rules.values().filter(|rule| rule.built_in().is_none()).filter_map(|rule| lints.rule(rule)));
+}
+
+fn steps(code: &Code) -> impl Iterator<Item = &Step> {
+    code.bodies.values().flat_map(|body| &body.steps).map(|(step, _)| step)
+}
+
+fn ends_by_effect(code: &Code) -> bool {
+    steps(code).any(|step| match step {
+        Step::RequestTransition(state) => state.as_constant().is_none_or(|state| state == StateId::END.into()),
+        Step::Assign(Assignment {
+            target: Target::Property(PropertyId::HAS_WON | PropertyId::HAS_LOST, _), ..
+        }) => true,
+        _ => false,
+    })
+}
+
+/// The operations that a player or an effect can bring about.
+fn raised(schema: &Schema, code: &Code) -> Vec<OperationId> {
+    let mut raised = code.offered();
+    raised.push(OperationId::TRANSITION);
+    raised.extend(schema.zone_kinds.values().any(|kind| kind.has_sub_zones).then_some(OperationId::PICK));
+    for step in steps(code) {
+        match step {
+            Step::Perform(call) => raised.push(call.operation),
+            Step::Deal { .. } => raised.push(OperationId::MOVE),
+            Step::Pick(pick) => {
+                raised.extend([OperationId::PICK].into_iter().chain(pick.up_to.then_some(OperationId::DONE)))
+            }
+            Step::Find(_) => raised.push(OperationId::FIND),
+            Step::Offer { .. } => raised.extend([OperationId::ACCEPT, OperationId::DECLINE]),
+            _ => {}
+        }
+    }
+    raised.sort();
+    raised.dedup();
+    raised.into_iter().flat_map(|operation| code.chain(operation)).collect()
+}
+
+/// A test that pins a value to a few constants.
+fn allowed_values(test: &Expr) -> Option<(&Expr, Vec<Value>)> {
+    let ExprKind::Binary(Binary::Equals | Binary::IsAmong, sides) = &test.kind else { return None };
+    let values = match &sides[1].kind {
+        ExprKind::List(elements) => elements.iter().map(Expr::as_constant).collect::<Option<_>>()?,
+        _ => vec![sides[1].as_constant()?],
+    };
+    Some((&sides[0], values))
+}
+
+struct Lints<'a> {
+    schema: &'a Schema,
+    code: &'a Code,
+    sources: &'a SourceMap,
+    reachable: Vec<StateId>,
+    raised: Vec<OperationId>,
+}
+
+impl Lints<'_> {
+    fn flow(&self) -> Vec<Diagnostic> {
+        let states = &self.schema.states;
+        let warn = |state: StateId| match state {
+            StateId::END => Diagnostic::warning(self.schema.declared_at, "this game has no way to `End`").help(
+                "set a player's `HasWon`, write `transition to End.` in an effect, or define a transition to `End`",
+            ),
+            _ => Diagnostic::warning(states.span(state), format!("the state `{}` is unreachable", states.name(state)))
+                .help(format!(
+                    "no transitions lead to it from `Start`: add `define transition … to {}.`",
+                    states.name(state)
+                )),
+        };
+        // A bundle that declares no game leaves the flow to its importer.
+        let is_game = self.schema.declared_at.placed().is_some();
+        states.ids().filter(|state| is_game && !self.reachable.contains(state)).map(warn).collect()
+    }
+
+    /// Players cannot be offered a move whose arguments have no end.
+    fn unbounded_offers(&self) -> Vec<Diagnostic> {
+        let operations = &self.schema.operations;
+        let refuse = |operation: OperationId| {
+            let parameter = operations[operation]
+                .iter()
+                .find(|parameter| !parameter.is_finite() || parameter.sort == Sort::Decimal)?;
+            let message = format!(
+                "players are permitted `{}`, but there is no end to the values of its `{}`",
+                operations.name(operation),
+                parameter.name
+            );
+            Some(
+                Diagnostic::error(operations.span(operation), message)
+                    .help(format!("give it a range: `{} (Number from 0 to 9)`", parameter.name)),
+            )
+        };
+        self.code.offered().into_iter().filter_map(refuse).collect()
+    }
+
+    fn rule(&self, rule: &Rule) -> Option<Diagnostic> {
+        let (cause, help) =
+            self.never_raised(rule).or_else(|| self.misdirected(rule)).or_else(|| self.contradiction(rule))?;
+        let headline =
+            if rule.timing().is_some() { "nothing can raise this event" } else { "this rule can never match" };
+        Some(Diagnostic::warning(rule.span, format!("{headline}: {cause}")).help(help))
+    }
+
+    fn never_raised(&self, rule: &Rule) -> Option<(String, String)> {
+        let name = self.schema.operations.name(rule.operation);
+        let is_game = self.schema.declared_at.placed().is_some();
+        // A bundle offers more than any one game uses.
+        let is_own = rule.span.file == self.schema.declared_at.file
+            || !self.sources.file(rule.span.file).key.starts_with("std.");
+        (is_game && is_own && !self.raised.contains(&rule.operation)).then(|| {
+            (
+                format!("no rule permits `{name}`, and no effect runs it"),
+                format!("permit it with `{name}(…) is allowed.`, or run it in an effect"),
+            )
+        })
+    }
+
+    fn misdirected(&self, rule: &Rule) -> Option<(String, String)> {
+        let has_play = self.schema.zone_kinds.values().any(|kind| kind.in_play);
+        let (cause, help) = match (rule.kind, rule.cause, rule.home) {
+            (RuleKind::Permission, Some(Cause::Effect), _) => {
+                ("an effect needs no permission", "remove `by effect`, or the rule")
+            }
+            (RuleKind::Preference, Some(Cause::Effect), _) => {
+                ("an effect ignores preferences", "remove `by effect` or `if able`")
+            }
+            (RuleKind::Permission, ..) if rule.operation.belongs_to_effects() => {
+                ("picks and options need no permission", "remove the rule; `is not allowed` narrows what may be picked")
+            }
+            (.., Home::Card(_, Reach::InPlay)) if !has_play => (
+                "it applies while its card is in play, and no zone is",
+                "declare a zone `in play`, or put it under `anywhere:`",
+            ),
+            _ => return None,
+        };
+        Some((cause.to_owned(), help.to_owned()))
+    }
+
+    fn contradiction(&self, rule: &Rule) -> Option<(String, String)> {
+        let tests = rule.about.conjuncts();
+        let quote = |test: &Expr| self.sources.quote(test.span);
+        let mend = |cause: String| Some((cause, "change the condition, or remove the sentence".to_owned()));
+        // An option may switch a rule off on purpose.
+        let reads_option =
+            |test: &Expr| test.parts().iter().any(|part| self.schema.options.find(&quote(part)).is_some());
+        for (at, test) in tests.iter().enumerate().filter(|(_, test)| !reads_option(test)) {
+            if fold(test) == Some(Value::FALSE) {
+                return mend(format!("`{}` is never true", quote(test)));
+            }
+            let clashes = |other: &&Expr| {
+                let pinned = allowed_values(test).zip(allowed_values(other));
+                other.as_unary(Unary::Not) == Some(test)
+                    || test.as_unary(Unary::Not) == Some(other)
+                    || pinned.is_some_and(|((a, first), (b, second))| {
+                        a == b && !first.iter().any(|value| second.contains(value))
+                    })
+            };
+            if let Some(other) = tests[..at].iter().filter(|other| !reads_option(other)).find(clashes) {
+                return mend(format!("`{}` and `{}` cannot both hold", quote(other), quote(test)));
+            }
+            if let Some(found) =
+                allowed_values(test).and_then(|(subject, values)| self.impossible_state(rule, subject, &values))
+            {
+                return Some(found);
+            }
+        }
+        None
+    }
+
+    fn impossible_state(&self, rule: &Rule, subject: &Expr, values: &[Value]) -> Option<(String, String)> {
+        let states: Vec<StateId> = values.iter().map(|value| value.state()).collect::<Option<_>>()?;
+        let name = self.schema.states.name(*states.first()?);
+        let is_target =
+            rule.operation == OperationId::TRANSITION && subject.as_register() == Some(Register::argument(1));
+        let is_phase = subject.kind == ExprKind::Global(Global::Phase);
+        let is_reached = |state: &StateId| self.reachable.contains(state) && !(is_target && *state == StateId::START);
+        if (is_target || is_phase) && self.schema.declared_at.placed().is_some() && !states.iter().any(is_reached) {
+            return Some((format!("the game never enters `{name}`"), format!("add `define transition … to {name}.`")));
+        }
+        let Home::Added(addition) = rule.home else { return None };
+        let ends_first = states.iter().all(|state| self.code.additions[addition].until.contains(state));
+        (is_target && ends_first && rule.timing() == Some(Timing::After)).then(|| {
+            (
+                format!("the added rule ends on entering `{name}`"),
+                "write `before` in place of `after`, or `once` in place of `until`".to_owned(),
+            )
+        })
+    }
+}

@@ -1,0 +1,384 @@
+//! What follows a dot: properties, zones, and the searches of a list.
+
+use super::Checker;
+use super::compare::ordered_set;
+use super::scope::OnCard;
+use crate::english::suggest;
+use crate::ids::*;
+use crate::program::*;
+use crate::source::Span;
+use crate::syntax::ast::{self, ExprKind as Ast, Name};
+use crate::value::Value;
+
+pub const STATE_MEMBERS: &[&str] = &["General", "GameState", "History"];
+pub const PLAYER_MEMBERS: &[&str] = &["Next", "Previous"];
+pub const ITEM_MEMBERS: &[&str] = &["Type", "Location", "Controller"];
+pub const ZONE_MEMBERS: &[&str] = &["Name", "Owner", "Count", "Top", "Bottom", "Contents"];
+const LIST_MEMBERS: &[&str] = &["Count", "Top", "Bottom", "Contents"];
+const SEARCHES: &[(&str, Search)] = &[
+    ("Contains", Search::Any),
+    ("Count", Search::Where),
+    ("Sum", Search::Sum),
+    ("Max", Search::Max),
+    ("Min", Search::Min),
+    ("Highest", Search::Highest),
+    ("Lowest", Search::Lowest),
+];
+
+/// The names of a dotted path, if that is all that `value` is.
+fn path(value: &ast::Expr) -> Option<Vec<&str>> {
+    let (mut names, mut rest) = (Vec::new(), value);
+    while let Ast::Member(subject, name) = &rest.kind {
+        names.push(&*name.text);
+        rest = subject;
+    }
+    let Ast::Name(first) = &rest.kind else { return None };
+    names.push(first);
+    names.reverse();
+    Some(names)
+}
+
+impl Checker<'_> {
+    pub(super) fn member(&mut self, subject: &ast::Expr, name: &Name) -> Expr {
+        let span = subject.span.to(name.span);
+        let path = path(subject).unwrap_or_default();
+        match (&path[..], &*name.text) {
+            (["Input"], "Deck") => Expr::constant(ZoneId::INPUT, Type::ZONE, span),
+            (["Input"], _) => self.error(span, "`Input` has only one zone", "write `Input.Deck`"),
+            (["State", "History", ..], _) | (["State"], "History") => {
+                let help = "write `State.History.CurrentTurn.Count(Play(_, Card.Type is Thing, _)) > 0`, with a pattern of your own";
+                self.error(span, "history can only be counted, with a pattern", help)
+            }
+            (["State", "*", ..], _) | (["State"], "*") => {
+                let zones: Vec<&str> =
+                    path.iter().copied().chain([&*name.text]).skip(2).filter(|name| *name != "*").collect();
+                let zones = if zones.is_empty() { "Hand".to_owned() } else { zones.join(".") };
+                self.error(span, "every player's zone is written without `State.`", format!("write `*.{zones}`"))
+            }
+            (_, "*") => {
+                let help =
+                    format!("a zone already holds all that its sub-zones hold: write `{}`", self.quote(subject.span));
+                self.error(span, "`.*` is not needed", help)
+            }
+            (["State", "General"], _) => self.outermost_zone(None, false, name),
+            (["State"], _) => self.state_member(name, span),
+            _ if matches!(subject.kind, Ast::Everyone) => self.outermost_zone(None, true, name),
+            _ => {
+                let is_plain = matches!(subject.kind, Ast::Name(_) | Ast::Text(_));
+                let hint =
+                    if matches!(subject.kind, Ast::Text(_)) { Some(Type::ITEM) } else { self.holder_of(&name.text) };
+                let mut subject = self.value(subject, hint.filter(|_| is_plain));
+                if subject.ty == Type::ANY {
+                    subject.ty = hint.unwrap_or(Type::ITEM);
+                }
+                self.member_of(subject, name)
+            }
+        }
+    }
+
+    /// The type that has a member of this name, for a subject whose own type is not known yet.
+    fn holder_of(&self, member: &str) -> Option<Type> {
+        let has = |ty: Type| self.members(ty).contains(&member);
+        [Type::ITEM, Type::PLAYER, Type::ZONE].into_iter().find(|ty| has(*ty))
+    }
+
+    fn members(&self, ty: Type) -> Vec<&str> {
+        let schema = self.schema;
+        let properties = |wanted: fn(Holder) -> bool| {
+            schema.properties.values().filter(move |property| wanted(property.holder)).map(|property| &*property.name)
+        };
+        let zones = |wanted: fn(&ZoneKind) -> bool| {
+            schema.zone_kinds.iter().filter(move |(_, kind)| wanted(kind)).map(|(id, _)| schema.zone_kinds.name(id))
+        };
+        let with = |own: &[&'static str], more: Vec<_>| own.iter().copied().chain(more).collect();
+        match ty {
+            Type { list: true, .. } => LIST_MEMBERS.to_vec(),
+            Type::ZONE => with(ZONE_MEMBERS, zones(|kind| kind.parent.is_some()).collect()),
+            Type::PLAYER => {
+                let zones = zones(|kind| kind.per_player && kind.parent.is_none());
+                with(PLAYER_MEMBERS, zones.chain(properties(|holder| holder == Holder::Player)).collect())
+            }
+            Type::DECIMAL => vec!["Floor"],
+            _ if ty.is_item() => with(ITEM_MEMBERS, properties(|holder| matches!(holder, Holder::Item(_))).collect()),
+            _ => Vec::new(),
+        }
+    }
+
+    fn state_member(&mut self, name: &Name, span: Span) -> Expr {
+        let schema = self.schema;
+        if name.text == "GameState" {
+            return Expr::global(Global::Phase, Type::STATE, span);
+        }
+        if let Some(property) = schema.properties.find(&format!("State.{}", name.text)) {
+            return self.property(property, Expr::constant(Value::EMPTY, Type::ANY, span));
+        }
+        let own = schema
+            .properties
+            .values()
+            .filter(|property| property.holder == Holder::State)
+            .map(|property| &*property.name);
+        let help = match schema.zone_kinds.find(&name.text) {
+            Some(kind) => self.zone_spelling(kind),
+            None if matches!(&*name.text, "Common" | "Shared" | "General") => {
+                "a shared zone is written `State.General.Name`".to_owned()
+            }
+            None => suggest(
+                &name.text,
+                STATE_MEMBERS.iter().copied().chain(own),
+                "`define property State.Name` declares more",
+            ),
+        };
+        self.no_member("`State`", name, help)
+    }
+
+    fn no_member(&mut self, subject: &str, name: &Name, help: String) -> Expr {
+        if self.excused.contains(&name.text) {
+            return Expr::broken(name.span);
+        }
+        self.error(name.span, format!("{subject} has no `{}`", name.text), help)
+    }
+
+    /// A shared zone, `*.Zone`, or `player`'s zone.
+    fn outermost_zone(&mut self, player: Option<Expr>, per_player: bool, name: &Name) -> Expr {
+        let schema = self.schema;
+        let Some(kind) = schema.zone_kinds.find(&name.text) else {
+            return self.unknown(name, "zone", schema.zone_kinds.names().skip(1), "`define zone` declares one");
+        };
+        if schema.zone_kinds[kind].per_player != per_player || schema.zone_kinds[kind].parent.is_some() {
+            return self.error(
+                name.span,
+                format!("the zone `{}` is not found here", name.text),
+                self.zone_spelling(kind),
+            );
+        }
+        match player {
+            Some(player) if player.as_constant().and_then(Value::seat).is_none() => {
+                player.unary(Unary::Zone(kind), Type::ZONE)
+            }
+            seat => Expr::constant(
+                schema.zone(kind, seat.and_then(|seat| seat.as_constant()?.seat())),
+                Type::ZONE,
+                name.span,
+            ),
+        }
+    }
+
+    fn sub_zone(&mut self, parent: Expr, kind: ZoneKindId, name: &Name) -> Expr {
+        let schema = self.schema;
+        let wanted = schema.zone_kinds[kind].parent;
+        if wanted.is_none() || self.zone_kind_of(&parent).is_some_and(|found| Some(found) != wanted) {
+            return self.error(
+                name.span,
+                format!("the zone `{}` is not found here", name.text),
+                self.zone_spelling(kind),
+            );
+        }
+        match parent.as_constant().and_then(Value::zone) {
+            Some(parent) => Expr::constant(schema.zone(kind, schema.zones[parent].owner), Type::ZONE, name.span),
+            None => parent.unary(Unary::Zone(kind), Type::ZONE),
+        }
+    }
+
+    fn member_of(&mut self, subject: Expr, name: &Name) -> Expr {
+        let (schema, ty) = (self.schema, subject.ty);
+        let zone = schema.zone_kinds.find(&name.text);
+        let is_list = ty.list || ty == Type::ZONE;
+        let player_property = schema.properties.find(&format!("Player.{}", name.text)).filter(|_| ty == Type::PLAYER);
+        match (ty, &*name.text, zone, player_property) {
+            (Type::BROKEN, ..) => subject,
+            (.., Some(property)) => self.property(property, subject),
+            (Type::PLAYER, "Next", ..) => subject.unary(Unary::Next, ty),
+            (Type::PLAYER, "Previous", ..) => subject.unary(Unary::Previous, ty),
+            (Type::PLAYER, _, Some(_), _) => self.outermost_zone(Some(subject), true, name),
+            (Type::DECIMAL, "Floor", ..) => subject.unary(Unary::Floor, Type::NUMBER),
+            (Type::ZONE, "Name", ..) => subject.unary(Unary::ZoneName, Sort::ZoneName.one()),
+            (Type::ZONE, "Owner", ..) => subject.unary(Unary::ZoneOwner, Type::PLAYER),
+            (_, "Contents", ..) if is_list => self.as_list(subject),
+            (_, "Count", ..) if is_list => self.as_list(subject).unary(Unary::Count, Type::NUMBER),
+            (_, end @ ("Top" | "Bottom"), ..) if is_list => {
+                let list = self.as_list(subject);
+                let element = list.ty.sort.one();
+                list.unary(if end == "Top" { Unary::Top } else { Unary::Bottom }, element)
+            }
+            (Type::ZONE, _, Some(kind), _) => self.sub_zone(subject, kind, name),
+            _ if ty.is_item() => self.item_member(subject, name),
+            _ => self.unknown_member(&subject, name),
+        }
+    }
+
+    fn unknown_member(&mut self, subject: &Expr, name: &Name) -> Expr {
+        let help = match &*name.text {
+            "Category" if subject.ty.is_item() => "a card's categories are its `Type`: `Card.Type is Arm`".to_owned(),
+            text if SEARCHES.iter().any(|(search, _)| *search == text) => {
+                format!("`{text}(…)` needs brackets, and a zone or a list")
+            }
+            text if subject.ty.list && self.members(subject.ty.sort.one()).contains(&text) => {
+                "each element has one: go through them with `for`, `Sum(…)` or `Contains(…)`".to_owned()
+            }
+            text => suggest(
+                text,
+                self.members(subject.ty),
+                "`define property` declares properties of `Player`, `State` and `Card`",
+            ),
+        };
+        let described = format!("`{}`, {},", self.quote(subject.span), self.schema.describe_type(subject.ty));
+        self.no_member(&described, name, help)
+    }
+
+    fn item_member(&mut self, item: Expr, name: &Name) -> Expr {
+        let in_own_event = matches!(self.scope.on_card, OnCard::Event(_)) && item.as_register() == Some(Register::THIS);
+        let controller = |item: Expr| match in_own_event {
+            true => Expr::register(Register::OWNER, Type::PLAYER, item.span),
+            false => item.unary(Unary::Location, Type::ZONE).unary(Unary::ZoneOwner, Type::PLAYER),
+        };
+        match &*name.text {
+            "Type" => item.unary(Unary::Types, Sort::Tag(Some(TagSetId::TYPES)).many()),
+            "Location" => item.unary(Unary::Location, Type::ZONE),
+            "Controller" => controller(item),
+            "Owner" => {
+                self.property(PropertyId::OWNER, item.clone()).binary(Binary::OrElse, controller(item), Type::PLAYER)
+            }
+            _ => self.item_property(item, name),
+        }
+    }
+
+    /// Several kinds may each have a property of one name. An item has at most one of them.
+    fn item_property(&mut self, item: Expr, name: &Name) -> Expr {
+        let schema = self.schema;
+        let may_hold = |holder: Holder| match (holder, item.ty.sort) {
+            (Holder::Item(Some(holder)), Sort::Item(Some(kind))) => {
+                schema.inherits(kind, holder) || schema.inherits(holder, kind)
+            }
+            (holder, _) => matches!(holder, Holder::Item(_)),
+        };
+        let found =
+            schema.properties.iter().filter(|(_, property)| property.name == name.text && may_hold(property.holder));
+        let readings: Vec<Expr> = found.map(|(id, _)| self.property(id, item.clone())).collect();
+        if readings.iter().any(|reading| reading.ty != readings[0].ty || reading.ty.list) && readings.len() > 1 {
+            let message = format!("several kinds of item have a `{}`, and this could be any of them", name.text);
+            return self.error(name.span, message, "call the item by its kind, as in `picks Token`");
+        }
+        let merged = readings.into_iter().reduce(|first, second| {
+            let ty = first.ty;
+            first.binary(Binary::OrElse, second, ty)
+        });
+        merged.unwrap_or_else(|| self.unknown_member(&item, name))
+    }
+
+    fn property(&self, id: PropertyId, holder: Expr) -> Expr {
+        let (property, span) = (&self.schema.properties[id], holder.span);
+        let kind = if property.computed { ExprKind::Computed } else { ExprKind::Stored };
+        Expr { kind: kind(id, Box::new(holder)), ty: property.ty, span }
+    }
+
+    pub(super) fn method(&mut self, subject: &ast::Expr, name: &Name, arguments: &[ast::Expr], span: Span) -> Expr {
+        let path = path(subject).unwrap_or_default();
+        match (&path[..], &*name.text, arguments) {
+            (["State", "History"], "Count", [pattern]) => return self.history(pattern, false, span),
+            (["State", "History", "CurrentTurn"], "Count", [pattern]) => return self.history(pattern, true, span),
+            (["State", "History", ..], ..) => return self.member(subject, name),
+            (["Players"], "Cycle", []) if !self.scope.has("Players") => {
+                return Expr::global(Global::ActivePlayer, Type::PLAYER, span).unary(Unary::Next, Type::PLAYER);
+            }
+            _ => {}
+        }
+        let list = self.list(subject);
+        let search = SEARCHES.iter().find(|(known, _)| *known == name.text).map(|(_, search)| *search);
+        match (search, arguments) {
+            _ if list.ty.is_broken() => list,
+            (Some(Search::Where), [condition]) => {
+                self.search(list, Search::Where, condition).unary(Unary::Count, Type::NUMBER)
+            }
+            (Some(Search::Any), [argument]) => self.contains(list, argument),
+            (Some(search), [argument]) => self.search(list, search, argument),
+            (None, [count]) if name.text == "Top" => {
+                let (count, ty) = (self.expect(count, Type::NUMBER), list.ty);
+                list.binary(Binary::Take, count, ty)
+            }
+            (Some(_), _) => {
+                self.error(span, format!("`{}` takes one argument", name.text), "as in `Hand.Sum(Card.Rank)`")
+            }
+            (None, _) => {
+                let help = suggest(&name.text, SEARCHES.iter().map(|(known, _)| *known).chain(["Top"]), "");
+                self.error(name.span, format!("a zone or list has no `{}(…)`", name.text), help)
+            }
+        }
+    }
+
+    /// `Contains` takes a condition, or the very value to look for.
+    fn contains(&mut self, list: Expr, argument: &ast::Expr) -> Expr {
+        let element = list.ty.sort.one();
+        let as_value =
+            |checker: &mut Self| Some(checker.value(argument, Some(element))).filter(|value| value.ty != Type::BOOLEAN);
+        let may_be_value = matches!(argument.kind, Ast::Name(_) | Ast::Member(..) | Ast::This | Ast::Number(_))
+            && !self.is_free_element(argument);
+        let value = match argument.kind {
+            Ast::Text(_) => Some(self.value(argument, Some(element))),
+            _ => may_be_value.then(|| self.speculate(as_value)).flatten(),
+        };
+        match value {
+            Some(value) => self.is_in(value, list.as_unary(Unary::Contents).cloned().unwrap_or(list)),
+            None => self.search(list, Search::Any, argument),
+        }
+    }
+
+    /// Whether, in a clause, reading `argument` as a value would wrongly make the element's name a free one.
+    fn is_free_element(&self, argument: &ast::Expr) -> bool {
+        self.scope.free.is_some()
+            && argument.as_name().is_none()
+            && argument.parts().iter().any(|part| {
+                part.as_name().is_some_and(|name| !self.scope.has(&name.text) && self.sort_named(&name.text).is_some())
+            })
+    }
+
+    /// What the element of a list of `sort` is called when nothing names it.
+    fn element_names(&self, sort: Sort) -> Vec<String> {
+        let names = match sort {
+            Sort::Item(_) => {
+                let others = self.schema.kinds.names().chain(["Item"]).filter(|name| !self.scope.has(name));
+                others.chain(["Card"]).collect()
+            }
+            Sort::Zone => vec!["Zone"],
+            Sort::Tag(_) => vec!["Tag", self.schema.sort_name(sort)],
+            _ => vec![self.schema.sort_name(sort)],
+        };
+        names.into_iter().map(str::to_owned).collect()
+    }
+
+    pub(super) fn search(&mut self, list: Expr, search: Search, argument: &ast::Expr) -> Expr {
+        if list.ty.is_broken() {
+            return list;
+        }
+        let is_test = matches!(search, Search::Any | Search::Where);
+        let (named, body) = match (&argument.kind, argument.split(ast::Binary::Where)) {
+            (Ast::ForEach(body, name), _) => (Some(name.clone()), &**body),
+            (_, Some((name, body))) if is_test && name.as_name().is_some() => (name.as_name(), body),
+            _ => (None, argument),
+        };
+        let names = named.map_or_else(|| self.element_names(list.ty.sort), |name| vec![name.text]);
+        let check_body = |checker: &mut Self, element: Register| {
+            (element, if is_test { checker.condition(body) } else { checker.value(body, None) })
+        };
+        let ((element, mut body), _) = self.with_element(&names, list.ty.sort.one(), argument.span, check_body);
+        let (body_type, element_type) = (body.ty, list.ty.sort.one());
+        match ordered_set(body.ty).filter(|_| search != Search::Sum) {
+            Some(_) if matches!(search, Search::Max | Search::Min) => {
+                // The best of the values is the value of the best element.
+                let best = if search == Search::Max { Search::Highest } else { Search::Lowest };
+                let ranked = self.search(list, best, argument);
+                let only = Expr { span: ranked.span, ty: element_type.sort.many(), kind: ExprKind::List(vec![ranked]) };
+                return only.search(search, element, body, body_type);
+            }
+            Some(set) => body = body.unary(Unary::Position(set), Type::NUMBER),
+            None if !is_test && body.ty != Type::DECIMAL => body = self.coerce(body, Type::NUMBER),
+            None => {}
+        }
+        let ty = match search {
+            Search::Any => Type::BOOLEAN,
+            Search::Where => list.ty,
+            Search::Sum | Search::Max | Search::Min => body.ty,
+            Search::Highest | Search::Lowest => element_type,
+        };
+        list.search(search, element, body, ty)
+    }
+}

@@ -1,0 +1,183 @@
+//! Syntax trees to a [`Schema`] and its [`Code`].
+//!
+//! `declare` first reads every declaration, so the order of sentences and files never matters to a name. A
+//! [`Checker`] then compiles the rest. A bad value becomes a placeholder that fits everywhere, and checking goes on.
+
+mod built_in;
+mod calls;
+mod compare;
+mod constant;
+mod declare;
+mod effects;
+mod facts;
+mod history;
+mod lints;
+mod members;
+mod names;
+mod operations;
+mod patterns;
+mod picks;
+mod plan;
+mod rules;
+mod scenarios;
+mod scope;
+mod strata;
+mod values;
+
+use rustc_hash::FxHashSet;
+
+use crate::Request;
+use crate::diagnostic::Diagnostic;
+use crate::english::suggest;
+use crate::ids::*;
+use crate::imports::Modules;
+use crate::program::{Code, Expr, Schema, WrittenMove};
+use crate::source::{SourceFile, SourceMap, Span};
+use crate::syntax::ast::{self, Name};
+use crate::syntax::parse_expr;
+use scope::Scope;
+
+pub fn game(
+    modules: &Modules,
+    request: &Request,
+    map: &mut SourceMap,
+    problems: &mut Vec<Diagnostic>,
+) -> (Schema, Code) {
+    let question = request.question.as_ref().and_then(|text| {
+        let file = map.add(SourceFile::typed("query", text));
+        parse_expr(text, Span::new(file, 0..text.len()), problems)
+    });
+    let declared = declare::declare(modules, request, map, problems);
+    let mut checker = Checker::new(&declared.schema, map, &declared.excused, problems);
+    checker.built_in_rules();
+    checker.operations(&declared.operations);
+    checker.formulas(&declared.formulas);
+    for module in &modules.modules {
+        checker.module(module, module.file == modules.root);
+    }
+    if let Some(question) = &question {
+        checker.question(question);
+    }
+    checker.stratify();
+    if !checker.problems.iter().any(Diagnostic::is_error) {
+        lints::warn(&declared.schema, &checker.code, map, checker.problems);
+    }
+    let code = checker.code;
+    (declared.schema, code)
+}
+
+/// Checks a move against a game that is already loaded.
+pub fn lone_move(
+    schema: &Schema,
+    sources: &SourceMap,
+    action: &ast::Expr,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<WrittenMove> {
+    let excused = FxHashSet::default();
+    let mut checker = Checker::new(schema, sources, &excused, problems);
+    let written = checker.written_move(action);
+    if !checker.code.counters.is_empty() {
+        checker.error(action.span, "a move cannot count history", "write the value itself");
+    }
+    written
+}
+
+struct Checker<'a> {
+    schema: &'a Schema,
+    sources: &'a SourceMap,
+    /// Names from declarations that did not parse. Their uses are not mistakes of their own.
+    excused: &'a FxHashSet<String>,
+    problems: &'a mut Vec<Diagnostic>,
+    code: Code,
+    scope: Scope,
+    operations: operations::Operations<'a>,
+}
+
+impl<'a> Checker<'a> {
+    fn new(
+        schema: &'a Schema,
+        sources: &'a SourceMap,
+        excused: &'a FxHashSet<String>,
+        problems: &'a mut Vec<Diagnostic>,
+    ) -> Self {
+        let (code, scope, operations) = Default::default();
+        Self { schema, sources, excused, problems, code, scope, operations }
+    }
+
+    /// Reports a mistake, and gives a placeholder for the value that it spoilt.
+    fn error(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Expr {
+        self.problems.push(Diagnostic::error(span, message).help(help));
+        Expr::broken(span)
+    }
+
+    fn warn(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
+        self.problems.push(Diagnostic::warning(span, message).help(help));
+    }
+
+    /// Reports that the game has no `what` of this name.
+    fn unknown<'n>(&mut self, name: &Name, what: &str, known: impl IntoIterator<Item = &'n str>, remedy: &str) -> Expr {
+        if self.excused.contains(&name.text) {
+            return Expr::broken(name.span);
+        }
+        self.error(
+            name.span,
+            format!("this game has no {what} called `{}`", name.text),
+            suggest(&name.text, known, remedy),
+        )
+    }
+
+    fn look_up<I: Id, T>(&mut self, table: &Table<I, T>, name: &Name, what: &str, remedy: &str) -> Option<I> {
+        let found = table.find(&name.text);
+        if found.is_none() {
+            self.unknown(name, what, table.names(), remedy);
+        }
+        found
+    }
+
+    fn card(&mut self, name: &Name) -> Option<CardId> {
+        self.look_up(&self.schema.cards, name, "card", "a `Card:` block declares one")
+    }
+
+    fn state(&mut self, name: &Name) -> Option<StateId> {
+        self.look_up(&self.schema.states, name, "state", "`define state` declares one")
+    }
+
+    fn rule_name(&mut self, name: &Name) -> Option<RuleNameId> {
+        self.look_up(&self.schema.rule_names, name, "rule", "`rule \"Name\":` names one")
+    }
+
+    /// The state of this name, or the states of the group.
+    fn states(&mut self, name: &Name) -> Vec<StateId> {
+        let Schema { states, groups, .. } = self.schema;
+        let found =
+            groups.find(&name.text).map(|group| groups[group].clone()).or_else(|| Some(vec![states.find(&name.text)?]));
+        found.unwrap_or_else(|| {
+            self.unknown(name, "state", states.names().chain(groups.names()), "`define state` declares one");
+            Vec::new()
+        })
+    }
+
+    /// Runs `attempt`, and undoes it unless it gives something without a mistake.
+    fn speculate<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let (problems, counters, scope) = (self.problems.len(), self.code.counters.len(), self.scope.clone());
+        let result = attempt(self).filter(|_| !self.problems[problems..].iter().any(Diagnostic::is_error));
+        if result.is_none() {
+            self.problems.truncate(problems);
+            self.code.counters.truncate(counters);
+            self.scope = scope;
+        }
+        result
+    }
+
+    /// Runs `work` in `scope`, and gives that scope back as it left it.
+    fn in_scope<T>(&mut self, scope: Scope, work: impl FnOnce(&mut Self) -> T) -> (T, Scope) {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let result = work(self);
+        (result, std::mem::replace(&mut self.scope, outer))
+    }
+
+    fn quote(&self, span: Span) -> String {
+        let text = self.sources.quote(span);
+        text.char_indices().nth(60).map_or_else(|| text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
+    }
+}

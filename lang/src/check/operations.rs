@@ -1,0 +1,218 @@
+//! What a game's own operations and computed properties do: shortcuts, bodies, `written` sentences and formulas.
+
+use super::Checker;
+use super::scope::{Effect, Origin, Scope};
+use crate::ids::*;
+use crate::limits;
+use crate::program::*;
+use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind};
+use crate::syntax::{STRUCTURAL, is_keyword};
+
+#[derive(Default)]
+pub struct Operations<'a> {
+    pub phrases: Vec<Phrase>,
+    /// Bodies not yet compiled. One is compiled early when a caller needs the type of its result.
+    bodies: List<OperationId, Option<&'a Sentence>>,
+    results: List<OperationId, Sort>,
+    open_bodies: usize,
+}
+
+/// One `written` text.
+pub struct Phrase {
+    pub operation: OperationId,
+    pub slots: Vec<Slot>,
+    pub text: String,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Slot {
+    Word(String),
+    Parameter(usize),
+    Result,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn operations(&mut self, declared: &[(OperationId, &'a Sentence)]) {
+        let ids = || self.schema.operations.ids();
+        self.code.acts = ids().map(|_| Act::Own).collect();
+        self.operations.bodies = ids().map(|_| None).collect();
+        self.operations.results = ids().map(|_| Sort::Item(None)).collect();
+        for &(id, sentence) in declared {
+            let SentenceKind::Operation(operation) = &sentence.kind else { continue };
+            operation.written.iter().for_each(|text| self.declare_phrase(id, text));
+            match (&operation.shortcut, &sentence.block) {
+                (Some(shortcut), None) => {
+                    drop(self.in_scope(self.scope_of(id), |checker| checker.shortcut(id, shortcut)))
+                }
+                (Some(_), Some(_)) => {
+                    let help = "keep `is …`, and put the rest in a trigger: `after PATTERN then …`";
+                    self.error(sentence.span, "an operation is a shortcut or has a body, not both", help);
+                }
+                (None, Some(block)) if block.is_empty() => {
+                    self.error(
+                        sentence.span,
+                        "nothing follows this header",
+                        "indent the body, or end the sentence with `.`",
+                    );
+                }
+                (None, block) => self.operations.bodies[id] = block.as_ref().map(|_| sentence),
+            }
+        }
+        declared.iter().for_each(|&(id, _)| self.compile_body(id));
+    }
+
+    fn scope_of(&self, operation: OperationId) -> Scope {
+        let (mut scope, operations) = (Scope::default(), &self.schema.operations);
+        scope.add_parameters(&operations[operation], Register(0), operations.span(operation));
+        scope
+    }
+
+    fn shortcut(&mut self, outer: OperationId, call: &ast::Expr) {
+        let Ast::Call(name, arguments) = &call.kind else {
+            self.error(
+                call.span,
+                "a shortcut stands for another operation",
+                "as in `is Move(Originator, Card, empty, Source, Destination)`",
+            );
+            return;
+        };
+        let Some(operation) = self.operation(name) else { return };
+        let parameters = &self.schema.operations[operation];
+        let chain: Vec<OperationId> = self.code.chain(operation).collect();
+        if chain.contains(&outer) {
+            let circle: Vec<&str> = [outer].iter().chain(&chain).map(|&id| self.schema.operations.name(id)).collect();
+            self.error(
+                call.span,
+                format!("these shortcuts go round in a circle: {}", circle.join(" → ")),
+                "give one of them a body",
+            );
+        } else if operation.belongs_to_effects() {
+            self.error(
+                name.span,
+                format!("`{}` can have no shortcut", name.text),
+                "it comes about through `picks`, `find` or `option for`",
+            );
+        } else if self.has_arguments(name, parameters, arguments.len(), call.span) {
+            let mut arguments: Vec<Expr> = arguments
+                .iter()
+                .zip(parameters)
+                .map(|(value, parameter)| self.expect(value, parameter.sort.one()))
+                .collect();
+            if operation == OperationId::MOVE && arguments[parameter::SOURCE].ty == Type::ANY {
+                arguments[parameter::SOURCE] = arguments[parameter::CARD].clone().unary(Unary::Location, Type::ZONE);
+            }
+            self.code.acts[outer] = Act::Shortcut { operation, arguments };
+        }
+    }
+
+    fn compile_body(&mut self, operation: OperationId) {
+        let Some(sentence) = self.operations.bodies[operation].take() else { return };
+        self.operations.open_bodies += 1;
+        let effect = Effect { may_return: true, ..Effect::default() };
+        let (body, scope) = self.in_scope(self.scope_of(operation), |checker| checker.body(sentence, effect));
+        self.operations.open_bodies -= 1;
+        self.code.acts[operation] = Act::Body(body);
+        if let Some(ty) = scope.effect.and_then(|effect| effect.returns) {
+            self.operations.results[operation] = ty.sort;
+        }
+    }
+
+    /// The sort of what an operation moves or returns.
+    pub(super) fn result_sort(&mut self, operation: OperationId) -> Sort {
+        let innermost = self.code.chain(operation).last().unwrap_or(operation);
+        if self.operations.open_bodies >= limits::NESTING {
+            return Sort::Any;
+        }
+        self.compile_body(innermost);
+        // A body that calls itself has not said yet.
+        let is_open = self.operations.open_bodies > 0
+            && matches!(self.code.acts[innermost], Act::Own)
+            && !innermost.is_built_in();
+        if is_open { self.effect().returns.map_or(Sort::Any, |ty| ty.sort) } else { self.operations.results[innermost] }
+    }
+
+    fn declare_phrase(&mut self, operation: OperationId, text: &Name) {
+        match self.slots(operation, &text.text) {
+            Err((message, help)) => drop(self.error(text.span, message, help)),
+            Ok(slots) => {
+                let alike =
+                    |(a, b): (&Slot, &Slot)| a == b || !matches!((a, b), (Slot::Word(_), _) | (_, Slot::Word(_)));
+                let clashes =
+                    |known: &&Phrase| known.slots.len() == slots.len() && known.slots.iter().zip(&slots).all(alike);
+                if let Some(known) = self.operations.phrases.iter().find(clashes) {
+                    let message = format!(
+                        "`{}` already has a sentence that reads like this",
+                        self.schema.operations.name(known.operation)
+                    );
+                    self.error(text.span, message, "change a word of it");
+                }
+                self.operations.phrases.push(Phrase { operation, slots, text: text.text.clone() });
+            }
+        }
+    }
+
+    fn slots(&self, operation: OperationId, text: &str) -> Result<Vec<Slot>, (String, String)> {
+        let parameters = &self.schema.operations[operation];
+        let signature = Schema::signature(self.schema.operations.name(operation), parameters);
+        let mut slots = Vec::new();
+        for word in text.trim_end_matches('.').split_whitespace() {
+            let slot = match word.strip_prefix('{').and_then(|word| word.strip_suffix('}')) {
+                Some("result") => Slot::Result,
+                Some(name) => Slot::Parameter(
+                    parameters.iter().position(|parameter| parameter.name == name).ok_or_else(|| {
+                        (
+                            format!("the operation has no parameter `{name}`"),
+                            format!("it is `{signature}`; `{{result}}` names what it gives"),
+                        )
+                    })?,
+                ),
+                None if word.chars().all(char::is_lowercase) => Slot::Word(word.to_owned()),
+                None => {
+                    return Err((
+                        format!("`{word}` cannot be a word of a sentence"),
+                        "use lower-case words and `{Parameter}`s".to_owned(),
+                    ));
+                }
+            };
+            if !matches!(slot, Slot::Word(_)) && slots.contains(&slot) {
+                return Err((
+                    format!("`{word}` appears twice in this sentence"),
+                    "give each parameter one place".to_owned(),
+                ));
+            }
+            slots.push(slot);
+        }
+        if let Some(missing) = (1..parameters.len()).find(|position| !slots.contains(&Slot::Parameter(*position))) {
+            let name = &parameters[missing].name;
+            return Err((
+                format!("this sentence has no place for `{name}`"),
+                format!("add `{{{name}}}`; only the first parameter may be left out"),
+            ));
+        }
+        let words = || slots.iter().filter_map(|slot| if let Slot::Word(word) = slot { Some(&**word) } else { None });
+        let starts_structure = matches!(slots.first(), Some(Slot::Word(word)) if STRUCTURAL.contains(&&**word));
+        let splits_sentence = words().any(|word| {
+            matches!(word, "where" | "then" | "else" | "if" | "this" | "empty" | "true" | "false" | "done")
+        });
+        if starts_structure || splits_sentence || words().all(is_keyword) {
+            let help = "use a word of your own, and none of `where`, `if`, `then`, `else`, `this`, `empty`, `true`, `false` and `done`";
+            return Err(("this sentence could be taken for one of the language's own".to_owned(), help.to_owned()));
+        }
+        Ok(slots)
+    }
+
+    pub(super) fn formulas(&mut self, formulas: &[(PropertyId, &ast::Expr)]) {
+        for &(id, formula) in formulas {
+            let (property, mut scope) = (&self.schema.properties[id], Scope::default());
+            let mut name_holder = |name: &str, sort: Sort| {
+                scope.add(name, formula.span, Variable::Register(Register(0)), sort.one(), Origin::Parameter)
+            };
+            match property.holder {
+                Holder::State => {}
+                Holder::Player => name_holder("Player", Sort::Player),
+                Holder::Item(kind) => name_holder(self.schema.sort_name(Sort::Item(kind)), Sort::Item(kind)),
+            }
+            self.code.formulas[id] = Some(self.in_scope(scope, |checker| checker.expect(formula, property.ty)).0);
+        }
+    }
+}

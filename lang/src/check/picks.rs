@@ -1,0 +1,260 @@
+//! `picks` and `find`.
+
+use super::Checker;
+use crate::english::singulars;
+use crate::ids::*;
+use crate::program::*;
+use crate::source::Span;
+use crate::syntax::ast::{self, Amount, ExprKind as Ast, Name, Qualifier};
+use crate::value::Value;
+
+/// Whether a name after this count holds a list: `2 Cards` does, and `1 Card` does not.
+pub fn is_plural(count: Option<&ast::Expr>, name: &Name) -> bool {
+    count.is_some_and(|count| !matches!(count.kind, Ast::Number(1)) || !singulars(&name.text).is_empty())
+}
+
+/// What a selection ranges over, before its name is bound.
+struct Candidates {
+    among: Expr,
+    element: Register,
+    condition: Option<Expr>,
+    reason: Option<TagId>,
+}
+
+#[derive(Default)]
+struct Qualifiers<'s> {
+    reason: Option<&'s Name>,
+    source: Option<&'s Qualifier>,
+    of_type: Option<&'s Name>,
+    at_random: Option<Span>,
+}
+
+impl Checker<'_> {
+    fn qualifiers<'s>(&mut self, selection: &'s ast::Selection) -> Qualifiers<'s> {
+        let mut found = Qualifiers::default();
+        for (qualifier, span) in &selection.qualifiers {
+            let repeated = match qualifier {
+                Qualifier::For(reason) => found.reason.replace(reason).is_some(),
+                Qualifier::In(_) | Qualifier::Between(..) => found.source.replace(qualifier).is_some(),
+                Qualifier::OfType(name) => found.of_type.replace(name).is_some(),
+                Qualifier::AtRandom => found.at_random.replace(*span).is_some(),
+            };
+            if repeated {
+                self.error(
+                    *span,
+                    "the sentence has said this already",
+                    "say it once, and put further conditions after `where`",
+                );
+            }
+        }
+        found
+    }
+
+    pub(super) fn pick(
+        &mut self,
+        player: &ast::Expr,
+        amount: &Amount,
+        selection: &ast::Selection,
+        span: Span,
+    ) -> Option<Step> {
+        let (player, name) = (self.expect(player, Type::PLAYER), &selection.name);
+        let count = match amount {
+            Amount::One => None,
+            Amount::Exactly(count) | Amount::UpTo(count) => Some(count),
+        };
+        if count.is_none() && singulars(&name.text).iter().any(|noun| self.sort_named(noun).is_some()) {
+            let help = format!("write `picks 2 {0}` or `picks up to 2 {0}`, or use the singular", name.text);
+            self.error(name.span, format!("this does not say how many `{}` to pick", name.text), help);
+        }
+        let plural = is_plural(count, name);
+        let count = count
+            .map_or(Expr::constant(Value::from_count(1), Type::NUMBER, span), |count| self.expect(count, Type::NUMBER));
+        let qualifiers = self.qualifiers(selection);
+        let candidates = self.candidates_of(selection, &qualifiers, plural, Some(&player));
+        let at_random = qualifiers.at_random.is_some();
+        if !at_random && !self.effect().has_looked && self.may_be_hidden(&candidates, &player) {
+            let help = "add `at random` if that is meant; otherwise pick `in` a zone that they see, or let them look first: `P looks at ZONE.`";
+            self.warn(span, "this pick is made at random whenever a candidate is hidden from the picker", help);
+        }
+        let selection = self.bind_selection(candidates, name, plural);
+        Some(Step::Pick(Box::new(Pick {
+            player,
+            count,
+            up_to: matches!(amount, Amount::UpTo(_)),
+            at_random,
+            selection,
+        })))
+    }
+
+    pub(super) fn find(&mut self, selection: &ast::Selection) -> Option<Step> {
+        let plural = selection.all || !singulars(&selection.name.text).is_empty();
+        let qualifiers = self.qualifiers(selection);
+        if let Some(span) = qualifiers.at_random {
+            self.error(span, "`find` takes what fits, in order", "for chance, write `Owner picks Card … at random.`");
+        }
+        let candidates = self.candidates_of(selection, &qualifiers, plural, None);
+        Some(Step::Find(Box::new(self.bind_selection(candidates, &selection.name, plural))))
+    }
+
+    /// `(find …)`: a list, with no operation behind it.
+    pub(super) fn found(&mut self, selection: &ast::Selection) -> Expr {
+        let qualifiers = self.qualifiers(selection);
+        if let Some(span) = qualifiers.reason.map(|reason| reason.span).or(qualifiers.at_random) {
+            let help = "make it a sentence of its own, without the brackets";
+            self.error(span, "a `find` in brackets only looks, so it takes no reason and no chance", help);
+        }
+        let Candidates { among, element, condition, .. } = self.candidates_of(selection, &qualifiers, true, None);
+        let ty = among.ty;
+        condition.into_iter().fold(among, |among, condition| among.search(Search::Where, element, condition, ty))
+    }
+
+    fn bind_selection(&mut self, candidates: Candidates, name: &Name, plural: bool) -> Selection {
+        let Candidates { among, element, condition, reason } = candidates;
+        let into = self.bind(name, Type { sort: among.ty.sort, list: plural && !among.ty.is_broken() });
+        Selection { among, element, condition, reason, into }
+    }
+
+    fn candidates_of(
+        &mut self,
+        selection: &ast::Selection,
+        qualifiers: &Qualifiers,
+        plural: bool,
+        picker: Option<&Expr>,
+    ) -> Candidates {
+        let name = &selection.name;
+        let mut names = if plural { singulars(&name.text) } else { Vec::new() };
+        if names.is_empty() {
+            names.push(name.text.clone());
+        }
+        let among = self.source(qualifiers, &names, name.span);
+        let among = self.narrow(among, qualifiers, &names, picker);
+        let check = |checker: &mut Self, element: Register| {
+            (element, selection.condition.as_ref().map(|condition| checker.condition(condition)))
+        };
+        let problems = self.problems.len();
+        let ((element, condition), used) = self.with_element(&names, among.ty.sort.one(), name.span, check);
+        if let Some(condition) = condition.as_ref().filter(|_| !used && self.problems.len() == problems) {
+            let help = format!(
+                "the candidate is called `{}` here; to skip the whole sentence, put it under an `if`",
+                names[0]
+            );
+            self.warn(condition.span, "this condition says nothing about the candidate", help);
+        }
+        Candidates {
+            among,
+            element,
+            condition,
+            reason: qualifiers.reason.and_then(|reason| self.schema.tags.find(&reason.text)),
+        }
+    }
+
+    /// The list after `in`, or else every value of the sort that the sentence names.
+    fn source(&mut self, qualifiers: &Qualifiers, names: &[String], span: Span) -> Expr {
+        let by_type = qualifiers.of_type.and_then(|name| {
+            self.sort_named(&name.text).or_else(|| self.tag_in(TagSetId::ZONE_TYPES, &name.text).map(|_| Sort::Zone))
+        });
+        let by_name = || {
+            names.iter().find_map(|name| if name == "Opponent" { Some(Sort::Player) } else { self.sort_named(name) })
+        };
+        let sort = by_type.or_else(by_name).unwrap_or(Sort::Item(None));
+        match (qualifiers.source, sort) {
+            (Some(Qualifier::Between(low, high)), _) => {
+                let [low, high] = [low, high].map(|bound| self.expect(bound, Type::NUMBER));
+                let span = low.span.to(high.span);
+                low.binary(Binary::Range, high, Sort::Number.many()).at(span)
+            }
+            (Some(Qualifier::In(source)), _) => {
+                let source = self
+                    .value(source, Some(if matches!(source.kind, Ast::List(_)) { sort.many() } else { Type::ZONE }));
+                if (source.ty, sort) != (Type::ZONE, Sort::Zone) {
+                    return self.as_list(source);
+                }
+                let zones = Expr::global(Global::Every, sort.many(), source.span);
+                self.keep(zones, |_, zone| {
+                    let span = zone.span;
+                    Expr::all(
+                        [
+                            zone.clone().test(Binary::IsWithin, source),
+                            zone.unary(Unary::HasSubZones, Type::BOOLEAN).negated(),
+                        ],
+                        span,
+                    )
+                })
+            }
+            (_, Sort::Player) => Expr::global(Global::Players, sort.many(), span),
+            (_, Sort::Number | Sort::Decimal | Sort::Text) => self.error(
+                span,
+                "there is no end to the values to choose from",
+                "give a range, as in `picks Amount from 1 to 5`",
+            ),
+            _ => Expr::global(Global::Every, sort.many(), span),
+        }
+    }
+
+    /// Applies `of type`, a name that is a kind, and `Opponent`.
+    fn narrow(&mut self, mut among: Expr, qualifiers: &Qualifiers, names: &[String], picker: Option<&Expr>) -> Expr {
+        if let Some(name) = qualifiers.of_type.filter(|name| self.sort_named(&name.text) != Some(among.ty.sort)) {
+            among = self.keep(among, |checker, element| checker.is_of_type(element, name));
+        }
+        let kind = qualifiers
+            .of_type
+            .map(|name| &name.text)
+            .into_iter()
+            .chain(names)
+            .find_map(|name| self.schema.kinds.find(name));
+        if let Some(kind) = kind.filter(|_| matches!(among.ty.sort, Sort::Item(_))) {
+            if self.schema.cards.values().any(|card| !self.schema.inherits(card.kind, kind)) {
+                among =
+                    self.keep(among, |_, element| element.unary(Unary::IsOf(Sort::Item(Some(kind))), Type::BOOLEAN));
+            }
+            among.ty.sort = Sort::Item(Some(kind));
+        }
+        match picker.filter(|_| among.ty.sort == Sort::Player && names.iter().any(|name| name == "Opponent")) {
+            Some(picker) => self.keep(among, |_, player| player.test(Binary::Equals, picker.clone()).negated()),
+            None => among,
+        }
+    }
+
+    fn keep(&mut self, list: Expr, test: impl FnOnce(&mut Self, Expr) -> Expr) -> Expr {
+        let (ty, span) = (list.ty, list.span);
+        let check = |checker: &mut Self, element: Register| {
+            (element, test(checker, Expr::register(element, ty.sort.one(), span)))
+        };
+        let ((element, test), _) = self.with_element(&[], ty.sort.one(), span, check);
+        list.search(Search::Where, element, test, ty)
+    }
+
+    /// Whether the sentence itself shows that the picker may not see a candidate.
+    fn may_be_hidden(&self, candidates: &Candidates, picker: &Expr) -> bool {
+        let mut among = &candidates.among;
+        while let ExprKind::Search { parts, .. } | ExprKind::Binary(Binary::Take, parts) = &among.kind {
+            among = &parts[0];
+        }
+        let Some(mut zone) = among.as_unary(Unary::Contents) else {
+            let tests_place =
+                |condition: &Expr| condition.parts().iter().any(|part| part.as_unary(Unary::Location).is_some());
+            return among.kind == ExprKind::Global(Global::Every)
+                && matches!(among.ty.sort, Sort::Item(_))
+                && !candidates.condition.as_ref().is_some_and(tests_place);
+        };
+        let Some(kind) = self.zone_kind_of(zone) else { return false };
+        while let ExprKind::Unary(Unary::Zone(_), holder) = &zone.kind {
+            zone = holder;
+        }
+        // On a turn of their own, these are usually one player.
+        let is_actor = |player: &Expr| {
+            matches!(player.kind, ExprKind::Global(Global::ActivePlayer))
+                || matches!(player.as_register(), Some(Register(0) | Register::OWNER))
+        };
+        let fixed_owner = zone.as_constant().and_then(Value::zone).and_then(|zone| self.schema.zones[zone].owner);
+        let is_own = zone == picker
+            || (is_actor(zone) && is_actor(picker))
+            || fixed_owner
+                .is_some_and(|seat| picker.as_constant() == Some(seat.into()) || is_actor(picker) && seat == Seat(0));
+        match self.schema.zone_kinds[kind].visibility {
+            Visibility::Everyone => false,
+            Visibility::Owner => !is_own,
+            Visibility::Nobody => true,
+        }
+    }
+}

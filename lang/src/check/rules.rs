@@ -1,0 +1,401 @@
+//! The sentences outside effects: rules, triggers, the blocks around them, and a card's text.
+
+use super::Checker;
+use super::patterns::Pattern;
+use super::scope::{Effect, OnCard, Origin, Scope};
+use crate::ids::*;
+use crate::imports::Module;
+use crate::program::*;
+use crate::source::Span;
+use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as Kind, Verdict};
+
+/// What the enclosing blocks say about a rule.
+#[derive(Clone)]
+pub struct Context<'s> {
+    pub home: Home,
+    pub names: Vec<RuleNameId>,
+    pub guards: Vec<Guard<'s>>,
+    pub precedence: usize,
+}
+
+#[derive(Clone)]
+pub enum Guard<'s> {
+    When(&'s ast::Expr),
+    Checked(Expr),
+}
+
+impl<'s> Context<'s> {
+    pub fn new(home: Home, precedence: usize) -> Self {
+        Self { home, names: Vec::new(), guards: Vec::new(), precedence }
+    }
+
+    fn guarded(&self, guards: impl IntoIterator<Item = Guard<'s>>) -> Self {
+        let mut inner = self.clone();
+        inner.guards.extend(guards);
+        inner
+    }
+}
+
+fn is_among(state: Expr, states: &[StateId], span: Span) -> Expr {
+    let states = states.iter().map(|&state| Expr::constant(state, Type::STATE, span)).collect();
+    state.test(Binary::IsAmong, Expr { kind: ExprKind::List(states), ty: Sort::State.many(), span })
+}
+
+fn during(states: &[StateId], span: Span) -> Guard<'static> {
+    Guard::Checked(is_among(Expr::global(Global::Phase, Type::STATE, span), states, span))
+}
+
+impl Checker<'_> {
+    pub(super) fn module(&mut self, module: &Module, is_root: bool) {
+        self.apply_removals(module);
+        let context = Context::new(Home::Game, module.precedence);
+        for sentence in &module.parsed.sentences {
+            self.scope = Scope::default();
+            match &sentence.kind {
+                Kind::Transition { from, to, when } => self.transition(from, to, when.as_ref(), sentence.span),
+                Kind::Field(field) if field.key.text != "ItemDefinition" => self.card_text(sentence, module.precedence),
+                Kind::Scenario(name) if is_root => self.scenario(name, sentence),
+                Kind::Scenario(_) | Kind::RemoveRule(_) | Kind::Field(_) => {}
+                kind if is_declaration(kind) => {}
+                _ => self.rule_sentence(sentence, &context),
+            }
+        }
+    }
+
+    /// Drops the rules that this file removes. Files load before their importers, so all rules so far are imports'.
+    fn apply_removals(&mut self, module: &Module) {
+        for sentence in &module.parsed.sentences {
+            let Kind::RemoveRule(text) = &sentence.kind else { continue };
+            let Some(name) = self.rule_name(text) else { continue };
+            let before = self.code.rules.len();
+            self.code.rules = self.code.rules.values().filter(|rule| !rule.names.contains(&name)).cloned().collect();
+            let declared_here = self.schema.rule_names.span(name).file == module.file;
+            if self.code.rules.len() == before && declared_here {
+                let message = format!("no import brings a rule called \"{}\"", text.text);
+                self.error(
+                    text.span,
+                    message,
+                    "delete this file's own rule instead, or remove it during play, inside an effect",
+                );
+            }
+        }
+    }
+
+    fn transition(&mut self, from: &Name, to: &Name, when: Option<&ast::Expr>, span: Span) {
+        let (sources, target) = (self.states(from), self.state(to));
+        let when = when.map(|when| self.condition(when));
+        let Some(to) = target else { return };
+        if to == StateId::START || sources.contains(&StateId::END) {
+            self.error(
+                span,
+                "nothing comes before `Start` or after `End`",
+                "go through a state of your own, such as `Setup`",
+            );
+        }
+        for from in sources {
+            if from == StateId::START && self.code.transitions.iter().any(|known| known.from == from && known.to != to)
+            {
+                self.error(
+                    span,
+                    "a game has only one transition from `Start`",
+                    "start in one state, and branch from there with `when`",
+                );
+            }
+            let when = when.clone().or((from == StateId::START).then(|| Expr::all([], span)));
+            self.code.transitions.push(Transition { from, to, when, span });
+        }
+    }
+
+    fn card_text(&mut self, block: &Sentence, precedence: usize) {
+        let Some(card) = super::declare::card_name(block).and_then(|name| self.schema.cards.find(&name.text)) else {
+            return;
+        };
+        let context = Context::new(Home::Card(card, Reach::InPlay), precedence);
+        self.scope = Scope::on(OnCard::Rule(card));
+        for sentence in block.children() {
+            match &sentence.kind {
+                Kind::Field(field) if field.key.text == "Rules" => self.rule_block(sentence.children(), &context),
+                Kind::Field(field) if field.key.text != "Event" => {}
+                Kind::Field(_) | Kind::Anywhere => self.rule_sentence(sentence, &context),
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn rule_block<'s>(&mut self, sentences: &'s [Sentence], context: &Context<'s>) {
+        sentences.iter().for_each(|sentence| self.rule_sentence(sentence, context));
+    }
+
+    fn rule_sentence<'s>(&mut self, sentence: &'s Sentence, context: &Context<'s>) {
+        let (block, span) = (sentence.children(), sentence.span);
+        match (&sentence.kind, context.home) {
+            (Kind::Rules(rules), _) => rules.iter().for_each(|rule| self.rule(rule, context)),
+            (Kind::When(condition), _) => self.rule_block(block, &context.guarded([Guard::When(condition)])),
+            (Kind::During(names), _) => {
+                let states: Vec<StateId> = names.iter().flat_map(|name| self.states(name)).collect();
+                self.rule_block(block, &context.guarded([during(&states, span)]));
+            }
+            (Kind::Named(name), _) => {
+                let mut inner = context.clone();
+                inner.names.extend(self.schema.rule_names.find(&name.text));
+                self.rule_block(block, &inner);
+            }
+            (Kind::Anywhere, Home::Card(card, _)) => {
+                self.rule_block(block, &Context { home: Home::Card(card, Reach::Anywhere), ..context.clone() });
+            }
+            (Kind::Trigger { timing, pattern, when }, _) => {
+                self.trigger(*timing, pattern, sentence, &context.guarded(when.iter().map(Guard::When)));
+            }
+            (Kind::Field(field), Home::Card(..)) if field.key.text == "Event" => self.event(field, sentence, context),
+            (Kind::If(_) | Kind::Clause { .. } | Kind::Bare(_), _) => self.fact(sentence, context),
+            (Kind::Broken(_), _) => {}
+            _ => self.misplaced(sentence, "among rules"),
+        }
+    }
+
+    /// Reports a sentence that belongs somewhere else.
+    pub(super) fn misplaced(&mut self, sentence: &Sentence, place: &str) {
+        let help = match &sentence.kind {
+            Kind::Broken(_) => return,
+            kind if is_declaration(kind) || matches!(kind, Kind::Scenario(_)) => {
+                "move it to the top level of the file, unindented"
+            }
+            Kind::Field(_) => "a line like `Key: value` belongs under `Card:`; is its indentation right?",
+            Kind::Anywhere => "`anywhere:` belongs on a card",
+            Kind::Else(_) => "`else` must follow an `if` or an `option for` in an effect, lined up with it",
+            Kind::When(_) => "inside an effect, test with `if`; `when` guards rules",
+            Kind::Rules(_) | Kind::During(_) | Kind::Named(_) | Kind::Trigger { .. } => {
+                "an effect puts a rule in force with `add rule named \"Name\":`; a lasting rule goes at the top level"
+            }
+            Kind::Clause { .. } => "a relation's clauses go at the top level of the file",
+            Kind::GivenPlayers(_)
+            | Kind::GivenSeed(_)
+            | Kind::GivenState(_)
+            | Kind::GivenCards { .. }
+            | Kind::GivenValue(_) => IN_SCENARIO,
+            Kind::Do(_) | Kind::Expect(_) | Kind::ExpectMove { .. } => IN_SCENARIO,
+            _ if place == "in a scenario" => "a scenario's sentences start with `given`, `do` or `expect`",
+            _ => {
+                "an effect needs a moment to run: put it under `after PATTERN then`, a card's `Event:`, or an operation"
+            }
+        };
+        self.error(sentence.span, format!("this sentence cannot stand {place}"), help);
+    }
+
+    pub(super) fn guards(&mut self, guards: &[Guard]) -> Vec<Expr> {
+        let mut check = |guard: &Guard| match guard {
+            Guard::When(condition) => self.condition(condition),
+            Guard::Checked(condition) => condition.clone(),
+        };
+        guards.iter().map(&mut check).collect()
+    }
+
+    /// Runs `work` for one rule, keeping a note of which of an effect's names it read.
+    fn in_rule_scope(&mut self, work: impl FnOnce(&mut Self)) {
+        let known = self.scope.bindings.len();
+        let finish = |checker: &mut Self| {
+            work(checker);
+            checker.report_unused_names(known);
+        };
+        let (_, inner) = self.in_scope(self.scope.clone(), finish);
+        for (outer, inner) in self.scope.bindings.iter_mut().zip(inner.bindings) {
+            outer.read_at = outer.read_at.or(inner.read_at);
+        }
+    }
+
+    fn rule(&mut self, rule: &ast::Rule, context: &Context) {
+        let Some(shape) = self.shape(&rule.pattern) else { return };
+        self.in_rule_scope(|checker| {
+            let (pattern, guards) =
+                checker.pattern_with(&shape, Register(0), |checker| checker.guards(&context.guards));
+            let because = rule.because.as_ref().map(|text| checker.template(text));
+            let kind = match &rule.verdict {
+                Verdict::Allowed => RuleKind::Permission,
+                Verdict::NotAllowed { if_able: false } => RuleKind::Prohibition,
+                Verdict::Necessary { if_able: false } => RuleKind::Requirement,
+                Verdict::NotAllowed { .. } | Verdict::Necessary { .. } => RuleKind::Preference,
+                Verdict::Exempt(name) => RuleKind::Exemption(checker.rule_name(name).unwrap_or_default()),
+            };
+            let is_necessary = matches!(rule.verdict, Verdict::Necessary { .. });
+            if is_necessary {
+                checker.check_requirement(&pattern, rule);
+            }
+            let Pattern { values, mut conditions, wheres, .. } = pattern;
+            conditions.extend(wheres);
+            let demand = is_necessary.then(|| Expr::all(std::mem::take(&mut conditions), rule.pattern.span));
+            let tests =
+                checker.picked_sort_test(&shape, Register(0)).into_iter().chain(values).chain(guards).chain(conditions);
+            let (operation, cause, about) = (shape.operation, shape.cause, Expr::all(tests, rule.span));
+            let Context { home, names, precedence, .. } = context.clone();
+            checker.add_rule(Rule {
+                kind,
+                operation,
+                cause,
+                about,
+                demand,
+                names,
+                because,
+                home,
+                precedence,
+                span: rule.span,
+            });
+        });
+    }
+
+    fn check_requirement(&mut self, pattern: &Pattern, rule: &ast::Rule) {
+        match (pattern.conditions.first(), pattern.wheres.first()) {
+            (None, None) if !pattern.values.iter().flat_map(Expr::parts).any(|part| part.ty.is_broken()) => {
+                let help = "plain values only say which moves it is about; state what they need, as in `Play(_, Card is \"Name\")`";
+                self.error(rule.span, "this `is necessary` has no condition, so it asks for nothing", help);
+            }
+            (Some(argument), Some(condition)) => {
+                let (argument, condition) = (self.quote(argument.span), self.quote(condition.span));
+                let help = format!(
+                    "to ask it only of some moves, write `when {argument} then …(…) where {condition} is necessary`"
+                );
+                self.error(
+                    rule.span,
+                    format!("this would demand both `{argument}` and `{condition}` of every such move"),
+                    help,
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn add_rule(&mut self, mut rule: Rule) {
+        let takes_this = |test: &Expr| {
+            let registers = test.as_binary(Binary::Equals).map(|sides| [0, 1].map(|side| sides[side].as_register()));
+            matches!(registers, Some([Some(a), Some(b)]) if a.max(b) == Register::THIS && a != b)
+        };
+        if let Home::Card(card, Reach::InPlay) = rule.home
+            && rule.kind != RuleKind::Permission
+            && rule.about.conjuncts().iter().any(takes_this)
+        {
+            rule.home = Home::Card(card, Reach::Itself);
+        }
+        self.code.rules.push(rule);
+    }
+
+    fn trigger(&mut self, timing: Timing, pattern: &ast::Expr, sentence: &Sentence, context: &Context) {
+        let Some(shape) = self.shape(pattern) else { return };
+        self.in_rule_scope(|checker| {
+            if let OnCard::Rule(card) = checker.scope.on_card {
+                checker.scope.on_card = OnCard::Event(card);
+            }
+            let (pattern, guards) =
+                checker.pattern_with(&shape, Register(0), |checker| checker.guards(&context.guards));
+            let matched = checker.scope.bindings.clone();
+            let body = checker.body(sentence, Effect::default());
+
+            // The body may have bound the pattern's names again; only whether they were read matters now.
+            let after = std::mem::replace(&mut checker.scope.bindings, matched);
+            for (binding, after) in checker.scope.bindings.iter_mut().zip(after) {
+                binding.read_at = after.read_at.filter(|_| after.read_as_matched || binding.origin == Origin::Effect);
+            }
+            let tests = checker.picked_sort_test(&shape, Register(0)).into_iter().chain(pattern.values);
+            let about = Expr::all(tests.chain(pattern.conditions).chain(pattern.wheres).chain(guards), sentence.span);
+            let Context { home, names, precedence, .. } = context.clone();
+            let (kind, operation, cause, span) =
+                (RuleKind::Trigger(timing, body), shape.operation, shape.cause, sentence.span);
+            checker.add_rule(Rule {
+                kind,
+                operation,
+                cause,
+                about,
+                demand: None,
+                names,
+                because: None,
+                home,
+                precedence,
+                span,
+            });
+        });
+    }
+
+    /// `Event: PATTERN`, `Event: Play as Card` or `Event: BeforeEnd STATE`.
+    fn event(&mut self, field: &ast::Field, sentence: &Sentence, context: &Context) {
+        let span = sentence.span;
+        let call = |name: Name, arguments: Vec<ast::Expr>| ast::Expr { kind: Ast::Call(name, arguments), span };
+        let context = context.guarded(field.when.iter().map(Guard::When));
+        if sentence.children().is_empty() {
+            self.error(span, "this event has no effect under it", "indent the sentences that it runs");
+        }
+        match (&field.values[..], &field.state) {
+            ([moment], Some(state)) if moment.is_name("BeforeEnd") => {
+                let states = self.states(state);
+                let is_group = self.schema.groups.find(&state.text).is_some();
+                let leaves_group =
+                    is_among(Expr::register(Register::argument(1), Type::STATE, span), &states, span).negated();
+                let context = context.guarded(
+                    [during(&states, span)].into_iter().chain(is_group.then_some(Guard::Checked(leaves_group))),
+                );
+                self.trigger(
+                    Timing::Before,
+                    &call(Name { text: "Transition".to_owned(), span }, Vec::new()),
+                    sentence,
+                    &context,
+                );
+            }
+            ([ast::Expr { kind: Ast::As(operation, label), span }, rest @ ..], None)
+                if let Some(name) = operation.as_name() =>
+            {
+                let this = ast::Expr {
+                    kind: Ast::As(Box::new(ast::Expr { kind: Ast::This, span: *span }), label.clone()),
+                    span: *span,
+                };
+                self.trigger(
+                    Timing::After,
+                    &call(name, std::iter::once(this).chain(rest.iter().cloned()).collect()),
+                    sentence,
+                    &context,
+                );
+            }
+            ([pattern], None) if pattern.as_name().is_none() => {
+                self.trigger(Timing::After, pattern, sentence, &context)
+            }
+            _ => {
+                let help = "write `Event: Play as Card`, `Event: BeforeEnd STATE`, or a pattern such as `Event: Discard(_, this)`";
+                self.error(span, "this is not an event", help);
+            }
+        }
+    }
+
+    /// Compiles `add rule`: its rules read copies of the effect's names.
+    pub(super) fn addition(
+        &mut self,
+        sentence: &Sentence,
+        name: Option<&Name>,
+        until: Option<&Name>,
+        once: bool,
+    ) -> AdditionId {
+        let name = name.and_then(|name| self.schema.rule_names.find(&name.text));
+        let until = until.map(|state| self.states(state)).unwrap_or_default();
+        let id = self.code.additions.push(Addition { name, until, once, keeps: Vec::new(), span: sentence.span });
+        let mut inner = Scope::on(self.scope.on_card);
+        for binding in &self.scope.bindings {
+            let variable = inner.allocate(matches!(binding.variable, Variable::List(_)));
+            let origin = if binding.origin == Origin::Effect { Origin::Effect } else { Origin::Parameter };
+            inner.add(&binding.name, binding.span, variable, binding.ty, origin);
+        }
+        let context = Context { names: name.into_iter().collect(), ..Context::new(Home::Added(id), 0) };
+        let (_, inner) = self.in_scope(inner, |checker| checker.rule_block(sentence.children(), &context));
+        for (outer, kept) in
+            self.scope.bindings.iter_mut().zip(inner.bindings).filter(|(_, kept)| kept.read_at.is_some())
+        {
+            outer.read_at = kept.read_at;
+            outer.read_as_matched |= outer.origin != Origin::Effect;
+            self.code.additions[id].keeps.push((outer.variable, kept.variable));
+        }
+        id
+    }
+}
+
+const IN_SCENARIO: &str = "it belongs under `scenario \"Name\":`";
+
+/// Whether `declare` deals with this sentence.
+pub fn is_declaration(kind: &Kind) -> bool {
+    matches!(kind, Kind::Import { .. } | Kind::Game { .. } | Kind::Zone { .. } | Kind::Tag { .. } | Kind::Property(_))
+        || matches!(kind, Kind::Option { .. } | Kind::Relation { .. } | Kind::Operation(_) | Kind::State(_))
+        || matches!(kind, Kind::Transition { .. } | Kind::Group { .. } | Kind::LowestWins(_))
+}

@@ -1,0 +1,126 @@
+//! Scenarios, and moves written out in full.
+
+use super::Checker;
+use super::values::as_text;
+use crate::english::count;
+use crate::program::*;
+use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as Kind};
+
+impl Checker<'_> {
+    pub(super) fn scenario(&mut self, name: &Name, header: &Sentence) {
+        let Schema { fewest_players: fewest, most_players: most, .. } = *self.schema;
+        if let Some(known) = self.code.scenarios.iter().find(|known| known.name == name.text) {
+            let help = format!("the other is at {}; rename one", self.sources.place(known.span));
+            self.error(name.span, format!("there are two scenarios called \"{}\"", name.text), help);
+        }
+        let mut scenario = Scenario {
+            name: name.text.clone(),
+            players: fewest,
+            seed: 0,
+            sets_up: true,
+            lines: Vec::new(),
+            span: header.span,
+        };
+        for sentence in header.children() {
+            let has_started = !scenario.lines.iter().all(|(line, _)| line.is_given());
+            match &sentence.kind {
+                Kind::GivenPlayers(_) | Kind::GivenSeed(_) if has_started => {
+                    self.error(
+                        sentence.span,
+                        "the game has already started here",
+                        "move this above the first `do` or `expect`",
+                    );
+                }
+                Kind::GivenPlayers(players) => match usize::try_from(*players) {
+                    Ok(players) if (fewest..=most).contains(&players) => scenario.players = players,
+                    _ => {
+                        let range =
+                            if fewest == most { count(most, "player") } else { format!("{fewest} to {most} players") };
+                        self.error(
+                            sentence.span,
+                            format!("this game is for {range}"),
+                            "give a number that `define game` allows",
+                        );
+                    }
+                },
+                Kind::GivenSeed(seed) => scenario.seed = seed.unsigned_abs(),
+                _ => {
+                    let line = self.line(sentence);
+                    scenario.sets_up &= has_started || !matches!(line, Some(Line::State(_)));
+                    scenario.lines.extend(line.map(|line| (line, sentence.span)));
+                }
+            }
+        }
+        self.code.scenarios.push(scenario);
+    }
+
+    fn line(&mut self, sentence: &Sentence) -> Option<Line> {
+        Some(match &sentence.kind {
+            Kind::GivenState(state) => Line::State(self.state(state)?),
+            Kind::GivenCards { cards, zone } => {
+                let cards = cards.iter().filter_map(|name| self.card(name)).collect();
+                let zone = self.expect(zone, Type::ZONE);
+                if self.is_compound_zone(&zone) {
+                    let message =
+                        format!("`{}` is made of other zones, and holds no card itself", self.quote(zone.span));
+                    self.error(zone.span, message, "name one of its sub-zones");
+                }
+                Line::Cards { cards, zone }
+            }
+            Kind::GivenValue(assignment) => Line::Value(self.assignment(assignment)?),
+            Kind::Do(action) => Line::Do(self.written_move(action)?),
+            Kind::Expect(condition) => Line::Expect(self.condition(condition)),
+            Kind::ExpectMove { action, allowed, by } => {
+                let by = by.as_ref().and_then(|name| self.rule_name(name));
+                Line::ExpectMove { action: self.written_move(action)?, allowed: *allowed, by }
+            }
+            _ => {
+                self.misplaced(sentence, "in a scenario");
+                return None;
+            }
+        })
+    }
+
+    pub(super) fn written_move(&mut self, action: &ast::Expr) -> Option<WrittenMove> {
+        let Ast::Call(name, arguments) = &action.kind else {
+            self.error(
+                action.span,
+                "a move is needed here",
+                "write an operation with its arguments, as in `Play(P1, \"Oak Arm\")`",
+            );
+            return None;
+        };
+        let operation = self.operation(name)?;
+        let parameters = &self.schema.operations[operation];
+        let omits_reason =
+            parameters.last().is_some_and(|last| last.name == "Reason") && arguments.len() + 1 == parameters.len();
+        if !omits_reason && !self.has_arguments(name, parameters, arguments.len(), action.span) {
+            return None;
+        }
+        let arguments: Vec<_> = arguments
+            .iter()
+            .zip(parameters)
+            .map(|(value, parameter)| self.written_argument(value, parameter.sort))
+            .collect();
+        Some(WrittenMove { operation, arguments: arguments.into_iter().collect::<Option<_>>()?, span: action.span })
+    }
+
+    fn written_argument(&mut self, argument: &ast::Expr, sort: Sort) -> Option<WrittenArgument> {
+        let (rest, copy) =
+            if let Ast::Copy(rest, copy) = &argument.kind { (&**rest, Some(*copy as usize)) } else { (argument, None) };
+        let (name, zone) = rest.split(ast::Binary::In).map_or((rest, None), |(name, zone)| (name, Some(zone)));
+        match as_text(name).filter(|_| matches!(sort, Sort::Item(_) | Sort::Any)) {
+            Some(name) => {
+                let zone = zone.map(|zone| self.expect(zone, Type::ZONE));
+                Some(WrittenArgument::Card { card: self.card(&name)?, zone, copy })
+            }
+            None => {
+                // Only tags, never states, are picked by name.
+                let is_tag = sort == Sort::Any
+                    && argument.as_name().is_some_and(|name| self.schema.tags.find(&name.text).is_some());
+                let value = self.expect(argument, if is_tag { Sort::Tag(None) } else { sort }.one());
+                (!value.ty.is_broken()).then_some(WrittenArgument::Value(value))
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Follows imports from the root file, loading each file once, and puts the files in order.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::Diagnostic;
+use crate::english::suggest;
+use crate::ids::FileId;
+use crate::limits;
+use crate::source::{SourceFile, SourceMap, Sources, Span};
+use crate::syntax::ast::{Import, Name, SentenceKind};
+use crate::syntax::{Parsed, parse_file};
+
+/// One parsed file of a game.
+pub struct Module {
+    pub file: FileId,
+    pub parsed: Parsed,
+    /// Importers come before what they import: the order in which triggers run.
+    pub precedence: usize,
+}
+
+/// The files of a game, imports before their importers.
+pub struct Modules {
+    pub modules: Vec<Module>,
+    pub root: FileId,
+}
+
+/// Loads `root` and the bundles laid over it. Gives nothing if a file is missing: its names would all look misspelt.
+pub fn gather(
+    sources: &dyn Sources,
+    root: &str,
+    bundles: &[String],
+    map: &mut SourceMap,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<Modules> {
+    let (graph, loaded) = Default::default();
+    let mut loader =
+        Loader { sources, map, problems, graph, loaded, open: Vec::new(), modules: Vec::new(), complete: true };
+    let unplaced = |text: &str| Name { text: text.to_owned(), span: Span::default() };
+    let top = loader.graph.add_node(None);
+    let root = loader.import(&Import::File(unplaced(root)), None, top);
+    for bundle in bundles {
+        let standard = bundle.strip_prefix("std.").filter(|_| !bundle.ends_with(".law"));
+        let import = standard.map_or_else(|| Import::File(unplaced(bundle)), |name| Import::Standard(unplaced(name)));
+        loader.import(&import, None, top);
+    }
+    let mut finished = Vec::new();
+    // petgraph yields the latest edge first, so reversing the finishing order keeps sibling imports as written.
+    petgraph::visit::depth_first_search(&loader.graph, [top], |event| {
+        if let petgraph::visit::DfsEvent::Finish(node, _) = event {
+            finished.push(loader.graph[node]);
+        }
+    });
+    for module in &mut loader.modules {
+        module.precedence = finished.iter().rev().position(|file| *file == Some(module.file)).unwrap_or_default();
+    }
+    Some(Modules { root: root.filter(|_| loader.complete)?, modules: loader.modules })
+}
+
+struct Loader<'a> {
+    sources: &'a dyn Sources,
+    map: &'a mut SourceMap,
+    problems: &'a mut Vec<Diagnostic>,
+    graph: DiGraph<Option<FileId>, ()>,
+    loaded: FxHashMap<String, (FileId, NodeIndex)>,
+    /// The chain of imports being followed.
+    open: Vec<FileId>,
+    modules: Vec<Module>,
+    complete: bool,
+}
+
+impl Loader<'_> {
+    fn import(&mut self, import: &Import, importer: Option<&str>, from: NodeIndex) -> Option<FileId> {
+        let (Import::File(name) | Import::Standard(name)) = import;
+        let read = self.read(import, importer);
+        self.complete &= read.is_ok();
+        let source = read.map_err(|problem| self.problems.push(problem)).ok()?;
+        let (file, node) = match self.loaded.get(&source.key) {
+            Some(&known) => known,
+            None => self.load(source),
+        };
+        if let Some(first) = self.open.iter().position(|open| *open == file) {
+            let circle: Vec<&str> =
+                self.open[first..].iter().chain([&file]).map(|id| &*self.map.file(*id).name).collect();
+            let message = format!("these files import each other in a circle: {}", circle.join(" → "));
+            self.problems.push(
+                Diagnostic::error(name.span, message)
+                    .help("remove one import, or move what they share to a third file"),
+            );
+        } else {
+            self.graph.add_edge(from, node, ());
+        }
+        Some(file)
+    }
+
+    fn read(&self, import: &Import, importer: Option<&str>) -> Result<SourceFile, Diagnostic> {
+        let name = match import {
+            Import::File(name) => name,
+            Import::Standard(name) => {
+                return self.sources.bundle(&name.text).ok_or_else(|| {
+                    let known = self.sources.bundle_names();
+                    let help =
+                        suggest(&name.text, known.iter().map(String::as_str), "a file of your own goes in quotes");
+                    Diagnostic::error(name.span, format!("there is no standard bundle called `{}`", name.text))
+                        .help(help)
+                });
+            }
+        };
+        let refuse = |cause: String, help: &str| {
+            Diagnostic::error(name.span, format!("cannot read `{}`: {cause}", name.text)).help(help)
+        };
+        if self.open.len() >= limits::NESTING {
+            return Err(refuse(
+                format!("imports are nested more than {} deep", limits::NESTING),
+                "import it from the game itself",
+            ));
+        }
+        let help = if importer.is_some() {
+            "a path is absolute, or relative to the file that imports it"
+        } else {
+            "check the path"
+        };
+        let file = self.sources.file(&name.text, importer).map_err(|cause| refuse(cause, help))?;
+        if file.text.len() > limits::FILE_BYTES {
+            return Err(refuse(
+                format!("it is larger than {} MiB", limits::FILE_BYTES >> 20),
+                "split it into several files",
+            ));
+        }
+        Ok(file)
+    }
+
+    fn load(&mut self, source: SourceFile) -> (FileId, NodeIndex) {
+        let file = self.map.add(source.clone());
+        let node = self.graph.add_node(Some(file));
+        self.loaded.insert(source.key.clone(), (file, node));
+        let parsed = parse_file(file, &source.text, self.problems);
+        self.open.push(file);
+        for sentence in &parsed.sentences {
+            match &sentence.kind {
+                SentenceKind::Import { target, .. } => drop(self.import(target, Some(&source.key), node)),
+                SentenceKind::Broken(_) if self.map.text(sentence.span).starts_with("import") => self.complete = false,
+                _ => {}
+            }
+        }
+        self.open.pop();
+        self.modules.push(Module { file, parsed, precedence: 0 });
+        (file, node)
+    }
+}

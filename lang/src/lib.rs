@@ -1,0 +1,64 @@
+//! Text to a checked program.
+//!
+//! 1. `imports` gathers a game's files through the [`Sources`] trait.
+//! 2. [`syntax`] parses each one: logos, a layout pass, then LALRPOP.
+//! 3. `check` resolves names and types, compiles effects to steps, plans relations, and warns of likely slips.
+//!
+//! The result is a [`Program`]. Every stage carries on after a mistake, so one run reports them all.
+
+mod check;
+pub mod diagnostic;
+pub mod english;
+pub mod ids;
+mod imports;
+pub mod limits;
+pub mod program;
+pub mod source;
+pub mod syntax;
+pub mod value;
+
+use diagnostic::Diagnostic;
+use program::{Program, WrittenMove};
+use source::{SourceFile, SourceMap, Sources, Span};
+
+/// What to load.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub root: String,
+    /// Laid over the game, as if a file imported it and then them.
+    pub bundles: Vec<String>,
+    /// Option names and their values as written. They beat any import's.
+    pub options: Vec<(String, String)>,
+    /// A condition whose free names are to be solved. It is checked with the game because it may count history.
+    pub question: Option<String>,
+}
+
+/// Mistakes, with the texts that they point into.
+#[derive(Clone, Debug)]
+pub struct Mistakes {
+    pub diagnostics: Vec<Diagnostic>,
+    pub sources: SourceMap,
+}
+
+/// Loads and checks a game. The error holds its warnings too.
+pub fn load(sources: &dyn Sources, request: &Request) -> Result<Program, Mistakes> {
+    let (mut map, mut diagnostics) = (SourceMap::default(), Vec::new());
+    let modules = imports::gather(sources, &request.root, &request.bundles, &mut map, &mut diagnostics);
+    let checked = modules.map(|modules| (modules.root, check::game(&modules, request, &mut map, &mut diagnostics)));
+    diagnostic::tidy(&mut diagnostics);
+    match checked {
+        Some((root, (schema, code))) if !diagnostics.iter().any(Diagnostic::is_error) => {
+            Ok(Program { sources: map, root, schema, code, warnings: diagnostics })
+        }
+        _ => Err(Mistakes { diagnostics, sources: map }),
+    }
+}
+
+/// Reads a move such as `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`.
+pub fn read_move(program: &Program, text: &str) -> Result<WrittenMove, Mistakes> {
+    let (mut sources, mut diagnostics) = (program.sources.clone(), Vec::new());
+    let file = sources.add(SourceFile::typed("move", text));
+    let parsed = syntax::parse_expr(text, Span::new(file, 0..text.len()), &mut diagnostics);
+    let written = parsed.and_then(|parsed| check::lone_move(&program.schema, &sources, &parsed, &mut diagnostics));
+    written.filter(|_| diagnostics.is_empty()).ok_or(Mistakes { diagnostics, sources })
+}

@@ -1,0 +1,102 @@
+//! Types, zones and values, written as a designer would write them.
+
+use super::schema::{Parameter, Schema};
+use super::types::{Sort, Type};
+use crate::english;
+use crate::ids::*;
+use crate::value::{Value, show_decimal};
+
+impl std::fmt::Display for Seat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "P{}", self.0 + 1)
+    }
+}
+
+impl Seat {
+    /// Reads `P1`, `P2` and so on.
+    pub fn parse(name: &str) -> Option<Seat> {
+        let digits =
+            name.strip_prefix('P').filter(|digits| digits.starts_with(|c: char| c.is_ascii_digit() && c != '0'))?;
+        Some(Seat(digits.parse::<u32>().ok()? - 1))
+    }
+}
+
+impl Schema {
+    pub fn sort_name(&self, sort: Sort) -> &str {
+        match sort {
+            Sort::Number => "Number",
+            Sort::Decimal => "Decimal",
+            Sort::Text | Sort::ZoneName => "Text",
+            Sort::Boolean => "Boolean",
+            Sort::Tag(Some(set)) => self.tag_sets.name(set),
+            Sort::Tag(None) => "Tag",
+            Sort::Player => "Player",
+            Sort::Item(Some(kind)) => self.kinds.name(kind),
+            Sort::Item(None) => "Item",
+            Sort::Zone => "CardGroup",
+            Sort::State => "State",
+            Sort::Any | Sort::Broken => "value",
+        }
+    }
+
+    /// "a Number", "a list of Item".
+    pub fn describe_type(&self, ty: Type) -> String {
+        match ty {
+            Type { sort, list: true } => format!("a list of {}", self.sort_name(sort)),
+            Type::ZONE => "a zone (CardGroup)".to_owned(),
+            Type { sort, .. } => english::a(self.sort_name(sort)),
+        }
+    }
+
+    /// `Move(Originator, Card, Reason, Source, Destination)`.
+    pub fn signature(name: &str, parameters: &[Parameter]) -> String {
+        format!("{name}({})", parameters.iter().map(|parameter| &*parameter.name).collect::<Vec<_>>().join(", "))
+    }
+
+    /// The names from the outermost zone down to `kind`.
+    pub fn zone_names(&self, kind: ZoneKindId) -> Vec<&str> {
+        let mut names: Vec<&str> = self.zone_lineage(kind).map(|kind| self.zone_kinds.name(kind)).collect();
+        names.reverse();
+        names
+    }
+
+    /// `P1.PlayArea.Head`, `State.General.Discard`, `*.Hand`.
+    pub fn zone_path(&self, zone: ZoneId) -> String {
+        let start = match self.zones[zone].owner {
+            _ if zone == ZoneId::INPUT => return "Input.Deck".to_owned(),
+            Some(seat) => seat.to_string(),
+            None if self.spans_seats(zone) => "*".to_owned(),
+            None => "State.General".to_owned(),
+        };
+        format!("{start}.{}", self.zone_names(self.zones[zone].kind).join("."))
+    }
+
+    pub fn item_name(&self, item: ItemId) -> &str {
+        self.cards.name(self.items[item])
+    }
+
+    /// A value with no quotes around it. Only a decimal needs its `sort` to be told from a number.
+    pub fn show(&self, value: Value, sort: Sort) -> String {
+        let number =
+            value.number().map(|number| if sort == Sort::Decimal { show_decimal(number) } else { number.to_string() });
+        let text = value.text().filter(|text| text.index() < self.texts.len()).map(|text| self.texts.name(text));
+        let name = text
+            .or_else(|| Some(self.item_name(value.item()?)))
+            .or_else(|| Some(self.tags.name(value.tag()?)))
+            .or_else(|| Some(self.states.name(value.state()?)));
+        number
+            .or_else(|| name.map(str::to_owned))
+            .or_else(|| Some(value.seat()?.to_string()))
+            .or_else(|| Some(self.zone_path(value.zone()?)))
+            .unwrap_or_else(|| if value.is_empty() { "empty".to_owned() } else { (value == Value::TRUE).to_string() })
+    }
+
+    /// A value as it is written in a rule or a move.
+    pub fn spell(&self, value: Value, sort: Sort) -> String {
+        let shown = self.show(value, sort);
+        if value.item().is_none() && value.text().is_none() {
+            return shown;
+        }
+        format!("\"{}\"", shown.replace('\\', "\\\\").replace('"', "\\\""))
+    }
+}

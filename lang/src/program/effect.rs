@@ -1,0 +1,132 @@
+//! Effects, compiled to flat steps so that one can stop at a pick and be copied there.
+
+use super::expr::{Expr, Register, Variable};
+use crate::ids::*;
+use crate::source::Span;
+use crate::value::Arithmetic;
+
+/// What an operation does once nothing has stopped it.
+#[derive(Clone, Debug, Default)]
+pub enum Act {
+    /// A built-in operation, or one that only raises events.
+    #[default]
+    Own,
+    Body(BodyId),
+    Shortcut {
+        operation: OperationId,
+        arguments: Vec<Expr>,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub steps: Vec<(Step, Span)>,
+    pub locals: usize,
+    pub lists: usize,
+    /// Whether it has a `return`. If not, its result is the last card that it moved.
+    pub returns: bool,
+    /// The trigger, or the operation's declaration.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Assign(Assignment),
+    Jump(usize),
+    JumpUnless(Expr, usize),
+    /// Takes one from a local, or leaves the loop if it is used up.
+    CountDown {
+        left: usize,
+        exit: usize,
+    },
+    /// Puts the next element of a list in `into`, or leaves the loop.
+    Next {
+        list: usize,
+        cursor: usize,
+        into: Variable,
+        exit: usize,
+    },
+    Perform(Call),
+    Deal {
+        count: Expr,
+        from: Expr,
+        hand: ZoneKindId,
+    },
+    Pick(Box<Pick>),
+    Find(Box<Selection>),
+    /// Asks a player, and jumps if they decline.
+    Offer {
+        player: Expr,
+        declined: usize,
+    },
+    /// Names the top card, or cards, of a list.
+    Take {
+        cards: Expr,
+        count: Expr,
+        into: Variable,
+    },
+    Show {
+        player: Expr,
+        cards: Expr,
+        to_all: bool,
+    },
+    AddRule(AdditionId),
+    RemoveRule(RuleNameId),
+    RequestTransition(Expr),
+    Return(Option<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub target: Target,
+    /// `+=` or `-=`. On a list, they add and remove elements.
+    pub change: Option<Arithmetic>,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    Variable(Variable),
+    Property(PropertyId, Expr),
+    ActivePlayer,
+}
+
+/// An operation run by an effect, perhaps several times over.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub operation: OperationId,
+    /// A `Move` whose source is the word `empty` takes each card from where it is.
+    pub arguments: Vec<Expr>,
+    pub repetition: Repetition,
+    pub result: Option<Variable>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Repetition {
+    Once,
+    Times(Expr),
+    /// Once for each element of the list at this position.
+    Batch(usize),
+    /// Once, for the first element of the list at this position that the rules let through.
+    AnyCopy(usize),
+}
+
+/// What a `picks` or `find` chooses from.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub among: Expr,
+    pub element: Register,
+    pub condition: Option<Expr>,
+    pub reason: Option<TagId>,
+    /// A list, or a single value.
+    pub into: Variable,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pick {
+    pub player: Expr,
+    pub count: Expr,
+    pub up_to: bool,
+    pub at_random: bool,
+    pub selection: Selection,
+}

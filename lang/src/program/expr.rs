@@ -1,0 +1,336 @@
+//! Typed values and conditions.
+
+use super::types::Type;
+use crate::ids::*;
+use crate::limits;
+use crate::source::Span;
+use crate::value::{Arithmetic, Order, Value};
+
+/// One of the few cells that an expression reads its names from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Register(pub u8);
+
+impl Register {
+    /// The card that a rule is written on.
+    pub const THIS: Register = Register(limits::CLAUSE_NAMES as u8);
+    pub const OWNER: Register = Register(Self::THIS.0 + 1);
+    /// The effect's player.
+    pub const ACTOR: Register = Register(Self::THIS.0 + 2);
+    /// The parameters of a pattern inside `History.Count`, or the values kept from its event.
+    pub const FIRST_EVENT: Register = Register(Self::THIS.0 + 3);
+    /// The elements of the lists being searched.
+    pub const FIRST_ELEMENT: Register = Register(Self::FIRST_EVENT.0 + limits::PARAMETERS as u8);
+    pub const COUNT: usize = Self::FIRST_ELEMENT.0 as usize + 7;
+
+    /// A pattern's parameter, a clause's name, or the holder of a computed property.
+    pub const fn argument(position: usize) -> Register {
+        Register(position as u8)
+    }
+
+    pub const fn after(self, steps: usize) -> Register {
+        Register(self.0 + steps as u8)
+    }
+
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub const fn bit(self) -> u32 {
+        1 << self.0
+    }
+}
+
+/// Where a name's value is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variable {
+    Register(Register),
+    /// In the running effect, or kept by an added rule.
+    Local(usize),
+    List(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+/// Two expressions are equal when they say the same, wherever they are written.
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExprKind {
+    Constant(Value),
+    Variable(Variable),
+    Global(Global),
+    /// The holder is `empty` for a property of `State`.
+    Stored(PropertyId, Box<Expr>),
+    Computed(PropertyId, Box<Expr>),
+    Unary(Unary, Box<Expr>),
+    Binary(Binary, Box<[Expr; 2]>),
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    If(Box<[Expr; 3]>),
+    List(Vec<Expr>),
+    /// Runs through a list with each element in a register.
+    Search {
+        search: Search,
+        element: Register,
+        parts: Box<[Expr; 2]>,
+    },
+    /// A missing argument is `_`.
+    Related(RelationId, Vec<Option<Expr>>),
+    /// How many counted events pass `test`, which reads what was kept of each.
+    History {
+        counter: CounterId,
+        this_turn: bool,
+        test: Box<Expr>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Global {
+    ActivePlayer,
+    DecidingPlayer,
+    Phase,
+    Done,
+    /// Those still in the game, from the active player round.
+    Players,
+    /// A seat that is empty when fewer play.
+    Seat(Seat),
+    /// Every value of the list's type.
+    Every,
+    Copies(CardId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unary {
+    Not,
+    Location,
+    ZoneOwner,
+    ZoneName,
+    Next,
+    Previous,
+    /// A player's zone, or a zone's sub-zone.
+    Zone(ZoneKindId),
+    Contents,
+    Types,
+    Count,
+    Top,
+    Bottom,
+    /// Of a list.
+    IsEmpty,
+    /// Whether a picked value, or an item, has this sort.
+    IsOf(super::Sort),
+    HasZoneType(TagId),
+    HasSubZones,
+    /// Whether a transition leads from the present state to this one.
+    IsReachable,
+    /// A tag's place in its set.
+    Position(TagSetId),
+    ToDecimal,
+    /// A decimal rounded down to a whole number.
+    Floor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Equals,
+    Order(Order),
+    Arithmetic(Arithmetic),
+    /// A value and a list.
+    IsAmong,
+    /// Two zones.
+    IsWithin,
+    /// An item and a tag.
+    HasType,
+    /// The first value, or the second if that is empty.
+    OrElse,
+    /// A list and how many of it to take, from the top.
+    Take,
+    /// The numbers from one to another.
+    Range,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Search {
+    Any,
+    Where,
+    Sum,
+    Max,
+    Min,
+    Highest,
+    Lowest,
+}
+
+impl Expr {
+    pub fn constant(value: impl Into<Value>, ty: Type, span: Span) -> Expr {
+        Expr { kind: ExprKind::Constant(value.into()), ty, span }
+    }
+
+    pub fn register(register: Register, ty: Type, span: Span) -> Expr {
+        Expr { kind: ExprKind::Variable(Variable::Register(register)), ty, span }
+    }
+
+    pub fn global(global: Global, ty: Type, span: Span) -> Expr {
+        Expr { kind: ExprKind::Global(global), ty, span }
+    }
+
+    pub fn broken(span: Span) -> Expr {
+        Expr::constant(Value::EMPTY, Type::BROKEN, span)
+    }
+
+    #[must_use]
+    pub fn unary(self, operator: Unary, ty: Type) -> Expr {
+        Expr { span: self.span, ty, kind: ExprKind::Unary(operator, Box::new(self)) }
+    }
+
+    #[must_use]
+    pub fn binary(self, operator: Binary, right: Expr, ty: Type) -> Expr {
+        Expr { span: self.span, ty, kind: ExprKind::Binary(operator, Box::new([self, right])) }
+    }
+
+    #[must_use]
+    pub fn test(self, operator: Binary, right: Expr) -> Expr {
+        self.binary(operator, right, Type::BOOLEAN)
+    }
+
+    #[must_use]
+    pub fn search(self, search: Search, element: Register, body: Expr, ty: Type) -> Expr {
+        Expr { span: self.span, ty, kind: ExprKind::Search { search, element, parts: Box::new([self, body]) } }
+    }
+
+    #[must_use]
+    pub fn negated(self) -> Expr {
+        self.unary(Unary::Not, Type::BOOLEAN)
+    }
+
+    #[must_use]
+    pub fn at(self, span: Span) -> Expr {
+        Expr { span, ..self }
+    }
+
+    /// The conjunction, flattened. With no conditions it is true.
+    pub fn all(conditions: impl IntoIterator<Item = Expr>, span: Span) -> Expr {
+        let flatten = |condition: Expr| match condition.kind {
+            ExprKind::And(inner) => inner,
+            _ => vec![condition],
+        };
+        Expr { kind: ExprKind::And(conditions.into_iter().flat_map(flatten).collect()), ty: Type::BOOLEAN, span }
+    }
+
+    pub fn conjuncts(&self) -> &[Expr] {
+        match &self.kind {
+            ExprKind::And(conditions) => conditions,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn as_constant(&self) -> Option<Value> {
+        if let ExprKind::Constant(value) = self.kind { Some(value) } else { None }
+    }
+
+    pub fn as_register(&self) -> Option<Register> {
+        if let ExprKind::Variable(Variable::Register(register)) = self.kind { Some(register) } else { None }
+    }
+
+    pub fn as_unary(&self, operator: Unary) -> Option<&Expr> {
+        match &self.kind {
+            ExprKind::Unary(own, inner) if *own == operator => Some(inner),
+            _ => None,
+        }
+    }
+
+    pub fn as_binary(&self, operator: Binary) -> Option<&[Expr; 2]> {
+        match &self.kind {
+            ExprKind::Binary(own, sides) if *own == operator => Some(sides),
+            _ => None,
+        }
+    }
+
+    pub fn children(&self) -> Vec<&Expr> {
+        use ExprKind::*;
+        match &self.kind {
+            Constant(_) | Variable(_) | Global(_) => Vec::new(),
+            Stored(_, inner) | Computed(_, inner) | Unary(_, inner) | History { test: inner, .. } => vec![inner],
+            Binary(_, parts) | Search { parts, .. } => parts.iter().collect(),
+            If(parts) => parts.iter().collect(),
+            And(parts) | Or(parts) | List(parts) => parts.iter().collect(),
+            Related(_, arguments) => arguments.iter().flatten().collect(),
+        }
+    }
+
+    pub fn children_mut(&mut self) -> Vec<&mut Expr> {
+        use ExprKind::*;
+        match &mut self.kind {
+            Constant(_) | Variable(_) | Global(_) => Vec::new(),
+            Stored(_, inner) | Computed(_, inner) | Unary(_, inner) | History { test: inner, .. } => vec![inner],
+            Binary(_, parts) | Search { parts, .. } => parts.iter_mut().collect(),
+            If(parts) => parts.iter_mut().collect(),
+            And(parts) | Or(parts) | List(parts) => parts.iter_mut().collect(),
+            Related(_, arguments) => arguments.iter_mut().flatten().collect(),
+        }
+    }
+
+    /// This expression and all those inside it.
+    pub fn parts(&self) -> Vec<&Expr> {
+        let mut parts = vec![self];
+        let mut next = 0;
+        while let Some(part) = parts.get(next) {
+            parts.extend(part.children());
+            next += 1;
+        }
+        parts
+    }
+
+    /// The registers that it reads and does not itself fill, a bit each.
+    pub fn registers(&self) -> u32 {
+        let inner = self.children().iter().fold(0, |bits, child| bits | child.registers());
+        match self.kind {
+            ExprKind::Variable(Variable::Register(register)) => register.bit(),
+            ExprKind::Search { element, .. } => inner & !element.bit(),
+            ExprKind::History { .. } => inner & !EVENT_REGISTERS,
+            _ => inner,
+        }
+    }
+
+    pub fn reads_locals(&self) -> bool {
+        let is_local = |part: &&Expr| {
+            matches!(
+                part.kind,
+                ExprKind::Variable(Variable::Local(_) | Variable::List(_)) | ExprKind::Global(Global::Done)
+            )
+        };
+        self.parts().iter().any(is_local)
+    }
+}
+
+/// The bits of the registers that `History.Count` fills.
+pub const EVENT_REGISTERS: u32 = Register::FIRST_ELEMENT.bit() - Register::FIRST_EVENT.bit();
+
+/// A `because` text.
+#[derive(Clone, Debug)]
+pub struct Template(pub Vec<TemplatePart>);
+
+#[derive(Clone, Debug)]
+pub enum TemplatePart {
+    Text(String),
+    Value(Expr),
+}
+
+/// One pattern inside `History.Count`. An event is matched as it happens, and only what is needed later is kept.
+#[derive(Clone, Debug)]
+pub struct Counter {
+    pub operation: OperationId,
+    pub cause: Option<super::Cause>,
+    /// Both read the event's arguments from the event registers.
+    pub matches: Expr,
+    pub keeps: Vec<Expr>,
+    /// The pattern.
+    pub span: Span,
+}

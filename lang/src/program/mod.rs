@@ -1,0 +1,89 @@
+//! A checked game: every name resolved to an id, every value typed, every effect compiled to steps.
+
+mod describe;
+mod effect;
+mod expr;
+mod logic;
+mod rule;
+mod scenario;
+mod schema;
+mod types;
+
+pub use effect::*;
+pub use expr::*;
+pub use logic::*;
+pub use rule::*;
+pub use scenario::*;
+pub use schema::*;
+pub use types::*;
+
+use crate::diagnostic::Diagnostic;
+use crate::ids::*;
+use crate::source::{SourceMap, Span};
+
+/// A game with no errors in it.
+#[derive(Debug)]
+pub struct Program {
+    pub sources: SourceMap,
+    /// The file that was asked for.
+    pub root: FileId,
+    pub schema: Schema,
+    pub code: Code,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// What a game's sentences say about the things in its [`Schema`].
+#[derive(Debug, Default)]
+pub struct Code {
+    /// The built-in rules, then the imports', then the file's own: the order of preferences.
+    pub rules: List<RuleId, Rule>,
+    pub additions: List<AdditionId, Addition>,
+    pub bodies: List<BodyId, Body>,
+    /// What each operation does.
+    pub acts: List<OperationId, Act>,
+    /// The formula of each computed property, with its holder in register 0.
+    pub formulas: List<PropertyId, Option<Expr>>,
+    /// Whether anything assigns to each property. The others stay out of the state.
+    pub assigned: List<PropertyId, bool>,
+    pub counters: List<CounterId, Counter>,
+    pub transitions: Vec<Transition>,
+    pub logic: Logic,
+    pub scenarios: Vec<Scenario>,
+    /// The `query` that the game was loaded to answer.
+    pub question: Option<Question>,
+}
+
+/// One `define transition`.
+#[derive(Debug)]
+pub struct Transition {
+    pub from: StateId,
+    pub to: StateId,
+    /// When it is taken with nobody asking.
+    pub when: Option<Expr>,
+    pub span: Span,
+}
+
+impl Code {
+    /// `operation`, what it is a shortcut for, what that is a shortcut for, and so on.
+    pub fn chain(&self, operation: OperationId) -> impl Iterator<Item = OperationId> + '_ {
+        std::iter::successors(Some(operation), |&outer| match &self.acts[outer] {
+            Act::Shortcut { operation, .. } => Some(*operation),
+            _ => None,
+        })
+    }
+
+    pub fn has_shortcuts(&self, operation: OperationId) -> bool {
+        self.acts.values().any(|act| matches!(act, Act::Shortcut { operation: inner, .. } if *inner == operation))
+    }
+
+    /// The operations that players can be offered between effects: those with a permission and no shortcuts.
+    pub fn offered(&self) -> Vec<OperationId> {
+        let mut permitted = vec![false; self.acts.len()];
+        for rule in self.rules.values().filter(|rule| rule.kind == RuleKind::Permission && rule.built_in().is_none()) {
+            permitted[rule.operation.index()] = true;
+        }
+        let is_permitted = |operation: OperationId| self.chain(operation).any(|link| permitted[link.index()]);
+        let is_free = |operation: OperationId| !self.has_shortcuts(operation) && !operation.belongs_to_effects();
+        self.acts.ids().filter(|&operation| is_permitted(operation) && is_free(operation)).collect()
+    }
+}

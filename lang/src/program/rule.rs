@@ -1,0 +1,141 @@
+//! Rules and triggers.
+
+use super::expr::{Expr, Template, Variable};
+use crate::ids::*;
+use crate::source::Span;
+pub use crate::syntax::ast::{Cause, Timing};
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub kind: RuleKind,
+    pub operation: OperationId,
+    pub cause: Option<Cause>,
+    /// The moves that it is about, guards included. The arguments are in the first registers.
+    pub about: Expr,
+    /// What a requirement asks of those moves.
+    pub demand: Option<Expr>,
+    /// The blocks that name it, outermost first.
+    pub names: Vec<RuleNameId>,
+    pub because: Option<Template>,
+    pub home: Home,
+    /// Lower runs first, among the triggers of different files.
+    pub precedence: usize,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleKind {
+    Permission,
+    Prohibition,
+    Requirement,
+    Preference,
+    Exemption(RuleNameId),
+    Trigger(Timing, BodyId),
+}
+
+/// What keeps a rule in force.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    BuiltIn(BuiltIn),
+    Game,
+    Card(CardId, Reach),
+    Added(AdditionId),
+}
+
+/// Where a card must be for one of its rules to apply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    InPlay,
+    /// Anywhere, because it is about the card itself.
+    Itself,
+    Anywhere,
+}
+
+/// The rules that every game has. They go to the solver like any other, so `why` explains them too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuiltIn {
+    // The solver matches these itself. Their order gives their ids.
+    /// Permits the answers to an open pick or option.
+    Answer,
+    GameOver,
+    NotDeciding,
+    QuestionOpen,
+    NoQuestion,
+    HasShortcuts,
+    /// An argument is not among the values that players are offered.
+    NotOffered,
+    NothingToMove,
+    OutsidePick,
+    FailsPickCondition,
+    AlreadyPicked,
+    MustPickMore,
+    // These have conditions.
+    NotInSource,
+    SameZone,
+    ParentZone,
+    NoSuchTransition,
+    /// The argument at this position is outside its declared type.
+    WrongArgument(usize),
+}
+
+impl BuiltIn {
+    pub const MATCHED_BY_SOLVER: [BuiltIn; 12] = [
+        Self::Answer,
+        Self::GameOver,
+        Self::NotDeciding,
+        Self::QuestionOpen,
+        Self::NoQuestion,
+        Self::HasShortcuts,
+        Self::NotOffered,
+        Self::NothingToMove,
+        Self::OutsidePick,
+        Self::FailsPickCondition,
+        Self::AlreadyPicked,
+        Self::MustPickMore,
+    ];
+
+    /// The id of a rule that the solver matches itself.
+    pub fn id(self) -> RuleId {
+        RuleId::at(Self::MATCHED_BY_SOLVER.iter().take_while(|earlier| **earlier != self).count())
+    }
+}
+
+impl Rule {
+    pub fn built_in(&self) -> Option<BuiltIn> {
+        if let Home::BuiltIn(which) = self.home { Some(which) } else { None }
+    }
+
+    pub fn timing(&self) -> Option<Timing> {
+        if let RuleKind::Trigger(timing, _) = self.kind { Some(timing) } else { None }
+    }
+
+    /// The innermost name.
+    pub fn name(&self) -> Option<RuleNameId> {
+        self.names.last().copied()
+    }
+}
+
+impl RuleKind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Permission => "permission",
+            Self::Prohibition => "prohibition",
+            Self::Requirement => "requirement",
+            Self::Preference => "preference",
+            Self::Exemption(_) => "exemption",
+            Self::Trigger(..) => "trigger",
+        }
+    }
+}
+
+/// One `add rule` sentence. Its rules are those whose home it is.
+#[derive(Clone, Debug)]
+pub struct Addition {
+    pub name: Option<RuleNameId>,
+    /// Entering any of these ends it.
+    pub until: Vec<StateId>,
+    pub once: bool,
+    /// The effect's names that it keeps, each with where its rules read it.
+    pub keeps: Vec<(Variable, Variable)>,
+    pub span: Span,
+}

@@ -1,0 +1,59 @@
+//! Scenarios, and moves as they are written in one or typed at a prompt.
+
+use super::effect::Assignment;
+use super::expr::Expr;
+use crate::ids::*;
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub name: String,
+    pub players: usize,
+    pub seed: u64,
+    /// Whether the game is set up as usual: it is, unless the scenario opens by giving a state.
+    pub sets_up: bool,
+    pub lines: Vec<(Line, Span)>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Line {
+    State(StateId),
+    Cards { cards: Vec<CardId>, zone: Expr },
+    Value(Assignment),
+    Do(WrittenMove),
+    Expect(Expr),
+    ExpectMove { action: WrittenMove, allowed: bool, by: Option<RuleNameId> },
+}
+
+impl Line {
+    pub fn is_given(&self) -> bool {
+        matches!(self, Line::State(_) | Line::Cards { .. } | Line::Value(_))
+    }
+}
+
+impl Scenario {
+    /// Without an `expect`, a scenario only names a position.
+    pub fn expects(&self) -> bool {
+        self.lines.iter().any(|(line, _)| matches!(line, Line::Expect(_) | Line::ExpectMove { .. }))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct WrittenMove {
+    pub operation: OperationId,
+    /// A `Pick` may leave out its reason.
+    pub arguments: Vec<WrittenArgument>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum WrittenArgument {
+    Value(Expr),
+    /// Any copy, or those in a zone, or the nth of them from the top.
+    Card {
+        card: CardId,
+        zone: Option<Expr>,
+        copy: Option<usize>,
+    },
+}

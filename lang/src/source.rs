@@ -1,0 +1,110 @@
+//! Source texts, places in them, and the trait through which they arrive.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::ids::FileId;
+
+/// Where `.law` text comes from: a disk, the binary, an editor's buffers.
+pub trait Sources {
+    /// Reads `path`, relative to the file whose key is `importer` if there is one.
+    ///
+    /// The error finishes the sentence "cannot read the file: …".
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String>;
+
+    /// The standard bundle that `import std.NAME.` names.
+    fn bundle(&self, name: &str) -> Option<SourceFile>;
+
+    /// The names of the standard bundles, for suggestions.
+    fn bundle_names(&self) -> Vec<String>;
+}
+
+/// One text.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// The same for every spelling of one file's path, so that it is loaded once.
+    pub key: String,
+    /// What messages call the file.
+    pub name: String,
+    pub text: Arc<str>,
+}
+
+impl SourceFile {
+    /// A text that is not a file, such as a move typed on the command line.
+    pub fn typed(name: &str, text: &str) -> Self {
+        Self { key: format!("<{name}>"), name: name.to_owned(), text: text.into() }
+    }
+}
+
+/// A stretch of one file, in bytes. The default is no place at all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: Range<usize>) -> Self {
+        Self { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Self {
+        Self { end: last.end.max(self.start), ..self }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn contains(self, inner: Span) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
+
+    /// This span, unless it stands for no place.
+    pub fn placed(self) -> Option<Span> {
+        (self != Span::default()).then_some(self)
+    }
+}
+
+/// Every text of one program.
+#[derive(Clone, Debug, Default)]
+pub struct SourceMap {
+    files: Vec<SourceFile>,
+}
+
+impl SourceMap {
+    pub fn add(&mut self, file: SourceFile) -> FileId {
+        self.files.push(file);
+        FileId::at(self.files.len() - 1)
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.index()]
+    }
+
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.file(span.file).text.get(span.range()).unwrap_or_default()
+    }
+
+    /// The text of `span` on one line.
+    pub fn quote(&self, span: Span) -> String {
+        self.text(span).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The line on which `span` starts, counted from 1.
+    pub fn line(&self, span: Span) -> usize {
+        let text = self.file(span.file).text.as_bytes();
+        1 + text.iter().take(span.start as usize).filter(|&&byte| byte == b'\n').count()
+    }
+
+    /// `file:line`.
+    pub fn place(&self, span: Span) -> String {
+        format!("{}:{}", self.file(span.file).name, self.line(span))
+    }
+}

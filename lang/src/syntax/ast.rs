@@ -1,0 +1,434 @@
+//! The syntax tree. Any sentence may stand anywhere; the checker says where one does not belong.
+
+use crate::source::Span;
+use crate::value::{Arithmetic, Order};
+
+/// A name, a word or a quoted text, in its place.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sentence {
+    pub kind: SentenceKind,
+    /// Without the block.
+    pub span: Span,
+    pub block: Option<Vec<Sentence>>,
+}
+
+impl Sentence {
+    pub fn children(&self) -> &[Sentence] {
+        self.block.as_deref().unwrap_or_default()
+    }
+
+    /// Visits this sentence and all those inside it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Sentence)) {
+        visit(self);
+        self.children().iter().for_each(|child| child.walk(visit));
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum SentenceKind {
+    // Declarations
+    Import {
+        target: Import,
+        options: Vec<(Name, Expr)>,
+    },
+    Game {
+        title: Name,
+        fewest: i64,
+        most: i64,
+    },
+    Zone {
+        name: Name,
+        traits: Vec<(ZoneTrait, Span)>,
+    },
+    Tag {
+        name: Name,
+        values: Vec<Name>,
+    },
+    Property(Box<Property>),
+    Option {
+        name: Name,
+        ty: TypeName,
+        default: Expr,
+    },
+    Relation {
+        name: Name,
+        parameters: Vec<Parameter>,
+    },
+    Operation(Box<Operation>),
+    State(Name),
+    Transition {
+        from: Name,
+        to: Name,
+        when: Option<Expr>,
+    },
+    Group {
+        name: Name,
+        states: Vec<Name>,
+    },
+    LowestWins(Name),
+    Field(Field),
+
+    // Rules
+    Rules(Vec<Rule>),
+    When(Expr),
+    During(Vec<Name>),
+    Named(Name),
+    Anywhere,
+    Trigger {
+        timing: Timing,
+        pattern: Expr,
+        when: Option<Expr>,
+    },
+    Clause {
+        head: Expr,
+        body: Expr,
+    },
+    /// An operation called by name, or a fact.
+    Bare(Expr),
+
+    // Effects
+    If(Expr),
+    Else(Option<Expr>),
+    While(Expr),
+    Repeat(Expr),
+    For {
+        name: Name,
+        list: Expr,
+    },
+    Offer(Expr),
+    AddRule {
+        name: Option<Name>,
+        until: Option<Name>,
+        once: bool,
+    },
+    RemoveRule(Name),
+    TransitionTo(Expr),
+    Assign(Assignment),
+    Let {
+        name: Name,
+        value: Expr,
+    },
+    Return(Expr),
+    Stop,
+    Pick {
+        player: Expr,
+        amount: Amount,
+        selection: Box<Selection>,
+    },
+    Find(Box<Selection>),
+    Move {
+        cards: Expr,
+        from: Option<Expr>,
+        to: Expr,
+        reason: Option<Name>,
+    },
+    Shuffle(Expr),
+    Deal {
+        count: Expr,
+        from: Expr,
+    },
+    /// `take`, or `reveals … from`.
+    Take {
+        revealer: Option<Expr>,
+        count: Option<Expr>,
+        name: Name,
+        from: Expr,
+    },
+    Reveal {
+        player: Expr,
+        cards: Expr,
+    },
+    Look {
+        player: Expr,
+        cards: Expr,
+    },
+    Phrase(Vec<PhrasePart>),
+    /// `{ … }` with no header.
+    Braces,
+
+    // Scenarios
+    Scenario(Name),
+    GivenPlayers(i64),
+    GivenSeed(i64),
+    GivenState(Name),
+    GivenCards {
+        cards: Vec<Name>,
+        zone: Expr,
+    },
+    GivenValue(Assignment),
+    Do(Expr),
+    Expect(Expr),
+    ExpectMove {
+        action: Expr,
+        allowed: bool,
+        by: Option<Name>,
+    },
+
+    /// Its mistake is already reported. It keeps the names that it may have meant to introduce.
+    Broken(Vec<String>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Import {
+    File(Name),
+    Standard(Name),
+}
+
+#[derive(Clone, Debug)]
+pub enum ZoneTrait {
+    ForEach(Name),
+    Inside(Name),
+    VisibleTo(Name),
+    Hidden,
+    InPlay,
+    OfType(Name),
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeName {
+    pub name: Name,
+    pub list: bool,
+    pub range: Option<Box<(Expr, Expr)>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Name,
+    pub ty: TypeName,
+}
+
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub redefines: bool,
+    pub holder: Name,
+    pub name: Name,
+    pub ty: TypeName,
+    pub default: Option<Expr>,
+    pub formula: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Operation {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub shortcut: Option<Expr>,
+    pub written: Vec<Name>,
+}
+
+/// `Key: value, value`, or a header such as `Card (2):`.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub key: Name,
+    pub copies: Option<i64>,
+    pub values: Vec<Expr>,
+    /// The state in `Event: BeforeEnd STATE`.
+    pub state: Option<Name>,
+    pub when: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub pattern: Expr,
+    pub verdict: Verdict,
+    pub because: Option<Name>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Allowed,
+    NotAllowed { if_able: bool },
+    Necessary { if_able: bool },
+    Exempt(Name),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    Instead,
+    Before,
+    After,
+}
+
+/// Whether a player chose an operation or an effect ran it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    Choice,
+    Effect,
+}
+
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub target: Expr,
+    /// `+=` or `-=`.
+    pub change: Option<Arithmetic>,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub enum Amount {
+    One,
+    Exactly(Expr),
+    UpTo(Expr),
+}
+
+/// What follows `picks` or `find`.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub all: bool,
+    pub name: Name,
+    pub qualifiers: Vec<(Qualifier, Span)>,
+    pub condition: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Qualifier {
+    For(Name),
+    In(Expr),
+    Between(Expr, Expr),
+    OfType(Name),
+    AtRandom,
+}
+
+#[derive(Clone, Debug)]
+pub enum PhrasePart {
+    Word(Name),
+    Value(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Number(i64),
+    Decimal(i64),
+    Text(String),
+    Boolean(bool),
+    Empty,
+    This,
+    Done,
+    /// `_`
+    Anything,
+    /// `*`
+    Everyone,
+    Name(String),
+    List(Vec<Expr>),
+    Member(Box<Expr>, Name),
+    Method(Box<Expr>, Name, Vec<Expr>),
+    Call(Name, Vec<Expr>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Binary(Binary, Box<Expr>, Box<Expr>),
+    OfType(Box<Expr>, Name),
+    If(Box<[Expr; 3]>),
+    Find(Box<Selection>),
+    /// `this as Card`
+    As(Box<Expr>, Name),
+    /// `Other.Rank for each Other`
+    ForEach(Box<Expr>, Name),
+    By(Box<Expr>, Cause),
+    /// `"Bolts" #2`
+    Copy(Box<Expr>, i64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    And,
+    Or,
+    Where,
+    Is,
+    IsIn,
+    /// A bare `in`, which tells copies apart in a move.
+    In,
+    Order(Order),
+    Arithmetic(Arithmetic),
+}
+
+impl Expr {
+    pub fn binary(operator: Binary, left: Expr, right: Expr) -> Expr {
+        Expr { span: left.span.to(right.span), kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)) }
+    }
+
+    /// `not` around this test if `negated`, over the same words.
+    pub fn negated_if(self, negated: bool) -> Expr {
+        if negated { Expr { span: self.span, kind: ExprKind::Not(Box::new(self)) } } else { self }
+    }
+
+    pub fn as_name(&self) -> Option<Name> {
+        let ExprKind::Name(text) = &self.kind else { return None };
+        Some(Name { text: text.clone(), span: self.span })
+    }
+
+    pub fn is_name(&self, name: &str) -> bool {
+        matches!(&self.kind, ExprKind::Name(own) if own == name)
+    }
+
+    /// The two sides, if this is `operator`.
+    pub fn split(&self, operator: Binary) -> Option<(&Expr, &Expr)> {
+        match &self.kind {
+            ExprKind::Binary(own, left, right) if *own == operator => Some((left, right)),
+            _ => None,
+        }
+    }
+
+    /// The operands of a chain of `operator`, in order.
+    pub fn chain(&self, operator: Binary) -> Vec<&Expr> {
+        let (mut operands, mut rest) = (Vec::new(), self);
+        while let Some((left, right)) = rest.split(operator) {
+            operands.push(right);
+            rest = left;
+        }
+        operands.push(rest);
+        operands.reverse();
+        operands
+    }
+
+    /// This expression and all those inside it, outermost and leftmost first.
+    pub fn parts(&self) -> Vec<&Expr> {
+        use ExprKind::*;
+        let (mut parts, mut waiting) = (Vec::new(), vec![self]);
+        while let Some(part) = waiting.pop() {
+            parts.push(part);
+            match &part.kind {
+                Member(inner, _) | Not(inner) | Negate(inner) | OfType(inner, _) => waiting.push(inner),
+                As(inner, _) | ForEach(inner, _) | By(inner, _) | Copy(inner, _) => waiting.push(inner),
+                Method(subject, _, arguments) => waiting.extend(arguments.iter().rev().chain([&**subject])),
+                Call(_, arguments) | List(arguments) => waiting.extend(arguments.iter().rev()),
+                Binary(_, left, right) => waiting.extend([&**right, &**left]),
+                If(branches) => waiting.extend(branches.iter().rev()),
+                Find(selection) => {
+                    waiting.extend(&selection.condition);
+                    for (qualifier, _) in &selection.qualifiers {
+                        match qualifier {
+                            Qualifier::In(list) => waiting.push(list),
+                            Qualifier::Between(low, high) => waiting.extend([high, low]),
+                            _ => {}
+                        }
+                    }
+                }
+                Number(_) | Decimal(_) | Text(_) | Boolean(_) | Empty | This | Done | Anything | Everyone | Name(_) => {
+                }
+            }
+        }
+        parts
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        self.parts().iter().any(|part| part.is_name(name))
+    }
+}
+
+impl From<Name> for Expr {
+    fn from(name: Name) -> Expr {
+        Expr { kind: ExprKind::Name(name.text), span: name.span }
+    }
+}

@@ -1,0 +1,214 @@
+//! Text to tokens, with logos.
+
+use logos::Logos;
+
+use super::token::{Lexeme, Token, is_keyword};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use crate::value::DECIMAL_SCALE;
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq)]
+#[logos(skip r"[ \t\r\u{a0}\u{feff}]+")]
+enum Raw {
+    #[token("\n")]
+    Newline,
+    #[regex(r"//[^\n]*", allow_greedy = true)]
+    Comment,
+    #[token("/*")]
+    CommentOpen,
+    #[regex(r"\p{L}[\p{L}\p{M}\p{N}_]*")]
+    Word,
+    #[regex(r"\.(\p{L}[\p{L}\p{M}\p{N}_]*|\*)")]
+    Member,
+    #[regex(r"[0-9]+")]
+    Number,
+    #[regex(r"[0-9]+\.[0-9]+")]
+    Decimal,
+    #[regex(r#"["“”]"#)]
+    Quote,
+    #[regex(r"[-+*/%<>=.,:(){}\[\]#_]|[-+<>=!]=")]
+    Mark,
+}
+
+/// Keywords that the grammar takes as one token, longest first.
+const FUSED: &[&str] = &["is not allowed", "is allowed", "is necessary", "is exempt", "if able"];
+
+/// The tokens of one stretch of a file, and the comments between them.
+pub struct Lexed<'s> {
+    pub lexemes: Vec<Lexeme<'s>>,
+    pub comments: Vec<Span>,
+}
+
+/// Reads the part of `file` that `span` covers.
+pub fn lex<'s>(file: &'s str, span: Span, problems: &mut Vec<Diagnostic>) -> Lexed<'s> {
+    let lexed = Lexed { lexemes: Vec::new(), comments: Vec::new() };
+    let mut lexer = Lexer { raw: Raw::lexer(&file[span.range()]), whole: span, line_start: Some(0), lexed, problems };
+    lexer.run();
+    lexer.lexed
+}
+
+struct Lexer<'s, 'p> {
+    raw: logos::Lexer<'s, Raw>,
+    whole: Span,
+    /// Where this line starts, until its first token is read.
+    line_start: Option<usize>,
+    lexed: Lexed<'s>,
+    problems: &'p mut Vec<Diagnostic>,
+}
+
+impl<'s> Lexer<'s, '_> {
+    fn run(&mut self) {
+        while let Some(raw) = self.raw.next() {
+            let slice = self.raw.slice();
+            let token = match raw {
+                Ok(Raw::Newline) => {
+                    self.line_start = Some(self.raw.span().end);
+                    continue;
+                }
+                Ok(comment @ (Raw::Comment | Raw::CommentOpen)) => {
+                    if comment == Raw::CommentOpen {
+                        self.close_comment();
+                    }
+                    self.lexed.comments.push(self.span());
+                    continue;
+                }
+                Ok(Raw::Word) if !slice.starts_with(char::is_lowercase) => Token::Name(slice),
+                Ok(Raw::Word) if !is_keyword(slice) => Token::Word(slice),
+                Ok(Raw::Word | Raw::Mark) => Token::Key(slice),
+                Ok(Raw::Member) => Token::Member(&slice[1..]),
+                Ok(Raw::Number) => slice.parse().map_or_else(|_| self.too_large(), Token::Number),
+                Ok(Raw::Decimal) => self.decimal(slice),
+                Ok(Raw::Quote) => self.quoted(slice),
+                Err(()) => self.stray(slice),
+            };
+            self.push(token, self.span());
+            self.fuse();
+            self.unquoted_field();
+        }
+    }
+
+    fn span(&self) -> Span {
+        let (offset, own) = (self.whole.start as usize, self.raw.span());
+        Span::new(self.whole.file, offset + own.start..offset + own.end)
+    }
+
+    fn push(&mut self, token: Token<'s>, span: Span) {
+        let indent = self.line_start.take().map(|start| {
+            let line = self.raw.source()[start..].trim_start_matches('\u{feff}');
+            &line[..line.len() - line.trim_start_matches([' ', '\t', '\u{a0}']).len()]
+        });
+        self.lexed.lexemes.push(Lexeme { token, span, indent });
+    }
+
+    fn invalid(&mut self, message: impl Into<String>, help: &str) -> Token<'s> {
+        self.problems.push(Diagnostic::error(self.span(), message).help(help));
+        Token::Invalid
+    }
+
+    fn too_large(&mut self) -> Token<'s> {
+        self.invalid("this number is too large", "a whole number may have 18 digits, and a decimal 12 before its point")
+    }
+
+    fn stray(&mut self, slice: &str) -> Token<'s> {
+        let help = match slice {
+            "'" | "‘" | "’" => "text goes in double quotes, and `Owner's Hand` is written `Owner.Hand`",
+            ";" => "a sentence ends with a full stop",
+            "&" => "write `and`",
+            "|" => "write `or`",
+            "!" => "write `not`",
+            _ => "remove it, or put it inside \"quotes\"",
+        };
+        let adjoins = |last: &Lexeme| last.token == Token::Invalid && last.span.end == self.span().start;
+        if self.lexed.lexemes.last().is_some_and(adjoins) {
+            return Token::Invalid;
+        }
+        self.invalid(format!("the character `{}` means nothing here", slice.escape_debug()), help)
+    }
+
+    fn decimal(&mut self, slice: &str) -> Token<'s> {
+        let (whole, fraction) = slice.split_once('.').unwrap_or_default();
+        let places = DECIMAL_SCALE.ilog10() as usize;
+        if fraction.len() > places {
+            return self.invalid("this decimal has too many places", "a Decimal keeps six places");
+        }
+        format!("{whole}{fraction:0<places$}").parse().map_or_else(|_| self.too_large(), Token::Decimal)
+    }
+
+    fn close_comment(&mut self) {
+        let rest = self.raw.remainder();
+        let end = rest.find("*/").map(|at| at + 2);
+        if end.is_none() {
+            self.invalid("this comment is never closed", "end it with `*/`");
+        }
+        let comment = &rest[..end.unwrap_or(rest.len())];
+        if let Some(last_break) = comment.rfind('\n') {
+            self.line_start = Some(self.raw.span().end + last_break + 1);
+        }
+        self.raw.bump(comment.len());
+    }
+
+    fn rest_of_line(&self) -> &'s str {
+        self.raw.remainder().split('\n').next().unwrap_or_default()
+    }
+
+    fn quoted(&mut self, opening: &str) -> Token<'s> {
+        if let Some((text, length)) = read_quoted(opening, self.raw.remainder()) {
+            self.raw.bump(length);
+            return Token::Text(text);
+        }
+        self.raw.bump(self.rest_of_line().trim_end().len());
+        self.invalid("this text has no closing quote", "end it with `\"` on the same line")
+    }
+
+    fn fuse(&mut self) {
+        let lexemes = &mut self.lexed.lexemes;
+        for fused in FUSED {
+            let mut back = lexemes.iter().rev();
+            if fused.rsplit(' ').all(|word| back.next().is_some_and(|lexeme| lexeme.token.is(word))) {
+                let first = back.len();
+                lexemes[first].span = lexemes[first].span.to(lexemes[lexemes.len() - 1].span);
+                lexemes[first].token = Token::Key(fused);
+                lexemes.truncate(first + 1);
+                return;
+            }
+        }
+    }
+
+    /// After `Name:` or `Description:`, the rest of the line is text, with or without quotes.
+    fn unquoted_field(&mut self) {
+        let [.., key, colon] = self.lexed.lexemes.as_slice() else { return };
+        if !(colon.token.is(":") && matches!(key.token, Token::Name("Name" | "Description")) && key.indent.is_some()) {
+            return;
+        }
+        let line = self.rest_of_line();
+        let trimmed = line.trim_start();
+        if let Some(rest) = trimmed.strip_prefix(['"', '“']) {
+            let after = read_quoted(&trimmed[..trimmed.len() - rest.len()], rest).map(|(_, length)| &rest[length..]);
+            let after = after.unwrap_or_default().trim_start_matches('.').trim();
+            if after.is_empty() || after.starts_with("//") || after.starts_with("/*") {
+                return;
+            }
+        }
+        let comment = [" //", "\t//", " /*"].iter().filter_map(|opener| line.find(opener)).min();
+        let written = line[..comment.unwrap_or(line.len())].trim_end();
+        self.raw.bump(written.len());
+        let (text, span) = (written.trim_start(), self.span());
+        self.push(Token::Text(text.to_owned()), Span { start: span.end - text.len() as u32, ..span });
+    }
+}
+
+/// The text up to the closing quote, and the bytes that it takes with that quote.
+fn read_quoted(opening: &str, rest: &str) -> Option<(String, usize)> {
+    let mut text = String::new();
+    let mut chars = rest.char_indices();
+    while let Some((at, c)) = chars.next() {
+        match c {
+            '\n' => break,
+            '"' => return Some((text, at + 1)),
+            '”' if opening != "\"" => return Some((text, at + c.len_utf8())),
+            '\\' if rest[at + 1..].starts_with(['"', '\\']) => text.push(chars.next()?.1),
+            _ => text.push(c),
+        }
+    }
+    None
+}

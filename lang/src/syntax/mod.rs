@@ -1,0 +1,176 @@
+//! Text to a syntax tree: [`lexer`], then [`layout`], then the LALRPOP grammar on each sentence.
+
+pub mod ast;
+mod layout;
+mod lexer;
+mod slips;
+mod token;
+
+lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
+
+use ast::{Expr, Sentence, SentenceKind};
+use layout::{Outline, ValueIfs};
+pub use slips::BUILT_IN_SENTENCES;
+pub use token::{KEYWORDS, is_keyword};
+use token::{Lexeme, Token};
+
+use crate::diagnostic::Diagnostic;
+use crate::ids::FileId;
+use crate::limits;
+use crate::source::Span;
+
+/// One parsed file.
+#[derive(Debug, Default)]
+pub struct Parsed {
+    pub sentences: Vec<Sentence>,
+    pub comments: Vec<Span>,
+    /// Every quoted text, so that each has an id before any sentence is checked.
+    pub texts: Vec<String>,
+}
+
+pub fn parse_file(file: FileId, text: &str, problems: &mut Vec<Diagnostic>) -> Parsed {
+    let lexed = lexer::lex(text, Span::new(file, 0..text.len()), problems);
+    let texts = lexed.lexemes.iter().filter_map(|lexeme| match &lexeme.token {
+        Token::Text(text) => Some(text.clone()),
+        _ => None,
+    });
+    let texts = texts.collect();
+    let outlines = layout::outline(lexed.lexemes, problems);
+    let sentences = outlines.into_iter().map(|outline| parse_sentence(outline, problems)).collect();
+    Parsed { sentences, comments: lexed.comments, texts }
+}
+
+/// Parses the one value or condition that `span` covers in `text`. A final full stop is allowed.
+pub fn parse_expr(text: &str, span: Span, problems: &mut Vec<Diagnostic>) -> Option<Expr> {
+    let mut lexemes: Vec<Lexeme> = Vec::new();
+    let mut value_ifs = ValueIfs::default();
+    for mut lexeme in lexer::lex(text, span, problems).lexemes {
+        value_ifs.mark(&mut lexeme.token, &lexemes);
+        lexemes.push(lexeme);
+    }
+    lexemes.pop_if(|last| last.token.is("."));
+    if lexemes.iter().any(|lexeme| lexeme.token == Token::Invalid) || too_long(&lexemes, span, problems) {
+        return None;
+    }
+    let parsed = grammar::ExprParser::new().parse(span.file, lexemes.iter().map(located));
+    parsed.map_err(|error| problems.push(slips::explain(&error, &lexemes, span, None))).ok()
+}
+
+/// Whether a file has a scenario, even one with mistakes in it.
+pub fn has_scenario(text: &str) -> bool {
+    let lexed = lexer::lex(text, Span::new(FileId(0), 0..text.len()), &mut Vec::new());
+    lexed.lexemes.iter().any(|lexeme| lexeme.token.is("scenario"))
+}
+
+fn located<'s>(lexeme: &Lexeme<'s>) -> (usize, Token<'s>, usize) {
+    (lexeme.span.start as usize, lexeme.token.clone(), lexeme.span.end as usize)
+}
+
+fn too_long(lexemes: &[Lexeme], span: Span, problems: &mut Vec<Diagnostic>) -> bool {
+    let is_operator =
+        |lexeme: &&Lexeme| matches!(lexeme.token, Token::Key(_) | Token::Member(_)) && !lexeme.token.is(",");
+    let excess = lexemes.iter().filter(is_operator).nth(limits::OPERATORS).is_some();
+    if excess {
+        let message = format!("this sentence has more than {} operators", limits::OPERATORS);
+        let start = Span { end: span.start + 1, ..span };
+        problems.push(Diagnostic::error(start, message).help("split it up with `let` or computed properties"));
+    }
+    excess
+}
+
+fn parse_sentence(mut outline: Outline, problems: &mut Vec<Diagnostic>) -> Sentence {
+    let span = outline.span;
+    let kind = parse_words(&outline, problems).unwrap_or_else(|| SentenceKind::Broken(introduced_names(&outline)));
+    if outline.lacks_stop && !matches!(kind, SentenceKind::Broken(_)) && !kind.needs_block() {
+        problems.push(slips::missing_stop(&outline.lexemes, span));
+    }
+    let block =
+        outline.block.take().map(|block| block.into_iter().map(|inner| parse_sentence(inner, problems)).collect());
+    let sentence = Sentence { kind, span, block };
+    problems.extend(slips::misplaced_block(&sentence));
+    sentence
+}
+
+fn parse_words(outline: &Outline, problems: &mut Vec<Diagnostic>) -> Option<SentenceKind> {
+    if outline.broken || too_long(&outline.lexemes, outline.span, problems) {
+        return None;
+    }
+    if outline.lexemes.is_empty() && outline.block.is_some() {
+        return Some(SentenceKind::Braces);
+    }
+    let marked = if outline.is_field {
+        std::iter::once(marker("field", outline.span)).chain(outline.lexemes.iter().cloned()).collect()
+    } else if is_phrase(outline) {
+        mark_phrase(&outline.lexemes, outline.span)
+    } else {
+        outline.lexemes.clone()
+    };
+    let parsed = grammar::SentenceParser::new().parse(outline.span.file, marked.iter().map(located));
+    parsed.map_err(|error| problems.push(slips::explain(&error, &outline.lexemes, outline.span, Some(outline)))).ok()
+}
+
+fn marker(key: &str, at: Span) -> Lexeme<'_> {
+    Lexeme { token: Token::Key(key), span: Span { end: at.start, ..at }, indent: None }
+}
+
+/// Each token with the number of brackets open before it.
+fn with_depth<'a, 's>(lexemes: &'a [Lexeme<'s>]) -> impl Iterator<Item = (usize, &'a Lexeme<'s>)> {
+    lexemes.iter().scan(0usize, |depth, lexeme| {
+        let before = *depth;
+        *depth = (before + usize::from(lexeme.token.is_any(&["(", "["])))
+            .saturating_sub(usize::from(lexeme.token.is_any(&[")", "]"])));
+        Some((before, lexeme))
+    })
+}
+
+/// Words that start only the language's own sentences.
+pub const STRUCTURAL: &[&str] =
+    &["define", "redefine", "import", "given", "do", "expect", "let", "if", "when", "while"];
+
+/// A sentence with a word that is no keyword can only be one that an operation declared with `written`.
+fn is_phrase(outline: &Outline) -> bool {
+    let mut outer = with_depth(&outline.lexemes).filter(|(depth, _)| *depth == 0).map(|(_, lexeme)| &lexeme.token);
+    let is_other =
+        |token: &Token| token.is_any(&["=", "+=", "-="]) || matches!(token, Token::Key(key) if key.starts_with("is "));
+    outline.block.is_none()
+        && !outline.lexemes.first().is_some_and(|first| first.token.is_any(STRUCTURAL))
+        && !outline.lexemes.iter().any(|lexeme| is_other(&lexeme.token))
+        && outer.by_ref().take_while(|token| !token.is("where")).any(|token| matches!(token, Token::Word(_)))
+}
+
+/// Turns a phrase's keywords into plain words, and marks where each value starts.
+fn mark_phrase<'s>(lexemes: &[Lexeme<'s>], span: Span) -> Vec<Lexeme<'s>> {
+    let mut marked = vec![marker("phrase", span)];
+    let mut in_where = false;
+    for (depth, lexeme) in with_depth(lexemes) {
+        let mut lexeme = lexeme.clone();
+        in_where |= depth == 0 && lexeme.token.is("where");
+        if depth == 0 && !in_where {
+            let last = &marked[marked.len() - 1];
+            let starts_value = match lexeme.token {
+                Token::Key(word) if is_keyword(word) && !lexeme.token.ends_value() => {
+                    lexeme.token = Token::Word(word);
+                    false
+                }
+                Token::Word(_) | Token::Member(_) => false,
+                _ if marked.len() == 1 || matches!(last.token, Token::Word(_)) => true,
+                Token::Key("(" | "[") => last.token.ends_value() && last.span.end < lexeme.span.start,
+                _ => last.token.ends_value() && lexeme.token.ends_value(),
+            };
+            if starts_value {
+                marked.push(marker("value", lexeme.span));
+            }
+        }
+        marked.push(lexeme);
+    }
+    marked
+}
+
+fn introduced_names(outline: &Outline) -> Vec<String> {
+    let names = outline.lexemes.iter().filter_map(|lexeme| match &lexeme.token {
+        Token::Name(name) | Token::Member(name) => Some((*name).to_owned()),
+        Token::Text(text) => Some(text.clone()),
+        _ => None,
+    });
+    names.collect()
+}

@@ -1,0 +1,221 @@
+//! Syntax errors in a designer's words: what went wrong, and how the sentence is spelt.
+
+use std::convert::Infallible;
+
+use lalrpop_util::ParseError;
+
+use super::ast::{Sentence, SentenceKind};
+use super::layout::Outline;
+use super::token::{KEYWORDS, Lexeme, RESERVED, Token, is_keyword};
+use crate::diagnostic::Diagnostic;
+use crate::english::{closest, list};
+use crate::source::Span;
+
+/// The words that mark a sentence, and an example of it. The first entry whose words all appear is the one meant.
+pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
+    ("define game", "define game \"Name\" for 2 to 4 players."),
+    ("define zone", "define zone Hand for each Player, visible to Owner."),
+    ("define tag", "define tag Suit { Clubs, Hearts }"),
+    ("define group", "define group Turn { DrawPhase, PlayPhase }"),
+    ("redefine", "redefine property Card.Heavy (Boolean) is Card.Weight > 2."),
+    ("define property", "define property Player.Life (Number) = 3."),
+    ("define option", "define option Limit (Number) = 5."),
+    ("define relation", "define relation Beats(A (Item), B (Item))."),
+    ("define operation", "define operation Activate(Originator (Player), Card (Item))."),
+    ("define state", "define state PlayPhase."),
+    ("define transition", "define transition Setup to PlayPhase."),
+    ("import", "import \"house/short.law\" with Limit = 3."),
+    ("scenario", "scenario \"Name\":"),
+    ("given", "given \"Oak Arm\", \"Tin Head\" in P1.Hand."),
+    ("expect", "expect Play(P1, \"Oak Arm\") is not allowed by \"Rule name\"."),
+    ("do", "do Play(P1, \"Oak Arm\")."),
+    ("add rule", "add rule named \"Name\" until EndTurn:"),
+    ("remove", "remove rule named \"Name\"."),
+    ("rule", "rule \"Name\":"),
+    ("instead", "instead of Draw(_) when CONDITION then …"),
+    ("before", "before Draw(_) when CONDITION then …"),
+    ("after", "after Play(_, _) when CONDITION then …"),
+    ("during", "during PlayPhase:"),
+    ("when", "when CONDITION then Play(_, _) is not allowed."),
+    ("picks", "Owner picks 2 Cards for Reason in Owner.Hand where Card.Type is Arm."),
+    ("identifies", "Opponent identifies Card in Opponent.Hand."),
+    ("targets", "Owner targets Card in *.PlayArea."),
+    ("reveals", "Owner reveals Card from State.General.Draw."),
+    ("looks", "Owner looks at Opponent.Hand."),
+    ("if", "if CONDITION then SENTENCE."),
+    ("while", "while CONDITION: SENTENCE."),
+    ("repeat", "repeat 3 times: SENTENCE."),
+    ("option", "option for Owner: SENTENCE."),
+    ("let", "let Best = Owner.Hand.Highest(Card.Rank)."),
+    ("find", "find all Cards in Owner.Hand where Card.Type is Arm."),
+    ("move", "move Card to Owner.Hand."),
+    ("shuffle", "shuffle State.General.Draw."),
+    ("deal", "deal 5 from State.General.Draw."),
+    ("take", "take Card from State.General.Draw."),
+    ("transition", "transition to PlayPhase."),
+    ("for", "for Player in Players: SENTENCE."),
+    ("lowest", "lowest Score wins."),
+];
+
+/// Explains why the grammar refused `words`, which make up `outline` unless they are a lone value.
+pub fn explain(
+    error: &ParseError<usize, Token, Infallible>,
+    words: &[Lexeme],
+    whole: Span,
+    outline: Option<&Outline>,
+) -> Diagnostic {
+    let (found, expected) = match error {
+        ParseError::UnrecognizedToken { token: (start, ..), expected } => (Some(*start), &expected[..]),
+        ParseError::UnrecognizedEof { expected, .. } => (None, &expected[..]),
+        ParseError::ExtraToken { token: (start, ..) } | ParseError::InvalidToken { location: start } => {
+            (Some(*start), &[][..])
+        }
+        ParseError::User { error } => match *error {},
+    };
+    let expected: Vec<&str> = expected.iter().map(|token| token.trim_matches('"')).collect();
+    let found = found.and_then(|start| words.iter().position(|word| word.span.start as usize == start));
+    let span = found.map_or(words.last().map_or(whole, |last| last.span), |at| words[at].span);
+    let message = match found.map(|at| &words[at].token) {
+        Some(Token::Key(word)) if RESERVED.contains(word) => {
+            format!("the word `{word}` is reserved, and has no use here")
+        }
+        Some(token) => format!("{} does not belong here", describe(token)),
+        None if words.is_empty() => "something is missing here".to_owned(),
+        None => "this sentence stops too soon".to_owned(),
+    };
+    let help = found.and_then(|at| known_slip(words, at, &expected, outline)).unwrap_or_else(|| {
+        let example = outline
+            .and_then(|outline| example(words, outline))
+            .map(|example| format!("it is written like `{example}`"));
+        wanted(&expected).into_iter().chain(example).collect::<Vec<_>>().join("; ")
+    });
+    Diagnostic::error(span, message).help(if help.is_empty() {
+        "end the sentence before this".to_owned()
+    } else {
+        help
+    })
+}
+
+fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&Outline>) -> Option<String> {
+    if outline.is_some_and(|outline| outline.block.is_some())
+        && matches!(words, [a, b, ..] if matches!(a.token, Token::Name(_)) && b.token.is("("))
+    {
+        return Some(OPERATION_WITH_BODY.to_owned());
+    }
+    if let Token::Name(first) = words[0].token
+        && is_keyword(&first.to_lowercase())
+        && at <= 1
+    {
+        return Some(format!("keywords are lower case: write `{}`", first.to_lowercase()));
+    }
+    Some(match &words[at].token {
+        Token::Key("=" | "==") if expected.contains(&"is") => "to compare two values, write `is`".to_owned(),
+        Token::Key("!=") => "write `is not`".to_owned(),
+        Token::Key("find") => "`find` is a value only in brackets: `(find Cards in Owner.Hand).Count`".to_owned(),
+        Token::Word(word) => {
+            let wanted = expected.iter().flat_map(|token| token.split(' ')).filter(|word| is_keyword(word));
+            match closest(word, wanted)
+                .or_else(|| closest(word, KEYWORDS.iter().copied()).filter(|_| !expected.contains(&"name")))
+            {
+                Some(keyword) => format!("did you mean `{keyword}`?"),
+                None if at == 0 => format!("did you mean `{}`?", closest(word, KEYWORDS.iter().copied())?),
+                None if expected.contains(&"name") => format!("names start with a capital: `{}`", capitalised(word)),
+                None => return None,
+            }
+        }
+        Token::Name(name) if expected.contains(&name.to_lowercase().as_str()) && is_keyword(&name.to_lowercase()) => {
+            format!("keywords are lower case: write `{}`", name.to_lowercase())
+        }
+        _ if words[at].indent.is_some() && at > 0 => "is a full stop missing from the line above?".to_owned(),
+        _ => return None,
+    })
+}
+
+const OPERATION_WITH_BODY: &str = "an operation of your own is written `define operation Serve(Originator (Player), Amount (Number)):`, then its body";
+
+fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+fn example(words: &[Lexeme], outline: &Outline) -> Option<&'static str> {
+    if outline.is_field {
+        let is_event = words[0].token == Token::Name("Event");
+        return Some(if is_event { "Event: Play as Card" } else { "Category: Arm, Equipment" });
+    }
+    let outer: Vec<&Token> =
+        super::with_depth(words).filter(|(depth, _)| *depth == 0).map(|(_, word)| &word.token).collect();
+    let starts =
+        |marks: &str| outer.first().is_some_and(|first| marks.split(' ').next().is_some_and(|mark| first.is(mark)));
+    let appears = |marks: &str| marks.split(' ').all(|mark| outer.iter().any(|token| token.is(mark)));
+    let candidates = || BUILT_IN_SENTENCES.iter().filter(|(marks, _)| appears(marks));
+    candidates().find(|(marks, _)| starts(marks)).or_else(|| candidates().next()).map(|(_, example)| *example)
+}
+
+fn describe(token: &Token) -> String {
+    match token {
+        Token::Name(text) | Token::Word(text) => format!("`{text}`"),
+        Token::Key(key) => format!("`{}`", key.trim_start_matches("value ")),
+        Token::Member(name) => format!("`.{name}`"),
+        Token::Number(_) | Token::Decimal(_) => "this number".to_owned(),
+        Token::Text(_) | Token::Invalid => "this text".to_owned(),
+    }
+}
+
+/// What could have come instead, if that is short enough to help.
+fn wanted(expected: &[&str]) -> Option<String> {
+    const VALUE_STARTS: &[&str] = &[
+        "name", "text", "number", "decimal", "true", "false", "empty", "this", "done", "_", "*", "(", "[", "-", "not",
+        "value if",
+    ];
+    const OPERATORS: &[&str] = &[
+        "+", "-", "*", "/", "%", "<", "<=", ">", ">=", "member", "(", "and", "or", "where", "by", "in", "is", "of",
+        "type", "as", "for", "#",
+    ];
+    let wants_value = expected.contains(&"decimal");
+    let implied = if wants_value {
+        VALUE_STARTS
+    } else if expected.contains(&"%") {
+        OPERATORS
+    } else {
+        &[]
+    };
+    let words = expected.iter().filter(|token| !implied.contains(token)).map(|token| match *token {
+        "name" => "a Name".to_owned(),
+        "text" => "\"text\"".to_owned(),
+        "number" => "a number".to_owned(),
+        "member" => "`.Name`".to_owned(),
+        key => format!("`{}`", key.trim_start_matches("value ")),
+    });
+    let choices: Vec<String> = wants_value.then(|| "a value".to_owned()).into_iter().chain(words).collect();
+    (1..=8).contains(&choices.len()).then(|| format!("expected {}", list(choices, "or")))
+}
+
+pub fn missing_stop(words: &[Lexeme], span: Span) -> Diagnostic {
+    Diagnostic::error(words.last().map_or(span, |last| last.span), "this sentence has no full stop")
+        .help("end it with `.`")
+}
+
+impl SentenceKind {
+    pub(super) fn needs_block(&self) -> bool {
+        use SentenceKind::*;
+        matches!(self, When(_) | During(_) | Named(_) | Anywhere | Trigger { .. } | Scenario(_))
+            || matches!(self, If(_) | Else(_) | While(_) | Repeat(_) | For { .. } | Offer(_) | AddRule { .. })
+    }
+}
+
+/// A header with nothing under it, or lines under a sentence that is no header.
+pub fn misplaced_block(sentence: &Sentence) -> Option<Diagnostic> {
+    use SentenceKind::*;
+    let error = |message: &str, help: &str| Some(Diagnostic::error(sentence.span, message).help(help));
+    match &sentence.kind {
+        kind if kind.needs_block() && sentence.children().is_empty() => error(
+            "nothing follows this header",
+            "indent the lines that belong to it, or put one sentence after `:` or `then`",
+        ),
+        kind if kind.needs_block() || sentence.block.is_none() => None,
+        Operation(_) | Field(_) | Braces | Broken(_) => None,
+        Bare(_) => error("this sentence takes no block", &format!("end it with a full stop; {OPERATION_WITH_BODY}")),
+        _ => error("this sentence takes no block", "end it with a full stop, and line the next sentence up with it"),
+    }
+}

@@ -1,0 +1,81 @@
+//! Tokens, and the words that the language keeps for itself.
+
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Token<'s> {
+    /// A capitalised name.
+    Name(&'s str),
+    /// `.Name`, without the dot.
+    Member(&'s str),
+    /// A lower-case word that is no keyword, or any word of a `written` sentence.
+    Word(&'s str),
+    /// A keyword, a punctuation mark, or a marker that the layout pass adds.
+    Key(&'s str),
+    Number(i64),
+    /// In millionths.
+    Decimal(i64),
+    Text(String),
+    /// Already reported.
+    Invalid,
+}
+
+impl Token<'_> {
+    pub fn is(&self, key: &str) -> bool {
+        matches!(self, Token::Key(own) if *own == key)
+    }
+
+    pub fn is_any(&self, keys: &[&str]) -> bool {
+        matches!(self, Token::Key(own) if keys.contains(own))
+    }
+
+    pub fn ends_value(&self) -> bool {
+        match self {
+            Token::Key(_) => self.is_any(&[")", "]", "_", "this", "empty", "true", "false", "done"]),
+            Token::Word(_) => false,
+            _ => true,
+        }
+    }
+}
+
+/// A token in its place.
+#[derive(Clone, Debug)]
+pub struct Lexeme<'s> {
+    pub token: Token<'s>,
+    pub span: Span,
+    /// The white space that opens the line, if this token is its first.
+    pub indent: Option<&'s str>,
+}
+
+#[rustfmt::skip]
+pub const KEYWORDS: &[&str] = &[
+    "able", "add", "after", "all", "allowed", "and", "anywhere", "as", "at", "because", "before", "by", "choice", "deal",
+    "define", "do", "done", "during", "each", "effect", "else", "empty", "exempt", "expect", "false", "find", "for",
+    "from", "game", "given", "group", "hidden", "identifies", "if", "import", "in", "instead", "is", "let", "list",
+    "looks", "lowest", "move", "named", "necessary", "not", "of", "once", "operation", "option", "or", "picks", "play",
+    "player", "players", "property", "random", "redefine", "relation", "remove", "repeat", "return", "reveals", "rule",
+    "scenario", "seed", "shuffle", "state", "std", "stop", "tag", "take", "targets", "then", "this", "times", "to",
+    "transition", "true", "type", "until", "up", "visible", "when", "where", "while", "wins", "with", "written", "zone",
+];
+
+/// Words set aside for forms that the language will gain, so that no game's `written` sentence can collide with them.
+#[rustfmt::skip]
+pub const RESERVED: &[&str] = &[
+    "affects", "again", "cancel", "check", "continuously", "cost", "create", "depth", "layers", "leave", "loop", "more",
+    "on", "possible", "reads", "resets", "resolve", "secret", "stack", "starting", "starts", "such", "teams", "tell",
+    "that", "the", "top",
+];
+
+pub fn is_keyword(word: &str) -> bool {
+    KEYWORDS.binary_search(&word).is_ok() || RESERVED.binary_search(&word).is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_listed_word_is_found() {
+        assert!(KEYWORDS.iter().chain(RESERVED).all(|word| is_keyword(word)));
+    }
+}

@@ -1,0 +1,188 @@
+//! Values, and the arithmetic on them that loading and play share.
+
+use crate::ids::{ItemId, Seat, StateId, TagId, TextId, ZoneId};
+
+/// Any single value, in 64 bits.
+///
+/// Types are checked at load, so nothing dispatches on a value during play. A number is itself, and a decimal counts
+/// millionths. The lowest 2^36 integers are not numbers: they hold `empty` and the ids, each sort in its own range, so
+/// that equality is one comparison and `Pick` can take anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(i64);
+
+/// How many steps a `Decimal` has between whole numbers.
+pub const DECIMAL_SCALE: i64 = 1_000_000;
+
+const LOWEST_NUMBER: i64 = i64::MIN + (1 << 36);
+
+const fn encode(range: i64, id: u32) -> Value {
+    Value(i64::MIN + (range << 32) + id as i64)
+}
+
+macro_rules! id_values {
+    ($($range:literal $id:ident $getter:ident,)*) => {$(
+        impl From<$id> for Value {
+            #[inline]
+            fn from(id: $id) -> Value {
+                encode($range, id.0)
+            }
+        }
+
+        impl Value {
+            #[inline]
+            pub fn $getter(self) -> Option<$id> {
+                (self.0 >> 32 == encode($range, 0).0 >> 32).then_some($id(self.0 as u32))
+            }
+        }
+    )*};
+}
+
+id_values! {
+    2 ItemId item,
+    3 Seat seat,
+    4 ZoneId zone,
+    5 TagId tag,
+    6 TextId text,
+    7 StateId state,
+}
+
+impl Value {
+    pub const EMPTY: Value = encode(0, 0);
+    pub const FALSE: Value = encode(1, 0);
+    pub const TRUE: Value = encode(1, 1);
+    pub const ZERO: Value = Value(0);
+
+    /// The number, unless it is too low to be one.
+    #[inline]
+    pub fn from_number(number: i64) -> Option<Value> {
+        (number >= LOWEST_NUMBER).then_some(Value(number))
+    }
+
+    #[inline]
+    pub fn from_count(count: usize) -> Value {
+        Value(count as i64)
+    }
+
+    /// A whole number, or a decimal in millionths.
+    #[inline]
+    pub fn number(self) -> Option<i64> {
+        (self.0 >= LOWEST_NUMBER).then_some(self.0)
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self == Value::EMPTY
+    }
+
+    /// This value, or `other` if it is empty.
+    #[inline]
+    pub fn or(self, other: Value) -> Value {
+        if self.is_empty() { other } else { self }
+    }
+}
+
+impl Default for Value {
+    fn default() -> Self {
+        Value::EMPTY
+    }
+}
+
+impl From<bool> for Value {
+    #[inline]
+    fn from(truth: bool) -> Value {
+        encode(1, u32::from(truth))
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    #[inline]
+    fn from(value: Option<T>) -> Value {
+        value.map_or(Value::EMPTY, Into::into)
+    }
+}
+
+/// Why a sum has no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ArithmeticError {
+    #[error("overflow: this number is too large to hold")]
+    Overflow,
+    #[error("division by zero")]
+    DivisionByZero,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    MultiplyDecimals,
+    DivideDecimals,
+}
+
+impl Arithmetic {
+    /// Arithmetic on `empty` is `empty`. Division rounds down, so a remainder has the sign of the divisor.
+    #[inline]
+    pub fn apply(self, left: Value, right: Value) -> Result<Value, ArithmeticError> {
+        let (Some(left), Some(right)) = (left.number(), right.number()) else { return Ok(Value::EMPTY) };
+        let (left, right, scale) = (i128::from(left), i128::from(right), i128::from(DECIMAL_SCALE));
+        let exact = match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => divide_down(left, right)?,
+            Self::Remainder => left - right * divide_down(left, right)?,
+            Self::MultiplyDecimals => divide_down(left * right, scale)?,
+            Self::DivideDecimals => divide_down(left * scale, right)?,
+        };
+        i64::try_from(exact).ok().and_then(Value::from_number).ok_or(ArithmeticError::Overflow)
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply | Self::MultiplyDecimals => "*",
+            Self::Divide | Self::DivideDecimals => "/",
+            Self::Remainder => "%",
+        }
+    }
+}
+
+fn divide_down(left: i128, right: i128) -> Result<i128, ArithmeticError> {
+    match right.signum() {
+        0 => Err(ArithmeticError::DivisionByZero),
+        sign => Ok((left * sign).div_euclid(right * sign)),
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+impl Order {
+    /// Ordering `empty` against anything is false.
+    #[inline]
+    pub fn holds(self, left: Value, right: Value) -> bool {
+        let (Some(left), Some(right)) = (left.number(), right.number()) else { return false };
+        match self {
+            Self::Less => left < right,
+            Self::AtMost => left <= right,
+            Self::Greater => left > right,
+            Self::AtLeast => left >= right,
+        }
+    }
+}
+
+/// A decimal as it is written, with no needless zeros.
+pub fn show_decimal(millionths: i64) -> String {
+    let (size, scale) = (millionths.unsigned_abs(), DECIMAL_SCALE.unsigned_abs());
+    let fraction = format!("{:06}", size % scale);
+    let sign = if millionths < 0 { "-" } else { "" };
+    format!("{sign}{}.{:0<1}", size / scale, fraction.trim_end_matches('0'))
+}
