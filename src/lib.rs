@@ -1,1 +1,32 @@
+//! Loads card games written in the cardlaw language, plays them, and says why a move is illegal.
+//!
+//! ```
+//! use cardlaw::{Game, Status};
+//!
+//! let game = Game::load("monster-lab")?;
+//! let mut position = game.start(2, 7)?;
+//! assert_eq!(position.status(), Status::Deciding(0));
+//!
+//! let answer = position.why("EndTurn(P2)")?;
+//! assert!(!answer.legal);
+//! assert_eq!(answer.reasons[0].message, "the game is waiting for P1, not for P2");
+//!
+//! let first = position.legal_moves().remove(0);
+//! position.play(&first.text)?;
+//! # Ok::<(), cardlaw::Error>(())
+//! ```
+#![warn(missing_docs)]
 
+mod answers;
+mod cli;
+mod error;
+mod files;
+mod game;
+mod position;
+
+pub use answers::{Explanation, Move, Reason};
+#[doc(hidden)]
+pub use cli::run_command;
+pub use error::{Diagnostic, Error, Severity};
+pub use game::{Game, Options};
+pub use position::{Position, Status};

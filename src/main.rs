@@ -1,1 +1,5 @@
-fn main(){}
+//! The `cardlaw` command.
+
+fn main() -> std::process::ExitCode {
+    cardlaw::run_command()
+}

@@ -42,8 +42,8 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
-    /// The message, the source line underlined, and the help.
-    pub fn render(&self, sources: &SourceMap, colour: bool) -> String {
+    /// The message, the source line underlined, and the help, with colour codes.
+    pub fn render(&self, sources: &SourceMap) -> String {
         let source = self.span.map(|span| {
             let file = sources.file(span.file);
             NamedSource::new(&file.name, Arc::clone(&file.text))
@@ -54,7 +54,7 @@ impl Diagnostic {
             advice: "•".into(),
             ..ThemeCharacters::unicode()
         };
-        let styles = if colour { ThemeStyles::ansi() } else { ThemeStyles::none() };
+        let styles = ThemeStyles::ansi();
         let handler = GraphicalReportHandler::new_themed(GraphicalTheme { characters, styles })
             .with_context_lines(0)
             .with_wrap_lines(false);

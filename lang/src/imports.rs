@@ -8,7 +8,7 @@ use crate::english::suggest;
 use crate::ids::FileId;
 use crate::limits;
 use crate::source::{SourceFile, SourceMap, Sources, Span};
-use crate::syntax::ast::{Import, Name, SentenceKind};
+use crate::syntax::ast::{Import, Name, Sentence, SentenceKind};
 use crate::syntax::{Parsed, parse_file};
 
 /// One parsed file of a game.
@@ -147,4 +147,15 @@ impl Loader<'_> {
         self.modules.push(Module { file, parsed, precedence: 0 });
         (file, node)
     }
+}
+
+/// The keys of the files that `file` itself imports.
+pub fn direct(sources: &dyn Sources, file: &SourceFile) -> Vec<String> {
+    let key = |sentence: &Sentence| match &sentence.kind {
+        SentenceKind::Import { target: Import::File(path), .. } => {
+            Some(sources.file(&path.text, Some(&file.key)).ok()?.key)
+        }
+        _ => None,
+    };
+    parse_file(FileId(0), &file.text, &mut Vec::new()).sentences.iter().filter_map(key).collect()
 }

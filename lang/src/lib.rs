@@ -62,3 +62,12 @@ pub fn read_move(program: &Program, text: &str) -> Result<WrittenMove, Mistakes>
     let written = parsed.and_then(|parsed| check::lone_move(&program.schema, &sources, &parsed, &mut diagnostics));
     written.filter(|_| diagnostics.is_empty()).ok_or(Mistakes { diagnostics, sources })
 }
+
+/// The keys of the files that these files import directly.
+pub fn imported_by(sources: &dyn Sources, paths: &[String]) -> Vec<String> {
+    paths
+        .iter()
+        .filter_map(|path| sources.file(path, None).ok())
+        .flat_map(|file| imports::direct(sources, &file))
+        .collect()
+}

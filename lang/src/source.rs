@@ -84,6 +84,11 @@ impl SourceMap {
         &self.files[id.index()]
     }
 
+    /// A standard bundle's key is the name that imports it.
+    pub fn is_standard(&self, id: FileId) -> bool {
+        self.file(id).key.starts_with("std.")
+    }
+
     pub fn files(&self) -> &[SourceFile] {
         &self.files
     }

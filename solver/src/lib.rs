@@ -1,1 +1,35 @@
+//! A checked program to play.
+//!
+//! A [`Game`] is the program with its indexes, immutable and shared. A [`Position`] holds everything that changes, as
+//! one plain value that can be copied at any decision. Between decisions, `run` steps through effects, triggers and
+//! the phase graph. At each one, `legality` finds which rules match which candidate moves, and a crepe program turns
+//! those matches into verdicts. `why` reads its explanations off the same program.
 
+mod action;
+mod chance;
+mod eval;
+mod game;
+mod in_force;
+mod legality;
+mod lints;
+mod log;
+mod notation;
+mod playout;
+mod position;
+mod relations;
+mod run;
+mod scenario;
+mod view;
+mod why;
+mod words;
+mod world;
+
+pub use action::Action;
+pub use chance::{RandomBot, seed_of_game};
+pub use game::Game;
+pub use legality::Solver;
+pub use playout::{Playout, play_out};
+pub use position::{Position, Status};
+pub use scenario::run_scenario;
+pub use view::{CardText, CardView, SeatView, Stat, TableView, ZoneView};
+pub use why::{Explanation, Reason, ReasonKind, RuleInForce};

@@ -31,6 +31,8 @@ impl Checker<'_> {
         self.code.assigned =
             properties.ids().map(|id| (PropertyId::SCORE..=PropertyId::HAS_LOST).contains(&id)).collect();
 
+        self.code.bodies.push(Body::default());
+
         let span = Span::default();
         for which in BuiltIn::MATCHED_BY_SOLVER {
             self.built_in(which, OperationId::PICK, vec![Expr::constant(false, Type::BOOLEAN, span)]);
@@ -56,7 +58,15 @@ impl Checker<'_> {
             );
         }
         let undeclared = argument(1, Type::STATE).unary(Unary::IsReachable, Type::BOOLEAN).negated();
-        self.built_in(BuiltIn::NoSuchTransition, OperationId::TRANSITION, vec![undeclared]);
+        let to_end = argument(1, Type::STATE).test(Binary::Equals, Expr::constant(StateId::END, Type::STATE, span));
+        self.built_in(
+            BuiltIn::NoSuchTransition,
+            OperationId::TRANSITION,
+            vec![to_end.clone().negated(), undeclared.clone()],
+        );
+        // An effect can always reach `End`.
+        let rule = self.built_in(BuiltIn::NoSuchTransition, OperationId::TRANSITION, vec![to_end, undeclared]);
+        self.code.rules[rule].cause = Some(Cause::Choice);
 
         for (operation, parameters) in self.schema.operations.iter().filter(|(operation, _)| !operation.is_built_in()) {
             for (position, parameter) in parameters.iter().enumerate() {
@@ -68,7 +78,7 @@ impl Checker<'_> {
         }
     }
 
-    fn built_in(&mut self, which: BuiltIn, operation: OperationId, conditions: Vec<Expr>) {
+    fn built_in(&mut self, which: BuiltIn, operation: OperationId, conditions: Vec<Expr>) -> RuleId {
         self.code.rules.push(Rule {
             kind: if which == BuiltIn::Answer { RuleKind::Permission } else { RuleKind::Prohibition },
             operation,
@@ -80,6 +90,6 @@ impl Checker<'_> {
             home: Home::BuiltIn(which),
             precedence: 0,
             span: Span::default(),
-        });
+        })
     }
 }

@@ -24,12 +24,8 @@ pub fn warn(schema: &Schema, code: &Code, sources: &SourceMap, problems: &mut Ve
     problems.extend(code.rules.values().filter(|rule| rule.built_in().is_none()).filter_map(|rule| lints.rule(rule)));
 }
 
-fn steps(code: &Code) -> impl Iterator<Item = &Step> {
-    code.bodies.values().flat_map(|body| &body.steps).map(|(step, _)| step)
-}
-
 fn ends_by_effect(code: &Code) -> bool {
-    steps(code).any(|step| match step {
+    code.steps().any(|step| match step {
         Step::RequestTransition(state) => state.as_constant().is_none_or(|state| state == StateId::END.into()),
         Step::Assign(Assignment {
             target: Target::Property(PropertyId::HAS_WON | PropertyId::HAS_LOST, _), ..
@@ -43,7 +39,7 @@ fn raised(schema: &Schema, code: &Code) -> Vec<OperationId> {
     let mut raised = code.offered();
     raised.push(OperationId::TRANSITION);
     raised.extend(schema.zone_kinds.values().any(|kind| kind.has_sub_zones).then_some(OperationId::PICK));
-    for step in steps(code) {
+    for step in code.steps() {
         match step {
             Step::Perform(call) => raised.push(call.operation),
             Step::Deal { .. } => raised.push(OperationId::MOVE),
@@ -128,8 +124,7 @@ impl Lints<'_> {
         let name = self.schema.operations.name(rule.operation);
         let is_game = self.schema.declared_at.placed().is_some();
         // A bundle offers more than any one game uses.
-        let is_own = rule.span.file == self.schema.declared_at.file
-            || !self.sources.file(rule.span.file).key.starts_with("std.");
+        let is_own = !self.sources.is_standard(rule.span.file);
         (is_game && is_own && !self.raised.contains(&rule.operation)).then(|| {
             (
                 format!("no rule permits `{name}`, and no effect runs it"),

@@ -29,6 +29,11 @@ pub struct Body {
     pub span: Span,
 }
 
+impl BodyId {
+    /// A body with no steps.
+    pub const NOTHING: Self = Self(0);
+}
+
 #[derive(Clone, Debug)]
 pub enum Step {
     Assign(Assignment),

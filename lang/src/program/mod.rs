@@ -63,7 +63,25 @@ pub struct Transition {
     pub span: Span,
 }
 
+impl Program {
+    /// Whether a place is in the designer's files, and not in a standard bundle.
+    pub fn is_own(&self, span: Span) -> bool {
+        !self.sources.is_standard(span.file) || span.file == self.root
+    }
+}
+
 impl Code {
+    /// Every step of every effect.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.bodies.values().flat_map(|body| &body.steps).map(|(step, _)| step)
+    }
+
+    /// Whether any effect changes a `Score`.
+    pub fn keeps_score(&self) -> bool {
+        self.steps()
+            .any(|step| matches!(step, Step::Assign(Assignment { target: Target::Property(PropertyId::SCORE, _), .. })))
+    }
+
     /// `operation`, what it is a shortcut for, what that is a shortcut for, and so on.
     pub fn chain(&self, operation: OperationId) -> impl Iterator<Item = OperationId> + '_ {
         std::iter::successors(Some(operation), |&outer| match &self.acts[outer] {

@@ -1,0 +1,78 @@
+//! A program with all that can be worked out before play.
+
+use std::sync::Arc;
+
+use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::{Code, Program, Schema};
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use crate::in_force::RuleIndex;
+use crate::legality::Offers;
+use crate::relations::Derived;
+use crate::world::{Storage, World};
+
+/// Immutable, and shared by every position and thread.
+#[derive(Debug)]
+pub struct Game {
+    pub program: Program,
+    pub(crate) storage: Storage,
+    pub(crate) rules: RuleIndex,
+    pub(crate) derived: Derived,
+    pub(crate) offers: Offers,
+    /// A node for each state, in the order of their ids. An edge's weight is its place among the transitions.
+    pub(crate) phases: DiGraph<StateId, usize>,
+    /// Before set-up: every card in `Input.Deck`.
+    pub(crate) blank: World,
+    pub(crate) has_copies: bool,
+}
+
+impl Game {
+    /// Fails only if a fact that holds before play cannot be worked out, say for a division by zero.
+    pub fn new(program: Program) -> Result<Arc<Game>, cardlaw_lang::Mistakes> {
+        let Program { schema, code, .. } = &program;
+        let mut phases = DiGraph::new();
+        for state in schema.states.ids() {
+            phases.add_node(state);
+        }
+        // petgraph yields the latest edge first, and play wants them as written.
+        for (place, transition) in code.transitions.iter().enumerate().rev() {
+            phases.add_edge(NodeIndex::new(transition.from.index()), NodeIndex::new(transition.to.index()), place);
+        }
+        let storage = Storage::new(&program);
+        let blank = World::blank(&program, &storage);
+        let (rules, derived) = (RuleIndex::new(&program), Derived::new(&program));
+        let has_copies = schema.cards.len() < schema.items.len();
+        let mut game = Game { program, storage, rules, derived, offers: Offers::default(), phases, blank, has_copies };
+        if let Err(fault) = game.solve_fixed_types() {
+            return Err(cardlaw_lang::Mistakes { diagnostics: vec![fault], sources: game.program.sources });
+        }
+        game.offers = Offers::new(&game);
+        Ok(Arc::new(game))
+    }
+
+    #[inline]
+    pub fn schema(&self) -> &Schema {
+        &self.program.schema
+    }
+
+    #[inline]
+    pub fn code(&self) -> &Code {
+        &self.program.code
+    }
+
+    /// The checker's warnings, and those that need the cards' types solved.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let mut warnings = self.program.warnings.clone();
+        let is_new = |new: &Diagnostic| !self.program.warnings.iter().any(|known| known.span == new.span);
+        warnings.extend(crate::lints::rules_that_fit_no_card(self).filter(is_new));
+        cardlaw_lang::diagnostic::tidy(&mut warnings);
+        warnings
+    }
+
+    /// The transitions out of a state, as written.
+    #[inline]
+    pub fn exits(&self, state: StateId) -> impl Iterator<Item = &cardlaw_lang::program::Transition> {
+        self.phases.edges(NodeIndex::new(state.index())).map(|edge| &self.code().transitions[*edge.weight()])
+    }
+}

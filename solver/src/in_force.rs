@@ -1,0 +1,210 @@
+//! Which rules and triggers are in force, and on whose behalf.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use crate::eval::{Eval, Scene};
+
+/// What a rule is consulted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Permit,
+    /// Prohibitions, requirements, preferences, and the exemptions from them.
+    Limit,
+    Instead,
+    Before,
+    After,
+}
+
+impl Role {
+    pub const ALL: [Role; 5] = [Role::Permit, Role::Limit, Role::Instead, Role::Before, Role::After];
+
+    fn of(rule: &Rule) -> Role {
+        match rule.kind {
+            RuleKind::Permission => Role::Permit,
+            RuleKind::Trigger(Timing::Instead, _) => Role::Instead,
+            RuleKind::Trigger(Timing::Before, _) => Role::Before,
+            RuleKind::Trigger(Timing::After, _) => Role::After,
+            _ => Role::Limit,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    Game,
+    Card(ItemId),
+    /// By its serial number.
+    Added(u64),
+}
+
+/// One sentence, in force for one card or one `add rule`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instance {
+    pub rule: RuleId,
+    pub source: Source,
+}
+
+/// The rules of one operation and role.
+#[derive(Debug, Default)]
+pub struct Shelf {
+    game: Vec<RuleId>,
+    anywhere: Vec<(ItemId, RuleId)>,
+    on_cards: bool,
+    /// Whether some card has one that applies to the card itself wherever it is.
+    pub about_own_card: bool,
+    added: bool,
+    pub is_used: bool,
+}
+
+#[derive(Debug)]
+pub struct RuleIndex {
+    shelves: List<OperationId, [Shelf; Role::ALL.len()]>,
+    /// Each card's rules, but for those that apply anywhere.
+    printed: List<CardId, Vec<RuleId>>,
+    added: List<AdditionId, Vec<RuleId>>,
+    pub counters: List<OperationId, Vec<CounterId>>,
+}
+
+impl RuleIndex {
+    pub fn new(Program { schema, code, .. }: &Program) -> RuleIndex {
+        let mut index = RuleIndex {
+            shelves: schema.operations.ids().map(|_| Default::default()).collect(),
+            printed: schema.cards.ids().map(|_| Vec::new()).collect(),
+            added: code.additions.ids().map(|_| Vec::new()).collect(),
+            counters: schema.operations.ids().map(|_| Vec::new()).collect(),
+        };
+        let mut rules: Vec<_> = code.rules.iter().skip(BuiltIn::MATCHED_BY_SOLVER.len()).collect();
+        rules.sort_by_key(|(_, rule)| rule.timing().map(|_| rule.precedence));
+        for (id, rule) in rules {
+            let shelf = &mut index.shelves[rule.operation][Role::of(rule) as usize];
+            shelf.is_used = true;
+            match rule.home {
+                Home::BuiltIn(_) | Home::Game => shelf.game.push(id),
+                Home::Card(card, Reach::Anywhere) => {
+                    shelf.anywhere.extend(schema.cards[card].items().map(|item| (item, id)))
+                }
+                Home::Card(card, reach) => {
+                    (shelf.on_cards, shelf.about_own_card) = (true, shelf.about_own_card || reach == Reach::Itself);
+                    index.printed[card].push(id);
+                }
+                Home::Added(addition) => {
+                    shelf.added = true;
+                    index.added[addition].push(id);
+                }
+            }
+        }
+        code.counters.iter().for_each(|(id, counter)| index.counters[counter.operation].push(id));
+        index
+    }
+
+    #[inline]
+    pub fn shelf(&self, operation: OperationId, role: Role) -> &Shelf {
+        &self.shelves[operation][role as usize]
+    }
+
+    #[inline]
+    pub fn has_text(&self, card: CardId) -> bool {
+        !self.printed[card].is_empty()
+    }
+
+    pub fn printed(&self, card: CardId) -> &[RuleId] {
+        &self.printed[card]
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// Visits the rules in force whatever the move: the game's in their order, then cards', then added ones.
+    #[inline]
+    pub fn in_force(self, operation: OperationId, role: Role, mut visit: impl FnMut(Instance)) {
+        let (index, world) = (&self.game.rules, self.world);
+        let shelf = index.shelf(operation, role);
+        let mut offer = |rule: RuleId, source: Source| {
+            if world.removed.is_empty() || !self.is_removed(Instance { rule, source }) {
+                visit(Instance { rule, source });
+            }
+        };
+        shelf.game.iter().for_each(|&rule| offer(rule, Source::Game));
+        for &item in world.in_play.iter().filter(|_| shelf.on_cards) {
+            self.shelved(index.printed(self.game.schema().items[item]), operation, role)
+                .for_each(|rule| offer(rule, Source::Card(item)));
+        }
+        shelf.anywhere.iter().for_each(|&(item, rule)| offer(rule, Source::Card(item)));
+        for added in world.added.iter().filter(|_| shelf.added) {
+            self.shelved(&index.added[added.addition], operation, role)
+                .for_each(|rule| offer(rule, Source::Added(added.serial)));
+        }
+    }
+
+    /// Visits the rules that a card out of play has about itself.
+    #[inline]
+    pub fn about_itself(self, item: ItemId, operation: OperationId, role: Role, visit: impl FnMut(Instance)) {
+        let printed = self.game.rules.printed(self.game.schema().items[item]);
+        if !printed.is_empty() && !self.world.is_in_play(self.game, item) {
+            let own = self
+                .shelved(printed, operation, role)
+                .filter(|&rule| matches!(self.game.code().rules[rule].home, Home::Card(_, Reach::Itself)));
+            own.map(|rule| Instance { rule, source: Source::Card(item) })
+                .filter(|&instance| !self.is_removed(instance))
+                .for_each(visit);
+        }
+    }
+
+    #[inline]
+    fn shelved<'r>(
+        self,
+        rules: &'r [RuleId],
+        operation: OperationId,
+        role: Role,
+    ) -> impl Iterator<Item = RuleId> + use<'a, 'r> {
+        rules.iter().copied().filter(move |&id| {
+            let rule = &self.game.code().rules[id];
+            rule.operation == operation && Role::of(rule) == role
+        })
+    }
+
+    pub fn is_removed(self, instance: Instance) -> bool {
+        let names = &self.game.code().rules[instance.rule].names;
+        let covers = |card: Option<ItemId>| match instance.source {
+            Source::Game => card.is_none(),
+            Source::Card(item) => card.is_none_or(|card| card == item),
+            Source::Added(_) => false,
+        };
+        self.world.removed.iter().any(|(name, card)| names.contains(name) && covers(*card))
+    }
+
+    /// Whether this is an added rule that ends the first time that it counts.
+    pub fn is_single_use(self, source: Source) -> bool {
+        let Source::Added(serial) = source else { return false };
+        self.world.added(serial).is_some_and(|added| self.game.code().additions[added.addition].once)
+    }
+}
+
+impl Eval<'_> {
+    /// Gives `this`, `Owner` and an added rule's kept names their meaning for one rule.
+    #[inline]
+    pub fn stand_for(&mut self, instance: Instance) {
+        let Scene { game, world, .. } = self.scene;
+        let (this, owner) = match instance.source {
+            Source::Game => (Value::EMPTY, Value::EMPTY),
+            Source::Card(item) if game.code().rules[instance.rule].timing().is_some() => {
+                (item.into(), world.last_controller(item).into())
+            }
+            Source::Card(item) => (item.into(), world.controller(game, item).into()),
+            Source::Added(serial) => {
+                let Some(added) = world.added(serial) else { return };
+                (self.locals, self.lists) = (&added.kept.locals, &added.kept.lists);
+                (added.this, added.owner)
+            }
+        };
+        self.set(Register::THIS, this);
+        self.set(Register::OWNER, owner);
+    }
+
+    /// Whether a rule takes hold of the loaded arguments: for a requirement, whether they break it.
+    #[inline]
+    pub fn is_caught_by(&self, rule: &Rule) -> bool {
+        self.holds(&rule.about) && rule.demand.as_ref().is_none_or(|demand| !self.holds(demand))
+    }
+}

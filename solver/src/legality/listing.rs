@@ -1,0 +1,303 @@
+//! Lists the legal moves of a decision.
+
+use std::ops::Range;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+use smallvec::SmallVec;
+
+use super::Solver;
+use super::datalog::Signature;
+use super::matching::{Candidates, Match, signature};
+use super::memory::ClassId;
+use super::offers::{Offer, Sieves};
+use super::sieve::{Spread, each_lane};
+use crate::action::Action;
+use crate::eval::{Fault, Scene};
+use crate::in_force::Role;
+use crate::run::{Asking, Question};
+use crate::world::{Lanes, NARROW};
+
+/// Candidates of one operation that are looked at, at most, in one decision. A spread of cards counts as one.
+const MOST_CANDIDATES: usize = 1_000_000;
+
+/// The candidates of one operation, and their classes.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    groups: Vec<Group>,
+    /// The cards of the spreads, in a game too large for a card's lane to be its id.
+    cards: Vec<Value>,
+}
+
+/// Candidates with one signature.
+#[derive(Clone, Debug)]
+struct Group {
+    template: Action,
+    /// The argument that the lanes fill, and where their cards start.
+    spread: Option<(usize, usize)>,
+    lanes: Lanes,
+    class: ClassId,
+}
+
+impl Listing {
+    fn action(&self, group: &Group, lane: usize) -> Action {
+        match group.spread {
+            Some((position, _)) if self.cards.is_empty() => group.template.with(position, ItemId::at(lane).into()),
+            Some((position, first)) => group.template.with(position, self.cards[first + lane]),
+            None => group.template,
+        }
+    }
+}
+
+impl Solver {
+    /// The legal moves, by operation, then by their other arguments, then by card.
+    pub(crate) fn list(&mut self, scene: Scene, question: Option<&Question>, moves: &mut Vec<Action>) {
+        moves.clear();
+        self.memory.make_room();
+        for operation in operations(scene, question) {
+            self.gather(scene, question, operation);
+            self.keep_legal(scene, moves);
+        }
+    }
+
+    /// One move of each class of `operation` that is permitted, with its signature and whether it is admissible.
+    pub(super) fn classes(
+        &mut self,
+        scene: Scene,
+        question: Option<&Question>,
+        operation: OperationId,
+    ) -> Vec<(Action, Signature, bool)> {
+        self.memory.make_room();
+        self.listing.groups.clear();
+        if operations(scene, question).any(|offered| offered == operation) {
+            self.gather(scene, question, operation);
+        }
+        let mut groups: Vec<&Group> = self.listing.groups.iter().collect();
+        groups.sort_by_key(|group| group.class);
+        groups.dedup_by_key(|group| group.class);
+        let describe = |group: &Group| {
+            let class = self.memory.class(group.class);
+            (
+                self.listing.action(group, group.lanes.trailing_zeros() as usize),
+                class.signature.clone(),
+                class.verdict.admissible,
+            )
+        };
+        let mut classes: Vec<_> = groups.into_iter().map(describe).collect();
+        classes.sort_by_key(|class| class.0);
+        classes
+    }
+
+    /// One move of each class that something permits, legal or not.
+    pub(crate) fn permitted_examples(&mut self, scene: Scene, question: Option<&Question>) -> Vec<Action> {
+        operations(scene, question)
+            .flat_map(|operation| self.classes(scene, question, operation))
+            .map(|class| class.0)
+            .collect()
+    }
+
+    fn gather(&mut self, scene: Scene, question: Option<&Question>, operation: OperationId) {
+        self.listing.groups.clear();
+        self.listing.cards.clear();
+        let template = Action::new(operation, &[scene.world.deciding().into()]);
+        match question {
+            None => scene
+                .game
+                .offers
+                .free
+                .iter()
+                .filter(|offer| offer.operation == operation)
+                .for_each(|offer| self.gather_offer(scene, offer, template)),
+            Some(Question { asking: Asking::Pick { reason, .. }, candidates, .. })
+                if operation == OperationId::PICK =>
+            {
+                let template = template.with(parameter::REASON, (*reason).into());
+                match scene
+                    .game
+                    .offers
+                    .pick
+                    .as_ref()
+                    .filter(|_| candidates.first().is_some_and(|first| first.item().is_some()))
+                {
+                    Some(sieves) => self.gather_cards(scene, &[template], sieves, candidates.iter().copied(), true),
+                    None => candidates
+                        .iter()
+                        .for_each(|&value| self.gather_one(scene, template.with(parameter::CARD, value), true)),
+                }
+            }
+            Some(_) => self.gather_one(scene, template, true),
+        }
+    }
+
+    /// Goes through every combination of the arguments other than the spread card, the last changing fastest.
+    fn gather_offer(&mut self, scene: Scene, offer: &Offer, mut template: Action) {
+        let spread = offer.sieves.as_ref().map(|sieves| sieves.position);
+        let counted = || {
+            (1..=offer.domains.len())
+                .filter(|&position| Some(position) != spread)
+                .map(|position| (position, &offer.domains[position - 1]))
+        };
+        let combinations = counted().fold(1usize, |product, (_, domain)| product.saturating_mul(domain.len()));
+        if combinations > MOST_CANDIDATES {
+            scene.meter.fail(Fault::TooManyMoves, scene.game.schema().operations.span(offer.operation));
+            return;
+        }
+        for mut combination in 0..combinations {
+            for (position, domain) in counted().rev() {
+                template.arguments[position] = domain[combination % domain.len()];
+                combination /= domain.len();
+            }
+            if !counted().all(|(position, _)| scene.world.is_present(scene.game, template.arguments[position])) {
+                continue;
+            }
+            match &offer.sieves {
+                Some(sieves) => self.gather_spread(scene, template, sieves, &offer.domains[sieves.position - 1]),
+                None => self.gather_one(scene, template, false),
+            }
+        }
+    }
+
+    fn gather_spread(&mut self, scene: Scene, template: Action, sieves: &Sieves, domain: &[Value]) {
+        let (Scene { game, world, .. }, chain) = (scene, scene.chain(template));
+        // A card outside a move's source could only be refused, so it is not looked at.
+        let (inner, varying) = (&chain[chain.len() - 1], sieves.levels[chain.len() - 1]);
+        let has_one_source =
+            inner.operation == OperationId::MOVE && varying.computed & Register::argument(parameter::SOURCE).bit() == 0;
+        match inner.arguments[parameter::SOURCE].zone().filter(|_| has_one_source) {
+            Some(source) if game.offers.items.len() <= NARROW => {
+                self.gather_lanes(scene, &chain, sieves, 0..0, world.lanes(game, source), false)
+            }
+            Some(source) => {
+                self.gather_cards(scene, &chain, sieves, world.contents(game, source).map(Value::from), false)
+            }
+            None if game.offers.items.len() <= NARROW => {
+                self.gather_lanes(scene, &chain, sieves, 0..0, first_lanes(game.offers.items.len()), false)
+            }
+            None => self.gather_cards(scene, &chain, sieves, domain.iter().copied(), false),
+        }
+    }
+
+    fn gather_cards(
+        &mut self,
+        scene: Scene,
+        chain: &[Action],
+        sieves: &Sieves,
+        cards: impl Iterator<Item = Value>,
+        is_answer: bool,
+    ) {
+        if scene.game.offers.items.len() <= NARROW {
+            let live = cards.filter_map(Value::item).fold(0, |lanes, item| lanes | 1 << item.0);
+            return self.gather_lanes(scene, chain, sieves, 0..0, live, is_answer);
+        }
+        let first = self.listing.cards.len();
+        self.listing.cards.extend(cards);
+        self.listing.cards[first..].sort_unstable();
+        let end = self.listing.cards.len();
+        for start in (first..end).step_by(NARROW) {
+            let window = start..end.min(start + NARROW);
+            self.gather_lanes(scene, chain, sieves, window.clone(), first_lanes(window.len()), is_answer);
+        }
+    }
+
+    /// `window` is a stretch of the listing's cards, or empty if each lane is the card with that id.
+    fn gather_lanes(
+        &mut self,
+        scene: Scene,
+        chain: &[Action],
+        sieves: &Sieves,
+        window: Range<usize>,
+        live: Lanes,
+        is_answer: bool,
+    ) {
+        let cards = if window.is_empty() { &scene.game.offers.items[..] } else { &self.listing.cards[window.clone()] };
+        let spread = Spread { template: &chain[0], position: sieves.position, cards, level: 0 };
+        let live = permitted_matches(
+            scene,
+            Candidates { chain, cause: Cause::Choice, spread: Some((sieves, spread)), live },
+            is_answer,
+            &mut self.matches,
+        );
+        self.classify(scene, chain[0], Some((sieves.position, window.start)), live);
+    }
+
+    fn gather_one(&mut self, scene: Scene, action: Action, is_answer: bool) {
+        let chain = scene.chain(action);
+        let live = permitted_matches(scene, Candidates::one(&chain, Cause::Choice), is_answer, &mut self.matches);
+        if live != 0 && scene.has_nothing_to_move(&chain) {
+            self.matches.push(Match::built_in(BuiltIn::NothingToMove));
+        }
+        self.classify(scene, action, None, live);
+    }
+
+    /// Splits the `live` candidates by the rules that match them.
+    fn classify(&mut self, scene: Scene, template: Action, spread: Option<(usize, usize)>, mut live: Lanes) {
+        while live != 0 {
+            let first = live & live.wrapping_neg();
+            let lanes = self
+                .matches
+                .iter()
+                .fold(live, |alike, found| alike & if found.lanes & first != 0 { found.lanes } else { !found.lanes });
+            let class = self
+                .memory
+                .classify(scene.game.code(), &signature(template.operation, Cause::Choice, &self.matches, first));
+            self.listing.groups.push(Group { template, spread, lanes, class });
+            live &= !lanes;
+        }
+    }
+
+    fn keep_legal(&mut self, scene: Scene, moves: &mut Vec<Action>) {
+        let Solver { memory, listing, .. } = self;
+        let mut rivals: SmallVec<[ClassId; 8]> = SmallVec::new();
+        for group in listing.groups.iter().filter(|group| memory.class(group.class).verdict.admissible) {
+            if let Err(at) = rivals.binary_search(&group.class) {
+                rivals.insert(at, group.class);
+            }
+        }
+        // With no rival, or no preference to weigh, each class's own verdict stands.
+        let is_contest = rivals.len() > 1 && rivals.iter().any(|&rival| memory.class(rival).has_preferences);
+        let winners = is_contest.then(|| memory.winners(scene.game.code(), &rivals));
+        let is_legal = |class: ClassId| {
+            winners.as_ref().map_or(memory.class(class).verdict.legal, |winners| winners.contains(&class))
+        };
+        for alike in listing.groups.chunk_by(|a, b| a.spread == b.spread && a.template == b.template) {
+            let lanes = alike.iter().filter(|group| is_legal(group.class)).fold(0, |lanes, group| lanes | group.lanes);
+            moves.extend(each_lane(lanes).map(|lane| listing.action(&alike[0], lane)));
+        }
+    }
+}
+
+fn first_lanes(count: usize) -> Lanes {
+    Lanes::MAX.checked_shr((NARROW - count) as u32).unwrap_or(0)
+}
+
+/// The operations on offer.
+pub(super) fn operations<'a>(
+    scene: Scene<'a>,
+    question: Option<&Question>,
+) -> impl Iterator<Item = OperationId> + use<'a> {
+    let (answers, free): (&[OperationId], &[Offer]) = match question.map(|question| question.asking) {
+        Some(Asking::Offer) => (&[OperationId::ACCEPT, OperationId::DECLINE], &[]),
+        Some(Asking::Pick { may_finish: true, .. }) => (&[OperationId::PICK, OperationId::DONE], &[]),
+        Some(Asking::Pick { .. }) => (&[OperationId::PICK], &[]),
+        None if scene.world.phase() == StateId::END => (&[], &[]),
+        None => (&[], &scene.game.offers.free),
+    };
+    answers.iter().copied().chain(free.iter().map(|offer| offer.operation))
+}
+
+/// Matches the permissions, and then the other rules against the candidates that one permits. Gives those candidates.
+#[inline]
+fn permitted_matches(scene: Scene, mut candidates: Candidates, is_answer: bool, matches: &mut Vec<Match>) -> Lanes {
+    matches.clear();
+    if is_answer {
+        matches.push(Match::built_in(BuiltIn::Answer));
+    } else {
+        scene.match_rules(&candidates, Role::Permit, |_, _| true, matches);
+    }
+    candidates.live &= matches.iter().fold(0, |lanes, found| lanes | found.lanes);
+    if candidates.live != 0 {
+        scene.match_rules(&candidates, Role::Limit, |_, _| true, matches);
+    }
+    candidates.live
+}

@@ -1,0 +1,84 @@
+//! Remembers what the crepe program said, so that it runs once for each kind of situation and not at every decision.
+
+use cardlaw_lang::program::{Code, RuleKind};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::datalog::{Signature, Verdict, decide};
+
+/// Past this many entries, all is forgotten.
+const CAPACITY: usize = 1 << 15;
+
+/// A remembered class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(u32);
+
+#[derive(Clone, Debug)]
+pub struct Class {
+    pub signature: Signature,
+    /// Its verdict with no rivals.
+    pub verdict: Verdict,
+    pub has_preferences: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    /// Set by `--no-cache`: nothing is kept from one question to the next.
+    pub forgetful: bool,
+    pub runs: u64,
+    classes: Vec<Class>,
+    ids: FxHashMap<Signature, ClassId>,
+    /// The legal classes among each set of admissible ones.
+    winners: FxHashMap<Box<[ClassId]>, SmallVec<[ClassId; 4]>>,
+}
+
+impl Memory {
+    /// Call between questions, when no [`ClassId`] is held.
+    #[inline]
+    pub fn make_room(&mut self) {
+        if self.forgetful || self.classes.len() + self.winners.len() > CAPACITY {
+            self.classes.clear();
+            self.ids.clear();
+            self.winners.clear();
+        }
+    }
+
+    /// Runs the program, remembering nothing.
+    pub fn decide(&mut self, code: &Code, classes: &[&Signature]) -> Vec<Verdict> {
+        self.runs += 1;
+        decide(code, classes)
+    }
+
+    #[inline]
+    pub fn classify(&mut self, code: &Code, signature: &Signature) -> ClassId {
+        self.ids.get(signature).copied().unwrap_or_else(|| self.learn(code, signature))
+    }
+
+    #[cold]
+    fn learn(&mut self, code: &Code, signature: &Signature) -> ClassId {
+        let verdict = self.decide(code, &[signature]).pop().unwrap_or_default();
+        let has_preferences = signature.marks.iter().any(|mark| code.rules[mark.rule].kind == RuleKind::Preference);
+        let id = ClassId(self.classes.len() as u32);
+        self.classes.push(Class { signature: signature.clone(), verdict, has_preferences });
+        self.ids.insert(signature.clone(), id);
+        id
+    }
+
+    #[inline]
+    pub fn class(&self, id: ClassId) -> &Class {
+        &self.classes[id.0 as usize]
+    }
+
+    /// The legal classes among `rivals`, which are sorted and have no repeats.
+    pub fn winners(&mut self, code: &Code, rivals: &[ClassId]) -> SmallVec<[ClassId; 4]> {
+        if let Some(winners) = self.winners.get(rivals) {
+            return winners.clone();
+        }
+        self.runs += 1;
+        let verdicts = decide(code, &rivals.iter().map(|&rival| &self.class(rival).signature).collect::<Vec<_>>());
+        let winners: SmallVec<_> =
+            rivals.iter().zip(verdicts).filter(|(_, verdict)| verdict.legal).map(|(rival, _)| *rival).collect();
+        self.winners.insert(rivals.into(), winners.clone());
+        winners
+    }
+}

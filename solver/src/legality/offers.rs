@@ -1,0 +1,110 @@
+//! What players can be offered: for each operation, the values of its arguments and its rules as sieves.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use super::sieve::{Sieve, Varying};
+use crate::game::Game;
+
+#[derive(Debug, Default)]
+pub struct Offers {
+    /// Those between effects, in the order of their operations.
+    pub free: Vec<Offer>,
+    /// For picking a card.
+    pub pick: Option<Sieves>,
+    /// Every item, in order.
+    pub items: Vec<Value>,
+}
+
+#[derive(Debug)]
+pub struct Offer {
+    pub operation: OperationId,
+    /// The values of each argument after the player, sorted, for a full table.
+    pub domains: Vec<Vec<Value>>,
+    /// Present if one argument is a card that can be spread over lanes.
+    pub sieves: Option<Sieves>,
+}
+
+#[derive(Debug)]
+pub struct Sieves {
+    pub position: usize,
+    /// How the arguments vary at each level of the chain of shortcuts.
+    pub levels: Vec<Varying>,
+    /// Present for the rules on the operations of the chain.
+    pub of_rule: List<RuleId, Option<Sieve>>,
+}
+
+impl Offers {
+    pub fn new(game: &Game) -> Offers {
+        let free = game.code().offered().into_iter().map(|operation| Offer::new(game, operation)).collect();
+        let pick = Sieves::new(game, OperationId::PICK, parameter::CARD);
+        Offers { free, pick, items: game.schema().items.ids().map(Value::from).collect() }
+    }
+}
+
+impl Offer {
+    fn new(game: &Game, operation: OperationId) -> Offer {
+        let parameters = &game.schema().operations[operation];
+        let domains = (1..parameters.len()).map(|position| game.domain(operation, position)).collect();
+        let mut items = (1..parameters.len()).filter(|&position| parameters[position].sort.one().is_item());
+        Offer { operation, domains, sieves: items.find_map(|position| Sieves::new(game, operation, position)) }
+    }
+}
+
+impl Game {
+    /// The values that players are offered for one argument, sorted, for a full table.
+    pub fn domain(&self, operation: OperationId, position: usize) -> Vec<Value> {
+        let (schema, code) = (self.schema(), self.code());
+        let declared = &schema.operations[operation][position];
+        let mut values =
+            schema.values_of(declared.sort, declared.range.as_ref(), schema.most_players).unwrap_or_default();
+        if declared.sort == Sort::Tag(Some(TagSetId::REASONS)) {
+            // A reason is offered only where a permission names it.
+            let permissions =
+                code.rules.values().filter(|rule| rule.kind == RuleKind::Permission && rule.operation == operation);
+            let named: Vec<Value> =
+                permissions.flat_map(|rule| rule.about.parts()).filter_map(Expr::as_constant).collect();
+            values.retain(|reason| named.contains(reason));
+            values.push(Value::EMPTY);
+        } else if (operation, position) == (OperationId::MOVE, parameter::SOURCE) {
+            values.retain(|zone| zone.zone().is_some_and(|zone| schema.is_leaf(zone)));
+        }
+        values.sort_unstable();
+        values
+    }
+}
+
+impl Sieves {
+    /// Gives nothing if a shortcut computes some other card from this one, since that card's own rules would differ.
+    fn new(game: &Game, operation: OperationId, position: usize) -> Option<Sieves> {
+        let code = game.code();
+        let chain: Vec<OperationId> = code.chain(operation).collect();
+        let mut levels = vec![Varying { lane: Some(Register::argument(position)), computed: 0 }];
+        for &outer in &chain {
+            let Act::Shortcut { arguments, .. } = &code.acts[outer] else { break };
+            let above = levels[levels.len() - 1];
+            let mut varying = Varying { lane: None, computed: 0 };
+            for (at, argument) in
+                arguments.iter().enumerate().filter(|(_, argument)| argument.registers() & above.bits() != 0)
+            {
+                match argument.ty.is_item() {
+                    true if varying.lane.is_none() && above.lane.is_some() && argument.as_register() == above.lane => {
+                        varying.lane = Some(Register::argument(at))
+                    }
+                    true => return None,
+                    false => varying.computed |= Register::argument(at).bit(),
+                }
+            }
+            levels.push(varying);
+        }
+        let sieve = |rule: &Rule| {
+            let level = chain.iter().position(|&link| link == rule.operation).filter(|_| rule.timing().is_none())?;
+            Some(Sieve::of_rule(game, rule, levels[level]))
+        };
+        let of_rule = code.rules.values().map(sieve).collect();
+        // Whether a `Move` of no card is legal depends on triggers, which are matched a move at a time.
+        let moves_another = chain.last() == Some(&OperationId::MOVE) && levels[levels.len() - 1].lane.is_none();
+        (!moves_another).then_some(Sieves { position, levels, of_rule })
+    }
+}

@@ -1,0 +1,38 @@
+//! The one warning that needs the cards' types solved.
+
+use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::english::list;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use crate::game::Game;
+use crate::legality::printed_values;
+
+/// Rules whose conditions on a card's printed values no card meets.
+pub fn rules_that_fit_no_card(game: &Game) -> impl Iterator<Item = Diagnostic> {
+    let is_own =
+        |rule: &&Rule| rule.built_in().is_none() && game.program.is_own(rule.span) && !game.schema().items.is_empty();
+    game.code().rules.values().filter(is_own).filter_map(|rule| {
+        let parameters = game.schema().operations[rule.operation].iter().enumerate();
+        let mut cards = parameters.filter(|(_, parameter)| parameter.sort.one().is_item());
+        cards.find_map(|(position, _)| fits_no_card(game, rule, Register::argument(position)))
+    })
+}
+
+fn fits_no_card(game: &Game, rule: &Rule, card: Register) -> Option<Diagnostic> {
+    let (schema, sources) = (game.schema(), &game.program.sources);
+    // An option may switch a rule off on purpose, and only a rule that singles cards out is worth the time.
+    let reads_option =
+        |test: &Expr| test.parts().iter().any(|part| schema.options.find(sources.text(part.span)).is_some());
+    let tests = rule.about.conjuncts().iter().filter(|test| test.registers() == card.bit() && !reads_option(test));
+    let printed: Vec<(&Expr, Vec<Value>)> =
+        tests.filter_map(|test| Some((test, printed_values(game, test, card)?))).collect();
+    let fits = |item: usize| printed.iter().all(|(_, values)| values[item] == Value::TRUE);
+    (!(0..schema.items.len()).any(fits)).then(|| {
+        let conditions = list(printed.iter().map(|(test, _)| format!("`{}`", sources.quote(test.span))), "and");
+        let headline =
+            if rule.timing().is_some() { "nothing can raise this event" } else { "this rule can never match" };
+        Diagnostic::warning(rule.span, format!("{headline}: no card fits {conditions}"))
+            .help("change the condition, or add a card that fits it")
+    })
+}

@@ -1,0 +1,163 @@
+//! Moves as text: written out, read back, and typed loosely at a prompt.
+
+mod twins;
+mod typed;
+
+use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::english::count;
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use crate::action::Action;
+use crate::eval::Meter;
+use crate::legality::Solver;
+use crate::position::Position;
+use crate::run::Asking;
+
+/// When a move could mean more than this many illegal ones, only these are compared.
+const MOST_READINGS: usize = 20_000;
+
+/// Every way to give `template` one of the options for each argument after the first `skip`, up to a bound.
+pub fn combinations(template: Action, skip: usize, options: &[Vec<Value>]) -> Vec<Action> {
+    options.iter().enumerate().fold(vec![template], |so_far, (at, values)| {
+        so_far
+            .iter()
+            .flat_map(|action| values.iter().map(move |&value| action.with(skip + at, value)))
+            .take(MOST_READINGS)
+            .collect()
+    })
+}
+
+impl Position {
+    /// The arguments that a move is written with: a pick's reason and any trailing `empty` reason are left out.
+    fn written_arguments<'a>(&'a self, action: &'a Action) -> impl Iterator<Item = (usize, Value, Sort)> + 'a {
+        let parameters = &self.game.schema().operations[action.operation];
+        let last = parameters.len() - 1;
+        let omits_last = parameters[last].name == "Reason"
+            && (action.operation == OperationId::PICK || action.arguments[last].is_empty());
+        (0..parameters.len() - usize::from(omits_last)).map(|at| (at, action.arguments[at], parameters[at].sort))
+    }
+
+    /// Seats, card names, tags, numbers and zone paths.
+    pub fn argument_texts(&self, action: &Action) -> Vec<String> {
+        self.written_arguments(action).map(|(_, value, sort)| self.game.schema().show(value, sort)).collect()
+    }
+
+    /// `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`. No two legal moves have the same text.
+    pub fn move_text(&self, action: &Action) -> String {
+        let schema = self.game.schema();
+        let spell = |(at, value, sort): (usize, Value, Sort)| {
+            let place = self.telling_apart(action, at).map(|(zone, copy)| {
+                format!(" in {}{}", schema.zone_path(zone), copy.map(|copy| format!(" #{copy}")).unwrap_or_default())
+            });
+            schema.spell(value, sort) + &place.unwrap_or_default()
+        };
+        format!(
+            "{}({})",
+            schema.operations.name(action.operation),
+            self.written_arguments(action).map(spell).collect::<Vec<_>>().join(", ")
+        )
+    }
+
+    /// Where the card at one argument is, if a legal move with the same words has another copy there, and which of
+    /// the copies in that zone it is, if that matters too.
+    pub(crate) fn telling_apart(&self, action: &Action, at: usize) -> Option<(ZoneId, Option<usize>)> {
+        let schema = self.game.schema();
+        let item = action.arguments[at].item().filter(|&item| schema.cards[schema.items[item]].copies > 1)?;
+        let by_name = |action: &Action| {
+            action
+                .arguments
+                .map(|value| value.item().map_or(value, |item| schema.cards[schema.items[item]].first.into()))
+        };
+        let alike =
+            self.moves.iter().filter(|other| other.operation == action.operation && by_name(other) == by_name(action));
+        let others: Vec<ItemId> =
+            alike.filter_map(|other| other.arguments[at].item()).filter(|&other| other != item).collect();
+        let zone = self.location(item);
+        let copy = || {
+            self.contents(zone)
+                .filter(|&other| schema.items[other] == schema.items[item])
+                .position(|other| other == item)
+                .map(|at| at + 1)
+        };
+        (!others.is_empty())
+            .then(|| (zone, others.iter().any(|&other| self.location(other) == zone).then(copy).flatten()))
+    }
+
+    /// Each move that `written` could mean, with its copies told apart. There is at least one.
+    pub fn readings(&self, written: &WrittenMove) -> Result<Vec<Action>, Diagnostic> {
+        let meter = Meter::default();
+        let (schema, eval) = (self.game.schema(), self.scene(&meter).eval());
+        let mut options: Vec<Vec<Value>> = Vec::new();
+        for argument in &written.arguments {
+            let (card, zone, copy) = match argument {
+                WrittenArgument::Card { card, zone, copy } => {
+                    (*card, zone.as_ref().map(|zone| eval.value(zone)), *copy)
+                }
+                WrittenArgument::Value(value) => {
+                    options.push(vec![eval.value(value)]);
+                    continue;
+                }
+            };
+            let copies: Vec<Value> = match zone {
+                Some(zone) => zone
+                    .zone()
+                    .into_iter()
+                    .flat_map(|zone| self.contents(zone))
+                    .filter(|&item| schema.items[item] == card)
+                    .map(Value::from)
+                    .collect(),
+                None => schema.cards[card].items().map(Value::from).collect(),
+            };
+            let chosen =
+                copy.map_or(copies.clone(), |copy| copies.get(copy.wrapping_sub(1)).copied().into_iter().collect());
+            if chosen.is_empty() {
+                let place = zone.map_or("the game".to_owned(), |zone| schema.show(zone, Sort::Zone));
+                let message =
+                    format!("{place} holds {} called \"{}\"", count(copies.len(), "card"), schema.cards.name(card));
+                return Err(Diagnostic::error(written.span, message).help("leave out `in` and `#` to mean any copy"));
+            }
+            options.push(chosen);
+        }
+        if let Some(fault) = meter.take_fault() {
+            return Err(fault);
+        }
+        let template = self.template(written.operation);
+        let is_meant = |action: &&Action| {
+            action.operation == written.operation
+                && action.arguments[options.len()..] == template.arguments[options.len()..]
+                && options.iter().zip(&action.arguments).all(|(options, value)| options.contains(value))
+        };
+        let listed: Vec<Action> = self.moves.iter().filter(is_meant).copied().collect();
+        Ok(if listed.is_empty() { combinations(template, 0, &options) } else { listed })
+    }
+
+    /// The deciding player's move of this operation, with only an open pick's reason filled in.
+    pub(crate) fn template(&self, operation: OperationId) -> Action {
+        let action = Action::new(operation, &[self.state.world.deciding().into()]);
+        match self.state.question.as_ref().map(|question| question.asking) {
+            Some(Asking::Pick { reason, .. }) if operation == OperationId::PICK => {
+                action.with(parameter::REASON, reason.into())
+            }
+            _ => action,
+        }
+    }
+
+    /// Of several readings, the first that is legal, or else the one that comes nearest.
+    pub fn nearest(&self, solver: &mut Solver, readings: &[Action]) -> Option<Action> {
+        if let [only] = readings {
+            return Some(*only);
+        }
+        let meter = Meter::default();
+        let listed = readings.iter().find(|reading| self.moves.contains(reading));
+        let distance = |reading: &&Action| {
+            let examination = solver.examine(self.scene(&meter), &self.state, **reading);
+            let (is_illegal, built_in, unpermitted, blockers) = examination.distance(self.game.code());
+            let lacking =
+                if unpermitted { crate::why::fewest_lacking(self.scene(&meter), &examination.chain) } else { 0 };
+            (is_illegal, built_in, lacking, blockers)
+        };
+        listed.or_else(|| readings.iter().min_by_key(distance)).copied()
+    }
+}

@@ -1,0 +1,124 @@
+//! What happens between effects: waiting triggers, transitions, and the end of the game.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::Cause;
+use cardlaw_lang::value::Value;
+
+use super::{Lineage, Machine, Operation, scene};
+use crate::action::Action;
+use crate::log::Entry;
+use crate::world::Added;
+
+impl Machine<'_> {
+    /// Starts the next thing that is due, and gives whether there was one.
+    pub(super) fn between_effects(&mut self) -> bool {
+        self.state.looked.clear();
+        if std::mem::take(&mut self.state.fates_changed)
+            && self.is_decided()
+            && self.state.world.phase() != StateId::END
+        {
+            self.state.waiting.clear();
+            self.force_end(self.state.world.active().into(), Lineage::default());
+        } else if let Some(firing) = self.state.waiting.pop_front() {
+            self.fire(firing);
+        } else if self.state.world.phase() == StateId::END {
+            self.finish();
+            return false;
+        } else if let Some((transition, lineage)) = self.state.request.take() {
+            self.start(Operation::new(transition, Cause::Effect, lineage));
+        } else {
+            self.state.lineages.clear();
+            return self.take_automatic_transition() || self.pass_over_loser();
+        }
+        true
+    }
+
+    /// Takes the first transition whose condition holds and that the rules let through.
+    fn take_automatic_transition(&mut self) -> bool {
+        let game = self.game;
+        for exit in game.exits(self.state.world.phase()) {
+            if exit.when.as_ref().is_some_and(|when| scene!(self).eval().holds(when)) {
+                let transition =
+                    Action::new(OperationId::TRANSITION, &[self.state.world.active().into(), exit.to.into()]);
+                let is_blocked = self.count_step(exit.span)
+                    && self
+                        .start(Operation::new(transition, Cause::Effect, Lineage::default()))
+                        .is_some_and(|outcome| !outcome.done);
+                if !is_blocked {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    /// A player who has lost makes no more decisions, so the turn goes on to the next.
+    fn pass_over_loser(&mut self) -> bool {
+        let (game, world) = (self.game, &self.state.world);
+        let next =
+            world.has(game, world.active(), PropertyId::HAS_LOST).then(|| world.next(game, world.active())).flatten();
+        next.inspect(|&next| self.start_turn(next)).is_some()
+    }
+
+    pub(super) fn start_turn(&mut self, seat: Seat) {
+        self.state.world.start_turn(self.game, seat);
+        self.note(|_| Entry::Turn(seat));
+    }
+
+    /// Applies what winning and losing imply, and gives whether that ends the game.
+    fn is_decided(&mut self) -> bool {
+        let (game, world) = (self.game, &mut self.state.world);
+        for seat in world.seats() {
+            if world.has(game, seat, PropertyId::HAS_LOST) {
+                world.set_property(game, PropertyId::HAS_WON, seat.into(), Value::FALSE);
+            }
+        }
+        let (first, left) = (world.turn_order(game, 0).next(), world.turn_order(game, 0).count());
+        if let Some(last) = first.filter(|_| left == 1 && world.players > 1) {
+            world.set_property(game, PropertyId::HAS_WON, last.into(), Value::TRUE);
+        }
+        left == 0 || world.seats().any(|seat| world.has(game, seat, PropertyId::HAS_WON))
+    }
+
+    /// Goes to `End` past every rule and replacement. Its `after` triggers still run.
+    fn force_end(&mut self, player: Value, lineage: Lineage) {
+        let transition = Action::new(OperationId::TRANSITION, &[player, StateId::END.into()]);
+        self.act(&mut Operation::new(transition, Cause::Effect, lineage));
+    }
+
+    /// With no winner yet, the best score wins.
+    fn finish(&mut self) {
+        let (game, world) = (self.game, &mut self.state.world);
+        if !std::mem::replace(&mut self.state.is_over, true)
+            && !world.seats().any(|seat| world.has(game, seat, PropertyId::HAS_WON))
+        {
+            let score = |seat: Seat| world.property(game, PropertyId::SCORE, seat.into()).number();
+            let scores = world.turn_order(game, 0).filter_map(score);
+            let best = if game.schema().lowest_wins { scores.min() } else { scores.max() };
+            let winners = world
+                .turn_order(game, 0)
+                .filter(|&seat| score(seat) == best)
+                .fold(0u32, |seats, seat| seats | 1 << seat.0);
+            for seat in world.seats().filter(|seat| winners & 1 << seat.0 != 0) {
+                world.set_property(game, PropertyId::HAS_WON, seat.into(), Value::TRUE);
+            }
+        }
+        self.state.request = None;
+    }
+
+    pub(super) fn enter(&mut self, state: StateId) {
+        let additions = &self.game.code().additions;
+        self.state.world.enter(self.game, state);
+        self.end_rules(|added| additions[added.addition].until.contains(&state));
+    }
+
+    #[inline]
+    pub(super) fn end_rules(&mut self, ends: impl Fn(&Added) -> bool) {
+        let log = &mut self.log;
+        self.state.world.added.retain(|added| {
+            let ends = ends(added);
+            log.iter_mut().filter(|_| ends).for_each(|log| log.push(Entry::RuleEnded(added.addition)));
+            !ends
+        });
+    }
+}

@@ -1,0 +1,284 @@
+//! One operation: rules, `instead of`, `before`, the act itself, `after`.
+//!
+//! A shortcut goes through the first three, and only then computes the operation that it stands for.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use super::triggers::registers;
+use super::{Asking, Event, Firing, Lineage, Machine, Operation, Outcome, Stage, Task, scene};
+use crate::action::{Action, Chain};
+use crate::in_force::Role;
+use crate::legality::Scrutiny;
+use crate::log::{Deed, Entry};
+
+impl Operation {
+    #[inline]
+    pub fn new(action: Action, cause: Cause, lineage: Lineage) -> Operation {
+        let mut chain = Chain::new();
+        chain.push(action);
+        Operation { chain, cause, stage: Stage::Rules, lineage, is_cleared: false, is_quiet: false }
+    }
+
+    #[inline]
+    fn current(&self) -> &Action {
+        &self.chain[self.chain.len() - 1]
+    }
+
+    #[inline]
+    fn outcome(&self, done: bool, value: Value) -> Option<Outcome> {
+        let Action { operation, arguments } = self.chain[0];
+        // Whoever asked needs to know what was picked, even if a trigger replaced the pick.
+        Some(Outcome { operation, done, value: if operation == OperationId::PICK { arguments[CARD] } else { value } })
+    }
+
+    fn undone(&self) -> Option<Outcome> {
+        self.outcome(false, Value::EMPTY)
+    }
+}
+
+impl Machine<'_> {
+    /// Takes an operation as far as it can go. If it must wait, it is left on the stack under what it waits for.
+    #[inline]
+    pub(super) fn start(&mut self, mut operation: Operation) -> Option<Outcome> {
+        let depth = self.state.tasks.len();
+        let outcome = self.advance(&mut operation);
+        match outcome {
+            Some(outcome) => self.state.outcome = outcome,
+            None => self.state.tasks.insert(depth, Task::Operation(operation)),
+        }
+        outcome
+    }
+
+    fn advance(&mut self, operation: &mut Operation) -> Option<Outcome> {
+        loop {
+            match std::mem::replace(&mut operation.stage, Stage::Rules) {
+                Stage::Replaced => return operation.undone(),
+                Stage::BodyRun => {
+                    self.announce(operation, false);
+                    return operation.outcome(true, self.state.outcome.value);
+                }
+                Stage::ZonePicked if !self.state.outcome.done => return operation.undone(),
+                Stage::ZonePicked => {
+                    let last = operation.chain.len() - 1;
+                    operation.chain[last].arguments[DESTINATION] = self.state.outcome.value;
+                    continue;
+                }
+                // A `before` trigger may have taken the card away.
+                Stage::Resumed
+                    if operation.current().moved().is_some() && !self.passes(operation, Scrutiny::BuiltIn) =>
+                {
+                    return operation.undone();
+                }
+                Stage::Resumed => {}
+                Stage::Rules if operation.current().moves_nothing() => return operation.undone(),
+                Stage::Rules => {
+                    if !operation.is_cleared {
+                        if self.needs_sub_zone(operation) {
+                            return None;
+                        }
+                        if !self.passes(operation, Scrutiny::Level(operation.chain.len() - 1)) {
+                            return operation.undone();
+                        }
+                    }
+                    if self.replace(operation) || self.run_before(operation) {
+                        return None;
+                    }
+                }
+            }
+            match scene!(self).inner_action(operation.current()) {
+                Some(inner) => operation.chain.push(inner),
+                None => return self.act(operation),
+            }
+        }
+    }
+
+    /// Puts the step to the rules, logs it if it is blocked, and spends the `once` rules that had a say.
+    fn passes(&mut self, operation: &Operation, scrutiny: Scrutiny) -> bool {
+        let scene = scene!(self);
+        let mut whole;
+        let mut chain = &operation.chain;
+        if matches!(self.game.code().acts[operation.current().operation], Act::Shortcut { .. }) {
+            whole = chain.clone();
+            scene.complete(&mut whole);
+            chain = &whole;
+        }
+        let passes = self.solver.lets_through(scene, chain, operation.cause, scrutiny);
+        if self.solver.met_rules() && (self.log.is_some() || !self.state.world.added.is_empty()) {
+            let examination = self.solver.last_step(scene, chain);
+            let (spent, game) = (examination.spent(scene), self.game);
+            if let Some(blocker) = examination.blockers().next() {
+                self.note(|state| Entry::Blocked(Deed::new(game, state, operation, 0), blocker.instance.rule));
+            }
+            self.end_rules(|added| spent.contains(&added.serial));
+        }
+        passes
+    }
+
+    /// Settles a move to a parent zone on a sub-zone that the rules permit. Gives whether the mover has to be asked.
+    #[inline]
+    fn needs_sub_zone(&mut self, operation: &mut Operation) -> bool {
+        let (schema, last) = (self.game.schema(), operation.chain.len() - 1);
+        let parent = operation.chain[last].moved().and_then(|_| operation.chain[last].arguments[DESTINATION].zone());
+        let Some(parent) = parent.filter(|&zone| !schema.is_leaf(zone)) else { return false };
+        let mut open = Vec::new();
+        for leaf in schema.zones[parent]
+            .leaves
+            .iter()
+            .map(|&leaf| Value::from(leaf))
+            .filter(|&leaf| self.state.world.is_present(self.game, leaf))
+        {
+            operation.chain[last].arguments[DESTINATION] = leaf;
+            open.extend(
+                self.solver
+                    .lets_through(scene!(self), &operation.chain, operation.cause, Scrutiny::Level(last))
+                    .then_some(leaf),
+            );
+        }
+        operation.chain[last].arguments[DESTINATION] = if let [only] = open[..] { only } else { parent.into() };
+        let Some(mover) = operation.current().player().filter(|_| open.len() > 1) else { return false };
+        let first = open[0];
+        self.ask(mover, Asking::Pick { reason: None, may_finish: false }, open, Default::default());
+        if self.moves.is_empty() {
+            self.close_question();
+            operation.chain[last].arguments[DESTINATION] = first;
+        }
+        !self.moves.is_empty()
+    }
+
+    #[inline]
+    fn triggers_of(&self, operation: &Operation, role: Role) -> Option<super::triggers::Firings> {
+        let action = operation.current();
+        self.game.rules.shelf(action.operation, role).is_used.then(|| {
+            let chain = self.scene().chain(*action);
+            self.scene().triggers(action, &chain[chain.len() - 1], operation.cause, role)
+        })
+    }
+
+    /// Starts the first `instead of` trigger that did not itself lead to this operation.
+    #[inline]
+    fn replace(&mut self, operation: &mut Operation) -> bool {
+        let firings = self.triggers_of(operation, Role::Instead).into_iter().flatten();
+        let Some(firing) = { firings }.find(|firing| !self.state.is_led_to_by(operation.lineage, firing.instance))
+        else {
+            return false;
+        };
+        let game = self.game;
+        self.note(|state| Entry::Replaced(Deed::new(game, state, operation, 0), firing.instance.rule));
+        self.claim(&firing);
+        self.state.lineages.push((firing.instance, operation.lineage));
+        self.fire(Firing { lineage: Lineage(Some(self.state.lineages.len() as u32 - 1)), ..firing });
+        operation.stage = Stage::Replaced;
+        true
+    }
+
+    #[inline]
+    fn run_before(&mut self, operation: &mut Operation) -> bool {
+        let Some(mut firings) = self.triggers_of(operation, Role::Before).filter(|firings| !firings.is_empty()) else {
+            return false;
+        };
+        firings.retain(|firing| self.claim(firing));
+        // The last to be pushed runs first.
+        firings.into_iter().rev().for_each(|firing| self.fire(Firing { lineage: operation.lineage, ..firing }));
+        (operation.stage, operation.is_cleared) = (Stage::Resumed, false);
+        true
+    }
+
+    pub(super) fn act(&mut self, operation: &mut Operation) -> Option<Outcome> {
+        let (game, action) = (self.game, *operation.current());
+        self.record(operation);
+        if let Some(card) = action.moved() {
+            return self.move_card(operation, card);
+        }
+        self.note(|state| Entry::Did(Deed::new(game, state, operation, 0)));
+        let argument = action.arguments[1];
+        match (action.operation, &game.code().acts[action.operation]) {
+            (_, Act::Body(body)) => {
+                self.push_frame(*body, registers(&action, Value::EMPTY, Value::EMPTY), None, operation.lineage);
+                operation.stage = Stage::BodyRun;
+                return None;
+            }
+            (OperationId::TRANSITION, _) => argument.state().into_iter().for_each(|state| self.enter(state)),
+            (OperationId::SHUFFLE, _) => argument.zone().into_iter().for_each(|zone| self.shuffle(zone)),
+            _ => {}
+        }
+        self.announce(operation, false);
+        operation.outcome(true, action.items().next().into())
+    }
+
+    fn move_card(&mut self, operation: &Operation, card: ItemId) -> Option<Outcome> {
+        let game = self.game;
+        let Some(destination) = operation.current().arguments[DESTINATION].zone() else { return operation.undone() };
+        debug_assert!(
+            operation.current().arguments[SOURCE]
+                .zone()
+                .is_some_and(|source| game.schema().is_within(self.state.world.location(card), source))
+        );
+        let leaves_play = self.state.world.is_in_play(game, card) && !game.schema().zone_kind(destination).in_play;
+        let seen_before = if self.log.is_some() { self.state.witnesses(game, card) } else { 0 };
+        if leaves_play {
+            self.announce(operation, true);
+        }
+        let batch = &mut self.state.batch;
+        let arrived = batch
+            .arrived
+            .iter_mut()
+            .find(|(zone, _)| *zone == destination)
+            .map(|(_, last)| std::mem::replace(last, card));
+        batch.arrived.extend((batch.depth > 0 && arrived.is_none()).then_some((destination, card)));
+        self.state.world.place(game, card, destination, arrived);
+        if !operation.is_quiet {
+            self.note(|state| Entry::Did(Deed::new(game, state, operation, seen_before)));
+        }
+        if !leaves_play {
+            self.announce(operation, false);
+        }
+        operation.outcome(true, card.into())
+    }
+
+    fn shuffle(&mut self, zone: ZoneId) {
+        let (game, state, cards) = (self.game, &mut *self.state, &mut self.solver.spare_list);
+        for &leaf in &game.schema().zones[zone].leaves {
+            cards.clear();
+            cards.extend(state.world.contents(game, leaf).map(Value::from));
+            state.chance.shuffle(cards);
+            state.world.reorder(game, leaf, cards.iter().filter_map(|card| card.item()));
+            state.looked.retain(|(card, _)| state.world.location(*card) != leaf);
+        }
+    }
+
+    /// Raises the operation's `after` triggers, or leaves that to the end of the open batch.
+    #[inline]
+    fn announce(&mut self, operation: &Operation, leaves_play: bool) {
+        if !self.is_watched(&operation.chain) {
+            return;
+        }
+        let (Operation { chain, cause, lineage, .. }, batch) = (operation, &mut self.state.batch);
+        if batch.depth == 0 {
+            return self.raise(chain, *cause, *lineage, None);
+        }
+        if leaves_play && batch.before.is_none() {
+            batch.before = Some(self.state.world.clone().into());
+        }
+        batch.events.push(Event { chain: chain.clone(), cause: *cause, lineage: *lineage, leaves_play });
+    }
+
+    /// Counts the operation for each history pattern that it matches, as things are just before it happens.
+    #[inline]
+    fn record(&mut self, operation: &Operation) {
+        let game = self.game;
+        for action in &operation.chain {
+            for &id in &game.rules.counters[action.operation] {
+                let (counter, eval) = (&game.code().counters[id], scene!(self).eval());
+                eval.load(Register::FIRST_EVENT, &action.arguments);
+                if counter.cause.is_none_or(|cause| cause == operation.cause) && eval.holds(&counter.matches) {
+                    let kept = eval.action(action.operation, &counter.keeps).arguments;
+                    let tally = self.state.world.record(game, id, kept);
+                    self.log.iter_mut().for_each(|log| log.count(tally, *action));
+                }
+            }
+        }
+    }
+}

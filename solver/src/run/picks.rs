@@ -1,0 +1,143 @@
+//! Picks and options: the decisions inside an effect.
+//!
+//! Picks come one at a time, so choosing many cards from a large hand never lists its subsets. The frame's first
+//! working list holds what has been tried, and its second what was picked.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::parameter::CARD;
+use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
+use cardlaw_lang::value::Value;
+
+use super::effect::Next;
+use super::series::as_count;
+use super::{Asking, Frame, Machine, Operation, Outcome, Progress, Question, State, Task, scene};
+use crate::action::Action;
+use crate::eval::{Eval, Scene};
+use crate::legality::Scrutiny;
+
+impl Machine<'_> {
+    /// Opens a question, and lists its answers.
+    pub(super) fn ask(&mut self, seat: Seat, asking: Asking, candidates: Vec<Value>, span: Span) {
+        self.state.world.ask(self.game, Some(seat));
+        self.state.question = Some(Question { asking, candidates, span });
+        self.solver.list(scene!(self), self.state.question.as_ref(), self.moves);
+    }
+
+    pub(super) fn offer(&mut self, frame: &mut Frame, player: &Expr, declined: usize, span: Span) -> Next {
+        if std::mem::take(&mut frame.awaits) {
+            frame.done = self.state.outcome.operation == OperationId::ACCEPT && self.state.outcome.done;
+        } else if let Some(seat) = self.eval(frame).value(player).seat() {
+            self.ask(seat, Asking::Offer, Vec::new(), span);
+            return Next::Wait;
+        } else {
+            frame.done = false;
+        }
+        if frame.done { Next::Onward } else { Next::Jump(declined) }
+    }
+
+    pub(super) fn pick(&mut self, frame: &mut Frame, pick: &Pick, span: Span) -> Next {
+        let mut progress = frame.progress.take().unwrap_or_else(|| {
+            let eval = self.eval(frame);
+            let template =
+                Action::new(OperationId::PICK, &[eval.value(&pick.player), Value::EMPTY, pick.selection.reason.into()]);
+            Progress::new(template, as_count(eval.value(&pick.count)))
+        });
+        let mut outcome = std::mem::take(&mut frame.awaits).then_some(self.state.outcome);
+        while let Some(seat) = progress.template.player() {
+            match outcome {
+                Some(Outcome { operation: OperationId::PICK, done, value }) => {
+                    progress.started += 1;
+                    self.state.lists[frame.first_list].push(value);
+                    self.state.lists[frame.first_list + 1].extend(done.then_some(value));
+                }
+                Some(_) => break,
+                None => {}
+            }
+            if progress.started == progress.total || !self.count_step(self.game.code().bodies[frame.body].span) {
+                break;
+            }
+            let mut candidates = self.candidates(frame, &pick.selection);
+            candidates.retain(|candidate| !self.state.lists[frame.first_list].contains(candidate));
+            if !pick.at_random {
+                self.ask(
+                    seat,
+                    Asking::Pick { reason: pick.selection.reason, may_finish: pick.up_to },
+                    candidates,
+                    span,
+                );
+                let picks = || self.moves.iter().filter(|answer| answer.operation == OperationId::PICK);
+                let is_hidden = |answer: &Action| {
+                    answer.arguments[CARD].item().is_some_and(|card| !self.state.sees(self.game, seat, card))
+                };
+                let (any, any_hidden) = (picks().next().is_some(), picks().any(is_hidden));
+                if any && !any_hidden {
+                    frame.progress = Some(progress);
+                    return Next::Wait;
+                }
+                self.close_question();
+                if !any {
+                    break;
+                }
+                candidates = std::mem::take(&mut self.solver.spare_list);
+            }
+            let Some(action) = self.pick_at_random(progress.template, candidates) else { break };
+            outcome =
+                self.start(Operation { is_cleared: true, ..Operation::new(action, Cause::Effect, frame.lineage) });
+            if outcome.is_none() {
+                (frame.progress, frame.awaits) = (Some(progress), true);
+                return Next::Wait;
+            }
+        }
+        let is_full = pick.up_to || self.state.lists[frame.first_list + 1].len() == progress.total;
+        self.end_series(frame, Some(pick.selection.into), is_full && progress.template.player().is_some())
+    }
+
+    fn pick_at_random(&mut self, template: Action, mut candidates: Vec<Value>) -> Option<Action> {
+        let scene = scene!(self);
+        candidates.retain(|&candidate| {
+            self.solver.lets_through(scene, &[template.with(CARD, candidate)], Cause::Effect, Scrutiny::Whole)
+        });
+        let picked = (!candidates.is_empty()).then(|| candidates[self.state.chance.below(candidates.len())]);
+        self.solver.spare_list = candidates;
+        picked.map(|picked| template.with(CARD, picked))
+    }
+}
+
+impl State {
+    /// The effect that waits for an answer.
+    pub fn asker(&self) -> Option<&Frame> {
+        if let (Some(_), Some(Task::Effect(frame))) = (&self.question, self.tasks.last()) { Some(frame) } else { None }
+    }
+
+    /// The open `picks` sentence, ready to test `candidate`.
+    pub fn open_pick<'a>(&'a self, scene: Scene<'a>, candidate: Value) -> Option<(&'a Pick, Eval<'a>)> {
+        let frame = self.asker()?;
+        let (Step::Pick(pick), _) = &scene.game.code().bodies[frame.body].steps[frame.step] else { return None };
+        let eval = self.eval_in(scene, frame);
+        eval.set(pick.selection.element, candidate);
+        Some((pick, eval))
+    }
+
+    /// Why a value is not among the open pick's candidates.
+    pub fn objections_to_pick(&self, scene: Scene, value: Value) -> Vec<BuiltIn> {
+        let (Some(frame), Some((pick, eval))) = (self.asker(), self.open_pick(scene, value)) else {
+            return vec![BuiltIn::OutsidePick];
+        };
+        let Selection { among, element, condition, .. } = &pick.selection;
+        let is_among = eval.is_among(value, among);
+        let is_alike = is_among
+            || eval
+                .holds(&Expr::constant(value, Type::ANY, among.span).unary(Unary::IsOf(among.ty.sort), Type::BOOLEAN));
+        eval.set(*element, value);
+        let objections = [
+            (BuiltIn::OutsidePick, !is_among),
+            (
+                BuiltIn::FailsPickCondition,
+                is_alike && condition.as_ref().is_some_and(|condition| !eval.holds(condition)),
+            ),
+            (BuiltIn::AlreadyPicked, self.lists[frame.first_list].contains(&value)),
+        ];
+        objections.into_iter().filter(|(_, holds)| *holds).map(|(objection, _)| objection).collect()
+    }
+}

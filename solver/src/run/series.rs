@@ -1,0 +1,212 @@
+//! Steps that run a series of operations: a call, a batch, `deal` and `find`.
+//!
+//! Any of the operations may stop for a trigger or a pick, so the frame keeps its progress and the step is entered
+//! again. The frame's first working list holds what the series goes through, and its second the results.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use super::effect::Next;
+use super::{Frame, Machine, Operation, Outcome, Progress, scene};
+use crate::action::Action;
+use crate::legality::Scrutiny;
+use crate::log::Entry;
+
+impl Progress {
+    pub fn new(template: Action, total: usize) -> Progress {
+        Progress { template, started: 0, total, all_done: true }
+    }
+}
+
+pub fn as_count(value: Value) -> usize {
+    value.number().unwrap_or(0).max(0) as usize
+}
+
+impl Machine<'_> {
+    /// Runs the rest of a series. `next` makes each operation, or gives nothing if that one would act on `empty`.
+    /// It is given up once `enough` results are in. Gives the progress when it is over.
+    #[inline]
+    fn run_series(
+        &mut self,
+        frame: &mut Frame,
+        enough: usize,
+        next: impl Fn(&Self, &Frame, &Progress) -> Option<Operation>,
+    ) -> Option<Progress> {
+        let mut progress = frame.progress.take()?;
+        let mut outcome = std::mem::take(&mut frame.awaits).then_some(self.state.outcome);
+        let (results, source) = (frame.first_list + 1, self.game.code().bodies[frame.body].span);
+        loop {
+            if let Some(Outcome { done, value, .. }) = outcome {
+                progress.all_done &= done;
+                self.state.lists[results].extend((done && !value.is_empty()).then_some(value));
+            }
+            let may_go_on = !self.meter.has_failed() && (progress.started == 0 || self.count_step(source));
+            if progress.started == progress.total || self.state.lists[results].len() == enough || !may_go_on {
+                return Some(progress);
+            }
+            let operation = next(self, frame, &progress);
+            progress.started += 1;
+            outcome = operation.map_or(Some(Outcome::default()), |operation| self.start(operation));
+            if outcome.is_none() {
+                (frame.progress, frame.awaits) = (Some(progress), true);
+                return None;
+            }
+        }
+    }
+
+    /// Hands the results to `into`, and empties the working lists.
+    #[inline]
+    pub(super) fn end_series(&mut self, frame: &mut Frame, into: Option<Variable>, done: bool) -> Next {
+        let mut results = std::mem::take(&mut self.state.lists[frame.first_list + 1]);
+        into.into_iter().for_each(|into| self.store(frame, into, &results));
+        results.clear();
+        self.state.lists[frame.first_list + 1] = results;
+        self.state.lists[frame.first_list].clear();
+        frame.done = done;
+        Next::Onward
+    }
+
+    fn set_elements(&mut self, frame: &Frame, elements: Vec<Value>) -> usize {
+        self.solver.spare_list = std::mem::replace(&mut self.state.lists[frame.first_list], elements);
+        self.state.lists[frame.first_list].len()
+    }
+
+    pub(super) fn perform(&mut self, frame: &mut Frame, call: &Call) -> Next {
+        let is_batch = |progress: &Progress| matches!(call.repetition, Repetition::Batch(_)) && progress.total > 1;
+        if frame.progress.is_none() {
+            let progress = self.begin_call(frame, call);
+            if is_batch(&progress) {
+                let cards = std::mem::take(&mut self.state.lists[frame.first_list]);
+                self.open_batch(call.operation, cards.iter().filter_map(|card| card.item()));
+                self.state.lists[frame.first_list] = cards;
+            }
+            frame.progress = Some(progress);
+        }
+        let next = |machine: &Self, frame: &Frame, progress: &Progress| {
+            let action = match call.repetition {
+                Repetition::Batch(position) => {
+                    progress.template.with(position, machine.state.lists[frame.first_list][progress.started])
+                }
+                _ => progress.template,
+            };
+            machine.completed(call, action).map(|action| Operation::new(action, Cause::Effect, frame.lineage))
+        };
+        let Some(progress) = self.run_series(frame, usize::MAX, next) else { return Next::Wait };
+        if is_batch(&progress) {
+            self.close_batch();
+        }
+        let code = self.game.code();
+        if let Some(&last) = self.state.lists[frame.first_list + 1]
+            .last()
+            .filter(|last| last.item().is_some() && !code.bodies[frame.body].returns)
+        {
+            frame.result = last;
+        }
+        self.end_series(frame, call.result, progress.all_done)
+    }
+
+    fn begin_call(&mut self, frame: &Frame, call: &Call) -> Progress {
+        let eval = self.eval(frame);
+        let template = eval.action(call.operation, &call.arguments);
+        match &call.repetition {
+            Repetition::Once => Progress::new(template, 1),
+            Repetition::Times(times) => Progress::new(template, as_count(eval.value(times))),
+            Repetition::Batch(position) => {
+                let elements = self.gather(frame, &call.arguments[*position]);
+                Progress::new(template, self.set_elements(frame, elements))
+            }
+            Repetition::AnyCopy(position) => {
+                let copies =
+                    eval.collect(&call.arguments[*position]).into_iter().map(|copy| template.with(*position, copy));
+                let copies: Vec<Action> = copies.filter_map(|action| self.completed(call, action)).collect();
+                let scene = scene!(self);
+                let fitting = copies.iter().find(|&&action| {
+                    self.solver.lets_through(scene, &scene.chain(action), Cause::Effect, Scrutiny::Whole)
+                });
+                Progress::new(fitting.or(copies.first()).copied().unwrap_or(template), 1)
+            }
+        }
+    }
+
+    /// Fills in a move's source. Gives nothing if the sentence acts on `empty`.
+    #[inline]
+    fn completed(&self, call: &Call, mut action: Action) -> Option<Action> {
+        if let Some(card) = action.moved().filter(|_| call.arguments[SOURCE].ty == Type::ANY) {
+            action.arguments[SOURCE] = self.state.world.location(card).into();
+        }
+        let is_thing =
+            |argument: &Expr| matches!(argument.ty.sort, Sort::Player | Sort::Item(_) | Sort::Zone | Sort::State);
+        let is_missing = |(argument, value): (&Expr, &Value)| value.is_empty() && is_thing(argument);
+        (action.player().is_some() && !call.arguments.iter().zip(&action.arguments).any(is_missing)).then_some(action)
+    }
+
+    /// One card at a time to each player who is still in the game, from `P1` round.
+    pub(super) fn deal(&mut self, frame: &mut Frame, count: &Expr, from: &Expr, hand: ZoneKindId) -> Next {
+        let game = self.game;
+        if frame.progress.is_none() {
+            let eval = self.eval(frame);
+            let (count, from) = (as_count(eval.value(count)), eval.value(from));
+            let hands = &mut self.state.lists[frame.first_list];
+            hands.extend(
+                self.state.world.turn_order(game, 0).map(|seat| Value::from(game.schema().zone(hand, Some(seat)))),
+            );
+            let template =
+                Action::new(OperationId::MOVE, &[frame.registers[Register::ACTOR.index()]]).with(SOURCE, from);
+            // Nothing refills the pile during a deal, so one round more than it holds is enough to fall short.
+            let rounds = count.min(game.schema().items.len() + 1);
+            frame.progress = Some(Progress::new(template, rounds * hands.len()));
+            self.note(|_| Entry::Dealt { count, from });
+        }
+        let next = |machine: &Self, frame: &Frame, progress: &Progress| {
+            let hands = &machine.state.lists[frame.first_list];
+            let card = machine.state.world.top(game, progress.template.arguments[SOURCE].zone()?)?;
+            let action =
+                progress.template.with(CARD, card.into()).with(DESTINATION, hands[progress.started % hands.len()]);
+            Some(Operation { is_quiet: true, ..Operation::new(action, Cause::Effect, frame.lineage) })
+        };
+        self.run_series(frame, usize::MAX, next)
+            .map_or(Next::Wait, |progress| self.end_series(frame, None, progress.all_done))
+    }
+
+    /// The elements that a selection's `in` and `where` let through, in the solver's spare list.
+    pub(super) fn candidates(&mut self, frame: &Frame, selection: &Selection) -> Vec<Value> {
+        let mut candidates = self.gather(frame, &selection.among);
+        if let Some(condition) = &selection.condition {
+            let eval = self.eval(frame);
+            candidates.retain(|&candidate| {
+                eval.set(selection.element, candidate);
+                eval.holds(condition)
+            });
+        }
+        candidates
+    }
+
+    pub(super) fn find(&mut self, frame: &mut Frame, selection: &Selection) -> Next {
+        let finds_all = matches!(selection.into, Variable::List(_));
+        if frame.progress.is_none() {
+            let candidates = self.candidates(frame, selection);
+            // `Find` is an operation on items. Players, tags and zones are simply listed.
+            if !matches!(selection.among.ty.sort, Sort::Item(_)) {
+                self.store(frame, selection.into, &candidates);
+                frame.done = finds_all || !candidates.is_empty();
+                return Next::Onward;
+            }
+            let template = Action::new(
+                OperationId::FIND,
+                &[frame.registers[Register::ACTOR.index()], Value::EMPTY, selection.reason.into()],
+            );
+            frame.progress = Some(Progress::new(template, self.set_elements(frame, candidates)));
+        }
+        let next = |machine: &Self, frame: &Frame, progress: &Progress| {
+            let action = progress.template.with(CARD, machine.state.lists[frame.first_list][progress.started]);
+            Some(Operation::new(action, Cause::Effect, frame.lineage))
+        };
+        let Some(progress) = self.run_series(frame, if finds_all { usize::MAX } else { 1 }, next) else {
+            return Next::Wait;
+        };
+        let done = if finds_all { progress.all_done } else { !self.state.lists[frame.first_list + 1].is_empty() };
+        self.end_series(frame, Some(selection.into), done)
+    }
+}

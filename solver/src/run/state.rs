@@ -1,0 +1,213 @@
+//! Everything that changes during a game, as one plain value.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::{Cause, Register};
+use cardlaw_lang::source::Span;
+use cardlaw_lang::value::Value;
+
+use crate::action::{Action, Chain};
+use crate::chance::Chance;
+use crate::eval::{Eval, Scene};
+use crate::in_force::Instance;
+use crate::world::{Kept, World};
+
+#[derive(Clone, Debug)]
+pub struct State {
+    pub world: World,
+    pub chance: Chance,
+    /// The running effect, innermost last.
+    pub tasks: Vec<Task>,
+    /// The names of every frame, one frame's after another's.
+    pub locals: Vec<Value>,
+    /// Likewise. Those past `lists_used` are spare, and keep their capacity.
+    pub lists: Vec<Vec<Value>>,
+    pub lists_used: usize,
+    /// How the task that ended last came out.
+    pub outcome: Outcome,
+    pub batch: Batch,
+    pub waiting: VecDeque<Firing>,
+    /// The last `transition to` asked for.
+    pub request: Option<(Action, Lineage)>,
+    pub lineages: Vec<(Instance, Lineage)>,
+    /// The cards that seats have looked at in the running effect, each with those seats as bits.
+    pub looked: Vec<(ItemId, u32)>,
+    pub question: Option<Question>,
+    /// Whether a player has won or lost since the game last looked for its end.
+    pub fates_changed: bool,
+    pub is_over: bool,
+    pub failure: Option<Arc<Diagnostic>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Task {
+    Effect(Frame),
+    Operation(Operation),
+}
+
+/// The registers that a frame keeps: arguments, `this`, `Owner` and the effect's player.
+pub type Registers = [Value; Register::ACTOR.index() + 1];
+
+/// A trigger's or an operation's body, part way through.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub body: BodyId,
+    pub step: usize,
+    pub registers: Registers,
+    pub first_local: usize,
+    /// Two working lists, and then the body's own.
+    pub first_list: usize,
+    pub done: bool,
+    /// What it returns, or else the last card that it moved.
+    pub result: Value,
+    pub lineage: Lineage,
+    /// Present while one step runs several operations.
+    pub progress: Option<Progress>,
+    /// Whether the state's outcome is that of an operation which this frame started.
+    pub awaits: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub template: Action,
+    pub started: usize,
+    pub total: usize,
+    pub all_done: bool,
+}
+
+/// An operation on its way through rules, `instead of`, `before`, the act and `after`.
+#[derive(Clone, Debug)]
+pub struct Operation {
+    /// Down to the one being worked on.
+    pub chain: Chain,
+    pub cause: Cause,
+    pub stage: Stage,
+    pub lineage: Lineage,
+    /// Whether the rules passed the whole chain, and nothing has run since.
+    pub is_cleared: bool,
+    /// Whether it is one of many that the log tells of together.
+    pub is_quiet: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Rules,
+    /// The mover has been asked for a sub-zone.
+    ZonePicked,
+    /// Its `before` triggers have run.
+    Resumed,
+    Replaced,
+    BodyRun,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outcome {
+    pub operation: OperationId,
+    pub done: bool,
+    /// What it moved, returned or picked.
+    pub value: Value,
+}
+
+/// The replacements that led to something, as a place in the state's list of them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lineage(pub Option<u32>);
+
+/// A trigger that has matched, with all that it needs to run.
+#[derive(Clone, Debug)]
+pub struct Firing {
+    pub instance: Instance,
+    pub registers: Registers,
+    pub kept: Option<Arc<Kept>>,
+    pub lineage: Lineage,
+}
+
+/// The open batch, whose events triggers see as happening at once.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    /// A batch inside another is part of it.
+    pub depth: usize,
+    /// The world before it, kept only if a card in play is among its cards and something watches.
+    pub before: Option<Arc<World>>,
+    pub events: Vec<Event>,
+    /// The last card to arrive in each zone. The next goes under it.
+    pub arrived: Vec<(ZoneId, ItemId)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub chain: Chain,
+    pub cause: Cause,
+    pub lineage: Lineage,
+    pub leaves_play: bool,
+}
+
+/// An open pick or option.
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub asking: Asking,
+    /// What a pick's `in` and `where` let through.
+    pub candidates: Vec<Value>,
+    /// The sentence that asks.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Asking {
+    Pick { reason: Option<TagId>, may_finish: bool },
+    Offer,
+}
+
+impl Frame {
+    pub const WORKING_LISTS: usize = 2;
+}
+
+impl State {
+    pub fn new(world: World, seed: u64) -> State {
+        State {
+            world,
+            chance: Chance::new(seed),
+            tasks: Vec::new(),
+            locals: Vec::new(),
+            lists: Vec::new(),
+            lists_used: 0,
+            outcome: Outcome::default(),
+            batch: Batch::default(),
+            waiting: VecDeque::new(),
+            request: None,
+            lineages: Vec::new(),
+            looked: Vec::new(),
+            question: None,
+            fates_changed: false,
+            is_over: false,
+            failure: None,
+        }
+    }
+
+    #[inline]
+    pub fn eval_in<'a>(&'a self, scene: Scene<'a>, frame: &Frame) -> Eval<'a> {
+        let mut eval = scene.eval();
+        eval.load(Register(0), &frame.registers);
+        (eval.locals, eval.lists, eval.done) =
+            (&self.locals[frame.first_local..], &self.lists[frame.first_list + Frame::WORKING_LISTS..], frame.done);
+        eval
+    }
+
+    /// The seats, as bits, that can see a card where it is or have looked at it in this effect.
+    pub fn witnesses(&self, game: &crate::game::Game, item: ItemId) -> u32 {
+        let (zone, looked) = (self.world.location(item), self.looked.iter().filter(|(seen, _)| *seen == item));
+        let seats = self.world.seats().filter(|&seat| game.schema().is_visible(zone, seat));
+        seats.map(|seat| 1 << seat.0).chain(looked.map(|(_, seats)| *seats)).fold(0, |all, seats| all | seats)
+    }
+
+    pub fn sees(&self, game: &crate::game::Game, seat: Seat, item: ItemId) -> bool {
+        game.schema().is_visible(self.world.location(item), seat) || self.witnesses(game, item) & 1 << seat.0 != 0
+    }
+
+    pub fn is_led_to_by(&self, lineage: Lineage, replacement: Instance) -> bool {
+        let link = |lineage: Lineage| lineage.0.map(|at| self.lineages[at as usize]);
+        std::iter::successors(link(lineage), |(_, earlier)| link(*earlier)).any(|(instance, _)| instance == replacement)
+    }
+}

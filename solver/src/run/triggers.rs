@@ -1,0 +1,172 @@
+//! Matches triggers to events, puts them in order, and starts them.
+
+use std::sync::Arc;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+use smallvec::SmallVec;
+
+use super::{Event, Firing, Frame, Lineage, Machine, Registers, Task, scene};
+use crate::action::Action;
+use crate::eval::Scene;
+use crate::in_force::{Instance, Role, Source};
+use crate::log::Entry;
+use crate::world::{Kept, World};
+
+pub type Firings = SmallVec<[Firing; 2]>;
+
+/// The registers of a body that runs for `action`.
+#[inline]
+pub fn registers(action: &Action, this: Value, owner: Value) -> Registers {
+    let mut registers: Registers = std::array::from_fn(|at| action.arguments.get(at).copied().unwrap_or_default());
+    registers[Register::THIS.index()] = this;
+    registers[Register::OWNER.index()] = owner;
+    registers[Register::ACTOR.index()] = owner.or(action.arguments[parameter::ORIGINATOR]);
+    registers
+}
+
+impl Scene<'_> {
+    /// The triggers that match `action`, in the order in which they run. `inner` is what it comes down to.
+    pub fn triggers(self, action: &Action, inner: &Action, cause: Cause, role: Role) -> Firings {
+        let mut firings = Firings::new();
+        let shelf = self.game.rules.shelf(action.operation, role);
+        if !shelf.is_used {
+            return firings;
+        }
+        let leaves_input = inner.moved().is_some() && inner.arguments[parameter::SOURCE] == ZoneId::INPUT.into();
+        let mut eval = self.eval();
+        eval.load(Register(0), &action.arguments);
+        let mut test = |instance: Instance| {
+            let rule = &self.game.code().rules[instance.rule];
+            eval.stand_for(instance);
+            if rule.cause.is_none_or(|own| own == cause)
+                && !(leaves_input && matches!(instance.source, Source::Card(_)))
+                && eval.holds(&rule.about)
+            {
+                let added = if let Source::Added(serial) = instance.source { self.world.added(serial) } else { None };
+                let registers = registers(action, eval.get(Register::THIS), eval.get(Register::OWNER));
+                firings.push(Firing {
+                    instance,
+                    registers,
+                    kept: added.map(|added| Arc::clone(&added.kept)),
+                    lineage: Lineage::default(),
+                });
+            }
+        };
+        self.in_force(action.operation, role, &mut test);
+        for item in action.items().filter(|_| shelf.about_own_card) {
+            self.about_itself(item, action.operation, role, &mut test);
+        }
+        if firings.len() > 1 {
+            let acted_on = action.items().next().or(inner.items().next());
+            firings.sort_by_key(|firing| self.turn_of(firing.instance.source, acted_on));
+        }
+        firings
+    }
+
+    /// The card acted on, other cards by seat and age, added rules by age, and then the game's own.
+    fn turn_of(self, source: Source, acted_on: Option<ItemId>) -> (u8, usize, u64) {
+        let (world, players) = (self.world, self.world.players);
+        match source {
+            Source::Card(item) if Some(item) == acted_on => (0, 0, 0),
+            Source::Card(item) => {
+                let seats_on = |seat: Seat| (seat.index() + players - world.active().index()) % players;
+                (1, world.controller(self.game, item).map_or(players, seats_on), world.since(item))
+            }
+            Source::Added(serial) => (2, 0, serial),
+            Source::Game => (3, 0, 0),
+        }
+    }
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn is_watched(&self, chain: &[Action]) -> bool {
+        chain.iter().any(|action| self.game.rules.shelf(action.operation, Role::After).is_used)
+    }
+
+    /// Queues an event's `after` triggers, matched against `earlier` if it is given and the present world if not.
+    pub(super) fn raise(&mut self, chain: &[Action], cause: Cause, lineage: Lineage, earlier: Option<&World>) {
+        for action in chain.iter().rev() {
+            let scene = Scene { world: earlier.unwrap_or(&self.state.world), ..scene!(self) };
+            for firing in scene.triggers(action, &chain[chain.len() - 1], cause, Role::After) {
+                if self.claim(&firing) {
+                    self.state.waiting.push_back(Firing { lineage, ..firing });
+                }
+            }
+        }
+    }
+
+    /// Ends a `once` rule as it fires. Gives whether the trigger is still there to fire.
+    #[inline]
+    pub(super) fn claim(&mut self, firing: &Firing) -> bool {
+        let Source::Added(serial) = firing.instance.source else { return true };
+        let Home::Added(addition) = self.game.code().rules[firing.instance.rule].home else { return true };
+        let (once, is_there) = (self.game.code().additions[addition].once, self.state.world.added(serial).is_some());
+        self.end_rules(|added| once && added.serial == serial);
+        is_there || !once
+    }
+
+    pub(super) fn open_batch(&mut self, operation: OperationId, cards: impl Iterator<Item = ItemId>) {
+        let (game, state) = (self.game, &mut *self.state);
+        state.batch.depth += 1;
+        let watches = |operation: OperationId| game.rules.shelf(operation, Role::After).is_used;
+        let has_body = |operation: OperationId| matches!(game.code().acts[operation], Act::Body(_));
+        let may_be_watched = game.code().chain(operation).any(|link| watches(link) || has_body(link));
+        if state.batch.before.is_none() && may_be_watched && { cards }.any(|card| state.world.is_in_play(game, card)) {
+            state.batch.before = Some(Arc::new(state.world.clone()));
+        }
+    }
+
+    pub(super) fn close_batch(&mut self) {
+        self.state.batch.depth -= 1;
+        if self.state.batch.depth == 0 {
+            self.state.batch.arrived.clear();
+            let (before, mut events) = (self.state.batch.before.take(), std::mem::take(&mut self.state.batch.events));
+            for Event { chain, cause, lineage, leaves_play } in events.drain(..) {
+                self.raise(&chain, cause, lineage, before.as_deref().filter(|_| leaves_play));
+            }
+            self.state.batch.events = events;
+        }
+    }
+
+    pub(super) fn fire(&mut self, firing: Firing) {
+        let RuleKind::Trigger(_, body) = self.game.code().rules[firing.instance.rule].kind else { return };
+        if let Some(card) = firing.registers[Register::THIS.index()].item() {
+            let game = self.game;
+            self.note(|state| Entry::Fired { card, seen_by: state.witnesses(game, card) });
+        }
+        self.push_frame(body, firing.registers, firing.kept.as_deref(), firing.lineage);
+    }
+
+    pub(super) fn push_frame(&mut self, body: BodyId, registers: Registers, kept: Option<&Kept>, lineage: Lineage) {
+        let (state, Body { locals, lists, .. }) = (&mut *self.state, &self.game.code().bodies[body]);
+        let (first_local, first_list) = (state.locals.len(), state.lists_used);
+        state.lists_used += Frame::WORKING_LISTS + lists;
+        if state.lists.len() < state.lists_used {
+            state.lists.resize_with(state.lists_used, Vec::new);
+        }
+        if let Some(kept) = kept {
+            state.locals.extend(&kept.locals);
+            state.lists[first_list + Frame::WORKING_LISTS..]
+                .iter_mut()
+                .zip(&kept.lists)
+                .for_each(|(list, kept)| list.clone_from(kept));
+        }
+        state.locals.resize(first_local + locals, Value::EMPTY);
+        let frame = Frame {
+            body,
+            step: 0,
+            registers,
+            first_local,
+            first_list,
+            done: true,
+            result: Value::EMPTY,
+            lineage,
+            progress: None,
+            awaits: false,
+        };
+        state.tasks.push(Task::Effect(frame));
+    }
+}

@@ -1,0 +1,199 @@
+//! The table, as one seat may see it.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use crate::eval::Meter;
+use crate::position::Position;
+use crate::run::{Asking, Task};
+use crate::words::Reader;
+
+/// A property's name and value.
+pub type Stat = (String, String);
+
+#[derive(Clone, Debug)]
+pub struct TableView {
+    pub phase: String,
+    pub active: Seat,
+    pub stats: Vec<Stat>,
+    /// The shared ones.
+    pub zones: Vec<ZoneView>,
+    pub seats: Vec<SeatView>,
+    /// The named rules that effects have added.
+    pub added_rules: Vec<String>,
+    /// What the deciding player is being asked, inside an effect.
+    pub prompt: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SeatView {
+    pub seat: Seat,
+    pub stats: Vec<Stat>,
+    pub zones: Vec<ZoneView>,
+}
+
+/// A zone with no sub-zones.
+#[derive(Clone, Debug)]
+pub struct ZoneView {
+    pub name: String,
+    pub parent: Option<String>,
+    /// Those that can be seen, from the top down.
+    pub cards: Vec<CardView>,
+    pub hidden: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct CardView {
+    pub name: String,
+    /// The properties that are no longer as printed.
+    pub changes: Vec<Stat>,
+}
+
+/// What is printed on a card.
+#[derive(Clone, Debug)]
+pub struct CardText {
+    pub name: String,
+    pub types: Vec<String>,
+    pub description: String,
+    pub stats: Vec<Stat>,
+}
+
+impl Position {
+    /// With no seat, the designer's view, which hides nothing.
+    pub fn table(&self, seat: Option<Seat>) -> TableView {
+        let (schema, world, reader) = (self.game.schema(), &self.state.world, Reader { position: self, seat });
+        let seat_view = |seat: Seat| SeatView {
+            seat,
+            stats: reader.stats(Holder::Player, seat.into()),
+            zones: reader.zones(Some(seat)),
+        };
+        let names = world.added.iter().filter_map(|added| self.game.code().additions[added.addition].name);
+        TableView {
+            phase: schema.states.name(world.phase()).to_owned(),
+            active: world.active(),
+            stats: reader.stats(Holder::State, Value::EMPTY),
+            zones: reader.zones(None),
+            seats: world.seats().map(seat_view).collect(),
+            added_rules: names.map(|name| schema.rule_names.name(name).to_owned()).collect(),
+            prompt: reader.prompt(),
+        }
+    }
+
+    pub fn card_text(&self, card: CardId) -> CardText {
+        let (schema, meter) = (self.game.schema(), Meter::default());
+        let blank = crate::eval::Scene { world: &self.game.blank, ..self.scene(&meter) };
+        let shown = |values: &[Value], sort: Sort| {
+            values.iter().map(|&value| schema.show(value, sort)).collect::<Vec<_>>().join(", ")
+        };
+        let own = schema.cards[card].values.iter().filter(|(property, _)| *property > PropertyId::DESCRIPTION);
+        CardText {
+            name: schema.cards.name(card).to_owned(),
+            types: blank.types(schema.cards[card].first).map(|tag| schema.tags.name(tag).to_owned()).collect(),
+            description: shown(schema.printed_value(card, PropertyId::DESCRIPTION), Sort::Text),
+            stats: own
+                .map(|(id, values)| {
+                    (schema.properties[*id].name.clone(), shown(values, schema.properties[*id].ty.sort))
+                })
+                .collect(),
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn stored(self, id: PropertyId, holder: Value) -> Vec<Value> {
+        let (game, world) = (&*self.position.game, &self.position.state.world);
+        let is_list = game.schema().properties[id].ty.list;
+        if is_list { world.list_property(game, id, holder).to_vec() } else { vec![world.property(game, id, holder)] }
+    }
+
+    fn stat(self, id: PropertyId, values: &[Value]) -> Stat {
+        let property = &self.position.game.schema().properties[id];
+        (property.name.clone(), self.names(values, property.ty.sort))
+    }
+
+    /// The stored properties that can change and have something to say.
+    fn stats(self, kind: Holder, holder: Value) -> Vec<Stat> {
+        let (schema, code) = (self.position.game.schema(), self.position.game.code());
+        let ids = schema.properties.ids().filter(|&id| schema.properties[id].holder == kind && code.assigned[id]);
+        let is_telling = |(id, values): &(PropertyId, Vec<Value>)| match *id {
+            PropertyId::HAS_WON | PropertyId::HAS_LOST => values == &[Value::TRUE],
+            PropertyId::SCORE => code.keeps_score(),
+            _ => values.iter().any(|value| !value.is_empty()),
+        };
+        ids.map(|id| (id, self.stored(id, holder)))
+            .filter(is_telling)
+            .map(|(id, values)| self.stat(id, &values))
+            .collect()
+    }
+
+    fn zones(self, owner: Option<Seat>) -> Vec<ZoneView> {
+        let schema = self.position.game.schema();
+        let is_shown = |&zone: &ZoneId| {
+            schema.is_leaf(zone)
+                && schema.zones[zone].owner == owner
+                && (zone != ZoneId::INPUT || self.position.contents(zone).next().is_some())
+        };
+        let view = |zone: ZoneId| {
+            let (mut seen, hidden): (Vec<ItemId>, Vec<ItemId>) =
+                self.position.contents(zone).partition(|&item| self.sees(item.into()));
+            if !hidden.is_empty() {
+                // Their order would give away where they lie among the hidden ones.
+                seen.sort();
+            }
+            let kind = schema.zones[zone].kind;
+            let parent = schema.zone_kinds[kind].parent.map(|parent| schema.zone_kinds.name(parent).to_owned());
+            ZoneView {
+                name: schema.zone_kinds.name(kind).to_owned(),
+                parent,
+                cards: seen.into_iter().map(|item| self.card(item)).collect(),
+                hidden: hidden.len(),
+            }
+        };
+        schema.zones.ids().filter(is_shown).map(view).collect()
+    }
+
+    fn card(self, item: ItemId) -> CardView {
+        let (schema, code) = (self.position.game.schema(), self.position.game.code());
+        let ids = schema
+            .properties
+            .ids()
+            .filter(|&id| matches!(schema.properties[id].holder, Holder::Item(_)) && code.assigned[id]);
+        let given = |values: &[Value]| values.iter().copied().filter(|value| !value.is_empty()).collect::<Vec<_>>();
+        let changed = ids
+            .map(|id| (id, self.stored(id, item.into())))
+            .filter(|(id, now)| given(now) != given(schema.printed_value(schema.items[item], *id)));
+        CardView {
+            name: schema.item_name(item).to_owned(),
+            changes: changed.map(|(id, now)| self.stat(id, &now)).collect(),
+        }
+    }
+
+    /// The open question, in the words of the sentence that asks it.
+    pub fn prompt(self) -> Option<String> {
+        let (game, state) = (&self.position.game, &self.position.state);
+        let (question, sources) = (state.question.as_ref()?, &game.program.sources);
+        let Some(frame) = state.asker() else {
+            let Some(Task::Operation(operation)) = state.tasks.last() else { return None };
+            return Some(format!(
+                "choose a place for {}",
+                self.name(operation.chain.last()?.arguments[parameter::CARD], Sort::Any)
+            ));
+        };
+        let this = frame.registers[Register::THIS.index()];
+        let card = if this.is_empty() { String::new() } else { format!("{}: ", self.name(this, Sort::Any)) };
+        Some(match question.asking {
+            Asking::Offer => {
+                let (_, next) = game.code().bodies[frame.body].steps.get(frame.step + 1)?;
+                format!("{card}you may have `{}`", sources.quote(*next))
+            }
+            Asking::Pick { .. } => {
+                let place = frame
+                    .progress
+                    .filter(|progress| progress.total > 1)
+                    .map(|progress| format!(" ({} of {})", progress.started + 1, progress.total));
+                format!("{card}`{}`{}", sources.quote(question.span), place.unwrap_or_default())
+            }
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! The language's own rules, in words.
+
+use cardlaw_lang::english::{count, list};
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use super::facts::Narrator;
+use super::{Explainer, Reason, ReasonKind};
+use crate::action::Action;
+use crate::legality::{Examination, Match};
+use crate::run::Asking;
+
+impl Explainer<'_> {
+    pub(super) fn built_in(&self, which: BuiltIn, found: &Match, examination: &Examination) -> Reason {
+        let (action, question) = (&examination.chain[found.level], self.reader.position.state.question.as_ref());
+        let (game, world) = (self.scene.game, self.scene.world);
+        let (schema, deciding) = (game.schema(), world.deciding());
+        let parameters = &schema.operations[action.operation];
+        let operation = schema.operations.name(action.operation);
+        let argument = |at: usize| self.asked_name(action.arguments[at], parameters[at].sort);
+        let answer = || self.reader.prompt().unwrap_or_default();
+        let message = match which {
+            BuiltIn::Answer => format!("it answers the open question, which needs no permission: {}", answer()),
+            BuiltIn::GameOver => "the game is over".to_owned(),
+            BuiltIn::NotDeciding => format!("the game is waiting for {deciding}, not for {}", argument(0)),
+            BuiltIn::QuestionOpen if matches!(question.map(|open| open.asking), Some(Asking::Offer)) => {
+                format!("{deciding} must first accept or decline an option: {}", answer())
+            }
+            BuiltIn::QuestionOpen => format!("{deciding} must first answer a pick: {}", answer()),
+            BuiltIn::NoQuestion => {
+                format!("nothing is being asked, and `{operation}` only comes about inside an effect")
+            }
+            BuiltIn::MustPickMore => format!("this pick is not `up to`, so it cannot be cut short: {}", answer()),
+            BuiltIn::AlreadyPicked => format!("{} has been picked already", argument(CARD)),
+            BuiltIn::OutsidePick | BuiltIn::FailsPickCondition => return self.pick_objection(which, action),
+            BuiltIn::HasShortcuts => {
+                let is_shortcut = |id: &OperationId| {
+                    game.code().chain(*id).skip(1).any(|inner| inner == action.operation)
+                        && !game.code().has_shortcuts(*id)
+                };
+                let shortcuts =
+                    schema.operations.ids().filter(is_shortcut).map(|id| format!("`{}`", schema.operations.name(id)));
+                format!(
+                    "players are never offered a bare `{operation}`, only its shortcuts: {}",
+                    list(shortcuts, "and")
+                )
+            }
+            BuiltIn::NotOffered => {
+                let at = self.scene.unoffered_argument(action).unwrap_or(parameters.len() - 1);
+                format!("{} is not on offer as the `{}` of `{operation}`", argument(at), parameters[at].name)
+            }
+            BuiltIn::NothingToMove => {
+                let source = examination.chain[examination.chain.len() - 1].arguments[SOURCE];
+                let is_bare = source.zone().is_some_and(|zone| world.count(game, zone) == 0);
+                format!(
+                    "there is no card to move{}",
+                    if is_bare {
+                        format!(": {} is empty", self.reader.name(source, Sort::Zone))
+                    } else {
+                        String::new()
+                    }
+                )
+            }
+            BuiltIn::NotInSource => match action.moved().filter(|&card| self.reader.sees(card.into())) {
+                Some(card) => format!(
+                    "{} is in {}, not in {}",
+                    argument(CARD),
+                    game.zone_words(world.location(card)),
+                    argument(SOURCE)
+                ),
+                None => format!("{} is not in {}", argument(CARD), argument(SOURCE)),
+            },
+            BuiltIn::SameZone => format!("{} is in {} already", argument(CARD), argument(DESTINATION)),
+            BuiltIn::ParentZone => {
+                let leaves =
+                    action.arguments[DESTINATION].zone().into_iter().flat_map(|zone| &schema.zones[zone].leaves);
+                let leaves = list(
+                    leaves.filter(|&&leaf| world.is_present(game, leaf.into())).map(|&leaf| schema.zone_path(leaf)),
+                    "or",
+                );
+                if leaves.is_empty() {
+                    "the card has nowhere to go".to_owned()
+                } else {
+                    format!("{} is made of other zones; a card goes to one of them: {leaves}", argument(DESTINATION))
+                }
+            }
+            BuiltIn::NoSuchTransition => {
+                let exits = list(game.exits(world.phase()).map(|exit| schema.states.name(exit.to).to_owned()), "or");
+                let exits = if exits.is_empty() { exits } else { format!(", only to {exits}") };
+                format!("no transition leads from {} to {}{exits}", schema.states.name(world.phase()), argument(1))
+            }
+            BuiltIn::WrongArgument(at) => match &parameters[at].range {
+                Some(range) => format!(
+                    "the `{}` of `{operation}` runs from {} to {}, and this is {}",
+                    parameters[at].name,
+                    range.start(),
+                    range.end(),
+                    argument(at)
+                ),
+                None => format!("{} is not {}", argument(at), schema.describe_type(parameters[at].sort.one())),
+            },
+        };
+        let span = match which {
+            BuiltIn::Answer | BuiltIn::QuestionOpen | BuiltIn::MustPickMore | BuiltIn::AlreadyPicked => {
+                question.map(|open| open.span)
+            }
+            BuiltIn::WrongArgument(_) | BuiltIn::NothingToMove => Some(schema.operations.span(action.operation)),
+            _ => None,
+        };
+        Reason { span: span.and_then(|span| span.placed()), ..Reason::plain(ReasonKind::BuiltIn, message) }
+    }
+
+    /// Whoever asks about a card has named it themselves.
+    fn asked_name(&self, value: Value, sort: Sort) -> String {
+        value
+            .item()
+            .map_or_else(|| self.reader.name(value, sort), |item| self.scene.game.schema().item_name(item).to_owned())
+    }
+
+    /// A pick's `in` and `where` are requirements like any other.
+    fn pick_objection(&self, which: BuiltIn, action: &Action) -> Reason {
+        let (state, picked) = (&self.reader.position.state, action.arguments[CARD]);
+        let (name, candidates) =
+            (self.asked_name(picked, Sort::Any), state.question.as_ref().map_or(&[][..], |open| &open.candidates));
+        let choices = format!(
+            "the choice is among {}: {}",
+            count(candidates.len(), "candidate"),
+            self.reader.names(candidates, Sort::Any)
+        );
+        let Some(((pick, eval), frame)) = state.open_pick(self.scene, picked).zip(state.asker()) else {
+            return Reason {
+                details: vec![choices],
+                ..Reason::plain(ReasonKind::Requirement, format!("{name} is not a place that the rules leave open"))
+            };
+        };
+        let Selection { among, condition, .. } = &pick.selection;
+        let narrator = Narrator::new(self.reader, eval, &[]);
+        let (span, mut account) = match condition.as_ref().filter(|_| which == BuiltIn::FailsPickCondition) {
+            Some(condition) => (condition.span, narrator.account(condition)),
+            None => (among.span, narrator.absence(picked, &name, among)),
+        };
+        account.details.extend((which == BuiltIn::OutsidePick).then_some(choices));
+        let card = frame.registers[Register::THIS.index()]
+            .item()
+            .map(|card| format!(", on the card {}", self.reader.name(card.into(), Sort::Any)));
+        let clause = if which == BuiltIn::OutsidePick { "in" } else { "where" };
+        let message = format!("the pick's `{clause}`{}: {}", card.unwrap_or_default(), account.facts.join("; "));
+        Reason { kind: ReasonKind::Requirement, rule: None, span: span.placed(), message, details: account.details }
+    }
+}

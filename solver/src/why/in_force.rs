@@ -1,0 +1,78 @@
+//! The rules in force, and where each came from.
+
+use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
+
+use super::Explainer;
+use crate::eval::Meter;
+use crate::in_force::{Instance, Role};
+use crate::position::Position;
+use crate::words::Reader;
+
+#[derive(Clone, Debug)]
+pub struct RuleInForce {
+    pub name: Option<String>,
+    /// "permission", "trigger", "fact" and so on.
+    pub kind: &'static str,
+    /// The sentence, after its guards.
+    pub text: String,
+    /// Nothing, for the game's own file.
+    pub origin: Option<String>,
+    pub span: Span,
+}
+
+impl Position {
+    /// The game's rules and facts in the order of their files, then those of cards, then added ones.
+    pub fn rules_in_force(&self) -> Vec<RuleInForce> {
+        let (game, meter) = (&*self.game, Meter::default());
+        let (schema, sources, scene) = (game.schema(), &game.program.sources, self.scene(&meter));
+        let mut instances: Vec<Instance> = Vec::new();
+        for (operation, role) in schema.operations.ids().flat_map(|operation| Role::ALL.map(|role| (operation, role))) {
+            scene.in_force(operation, role, |instance| instances.push(instance));
+            for item in schema.items.ids().filter(|_| game.rules.shelf(operation, role).about_own_card) {
+                scene.about_itself(item, operation, role, |instance| instances.push(instance));
+            }
+        }
+        instances.retain(|instance| game.code().rules[instance.rule].built_in().is_none());
+        instances.sort_by_key(|instance| (instance.source, instance.rule));
+
+        let explainer = Explainer { reader: Reader { position: self, seat: None }, scene };
+        let describe = |instance: Instance| {
+            let rule = explainer.rule(instance);
+            let guards = rule
+                .about
+                .conjuncts()
+                .iter()
+                .filter(|test| !rule.span.contains(test.span))
+                .map(|test| sources.quote(test.span));
+            let guards: String =
+                guards
+                    .map(|guard| {
+                        if guard.starts_with("during ") { format!("{guard}: ") } else { format!("when {guard} then ") }
+                    })
+                    .collect();
+            let name = rule.name().map(|name| schema.rule_names.name(name).to_owned());
+            RuleInForce {
+                name,
+                kind: rule.kind.noun(),
+                text: guards + &sources.quote(rule.span),
+                origin: explainer.origin(instance),
+                span: rule.span,
+            }
+        };
+        let fact = |clause: &Clause| {
+            let origin = (clause.span.file != game.program.root)
+                .then(|| format!("from the bundle {}", sources.file(clause.span.file).name));
+            RuleInForce { name: None, kind: "fact", text: sources.quote(clause.span), origin, span: clause.span }
+        };
+        let facts = game.code().logic.clauses.values().filter(|clause| clause.predicate != Predicate::Answer).map(fact);
+        let mut rules: Vec<RuleInForce> = Vec::new();
+        for rule in facts.chain(instances.into_iter().map(describe)) {
+            // Copies of a card, and the conclusions of one sentence, would repeat a line.
+            if !rules.iter().rev().take(32).any(|known| known.span == rule.span && known.origin == rule.origin) {
+                rules.push(rule);
+            }
+        }
+        rules
+    }
+}

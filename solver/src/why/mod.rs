@@ -1,0 +1,278 @@
+//! Why a move is legal or not, in words for a designer or a player.
+//!
+//! Which rules are in the way is read off the crepe program. `facts` then says what made each one bite.
+
+mod built_in;
+mod facts;
+mod in_force;
+mod nouns;
+mod permissions;
+mod proofs;
+
+use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::english::list;
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
+use facts::{Account, Narrator};
+pub use in_force::RuleInForce;
+pub use permissions::fewest_lacking;
+
+use crate::action::Action;
+use crate::eval::{Meter, Scene};
+use crate::in_force::{Instance, Source};
+use crate::legality::{Examination, Match, Solver};
+use crate::position::Position;
+use crate::words::Reader;
+
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    pub legal: bool,
+    pub reasons: Vec<Reason>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReasonKind {
+    /// A rule of the language itself, such as that only the deciding player moves.
+    BuiltIn,
+    Prohibition,
+    Requirement,
+    Preference,
+    /// A permission that comes near, or the lack of any.
+    NoPermission,
+    Permission,
+    Exemption,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reason {
+    pub kind: ReasonKind,
+    pub rule: Option<String>,
+    pub span: Option<Span>,
+    /// The rule, where it came from, and the values that made it bite.
+    pub message: String,
+    /// Chains of types, proofs, and moves that would do.
+    pub details: Vec<String>,
+}
+
+impl Reason {
+    fn plain(kind: ReasonKind, message: String) -> Reason {
+        Reason { kind, rule: None, span: None, message, details: Vec::new() }
+    }
+
+    /// The message, with each detail on a line below it.
+    pub fn in_full(&self) -> String {
+        self.details.iter().fold(self.message.clone(), |text, detail| format!("{text}\n  {detail}"))
+    }
+}
+
+struct Explainer<'a> {
+    reader: Reader<'a>,
+    scene: Scene<'a>,
+}
+
+impl Position {
+    /// With a seat, cards that it cannot see are not named. The error is a fault in one of the rules consulted.
+    pub fn explain(&self, solver: &mut Solver, action: Action, seat: Option<Seat>) -> Result<Explanation, Diagnostic> {
+        if let Some(failure) = &self.state.failure {
+            return Err((**failure).clone());
+        }
+        let meter = Meter::default();
+        let examination = solver.examine(self.scene(&meter), &self.state, action);
+        // A rule may fault on a move that is out of the question anyway. That must not hide why it is.
+        if let Some(fault) = meter.take_fault().filter(|_| examination.verdict.legal && !self.moves.contains(&action)) {
+            return Err(fault);
+        }
+        let explainer = Explainer { reader: Reader { position: self, seat }, scene: self.scene(&meter) };
+        let legal = examination.verdict.legal;
+        Ok(Explanation {
+            legal,
+            reasons: if legal { explainer.grounds(&examination) } else { explainer.objections(&examination) },
+        })
+    }
+
+    /// Why the deciding player has no move: each rule that stops a permitted one, or else the nearest permissions.
+    pub fn explain_stall(&self, solver: &mut Solver, seat: Option<Seat>) -> Vec<Reason> {
+        let mut attempts = solver.permitted_examples(self.scene(&Meter::default()), self.state.question.as_ref());
+        if attempts.is_empty() {
+            attempts.extend(
+                self.game
+                    .offers
+                    .free
+                    .iter()
+                    .filter_map(|offer| self.nearest(solver, &self.every_attempt(offer.operation))),
+            );
+        }
+        let mut reasons: Vec<Reason> = Vec::new();
+        for action in attempts {
+            for mut reason in
+                self.explain(solver, action, seat).map(|explanation| explanation.reasons).unwrap_or_default()
+            {
+                if !reasons
+                    .iter()
+                    .any(|known| known.span == reason.span && known.kind == reason.kind && reason.span.is_some())
+                {
+                    reason.details.insert(0, format!("this stops {}", self.move_text(&action)));
+                    reasons.push(reason);
+                }
+            }
+        }
+        if reasons.is_empty() {
+            let phase = self.game.schema().states.name(self.phase());
+            reasons.push(Reason::plain(
+                ReasonKind::NoPermission,
+                format!("no rule permits any move, and no transition leads on from {phase}"),
+            ));
+        }
+        reasons
+    }
+
+    /// What keeps a condition from holding, if it does not.
+    pub(crate) fn unmet(&self, condition: &Expr) -> Result<Option<String>, Diagnostic> {
+        let meter = Meter::default();
+        let narrator = Narrator::new(Reader { position: self, seat: None }, self.scene(&meter).eval(), &[]);
+        let holds = narrator.eval.holds(condition);
+        meter.take_fault().map_or(Ok(()), Err)?;
+        Ok((!holds).then(|| {
+            let Account { facts, details } = narrator.account(condition);
+            std::iter::once(facts.join("; ")).chain(details).collect::<Vec<_>>().join("\n")
+        }))
+    }
+}
+
+impl<'a> Explainer<'a> {
+    fn rule(&self, instance: Instance) -> &'a Rule {
+        &self.scene.game.code().rules[instance.rule]
+    }
+
+    fn narrator(&self, instance: Instance, action: &Action) -> Narrator<'a> {
+        let mut eval = self.scene.eval();
+        eval.load(Register(0), &action.arguments);
+        eval.stand_for(instance);
+        Narrator::new(self.reader, eval, &self.scene.game.schema().operations[action.operation])
+    }
+
+    /// "on the card Wired Head", "added by the card Nap", "from the bundle std.tricks".
+    fn origin(&self, instance: Instance) -> Option<String> {
+        let (game, rule) = (self.scene.game, self.rule(instance));
+        let card = |item: ItemId| {
+            if self.reader.sees(item.into()) {
+                format!("the card {}", game.schema().item_name(item))
+            } else {
+                "a hidden card".to_owned()
+            }
+        };
+        match instance.source {
+            Source::Game => (rule.span.file != game.program.root)
+                .then(|| format!("from the bundle {}", game.program.sources.file(rule.span.file).name)),
+            Source::Card(item) => Some(format!("on {}", card(item))),
+            Source::Added(serial) => {
+                let added = self.scene.world.added(serial)?;
+                let sentence = game.code().additions[added.addition].span;
+                let adds = |body: &&Body| body.steps.iter().any(|(_, span)| *span == sentence);
+                let effect = || game.code().bodies.values().find(adds).map(|body| game.describe_sentence(body.span));
+                let adder = added
+                    .this
+                    .item()
+                    .map(|item| format!("the card {}", game.schema().item_name(item)))
+                    .or_else(effect)?;
+                Some(format!("added by {adder} for {}", self.reader.name(added.by, Sort::Player)))
+            }
+        }
+    }
+
+    /// "Needs a battery, on the card Wired Head". A rule with no name goes by its kind.
+    fn title(&self, instance: Instance) -> String {
+        let (rule, schema) = (self.rule(instance), self.scene.game.schema());
+        let name = rule.name().map(|name| schema.rule_names.name(name).to_owned());
+        match (name, self.origin(instance)) {
+            (Some(name), Some(origin)) => format!("{name}, {origin}"),
+            (Some(name), None) => name,
+            (None, origin) => {
+                std::iter::once(cardlaw_lang::english::a(rule.kind.noun())).chain(origin).collect::<Vec<_>>().join(" ")
+            }
+        }
+    }
+
+    fn reason(&self, kind: ReasonKind, instance: Instance, message: String, details: Vec<String>) -> Reason {
+        let rule = self.rule(instance);
+        let name = rule.name().map(|name| self.scene.game.schema().rule_names.name(name).to_owned());
+        Reason { kind, rule: name, span: rule.span.placed(), message, details }
+    }
+
+    /// A rule that matched, with what made it match. `lead` goes between the title and the facts.
+    fn matched(&self, kind: ReasonKind, found: &Match, examination: &Examination, lead: &str) -> Reason {
+        let (rule, action) = (self.rule(found.instance), &examination.chain[found.level]);
+        let narrator = self.narrator(found.instance, action);
+        let mut account = rule.demand.as_ref().map(|demand| narrator.account(demand)).unwrap_or_default();
+        let mut context = Account::default();
+        for test in rule.about.conjuncts().iter().filter(|test| !facts::is_plain_argument(test)) {
+            if rule.demand.is_some() { &mut context } else { &mut account }.add(narrator.account(test));
+        }
+        if account.facts.is_empty() {
+            let stands_for = if found.level > 0 {
+                format!("it stands for {}, and ", self.reader.position.move_text(action))
+            } else {
+                String::new()
+            };
+            account
+                .facts
+                .push(format!("{stands_for}it matches `{}`", self.scene.game.program.sources.quote(rule.span)));
+        }
+        let Account { facts, mut details } = account;
+        let mut said = facts.join("; ");
+        if let Some(because) = &rule.because {
+            details.insert(0, std::mem::replace(&mut said, narrator.fill(because)));
+        }
+        details
+            .extend((!context.facts.is_empty()).then(|| format!("it applies because {}", list(context.facts, "and"))));
+        details.extend(context.details);
+        self.reason(kind, found.instance, format!("{}{lead}: {said}", self.title(found.instance)), details)
+    }
+
+    fn objections(&self, examination: &Examination) -> Vec<Reason> {
+        let mut reasons = Vec::new();
+        for found in examination.blockers() {
+            reasons.push(match (self.rule(found.instance).built_in(), self.rule(found.instance).kind) {
+                (Some(which), _) => self.built_in(which, found, examination),
+                (None, RuleKind::Requirement) => self.matched(ReasonKind::Requirement, found, examination, ""),
+                (None, _) => self.matched(ReasonKind::Prohibition, found, examination, ""),
+            });
+        }
+        for (found, rival) in examination.unmet_preferences() {
+            let mut reason = self.matched(ReasonKind::Preference, found, examination, "");
+            reason
+                .details
+                .insert(0, format!("you are able to meet it: {} does", self.reader.position.move_text(&rival)));
+            reasons.push(reason);
+        }
+        if examination.verdict.unpermitted {
+            reasons.extend(self.near_permissions(&examination.chain));
+        }
+        reasons
+    }
+
+    fn grounds(&self, examination: &Examination) -> Vec<Reason> {
+        let mut reasons = Vec::new();
+        for found in examination.permissions(self.scene.game.code()) {
+            reasons.push(match self.rule(found.instance).built_in() {
+                Some(which) => Reason { kind: ReasonKind::Permission, ..self.built_in(which, found, examination) },
+                None => self.matched(ReasonKind::Permission, found, examination, " allows it"),
+            });
+        }
+        let mut exemptions: Vec<_> = examination.verdict.lifted.iter().map(|(_, by)| *by).collect();
+        exemptions.sort();
+        exemptions.dedup();
+        for found in exemptions.into_iter().flat_map(|by| examination.marked(by)) {
+            let RuleKind::Exemption(name) = self.rule(found.instance).kind else { continue };
+            let comma = if self.rule(found.instance).name().is_some() && self.origin(found.instance).is_some() {
+                ","
+            } else {
+                ""
+            };
+            let lead = format!("{comma} exempts it from \"{}\"", self.scene.game.schema().rule_names.name(name));
+            reasons.push(self.matched(ReasonKind::Exemption, found, examination, &lead));
+        }
+        reasons
+    }
+}

@@ -1,0 +1,109 @@
+//! When nothing permits a move: the permissions that come nearest, and what each lacks.
+
+use cardlaw_lang::english::list;
+use cardlaw_lang::program::*;
+
+use super::facts::Account;
+use super::{Explainer, Reason, ReasonKind};
+use crate::action::Action;
+use crate::eval::Scene;
+use crate::in_force::{Instance, Role, Source};
+
+const MOST_SHOWN: usize = 3;
+
+struct Miss<'a> {
+    instance: Instance,
+    action: &'a Action,
+    lacks: Vec<&'a Expr>,
+    /// It is on one of the move's cards, which is not in play.
+    is_dormant: bool,
+    is_for_effects: bool,
+}
+
+impl Miss<'_> {
+    fn distance(&self) -> usize {
+        self.lacks.len() + usize::from(self.is_dormant) + usize::from(self.is_for_effects)
+    }
+}
+
+/// Nearest first.
+fn misses<'a>(scene: Scene<'a>, chain: &'a [Action]) -> Vec<Miss<'a>> {
+    let (game, mut misses) = (scene.game, Vec::new());
+    for action in chain {
+        let mut eval = scene.eval();
+        eval.load(Register(0), &action.arguments);
+        let mut weigh = |instance: Instance, is_dormant: bool| {
+            let rule = &game.code().rules[instance.rule];
+            eval.stand_for(instance);
+            let lacks = rule.about.conjuncts().iter().filter(|test| !eval.holds(test)).collect();
+            misses.push(Miss {
+                instance,
+                action,
+                lacks,
+                is_dormant,
+                is_for_effects: rule.cause == Some(Cause::Effect),
+            });
+        };
+        scene.in_force(action.operation, Role::Permit, |instance| weigh(instance, false));
+        for item in action.items().filter(|&item| !scene.world.is_in_play(game, item)) {
+            let permits = |rule: &Rule| rule.kind == RuleKind::Permission && rule.operation == action.operation;
+            let printed =
+                game.rules.printed(game.schema().items[item]).iter().filter(|&&rule| permits(&game.code().rules[rule]));
+            printed.for_each(|&rule| weigh(Instance { rule, source: Source::Card(item) }, true));
+        }
+    }
+    // A permission that a card gives for itself is no help to another card.
+    let is_for_another = |miss: &Miss| {
+        miss.lacks
+            .iter()
+            .any(|test| super::facts::is_plain_argument(test) && test.registers() & Register::THIS.bit() != 0)
+    };
+    misses.sort_by_key(|miss| (is_for_another(miss), miss.distance()));
+    let for_this_move = misses.iter().filter(|miss| !is_for_another(miss)).count();
+    misses.truncate(for_this_move.max(1));
+    misses
+}
+
+/// How many conditions the nearest permission lacks.
+pub fn fewest_lacking(scene: Scene, chain: &[Action]) -> usize {
+    misses(scene, chain).first().map_or(usize::MAX, Miss::distance)
+}
+
+impl Explainer<'_> {
+    pub(super) fn near_permissions(&self, chain: &[Action]) -> Vec<Reason> {
+        let misses = misses(self.scene, chain);
+        let mut reasons: Vec<Reason> =
+            misses.iter().take(MOST_SHOWN).enumerate().map(|(rank, miss)| self.near_miss(miss, rank == 0)).collect();
+        if reasons.is_empty() {
+            let schema = self.scene.game.schema();
+            let operations =
+                list(chain.iter().map(|action| format!("`{}`", schema.operations.name(action.operation))), "or");
+            reasons.push(Reason::plain(
+                ReasonKind::NoPermission,
+                format!("nothing permits it: no rule in force says that {operations} is allowed"),
+            ));
+        }
+        reasons
+    }
+
+    fn near_miss(&self, miss: &Miss, is_nearest: bool) -> Reason {
+        let (narrator, sources) = (self.narrator(miss.instance, miss.action), &self.scene.game.program.sources);
+        let (mut needs, mut account) = (Vec::new(), Account::default());
+        needs.extend(miss.is_dormant.then(|| "its card to be in play".to_owned()));
+        needs.extend(miss.is_for_effects.then(|| "an effect, not a choice".to_owned()));
+        for test in &miss.lacks {
+            needs.push(narrator.parameter_needed(test).unwrap_or_else(|| format!("`{}`", sources.quote(test.span))));
+            account.add(narrator.account(test));
+        }
+        let title = self.title(miss.instance);
+        let title = title.strip_prefix("a permission").map_or_else(|| format!(", {title},"), str::to_owned);
+        let opening = if is_nearest { "nothing permits it. The nearest permission" } else { "another permission" };
+        let facts = if account.facts.is_empty() { String::new() } else { format!(": {}", account.facts.join("; ")) };
+        self.reason(
+            ReasonKind::NoPermission,
+            miss.instance,
+            format!("{opening}{title} needs {}{facts}", list(needs, "and")),
+            account.details,
+        )
+    }
+}

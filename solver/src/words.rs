@@ -1,0 +1,154 @@
+//! Names things in plain words, for one reader. A seat is never told the name of a card that it cannot see.
+
+use cardlaw_lang::english::{count, list};
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
+use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
+use cardlaw_lang::value::Value;
+
+use crate::action::Action;
+use crate::game::Game;
+use crate::position::Position;
+
+/// `LeftArm` and `left-arm` both give `left` and `arm`.
+pub fn split_words(text: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut previous = ' ';
+    for letter in text.chars() {
+        if !letter.is_alphanumeric() || (letter.is_uppercase() && previous.is_lowercase()) {
+            words.push(String::new());
+        }
+        words
+            .last_mut()
+            .into_iter()
+            .for_each(|word| word.extend(letter.to_lowercase().filter(|c| c.is_alphanumeric())));
+        previous = letter;
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+/// "play" to "plays".
+fn third_person(verb: &str) -> String {
+    match verb.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
+        Some(stem) => format!("{stem}ies"),
+        None if verb.ends_with(['s', 'x', 'z', 'o']) || verb.ends_with("ch") || verb.ends_with("sh") => {
+            format!("{verb}es")
+        }
+        None => format!("{verb}s"),
+    }
+}
+
+impl Game {
+    /// "P1's Hand", "the Discard".
+    pub(crate) fn zone_words(&self, zone: ZoneId) -> String {
+        let schema = self.schema();
+        let name = schema.zone_kinds.name(schema.zones[zone].kind);
+        match schema.zones[zone].owner {
+            Some(seat) => format!("{seat}'s {name}"),
+            None if schema.spans_seats(zone) => format!("any player's {name}"),
+            None if zone == ZoneId::INPUT => name.to_owned(),
+            None => format!("the {name}"),
+        }
+    }
+
+    /// A trigger, operation or transition, by its name if it has one and by its first words if not.
+    pub(crate) fn describe_sentence(&self, span: Span) -> String {
+        let (schema, sources) = (self.schema(), &self.program.sources);
+        let rule = self.code().rules.values().find(|rule| rule.span == span);
+        let name = rule.and_then(Rule::name).map(|name| format!("\"{}\"", schema.rule_names.name(name)));
+        let card = rule.and_then(|rule| {
+            if let Home::Card(card, _) = rule.home { Some(format!(" on {}", schema.cards.name(card))) } else { None }
+        });
+        let words = name.unwrap_or_else(|| format!("`{}`", sources.quote(span)));
+        format!("{words}{} ({})", card.unwrap_or_default(), sources.place(span))
+    }
+
+    /// A deed in words. `name` names its values. Without a subject it is an order: "play Oak Arm to P1's LeftArm".
+    pub(crate) fn deed_words(
+        &self,
+        action: &Action,
+        subject: Option<&str>,
+        name: impl Fn(usize, Value, Sort) -> String,
+    ) -> String {
+        let schema = self.schema();
+        let parameters = &schema.operations[action.operation];
+        let mut verb = split_words(schema.operations.name(action.operation));
+        let argument = |at: usize| name(at, action.arguments[at], parameters[at].sort);
+        let mut rest: Vec<String> = Vec::new();
+        match action.operation {
+            OperationId::DONE => verb = vec!["finish".to_owned(), "picking".to_owned()],
+            OperationId::TRANSITION => (verb, rest) = (vec!["go".to_owned()], vec![format!("to {}", argument(1))]),
+            OperationId::MOVE => {
+                rest.push(format!("{} from {} to {}", argument(CARD), argument(SOURCE), argument(DESTINATION)))
+            }
+            _ => {
+                for at in (1..parameters.len())
+                    .filter(|&at| parameters[at].name != "Reason" && !action.arguments[at].is_empty())
+                {
+                    let joiner = match (&*parameters[at].name, parameters[at].sort) {
+                        ("Source", _) => "from ",
+                        _ if rest.is_empty() => "",
+                        (_, Sort::Zone) => "to ",
+                        (_, Sort::Player | Sort::Item(_)) => "on ",
+                        _ => "with ",
+                    };
+                    rest.push(format!("{joiner}{}", argument(at)));
+                }
+            }
+        }
+        if let Some((first, subject)) = verb.first_mut().zip(subject) {
+            *first = format!("{subject} {}", third_person(first));
+        }
+        [verb, rest].concat().join(" ")
+    }
+}
+
+/// A position as one reader may be told of it. With no seat, that is the designer, who sees everything.
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    pub position: &'a Position,
+    pub seat: Option<Seat>,
+}
+
+impl Reader<'_> {
+    pub fn sees(self, value: Value) -> bool {
+        self.seat.zip(value.item()).is_none_or(|(seat, item)| self.position.state.sees(&self.position.game, seat, item))
+    }
+
+    pub fn name(self, value: Value, sort: Sort) -> String {
+        let game = &self.position.game;
+        match value.zone() {
+            Some(zone) => game.zone_words(zone),
+            None if value.text().is_some() && sort != Sort::ZoneName => game.schema().spell(value, sort),
+            None if self.sees(value) => game.schema().show(value, sort),
+            None => "a hidden card".to_owned(),
+        }
+    }
+
+    /// "Oak Arm, Spark and 2 hidden cards".
+    pub fn names(self, values: &[Value], sort: Sort) -> String {
+        let seen: Vec<String> =
+            values.iter().filter(|value| self.sees(**value)).map(|value| self.name(*value, sort)).collect();
+        let hidden = (seen.len() < values.len()).then(|| count(values.len() - seen.len(), "hidden card"));
+        if values.is_empty() { "nothing".to_owned() } else { list(seen.into_iter().chain(hidden), "and") }
+    }
+}
+
+impl Position {
+    /// A move as an order in plain words, which can also be typed: "play Oak Arm to LeftArm".
+    pub fn move_words(&self, action: &Action) -> String {
+        let (game, schema) = (&self.game, self.game.schema());
+        let zone_words = |zone: ZoneId| match schema.zones[zone].owner.filter(|&owner| Some(owner) != action.player()) {
+            Some(_) => game.zone_words(zone),
+            None => schema.zone_kinds.name(schema.zones[zone].kind).to_owned(),
+        };
+        game.deed_words(action, None, |at, value, sort| {
+            let place = self.telling_apart(action, at).map(|(zone, copy)| {
+                format!(" in {}{}", zone_words(zone), copy.map(|copy| format!(" #{copy}")).unwrap_or_default())
+            });
+            value.zone().map_or_else(|| schema.show(value, sort), zone_words) + &place.unwrap_or_default()
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! History, kept as counts. No event is stored, so a long game does not grow.
+
+use cardlaw_lang::ids::CounterId;
+use cardlaw_lang::limits::PARAMETERS;
+use cardlaw_lang::program::Reading;
+use cardlaw_lang::value::Value;
+
+use super::World;
+use crate::game::Game;
+
+/// How often one pattern has matched events that left these values behind.
+///
+/// The world's first tallies are one for each counter, with nothing kept. The others follow.
+#[derive(Clone, Debug)]
+pub struct Tally {
+    pub counter: CounterId,
+    pub kept: [Value; PARAMETERS],
+    pub this_turn: u64,
+    pub this_game: u64,
+}
+
+impl Tally {
+    pub(super) fn new(counter: CounterId) -> Tally {
+        Tally { counter, kept: [Value::EMPTY; PARAMETERS], this_turn: 0, this_game: 0 }
+    }
+}
+
+impl World {
+    /// Counts one event, and gives the place of its tally.
+    pub fn record(&mut self, game: &Game, counter: CounterId, kept: [Value; PARAMETERS]) -> usize {
+        let is_own = |tally: &Tally| tally.counter == counter && tally.kept == kept;
+        let found = self.tallies[counter.index()..].iter().position(is_own).map(|later| counter.index() + later);
+        let at = found.unwrap_or_else(|| {
+            self.tallies.push(Tally { kept, ..Tally::new(counter) });
+            self.tallies.len() - 1
+        });
+        self.tallies[at].this_turn += 1;
+        self.tallies[at].this_game += 1;
+        self.changed(game, Reading::History);
+        at
+    }
+
+    /// A counter's tallies, with their places.
+    #[inline]
+    pub fn tallies_of<'a>(
+        &'a self,
+        game: &Game,
+        counter: CounterId,
+    ) -> impl Iterator<Item = (usize, &'a Tally)> + use<'a> {
+        let end = if game.code().counters[counter].keeps.is_empty() { counter.index() + 1 } else { self.tallies.len() };
+        (counter.index()..end).map(|at| (at, &self.tallies[at])).filter(move |(_, tally)| tally.counter == counter)
+    }
+}

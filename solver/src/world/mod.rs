@@ -1,0 +1,174 @@
+//! The part of the state that rules can read.
+
+mod history;
+mod storage;
+mod zones;
+
+use std::sync::{Arc, OnceLock};
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::{Program, Reading};
+use cardlaw_lang::value::Value;
+pub use history::Tally;
+pub use storage::Storage;
+pub use zones::{Lanes, NARROW};
+use zones::{Pile, Placement};
+
+use crate::game::Game;
+use crate::relations::Solved;
+
+#[derive(Clone, Debug)]
+pub struct World {
+    pub players: usize,
+    phase: StateId,
+    active: Seat,
+    /// Who must answer the open pick or option.
+    asked: Option<Seat>,
+    placements: Vec<Placement>,
+    piles: Vec<Pile>,
+    /// The cards in play that have rules or events, oldest first.
+    pub in_play: Vec<ItemId>,
+    /// Stamps cards as they move, and rules as they are added.
+    clock: u64,
+    /// The properties that something assigns to, laid out by [`Storage`].
+    pub values: Vec<Value>,
+    pub lists: Vec<Vec<Value>>,
+    pub added: Vec<Added>,
+    /// Printed rules that an effect removed, each with the one card that lost it, if it was only one.
+    pub removed: Vec<(RuleNameId, Option<ItemId>)>,
+    pub tallies: Vec<Tally>,
+    /// Each stratum's answer, kept until something that it reads changes.
+    pub solved: Vec<OnceLock<Arc<Solved>>>,
+}
+
+/// The rules that one run of an `add rule` sentence put in force.
+#[derive(Clone, Debug)]
+pub struct Added {
+    pub addition: AdditionId,
+    pub serial: u64,
+    pub this: Value,
+    pub owner: Value,
+    /// The player whose effect added it.
+    pub by: Value,
+    pub kept: Arc<Kept>,
+}
+
+/// The values of the effect's names, as an added rule keeps them.
+#[derive(Debug, Default)]
+pub struct Kept {
+    pub locals: Vec<Value>,
+    pub lists: Vec<Vec<Value>>,
+}
+
+impl World {
+    pub fn blank(program: &Program, storage: &Storage) -> World {
+        let (values, lists) = storage.initial(&program.schema);
+        let mut world = World {
+            players: program.schema.most_players,
+            phase: StateId::START,
+            active: Seat(0),
+            asked: None,
+            placements: Vec::new(),
+            piles: vec![Pile::default(); program.schema.zones.len()],
+            in_play: Vec::new(),
+            clock: 0,
+            values,
+            lists,
+            added: Vec::new(),
+            removed: Vec::new(),
+            tallies: program.code.counters.ids().map(Tally::new).collect(),
+            solved: Vec::new(),
+        };
+        world.fill_input(program.schema.items.len());
+        if program.code.logic.strata.values().any(|stratum| !stratum.reads.is_empty()) {
+            world.solved.resize_with(program.code.logic.strata.len(), OnceLock::new);
+        }
+        world
+    }
+
+    /// Forgets the relations that depend on what just changed.
+    #[inline]
+    fn changed(&mut self, game: &Game, part: Reading) {
+        for (solved, stratum) in self.solved.iter_mut().zip(game.code().logic.strata.values()) {
+            if stratum.reads.contains(&part) {
+                solved.take();
+            }
+        }
+    }
+
+    pub fn tick(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
+    }
+
+    #[inline]
+    pub fn phase(&self) -> StateId {
+        self.phase
+    }
+
+    pub fn enter(&mut self, game: &Game, phase: StateId) {
+        self.phase = phase;
+        self.changed(game, Reading::Flow);
+    }
+
+    #[inline]
+    pub fn active(&self) -> Seat {
+        self.active
+    }
+
+    pub fn start_turn(&mut self, game: &Game, seat: Seat) {
+        self.active = seat;
+        self.tallies.iter_mut().for_each(|tally| tally.this_turn = 0);
+        self.changed(game, Reading::Flow);
+        self.changed(game, Reading::History);
+    }
+
+    #[inline]
+    pub fn deciding(&self) -> Seat {
+        self.asked.unwrap_or(self.active)
+    }
+
+    pub fn ask(&mut self, game: &Game, seat: Option<Seat>) {
+        self.asked = seat;
+        self.changed(game, Reading::Flow);
+    }
+
+    pub fn seats(&self) -> impl Iterator<Item = Seat> + Clone + use<> {
+        (0..self.players).map(Seat::at)
+    }
+
+    #[inline]
+    pub fn has(&self, game: &Game, seat: Seat, flag: PropertyId) -> bool {
+        self.property(game, flag, seat.into()) == Value::TRUE
+    }
+
+    /// The players still in the game, from `first` round.
+    #[inline]
+    pub fn turn_order<'a>(&'a self, game: &'a Game, first: usize) -> impl DoubleEndedIterator<Item = Seat> + 'a {
+        let first = first.min(self.players);
+        (first..self.players)
+            .chain(0..first)
+            .map(Seat::at)
+            .filter(move |&seat| !self.has(game, seat, PropertyId::HAS_LOST))
+    }
+
+    #[inline]
+    pub fn next(&self, game: &Game, seat: Seat) -> Option<Seat> {
+        self.turn_order(game, seat.index() + 1).next()
+    }
+
+    pub fn previous(&self, game: &Game, seat: Seat) -> Option<Seat> {
+        self.turn_order(game, seat.index()).next_back()
+    }
+
+    /// Whether a value exists with this many players.
+    #[inline]
+    pub fn is_present(&self, game: &Game, value: Value) -> bool {
+        let seat = value.seat().or_else(|| game.schema().zones[value.zone()?].owner);
+        seat.is_none_or(|seat| seat.index() < self.players)
+    }
+
+    pub fn added(&self, serial: u64) -> Option<&Added> {
+        self.added.binary_search_by_key(&serial, |added| added.serial).ok().map(|at| &self.added[at])
+    }
+}

@@ -1,0 +1,166 @@
+//! Where the cards are. Each zone is a list linked through one flat array, so a move costs the same in any zone and
+//! a copy of the state is a few `memcpy`s.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::Reading;
+
+use super::World;
+use crate::game::Game;
+
+/// One bit for each of a run of cards.
+pub type Lanes = u128;
+
+/// Up to this many cards, a card's lane is its id, and every zone keeps its cards as one set of lanes.
+pub const NARROW: usize = Lanes::BITS as usize;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    zone: ZoneId,
+    above: Link,
+    below: Link,
+    last_controller: Option<Seat>,
+    /// When it came into play, or, out of play, last moved.
+    since: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pile {
+    lanes: Lanes,
+    top: Link,
+    bottom: Link,
+    count: u32,
+}
+
+/// An `Option<ItemId>` in four bytes.
+#[derive(Clone, Copy, Debug, Default)]
+struct Link(u32);
+
+impl Link {
+    #[inline]
+    fn to(item: ItemId) -> Link {
+        Link(item.0 + 1)
+    }
+
+    #[inline]
+    fn item(self) -> Option<ItemId> {
+        self.0.checked_sub(1).map(ItemId)
+    }
+}
+
+#[inline]
+fn lane(item: ItemId) -> Lanes {
+    Lanes::checked_shl(1, item.0).unwrap_or(0)
+}
+
+impl World {
+    pub(super) fn fill_input(&mut self, items: usize) {
+        let loose = Placement { zone: ZoneId::INPUT, above: Link(0), below: Link(0), last_controller: None, since: 0 };
+        self.placements = vec![loose; items];
+        (0..items).rev().for_each(|item| self.link(ItemId::at(item), ZoneId::INPUT, None));
+    }
+
+    #[inline]
+    pub fn location(&self, item: ItemId) -> ZoneId {
+        self.placements[item.index()].zone
+    }
+
+    #[inline]
+    pub fn controller(&self, game: &Game, item: ItemId) -> Option<Seat> {
+        game.schema().zones[self.location(item)].owner
+    }
+
+    #[inline]
+    pub fn last_controller(&self, item: ItemId) -> Option<Seat> {
+        self.placements[item.index()].last_controller
+    }
+
+    #[inline]
+    pub fn since(&self, item: ItemId) -> u64 {
+        self.placements[item.index()].since
+    }
+
+    #[inline]
+    pub fn is_in_play(&self, game: &Game, item: ItemId) -> bool {
+        game.schema().zone_kind(self.location(item)).in_play
+    }
+
+    #[inline]
+    fn piles<'a>(&'a self, game: &'a Game, zone: ZoneId) -> impl DoubleEndedIterator<Item = &'a Pile> {
+        game.schema().zones[zone].leaves.iter().map(|leaf| &self.piles[leaf.index()])
+    }
+
+    /// From the top down.
+    #[inline]
+    pub fn contents<'a>(&'a self, game: &'a Game, zone: ZoneId) -> impl Iterator<Item = ItemId> + 'a {
+        self.piles(game, zone)
+            .flat_map(|pile| std::iter::successors(pile.top.item(), |item| self.placements[item.index()].below.item()))
+    }
+
+    #[inline]
+    pub fn count(&self, game: &Game, zone: ZoneId) -> usize {
+        self.piles(game, zone).map(|pile| pile.count as usize).sum()
+    }
+
+    #[inline]
+    pub fn top(&self, game: &Game, zone: ZoneId) -> Option<ItemId> {
+        self.piles(game, zone).find_map(|pile| pile.top.item())
+    }
+
+    #[inline]
+    pub fn bottom(&self, game: &Game, zone: ZoneId) -> Option<ItemId> {
+        self.piles(game, zone).rev().find_map(|pile| pile.bottom.item())
+    }
+
+    /// Its cards, in a game of up to [`NARROW`].
+    #[inline]
+    pub fn lanes(&self, game: &Game, zone: ZoneId) -> Lanes {
+        self.piles(game, zone).fold(0, |lanes, pile| lanes | pile.lanes)
+    }
+
+    /// Puts `item` on top of `zone`, or right under the card `under` if that is there.
+    pub fn place(&mut self, game: &Game, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
+        let was_in_play = self.is_in_play(game, item);
+        self.unlink(item);
+        self.link(item, zone, under.filter(|&under| under != item && self.location(under) == zone));
+        let (is_in_play, now) = (self.is_in_play(game, item), self.tick());
+        let placement = &mut self.placements[item.index()];
+        placement.last_controller = game.schema().zones[zone].owner.or(placement.last_controller);
+        if !(was_in_play && is_in_play) {
+            placement.since = now;
+        }
+        if was_in_play != is_in_play && game.rules.has_text(game.schema().items[item]) {
+            self.in_play.retain(|&other| other != item);
+            self.in_play.extend(is_in_play.then_some(item));
+        }
+        self.changed(game, Reading::Zones);
+    }
+
+    /// Gives a zone's cards this order, top first.
+    pub fn reorder(&mut self, game: &Game, zone: ZoneId, order: impl DoubleEndedIterator<Item = ItemId>) {
+        self.piles[zone.index()] = Pile::default();
+        order.rev().for_each(|item| self.link(item, zone, None));
+        self.changed(game, Reading::Zones);
+    }
+
+    #[inline]
+    fn unlink(&mut self, item: ItemId) {
+        let Placement { zone, above, below, .. } = self.placements[item.index()];
+        let pile = &mut self.piles[zone.index()];
+        pile.count -= 1;
+        pile.lanes &= !lane(item);
+        *above.item().map_or(&mut pile.top, |above| &mut self.placements[above.index()].below) = below;
+        *below.item().map_or(&mut pile.bottom, |below| &mut self.placements[below.index()].above) = above;
+    }
+
+    #[inline]
+    fn link(&mut self, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
+        let pile = &mut self.piles[zone.index()];
+        pile.count += 1;
+        pile.lanes |= lane(item);
+        let above = under.map_or(&mut pile.top, |above| &mut self.placements[above.index()].below);
+        let below = std::mem::replace(above, Link::to(item));
+        *below.item().map_or(&mut pile.bottom, |below| &mut self.placements[below.index()].above) = Link::to(item);
+        let placement = &mut self.placements[item.index()];
+        (placement.zone, placement.above, placement.below) = (zone, under.map_or(Link(0), Link::to), below);
+    }
+}

@@ -1,0 +1,116 @@
+//! The questions about one position: `legal`, `why`, `query` and `rules`.
+
+use cardlaw_lang::english::list;
+use cardlaw_lang::ids::Seat;
+use cardlaw_lang::program::Parameter;
+use cardlaw_lang::value::Value;
+use cardlaw_solver::RuleInForce;
+use serde_json::json;
+
+use super::output::{BOLD, DIM, Outcome, Output};
+use super::setup::PositionArgs;
+use crate::answers::render_reasons;
+use crate::{Error, Position, Reason, Status};
+
+/// How a game that offers no move has ended. `reasons` are those of a stall.
+pub fn ending(position: &Position, reasons: &[Reason]) -> String {
+    if let Status::Stalled(seat) = position.status() {
+        return render_reasons(&format!("The game is stalled: {} has no legal move.", Seat::at(seat)), reasons);
+    }
+    let winners = position.winners();
+    let result = match winners.len() {
+        0 => "Nobody wins".to_owned(),
+        count => format!(
+            "{} {}",
+            list(winners.into_iter().map(|seat| Seat::at(seat).to_string()), "and"),
+            if count == 1 { "wins" } else { "share the win" }
+        ),
+    };
+    let scores: Vec<String> =
+        position.scores().iter().enumerate().map(|(seat, score)| format!("{} {score}", Seat::at(seat))).collect();
+    let scores = if position.inner.game().code().keeps_score() {
+        format!(" Scores: {}.", scores.join(", "))
+    } else {
+        String::new()
+    };
+    format!("The game is over. {result}.{scores}")
+}
+
+pub fn legal(arguments: &PositionArgs, out: &mut Output) -> Outcome {
+    let mut position = arguments.position()?;
+    let (moves, reasons) = (position.legal_moves(), position.why_stalled());
+    let player = if let Status::Deciding(seat) = position.status() { Some(Seat::at(seat).to_string()) } else { None };
+    let winners: Vec<String> = position.inner.winners().map(|seat| seat.to_string()).collect();
+    let status = json!({
+        "over": moves.is_empty(),
+        "stalled": !reasons.is_empty(),
+        "player": player,
+        "scores": position.scores(),
+        "winners": winners,
+        "moves": moves,
+        "reasons": reasons,
+    });
+    out.answer(&status, || {
+        if moves.is_empty() {
+            ending(&position, &reasons)
+        } else {
+            moves.iter().map(|action| format!("{}\n", action.text)).collect()
+        }
+    })?;
+    Ok((!moves.is_empty()).into())
+}
+
+pub fn why(arguments: &PositionArgs, action: &str, out: &mut Output) -> Outcome {
+    let explanation = arguments.position()?.why(action)?;
+    out.answer(&explanation, || explanation.rendered())?;
+    Ok(explanation.legal.into())
+}
+
+pub fn query(arguments: &PositionArgs, condition: &str, out: &mut Output) -> Outcome {
+    let position = arguments.position_with(0, Some(condition))?;
+    let schema = position.inner.game().schema();
+    let (names, rows) = position.inner.answers().map_err(|fault| Error::fault(&fault, position.sources()))?;
+    let binding = |row: &Vec<Value>| -> serde_json::Map<_, _> {
+        names.iter().zip(row).map(|(name, value)| (name.name.clone(), schema.show(*value, name.sort).into())).collect()
+    };
+    let spell = |(name, &value): (&Parameter, &Value)| {
+        let copy = value.item().filter(|&item| schema.cards[schema.items[item]].copies > 1);
+        let place = copy.map(|copy| format!(" in {}", schema.zone_path(position.inner.location(copy))));
+        format!("{} = {}{}", name.name, schema.spell(value, name.sort), place.unwrap_or_default())
+    };
+    let bindings: Vec<_> = rows.iter().filter(|_| !names.is_empty()).map(binding).collect();
+    out.answer(&json!({ "holds": !rows.is_empty(), "bindings": bindings }), || match bindings.is_empty() {
+        true => (!rows.is_empty()).to_string(),
+        false => {
+            rows.iter().map(|row| names.iter().zip(row).map(spell).collect::<Vec<_>>().join(", ") + "\n").collect()
+        }
+    })?;
+    Ok((!rows.is_empty()).into())
+}
+
+/// The rules in force, under a heading for each name and origin.
+pub fn rule_list(position: &Position, rules: &[RuleInForce]) -> String {
+    let group = |alike: &[RuleInForce]| {
+        let origin = alike[0].origin.clone().unwrap_or_else(|| "from the game".to_owned());
+        let heading = alike[0].name.as_ref().map_or_else(
+            || format!("{BOLD}Unnamed{BOLD:#}, {origin}"),
+            |name| format!("{BOLD}{name}{BOLD:#}, {origin}"),
+        );
+        alike.iter().fold(heading + "\n", |text, rule| {
+            format!("{text}  {}  {DIM}{}{DIM:#}\n", rule.text, position.sources().place(rule.span))
+        })
+    };
+    let groups: String = rules.chunk_by(|a, b| (&a.name, &a.origin) == (&b.name, &b.origin)).map(group).collect();
+    if groups.is_empty() { "No rules are in force.".to_owned() } else { groups }
+}
+
+pub fn rules(arguments: &PositionArgs, out: &mut Output) -> Outcome {
+    let position = arguments.position()?;
+    let (rules, sources) = (position.inner.rules_in_force(), position.sources());
+    let entry = |rule: &RuleInForce| {
+        let (file, line) = (&sources.file(rule.span.file).name, sources.line(rule.span));
+        json!({ "rule": rule.name, "kind": rule.kind, "text": rule.text, "origin": rule.origin, "file": file, "line": line })
+    };
+    out.answer(&json!({ "rules": rules.iter().map(entry).collect::<Vec<_>>() }), || rule_list(&position, &rules))?;
+    Ok(true.into())
+}

@@ -1,0 +1,99 @@
+//! The `cardlaw` command: its arguments, and what each exit status means.
+
+mod ask;
+mod check;
+mod graph;
+mod new;
+mod output;
+mod play;
+mod setup;
+mod simulate;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use output::{Answer, Failure, Output};
+use setup::{GameArgs, PositionArgs};
+
+/// A rules language and engine for card games that can say why any move is illegal.
+#[derive(Parser)]
+#[command(name = "cardlaw", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Answer in JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 for yes (legal, clean, passed), 1 for no, 2 if the question could not be answered.
+
+Try:  cardlaw play monster-lab";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a small playable game, with scenarios, in a new folder
+    New {
+        /// The folder to make
+        name: String,
+    },
+    /// Report every error and warning, with its place, cause and fix
+    Check(GameArgs),
+    /// Play in the terminal, against bots or other people
+    Play(play::PlayArgs),
+    /// List the legal moves of a position, or say why there are none
+    Legal(PositionArgs),
+    /// Say why a move is illegal, or legal
+    Why {
+        #[command(flatten)]
+        position: PositionArgs,
+        /// Such as 'Play(P1, "Bolts", P1.PlayArea.Bench)' or 'play bolts'
+        #[arg(value_name = "MOVE")]
+        action: String,
+    },
+    /// List every binding of a condition's free names
+    Query {
+        #[command(flatten)]
+        position: PositionArgs,
+        /// Such as 'X is in P1.Hand and X.Type is Thing'
+        #[arg(allow_hyphen_values = true)]
+        condition: String,
+    },
+    /// Run the scenarios of a file, or of every file in a folder
+    Test(GameArgs),
+    /// List the rules in force, and where each came from
+    Rules(PositionArgs),
+    /// Print the phase graph
+    Graph(graph::GraphArgs),
+    /// Play many games between bots
+    Simulate(simulate::SimulateArgs),
+}
+
+/// Runs the command on the process's arguments.
+pub fn run_command() -> ExitCode {
+    let Arguments { command, json } = Arguments::parse();
+    let out = &mut Output::new(json);
+    let answer = match command {
+        Command::New { name } => new::run(&name, out),
+        Command::Check(game) => check::run(&game, out),
+        Command::Play(arguments) => play::run(&arguments, out),
+        Command::Legal(position) => ask::legal(&position, out),
+        Command::Why { position, action } => ask::why(&position, &action, out),
+        Command::Query { position, condition } => ask::query(&position, &condition, out),
+        Command::Test(game) => test::run(&game, out),
+        Command::Rules(position) => ask::rules(&position, out),
+        Command::Graph(arguments) => graph::run(&arguments, out),
+        Command::Simulate(arguments) => simulate::run(&arguments, out),
+    };
+    match answer {
+        Ok(Answer::Yes) => return ExitCode::SUCCESS,
+        Ok(Answer::No) => return ExitCode::from(1),
+        Err(Failure::Unanswered(error)) => out.remark(&error.rendered()),
+        // Whoever was reading has stopped, and needs no telling.
+        Err(Failure::Io(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => {}
+        Err(Failure::Io(error)) => out.remark(&format!("error: {error}")),
+    }
+    ExitCode::from(2)
+}

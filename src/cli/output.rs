@@ -1,0 +1,57 @@
+//! Results go to standard output, and diagnostics to standard error. Colour is dropped where it is not wanted.
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+use serde::Serialize;
+
+use crate::Error;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+
+pub enum Answer {
+    Yes,
+    No,
+}
+
+impl From<bool> for Answer {
+    fn from(yes: bool) -> Answer {
+        if yes { Answer::Yes } else { Answer::No }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Unanswered(#[from] Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+pub type Outcome = Result<Answer, Failure>;
+
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Output {
+        Output { json }
+    }
+
+    /// Writes whole lines.
+    pub fn say(&mut self, text: &str) -> io::Result<()> {
+        writeln!(anstream::stdout().lock(), "{}", text.trim_end_matches('\n'))
+    }
+
+    /// Writes `value` if JSON was asked for, and `text` if not.
+    pub fn answer(&mut self, value: &impl Serialize, text: impl FnOnce() -> String) -> io::Result<()> {
+        if self.json { writeln!(io::stdout().lock(), "{}", serde_json::to_string(value)?) } else { self.say(&text()) }
+    }
+
+    pub fn remark(&mut self, text: &str) {
+        // If this fails, there is nowhere left to say so.
+        let _ = writeln!(anstream::stderr().lock(), "{}\n", text.trim_end_matches('\n'));
+    }
+}

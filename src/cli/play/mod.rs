@@ -1,0 +1,216 @@
+//! `cardlaw play`: a game in the terminal, for people and random bots.
+
+mod input;
+mod screen;
+
+use std::hash::{BuildHasher, RandomState};
+
+use cardlaw_lang::english::count;
+use cardlaw_lang::ids::Seat;
+use cardlaw_solver::{Action, RandomBot};
+use clap::Args;
+use input::Input;
+
+use super::ask::{ending, rule_list};
+use super::output::{Answer, BOLD, Failure, Outcome, Output};
+use super::setup::PositionArgs;
+use crate::{Error, Position, Status};
+
+#[derive(Args)]
+pub struct PlayArgs {
+    #[command(flatten)]
+    position: PositionArgs,
+    /// How many seats, from P1, are people at this terminal; the rest are random bots
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    people: usize,
+    /// Stop when bots have made this many decisions in a row
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    max_decisions: u64,
+}
+
+const HELP: &str = "\
+  3, play oak arm     make a move, by its number or in words
+  why play oak arm    say why a move is allowed or not
+  card oak arm        read a card; `cards` reads all that you can see
+  table, moves        show them again
+  log                 all that has happened
+  rules               the rules in force
+  quit                leave the game";
+
+const COMMANDS: &[&str] = &["why ", "card ", "cards", "table", "moves", "log", "rules", "help", "quit"];
+
+pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
+    if out.json {
+        return Err(
+            Error::request("`play` has no JSON form", "ask `legal --json` and `why --json`, with `--move`").into()
+        );
+    }
+    let seed = arguments.position.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000);
+    let position = arguments.position.position_with(seed, None)?;
+    let (players, people) = (position.inner.players(), arguments.people);
+    if people > players {
+        return Err(Error::request(
+            format!("{people} people cannot share {}", count(players, "seat")),
+            format!("add `--players {people}`"),
+        )
+        .into());
+    }
+    let title = &position.inner.game().schema().title;
+    out.say(&format!("{BOLD}{title}{BOLD:#}, for {}. Type `help` for the commands.", count(players, "player")))?;
+    let mut session =
+        Session { position, out, input: Input::new()?, people, told: vec![0; players], at_terminal: None };
+    let answer = session.play(RandomBot::new(seed), arguments.max_decisions);
+    // Not before, since the seed gives away every card.
+    if arguments.position.scenario.is_none() {
+        session.out.remark(&format!("\nThis deal was `--seed {seed}`."));
+    }
+    answer
+}
+
+struct Session<'o> {
+    position: Position,
+    out: &'o mut Output,
+    input: Input,
+    people: usize,
+    /// How much of the log each seat has been shown.
+    told: Vec<usize>,
+    /// Whose cards are on the screen.
+    at_terminal: Option<Seat>,
+}
+
+/// What a typed line comes to.
+enum Reply {
+    Move(Action),
+    /// The words so far fit several moves.
+    Which(String),
+    Text(String),
+    Quit,
+}
+
+impl Session<'_> {
+    fn play(&mut self, mut bot: RandomBot, most_in_a_row: u64) -> Outcome {
+        let mut in_a_row = 0;
+        while let Status::Deciding(seat) = self.position.status() {
+            let action = if seat < self.people {
+                in_a_row = 0;
+                let Some(action) = self.decide(Seat::at(seat))? else { return Ok(Answer::Yes) };
+                action
+            } else if in_a_row == most_in_a_row {
+                self.tell_everyone()?;
+                self.out.say(&format!(
+                    "The bots made {most_in_a_row} decisions in a row, so the game is left unfinished."
+                ))?;
+                return Ok(Answer::Yes);
+            } else {
+                in_a_row += 1;
+                let moves = self.position.inner.moves();
+                moves[bot.choose(moves.len())]
+            };
+            if let Err(fault) = self.position.play_legal(action) {
+                self.tell_everyone()?;
+                return Err(fault.into());
+            }
+        }
+        self.tell_everyone()?;
+        let reasons = self.position.why_stalled();
+        self.out.say(&format!(
+            "\n{}\n{}",
+            screen::table(&self.position.inner.table(None)),
+            ending(&self.position, &reasons)
+        ))?;
+        Ok(reasons.is_empty().into())
+    }
+
+    fn tell(&mut self, from: usize, readers: &[Seat]) -> Result<(), Failure> {
+        let lines = self.position.inner.log_since(from, readers);
+        readers.iter().for_each(|seat| self.told[seat.index()] = self.position.inner.log_length());
+        Ok(lines.iter().try_for_each(|line| self.out.say(&format!("  {line}")))?)
+    }
+
+    fn tell_everyone(&mut self) -> Result<(), Failure> {
+        let people: Vec<Seat> = (0..self.people).map(Seat::at).collect();
+        self.tell(self.told.iter().copied().max().unwrap_or(0), &people)
+    }
+
+    /// Gives nothing if the person leaves.
+    fn decide(&mut self, seat: Seat) -> Result<Option<Action>, Failure> {
+        if self.at_terminal.replace(seat).is_some_and(|last| last != seat) && !self.input.hand_over(seat)? {
+            return Ok(None);
+        }
+        self.tell(self.told[seat.index()], &[seat])?;
+        let inner = &self.position.inner;
+        let mut moves = inner.moves().to_vec();
+        moves.sort();
+        let (view, words) = (inner.table(Some(seat)), moves.iter().map(|action| inner.move_words(action)));
+        self.input.offer(COMMANDS, words.collect(), inner.game().schema().cards.names());
+        self.out.say(&format!("\n{}\n{}", screen::table(&view), screen::menu(inner, &view, seat, &moves, &moves)))?;
+
+        let mut so_far = None;
+        while let Some(line) = self.input.read(&format!("{seat}> "))? {
+            // After "which?", the answer alone may be enough, or may need the words before it.
+            let joined = so_far
+                .take()
+                .map(|start| format!("{start} {line}"))
+                .filter(|joined| self.has_legal_reading(joined) && line.trim().parse::<usize>().is_err());
+            match self.reply(joined.as_deref().unwrap_or(&line).trim(), seat, &moves) {
+                Ok(Reply::Move(action)) => return Ok(Some(action)),
+                Ok(Reply::Quit) => break,
+                Ok(Reply::Which(text)) => {
+                    let fitting = self.position.readings(&text).unwrap_or_default();
+                    self.out.say(&format!("Which?\n{}", screen::moves(&self.position.inner, &moves, &fitting)))?;
+                    so_far = Some(text);
+                }
+                Ok(Reply::Text(text)) => self.out.say(&text)?,
+                Err(refusal) => self.out.say(&refusal.rendered())?,
+            }
+        }
+        Ok(None)
+    }
+
+    fn has_legal_reading(&self, text: &str) -> bool {
+        self.position.readings(text).is_ok_and(|readings| !self.position.legal_among(&readings).is_empty())
+    }
+
+    fn reply(&mut self, line: &str, seat: Seat, moves: &[Action]) -> Result<Reply, Error> {
+        let (inner, (command, rest)) = (&self.position.inner, line.split_once(' ').unwrap_or((line, "")));
+        let view = inner.table(Some(seat));
+        Ok(Reply::Text(match (&*command.to_lowercase(), rest.trim()) {
+            ("quit" | "exit", "") => return Ok(Reply::Quit),
+            ("help" | "?", "") => HELP.to_owned(),
+            ("" | "moves", "") => screen::menu(inner, &view, seat, moves, moves),
+            ("table", "") => screen::table(&view),
+            ("log" | "history", "") => inner.log_since(0, &[seat]).iter().map(|line| format!("  {line}\n")).collect(),
+            ("rules", "") => rule_list(&self.position, &inner.rules_in_force()),
+            ("cards" | "card", "") => screen::visible_cards(inner, &view),
+            ("card", name) => screen::cards_called(inner, name)?,
+            ("why", "") => "Name a move, as in `why 1` or `why play oak arm`.".to_owned(),
+            ("why", action) => {
+                let readings = self.readings(action.strip_prefix("not ").unwrap_or(action), moves)?;
+                let nearest = self.position.nearest(&readings);
+                self.position.explain(nearest, Some(seat))?.rendered()
+            }
+            _ => return self.attempt(line, seat, moves),
+        }))
+    }
+
+    fn readings(&self, text: &str, moves: &[Action]) -> Result<Vec<Action>, Error> {
+        let Ok(number) = text.parse::<usize>() else { return self.position.readings(text) };
+        let action = moves.get(number.wrapping_sub(1));
+        action.map(|action| vec![*action]).ok_or_else(|| {
+            Error::request(format!("there is no move {number}"), format!("they run from 1 to {}", moves.len()))
+        })
+    }
+
+    fn attempt(&mut self, text: &str, seat: Seat, moves: &[Action]) -> Result<Reply, Error> {
+        let readings = self.readings(text, moves)?;
+        match self.position.legal_among(&readings)[..] {
+            [only] => Ok(Reply::Move(only)),
+            [_, ..] => Ok(Reply::Which(text.to_owned())),
+            [] => {
+                let nearest = self.position.nearest(&readings);
+                let explanation = self.position.explain(nearest, Some(seat))?;
+                if explanation.legal { Ok(Reply::Move(nearest)) } else { Err(Error::Illegal(explanation)) }
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The table, the move list and cards, as text.
+
+use cardlaw_lang::english::{closest, count};
+use cardlaw_lang::ids::{CardId, Seat};
+use cardlaw_solver::{Action, CardText, CardView, Position, Stat, TableView, ZoneView};
+
+use crate::Error;
+use crate::cli::output::{BOLD, DIM};
+
+const WIDTH: usize = 100;
+/// A longer list of moves is grouped.
+const LONG_LIST: usize = 9;
+/// Of a longer zone, only the top is shown.
+const LONG_ZONE: usize = 20;
+
+/// `entries` after `lead`, with lines broken only between entries.
+fn flow(lead: &str, entries: impl IntoIterator<Item = String>, separator: &str) -> String {
+    let unbroken: Vec<String> = entries.into_iter().map(|entry| entry.replace(' ', "\u{a0}")).collect();
+    let indent = " ".repeat(textwrap::core::display_width(lead).min(WIDTH / 3));
+    let options = textwrap::Options::new(WIDTH).initial_indent(lead).subsequent_indent(&indent).break_words(false);
+    let options = options
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .word_separator(textwrap::WordSeparator::AsciiSpace);
+    textwrap::fill(&unbroken.join(separator), options).replace('\u{a0}', " ") + "\n"
+}
+
+fn stats(stats: &[Stat]) -> String {
+    stats.iter().map(|(name, value)| format!("{name} {value}")).collect::<Vec<_>>().join(", ")
+}
+
+fn card(card: &CardView) -> String {
+    if card.changes.is_empty() { card.name.clone() } else { format!("{} ({})", card.name, stats(&card.changes)) }
+}
+
+fn contents(zone: &ZoneView) -> Vec<String> {
+    let more = (zone.cards.len() > LONG_ZONE).then(|| format!("{} more", zone.cards.len() - LONG_ZONE));
+    let hidden = (zone.hidden > 0).then(|| format!("{DIM}{}{DIM:#}", count(zone.hidden, "hidden card")));
+    zone.cards.iter().take(LONG_ZONE).map(card).chain(more).chain(hidden).collect()
+}
+
+/// A line for each zone. The sub-zones of one parent share its line, and the empty ones are left out.
+fn zones(zones: &[ZoneView], indent: &str) -> String {
+    let line = |alike: &[ZoneView]| {
+        let held = alike.iter().flat_map(|zone| {
+            let label = |entry: String| {
+                if zone.parent.is_some() { format!("{entry} {DIM}[{}]{DIM:#}", zone.name) } else { entry }
+            };
+            contents(zone).into_iter().map(label)
+        });
+        let mut held: Vec<String> = held.collect();
+        held.extend(held.is_empty().then(|| format!("{DIM}empty{DIM:#}")));
+        flow(&format!("{indent}{}: ", alike[0].parent.as_ref().unwrap_or(&alike[0].name)), held, ", ")
+    };
+    zones.chunk_by(|a, b| a.parent.is_some() && a.parent == b.parent).map(line).collect()
+}
+
+pub fn table(view: &TableView) -> String {
+    let mut text = format!("{BOLD}── {}, {}'s turn ──{BOLD:#}\n", view.phase, view.active);
+    text.extend((!view.stats.is_empty()).then(|| stats(&view.stats) + "\n"));
+    text += &zones(&view.zones, "");
+    for seat in &view.seats {
+        text += format!("{BOLD}{}{BOLD:#}  {}", seat.seat, stats(&seat.stats)).trim_end();
+        text += &format!("\n{}", zones(&seat.zones, "  "));
+    }
+    text.extend((!view.added_rules.is_empty()).then(|| flow("In force: ", view.added_rules.iter().cloned(), ", ")));
+    text
+}
+
+pub fn menu(position: &Position, view: &TableView, seat: Seat, all: &[Action], shown: &[Action]) -> String {
+    let question = view.prompt.as_ref().map_or_else(|| "your move:".to_owned(), |prompt| prompt.clone());
+    format!("{BOLD}{seat}{BOLD:#}, {question}\n{}", moves(position, all, shown))
+}
+
+/// Those of `all` that are `shown`, each with its number among `all`.
+pub fn moves(position: &Position, all: &[Action], shown: &[Action]) -> String {
+    let numbered = all.iter().enumerate().filter(|(_, action)| shown.contains(action));
+    let entries: Vec<(usize, &Action, String)> =
+        numbered.map(|(at, action)| (at + 1, action, position.move_words(action))).collect();
+    if entries.len() <= LONG_LIST {
+        return entries.iter().map(|(number, _, words)| format!("  {BOLD}{number:>2}{BOLD:#}  {words}\n")).collect();
+    }
+    // Moves that start alike share a line: by operation, and by card too if one card has several uses.
+    let by_operation = entries.chunk_by(|a, b| a.1.operation == b.1.operation).flat_map(|alike| {
+        let repeats = alike.windows(2).filter(|pair| pair[0].1.arguments[1] == pair[1].1.arguments[1]).count();
+        alike.chunk_by(move |a, b| 2 * repeats < alike.len() || a.1.arguments[1] == b.1.arguments[1])
+    });
+    let line = |alike: &[(usize, &Action, String)]| {
+        let first: Vec<&str> = alike[0].2.split(' ').collect();
+        let shares = |length: &usize| {
+            alike.iter().all(|(.., words)| {
+                words.split(' ').take(*length).eq(first[..*length].iter().copied())
+                    && words.split(' ').count() > *length
+            })
+        };
+        let by_card = alike.len() > 1 && alike[0].1.arguments[1] == alike[alike.len() - 1].1.arguments[1];
+        let shared = if by_card {
+            (0..first.len()).rev().find(shares).unwrap_or(0)
+        } else {
+            usize::from(first.len() > 1 && alike.len() > 1)
+        };
+        let entry = |(number, _, words): &(usize, &Action, String)| {
+            format!("{BOLD}{number}{BOLD:#} {}", words.split(' ').skip(shared).collect::<Vec<_>>().join(" "))
+        };
+        flow(
+            &if shared == 0 { "  ".to_owned() } else { format!("  {}: ", first[..shared].join(" ")) },
+            alike.iter().map(entry),
+            "   ",
+        )
+    };
+    by_operation.map(line).collect()
+}
+
+fn card_text(position: &Position, card: CardId) -> String {
+    let CardText { name, types, description, stats: printed } = position.card_text(card);
+    let facts: Vec<String> =
+        [types.join(", "), stats(&printed)].into_iter().filter(|facts| !facts.is_empty()).collect();
+    let body = textwrap::fill(&description, textwrap::Options::new(WIDTH).initial_indent("  ").subsequent_indent("  "));
+    format!(
+        "{BOLD}{name}{BOLD:#}  {DIM}{}{DIM:#}\n{}",
+        facts.join("; "),
+        if description.is_empty() { description } else { body + "\n" }
+    )
+}
+
+/// The cards in the players' zones that the view shows.
+pub fn visible_cards(position: &Position, view: &TableView) -> String {
+    let mut names: Vec<&str> =
+        view.seats.iter().flat_map(|seat| &seat.zones).flat_map(|zone| &zone.cards).map(|card| &*card.name).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+        .into_iter()
+        .filter_map(|name| position.game().schema().cards.find(name))
+        .map(|card| card_text(position, card))
+        .collect()
+}
+
+/// The card of this name, or else those whose names hold it.
+pub fn cards_called(position: &Position, typed: &str) -> Result<String, Error> {
+    let cards = &position.game().schema().cards;
+    let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let exact = cards.ids().find(|&card| plain(cards.name(card)) == plain(typed));
+    let found = cards
+        .ids()
+        .filter(|&card| exact.map_or_else(|| plain(cards.name(card)).contains(&plain(typed)), |exact| exact == card));
+    Some(found.take(LONG_ZONE).map(|card| card_text(position, card)).collect::<String>())
+        .filter(|text| !text.is_empty())
+        .ok_or_else(|| {
+            let help = closest(typed, cards.names())
+                .map_or("`cards` reads all that you can see".to_owned(), |near| format!("did you mean `{near}`?"));
+            Error::request(format!("this game has no card called `{typed}`"), help)
+        })
+}

@@ -1,0 +1,50 @@
+//! `cardlaw test`.
+
+use anstyle::AnsiColor;
+use cardlaw_solver::{Solver, run_scenario};
+use serde::Serialize;
+use serde_json::json;
+
+use super::output::{Outcome, Output};
+use super::setup::GameArgs;
+use crate::{Diagnostic, Game};
+
+#[derive(Serialize)]
+struct Tested<'a> {
+    name: &'a str,
+    passed: bool,
+    file: &'a str,
+    line: usize,
+    failure: Option<Diagnostic>,
+}
+
+pub fn run(game: &GameArgs, out: &mut Output) -> Outcome {
+    let games: Vec<Game> = game.load_roots()?.into_iter().collect::<Result<_, _>>()?;
+    let mut tested = Vec::new();
+    for game in &games {
+        let (mut solver, sources) = (Solver::default(), game.sources());
+        for scenario in &game.0.code().scenarios {
+            let failure =
+                run_scenario(&game.0, scenario, &mut solver).err().map(|failure| Diagnostic::new(&failure, sources));
+            // A scenario that only names a position is not counted, unless it cannot reach it.
+            if scenario.expects() || failure.is_some() {
+                let (file, line) = (&sources.file(scenario.span.file).name, sources.line(scenario.span));
+                tested.push(Tested { name: &scenario.name, passed: failure.is_none(), file, line, failure });
+            }
+        }
+    }
+    let failed = tested.iter().filter(|scenario| !scenario.passed).count();
+    out.answer(&json!({ "scenarios": tested }), || {
+        let line = |scenario: &Tested| {
+            let (style, mark) = if scenario.passed {
+                (AnsiColor::Green.on_default(), "ok    ")
+            } else {
+                (AnsiColor::Red.on_default(), "FAILED")
+            };
+            let failure = scenario.failure.as_ref().map(|failure| format!("\n{}\n", failure.rendered));
+            format!("{style}{mark}{style:#} {}\n{}", scenario.name, failure.unwrap_or_default())
+        };
+        format!("{}{} passed, {failed} failed", tested.iter().map(line).collect::<String>(), tested.len() - failed)
+    })?;
+    Ok((failed == 0).into())
+}

@@ -1,0 +1,107 @@
+//! What can go wrong.
+
+use cardlaw_lang::Mistakes;
+use cardlaw_lang::diagnostic as lang;
+use cardlaw_lang::source::SourceMap;
+use serde::Serialize;
+
+use crate::answers::Explanation;
+
+/// Why a game did not load, or a question about it was not answered.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The game's files have mistakes. Its warnings are here too.
+    #[error("{}", in_full(.0))]
+    Mistakes(Vec<Diagnostic>),
+    /// The request makes no sense: no such game, too many players, or a move that names nothing.
+    #[error("{}", in_full(.0))]
+    Request(Vec<Diagnostic>),
+    /// The move is not legal. Nothing has changed.
+    #[error("{0}")]
+    Illegal(Explanation),
+    /// A rule failed during play, by an overflow, a division by zero or an endless loop.
+    #[error("{0}")]
+    Fault(Box<Diagnostic>),
+}
+
+fn in_full(diagnostics: &[Diagnostic]) -> String {
+    diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n")
+}
+
+/// Whether a [`Diagnostic`] stops the game from loading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// It does.
+    Error,
+    /// It does not, but the sentence is probably not what was meant.
+    Warning,
+}
+
+/// One mistake. `Display` shows it with its source line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Error or warning.
+    pub severity: Severity,
+    /// What is wrong.
+    pub message: String,
+    /// How to mend it.
+    pub help: Option<String>,
+    /// The file that it is in.
+    pub file: Option<String>,
+    /// Its line, counted from 1.
+    pub line: Option<usize>,
+    /// With colour codes.
+    #[serde(skip)]
+    pub(crate) rendered: String,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(found: &lang::Diagnostic, sources: &SourceMap) -> Diagnostic {
+        Diagnostic {
+            severity: if found.is_error() { Severity::Error } else { Severity::Warning },
+            message: found.message.clone(),
+            help: found.help.clone(),
+            file: found.span.map(|span| sources.file(span.file).name.clone()),
+            line: found.span.map(|span| sources.line(span)),
+            rendered: found.render(sources),
+        }
+    }
+
+    pub(crate) fn all(mistakes: &Mistakes) -> Vec<Diagnostic> {
+        mistakes.diagnostics.iter().map(|found| Diagnostic::new(found, &mistakes.sources)).collect()
+    }
+}
+
+impl std::fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        anstream::adapter::strip_str(&self.rendered).fmt(f)
+    }
+}
+
+impl Error {
+    pub(crate) fn request(message: impl Into<String>, help: impl Into<String>) -> Error {
+        Error::Request(vec![Diagnostic::new(
+            &lang::Diagnostic::error(Default::default(), message).help(help),
+            &SourceMap::default(),
+        )])
+    }
+
+    pub(crate) fn fault(fault: &lang::Diagnostic, sources: &SourceMap) -> Error {
+        Error::Fault(Box::new(Diagnostic::new(fault, sources)))
+    }
+
+    /// With colour codes.
+    pub(crate) fn rendered(&self) -> String {
+        match self {
+            Error::Mistakes(all) | Error::Request(all) => {
+                all.iter().map(|one| &*one.rendered).collect::<Vec<_>>().join("\n")
+            }
+            Error::Illegal(explanation) => explanation.rendered(),
+            Error::Fault(fault) => fault.rendered.clone(),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Where `.law` files come from: the disk, and the bundles and examples built into the binary.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use cardlaw_lang::limits;
+use cardlaw_lang::source::{SourceFile, Sources};
+use include_dir::{Dir, include_dir};
+
+static BUNDLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/stdlib");
+static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
+
+/// Starts the path of a built-in example's file.
+const BUILT_IN: &str = "built-in:";
+const MAIN_FILE: &str = "game.law";
+
+pub struct Files;
+
+impl Sources for Files {
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
+        let beside = importer.and_then(|importer| Path::new(importer).parent());
+        let path = beside.map_or_else(|| PathBuf::from(path), |folder| folder.join(path));
+        match path.to_str().and_then(|path| path.strip_prefix(BUILT_IN)) {
+            Some(inside) => example_file(Path::new(inside)).ok_or_else(|| "there is no such file".to_owned()),
+            None => disk_file(&path, importer.is_none()),
+        }
+    }
+
+    fn bundle(&self, name: &str) -> Option<SourceFile> {
+        let text = BUNDLES.get_file(format!("{name}.law"))?.contents_utf8()?;
+        Some(SourceFile { key: format!("std.{name}"), name: format!("std.{name}"), text: text.into() })
+    }
+
+    fn bundle_names(&self) -> Vec<String> {
+        BUNDLES.files().filter_map(|file| Some(file.path().to_str()?.strip_suffix(".law")?.to_owned())).collect()
+    }
+}
+
+fn example_file(path: &Path) -> Option<SourceFile> {
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(parts.pop()?),
+            Component::Normal(name) => parts.push(name.to_str()?),
+            _ => {}
+        }
+    }
+    let name = parts.join("/");
+    Some(SourceFile { key: format!("{BUILT_IN}{name}"), text: EXAMPLES.get_file(&name)?.contents_utf8()?.into(), name })
+}
+
+fn disk_file(path: &Path, is_named_by_user: bool) -> Result<SourceFile, String> {
+    let explain = |error: std::io::Error| match error.kind() {
+        std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
+        _ => error.to_string(),
+    };
+    let full = fs::canonicalize(path).map_err(explain)?;
+    let metadata = fs::metadata(&full).map_err(explain)?;
+    if !metadata.is_file() {
+        return Err("it is not a file".to_owned());
+    }
+    if metadata.len() > limits::FILE_BYTES as u64 {
+        return Err(format!("it is larger than {} MiB", limits::FILE_BYTES >> 20));
+    }
+    let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
+    let name = if is_named_by_user { path } else { full.strip_prefix(here).unwrap_or(&full) };
+    let text = decode(&fs::read(&full).map_err(explain)?)?;
+    Ok(SourceFile { key: full.to_string_lossy().into_owned(), name: name.display().to_string(), text: text.into() })
+}
+
+/// UTF-8, UTF-16 with its mark, or else Windows-1252. Lines come out ending in `\n`.
+fn decode(bytes: &[u8]) -> Result<String, String> {
+    let unmarked = if std::str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    let (text, ..) = unmarked.decode(bytes);
+    if text.contains('\0') {
+        return Err("it is not text; save it as UTF-8".to_owned());
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+pub fn example_names() -> Vec<&'static str> {
+    EXAMPLES.dirs().filter_map(|folder| folder.path().to_str()).collect()
+}
+
+/// What a `GAME` argument names.
+pub enum Target {
+    File(String),
+    /// Its `game.law`, if it has one, and all its `.law` files.
+    Folder {
+        main: Option<String>,
+        files: Vec<String>,
+    },
+}
+
+impl Target {
+    /// A file, a folder, or a built-in example, in that order.
+    pub fn find(game: &str) -> Option<Target> {
+        let path = Path::new(game);
+        let mut files: Vec<PathBuf> = if path.is_dir() {
+            fs::read_dir(path)
+                .ok()?
+                .filter_map(|entry| Some(entry.ok()?.path()))
+                .filter(|path| path.is_file())
+                .collect()
+        } else if path.exists() {
+            return Some(Target::File(game.to_owned()));
+        } else {
+            EXAMPLES
+                .get_dir(game)
+                .filter(|_| !game.is_empty())?
+                .files()
+                .map(|file| PathBuf::from(format!("{BUILT_IN}{}", file.path().display())))
+                .collect()
+        };
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "law"));
+        files.sort_by_key(|file| (!file.ends_with(MAIN_FILE), file.clone()));
+        let main = files.first().filter(|first| first.ends_with(MAIN_FILE)).map(|main| main.display().to_string());
+        Some(Target::Folder { main, files: files.iter().map(|file| file.display().to_string()).collect() })
+    }
+}
