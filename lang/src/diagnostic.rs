@@ -1,11 +1,14 @@
 //! Errors and warnings as data, and their rendering by miette.
 
 use std::fmt;
-use std::sync::Arc;
+use std::ops::Range;
 
-use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource, ThemeCharacters, ThemeStyles};
+use miette::{
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceSpan, SpanContents,
+    ThemeCharacters, ThemeStyles,
+};
 
-use crate::source::{SourceMap, Span};
+use crate::source::{SourceFile, SourceMap, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -44,10 +47,7 @@ impl Diagnostic {
 
     /// The message, the source line underlined, and the help, with colour codes.
     pub fn render(&self, sources: &SourceMap) -> String {
-        let source = self.span.map(|span| {
-            let file = sources.file(span.file);
-            NamedSource::new(&file.name, Arc::clone(&file.text))
-        });
+        let excerpt = self.span.map(|span| Excerpt::new(sources, span));
         let characters = ThemeCharacters {
             error: "error:".into(),
             warning: "warning:".into(),
@@ -59,7 +59,7 @@ impl Diagnostic {
             .with_context_lines(0)
             .with_wrap_lines(false);
         let mut text = String::new();
-        match handler.render_report(&mut text, &Report { diagnostic: self, source }) {
+        match handler.render_report(&mut text, &Report { diagnostic: self, excerpt }) {
             Ok(()) => text,
             Err(fmt::Error) => format!("{}\n", self.message),
         }
@@ -76,7 +76,7 @@ pub fn tidy(diagnostics: &mut Vec<Diagnostic>) {
 #[error("{}", diagnostic.message)]
 struct Report<'a> {
     diagnostic: &'a Diagnostic,
-    r#source: Option<NamedSource<Arc<str>>>,
+    excerpt: Option<Excerpt<'a>>,
 }
 
 impl miette::Diagnostic for Report<'_> {
@@ -93,10 +93,52 @@ impl miette::Diagnostic for Report<'_> {
     }
 
     fn source_code(&self) -> Option<&dyn miette::SourceCode> {
-        Some(self.source.as_ref()?)
+        Some(self.excerpt.as_ref()?)
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(std::iter::once(LabeledSpan::underline(self.diagnostic.span?.range()))))
+        Some(Box::new(std::iter::once(LabeledSpan::underline(self.excerpt.as_ref()?.underlined.clone()))))
+    }
+}
+
+/// The whole lines around a span, cut down if they would fill the screen.
+#[derive(Debug)]
+struct Excerpt<'a> {
+    file: &'a SourceFile,
+    shown: Range<usize>,
+    underlined: Range<usize>,
+    /// Both counted from 0.
+    line: usize,
+    column: usize,
+}
+
+impl<'a> Excerpt<'a> {
+    const MOST_UNDERLINED: usize = 400;
+    const MOST_AROUND: usize = 120;
+
+    fn new(sources: &'a SourceMap, span: Span) -> Self {
+        let (file, Range { start, end }) = (sources.file(span.file), span.range());
+        let text = &*file.text;
+        let (start, end) =
+            (text.floor_char_boundary(start), text.ceil_char_boundary(end.min(start + Self::MOST_UNDERLINED)));
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = text[end..].find('\n').map_or(text.len(), |at| end + at);
+        let from = line_start.max(text.floor_char_boundary(start.saturating_sub(Self::MOST_AROUND)));
+        let to = line_end.min(text.floor_char_boundary(end + Self::MOST_AROUND));
+        let (line, column) = (sources.line(span) - 1, text[line_start..start].chars().count());
+        Self { file, shown: from..to, underlined: start..end, line, column }
+    }
+}
+
+impl miette::SourceCode for Excerpt<'_> {
+    fn read_span<'s>(
+        &'s self,
+        _: &SourceSpan,
+        _: usize,
+        _: usize,
+    ) -> Result<Box<dyn SpanContents<'s> + 's>, MietteError> {
+        let (name, text) = (self.file.name.clone(), &self.file.text[self.shown.clone()]);
+        let (span, lines) = (self.shown.clone().into(), text.lines().count());
+        Ok(Box::new(MietteSpanContents::new_named(name, text.as_bytes(), span, self.line, self.column, lines)))
     }
 }

@@ -6,7 +6,7 @@ use cardlaw_lang::value::Value;
 
 use crate::eval::Meter;
 use crate::position::Position;
-use crate::run::{Asking, Task};
+use crate::run::Task;
 use crate::words::Reader;
 
 /// A property's name and value.
@@ -24,6 +24,8 @@ pub struct TableView {
     pub added_rules: Vec<String>,
     /// What the deciding player is being asked, inside an effect.
     pub prompt: Option<String>,
+    /// The description of the card that asks.
+    pub prompt_context: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +79,7 @@ impl Position {
             seats: world.seats().map(seat_view).collect(),
             added_rules: names.map(|name| schema.rule_names.name(name).to_owned()).collect(),
             prompt: reader.prompt(),
+            prompt_context: reader.asker_text(),
         }
     }
 
@@ -169,31 +172,45 @@ impl Reader<'_> {
         }
     }
 
-    /// The open question, in the words of the sentence that asks it.
+    /// The open question: "pick up to 3 Parts from P2's PlayArea (2 of 3), for Angry Mob".
     pub fn prompt(self) -> Option<String> {
-        let (game, state) = (&self.position.game, &self.position.state);
-        let (question, sources) = (state.question.as_ref()?, &game.program.sources);
+        let (game, state, meter) = (&self.position.game, &self.position.state, Meter::default());
+        state.question.as_ref()?;
         let Some(frame) = state.asker() else {
             let Some(Task::Operation(operation)) = state.tasks.last() else { return None };
             return Some(format!(
-                "choose a place for {}",
+                "pick a place for {}",
                 self.name(operation.chain.last()?.arguments[parameter::CARD], Sort::Any)
             ));
         };
         let this = frame.registers[Register::THIS.index()];
-        let card = if this.is_empty() { String::new() } else { format!("{}: ", self.name(this, Sort::Any)) };
-        Some(match question.asking {
-            Asking::Offer => {
-                let (_, next) = game.code().bodies[frame.body].steps.get(frame.step + 1)?;
-                format!("{card}you may have `{}`", sources.quote(*next))
-            }
-            Asking::Pick { .. } => {
-                let place = frame
-                    .progress
-                    .filter(|progress| progress.total > 1)
-                    .map(|progress| format!(" ({} of {})", progress.started + 1, progress.total));
-                format!("{card}`{}`{}", sources.quote(question.span), place.unwrap_or_default())
-            }
-        })
+        let card = if this.is_empty() { String::new() } else { format!(", for {}", self.name(this, Sort::Any)) };
+        let Some(((pick, eval), progress)) =
+            state.open_pick(self.position.scene(&meter), Value::EMPTY).zip(frame.progress)
+        else {
+            let (_, next) = game.code().bodies[frame.body].steps.get(frame.step + 1)?;
+            return Some(format!("accept or decline `{}`{card}", game.program.sources.quote(*next)));
+        };
+        let amount = match (pick.up_to, pick.selection.into) {
+            (true, _) => format!("up to {} {}", progress.total, pick.noun),
+            (false, Variable::List(_)) => format!("{} {}", progress.total, pick.noun),
+            (false, _) => cardlaw_lang::english::a(&pick.noun),
+        };
+        let zone = pick
+            .selection
+            .among
+            .as_unary(Unary::Contents)
+            .map(|zone| format!(" from {}", self.name(eval.value(zone), Sort::Zone)));
+        let so_far = (progress.started > 0).then(|| format!(" ({} picked so far)", progress.started));
+        Some(format!("pick {amount}{}{card}{}", zone.unwrap_or_default(), so_far.unwrap_or_default()))
+    }
+
+    /// The description of the card whose effect is asking.
+    fn asker_text(self) -> Option<String> {
+        let (game, state) = (&self.position.game, &self.position.state);
+        let card = Some(state.asker()?.registers[Register::THIS.index()])
+            .filter(|&card| card.item().is_some() && self.sees(card))?;
+        Some(game.schema().show(state.world.property(game, PropertyId::DESCRIPTION, card), Sort::Text))
+            .filter(|text| !text.is_empty())
     }
 }

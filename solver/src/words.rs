@@ -53,6 +53,12 @@ impl Game {
         }
     }
 
+    /// "from the bundle std.hands", unless the sentence is in the game's own file.
+    pub(crate) fn bundle_of(&self, span: Span) -> Option<String> {
+        let is_own = span.file == self.program.root || span.file == self.schema().declared_at.file;
+        (!is_own).then(|| format!("from the bundle {}", self.program.sources.file(span.file).name))
+    }
+
     /// A trigger, operation or transition, by its name if it has one and by its first words if not.
     pub(crate) fn describe_sentence(&self, span: Span) -> String {
         let (schema, sources) = (self.schema(), &self.program.sources);

@@ -162,7 +162,9 @@ impl Checker<'_> {
                 _ => tests.extend(fits(subject, &Parameter { range: None, ..name.clone() })),
             }
         }
+        let card = if let OnCard::Fact(card) = self.scope.on_card { Some(card) } else { None };
         self.code.logic.clauses.push(Clause {
+            card,
             predicate,
             head,
             names: names.clone(),

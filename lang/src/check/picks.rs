@@ -78,6 +78,7 @@ impl Checker<'_> {
         }
         let selection = self.bind_selection(candidates, name, plural);
         Some(Step::Pick(Box::new(Pick {
+            noun: name.text.clone(),
             player,
             count,
             up_to: matches!(amount, Amount::UpTo(_)),

@@ -44,6 +44,7 @@ impl Schema {
         match ty {
             Type { sort, list: true } => format!("a list of {}", self.sort_name(sort)),
             Type::ZONE => "a zone (CardGroup)".to_owned(),
+            Type::TEXT => "Text".to_owned(),
             Type { sort, .. } => english::a(self.sort_name(sort)),
         }
     }

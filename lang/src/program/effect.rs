@@ -129,6 +129,8 @@ pub struct Selection {
 
 #[derive(Clone, Debug)]
 pub struct Pick {
+    /// What the sentence calls its picks, for the prompt.
+    pub noun: String,
     pub player: Expr,
     pub count: Expr,
     pub up_to: bool,

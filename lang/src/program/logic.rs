@@ -38,6 +38,8 @@ pub struct Clause {
     pub body: Expr,
     /// The ways to meet the body: one, unless it recurses through `or`.
     pub plans: Vec<Vec<Goal>>,
+    /// The card that it is written on.
+    pub card: Option<CardId>,
     pub span: Span,
 }
 

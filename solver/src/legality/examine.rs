@@ -42,8 +42,13 @@ impl Examination {
 
     /// How far the move is from legal: built-in faults first, so that of several copies the one in hand is nearest.
     pub fn distance(&self, code: &Code) -> (bool, usize, bool, usize) {
-        let built_in = self.blockers().filter(|found| code.rules[found.instance.rule].built_in().is_some()).count();
-        (!self.verdict.legal, built_in, self.verdict.unpermitted, self.verdict.blocked_by.len())
+        // A card that is already where it should go is no further off for that.
+        let faults = || {
+            self.blockers()
+                .map(|found| code.rules[found.instance.rule].built_in())
+                .filter(|which| *which != Some(BuiltIn::SameZone))
+        };
+        (!self.verdict.legal, faults().flatten().count(), self.verdict.unpermitted, faults().count())
     }
 
     /// The `once` rules that this verdict uses up. Where several did one job, a lasting rule takes it if there is

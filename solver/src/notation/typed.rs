@@ -94,8 +94,23 @@ impl Position {
         let seat = words.first().filter(|_| words.len() > 1).and_then(|first| Seat::parse(&first.to_uppercase()));
         let seat = seat.filter(|seat| seat.index() < self.players()).inspect(|_| drop(words.remove(0)));
         let is_deciding = seat.is_none_or(|seat| seat == self.state.world.deciding());
+        // `draw` is the operation, even if a zone has that name too.
+        let operations = &self.game.schema().operations;
+        let opens = |operation: &OperationId| {
+            !self.game.code().has_shortcuts(*operation)
+                && words == split_words(operations.name(*operation))
+                && self.state.question.is_none()
+        };
+        let named: Vec<OperationId> = operations.ids().filter(opens).collect();
         let fitting = |moves: &[Action], strictness: Strictness| -> Vec<Action> {
-            moves.iter().filter(|action| fit(&words, &self.terms(action), 0, strictness)).copied().collect()
+            moves
+                .iter()
+                .filter(|action| {
+                    (named.is_empty() || named.contains(&action.operation))
+                        && fit(&words, &self.terms(action), 0, strictness)
+                })
+                .copied()
+                .collect()
         };
         for strictness in [Strictness::Whole, Strictness::Part] {
             let mut found = if is_deciding { fitting(&self.moves, strictness) } else { Vec::new() };

@@ -61,8 +61,10 @@ impl Position {
             }
         };
         let fact = |clause: &Clause| {
-            let origin = (clause.span.file != game.program.root)
-                .then(|| format!("from the bundle {}", sources.file(clause.span.file).name));
+            let origin = clause
+                .card
+                .map(|card| format!("on the card {}", schema.cards.name(card)))
+                .or_else(|| game.bundle_of(clause.span));
             RuleInForce { name: None, kind: "fact", text: sources.quote(clause.span), origin, span: clause.span }
         };
         let facts = game.code().logic.clauses.values().filter(|clause| clause.predicate != Predicate::Answer).map(fact);

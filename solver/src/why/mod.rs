@@ -163,8 +163,7 @@ impl<'a> Explainer<'a> {
             }
         };
         match instance.source {
-            Source::Game => (rule.span.file != game.program.root)
-                .then(|| format!("from the bundle {}", game.program.sources.file(rule.span.file).name)),
+            Source::Game => game.bundle_of(rule.span),
             Source::Card(item) => Some(format!("on {}", card(item))),
             Source::Added(serial) => {
                 let added = self.scene.world.added(serial)?;

@@ -131,6 +131,7 @@ impl<'a> Narrator<'a> {
                 }
             }
         }
+        grounds.facts.retain(|fact| *fact != format!("the card is {name}"));
         let chain: Vec<String> = chain.iter().map(|&tag| a(schema.tags.name(tag))).collect();
         let subject =
             if grounds.facts.is_empty() { name } else { format!("{}, so {name}", list(grounds.facts, "and")) };

@@ -28,8 +28,7 @@ pub struct PlayArgs {
     max_decisions: u64,
 }
 
-const HELP: &str = "\
-  3, play oak arm     make a move, by its number or in words
+const HELP: &str = "  3, play oak arm     make a move, by its number or in words
   why play oak arm    say why a move is allowed or not
   card oak arm        read a card; `cards` reads all that you can see
   table, moves        show them again
@@ -143,7 +142,7 @@ impl Session<'_> {
         moves.sort();
         let (view, words) = (inner.table(Some(seat)), moves.iter().map(|action| inner.move_words(action)));
         self.input.offer(COMMANDS, words.collect(), inner.game().schema().cards.names());
-        self.out.say(&format!("\n{}\n{}", screen::table(&view), screen::menu(inner, &view, seat, &moves, &moves)))?;
+        self.out.say(&format!("\n{}\n{}", screen::table(&view), screen::menu(inner, &view, seat, &moves)))?;
 
         let mut so_far = None;
         while let Some(line) = self.input.read(&format!("{seat}> "))? {
@@ -177,7 +176,7 @@ impl Session<'_> {
         Ok(Reply::Text(match (&*command.to_lowercase(), rest.trim()) {
             ("quit" | "exit", "") => return Ok(Reply::Quit),
             ("help" | "?", "") => HELP.to_owned(),
-            ("" | "moves", "") => screen::menu(inner, &view, seat, moves, moves),
+            ("" | "moves", "") => screen::menu(inner, &view, seat, moves),
             ("table", "") => screen::table(&view),
             ("log" | "history", "") => inner.log_since(0, &[seat]).iter().map(|line| format!("  {line}\n")).collect(),
             ("rules", "") => rule_list(&self.position, &inner.rules_in_force()),

@@ -66,9 +66,13 @@ pub fn table(view: &TableView) -> String {
     text
 }
 
-pub fn menu(position: &Position, view: &TableView, seat: Seat, all: &[Action], shown: &[Action]) -> String {
-    let question = view.prompt.as_ref().map_or_else(|| "your move:".to_owned(), |prompt| prompt.clone());
-    format!("{BOLD}{seat}{BOLD:#}, {question}\n{}", moves(position, all, shown))
+pub fn menu(position: &Position, view: &TableView, seat: Seat, all: &[Action]) -> String {
+    let context = view.prompt_context.as_ref().map(|text| format!("{DIM}{text}{DIM:#}\n")).unwrap_or_default();
+    format!(
+        "{context}{BOLD}{seat}{BOLD:#}, {}:\n{}",
+        view.prompt.as_deref().unwrap_or("your move"),
+        moves(position, all, all)
+    )
 }
 
 /// Those of `all` that are `shown`, each with its number among `all`.

@@ -1,0 +1,71 @@
+//! Runs the built command, and finds the project's games.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_cardlaw");
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {}{}", self.out, self.err))
+    }
+
+    pub fn last_line(&self) -> &str {
+        self.out.lines().last().unwrap_or_default()
+    }
+}
+
+pub fn run_in(folder: &Path, arguments: &[&str], input: &str) -> Ran {
+    let mut command = Command::new(BINARY);
+    command.args(arguments).current_dir(folder).env("NO_COLOR", "1");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_owned());
+    // The game may end before its input does.
+    std::thread::spawn(move || stdin.write_all(input.as_bytes()));
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran { status: output.status.code().expect("no signal ends it"), out: text(output.stdout), err: text(output.stderr) }
+}
+
+pub fn run(arguments: &[&str]) -> Ran {
+    run_in(root(), arguments, "")
+}
+
+/// A folder whose `game.law` holds `text`.
+pub fn game_folder(text: impl AsRef<[u8]>) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join("game.law"), text).unwrap();
+    folder
+}
+
+/// The entries of one of the project's folders, sorted.
+pub fn entries(folder: &str) -> Vec<PathBuf> {
+    let mut entries: Vec<_> =
+        std::fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path()).collect();
+    entries.sort();
+    entries
+}
+
+pub fn law_files(folder: &str) -> Vec<PathBuf> {
+    entries(folder).into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "law")).collect()
+}
+
+pub fn assert_scenarios_pass(game: &str) -> usize {
+    let ran = run(&["test", game]);
+    assert_eq!(ran.status, 0, "{}{}", ran.out, ran.err);
+    ran.last_line().strip_suffix(" passed, 0 failed").unwrap().parse().unwrap()
+}
