@@ -24,6 +24,11 @@ mod why;
 mod words;
 mod world;
 
+// It reads the state, which is private, so it cannot be an integration test.
+#[cfg(test)]
+#[path = "../tests/naive/mod.rs"]
+mod naive;
+
 pub use action::Action;
 pub use chance::{RandomBot, seed_of_game};
 pub use game::Game;

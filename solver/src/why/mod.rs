@@ -121,7 +121,7 @@ impl Position {
             let phase = self.game.schema().states.name(self.phase());
             reasons.push(Reason::plain(
                 ReasonKind::NoPermission,
-                format!("no rule permits any move, and no transition leads on from {phase}"),
+                format!("the game is in {phase}; no rule permits any move, and no transition is due"),
             ));
         }
         reasons

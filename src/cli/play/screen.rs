@@ -103,7 +103,7 @@ pub fn moves(position: &Position, all: &[Action], shown: &[Action]) -> String {
             usize::from(first.len() > 1 && alike.len() > 1)
         };
         let entry = |(number, _, words): &(usize, &Action, String)| {
-            format!("{BOLD}{number}{BOLD:#} {}", words.split(' ').skip(shared).collect::<Vec<_>>().join(" "))
+            format!("{BOLD}[{number}]{BOLD:#} {}", words.split(' ').skip(shared).collect::<Vec<_>>().join(" "))
         };
         flow(
             &if shared == 0 { "  ".to_owned() } else { format!("  {}: ", first[..shared].join(" ")) },

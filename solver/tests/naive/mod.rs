@@ -1,0 +1,165 @@
+//! Legality read straight off the language reference, with no index, sieve, cache or Datalog, and compared with the
+//! solver on random play of every example and acceptance game. Only the working out of conditions is shared.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use cardlaw_lang::Request;
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::source::{SourceFile, Sources};
+
+use crate::eval::{Meter, Scene};
+use crate::in_force::{Instance, Source};
+use crate::run::Asking;
+use crate::{Action, Game, Position, RandomBot, Solver, run_scenario};
+
+fn project() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+struct Disk;
+
+impl Sources for Disk {
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
+        let path = importer.map_or(PathBuf::from(path), |importer| Path::new(importer).with_file_name(path));
+        let key = path.canonicalize().unwrap().display().to_string();
+        Ok(SourceFile { name: key.clone(), text: fs::read_to_string(&key).unwrap().into(), key })
+    }
+
+    fn bundle(&self, name: &str) -> Option<SourceFile> {
+        self.file(project().join(format!("stdlib/{name}.law")).to_str()?, None).ok()
+    }
+
+    fn bundle_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// Every rule in force, in the order of preferences.
+fn instances(Scene { game, world, .. }: Scene) -> Vec<Instance> {
+    let mut items: Vec<ItemId> = game.schema().items.ids().collect();
+    items.sort_by_key(|&item| (!world.is_in_play(game, item), world.since(item)));
+    let sources = [Source::Game].into_iter().chain(items.into_iter().map(Source::Card));
+    let sources = sources.chain(world.added.iter().map(|added| Source::Added(added.serial)));
+    let applies = |source: Source, rule: &Rule| match (source, rule.home) {
+        (Source::Game, Home::Game | Home::BuiltIn(_)) => true,
+        (Source::Card(item), Home::Card(card, reach)) => {
+            game.schema().items[item] == card && (reach != Reach::InPlay || world.is_in_play(game, item))
+        }
+        (Source::Added(serial), Home::Added(addition)) => world.added(serial).unwrap().addition == addition,
+        _ => false,
+    };
+    let of = |source: Source| {
+        game.code()
+            .rules
+            .iter()
+            .filter(move |(_, rule)| applies(source, rule))
+            .map(move |(rule, _)| Instance { rule, source })
+    };
+    sources.flat_map(of).collect()
+}
+
+fn legal_moves(position: &Position) -> BTreeSet<Action> {
+    let meter = Meter::default();
+    let (scene, code) = (position.scene(&meter), position.game.code());
+    let instances = instances(scene);
+    let kind = |instance: &Instance| code.rules[instance.rule].kind;
+    let matches = |instance: &Instance, action: &Action| {
+        let rule = &code.rules[instance.rule];
+        scene.chain(*action).iter().filter(|link| link.operation == rule.operation).any(|link| {
+            let mut eval = scene.eval();
+            eval.load(Register(0), &link.arguments);
+            eval.stand_for(*instance);
+            rule.cause != Some(Cause::Effect)
+                && eval.holds(&rule.about)
+                && !rule.demand.as_ref().is_some_and(|demand| eval.holds(demand))
+        })
+    };
+    let binds = |instance: &Instance, action: &Action| {
+        let lifts = |other: &Instance| {
+            matches!(kind(other), RuleKind::Exemption(name) if code.rules[instance.rule].names.contains(&name))
+                && matches(other, action)
+        };
+        matches(instance, action) && !instances.iter().any(lifts)
+    };
+    let is_permitted = |action: &Action| {
+        instances.iter().any(|instance| kind(instance) == RuleKind::Permission && matches(instance, action))
+    };
+    let is_blocked = |action: &Action| {
+        instances.iter().any(|instance| {
+            matches!(kind(instance), RuleKind::Prohibition | RuleKind::Requirement) && binds(instance, action)
+        })
+    };
+
+    let mut legal = BTreeSet::new();
+    for operation in code.acts.ids().filter(|&operation| !code.has_shortcuts(operation)) {
+        let template = position.template(operation);
+        let mut moves = match (position.state.question.as_ref().map(|open| (open.asking, &open.candidates)), operation)
+        {
+            (Some((Asking::Pick { .. }, candidates)), OperationId::PICK) => {
+                candidates.iter().map(|&value| template.with(1, value)).collect()
+            }
+            (Some((Asking::Pick { may_finish: true, .. }, _)), OperationId::DONE) => vec![template],
+            (Some((Asking::Offer, _)), OperationId::ACCEPT | OperationId::DECLINE) => vec![template],
+            (None, _) if position.phase() != StateId::END && !operation.belongs_to_effects() => position
+                .every_attempt(operation)
+                .into_iter()
+                .filter(|action| is_permitted(action) && !scene.has_nothing_to_move(&scene.chain(*action)))
+                .collect(),
+            _ => Vec::new(),
+        };
+        moves.retain(|action| !is_blocked(action));
+        for preference in instances.iter().filter(|instance| kind(instance) == RuleKind::Preference) {
+            if !moves.iter().all(|action| binds(preference, action)) {
+                moves.retain(|action| !binds(preference, action));
+            }
+        }
+        legal.extend(moves);
+    }
+    legal
+}
+
+/// Gives the number of decisions compared.
+fn compare_from(mut position: Position, solver: &mut Solver, seed: u64, most: usize) -> usize {
+    let mut bot = RandomBot::new(seed);
+    for decision in 0..most {
+        let (meter, mut listed) = (Meter::default(), Vec::new());
+        solver.list(position.scene(&meter), position.state.question.as_ref(), &mut listed);
+        assert_eq!(
+            listed.into_iter().collect::<BTreeSet<_>>(),
+            legal_moves(&position),
+            "{}, seed {seed}",
+            position.game.schema().title
+        );
+        if position.moves().is_empty() {
+            return decision;
+        }
+        position.play(solver, position.moves()[bot.choose(position.moves().len())]);
+    }
+    most
+}
+
+#[test]
+fn the_solver_agrees_with_a_naive_reading_of_the_rules() {
+    let children = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let examples = children(project().join("examples")).flat_map(children);
+    let mut decisions = 0;
+    for file in examples.chain(children(project().join("tests/acceptance"))).filter(|path| path.is_file()) {
+        let text = fs::read_to_string(&file).unwrap();
+        if !text.contains("define game") && !cardlaw_lang::syntax::has_scenario(&text) {
+            continue;
+        }
+        let program =
+            cardlaw_lang::load(&Disk, &Request { root: file.display().to_string(), ..Request::default() }).unwrap();
+        let (game, solver) = (Game::new(program).unwrap(), &mut Solver::default());
+        for players in game.schema().fewest_players..=game.schema().most_players {
+            decisions += compare_from(Position::start(&game, players, players as u64, false, solver), solver, 1, 150);
+        }
+        for scenario in &game.code().scenarios {
+            decisions += compare_from(run_scenario(&game, scenario, solver).unwrap(), solver, 2, 6);
+        }
+    }
+    assert!(decisions > 1_000, "only {decisions} decisions were compared");
+}
