@@ -1,6 +1,6 @@
 //! Playing a game.
 
-use cardlaw_lang::english::list;
+use cardlaw_lang::english::{closest, list};
 use cardlaw_lang::ids::Seat;
 use cardlaw_lang::source::SourceMap;
 use cardlaw_solver::{self as solver, Action, Solver};
@@ -49,14 +49,14 @@ impl Position {
     ///
     /// The move is written in full, as `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`, or loosely, as `play oak arm`.
     pub fn why(&mut self, action: &str) -> Result<Explanation, Error> {
-        let readings = self.readings(action)?;
+        let readings = self.readings(action, None)?;
         let action = self.nearest(&readings);
         self.explain(action, None)
     }
 
     /// Makes a move, written as for [`Position::why`], and runs on to the next decision.
     pub fn play(&mut self, action: &str) -> Result<(), Error> {
-        let readings = self.readings(action)?;
+        let readings = self.readings(action, None)?;
         let legal = self.legal_among(&readings);
         if legal.len() > 1 && !is_written_in_full(action) {
             let choices = list(legal.iter().map(|reading| format!("`{}`", self.inner.move_text(reading))), "or");
@@ -118,12 +118,19 @@ impl Position {
     }
 
     /// The moves that `text` could mean. There is at least one.
-    pub(crate) fn readings(&self, text: &str) -> Result<Vec<Action>, Error> {
+    pub(crate) fn readings(&self, text: &str, asker: Option<Seat>) -> Result<Vec<Action>, Error> {
         if !is_written_in_full(text) {
             let example = self.inner.moves().first().map(|action| {
                 format!(", as in `{}` or `{}`", self.inner.move_words(action), self.inner.move_text(action))
             });
-            let help = format!("write an operation and its arguments{}", example.unwrap_or_default());
+            let cards = &self.inner.game().schema().cards;
+            let near = [text, text.split_once(' ').map_or("", |(_, rest)| rest)]
+                .into_iter()
+                .find_map(|part| closest(part.trim(), cards.names()));
+            let help = near.map_or_else(
+                || format!("write an operation and its arguments{}", example.unwrap_or_default()),
+                |card| format!("did you mean the card `{card}`?"),
+            );
             let shown: String = text.trim().chars().take(80).collect();
             return Some(self.inner.typed_readings(text))
                 .filter(|found| !found.is_empty())
@@ -131,6 +138,12 @@ impl Position {
         }
         let written = cardlaw_lang::read_move(&self.inner.game().program, text)
             .map_err(|mistakes| Error::Request(Diagnostic::all(&mistakes)))?;
+        if asker.is_some_and(|seat| !self.inner.is_open_to(&written, seat)) {
+            return Err(Error::request(
+                "working this move out could give away a hidden card",
+                "name the card, and no zone that you cannot see",
+            ));
+        }
         self.inner.readings(&written).map_err(|found| Error::request(found.message, found.help.unwrap_or_default()))
     }
 

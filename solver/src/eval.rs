@@ -64,7 +64,9 @@ impl Meter {
             Fault::Arithmetic(error @ ArithmeticError::DivisionByZero) => {
                 (error.to_string(), "test the divisor with `if` first")
             }
-            Fault::Arithmetic(error) => (error.to_string(), "a Number holds 18 digits; is it growing without end?"),
+            Fault::Arithmetic(error) => {
+                (error.to_string(), "a Number reaches about 9.2 × 10^18 either way; is this one growing without end?")
+            }
             Fault::RangeTooLarge => {
                 (format!("this range has more than {} numbers", limits::RANGE), "keep its bounds closer")
             }

@@ -24,11 +24,29 @@ pub enum Entry {
     Did(Deed),
     Blocked(Deed, RuleId),
     Replaced(Deed, RuleId),
-    Dealt { count: usize, from: Value },
+    Dealt {
+        count: usize,
+        from: Value,
+    },
     Turn(Seat),
-    Fired { card: ItemId, seen_by: u32 },
-    Set { property: PropertyId, holder: Value, value: Value, seen_by: u32 },
-    Shown { player: Seat, cards: Vec<Value>, to_all: bool, seen_by: u32 },
+    /// A pick had no candidate left, or none that this rule let through.
+    NothingToPick(Seat, Option<RuleId>),
+    Fired {
+        card: ItemId,
+        seen_by: u32,
+    },
+    Set {
+        property: PropertyId,
+        holder: Value,
+        value: Value,
+        seen_by: u32,
+    },
+    Shown {
+        player: Seat,
+        cards: Vec<Value>,
+        to_all: bool,
+        seen_by: u32,
+    },
     RuleAdded(AdditionId),
     RuleEnded(AdditionId),
 }
@@ -234,6 +252,10 @@ impl Teller<'_> {
             }
             Entry::Dealt { count: dealt, from } => {
                 format!("each player is dealt {} from {}", count(*dealt, "card"), self.name(*from, Sort::Zone, 0))
+            }
+            Entry::NothingToPick(seat, None) => format!("{seat} has nothing to pick"),
+            Entry::NothingToPick(seat, Some(rule)) => {
+                format!("{seat} has nothing to pick, because of {}", self.rule(*rule, 0))
             }
             Entry::Turn(seat) => format!("{seat}'s turn begins"),
             Entry::Fired { card, seen_by } => {

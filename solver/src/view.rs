@@ -1,5 +1,6 @@
 //! The table, as one seat may see it.
 
+use cardlaw_lang::english::{a, singulars};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
@@ -193,8 +194,9 @@ impl Reader<'_> {
         };
         let amount = match (pick.up_to, pick.selection.into) {
             (true, _) => format!("up to {} {}", progress.total, pick.noun),
+            (false, Variable::List(_)) if progress.total == 1 => a(singulars(&pick.noun).first().unwrap_or(&pick.noun)),
             (false, Variable::List(_)) => format!("{} {}", progress.total, pick.noun),
-            (false, _) => cardlaw_lang::english::a(&pick.noun),
+            (false, _) => a(&pick.noun),
         };
         let zone = pick
             .selection

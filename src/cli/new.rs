@@ -14,6 +14,9 @@ const TEMPLATE_TITLE: &str = "\"Higher\"";
 
 pub fn run(name: &str, out: &mut Output) -> Outcome {
     let (folder, file) = (Path::new(name), Path::new(name).join("game.law"));
+    if name.trim().is_empty() {
+        return Err(Error::request("the game needs a name", "as in `cardlaw new my-game`").into());
+    }
     if file.exists() || folder.is_file() {
         let taken = if folder.is_file() { folder } else { &file };
         return Err(Error::request(

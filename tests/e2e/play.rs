@@ -39,3 +39,37 @@ Bid(_, _) is allowed.";
     assert!(screen.contains("  bid: [1] 0   [2] 1 ") && screen.contains("P1's Score is now 17."), "{screen}");
     assert!(screen.lines().count() < 30, "{screen}");
 }
+
+#[test]
+fn why_tells_a_player_nothing_of_where_a_hidden_card_is() {
+    let answer = |typed: &str| {
+        play(&["monster-lab", "--seed", "5"], &format!("{typed}\n"))
+            .out
+            .split("P1> ")
+            .nth(1)
+            .unwrap()
+            .replace(typed, "")
+    };
+    let first = |zone: &str| {
+        run(&["query", "monster-lab", "--seed", "5", "--json", &format!("{zone}.Top")]).json()["bindings"][0]["Value"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    let (held, undrawn) = (first("P2.Hand"), first("State.General.Draw"));
+    for form in [
+        "why Play(P2, \"@\", P2.PlayArea.Bench)",
+        "why Play(P1, \"@\", P1.PlayArea.Bench)",
+        "why Discard(P1, \"@\" in P2.Hand)",
+    ] {
+        let [a, b] = [&held, &undrawn].map(|card| answer(&form.replace('@', card)).replace(card, "@"));
+        assert_eq!(a, b);
+    }
+    assert!(!answer("why Discard(P1, P2.Hand.Top)").contains(&held));
+}
+
+#[test]
+fn a_leading_operation_is_not_taken_for_a_zone() {
+    let screen = play(&["monster-lab", "--scenario", "A busy turn"], "discard thunderstorm\n").out;
+    assert!(screen.contains("Discard(P1, \"Thunderstorm\") is not allowed."), "{screen}");
+}

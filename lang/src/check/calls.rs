@@ -206,8 +206,11 @@ impl Checker<'_> {
         let started =
             || BUILT_IN_SENTENCES.iter().find(|(marks, _)| words.contains(marks) && !matches!(*marks, "for" | "if"));
         let help = match (written, built_in().or_else(started)) {
-            (Some(phrase), _) => format!("did you mean `{}`?", phrase.text.replace("{result}", "3 Cards")),
+            (Some(phrase), _) => {
+                format!("did you mean `{}`?", phrase.text.replace("{result}", "Card").replace(['{', '}'], ""))
+            }
             (None, Some((_, example))) => format!("did you mean a sentence like `{example}`"),
+            _ if words.starts_with(&["go", "to"]) => "did you mean `transition to STATE.`?".to_owned(),
             _ => "an operation gets a sentence of its own with `written \"discard {Card}\"`".to_owned(),
         };
         if !self.excused.iter().any(|text| text.split(' ').any(|word| own_words().any(|own| own == word))) {

@@ -46,8 +46,7 @@ impl Checker<'_> {
             (["Input"], "Deck") => Expr::constant(ZoneId::INPUT, Type::ZONE, span),
             (["Input"], _) => self.error(span, "`Input` has only one zone", "write `Input.Deck`"),
             (["State", "History", ..], _) | (["State"], "History") => {
-                let help = "write `State.History.CurrentTurn.Count(Play(_, Card.Type is Thing, _)) > 0`, with a pattern of your own";
-                self.error(span, "history can only be counted, with a pattern", help)
+                self.error(span, "history can only be counted, with a pattern", crate::syntax::HISTORY)
             }
             (["State", "*", ..], _) | (["State"], "*") => {
                 let zones: Vec<&str> =

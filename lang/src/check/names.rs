@@ -69,6 +69,7 @@ impl Checker<'_> {
         } else if seat.index() < self.schema.fewest_players {
             Expr::constant(seat, Type::PLAYER, name.span)
         } else {
+            self.scope.optional_seats.push((seat, name.span));
             Expr::global(Global::Seat(seat), Type::PLAYER, name.span)
         })
     }
@@ -215,7 +216,11 @@ impl Checker<'_> {
         if let Some((what, remedy)) = declared {
             return self.unknown(name, what, candidates, remedy);
         }
-        let help = if let Some(kind) = schema.zone_kinds.find(text) {
+        let help = if text == "Owner" {
+            "`Owner` is a card's controller, so it has a meaning only on a card; did you mean `Originator`?".to_owned()
+        } else if text == "Player" && self.scope.has("Originator") {
+            "the player who acts is `Originator`".to_owned()
+        } else if let Some(kind) = schema.zone_kinds.find(text) {
             self.zone_spelling(kind)
         } else if schema.cards.find(text).is_some() {
             format!("a card's name goes in quotes: `\"{text}\"`")
@@ -225,8 +230,6 @@ impl Checker<'_> {
             format!("it is a property: write whose, as in `{}`", schema.properties.name(id))
         } else if schema.operations.find(text).is_some() || schema.relations.find(text).is_some() {
             format!("its arguments go in brackets: `{text}(…)`")
-        } else if text == "Owner" {
-            "`Owner` is a card's controller, so it has a meaning only on a card; did you mean `Originator`?".to_owned()
         } else if let Some(near) = closest(text, candidates) {
             format!("did you mean `{near}`?")
         } else {

@@ -130,6 +130,12 @@ impl Checker<'_> {
         let (block, span) = (sentence.children(), sentence.span);
         match (&sentence.kind, context.home) {
             (Kind::Rules(rules), _) => rules.iter().for_each(|rule| self.rule(rule, context)),
+            (Kind::When(ast::Expr { kind: Ast::Call(name, _), .. }), _)
+                if self.schema.relations.find(&name.text).is_none()
+                    && self.schema.operations.find(&name.text).is_some() =>
+            {
+                self.error(span, "`when` tests a condition, and this is an event", "write `after` in its place");
+            }
             (Kind::When(condition), _) => self.rule_block(block, &context.guarded([Guard::When(condition)])),
             (Kind::During(names), _) => {
                 let states: Vec<StateId> = names.iter().flat_map(|name| self.states(name)).collect();

@@ -51,6 +51,14 @@ impl Checker<'_> {
                 }
             }
         }
+        if let Some(&(seat, span)) = self.scope.optional_seats.iter().find(|(seat, _)| seat.index() >= scenario.players)
+        {
+            self.warn(
+                span,
+                format!("nobody sits at `{seat}` in this scenario"),
+                format!("add `given {} players.`", seat.index() + 1),
+            );
+        }
         self.code.scenarios.push(scenario);
     }
 

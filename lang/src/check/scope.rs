@@ -53,6 +53,8 @@ pub struct Scope {
     pub lists: usize,
     pub depth: usize,
     pub in_history: bool,
+    /// Each use of a seat that is empty when the fewest play.
+    pub optional_seats: Vec<(Seat, Span)>,
     pub effect: Option<Effect>,
 }
 

@@ -186,6 +186,10 @@ impl<'s> Layout<'s, '_> {
             match lexeme.token {
                 Token::Key(".") => break Ending::Stop,
                 Token::Key(":") if !outline.is_field && is_field_key(&outline.lexemes) => outline.is_field = true,
+                Token::Key(":")
+                    if !brackets.is_empty()
+                        && self.lexemes.peek().is_some_and(|next| next.indent.is_none())
+                        && outline.lexemes[0].token.is("define") => {}
                 Token::Key(":" | "then") => {
                     self.take_key(":");
                     break Ending::Opener;

@@ -106,7 +106,7 @@ impl<'s> Lexer<'s, '_> {
     }
 
     fn too_large(&mut self) -> Token<'s> {
-        self.invalid("this number is too large", "a whole number may have 18 digits, and a decimal 12 before its point")
+        self.invalid("this number is too large", "a Number reaches about 9.2 × 10^18, and a Decimal 9.2 × 10^12")
     }
 
     fn stray(&mut self, slice: &str) -> Token<'s> {
@@ -122,7 +122,8 @@ impl<'s> Lexer<'s, '_> {
         if self.lexed.lexemes.last().is_some_and(adjoins) {
             return Token::Invalid;
         }
-        self.invalid(format!("the character `{}` means nothing here", slice.escape_debug()), help)
+        let shown = if slice == "'" { slice.to_owned() } else { slice.escape_debug().to_string() };
+        self.invalid(format!("the character `{shown}` means nothing here"), help)
     }
 
     fn decimal(&mut self, slice: &str) -> Token<'s> {

@@ -10,7 +10,7 @@ lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
 
 use ast::{Expr, Sentence, SentenceKind};
 use layout::{Outline, ValueIfs};
-pub use slips::BUILT_IN_SENTENCES;
+pub use slips::{BUILT_IN_SENTENCES, HISTORY};
 pub use token::{KEYWORDS, is_keyword};
 use token::{Lexeme, Token};
 
@@ -84,6 +84,10 @@ fn parse_sentence(mut outline: Outline, problems: &mut Vec<Diagnostic>) -> Sente
     if outline.lacks_stop && !matches!(kind, SentenceKind::Broken(_)) && !kind.needs_block() {
         problems.push(slips::missing_stop(&outline.lexemes, span));
     }
+    if matches!(&kind, SentenceKind::Field(field) if !matches!(&*field.key.text, "Rules" | "Event")) {
+        // Its lines are keys, which take no full stop. One that is not a key is reported for that.
+        outline.block.iter_mut().flatten().for_each(|line| line.lacks_stop = false);
+    }
     let block =
         outline.block.take().map(|block| block.into_iter().map(|inner| parse_sentence(inner, problems)).collect());
     let sentence = Sentence { kind, span, block };
@@ -132,7 +136,9 @@ fn is_phrase(outline: &Outline) -> bool {
     let mut outer = with_depth(&outline.lexemes).filter(|(depth, _)| *depth == 0).map(|(_, lexeme)| &lexeme.token);
     let is_other =
         |token: &Token| token.is_any(&["=", "+=", "-="]) || matches!(token, Token::Key(key) if key.starts_with("is "));
+    let is_rule = matches!(&outline.lexemes[..], [name, open, ..] if matches!(name.token, Token::Name(_)) && open.token.is("(") && name.span.end == open.span.start);
     outline.block.is_none()
+        && !is_rule
         && !outline.lexemes.first().is_some_and(|first| first.token.is_any(STRUCTURAL))
         && !outline.lexemes.iter().any(|lexeme| is_other(&lexeme.token))
         && outer.by_ref().take_while(|token| !token.is("where")).any(|token| matches!(token, Token::Word(_)))
@@ -170,6 +176,7 @@ fn introduced_names(outline: &Outline) -> Vec<String> {
     let names = outline.lexemes.iter().filter_map(|lexeme| match &lexeme.token {
         Token::Name(name) | Token::Member(name) => Some((*name).to_owned()),
         Token::Text(text) => Some(text.clone()),
+        Token::Word(word) => Some(slips::capitalised(word)),
         _ => None,
     });
     names.collect()

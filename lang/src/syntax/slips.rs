@@ -108,7 +108,24 @@ fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&O
     {
         return Some(format!("keywords are lower case: write `{}`", first.to_lowercase()));
     }
+    if words.iter().any(|word| word.token == Token::Member("History"))
+        && words[at].token.is_any(&["<", "<=", ">", ">=", "is"])
+    {
+        return Some(HISTORY.to_owned());
+    }
+    let follows = |keys: &[&str]| at > 0 && words[at - 1].token.is_any(keys);
+    let is_pattern = matches!(words, [name, open, ..] if matches!(name.token, Token::Name(_)) && open.token.is("("));
     Some(match &words[at].token {
+        Token::Word(_) if is_pattern && follows(&["is", "not"]) => {
+            "a rule ends in `is allowed`, `is not allowed`, `is necessary` or `is exempt from \"Name\"`".to_owned()
+        }
+        Token::Word("otherwise" | "elif") => "write `else`, or `else if`".to_owned(),
+        Token::Word(_) if at == 1 && words[0].token == Token::Name("Card") => {
+            "copies are written `Card (4):`".to_owned()
+        }
+        Token::Key(":") => "a parameter's type goes in brackets: `Target (Player)`".to_owned(),
+        Token::Key("#") if at == 0 => "a comment starts with `//`".to_owned(),
+        Token::Key("+") if follows(&["+"]) => "write `+= 1`".to_owned(),
         Token::Key("=" | "==") if expected.contains(&"is") => "to compare two values, write `is`".to_owned(),
         Token::Key("!=") => "write `is not`".to_owned(),
         Token::Key("find") => "`find` is a value only in brackets: `(find Cards in Owner.Hand).Count`".to_owned(),
@@ -131,9 +148,13 @@ fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&O
     })
 }
 
+/// How to ask about the past.
+pub const HISTORY: &str =
+    "write `State.History.CurrentTurn.Count(Play(_, Card.Type is Thing, _)) > 0`, with a pattern of your own";
+
 const OPERATION_WITH_BODY: &str = "an operation of your own is written `define operation Serve(Originator (Player), Amount (Number)):`, then its body";
 
-fn capitalised(word: &str) -> String {
+pub fn capitalised(word: &str) -> String {
     let mut letters = word.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
@@ -175,7 +196,7 @@ fn wanted(expected: &[&str]) -> Option<String> {
     let wants_value = expected.contains(&"decimal");
     let implied = if wants_value {
         VALUE_STARTS
-    } else if expected.contains(&"%") {
+    } else if expected.contains(&"+") {
         OPERATORS
     } else {
         &[]

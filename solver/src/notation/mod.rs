@@ -133,6 +133,30 @@ impl Position {
         Ok(if listed.is_empty() { combinations(template, 0, &options) } else { listed })
     }
 
+    /// Whether reading a move would tell `seat` nothing hidden: it computes no value, and searches no unseen zone.
+    pub fn is_open_to(&self, written: &WrittenMove, seat: Seat) -> bool {
+        let meter = Meter::default();
+        let is_plain = |value: &Expr| {
+            value.parts().iter().all(|part| {
+                matches!(
+                    part.kind,
+                    ExprKind::Constant(_) | ExprKind::Global(Global::Seat(_)) | ExprKind::Unary(Unary::Zone(_), _)
+                )
+            })
+        };
+        let is_seen = |zone: &Expr| {
+            self.scene(&meter)
+                .eval()
+                .value(zone)
+                .zone()
+                .is_some_and(|zone| self.contents(zone).all(|item| self.state.sees(&self.game, seat, item)))
+        };
+        written.arguments.iter().all(|argument| match argument {
+            WrittenArgument::Value(value) => is_plain(value),
+            WrittenArgument::Card { zone, .. } => zone.as_ref().is_none_or(|zone| is_plain(zone) && is_seen(zone)),
+        })
+    }
+
     /// The deciding player's move of this operation, with only an open pick's reason filled in.
     pub(crate) fn template(&self, operation: OperationId) -> Action {
         let action = Action::new(operation, &[self.state.world.deciding().into()]);
@@ -153,10 +177,13 @@ impl Position {
         let listed = readings.iter().find(|reading| self.moves.contains(reading));
         let distance = |reading: &&Action| {
             let examination = solver.examine(self.scene(&meter), &self.state, **reading);
-            let (is_illegal, built_in, unpermitted, blockers) = examination.distance(self.game.code());
-            let lacking =
-                if unpermitted { crate::why::fewest_lacking(self.scene(&meter), &examination.chain) } else { 0 };
-            (is_illegal, built_in, lacking, blockers)
+            let (is_illegal, built_in, _, blockers) = examination.distance(self.game.code());
+            let lacking = crate::why::fewest_lacking(self.scene(&meter), &examination.chain);
+            let not_held = reading
+                .items()
+                .filter(|&item| self.state.world.controller(&self.game, item) != reading.player())
+                .count();
+            (is_illegal, built_in, lacking, blockers, not_held)
         };
         listed.or_else(|| readings.iter().min_by_key(distance)).copied()
     }

@@ -97,12 +97,10 @@ impl Position {
         // `draw` is the operation, even if a zone has that name too.
         let operations = &self.game.schema().operations;
         let opens = |operation: &OperationId| {
-            !self.game.code().has_shortcuts(*operation)
-                && words == split_words(operations.name(*operation))
-                && self.state.question.is_none()
+            !self.game.code().has_shortcuts(*operation) && words.starts_with(&split_words(operations.name(*operation)))
         };
         let named: Vec<OperationId> = operations.ids().filter(opens).collect();
-        let fitting = |moves: &[Action], strictness: Strictness| -> Vec<Action> {
+        let fitting = |moves: &[Action], strictness: Strictness, named: &[OperationId]| -> Vec<Action> {
             moves
                 .iter()
                 .filter(|action| {
@@ -112,8 +110,10 @@ impl Position {
                 .copied()
                 .collect()
         };
-        for strictness in [Strictness::Whole, Strictness::Part] {
-            let mut found = if is_deciding { fitting(&self.moves, strictness) } else { Vec::new() };
+        for (strictness, named) in
+            [&named[..], &[]].into_iter().flat_map(|named| [(Strictness::Whole, named), (Strictness::Part, named)])
+        {
+            let mut found = if is_deciding { fitting(&self.moves, strictness, named) } else { Vec::new() };
             if found.is_empty() {
                 let conceivable = self
                     .game
@@ -122,7 +122,7 @@ impl Position {
                     .ids()
                     .flat_map(|operation| self.conceivable(operation, Some((&words, strictness))));
                 let by_seat = |action: Action| seat.map_or(action, |seat| action.with(0, seat.into()));
-                found = fitting(&conceivable.map(by_seat).collect::<Vec<_>>(), strictness);
+                found = fitting(&conceivable.map(by_seat).collect::<Vec<_>>(), strictness, named);
             }
             if !found.is_empty() {
                 return found;

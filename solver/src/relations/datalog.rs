@@ -3,6 +3,7 @@
 //! crepe's rules are fixed when Rust compiles, so the game's clauses arrive as data. `Reached(step, names)` says that
 //! a clause's goals before `step` can be met with these values for its names. crepe does the joins and the recursion;
 //! a goal that counts, compares or lists is put to the evaluator.
+#![expect(clippy::mutable_key_type, reason = "the evaluator is a key, and its hash reads nothing")]
 
 use std::hash::{Hash, Hasher};
 

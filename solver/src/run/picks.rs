@@ -15,6 +15,7 @@ use super::{Asking, Frame, Machine, Operation, Outcome, Progress, Question, Stat
 use crate::action::Action;
 use crate::eval::{Eval, Scene};
 use crate::legality::Scrutiny;
+use crate::log::Entry;
 
 impl Machine<'_> {
     /// Opens a question, and lists its answers.
@@ -75,6 +76,9 @@ impl Machine<'_> {
                     frame.progress = Some(progress);
                     return Next::Wait;
                 }
+                if !any && progress.started == 0 && self.log.is_some() {
+                    self.note_no_candidates(seat, progress.template);
+                }
                 self.close_question();
                 if !any {
                     break;
@@ -91,6 +95,18 @@ impl Machine<'_> {
         }
         let is_full = pick.up_to || self.state.lists[frame.first_list + 1].len() == progress.total;
         self.end_series(frame, Some(pick.selection.into), is_full && progress.template.player().is_some())
+    }
+
+    #[cold]
+    fn note_no_candidates(&mut self, seat: Seat, template: Action) {
+        let is_public = |value: &&Value| {
+            value.item().is_none_or(|card| self.state.world.seats().all(|seat| self.state.sees(self.game, seat, card)))
+        };
+        let refused = self.state.question.iter().flat_map(|open| &open.candidates).find(is_public);
+        let examination =
+            refused.map(|&value| self.solver.examine(scene!(self), self.state, template.with(CARD, value)));
+        let rule = examination.and_then(|examination| Some(examination.blockers().next()?.instance.rule));
+        self.note(|_| Entry::NothingToPick(seat, rule));
     }
 
     fn pick_at_random(&mut self, template: Action, mut candidates: Vec<Value>) -> Option<Action> {

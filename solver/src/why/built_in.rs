@@ -10,7 +10,6 @@ use super::facts::Narrator;
 use super::{Explainer, Reason, ReasonKind};
 use crate::action::Action;
 use crate::legality::{Examination, Match};
-use crate::run::Asking;
 
 impl Explainer<'_> {
     pub(super) fn built_in(&self, which: BuiltIn, found: &Match, examination: &Examination) -> Reason {
@@ -25,14 +24,19 @@ impl Explainer<'_> {
             BuiltIn::Answer => format!("it answers the open question, which needs no permission: {}", answer()),
             BuiltIn::GameOver => "the game is over".to_owned(),
             BuiltIn::NotDeciding => format!("the game is waiting for {deciding}, not for {}", argument(0)),
-            BuiltIn::QuestionOpen if matches!(question.map(|open| open.asking), Some(Asking::Offer)) => {
-                format!("{deciding} must first accept or decline an option: {}", answer())
+            BuiltIn::QuestionOpen => {
+                let position = self.reader.position;
+                let instead = position
+                    .moves()
+                    .iter()
+                    .find(|answer| answer.items().any(|item| action.items().any(|own| own == item)));
+                let hint = instead.map(|answer| format!("; did you mean `{}`?", position.move_words(answer)));
+                format!("{deciding} must first {}{}", answer(), hint.unwrap_or_default())
             }
-            BuiltIn::QuestionOpen => format!("{deciding} must first answer a pick: {}", answer()),
             BuiltIn::NoQuestion => {
                 format!("nothing is being asked, and `{operation}` only comes about inside an effect")
             }
-            BuiltIn::MustPickMore => format!("this pick is not `up to`, so it cannot be cut short: {}", answer()),
+            BuiltIn::MustPickMore => format!("this pick cannot be cut short: {}", answer()),
             BuiltIn::AlreadyPicked => format!("{} has been picked already", argument(CARD)),
             BuiltIn::OutsidePick | BuiltIn::FailsPickCondition => return self.pick_objection(which, action),
             BuiltIn::HasShortcuts => {
@@ -112,6 +116,18 @@ impl Explainer<'_> {
         Reason { span: span.and_then(|span| span.placed()), ..Reason::plain(ReasonKind::BuiltIn, message) }
     }
 
+    /// All that a seat is told of another player's move, or of a card that it cannot see: the rules in its way would
+    /// say where that card is.
+    pub(super) fn out_of_sight(&self, action: &Action) -> Option<Reason> {
+        let (seat, deciding) = (self.reader.seat?, self.scene.world.deciding());
+        let unseen = action.items().find(|&item| !self.reader.sees(item.into()));
+        let message = match action.player().filter(|&player| player != seat && player != deciding) {
+            Some(other) => format!("the game is waiting for {deciding}, not for {other}"),
+            None => format!("{} is not among the cards that you can see", self.asked_name(unseen?.into(), Sort::Any)),
+        };
+        Some(Reason::plain(ReasonKind::BuiltIn, message))
+    }
+
     /// Whoever asks about a card has named it themselves.
     fn asked_name(&self, value: Value, sort: Sort) -> String {
         value
@@ -144,9 +160,8 @@ impl Explainer<'_> {
         account.details.extend((which == BuiltIn::OutsidePick).then_some(choices));
         let card = frame.registers[Register::THIS.index()]
             .item()
-            .map(|card| format!(", on the card {}", self.reader.name(card.into(), Sort::Any)));
-        let clause = if which == BuiltIn::OutsidePick { "in" } else { "where" };
-        let message = format!("the pick's `{clause}`{}: {}", card.unwrap_or_default(), account.facts.join("; "));
+            .map(|card| format!(" on the card {}", self.reader.name(card.into(), Sort::Any)));
+        let message = format!("the pick{} does not take it: {}", card.unwrap_or_default(), account.facts.join("; "));
         Reason { kind: ReasonKind::Requirement, rule: None, span: span.placed(), message, details: account.details }
     }
 }

@@ -109,7 +109,7 @@ impl<'a> Narrator<'a> {
             }
             ExprKind::Constant(_) if self.is_literal(test) => Account::default(),
             ExprKind::Search { search: Search::Any, element, parts } => self.search(*element, parts, holds),
-            _ if self.is_secret(test) => Account::of(format!("`{}` turns on a hidden card", self.quote(test))),
+            _ if self.is_secret(test) => Account::of(format!("`{}` depends on a hidden card", self.quote(test))),
             ExprKind::Binary(Binary::Equals, sides) => self.equality(sides, holds),
             ExprKind::Binary(Binary::Order(order), sides) => self.ordering(*order, sides, holds),
             ExprKind::Binary(Binary::IsWithin, sides) => self.containment(sides, holds),

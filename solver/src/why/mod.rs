@@ -85,6 +85,9 @@ impl Position {
         }
         let explainer = Explainer { reader: Reader { position: self, seat }, scene: self.scene(&meter) };
         let legal = examination.verdict.legal;
+        if let Some(reason) = explainer.out_of_sight(&action).filter(|_| !legal) {
+            return Ok(Explanation { legal, reasons: vec![reason] });
+        }
         Ok(Explanation {
             legal,
             reasons: if legal { explainer.grounds(&examination) } else { explainer.objections(&examination) },

@@ -72,6 +72,7 @@ impl Narrator<'_> {
             {
                 format!("the {}", parameter.name)
             }
+            ExprKind::Variable(Variable::Register(Register::OWNER)) => "this card's owner".to_owned(),
             ExprKind::Variable(_) | ExprKind::Constant(_) if !self.is_literal(value) => self.quote(value),
             ExprKind::Constant(_) | ExprKind::Global(Global::Seat(_)) | ExprKind::Unary(Unary::Zone(_), _) => {
                 self.shown(value)

@@ -11,28 +11,31 @@ use rustyline::{CompletionType, Config, Context, Editor};
 /// A longer line is read as several.
 const LONGEST_LINE: u64 = 1 << 16;
 
+const CLEAR_SCROLLBACK: &str = "\x1b[3J";
+
 pub struct Input {
     editor: Option<Editor<Completions, MemHistory>>,
 }
 
-/// Whole lines that Tab can finish.
-struct Completions(Vec<String>);
+/// What Tab can finish: a whole line, or else a card's name at the end of one.
+struct Completions {
+    lines: Vec<String>,
+    cards: Vec<String>,
+}
 
 impl Completer for Completions {
     type Candidate = String;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
         let typed = line[..cursor].to_lowercase();
-        // Until its command is typed, a command's many arguments would drown the moves.
-        let is_next = |whole: &&String| {
-            !["why ", "card "]
-                .iter()
-                .any(|command| whole.starts_with(command) && whole != command && !typed.starts_with(command))
+        let starting = |known: &[String], start: &str| {
+            known.iter().filter(|whole| whole.to_lowercase().starts_with(start)).cloned().collect::<Vec<_>>()
         };
-        Ok((
-            0,
-            self.0.iter().filter(|whole| whole.to_lowercase().starts_with(&typed)).filter(is_next).cloned().collect(),
-        ))
+        let from = if typed.starts_with("why ") { "why ".len() } else { 0 };
+        let lines = (from, starting(&self.lines, &typed[from..]));
+        let word_starts = [0].into_iter().chain(line[..cursor].match_indices(' ').map(|(at, _)| at + 1));
+        let cards = word_starts.map(|at| (at, starting(&self.cards, &line[at..cursor].to_lowercase())));
+        Ok([lines].into_iter().chain(cards).find(|(_, found)| !found.is_empty()).unwrap_or_default())
     }
 }
 
@@ -53,14 +56,8 @@ impl Input {
 
     pub fn offer<'a>(&mut self, commands: &[&str], moves: Vec<String>, cards: impl Iterator<Item = &'a str>) {
         let Some(editor) = &mut self.editor else { return };
-        let asked: Vec<String> = moves
-            .iter()
-            .map(|action| format!("why {action}"))
-            .chain(cards.map(|card| format!("card {card}")))
-            .collect();
-        editor.set_helper(Some(Completions(
-            moves.into_iter().chain(commands.iter().map(|command| (*command).to_owned())).chain(asked).collect(),
-        )));
+        let lines = moves.into_iter().chain(commands.iter().map(|command| (*command).to_owned())).collect();
+        editor.set_helper(Some(Completions { lines, cards: cards.map(str::to_owned).collect() }));
     }
 
     /// Gives nothing at the end of the input, and on Ctrl-C.
@@ -82,10 +79,11 @@ impl Input {
         Ok(Some(line))
     }
 
-    /// Clears one person's cards from the screen, and waits for the next. Gives whether they are there.
+    /// Clears one person's cards from the screen and the history, and waits for the next. Gives whether they are there.
     pub fn hand_over(&mut self, seat: Seat) -> io::Result<bool> {
         let Some(editor) = &mut self.editor else { return Ok(true) };
-        editor.clear_screen().map_err(io::Error::other)?;
+        editor.clear_history().and_then(|()| editor.clear_screen()).map_err(io::Error::other)?;
+        write!(io::stdout(), "{CLEAR_SCROLLBACK}").and_then(|()| io::stdout().flush())?;
         Ok(self.read(&format!("Pass the terminal to {seat}, then press Enter. "))?.is_some())
     }
 }

@@ -50,7 +50,7 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     if people > players {
         return Err(Error::request(
             format!("{people} people cannot share {}", count(players, "seat")),
-            format!("add `--players {people}`"),
+            "give fewer, or add `--players N` if the game allows more",
         )
         .into());
     }
@@ -155,7 +155,7 @@ impl Session<'_> {
                 Ok(Reply::Move(action)) => return Ok(Some(action)),
                 Ok(Reply::Quit) => break,
                 Ok(Reply::Which(text)) => {
-                    let fitting = self.position.readings(&text).unwrap_or_default();
+                    let fitting = self.position.readings(&text, Some(seat)).unwrap_or_default();
                     self.out.say(&format!("Which?\n{}", screen::moves(&self.position.inner, &moves, &fitting)))?;
                     so_far = Some(text);
                 }
@@ -167,7 +167,9 @@ impl Session<'_> {
     }
 
     fn has_legal_reading(&self, text: &str) -> bool {
-        self.position.readings(text).is_ok_and(|readings| !self.position.legal_among(&readings).is_empty())
+        self.position
+            .readings(text, self.at_terminal)
+            .is_ok_and(|readings| !self.position.legal_among(&readings).is_empty())
     }
 
     fn reply(&mut self, line: &str, seat: Seat, moves: &[Action]) -> Result<Reply, Error> {
@@ -193,7 +195,7 @@ impl Session<'_> {
     }
 
     fn readings(&self, text: &str, moves: &[Action]) -> Result<Vec<Action>, Error> {
-        let Ok(number) = text.parse::<usize>() else { return self.position.readings(text) };
+        let Ok(number) = text.parse::<usize>() else { return self.position.readings(text, self.at_terminal) };
         let action = moves.get(number.wrapping_sub(1));
         action.map(|action| vec![*action]).ok_or_else(|| {
             Error::request(format!("there is no move {number}"), format!("they run from 1 to {}", moves.len()))
