@@ -72,10 +72,13 @@ impl Span {
 #[derive(Clone, Debug, Default)]
 pub struct SourceMap {
     files: Vec<SourceFile>,
+    /// Where each file's lines end.
+    line_ends: Vec<Arc<[u32]>>,
 }
 
 impl SourceMap {
     pub fn add(&mut self, file: SourceFile) -> FileId {
+        self.line_ends.push(file.text.match_indices('\n').map(|(at, _)| at as u32).collect());
         self.files.push(file);
         FileId::at(self.files.len() - 1)
     }
@@ -89,10 +92,6 @@ impl SourceMap {
         self.file(id).key.starts_with("std.")
     }
 
-    pub fn files(&self) -> &[SourceFile] {
-        &self.files
-    }
-
     pub fn text(&self, span: Span) -> &str {
         self.file(span.file).text.get(span.range()).unwrap_or_default()
     }
@@ -104,8 +103,7 @@ impl SourceMap {
 
     /// The line on which `span` starts, counted from 1.
     pub fn line(&self, span: Span) -> usize {
-        let text = self.file(span.file).text.as_bytes();
-        1 + text.iter().take(span.start as usize).filter(|&&byte| byte == b'\n').count()
+        1 + self.line_ends[span.file.index()].partition_point(|&end| end < span.start)
     }
 
     /// `file:line`.

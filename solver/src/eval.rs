@@ -161,12 +161,9 @@ impl<'a> Eval<'a> {
         action
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, condition: &Expr) -> bool {
-        match &condition.kind {
-            ExprKind::And(parts) => parts.iter().all(|part| self.value(part) == Value::TRUE),
-            _ => self.value(condition) == Value::TRUE,
-        }
+        self.value(condition) == Value::TRUE
     }
 
     /// The commonest cases are inlined into the caller.
@@ -179,34 +176,79 @@ impl<'a> Eval<'a> {
         }
     }
 
+    /// Every arm is a call that is not inlined, so a cheap node does not pay for the stack frame of a costly one.
     fn compound(&self, value: &Expr) -> Value {
-        let Scene { game, world, .. } = self.scene;
         match &value.kind {
             ExprKind::Variable(Variable::Local(slot)) => self.locals.get(*slot).copied().unwrap_or_default(),
-            ExprKind::Global(Global::ActivePlayer) => world.active().into(),
-            ExprKind::Global(Global::DecidingPlayer) => world.deciding().into(),
-            ExprKind::Global(Global::Phase) => world.phase().into(),
-            ExprKind::Global(Global::Done) => self.done.into(),
-            ExprKind::Global(Global::Seat(seat)) => (seat.index() < world.players).then_some(*seat).into(),
-            ExprKind::Stored(property, holder) => world.property(game, *property, self.value(holder)),
+            ExprKind::Global(global) => self.global(*global),
+            ExprKind::Stored(property, holder) => self.stored(*property, holder),
             ExprKind::Computed(property, holder) => self.computed(*property, holder),
+            ExprKind::Unary(Unary::Not, inner) => self.not(inner),
+            ExprKind::Unary(operator, inner) if inner.ty.list => self.of_list(*operator, inner),
             ExprKind::Unary(operator, inner) => self.unary(*operator, inner),
-            ExprKind::Binary(operator, sides) => self.binary(*operator, sides, value.span),
-            ExprKind::And(parts) => parts.iter().all(|part| self.value(part) == Value::TRUE).into(),
-            ExprKind::Or(parts) => parts.iter().any(|part| self.value(part) == Value::TRUE).into(),
-            ExprKind::If(parts) => self.value(self.branch(parts)),
-            ExprKind::Search { search, element, parts } => self.search(*search, *element, parts, value.span),
-            ExprKind::Related(relation, arguments) => self.is_related(*relation, arguments).into(),
-            ExprKind::History { counter, this_turn, test } => {
-                let counts = self
-                    .counted(*counter, test)
-                    .map(|(_, tally)| if *this_turn { tally.this_turn } else { tally.this_game });
-                Value::from_count(counts.sum::<u64>() as usize)
-            }
-            ExprKind::Constant(_) | ExprKind::Variable(Variable::Register(_)) => self.value(value),
+            ExprKind::Binary(Binary::Equals, sides) => self.equals(sides),
+            ExprKind::Binary(operator, sides) => self.binary(*operator, sides, value),
+            ExprKind::And(parts) => self.all(parts),
+            ExprKind::Or(parts) => self.any(parts),
+            ExprKind::If(parts) => self.conditional(parts),
+            ExprKind::Search { search, element, parts } => self.search(*search, *element, parts, value),
+            ExprKind::Related(relation, arguments) => self.is_related(*relation, arguments),
+            ExprKind::History { counter, this_turn, test } => self.history(*counter, *this_turn, test),
+            ExprKind::Constant(constant) => *constant,
+            ExprKind::Variable(Variable::Register(register)) => self.get(*register),
             // Lists are read by `each`.
-            ExprKind::Variable(Variable::List(_)) | ExprKind::Global(_) | ExprKind::List(_) => Value::EMPTY,
+            ExprKind::Variable(Variable::List(_)) | ExprKind::List(_) => Value::EMPTY,
         }
+    }
+
+    #[inline(never)]
+    fn global(&self, global: Global) -> Value {
+        let world = self.scene.world;
+        match global {
+            Global::ActivePlayer => world.active().into(),
+            Global::DecidingPlayer => world.deciding().into(),
+            Global::Phase => world.phase().into(),
+            Global::Done => self.done.into(),
+            Global::Seat(seat) => (seat.index() < world.players).then_some(seat).into(),
+            Global::Players | Global::Every | Global::Copies(_) => Value::EMPTY,
+        }
+    }
+
+    #[inline(never)]
+    fn stored(&self, property: PropertyId, holder: &Expr) -> Value {
+        self.scene.world.property(self.scene.game, property, self.value(holder))
+    }
+
+    #[inline(never)]
+    fn not(&self, condition: &Expr) -> Value {
+        (!self.holds(condition)).into()
+    }
+
+    #[inline(never)]
+    fn equals(&self, [left, right]: &[Expr; 2]) -> Value {
+        (self.value(left) == self.value(right)).into()
+    }
+
+    #[inline(never)]
+    fn all(&self, conditions: &[Expr]) -> Value {
+        conditions.iter().all(|condition| self.holds(condition)).into()
+    }
+
+    #[inline(never)]
+    fn any(&self, conditions: &[Expr]) -> Value {
+        conditions.iter().any(|condition| self.holds(condition)).into()
+    }
+
+    #[inline(never)]
+    fn conditional(&self, parts: &[Expr; 3]) -> Value {
+        self.value(self.branch(parts))
+    }
+
+    #[inline(never)]
+    fn history(&self, counter: CounterId, this_turn: bool, test: &Expr) -> Value {
+        let counts =
+            self.counted(counter, test).map(|(_, tally)| if this_turn { tally.this_turn } else { tally.this_game });
+        Value::from_count(counts.sum::<u64>() as usize)
     }
 
     #[inline]
@@ -247,8 +289,8 @@ impl<'a> Eval<'a> {
     }
 
     #[inline(never)]
-    fn is_related(&self, relation: RelationId, arguments: &[Option<Expr>]) -> bool {
-        self.scene.holds(Predicate::Relation(relation), &self.pattern_of(arguments))
+    fn is_related(&self, relation: RelationId, arguments: &[Option<Expr>]) -> Value {
+        self.scene.holds(Predicate::Relation(relation), &self.pattern_of(arguments)).into()
     }
 
     /// A relation's arguments, with `None` for each `_`.
@@ -256,11 +298,8 @@ impl<'a> Eval<'a> {
         arguments.iter().map(|argument| argument.as_ref().map(|argument| self.value(argument))).collect()
     }
 
-    #[inline]
+    #[inline(never)]
     fn unary(&self, operator: Unary, inner: &Expr) -> Value {
-        if inner.ty.list {
-            return self.of_list(operator, inner);
-        }
         let (Scene { game, world, .. }, value) = (self.scene, self.value(inner));
         let schema = game.schema();
         match operator {
@@ -296,6 +335,7 @@ impl<'a> Eval<'a> {
         }
     }
 
+    #[inline(never)]
     fn of_list(&self, operator: Unary, list: &Expr) -> Value {
         let Scene { game, world, .. } = self.scene;
         if let Some(zone) = list.as_unary(Unary::Contents) {
@@ -324,13 +364,13 @@ impl<'a> Eval<'a> {
         operator.apply(left, right).unwrap_or_else(|error| self.scene.meter.fail(Fault::Arithmetic(error), span))
     }
 
-    #[inline]
-    fn binary(&self, operator: Binary, [left, right]: &[Expr; 2], span: Span) -> Value {
+    #[inline(never)]
+    fn binary(&self, operator: Binary, [left, right]: &[Expr; 2], Expr { span, .. }: &Expr) -> Value {
         let left = self.value(left);
         match operator {
             Binary::Equals => (left == self.value(right)).into(),
             Binary::Order(order) => order.holds(left, self.value(right)).into(),
-            Binary::Arithmetic(operator) => self.arithmetic(operator, left, self.value(right), span),
+            Binary::Arithmetic(operator) => self.arithmetic(operator, left, self.value(right), *span),
             Binary::IsAmong => self.is_among(left, right).into(),
             Binary::IsWithin => {
                 let zones = left.zone().zip(self.value(right).zone());
@@ -361,7 +401,7 @@ impl<'a> Eval<'a> {
 
     /// Elements whose value is `empty` are left out of a sum and of a ranking.
     #[inline(never)]
-    fn search(&self, search: Search, element: Register, [list, body]: &[Expr; 2], span: Span) -> Value {
+    fn search(&self, search: Search, element: Register, [list, body]: &[Expr; 2], Expr { span, .. }: &Expr) -> Value {
         let (mut best, mut best_element) =
             (if search == Search::Sum { Value::ZERO } else { Value::EMPTY }, Value::EMPTY);
         let found = self.each(list, &mut |candidate| {
@@ -371,7 +411,7 @@ impl<'a> Eval<'a> {
                 Search::Any | Search::Where => return if value == Value::TRUE { Break(()) } else { Continue(()) },
                 _ if value.is_empty() => false,
                 Search::Sum => {
-                    best = self.arithmetic(Arithmetic::Add, best, value, span);
+                    best = self.arithmetic(Arithmetic::Add, best, value, *span);
                     false
                 }
                 Search::Max | Search::Highest => best.is_empty() || value > best,

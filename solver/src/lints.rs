@@ -8,11 +8,14 @@ use cardlaw_lang::value::Value;
 use crate::game::Game;
 use crate::legality::printed_values;
 
+/// Each rule is tried on each card. In a game of thousands of both, only the first rules are.
+const MOST_TRIES: usize = 5_000_000;
+
 /// Rules whose conditions on a card's printed values no card meets.
 pub fn rules_that_fit_no_card(game: &Game) -> impl Iterator<Item = Diagnostic> {
     let is_own =
         |rule: &&Rule| rule.built_in().is_none() && game.program.is_own(rule.span) && !game.schema().items.is_empty();
-    game.code().rules.values().filter(is_own).filter_map(|rule| {
+    game.code().rules.values().filter(is_own).take(MOST_TRIES / game.schema().items.len().max(1)).filter_map(|rule| {
         let parameters = game.schema().operations[rule.operation].iter().enumerate();
         let mut cards = parameters.filter(|(_, parameter)| parameter.sort.one().is_item());
         cards.find_map(|(position, _)| fits_no_card(game, rule, Register::argument(position)))
@@ -21,7 +24,7 @@ pub fn rules_that_fit_no_card(game: &Game) -> impl Iterator<Item = Diagnostic> {
 
 fn fits_no_card(game: &Game, rule: &Rule, card: Register) -> Option<Diagnostic> {
     let (schema, sources) = (game.schema(), &game.program.sources);
-    // An option may switch a rule off on purpose, and only a rule that singles cards out is worth the time.
+    // An option may switch a rule off on purpose.
     let reads_option =
         |test: &Expr| test.parts().iter().any(|part| schema.options.find(sources.text(part.span)).is_some());
     let tests = rule.about.conjuncts().iter().filter(|test| test.registers() == card.bit() && !reads_option(test));

@@ -2,7 +2,6 @@
 
 use super::Checker;
 use crate::ids::*;
-use crate::program::parameter::{CARD, DESTINATION, SOURCE};
 use crate::program::*;
 use crate::source::Span;
 use crate::value::{Order, Value};
@@ -40,23 +39,6 @@ impl Checker<'_> {
         let argument = |position: usize, ty: Type| Expr::register(Register::argument(position), ty, span);
         let is_given =
             |value: Expr| value.test(Binary::Equals, Expr::constant(Value::EMPTY, Type::ANY, span)).negated();
-        let (card, source, destination) =
-            (argument(CARD, Type::ITEM), argument(SOURCE, Type::ZONE), argument(DESTINATION, Type::ZONE));
-        let location = card.clone().unary(Unary::Location, Type::ZONE);
-        let faults = [
-            (BuiltIn::NotInSource, location.clone().test(Binary::IsWithin, source).negated()),
-            (BuiltIn::SameZone, location.test(Binary::IsWithin, destination.clone())),
-            (BuiltIn::ParentZone, destination.clone().unary(Unary::HasSubZones, Type::BOOLEAN)),
-        ];
-        for (which, fault) in faults {
-            let is_leaf = (which == BuiltIn::SameZone)
-                .then(|| destination.clone().unary(Unary::HasSubZones, Type::BOOLEAN).negated());
-            self.built_in(
-                which,
-                OperationId::MOVE,
-                [is_given(card.clone()), fault].into_iter().chain(is_leaf).collect(),
-            );
-        }
         let undeclared = argument(1, Type::STATE).unary(Unary::IsReachable, Type::BOOLEAN).negated();
         let to_end = argument(1, Type::STATE).test(Binary::Equals, Expr::constant(StateId::END, Type::STATE, span));
         self.built_in(

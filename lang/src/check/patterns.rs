@@ -13,6 +13,8 @@ pub struct Shape<'p> {
     pub operation: OperationId,
     pub cause: Option<Cause>,
     arguments: Vec<(usize, &'p ast::Expr)>,
+    /// All the arguments, if they do not fit the parameters. The rest of the sentence is still worth checking.
+    misplaced: &'p [ast::Expr],
     wheres: Vec<&'p ast::Expr>,
     pub span: Span,
 }
@@ -66,8 +68,9 @@ impl Checker<'_> {
             }
         };
         let operation = self.operation(name)?;
-        let arguments = self.place_arguments(name, operation, arguments, rest.span)?;
-        Some(Shape { operation, cause, arguments, wheres, span: pattern.span })
+        let placed = self.place_arguments(name, operation, arguments, rest.span);
+        let misplaced = if placed.is_some() { &[][..] } else { arguments };
+        Some(Shape { operation, cause, arguments: placed.unwrap_or_default(), misplaced, wheres, span: pattern.span })
     }
 
     fn place_arguments<'p>(
@@ -180,6 +183,11 @@ impl Checker<'_> {
             });
         }
         self.scope.add_parameters(&parameters, first, shape.span);
+        for argument in shape.misplaced {
+            let head = argument.split(ast::Binary::Where).map_or(argument, |(head, _)| head);
+            head.as_name().iter().for_each(|name| self.bind_broken(name));
+            pattern.values.push(Expr::broken(argument.span));
+        }
 
         // Names first, so that a condition may use one that is written after it.
         let mut tests = Vec::new();

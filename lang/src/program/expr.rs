@@ -224,6 +224,7 @@ impl Expr {
         Expr { kind: ExprKind::And(conditions.into_iter().flat_map(flatten).collect()), ty: Type::BOOLEAN, span }
     }
 
+    #[inline]
     pub fn conjuncts(&self) -> &[Expr] {
         match &self.kind {
             ExprKind::And(conditions) => conditions,
@@ -231,14 +232,17 @@ impl Expr {
         }
     }
 
+    #[inline]
     pub fn as_constant(&self) -> Option<Value> {
         if let ExprKind::Constant(value) = self.kind { Some(value) } else { None }
     }
 
+    #[inline]
     pub fn as_register(&self) -> Option<Register> {
         if let ExprKind::Variable(Variable::Register(register)) = self.kind { Some(register) } else { None }
     }
 
+    #[inline]
     pub fn as_unary(&self, operator: Unary) -> Option<&Expr> {
         match &self.kind {
             ExprKind::Unary(own, inner) if *own == operator => Some(inner),

@@ -69,17 +69,17 @@ pub enum BuiltIn {
     FailsPickCondition,
     AlreadyPicked,
     MustPickMore,
-    // These have conditions.
     NotInSource,
     SameZone,
     ParentZone,
+    // These have conditions.
     NoSuchTransition,
     /// The argument at this position is outside its declared type.
     WrongArgument(usize),
 }
 
 impl BuiltIn {
-    pub const MATCHED_BY_SOLVER: [BuiltIn; 12] = [
+    pub const MATCHED_BY_SOLVER: [BuiltIn; 15] = [
         Self::Answer,
         Self::GameOver,
         Self::NotDeciding,
@@ -92,19 +92,25 @@ impl BuiltIn {
         Self::FailsPickCondition,
         Self::AlreadyPicked,
         Self::MustPickMore,
+        Self::NotInSource,
+        Self::SameZone,
+        Self::ParentZone,
     ];
 
     /// The id of a rule that the solver matches itself.
+    #[inline]
     pub fn id(self) -> RuleId {
         RuleId::at(Self::MATCHED_BY_SOLVER.iter().take_while(|earlier| **earlier != self).count())
     }
 }
 
 impl Rule {
+    #[inline]
     pub fn built_in(&self) -> Option<BuiltIn> {
         if let Home::BuiltIn(which) = self.home { Some(which) } else { None }
     }
 
+    #[inline]
     pub fn timing(&self) -> Option<Timing> {
         if let RuleKind::Trigger(timing, _) = self.kind { Some(timing) } else { None }
     }

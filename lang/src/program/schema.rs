@@ -210,6 +210,7 @@ impl Schema {
         std::iter::successors(Some(kind), |&kind| self.zone_kinds[kind].parent)
     }
 
+    #[inline]
     pub fn is_visible(&self, zone: ZoneId, seat: Seat) -> bool {
         match self.zone_kind(zone).visibility {
             Visibility::Everyone => true,
@@ -219,10 +220,12 @@ impl Schema {
     }
 
     /// Whether `kind` is `ancestor` or inherits from it.
+    #[inline]
     pub fn inherits(&self, kind: KindId, ancestor: KindId) -> bool {
         std::iter::successors(Some(kind), |&kind| self.kinds[kind]).any(|kind| kind == ancestor)
     }
 
+    #[inline]
     pub fn is_of_kind(&self, item: ItemId, kind: Option<KindId>) -> bool {
         kind.is_none_or(|kind| self.inherits(self.cards[self.items[item]].kind, kind))
     }

@@ -138,13 +138,12 @@ impl Scene<'_> {
     /// The place of an argument that players are never offered, unless its declared type already rules it out.
     pub fn unoffered_argument(self, action: &Action) -> Option<usize> {
         let offer = self.game.offers.free.iter().find(|offer| offer.operation == action.operation)?;
-        (1..=offer.domains.len()).find(|&position| {
+        let domains = offer.domains(self);
+        (1..=domains.len()).find(|&position| {
             let (value, declared) =
                 (action.arguments[position], &self.game.schema().operations[action.operation][position]);
             let is_checked = !value.is_empty() && (declared.range.is_some() || matches!(declared.sort, Sort::Item(_)));
-            !is_checked
-                && (offer.domains[position - 1].binary_search(&value).is_err()
-                    || !self.world.is_present(self.game, value))
+            !is_checked && domains[position - 1].binary_search(&value).is_err()
         })
     }
 

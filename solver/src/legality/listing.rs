@@ -133,26 +133,24 @@ impl Solver {
     /// Goes through every combination of the arguments other than the spread card, the last changing fastest.
     fn gather_offer(&mut self, scene: Scene, offer: &Offer, mut template: Action) {
         let spread = offer.sieves.as_ref().map(|sieves| sieves.position);
+        let domains = offer.domains(scene);
         let counted = || {
-            (1..=offer.domains.len())
+            (1..=domains.len())
                 .filter(|&position| Some(position) != spread)
-                .map(|position| (position, &offer.domains[position - 1]))
+                .map(|position| (position, &domains[position - 1]))
         };
         let combinations = counted().fold(1usize, |product, (_, domain)| product.saturating_mul(domain.len()));
         if combinations > MOST_CANDIDATES {
             scene.meter.fail(Fault::TooManyMoves, scene.game.schema().operations.span(offer.operation));
             return;
         }
-        for mut combination in 0..combinations {
+        for mut combination in 0..combinations as u32 {
             for (position, domain) in counted().rev() {
-                template.arguments[position] = domain[combination % domain.len()];
-                combination /= domain.len();
-            }
-            if !counted().all(|(position, _)| scene.world.is_present(scene.game, template.arguments[position])) {
-                continue;
+                template.arguments[position] = domain[(combination % domain.len() as u32) as usize];
+                combination /= domain.len() as u32;
             }
             match &offer.sieves {
-                Some(sieves) => self.gather_spread(scene, template, sieves, &offer.domains[sieves.position - 1]),
+                Some(sieves) => self.gather_spread(scene, template, sieves, &domains[sieves.position - 1]),
                 None => self.gather_one(scene, template, false),
             }
         }
@@ -210,6 +208,9 @@ impl Solver {
         live: Lanes,
         is_answer: bool,
     ) {
+        if live == 0 {
+            return;
+        }
         let cards = if window.is_empty() { &scene.game.offers.items[..] } else { &self.listing.cards[window.clone()] };
         let spread = Spread { template: &chain[0], position: sieves.position, cards, level: 0 };
         let live = permitted_matches(

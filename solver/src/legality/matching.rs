@@ -1,6 +1,7 @@
 //! Finds which rules match which candidate moves. What follows from that is for the crepe program to say.
 
 use cardlaw_lang::ids::*;
+use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
 use cardlaw_lang::program::*;
 
 use super::datalog::{Mark, Signature};
@@ -10,6 +11,8 @@ use crate::action::Action;
 use crate::eval::Scene;
 use crate::in_force::{Instance, Role, Source};
 use crate::world::Lanes;
+
+const MOVE_FAULTS: [BuiltIn; 3] = [BuiltIn::NotInSource, BuiltIn::SameZone, BuiltIn::ParentZone];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Match {
@@ -60,6 +63,12 @@ impl Scene<'_> {
         matches: &mut Vec<Match>,
     ) {
         for (level, action) in candidates.chain.iter().enumerate() {
+            if action.operation == OperationId::MOVE
+                && role == Role::Limit
+                && wanted(&self.game.code().rules[BuiltIn::NotInSource.id()], level)
+            {
+                self.match_move_faults(candidates, level, matches);
+            }
             let shelf = self.game.rules.shelf(action.operation, role);
             if !shelf.is_used {
                 continue;
@@ -96,6 +105,52 @@ impl Scene<'_> {
                     self.about_itself(item, action.operation, role, |instance| test(instance, 1 << lane));
                 }
             }
+        }
+    }
+
+    /// Which of [`MOVE_FAULTS`] a `Move` has. One of no card has none.
+    #[inline]
+    pub fn move_faults(self, action: &Action) -> [bool; 3] {
+        let (schema, [source, destination]) =
+            (self.game.schema(), [SOURCE, DESTINATION].map(|at| action.arguments[at].zone()));
+        action.moved().map_or([false; 3], |card| {
+            let place = self.world.location(card);
+            let is_in_source = source.is_some_and(|source| source == place || schema.is_within(place, source));
+            [!is_in_source, destination == Some(place), !destination.is_some_and(|zone| schema.is_leaf(zone))]
+        })
+    }
+
+    #[inline]
+    fn match_move_faults(self, candidates: &Candidates, level: usize, matches: &mut Vec<Match>) {
+        let mut found: [Lanes; 3] = [0; 3];
+        let mut note = |action: &Action, lanes: Lanes| {
+            found
+                .iter_mut()
+                .zip(self.move_faults(action))
+                .for_each(|(found, has)| *found |= if has { lanes } else { 0 });
+        };
+        let action = &candidates.chain[level];
+        match candidates.spread {
+            None => note(action, candidates.live),
+            // A listing takes its cards from the source, so out of one plain zone they all fare alike.
+            Some((sieves, spread))
+                if sieves.levels[level].computed == 0
+                    && action.arguments[SOURCE].zone().is_some_and(|zone| self.game.schema().is_leaf(zone)) =>
+            {
+                note(&action.with(CARD, spread.cards[candidates.live.trailing_zeros() as usize]), candidates.live);
+            }
+            Some((_, spread)) => {
+                each_lane(candidates.live).for_each(|lane| note(&self.chain(spread.action(lane))[level], 1 << lane))
+            }
+        }
+        if found != [0; 3] {
+            matches.extend(
+                MOVE_FAULTS.into_iter().zip(found).filter(|(_, lanes)| *lanes != 0).map(|(which, lanes)| Match {
+                    lanes,
+                    level,
+                    ..Match::built_in(which)
+                }),
+            );
         }
     }
 

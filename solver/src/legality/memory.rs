@@ -1,10 +1,12 @@
 //! Remembers what the crepe program said, so that it runs once for each kind of situation and not at every decision.
 
-use cardlaw_lang::program::{Code, RuleKind};
+use cardlaw_lang::ids::OperationId;
+use cardlaw_lang::program::{Cause, Code, RuleKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::datalog::{Signature, Verdict, decide};
+use super::matching::{Match, signature};
 
 /// Past this many entries, all is forgotten.
 const CAPACITY: usize = 1 << 15;
@@ -28,6 +30,8 @@ pub struct Memory {
     pub runs: u64,
     classes: Vec<Class>,
     ids: FxHashMap<Signature, ClassId>,
+    /// By operation, the class of a step that no rule matches: the commonest question by far.
+    unopposed: Vec<Option<ClassId>>,
     /// The legal classes among each set of admissible ones.
     winners: FxHashMap<Box<[ClassId]>, SmallVec<[ClassId; 4]>>,
 }
@@ -39,6 +43,7 @@ impl Memory {
         if self.forgetful || self.classes.len() + self.winners.len() > CAPACITY {
             self.classes.clear();
             self.ids.clear();
+            self.unopposed.clear();
             self.winners.clear();
         }
     }
@@ -52,6 +57,20 @@ impl Memory {
     #[inline]
     pub fn classify(&mut self, code: &Code, signature: &Signature) -> ClassId {
         self.ids.get(signature).copied().unwrap_or_else(|| self.learn(code, signature))
+    }
+
+    /// The class of an effect's step that these rules match.
+    #[inline]
+    pub fn classify_step(&mut self, code: &Code, operation: OperationId, matches: &[Match]) -> ClassId {
+        if let ([], Some(Some(known))) = (matches, self.unopposed.get(operation.index())) {
+            return *known;
+        }
+        let id = self.classify(code, &signature(operation, Cause::Effect, matches, 1));
+        if matches.is_empty() {
+            self.unopposed.resize(code.acts.len(), None);
+            self.unopposed[operation.index()] = Some(id);
+        }
+        id
     }
 
     #[cold]

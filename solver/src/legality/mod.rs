@@ -16,8 +16,8 @@ mod sieve;
 
 use cardlaw_lang::program::{Cause, Rule, RuleKind};
 pub use examine::Examination;
+use matching::Candidates;
 pub use matching::Match;
-use matching::{Candidates, signature};
 pub use offers::Offers;
 pub use sieve::printed_values;
 
@@ -74,8 +74,7 @@ impl Solver {
         self.matches.clear();
         scene.match_rules(&Candidates::one(chain, cause), Role::Limit, wanted, &mut self.matches);
         self.memory.make_room();
-        let class =
-            self.memory.classify(scene.game.code(), &signature(chain[0].operation, Cause::Effect, &self.matches, 1));
+        let class = self.memory.classify_step(scene.game.code(), chain[0].operation, &self.matches);
         self.memory.class(class).verdict.legal
     }
 
@@ -87,8 +86,7 @@ impl Solver {
 
     /// That step again, with the reasons.
     pub(crate) fn last_step(&mut self, scene: Scene, chain: &[Action]) -> Examination {
-        let class =
-            self.memory.classify(scene.game.code(), &signature(chain[0].operation, Cause::Effect, &self.matches, 1));
+        let class = self.memory.classify_step(scene.game.code(), chain[0].operation, &self.matches);
         Examination {
             chain: chain.into(),
             matches: self.matches.clone(),

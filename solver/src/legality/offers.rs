@@ -1,10 +1,13 @@
 //! What players can be offered: for each operation, the values of its arguments and its rules as sieves.
 
+use std::sync::OnceLock;
+
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use super::sieve::{Sieve, Varying};
+use crate::eval::Scene;
 use crate::game::Game;
 
 #[derive(Debug, Default)]
@@ -20,8 +23,8 @@ pub struct Offers {
 #[derive(Debug)]
 pub struct Offer {
     pub operation: OperationId,
-    /// The values of each argument after the player, sorted, for a full table.
-    pub domains: Vec<Vec<Value>>,
+    /// For each number of players, worked out when it is first needed.
+    domains: Vec<OnceLock<Vec<Vec<Value>>>>,
     /// Present if one argument is a card that can be spread over lanes.
     pub sieves: Option<Sieves>,
 }
@@ -44,21 +47,28 @@ impl Offers {
 }
 
 impl Offer {
+    /// The values of each argument after the player, sorted.
+    #[inline]
+    pub fn domains(&self, Scene { game, world, .. }: Scene) -> &[Vec<Value>] {
+        let positions = 1..game.schema().operations[self.operation].len();
+        self.domains[world.players - 1]
+            .get_or_init(|| positions.map(|position| game.domain(self.operation, position, world.players)).collect())
+    }
+
     fn new(game: &Game, operation: OperationId) -> Offer {
         let parameters = &game.schema().operations[operation];
-        let domains = (1..parameters.len()).map(|position| game.domain(operation, position)).collect();
+        let domains = (0..game.schema().most_players).map(|_| OnceLock::new()).collect();
         let mut items = (1..parameters.len()).filter(|&position| parameters[position].sort.one().is_item());
         Offer { operation, domains, sieves: items.find_map(|position| Sieves::new(game, operation, position)) }
     }
 }
 
 impl Game {
-    /// The values that players are offered for one argument, sorted, for a full table.
-    pub fn domain(&self, operation: OperationId, position: usize) -> Vec<Value> {
+    /// The values that players are offered for one argument, sorted.
+    pub(crate) fn domain(&self, operation: OperationId, position: usize, players: usize) -> Vec<Value> {
         let (schema, code) = (self.schema(), self.code());
         let declared = &schema.operations[operation][position];
-        let mut values =
-            schema.values_of(declared.sort, declared.range.as_ref(), schema.most_players).unwrap_or_default();
+        let mut values = schema.values_of(declared.sort, declared.range.as_ref(), players).unwrap_or_default();
         if declared.sort == Sort::Tag(Some(TagSetId::REASONS)) {
             // A reason is offered only where a permission names it.
             let permissions =

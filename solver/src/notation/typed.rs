@@ -148,7 +148,7 @@ impl Position {
         }
         let options = |position: usize| {
             let sort = schema.operations[operation][position].sort;
-            let mut values = game.domain(operation, position);
+            let mut values = game.domain(operation, position, self.players());
             if is_pick {
                 let sorts = [Sort::Item(None), Sort::Player, Sort::Zone, Sort::Tag(None)];
                 values =
@@ -159,7 +159,6 @@ impl Position {
                 .flat_map(|(words, _)| words.iter())
                 .filter_map(|word| Value::from_number(word.parse().ok()?));
             values.extend(numbers.filter(|_| matches!(sort, Sort::Number | Sort::Any)));
-            values.retain(|&value| self.state.world.is_present(game, value));
             let is_mentioned = |value: &Value| {
                 let term = self.terms_of_value(*value, sort).pop().unwrap_or_default();
                 words.is_some_and(|(words, strictness)| {

@@ -83,7 +83,10 @@ impl Machine<'_> {
                             return operation.undone();
                         }
                     }
-                    if self.replace(operation) || self.run_before(operation) {
+                    let (rules, current) = (&self.game.rules, operation.current().operation);
+                    let has = |role: Role| rules.shelf(current, role).is_used;
+                    if has(Role::Instead) && self.replace(operation) || has(Role::Before) && self.run_before(operation)
+                    {
                         return None;
                     }
                 }
@@ -148,19 +151,14 @@ impl Machine<'_> {
         !self.moves.is_empty()
     }
 
-    #[inline]
-    fn triggers_of(&self, operation: &Operation, role: Role) -> Option<super::triggers::Firings> {
-        let action = operation.current();
-        self.game.rules.shelf(action.operation, role).is_used.then(|| {
-            let chain = self.scene().chain(*action);
-            self.scene().triggers(action, &chain[chain.len() - 1], operation.cause, role)
-        })
+    fn triggers_of(&self, operation: &Operation, role: Role) -> super::triggers::Firings {
+        let chain = self.scene().chain(*operation.current());
+        self.scene().triggers(&chain[0], &chain[chain.len() - 1], operation.cause, role)
     }
 
     /// Starts the first `instead of` trigger that did not itself lead to this operation.
-    #[inline]
     fn replace(&mut self, operation: &mut Operation) -> bool {
-        let firings = self.triggers_of(operation, Role::Instead).into_iter().flatten();
+        let firings = self.triggers_of(operation, Role::Instead).into_iter();
         let Some(firing) = { firings }.find(|firing| !self.state.is_led_to_by(operation.lineage, firing.instance))
         else {
             return false;
@@ -174,9 +172,9 @@ impl Machine<'_> {
         true
     }
 
-    #[inline]
     fn run_before(&mut self, operation: &mut Operation) -> bool {
-        let Some(mut firings) = self.triggers_of(operation, Role::Before).filter(|firings| !firings.is_empty()) else {
+        let Some(mut firings) = Some(self.triggers_of(operation, Role::Before)).filter(|firings| !firings.is_empty())
+        else {
             return false;
         };
         firings.retain(|firing| self.claim(firing));

@@ -17,6 +17,7 @@ pub struct Storage {
 /// One cell for each holder, from `first` on.
 #[derive(Clone, Copy, Debug)]
 struct Column {
+    holder: Holder,
     changes: bool,
     first: usize,
 }
@@ -50,7 +51,11 @@ impl Storage {
         let mut column = |id: PropertyId| {
             let changes = program.code.assigned[id];
             let (values, lists) = if changes { &mut changing } else { &mut fixed };
-            Column { changes, first: append(&program.schema, id, values, lists) }
+            Column {
+                holder: program.schema.properties[id].holder,
+                changes,
+                first: append(&program.schema, id, values, lists),
+            }
         };
         let columns = program.schema.properties.ids().map(&mut column).collect();
         Storage { columns, fixed_values: fixed.0, fixed_lists: fixed.1 }
@@ -68,12 +73,12 @@ impl Storage {
 /// The column and cell of `holder`'s property, unless the holder is missing.
 #[inline]
 fn cell(game: &Game, property: PropertyId, holder: Value) -> Option<(bool, usize)> {
-    let row = match game.schema().properties[property].holder {
+    let column = game.storage.columns[property];
+    let row = match column.holder {
         Holder::State => 0,
         Holder::Player => holder.seat()?.index(),
         Holder::Item(_) => holder.item()?.index(),
     };
-    let column = game.storage.columns[property];
     Some((column.changes, column.first + row))
 }
 

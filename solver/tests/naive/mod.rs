@@ -93,6 +93,17 @@ fn legal_moves(position: &Position) -> BTreeSet<Action> {
         })
     };
 
+    let is_possible = |action: &Action| {
+        let ([.., source, destination, _], schema) =
+            (action.arguments.map(|value| value.zone()), position.game.schema());
+        action.moved().is_none_or(|card| {
+            let is_there = source.is_some_and(|source| position.contents(source).any(|item| item == card));
+            is_there
+                && destination
+                    .is_some_and(|zone| zone != position.location(card) && schema.zones[zone].leaves == [zone])
+        })
+    };
+
     let mut legal = BTreeSet::new();
     for operation in code.acts.ids().filter(|&operation| !code.has_shortcuts(operation)) {
         let template = position.template(operation);
@@ -110,7 +121,7 @@ fn legal_moves(position: &Position) -> BTreeSet<Action> {
                 .collect(),
             _ => Vec::new(),
         };
-        moves.retain(|action| !is_blocked(action));
+        moves.retain(|action| !is_blocked(action) && scene.chain(*action).iter().all(is_possible));
         for preference in instances.iter().filter(|instance| kind(instance) == RuleKind::Preference) {
             if !moves.iter().all(|action| binds(preference, action)) {
                 moves.retain(|action| !binds(preference, action));
