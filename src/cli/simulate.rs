@@ -140,7 +140,7 @@ impl SimulateArgs {
         };
         let seed = seed_of_game(self.seed, number);
         format!(
-            "Game {}, after {} (`play --people 0 --seed {seed}` shows it):\n{cause}",
+            "Game {}, after {} (`play --people 0 --players {players} --seed {seed}` shows it):\n{cause}",
             number + 1,
             count(decisions as usize, "decision")
         )

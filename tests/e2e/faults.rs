@@ -1,5 +1,5 @@
 //! Kinds of fault that other card engines have shipped, where a scenario cannot say it. The rest are in
-//! `tests/faults/game.law`, and F4 and F10 in `invariants.rs` too.
+//! `tests/faults/game.law`, with F4 in `invariants.rs` and F10 in `solver/tests/naive` too.
 
 use cardlaw::{Error, Game, Status};
 

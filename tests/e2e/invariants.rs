@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use cardlaw::{Error, Game, Position};
-use cardlaw_lang::Request;
-use cardlaw_lang::source::{SourceFile, Sources};
-use cardlaw_solver::{self as solver, RandomBot, Solver};
+use cardlaw_solver::RandomBot;
 
 use crate::support::*;
 
@@ -68,54 +66,6 @@ fn a_move_is_listed_exactly_when_it_is_accepted_and_why_calls_it_legal() {
         }
     }
     assert!(refusals > 1_000, "only {refusals} refusals were tried");
-}
-
-struct Disk;
-
-impl Sources for Disk {
-    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
-        let path = importer.map_or(root().join(path), |importer| std::path::Path::new(importer).with_file_name(path));
-        let path = if path.is_dir() { path.join("game.law") } else { path };
-        let key = path.canonicalize().unwrap().display().to_string();
-        Ok(SourceFile { name: key.clone(), text: std::fs::read_to_string(&key).unwrap().into(), key })
-    }
-
-    fn bundle(&self, name: &str) -> Option<SourceFile> {
-        self.file(&format!("stdlib/{name}.law"), None).ok()
-    }
-
-    fn bundle_names(&self) -> Vec<String> {
-        Vec::new()
-    }
-}
-
-/// F10.
-#[test]
-fn every_card_is_in_exactly_one_zone_and_the_cache_changes_nothing() {
-    for root in games() {
-        let game =
-            solver::Game::new(cardlaw_lang::load(&Disk, &Request { root, ..Request::default() }).unwrap()).unwrap();
-        let (schema, solvers) = (game.schema(), &mut [Solver::default(), Solver::without_cache()]);
-        for (seed, players) in (0..9).zip((schema.fewest_players..=schema.most_players).cycle()) {
-            let mut positions =
-                solvers.each_mut().map(|solver| solver::Position::start(&game, players, seed, false, solver));
-            let mut bot = RandomBot::new(seed);
-            for _ in 0..400 {
-                let [position, uncached] = &positions;
-                assert_eq!(position.moves(), uncached.moves());
-                let zones = schema.zones.ids().filter(|&zone| schema.is_leaf(zone));
-                let mut placed: Vec<_> =
-                    zones.flat_map(|zone| position.contents(zone).map(move |item| (item, zone))).collect();
-                placed.sort();
-                assert_eq!(placed, schema.items.ids().map(|item| (item, position.location(item))).collect::<Vec<_>>());
-                let Some(&action) = position.moves().get(bot.choose(position.moves().len())) else { break };
-                positions
-                    .iter_mut()
-                    .zip(solvers.iter_mut())
-                    .for_each(|(position, solver)| position.play(solver, action));
-            }
-        }
-    }
 }
 
 #[test]

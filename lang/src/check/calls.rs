@@ -9,7 +9,7 @@ use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, PhrasePart};
-use crate::syntax::{BUILT_IN_SENTENCES, KEYWORDS};
+use crate::syntax::{BUILT_IN_SENTENCES, are_own_words};
 use crate::value::Value;
 
 /// A sentence read as one operation's `written` form.
@@ -192,13 +192,10 @@ impl Checker<'_> {
                     .for_each(|name| self.bind_broken(name)),
             }
         }
-        let own_words = || words.iter().copied().filter(|word| !KEYWORDS.contains(word));
+        let own_words = || words.iter().copied().filter(|word| are_own_words(&[word]));
         let is_like = |known: &str| own_words().any(|word| word == known || closest(word, [known]).is_some());
         let written = self.operations.phrases.iter().find(|phrase| {
-            phrase
-                .slots
-                .iter()
-                .any(|slot| matches!(slot, Slot::Word(word) if !KEYWORDS.contains(&&**word) && is_like(word)))
+            phrase.slots.iter().any(|slot| matches!(slot, Slot::Word(word) if are_own_words(&[word]) && is_like(word)))
         });
         let built_in = || {
             BUILT_IN_SENTENCES.iter().find(|(marks, _)| marks.split(' ').any(|mark| mark.len() > 3 && is_like(mark)))

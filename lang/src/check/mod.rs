@@ -21,7 +21,9 @@ mod plan;
 mod rules;
 mod scenarios;
 mod scope;
+mod searches;
 mod strata;
+mod triggers;
 mod values;
 
 use rustc_hash::FxHashSet;

@@ -6,7 +6,7 @@ use crate::ids::*;
 use crate::limits;
 use crate::program::*;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind};
-use crate::syntax::{STRUCTURAL, is_keyword};
+use crate::syntax::{STRUCTURAL, are_own_words};
 
 #[derive(Default)]
 pub struct Operations<'a> {
@@ -194,7 +194,7 @@ impl<'a> Checker<'a> {
         let splits_sentence = words().any(|word| {
             matches!(word, "where" | "then" | "else" | "if" | "this" | "empty" | "true" | "false" | "done")
         });
-        if starts_structure || splits_sentence || words().all(is_keyword) {
+        if starts_structure || splits_sentence || !are_own_words(&words().collect::<Vec<_>>()) {
             let help = "use a word of your own, and none of `where`, `if`, `then`, `else`, `this`, `empty`, `true`, `false` and `done`";
             return Err(("this sentence could be taken for one of the language's own".to_owned(), help.to_owned()));
         }

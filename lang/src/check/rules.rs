@@ -1,8 +1,8 @@
-//! The sentences outside effects: rules, triggers, the blocks around them, and a card's text.
+//! The sentences outside effects: rules, the blocks around them, and a card's text.
 
 use super::Checker;
 use super::patterns::Pattern;
-use super::scope::{Effect, OnCard, Origin, Scope};
+use super::scope::{OnCard, Origin, Scope};
 use crate::ids::*;
 use crate::imports::Module;
 use crate::program::*;
@@ -29,19 +29,19 @@ impl<'s> Context<'s> {
         Self { home, names: Vec::new(), guards: Vec::new(), precedence }
     }
 
-    fn guarded(&self, guards: impl IntoIterator<Item = Guard<'s>>) -> Self {
+    pub fn guarded(&self, guards: impl IntoIterator<Item = Guard<'s>>) -> Self {
         let mut inner = self.clone();
         inner.guards.extend(guards);
         inner
     }
 }
 
-fn is_among(state: Expr, states: &[StateId], span: Span) -> Expr {
+pub fn is_among(state: Expr, states: &[StateId], span: Span) -> Expr {
     let states = states.iter().map(|&state| Expr::constant(state, Type::STATE, span)).collect();
     state.test(Binary::IsAmong, Expr { kind: ExprKind::List(states), ty: Sort::State.many(), span })
 }
 
-fn during(states: &[StateId], span: Span) -> Guard<'static> {
+pub fn during(states: &[StateId], span: Span) -> Guard<'static> {
     Guard::Checked(is_among(Expr::global(Global::Phase, Type::STATE, span), states, span))
 }
 
@@ -197,7 +197,7 @@ impl Checker<'_> {
     }
 
     /// Runs `work` for one rule, keeping a note of which of an effect's names it read.
-    fn in_rule_scope(&mut self, work: impl FnOnce(&mut Self)) {
+    pub(super) fn in_rule_scope(&mut self, work: impl FnOnce(&mut Self)) {
         let known = self.scope.bindings.len();
         let finish = |checker: &mut Self| {
             work(checker);
@@ -269,7 +269,7 @@ impl Checker<'_> {
         }
     }
 
-    fn add_rule(&mut self, mut rule: Rule) {
+    pub(super) fn add_rule(&mut self, mut rule: Rule) {
         let takes_this = |test: &Expr| {
             let registers = test.as_binary(Binary::Equals).map(|sides| [0, 1].map(|side| sides[side].as_register()));
             matches!(registers, Some([Some(a), Some(b)]) if a.max(b) == Register::THIS && a != b)
@@ -281,90 +281,6 @@ impl Checker<'_> {
             rule.home = Home::Card(card, Reach::Itself);
         }
         self.code.rules.push(rule);
-    }
-
-    fn trigger(&mut self, timing: Timing, pattern: &ast::Expr, sentence: &Sentence, context: &Context) {
-        let Some(shape) = self.shape(pattern) else { return };
-        self.in_rule_scope(|checker| {
-            if let OnCard::Rule(card) = checker.scope.on_card {
-                checker.scope.on_card = OnCard::Event(card);
-            }
-            let (pattern, guards) =
-                checker.pattern_with(&shape, Register(0), |checker| checker.guards(&context.guards));
-            let matched = checker.scope.bindings.clone();
-            let body = checker.body(sentence, Effect::default());
-
-            // The body may have bound the pattern's names again; only whether they were read matters now.
-            let after = std::mem::replace(&mut checker.scope.bindings, matched);
-            for (binding, after) in checker.scope.bindings.iter_mut().zip(after) {
-                binding.read_at = after.read_at.filter(|_| after.read_as_matched || binding.origin == Origin::Effect);
-            }
-            let tests = checker.picked_sort_test(&shape, Register(0)).into_iter().chain(pattern.values);
-            let about = Expr::all(tests.chain(pattern.conditions).chain(pattern.wheres).chain(guards), sentence.span);
-            let Context { home, names, precedence, .. } = context.clone();
-            let (kind, operation, cause, span) =
-                (RuleKind::Trigger(timing, body), shape.operation, shape.cause, sentence.span);
-            checker.add_rule(Rule {
-                kind,
-                operation,
-                cause,
-                about,
-                demand: None,
-                names,
-                because: None,
-                home,
-                precedence,
-                span,
-            });
-        });
-    }
-
-    /// `Event: PATTERN`, `Event: Play as Card` or `Event: BeforeEnd STATE`.
-    fn event(&mut self, field: &ast::Field, sentence: &Sentence, context: &Context) {
-        let span = sentence.span;
-        let call = |name: Name, arguments: Vec<ast::Expr>| ast::Expr { kind: Ast::Call(name, arguments), span };
-        let context = context.guarded(field.when.iter().map(Guard::When));
-        if sentence.children().is_empty() {
-            self.error(span, "this event has no effect under it", "indent the sentences that it runs");
-        }
-        match (&field.values[..], &field.state) {
-            ([moment], Some(state)) if moment.is_name("BeforeEnd") => {
-                let states = self.states(state);
-                let is_group = self.schema.groups.find(&state.text).is_some();
-                let leaves_group =
-                    is_among(Expr::register(Register::argument(1), Type::STATE, span), &states, span).negated();
-                let context = context.guarded(
-                    [during(&states, span)].into_iter().chain(is_group.then_some(Guard::Checked(leaves_group))),
-                );
-                self.trigger(
-                    Timing::Before,
-                    &call(Name { text: "Transition".to_owned(), span }, Vec::new()),
-                    sentence,
-                    &context,
-                );
-            }
-            ([ast::Expr { kind: Ast::As(operation, label), span }, rest @ ..], None)
-                if let Some(name) = operation.as_name() =>
-            {
-                let this = ast::Expr {
-                    kind: Ast::As(Box::new(ast::Expr { kind: Ast::This, span: *span }), label.clone()),
-                    span: *span,
-                };
-                self.trigger(
-                    Timing::After,
-                    &call(name, std::iter::once(this).chain(rest.iter().cloned()).collect()),
-                    sentence,
-                    &context,
-                );
-            }
-            ([pattern], None) if pattern.as_name().is_none() => {
-                self.trigger(Timing::After, pattern, sentence, &context)
-            }
-            _ => {
-                let help = "write `Event: Play as Card`, `Event: BeforeEnd STATE`, or a pattern such as `Event: Discard(_, this)`";
-                self.error(span, "this is not an event", help);
-            }
-        }
     }
 
     /// Compiles `add rule`: its rules read copies of the effect's names.

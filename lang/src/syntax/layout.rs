@@ -3,8 +3,7 @@
 //! This pass owns indentation, braces, inline blocks and run-on lines. The grammar then reads one sentence at a time,
 //! so a mistake in one never hides a mistake in the next.
 
-use std::iter::Peekable;
-use std::vec::IntoIter;
+use std::collections::VecDeque;
 
 use super::token::{Lexeme, Token};
 use crate::diagnostic::Diagnostic;
@@ -38,9 +37,9 @@ const CONTINUATIONS: &[&str] = &[
 ];
 
 pub fn outline<'s>(lexemes: Vec<Lexeme<'s>>, problems: &mut Vec<Diagnostic>) -> Vec<Outline<'s>> {
-    let mut layout = Layout { lexemes: lexemes.into_iter().peekable(), line_indent: "", braces: 0, depth: 0, problems };
+    let mut layout = Layout { lexemes: lexemes.into(), line_indent: "", braces: 0, depth: 0, problems };
     let mut sentences = Vec::new();
-    while let Some(first) = layout.lexemes.peek() {
+    while let Some(first) = layout.lexemes.front() {
         let indent = first.indent.unwrap_or(layout.line_indent);
         sentences.extend(layout.sentences(Some(indent)));
     }
@@ -81,7 +80,7 @@ enum Ending {
 }
 
 struct Layout<'s, 'p> {
-    lexemes: Peekable<IntoIter<Lexeme<'s>>>,
+    lexemes: VecDeque<Lexeme<'s>>,
     line_indent: &'s str,
     braces: usize,
     depth: usize,
@@ -94,20 +93,20 @@ impl<'s> Layout<'s, '_> {
     }
 
     fn take(&mut self) -> Option<Lexeme<'s>> {
-        let lexeme = self.lexemes.next()?;
+        let lexeme = self.lexemes.pop_front()?;
         self.line_indent = lexeme.indent.unwrap_or(self.line_indent);
         Some(lexeme)
     }
 
     fn take_key(&mut self, key: &str) -> Option<Lexeme<'s>> {
-        self.lexemes.peek()?.token.is(key).then(|| self.take())?
+        self.lexemes.front()?.token.is(key).then(|| self.take())?
     }
 
     /// The sentences at one indentation, or, given none, those up to a closing brace.
     fn sentences(&mut self, indent: Option<&'s str>) -> Vec<Outline<'s>> {
         let mut sentences = Vec::new();
         let mut misplaced = None;
-        while let Some(next) = self.lexemes.peek() {
+        while let Some(next) = self.lexemes.front() {
             let (span, own) = (next.span, next.indent);
             if next.token.is("}") {
                 if self.braces > 0 {
@@ -144,13 +143,13 @@ impl<'s> Layout<'s, '_> {
 
     /// One sentence and its block, on a line indented by `indent`.
     fn sentence(&mut self, indent: &'s str) -> Outline<'s> {
-        let span = self.lexemes.peek().map(|first| first.span).unwrap_or_default();
+        let span = self.lexemes.front().map(|first| first.span).unwrap_or_default();
         let mut outline =
             Outline { lexemes: Vec::new(), span, block: None, is_field: false, lacks_stop: false, broken: false };
         if self.depth == limits::NESTING {
             let message = format!("blocks are nested more than {} deep", limits::NESTING);
             self.error(span, &message, "move the inner part into an operation of its own");
-            self.lexemes.by_ref().for_each(drop);
+            self.lexemes.clear();
             return Outline { broken: true, ..outline };
         }
         let ending = self.read_words(&mut outline);
@@ -168,7 +167,7 @@ impl<'s> Layout<'s, '_> {
         let mut brackets: Vec<Span> = Vec::new();
         let mut value_ifs = ValueIfs::default();
         let ending = loop {
-            let Some(next) = self.lexemes.peek_mut() else { break Ending::LineEnd };
+            let Some(next) = self.lexemes.front_mut() else { break Ending::LineEnd };
             let words = &outline.lexemes;
             value_ifs.mark(&mut next.token, words);
             if next.indent.is_some() && !words.is_empty() && brackets.is_empty() && !runs_on(words, &next.token) {
@@ -188,7 +187,7 @@ impl<'s> Layout<'s, '_> {
                 Token::Key(":") if !outline.is_field && is_field_key(&outline.lexemes) => outline.is_field = true,
                 Token::Key(":")
                     if !brackets.is_empty()
-                        && self.lexemes.peek().is_some_and(|next| next.indent.is_none())
+                        && self.lexemes.front().is_some_and(|next| next.indent.is_none())
                         && outline.lexemes[0].token.is("define") => {}
                 Token::Key(":" | "then") => {
                     self.take_key(":");
@@ -217,8 +216,11 @@ impl<'s> Layout<'s, '_> {
 
     /// Headers that need no `:` of their own, and lists that need no full stop.
     fn early_ending(&mut self, outline: &Outline<'s>) -> Option<Ending> {
-        let next = self.lexemes.peek();
+        let next = self.lexemes.front();
+        let is_key = |next: &Lexeme| next.indent.is_none() && matches!(next.token, Token::Name(_));
+        let has_inline_field = next.is_some_and(is_key) && self.lexemes.get(1).is_some_and(|after| after.token.is(":"));
         match &outline.lexemes[..] {
+            [.., colon] if colon.token.is(":") && outline.is_field && has_inline_field => Some(Ending::Opener),
             [key, _] if outline.is_field && key.token == Token::Name("Rules") => Some(Ending::Opener),
             [only]
                 if only.token.is("else") && !next.is_some_and(|next| next.token.is("if") && next.indent.is_none()) =>
@@ -245,7 +247,7 @@ impl<'s> Layout<'s, '_> {
             self.take_key(".");
             return Some(sentences);
         }
-        let next = self.lexemes.peek().filter(|next| !next.token.is("}"));
+        let next = self.lexemes.front().filter(|next| !next.token.is("}"));
         match next.map(|next| (next.indent, next.span)) {
             Some((Some(own), _)) if own.len() > indent.len() && own.starts_with(indent) => {
                 Some(self.sentences(Some(own)))
@@ -261,7 +263,7 @@ impl<'s> Layout<'s, '_> {
 
     fn inline_block(&mut self, indent: &'s str) -> Vec<Outline<'s>> {
         let mut sentences = vec![self.sentence(indent)];
-        while let Some(next) = self.lexemes.peek().filter(|next| next.indent.is_none() && !next.token.is("}")) {
+        while let Some(next) = self.lexemes.front().filter(|next| next.indent.is_none() && !next.token.is("}")) {
             let span = next.span;
             if next.token.is("else") {
                 let pairs_inside = |last: &Outline| last.lexemes.iter().take(2).any(|lexeme| lexeme.token.is("if"));

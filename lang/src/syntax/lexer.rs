@@ -178,7 +178,9 @@ impl<'s> Lexer<'s, '_> {
     /// After `Name:` or `Description:`, the rest of the line is text, with or without quotes.
     fn unquoted_field(&mut self) {
         let [.., key, colon] = self.lexed.lexemes.as_slice() else { return };
-        if !(colon.token.is(":") && matches!(key.token, Token::Name("Name" | "Description")) && key.indent.is_some()) {
+        let before = self.lexed.lexemes.iter().nth_back(2);
+        let starts_sentence = key.indent.is_some() || before.is_some_and(|before| before.token.is_any(&[":", "{"]));
+        if !(colon.token.is(":") && matches!(key.token, Token::Name("Name" | "Description")) && starts_sentence) {
             return;
         }
         let line = self.rest_of_line();
@@ -186,7 +188,7 @@ impl<'s> Lexer<'s, '_> {
         if let Some(rest) = trimmed.strip_prefix(['"', '“']) {
             let after = read_quoted(&trimmed[..trimmed.len() - rest.len()], rest).map(|(_, length)| &rest[length..]);
             let after = after.unwrap_or_default().trim_start_matches('.').trim();
-            if after.is_empty() || after.starts_with("//") || after.starts_with("/*") {
+            if after.is_empty() || ["//", "/*", "}"].iter().any(|end| after.starts_with(end)) {
                 return;
             }
         }

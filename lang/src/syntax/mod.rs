@@ -11,8 +11,8 @@ lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
 use ast::{Expr, Sentence, SentenceKind};
 use layout::{Outline, ValueIfs};
 pub use slips::{BUILT_IN_SENTENCES, HISTORY};
-pub use token::{KEYWORDS, is_keyword};
-use token::{Lexeme, Token};
+pub use token::are_own_words;
+use token::{Lexeme, Token, is_keyword};
 
 use crate::diagnostic::Diagnostic;
 use crate::ids::FileId;
@@ -131,17 +131,28 @@ fn with_depth<'a, 's>(lexemes: &'a [Lexeme<'s>]) -> impl Iterator<Item = (usize,
 pub const STRUCTURAL: &[&str] =
     &["define", "redefine", "import", "given", "do", "expect", "let", "if", "when", "while"];
 
-/// A sentence with a word that is no keyword can only be one that an operation declared with `written`.
+/// A sentence with words of its own can only be one that an operation declared with `written`.
 fn is_phrase(outline: &Outline) -> bool {
-    let mut outer = with_depth(&outline.lexemes).filter(|(depth, _)| *depth == 0).map(|(_, lexeme)| &lexeme.token);
+    let outer = with_depth(&outline.lexemes).filter(|(depth, _)| *depth == 0).map(|(_, lexeme)| &lexeme.token);
+    let words = outer.take_while(|token| !token.is("where")).filter_map(|token| match *token {
+        Token::Word(word) => Some(word),
+        Token::Key(word) => (is_keyword(word) && !token.ends_value()).then_some(word),
+        _ => None,
+    });
     let is_other =
         |token: &Token| token.is_any(&["=", "+=", "-="]) || matches!(token, Token::Key(key) if key.starts_with("is "));
-    let is_rule = matches!(&outline.lexemes[..], [name, open, ..] if matches!(name.token, Token::Name(_)) && open.token.is("(") && name.span.end == open.span.start);
+    let starts_other = match &outline.lexemes[..] {
+        [name, open, ..] if matches!(name.token, Token::Name(_)) && open.token.is("(") => {
+            name.span.end == open.span.start
+        }
+        [Lexeme { token: Token::Name(name), .. }, ..] => STRUCTURAL.contains(&&*name.to_lowercase()),
+        [first, ..] => first.token.is_any(STRUCTURAL),
+        [] => true,
+    };
     outline.block.is_none()
-        && !is_rule
-        && !outline.lexemes.first().is_some_and(|first| first.token.is_any(STRUCTURAL))
+        && !starts_other
         && !outline.lexemes.iter().any(|lexeme| is_other(&lexeme.token))
-        && outer.by_ref().take_while(|token| !token.is("where")).any(|token| matches!(token, Token::Word(_)))
+        && are_own_words(&words.collect::<Vec<_>>())
 }
 
 /// Turns a phrase's keywords into plain words, and marks where each value starts.

@@ -70,6 +70,20 @@ pub fn is_keyword(word: &str) -> bool {
     KEYWORDS.binary_search(&word).is_ok() || RESERVED.binary_search(&word).is_ok()
 }
 
+/// Keywords that mean something only after another keyword, so a `written` sentence may open with one.
+#[rustfmt::skip]
+const SOFT: &[&str] = &[
+    "all", "choice", "each", "effect", "game", "group", "hidden", "list", "once", "play", "player", "players", "random",
+    "seed", "state", "tag", "times", "up", "wins", "zone",
+];
+
+/// Whether a sentence with these words, in order, cannot be one of the language's own.
+pub fn are_own_words(words: &[&str]) -> bool {
+    let opens_freely =
+        |first: &&str| SOFT.contains(first) || (matches!(*first, "add" | "remove") && !words.contains(&"rule"));
+    words.first().is_some_and(opens_freely) || !words.iter().all(|word| is_keyword(word))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -99,7 +99,12 @@ impl Sieve {
             varying.lane.filter(|_| game.schema().items.len() <= NARROW && test.registers() & varying.computed == 0);
         let parts = |parts: &[Expr]| parts.iter().map(|part| Sieve::new(game, part, varying)).collect();
         lane.and_then(|lane| Sieve::by_lanes(game, test, lane)).unwrap_or_else(|| match &test.kind {
-            ExprKind::And(conditions) => Sieve::All(parts(conditions)),
+            ExprKind::And(conditions) => {
+                // A fixed test costs one instruction and cannot fail, and often leaves nothing for the others to do.
+                let mut parts: Vec<Sieve> = parts(conditions);
+                parts.sort_by_key(|part| !matches!(part, Sieve::Fixed(_)));
+                Sieve::All(parts)
+            }
             ExprKind::Or(conditions) => Sieve::Any(parts(conditions)),
             ExprKind::Unary(Unary::Not, inner) => Sieve::Not(Box::new(Sieve::new(game, inner, varying))),
             _ => Sieve::Each {

@@ -25,9 +25,18 @@ impl Account {
     }
 
     pub fn add(&mut self, more: Account) {
-        for (own, more) in [(&mut self.facts, more.facts), (&mut self.details, more.details)] {
-            more.into_iter().for_each(|line| own.extend((!own.contains(&line)).then_some(line)));
+        for fact in more.facts {
+            // Two things missing from one zone are told in one breath.
+            let missing =
+                fact.rsplit_once(" no ").filter(|(start, _)| start.ends_with(", and") || start.ends_with("so it has"));
+            match (self.facts.last_mut(), missing) {
+                (Some(last), Some((start, thing))) if last.starts_with(start) && !last.ends_with(thing) => {
+                    *last += &format!(" and no {thing}")
+                }
+                _ => self.facts.extend((!self.facts.contains(&fact)).then_some(fact)),
+            }
         }
+        more.details.into_iter().for_each(|line| self.details.extend((!self.details.contains(&line)).then_some(line)));
     }
 }
 

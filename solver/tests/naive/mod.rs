@@ -132,10 +132,21 @@ fn legal_moves(position: &Position) -> BTreeSet<Action> {
     legal
 }
 
+/// F10.
+fn assert_each_card_is_in_one_zone(position: &Position) {
+    let schema = position.game.schema();
+    let zones = schema.zones.ids().filter(|&zone| schema.is_leaf(zone));
+    let mut placed: Vec<_> = zones.flat_map(|zone| position.contents(zone).map(move |item| (item, zone))).collect();
+    placed.sort();
+    assert_eq!(placed, schema.items.ids().map(|item| (item, position.location(item))).collect::<Vec<_>>());
+}
+
 /// Gives the number of decisions compared.
 fn compare_from(mut position: Position, solver: &mut Solver, seed: u64, most: usize) -> usize {
-    let mut bot = RandomBot::new(seed);
+    let (mut bot, mut uncached, forgetful) = (RandomBot::new(seed), position.clone(), &mut Solver::without_cache());
     for decision in 0..most {
+        assert_each_card_is_in_one_zone(&position);
+        assert_eq!(position.moves(), uncached.moves());
         let (meter, mut listed) = (Meter::default(), Vec::new());
         solver.list(position.scene(&meter), position.state.question.as_ref(), &mut listed);
         assert_eq!(
@@ -147,13 +158,15 @@ fn compare_from(mut position: Position, solver: &mut Solver, seed: u64, most: us
         if position.moves().is_empty() {
             return decision;
         }
-        position.play(solver, position.moves()[bot.choose(position.moves().len())]);
+        let action = position.moves()[bot.choose(position.moves().len())];
+        position.play(solver, action);
+        uncached.play(forgetful, action);
     }
     most
 }
 
 #[test]
-fn the_solver_agrees_with_a_naive_reading_of_the_rules() {
+fn random_play_agrees_with_a_naive_reading_with_or_without_the_cache_and_loses_no_card() {
     let children = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let examples = children(project().join("examples")).flat_map(children);
     let mut decisions = 0;
@@ -166,7 +179,7 @@ fn the_solver_agrees_with_a_naive_reading_of_the_rules() {
             cardlaw_lang::load(&Disk, &Request { root: file.display().to_string(), ..Request::default() }).unwrap();
         let (game, solver) = (Game::new(program).unwrap(), &mut Solver::default());
         for players in game.schema().fewest_players..=game.schema().most_players {
-            decisions += compare_from(Position::start(&game, players, players as u64, false, solver), solver, 1, 150);
+            decisions += compare_from(Position::start(&game, players, players as u64, false, solver), solver, 1, 400);
         }
         for scenario in &game.code().scenarios {
             decisions += compare_from(run_scenario(&game, scenario, solver).unwrap(), solver, 2, 6);

@@ -3,84 +3,21 @@
 //! Nothing here returns a `Result` or allocates. A fault is noted on the [`Meter`] and gives `empty`; whoever started
 //! the work looks at the meter when it is done.
 
-use std::cell::Cell;
-use std::ops::ControlFlow::{self, Break, Continue};
+mod lists;
+mod meter;
 
-use cardlaw_lang::diagnostic::Diagnostic;
+use std::cell::Cell;
+
 use cardlaw_lang::ids::*;
 use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
-use cardlaw_lang::value::{Arithmetic, ArithmeticError, DECIMAL_SCALE, Value};
+use cardlaw_lang::value::{Arithmetic, DECIMAL_SCALE, Value};
+pub use meter::{Fault, Meter};
 
 use crate::action::{Action, Chain};
 use crate::game::Game;
 use crate::world::{Tally, World};
-
-/// Elements searched and formulas worked out between two decisions, before the game is taken to be stuck.
-const MOST_WORK: u64 = 200_000_000;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Fault {
-    Arithmetic(ArithmeticError),
-    RangeTooLarge,
-    TooMuchWork,
-    TooManyMoves,
-}
-
-#[derive(Debug, Default)]
-pub struct Meter {
-    fault: Cell<Option<(Fault, Span)>>,
-    work: Cell<u64>,
-    /// How often the crepe program for relations ran.
-    pub relation_runs: Cell<u64>,
-}
-
-impl Meter {
-    #[cold]
-    pub fn fail(&self, fault: Fault, span: Span) -> Value {
-        self.fault.set(self.fault.get().or(Some((fault, span))));
-        Value::EMPTY
-    }
-
-    #[inline]
-    pub fn has_failed(&self) -> bool {
-        self.fault.get().is_some()
-    }
-
-    /// Counts some work, and gives whether to carry on.
-    #[inline]
-    pub fn spend(&self, work: u64, span: Span) -> bool {
-        self.work.set(self.work.get() + work);
-        if self.work.get() > MOST_WORK {
-            self.fail(Fault::TooMuchWork, span);
-        }
-        self.work.get() <= MOST_WORK
-    }
-
-    pub fn take_fault(&self) -> Option<Diagnostic> {
-        let (fault, span) = self.fault.take()?;
-        let (message, help) = match fault {
-            Fault::Arithmetic(error @ ArithmeticError::DivisionByZero) => {
-                (error.to_string(), "test the divisor with `if` first")
-            }
-            Fault::Arithmetic(error) => {
-                (error.to_string(), "a Number reaches about 9.2 × 10^18 either way; is this one growing without end?")
-            }
-            Fault::RangeTooLarge => {
-                (format!("this range has more than {} numbers", limits::RANGE), "keep its bounds closer")
-            }
-            Fault::TooMuchWork => {
-                ("this takes too long to work out".to_owned(), "search fewer cards, or store the value in a property")
-            }
-            Fault::TooManyMoves => (
-                "this operation offers too many candidate moves".to_owned(),
-                "give it fewer parameters, and pick the rest in its body",
-            ),
-        };
-        Some(Diagnostic::error(span, message).help(help))
-    }
-}
 
 /// A world with its game: all that it takes to answer a question about it.
 #[derive(Clone, Copy)]
@@ -335,30 +272,6 @@ impl<'a> Eval<'a> {
         }
     }
 
-    #[inline(never)]
-    fn of_list(&self, operator: Unary, list: &Expr) -> Value {
-        let Scene { game, world, .. } = self.scene;
-        if let Some(zone) = list.as_unary(Unary::Contents) {
-            let zone = self.value(zone).zone();
-            return match operator {
-                Unary::Count => zone.map(|zone| Value::from_count(world.count(game, zone))).into(),
-                Unary::Top => zone.and_then(|zone| world.top(game, zone)).into(),
-                Unary::Bottom => zone.and_then(|zone| world.bottom(game, zone)).into(),
-                _ => zone.and_then(|zone| world.top(game, zone)).is_none().into(),
-            };
-        }
-        let (mut count, mut last) = (0, Value::EMPTY);
-        let _ = self.each(list, &mut |element| {
-            (count, last) = (count + 1, element);
-            if matches!(operator, Unary::Top | Unary::IsEmpty) { Break(()) } else { Continue(()) }
-        });
-        match operator {
-            Unary::Count => Value::from_count(count),
-            Unary::IsEmpty => (count == 0).into(),
-            _ => last,
-        }
-    }
-
     #[inline]
     pub fn arithmetic(&self, operator: Arithmetic, left: Value, right: Value, span: Span) -> Value {
         operator.apply(left, right).unwrap_or_else(|error| self.scene.meter.fail(Fault::Arithmetic(error), span))
@@ -387,128 +300,6 @@ impl<'a> Eval<'a> {
             Binary::OrElse => left,
             Binary::Take | Binary::Range => Value::EMPTY,
         }
-    }
-
-    #[inline]
-    pub fn is_among(&self, value: Value, list: &Expr) -> bool {
-        match &list.kind {
-            ExprKind::List(elements) => {
-                !value.is_empty() && elements.iter().any(|element| self.value(element) == value)
-            }
-            _ => self.each(list, &mut |element| if element == value { Break(()) } else { Continue(()) }).is_break(),
-        }
-    }
-
-    /// Elements whose value is `empty` are left out of a sum and of a ranking.
-    #[inline(never)]
-    fn search(&self, search: Search, element: Register, [list, body]: &[Expr; 2], Expr { span, .. }: &Expr) -> Value {
-        let (mut best, mut best_element) =
-            (if search == Search::Sum { Value::ZERO } else { Value::EMPTY }, Value::EMPTY);
-        let found = self.each(list, &mut |candidate| {
-            self.set(element, candidate);
-            let value = self.value(body);
-            let is_better = match search {
-                Search::Any | Search::Where => return if value == Value::TRUE { Break(()) } else { Continue(()) },
-                _ if value.is_empty() => false,
-                Search::Sum => {
-                    best = self.arithmetic(Arithmetic::Add, best, value, *span);
-                    false
-                }
-                Search::Max | Search::Highest => best.is_empty() || value > best,
-                Search::Min | Search::Lowest => best.is_empty() || value < best,
-            };
-            if is_better {
-                (best, best_element) = (value, candidate);
-            }
-            Continue(())
-        });
-        match search {
-            Search::Any | Search::Where => found.is_break().into(),
-            Search::Sum | Search::Max | Search::Min => best,
-            Search::Highest | Search::Lowest => best_element,
-        }
-    }
-
-    /// Visits a list's elements from the top down, until `visit` says to stop.
-    pub fn each(&self, list: &Expr, visit: &mut dyn FnMut(Value) -> ControlFlow<()>) -> ControlFlow<()> {
-        let Scene { game, world, meter } = self.scene;
-        let mut spend_and_visit = |element: Value| if meter.spend(1, list.span) { visit(element) } else { Break(()) };
-        let visit = &mut spend_and_visit;
-        match &list.kind {
-            ExprKind::Variable(Variable::List(slot)) => {
-                self.lists.get(*slot).into_iter().flatten().copied().try_for_each(visit)
-            }
-            ExprKind::List(elements) => {
-                elements.iter().map(|element| self.value(element)).filter(|value| !value.is_empty()).try_for_each(visit)
-            }
-            ExprKind::Stored(property, holder) => {
-                world.list_property(game, *property, self.value(holder)).iter().copied().try_for_each(visit)
-            }
-            ExprKind::Computed(property, holder) => {
-                self.formula(*property, holder).map_or(Continue(()), |(inner, formula)| inner.each(formula, visit))
-            }
-            ExprKind::If(parts) => self.each(self.branch(parts), visit),
-            ExprKind::Global(Global::Players) => {
-                world.turn_order(game, world.active().index()).map(Value::from).try_for_each(visit)
-            }
-            ExprKind::Global(Global::Copies(card)) => {
-                game.schema().cards[*card].items().map(Value::from).try_for_each(visit)
-            }
-            ExprKind::Global(Global::Every) => match list.ty.sort {
-                Sort::Tag(Some(set)) => game.schema().tag_sets[set].iter().map(|&tag| tag.into()).try_for_each(visit),
-                sort => game.schema().values_of(sort, None, world.players).into_iter().flatten().try_for_each(visit),
-            },
-            ExprKind::Unary(Unary::Contents, zone) => match self.value(zone).zone() {
-                Some(zone) => world.contents(game, zone).map(Value::from).try_for_each(visit),
-                None => Continue(()),
-            },
-            ExprKind::Unary(Unary::Types, item) => self
-                .value(item)
-                .item()
-                .into_iter()
-                .flat_map(|item| self.scene.types(item))
-                .map(Value::from)
-                .try_for_each(visit),
-            ExprKind::Search { element, parts, .. } => self.each(&parts[0], &mut |candidate| {
-                self.set(*element, candidate);
-                if self.holds(&parts[1]) { visit(candidate) } else { Continue(()) }
-            }),
-            ExprKind::Binary(Binary::Take, sides) => {
-                let (mut left, mut stopped) = (self.value(&sides[1]).number().unwrap_or(0), Continue(()));
-                let _ = self.each(&sides[0], &mut |element| {
-                    if left > 0 {
-                        (left, stopped) = (left - 1, visit(element));
-                    }
-                    if left <= 0 { Break(()) } else { stopped }
-                });
-                stopped
-            }
-            ExprKind::Binary(Binary::Range, sides) => {
-                match (self.value(&sides[0]).number(), self.value(&sides[1]).number()) {
-                    (Some(low), Some(high)) if high.saturating_sub(low) >= limits::RANGE => {
-                        meter.fail(Fault::RangeTooLarge, list.span);
-                        Continue(())
-                    }
-                    (Some(low), Some(high)) => (low..=high).filter_map(Value::from_number).try_for_each(visit),
-                    _ => Continue(()),
-                }
-            }
-            _ => Continue(()),
-        }
-    }
-
-    #[inline]
-    pub fn extend(&self, into: &mut Vec<Value>, list: &Expr) {
-        let _ = self.each(list, &mut |element| {
-            into.push(element);
-            Continue(())
-        });
-    }
-
-    pub fn collect(&self, list: &Expr) -> Vec<Value> {
-        let mut elements = Vec::new();
-        self.extend(&mut elements, list);
-        elements
     }
 }
 

@@ -1,0 +1,93 @@
+//! Triggers, and the `Event:` lines of cards.
+
+use super::Checker;
+use super::rules::{Context, Guard, during, is_among};
+use super::scope::{Effect, OnCard, Origin};
+use crate::program::*;
+use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence};
+
+impl Checker<'_> {
+    pub(super) fn trigger(&mut self, timing: Timing, pattern: &ast::Expr, sentence: &Sentence, context: &Context) {
+        let Some(shape) = self.shape(pattern) else { return };
+        self.in_rule_scope(|checker| {
+            if let OnCard::Rule(card) = checker.scope.on_card {
+                checker.scope.on_card = OnCard::Event(card);
+            }
+            let (pattern, guards) =
+                checker.pattern_with(&shape, Register(0), |checker| checker.guards(&context.guards));
+            let matched = checker.scope.bindings.clone();
+            let body = checker.body(sentence, Effect::default());
+
+            // The body may have bound the pattern's names again; only whether they were read matters now.
+            let after = std::mem::replace(&mut checker.scope.bindings, matched);
+            for (binding, after) in checker.scope.bindings.iter_mut().zip(after) {
+                binding.read_at = after.read_at.filter(|_| after.read_as_matched || binding.origin == Origin::Effect);
+            }
+            let tests = checker.picked_sort_test(&shape, Register(0)).into_iter().chain(pattern.values);
+            let about = Expr::all(tests.chain(pattern.conditions).chain(pattern.wheres).chain(guards), sentence.span);
+            let Context { home, names, precedence, .. } = context.clone();
+            let (kind, operation, cause, span) =
+                (RuleKind::Trigger(timing, body), shape.operation, shape.cause, sentence.span);
+            checker.add_rule(Rule {
+                kind,
+                operation,
+                cause,
+                about,
+                demand: None,
+                names,
+                because: None,
+                home,
+                precedence,
+                span,
+            });
+        });
+    }
+
+    /// `Event: PATTERN`, `Event: Play as Card` or `Event: BeforeEnd STATE`.
+    pub(super) fn event(&mut self, field: &ast::Field, sentence: &Sentence, context: &Context) {
+        let span = sentence.span;
+        let call = |name: Name, arguments: Vec<ast::Expr>| ast::Expr { kind: Ast::Call(name, arguments), span };
+        let context = context.guarded(field.when.iter().map(Guard::When));
+        if sentence.children().is_empty() {
+            self.error(span, "this event has no effect under it", "indent the sentences that it runs");
+        }
+        match (&field.values[..], &field.state) {
+            ([moment], Some(state)) if moment.is_name("BeforeEnd") => {
+                let states = self.states(state);
+                let is_group = self.schema.groups.find(&state.text).is_some();
+                let leaves_group =
+                    is_among(Expr::register(Register::argument(1), Type::STATE, span), &states, span).negated();
+                let context = context.guarded(
+                    [during(&states, span)].into_iter().chain(is_group.then_some(Guard::Checked(leaves_group))),
+                );
+                self.trigger(
+                    Timing::Before,
+                    &call(Name { text: "Transition".to_owned(), span }, Vec::new()),
+                    sentence,
+                    &context,
+                );
+            }
+            ([ast::Expr { kind: Ast::As(operation, label), span }, rest @ ..], None)
+                if let Some(name) = operation.as_name() =>
+            {
+                let this = ast::Expr {
+                    kind: Ast::As(Box::new(ast::Expr { kind: Ast::This, span: *span }), label.clone()),
+                    span: *span,
+                };
+                self.trigger(
+                    Timing::After,
+                    &call(name, std::iter::once(this).chain(rest.iter().cloned()).collect()),
+                    sentence,
+                    &context,
+                );
+            }
+            ([pattern], None) if pattern.as_name().is_none() => {
+                self.trigger(Timing::After, pattern, sentence, &context)
+            }
+            _ => {
+                let help = "write `Event: Play as Card`, `Event: BeforeEnd STATE`, or a pattern such as `Event: Discard(_, this)`";
+                self.error(span, "this is not an event", help);
+            }
+        }
+    }
+}

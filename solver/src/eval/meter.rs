@@ -1,0 +1,73 @@
+//! Faults and work, noted on the side so that evaluation needs no `Result`.
+
+use std::cell::Cell;
+
+use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::limits;
+use cardlaw_lang::source::Span;
+use cardlaw_lang::value::{ArithmeticError, Value};
+
+/// Elements searched and formulas worked out between two decisions, before the game is taken to be stuck.
+const MOST_WORK: u64 = 200_000_000;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    Arithmetic(ArithmeticError),
+    RangeTooLarge,
+    TooMuchWork,
+    TooManyMoves,
+}
+
+#[derive(Debug, Default)]
+pub struct Meter {
+    fault: Cell<Option<(Fault, Span)>>,
+    work: Cell<u64>,
+    /// How often the crepe program for relations ran.
+    pub relation_runs: Cell<u64>,
+}
+
+impl Meter {
+    #[cold]
+    pub fn fail(&self, fault: Fault, span: Span) -> Value {
+        self.fault.set(self.fault.get().or(Some((fault, span))));
+        Value::EMPTY
+    }
+
+    #[inline]
+    pub fn has_failed(&self) -> bool {
+        self.fault.get().is_some()
+    }
+
+    /// Counts some work, and gives whether to carry on.
+    #[inline]
+    pub fn spend(&self, work: u64, span: Span) -> bool {
+        self.work.set(self.work.get() + work);
+        if self.work.get() > MOST_WORK {
+            self.fail(Fault::TooMuchWork, span);
+        }
+        self.work.get() <= MOST_WORK
+    }
+
+    pub fn take_fault(&self) -> Option<Diagnostic> {
+        let (fault, span) = self.fault.take()?;
+        let (message, help) = match fault {
+            Fault::Arithmetic(error @ ArithmeticError::DivisionByZero) => {
+                (error.to_string(), "test the divisor with `if` first")
+            }
+            Fault::Arithmetic(error) => {
+                (error.to_string(), "a Number reaches about 9.2 × 10^18 either way; is this one growing without end?")
+            }
+            Fault::RangeTooLarge => {
+                (format!("this range has more than {} numbers", limits::RANGE), "keep its bounds closer")
+            }
+            Fault::TooMuchWork => {
+                ("this takes too long to work out".to_owned(), "search fewer cards, or store the value in a property")
+            }
+            Fault::TooManyMoves => (
+                "this operation offers too many candidate moves".to_owned(),
+                "give it fewer parameters, and pick the rest in its body",
+            ),
+        };
+        Some(Diagnostic::error(span, message).help(help))
+    }
+}
