@@ -118,7 +118,7 @@ impl Loader<'_> {
         let help = if importer.is_some() {
             "a path is absolute, or relative to the file that imports it"
         } else {
-            "check the path"
+            "name a `.law` file"
         };
         let file = self.sources.file(&name.text, importer).map_err(|cause| refuse(cause, help))?;
         if file.text.len() > limits::FILE_BYTES {

@@ -202,7 +202,7 @@ impl<'a> Explainer<'a> {
         Reason { kind, rule: name, span: rule.span.placed(), message, details }
     }
 
-    /// A rule that matched, with what made it match. `lead` goes between the title and the facts.
+    /// A rule that matched, with what made it match. `lead` goes before its title.
     fn matched(&self, kind: ReasonKind, found: &Match, examination: &Examination, lead: &str) -> Reason {
         let (rule, action) = (self.rule(found.instance), &examination.chain[found.level]);
         let narrator = self.narrator(found.instance, action);
@@ -229,7 +229,7 @@ impl<'a> Explainer<'a> {
         details
             .extend((!context.facts.is_empty()).then(|| format!("it applies because {}", list(context.facts, "and"))));
         details.extend(context.details);
-        self.reason(kind, found.instance, format!("{}{lead}: {said}", self.title(found.instance)), details)
+        self.reason(kind, found.instance, format!("{lead}{}: {said}", self.title(found.instance)), details)
     }
 
     fn objections(&self, examination: &Examination) -> Vec<Reason> {
@@ -259,7 +259,7 @@ impl<'a> Explainer<'a> {
         for found in examination.permissions(self.scene.game.code()) {
             reasons.push(match self.rule(found.instance).built_in() {
                 Some(which) => Reason { kind: ReasonKind::Permission, ..self.built_in(which, found, examination) },
-                None => self.matched(ReasonKind::Permission, found, examination, " allows it"),
+                None => self.matched(ReasonKind::Permission, found, examination, "allowed by "),
             });
         }
         let mut exemptions: Vec<_> = examination.verdict.lifted.iter().map(|(_, by)| *by).collect();
@@ -267,12 +267,8 @@ impl<'a> Explainer<'a> {
         exemptions.dedup();
         for found in exemptions.into_iter().flat_map(|by| examination.marked(by)) {
             let RuleKind::Exemption(name) = self.rule(found.instance).kind else { continue };
-            let comma = if self.rule(found.instance).name().is_some() && self.origin(found.instance).is_some() {
-                ","
-            } else {
-                ""
-            };
-            let lead = format!("{comma} exempts it from \"{}\"", self.scene.game.schema().rule_names.name(name));
+
+            let lead = format!("exempted from \"{}\" by ", self.scene.game.schema().rule_names.name(name));
             reasons.push(self.matched(ReasonKind::Exemption, found, examination, &lead));
         }
         reasons

@@ -35,7 +35,11 @@ fn misses<'a>(scene: Scene<'a>, chain: &'a [Action]) -> Vec<Miss<'a>> {
         let mut weigh = |instance: Instance, is_dormant: bool| {
             let rule = &game.code().rules[instance.rule];
             eval.stand_for(instance);
-            let lacks = rule.about.conjuncts().iter().filter(|test| !eval.holds(test)).collect();
+            // A card with no controller has no `Owner` to test yet.
+            let is_moot = |test: &Expr| {
+                is_dormant && test.registers() & Register::OWNER.bit() != 0 && eval.get(Register::OWNER).is_empty()
+            };
+            let lacks = rule.about.conjuncts().iter().filter(|test| !eval.holds(test) && !is_moot(test)).collect();
             misses.push(Miss {
                 instance,
                 action,

@@ -74,7 +74,7 @@ impl Input {
             return Ok(None);
         }
         let line = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().to_owned();
-        // A transcript should read like a session at a terminal.
+        // A transcript should read as it would at a terminal.
         writeln!(anstream::stdout().lock(), "{prompt}{line}")?;
         Ok(Some(line))
     }
