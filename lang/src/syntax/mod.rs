@@ -1,4 +1,4 @@
-//! Text to a syntax tree: [`lexer`], then [`layout`], then the LALRPOP grammar on each sentence.
+//! Text to a syntax tree: `lexer`, then `layout`, then the LALRPOP grammar on each sentence.
 
 pub mod ast;
 mod layout;
