@@ -62,13 +62,7 @@ impl Position {
             let choices = list(legal.iter().map(|reading| format!("`{}`", self.inner.move_text(reading))), "or");
             return Err(Error::request(format!("`{action}` could be several moves"), format!("write {choices}")));
         }
-        let action = self.nearest(&readings);
-        if legal.is_empty() {
-            // A twin of a listed move is legal without being listed.
-            Some(self.explain(action, None)?)
-                .filter(|answer| !answer.legal)
-                .map_or(Ok(()), |answer| Err(Error::Illegal(answer)))?;
-        }
+        let action = self.legal_reading(&readings, None)?;
         self.play_legal(action)
     }
 
@@ -84,12 +78,8 @@ impl Position {
 
     /// The rules that leave a stalled game with no move. There are none for any other game.
     pub fn why_stalled(&mut self) -> Vec<Reason> {
-        self.stall_reasons(None)
-    }
-
-    pub(crate) fn stall_reasons(&mut self, reader: Option<Seat>) -> Vec<Reason> {
         let reasons = if let Status::Stalled(_) = self.status() {
-            self.inner.explain_stall(&mut self.solver, reader)
+            self.inner.explain_stall(&mut self.solver)
         } else {
             Vec::new()
         };
@@ -120,21 +110,8 @@ impl Position {
     /// The moves that `text` could mean. There is at least one.
     pub(crate) fn readings(&self, text: &str, asker: Option<Seat>) -> Result<Vec<Action>, Error> {
         if !is_written_in_full(text) {
-            let example = self.inner.moves().first().map(|action| {
-                format!(", as in `{}` or `{}`", self.inner.move_words(action), self.inner.move_text(action))
-            });
-            let cards = &self.inner.game().schema().cards;
-            let near = [text, text.split_once(' ').map_or("", |(_, rest)| rest)]
-                .into_iter()
-                .find_map(|part| closest(part.trim(), cards.names()));
-            let help = near.map_or_else(
-                || format!("write an operation and its arguments{}", example.unwrap_or_default()),
-                |card| format!("did you mean the card `{card}`?"),
-            );
-            let shown: String = text.trim().chars().take(80).collect();
-            return Some(self.inner.typed_readings(text))
-                .filter(|found| !found.is_empty())
-                .ok_or_else(|| Error::request(format!("`{shown}` names no move"), help));
+            let found = self.inner.typed_readings(text);
+            return if found.is_empty() { Err(self.names_no_move(text)) } else { Ok(found) };
         }
         let written = cardlaw_lang::read_move(&self.inner.game().program, text)
             .map_err(|mistakes| Error::Request(Diagnostic::all(&mistakes)))?;
@@ -147,8 +124,36 @@ impl Position {
         self.inner.readings(&written).map_err(|found| Error::request(found.message, found.help.unwrap_or_default()))
     }
 
+    fn names_no_move(&self, text: &str) -> Error {
+        let example =
+            self.inner.moves().first().map(|action| {
+                format!(", as in `{}` or `{}`", self.inner.move_words(action), self.inner.move_text(action))
+            });
+        let cards = &self.inner.game().schema().cards;
+        let near = [text, text.split_once(' ').map_or("", |(_, rest)| rest)]
+            .into_iter()
+            .find_map(|part| closest(part.trim(), cards.names()));
+        let help = near.map_or_else(
+            || format!("write an operation and its arguments{}", example.unwrap_or_default()),
+            |card| format!("did you mean the card `{card}`?"),
+        );
+        let shown: String = text.trim().chars().take(80).collect();
+        Error::request(format!("`{shown}` names no move"), help)
+    }
+
     pub(crate) fn legal_among(&self, readings: &[Action]) -> Vec<Action> {
         readings.iter().copied().filter(|reading| self.inner.moves().contains(reading)).collect()
+    }
+
+    /// The reading to play, or why none can be.
+    pub(crate) fn legal_reading(&mut self, readings: &[Action], reader: Option<Seat>) -> Result<Action, Error> {
+        let action = self.nearest(readings);
+        if self.inner.moves().contains(&action) {
+            return Ok(action);
+        }
+        // A twin of a listed move is legal without being listed.
+        let explanation = self.explain(action, reader)?;
+        if explanation.legal { Ok(action) } else { Err(Error::Illegal(explanation)) }
     }
 
     pub(crate) fn nearest(&mut self, readings: &[Action]) -> Action {

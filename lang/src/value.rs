@@ -138,16 +138,6 @@ impl Arithmetic {
         };
         i64::try_from(exact).ok().and_then(Value::from_number).ok_or(ArithmeticError::Overflow)
     }
-
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Add => "+",
-            Self::Subtract => "-",
-            Self::Multiply | Self::MultiplyDecimals => "*",
-            Self::Divide | Self::DivideDecimals => "/",
-            Self::Remainder => "%",
-        }
-    }
 }
 
 fn divide_down(left: i128, right: i128) -> Result<i128, ArithmeticError> {

@@ -25,17 +25,17 @@ pub fn rules_that_fit_no_card(game: &Game) -> impl Iterator<Item = Diagnostic> {
 fn fits_no_card(game: &Game, rule: &Rule, card: Register) -> Option<Diagnostic> {
     let (schema, sources) = (game.schema(), &game.program.sources);
     // An option may switch a rule off on purpose.
-    let reads_option =
-        |test: &Expr| test.parts().iter().any(|part| schema.options.find(sources.text(part.span)).is_some());
-    let tests = rule.about.conjuncts().iter().filter(|test| test.registers() == card.bit() && !reads_option(test));
+    let tests = rule
+        .about
+        .conjuncts()
+        .iter()
+        .filter(|test| test.registers() == card.bit() && !schema.reads_option(sources, test));
     let printed: Vec<(&Expr, Vec<Value>)> =
         tests.filter_map(|test| Some((test, printed_values(game, test, card)?))).collect();
     let fits = |item: usize| printed.iter().all(|(_, values)| values[item] == Value::TRUE);
     (!(0..schema.items.len()).any(fits)).then(|| {
         let conditions = list(printed.iter().map(|(test, _)| format!("`{}`", sources.quote(test.span))), "and");
-        let headline =
-            if rule.timing().is_some() { "nothing can raise this event" } else { "this rule can never match" };
-        Diagnostic::warning(rule.span, format!("{headline}: no card fits {conditions}"))
+        rule.never_matches(&format!("no card fits {conditions}"))
             .help("change the condition, or add a card that fits it")
     })
 }

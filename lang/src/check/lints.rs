@@ -115,9 +115,7 @@ impl Lints<'_> {
     fn rule(&self, rule: &Rule) -> Option<Diagnostic> {
         let (cause, help) =
             self.never_raised(rule).or_else(|| self.misdirected(rule)).or_else(|| self.contradiction(rule))?;
-        let headline =
-            if rule.timing().is_some() { "nothing can raise this event" } else { "this rule can never match" };
-        Some(Diagnostic::warning(rule.span, format!("{headline}: {cause}")).help(help))
+        Some(rule.never_matches(&cause).help(help))
     }
 
     fn never_raised(&self, rule: &Rule) -> Option<(String, String)> {
@@ -159,8 +157,7 @@ impl Lints<'_> {
         let quote = |test: &Expr| self.sources.quote(test.span);
         let mend = |cause: String| Some((cause, "change the condition, or remove the sentence".to_owned()));
         // An option may switch a rule off on purpose.
-        let reads_option =
-            |test: &Expr| test.parts().iter().any(|part| self.schema.options.find(&quote(part)).is_some());
+        let reads_option = |test: &Expr| self.schema.reads_option(self.sources, test);
         for (at, test) in tests.iter().enumerate().filter(|(_, test)| !reads_option(test)) {
             if fold(test) == Some(Value::FALSE) {
                 return mend(format!("`{}` is never true", quote(test)));

@@ -1,9 +1,11 @@
 //! Types, zones and values, written as a designer would write them.
 
+use super::expr::Expr;
 use super::schema::{Parameter, Schema};
 use super::types::{Sort, Type};
 use crate::english;
 use crate::ids::*;
+use crate::source::SourceMap;
 use crate::value::{Value, show_decimal};
 
 impl std::fmt::Display for Seat {
@@ -70,6 +72,15 @@ impl Schema {
             None => "State.General".to_owned(),
         };
         format!("{start}.{}", self.zone_names(self.zones[zone].kind).join("."))
+    }
+
+    /// Whether a value is written as an option's name. Options become constants at load, so only the source can tell.
+    pub fn is_option(&self, sources: &SourceMap, value: &Expr) -> bool {
+        self.options.find(sources.text(value.span)).is_some()
+    }
+
+    pub fn reads_option(&self, sources: &SourceMap, value: &Expr) -> bool {
+        value.parts().iter().any(|part| self.is_option(sources, part))
     }
 
     pub fn item_name(&self, item: ItemId) -> &str {

@@ -1,6 +1,7 @@
 //! Rules and triggers.
 
 use super::expr::{Expr, Template, Variable};
+use crate::diagnostic::Diagnostic;
 use crate::ids::*;
 use crate::source::Span;
 pub use crate::syntax::ast::{Cause, Timing};
@@ -113,6 +114,13 @@ impl Rule {
     #[inline]
     pub fn timing(&self) -> Option<Timing> {
         if let RuleKind::Trigger(timing, _) = self.kind { Some(timing) } else { None }
+    }
+
+    /// The warning that this rule has no effect.
+    pub fn never_matches(&self, cause: &str) -> Diagnostic {
+        let headline =
+            if self.timing().is_some() { "nothing can raise this event" } else { "this rule can never match" };
+        Diagnostic::warning(self.span, format!("{headline}: {cause}"))
     }
 
     /// The innermost name.

@@ -303,7 +303,7 @@ impl<'a> Eval<'a> {
     }
 }
 
-fn is_of(schema: &Schema, value: Value, sort: Sort) -> bool {
+pub fn is_of(schema: &Schema, value: Value, sort: Sort) -> bool {
     match sort {
         Sort::Number | Sort::Decimal => value.number().is_some(),
         Sort::Text | Sort::ZoneName => value.text().is_some(),

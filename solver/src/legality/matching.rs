@@ -110,7 +110,7 @@ impl Scene<'_> {
 
     /// Which of [`MOVE_FAULTS`] a `Move` has. One of no card has none.
     #[inline]
-    pub fn move_faults(self, action: &Action) -> [bool; 3] {
+    fn move_faults(self, action: &Action) -> [bool; 3] {
         let (schema, [source, destination]) =
             (self.game.schema(), [SOURCE, DESTINATION].map(|at| action.arguments[at].zone()));
         action.moved().map_or([false; 3], |card| {

@@ -18,7 +18,7 @@ impl Machine<'_> {
             && self.state.world.phase() != StateId::END
         {
             self.state.waiting.clear();
-            self.force_end(self.state.world.active().into(), Lineage::default());
+            self.force_end();
         } else if let Some(firing) = self.state.waiting.pop_front() {
             self.fire(firing);
         } else if self.state.world.phase() == StateId::END {
@@ -38,12 +38,8 @@ impl Machine<'_> {
         let game = self.game;
         for exit in game.exits(self.state.world.phase()) {
             if exit.when.as_ref().is_some_and(|when| scene!(self).eval().holds(when)) {
-                let transition =
-                    Action::new(OperationId::TRANSITION, &[self.state.world.active().into(), exit.to.into()]);
                 let is_blocked = self.count_step(exit.span)
-                    && self
-                        .start(Operation::new(transition, Cause::Effect, Lineage::default()))
-                        .is_some_and(|outcome| !outcome.done);
+                    && self.start(self.unasked_transition(exit.to)).is_some_and(|outcome| !outcome.done);
                 if !is_blocked {
                     return true;
                 }
@@ -81,9 +77,14 @@ impl Machine<'_> {
     }
 
     /// Goes to `End` past every rule and replacement. Its `after` triggers still run.
-    fn force_end(&mut self, player: Value, lineage: Lineage) {
-        let transition = Action::new(OperationId::TRANSITION, &[player, StateId::END.into()]);
-        self.act(&mut Operation::new(transition, Cause::Effect, lineage));
+    fn force_end(&mut self) {
+        self.act(&mut self.unasked_transition(StateId::END));
+    }
+
+    /// A transition that the game makes itself, on behalf of the active player.
+    fn unasked_transition(&self, to: StateId) -> Operation {
+        let transition = Action::new(OperationId::TRANSITION, &[self.state.world.active().into(), to.into()]);
+        Operation::new(transition, Cause::Effect, Lineage::default())
     }
 
     /// With no winner yet, the best score wins.

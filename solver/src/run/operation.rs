@@ -158,9 +158,8 @@ impl Machine<'_> {
 
     /// Starts the first `instead of` trigger that did not itself lead to this operation.
     fn replace(&mut self, operation: &mut Operation) -> bool {
-        let firings = self.triggers_of(operation, Role::Instead).into_iter();
-        let Some(firing) = { firings }.find(|firing| !self.state.is_led_to_by(operation.lineage, firing.instance))
-        else {
+        let mut firings = self.triggers_of(operation, Role::Instead).into_iter();
+        let Some(firing) = firings.find(|firing| !self.state.is_led_to_by(operation.lineage, firing.instance)) else {
             return false;
         };
         let game = self.game;
@@ -173,10 +172,10 @@ impl Machine<'_> {
     }
 
     fn run_before(&mut self, operation: &mut Operation) -> bool {
-        let Some(mut firings) = Some(self.triggers_of(operation, Role::Before)).filter(|firings| !firings.is_empty())
-        else {
+        let mut firings = self.triggers_of(operation, Role::Before);
+        if firings.is_empty() {
             return false;
-        };
+        }
         firings.retain(|firing| self.claim(firing));
         // The last to be pushed runs first.
         firings.into_iter().rev().for_each(|firing| self.fire(Firing { lineage: operation.lineage, ..firing }));

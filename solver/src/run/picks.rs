@@ -13,7 +13,7 @@ use super::effect::Next;
 use super::series::as_count;
 use super::{Asking, Frame, Machine, Operation, Outcome, Progress, Question, State, Task, scene};
 use crate::action::Action;
-use crate::eval::{Eval, Scene};
+use crate::eval::{Eval, Scene, is_of};
 use crate::legality::Scrutiny;
 use crate::log::Entry;
 
@@ -142,9 +142,7 @@ impl State {
         };
         let Selection { among, element, condition, .. } = &pick.selection;
         let is_among = eval.is_among(value, among);
-        let is_alike = is_among
-            || eval
-                .holds(&Expr::constant(value, Type::ANY, among.span).unary(Unary::IsOf(among.ty.sort), Type::BOOLEAN));
+        let is_alike = is_among || is_of(scene.game.schema(), value, among.ty.sort);
         eval.set(*element, value);
         let objections = [
             (BuiltIn::OutsidePick, !is_among),

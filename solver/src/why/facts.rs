@@ -5,7 +5,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Order, Value};
 
-use crate::eval::Eval;
+use crate::eval::{Eval, is_of};
 use crate::words::Reader;
 
 /// How far an explanation follows formulas and relations into one another.
@@ -206,9 +206,7 @@ impl<'a> Narrator<'a> {
 
     /// Why `value`, which the reader called `name`, is not an element of `among`.
     pub fn absence(&self, value: Value, name: &str, among: &Expr) -> Account {
-        let is_alike = self
-            .eval
-            .holds(&Expr::constant(value, Type::ANY, among.span).unary(Unary::IsOf(among.ty.sort), Type::BOOLEAN));
+        let is_alike = is_of(self.schema(), value, among.ty.sort);
         match &among.kind {
             _ if !is_alike => {
                 Account::of(format!("{name} is not {}", self.schema().describe_type(among.ty.sort.one())))

@@ -95,7 +95,7 @@ impl Position {
     }
 
     /// Why the deciding player has no move: each rule that stops a permitted one, or else the nearest permissions.
-    pub fn explain_stall(&self, solver: &mut Solver, seat: Option<Seat>) -> Vec<Reason> {
+    pub fn explain_stall(&self, solver: &mut Solver) -> Vec<Reason> {
         let mut attempts = solver.permitted_examples(self.scene(&Meter::default()), self.state.question.as_ref());
         if attempts.is_empty() {
             attempts.extend(
@@ -109,7 +109,7 @@ impl Position {
         let mut reasons: Vec<Reason> = Vec::new();
         for action in attempts {
             for mut reason in
-                self.explain(solver, action, seat).map(|explanation| explanation.reasons).unwrap_or_default()
+                self.explain(solver, action, None).map(|explanation| explanation.reasons).unwrap_or_default()
             {
                 if !reasons
                     .iter()

@@ -20,7 +20,7 @@ impl Narrator<'_> {
     pub fn is_literal(&self, value: &Expr) -> bool {
         let value = as_written(value);
         matches!(value.kind, ExprKind::Constant(_) | ExprKind::Global(Global::Seat(_)))
-            && self.schema().options.find(&self.quote(value)).is_none()
+            && !self.schema().is_option(&self.eval.scene.game.program.sources, value)
     }
 
     /// Whether working it out reads a card that the reader cannot see.

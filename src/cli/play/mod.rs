@@ -204,14 +204,9 @@ impl Session<'_> {
 
     fn attempt(&mut self, text: &str, seat: Seat, moves: &[Action]) -> Result<Reply, Error> {
         let readings = self.readings(text, moves)?;
-        match self.position.legal_among(&readings)[..] {
-            [only] => Ok(Reply::Move(only)),
-            [_, ..] => Ok(Reply::Which(text.to_owned())),
-            [] => {
-                let nearest = self.position.nearest(&readings);
-                let explanation = self.position.explain(nearest, Some(seat))?;
-                if explanation.legal { Ok(Reply::Move(nearest)) } else { Err(Error::Illegal(explanation)) }
-            }
+        if self.position.legal_among(&readings).len() > 1 {
+            return Ok(Reply::Which(text.to_owned()));
         }
+        self.position.legal_reading(&readings, Some(seat)).map(Reply::Move)
     }
 }
