@@ -25,6 +25,11 @@ pub enum Error {
     Fault(Box<Diagnostic>),
 }
 
+/// The start of something that a user sent, to quote back at them.
+pub fn excerpt(text: &str) -> String {
+    text.trim().chars().filter(|letter| !letter.is_control()).take(80).collect()
+}
+
 fn in_full(diagnostics: &[Diagnostic]) -> String {
     diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n")
 }
@@ -92,6 +97,19 @@ impl Error {
 
     pub(crate) fn fault(fault: &lang::Diagnostic, sources: &SourceMap) -> Error {
         Error::Fault(Box::new(Diagnostic::new(fault, sources)))
+    }
+
+    /// In one line.
+    pub(crate) fn headline(&self) -> String {
+        match self {
+            Error::Mistakes(all) | Error::Request(all) => all
+                .iter()
+                .find(|one| one.severity == Severity::Error)
+                .map(|one| one.message.clone())
+                .unwrap_or_default(),
+            Error::Illegal(explanation) => format!("{} is not allowed", explanation.text),
+            Error::Fault(fault) => fault.message.clone(),
+        }
     }
 
     /// With colour codes.

@@ -32,7 +32,11 @@ impl Sources for Files {
     }
 
     fn bundle_names(&self) -> Vec<String> {
-        BUNDLES.files().filter_map(|file| Some(file.path().to_str()?.strip_suffix(".law")?.to_owned())).collect()
+        let names = BUNDLES.files().filter_map(|file| file.path().to_str()?.strip_suffix(".law"));
+        // The bundles' own scenarios are in `NAME.test.law`.
+        let mut names: Vec<String> = names.filter(|name| !name.contains('.')).map(str::to_owned).collect();
+        names.sort();
+        names
     }
 }
 
@@ -50,22 +54,27 @@ fn example_file(path: &Path) -> Option<SourceFile> {
 }
 
 fn disk_file(path: &Path, is_named_by_user: bool) -> Result<SourceFile, String> {
+    let text = read_text(path, limits::FILE_BYTES)?;
+    let full = fs::canonicalize(path).map_err(|error| error.to_string())?;
+    let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
+    let name = if is_named_by_user { path } else { full.strip_prefix(here).unwrap_or(&full) };
+    Ok(SourceFile { key: full.to_string_lossy().into_owned(), name: name.display().to_string(), text: text.into() })
+}
+
+/// The error finishes the sentence "cannot read the file: …".
+pub fn read_text(path: &Path, most_bytes: usize) -> Result<String, String> {
     let explain = |error: std::io::Error| match error.kind() {
         std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
         _ => error.to_string(),
     };
-    let full = fs::canonicalize(path).map_err(explain)?;
-    let metadata = fs::metadata(&full).map_err(explain)?;
+    let metadata = fs::metadata(path).map_err(explain)?;
     if !metadata.is_file() {
         return Err("it is not a file".to_owned());
     }
-    if metadata.len() > limits::FILE_BYTES as u64 {
-        return Err(format!("it is larger than {} MiB", limits::FILE_BYTES >> 20));
+    if metadata.len() > most_bytes as u64 {
+        return Err(format!("it is larger than {} MiB", most_bytes >> 20));
     }
-    let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
-    let name = if is_named_by_user { path } else { full.strip_prefix(here).unwrap_or(&full) };
-    let text = decode(&fs::read(&full).map_err(explain)?)?;
-    Ok(SourceFile { key: full.to_string_lossy().into_owned(), name: name.display().to_string(), text: text.into() })
+    decode(&fs::read(path).map_err(explain)?)
 }
 
 /// UTF-8, UTF-16 with its mark, or else Windows-1252. Lines come out ending in `\n`.
@@ -76,6 +85,15 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
         return Err("it is not text; save it as UTF-8".to_owned());
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// A bundle laid over the game at `root`: the path as given, or else that of a file beside the game.
+pub fn bundle_path(bundle: &str, root: &str) -> String {
+    let beside = |name: &str| Path::new(root).with_file_name(name).display().to_string();
+    let with_ending = format!("{bundle}.law");
+    let places = [bundle.to_owned(), with_ending.clone(), beside(bundle), beside(&with_ending)];
+    let is_standard = bundle.starts_with("std.") && !bundle.ends_with(".law");
+    places.into_iter().find(|path| !is_standard && Files.file(path, None).is_ok()).unwrap_or_else(|| bundle.to_owned())
 }
 
 pub fn example_names() -> Vec<&'static str> {

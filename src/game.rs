@@ -5,16 +5,32 @@ use std::sync::Arc;
 
 use cardlaw_lang::Request;
 use cardlaw_lang::english::{count, suggest};
-use cardlaw_lang::source::SourceMap;
-use cardlaw_solver::{self as solver, Solver};
+use cardlaw_lang::ids::CardId;
+use cardlaw_lang::source::{SourceMap, Sources};
+use cardlaw_solver::{self as solver, Setup, Solver, run_scenario};
 
-use crate::error::{Diagnostic, Error};
-use crate::files::{Files, Target, example_names};
+use crate::error::{Diagnostic, Error, excerpt};
+use crate::files::{Files, Target, bundle_path, example_names};
 use crate::position::Position;
+use crate::save::{Recorder, Rulebook};
 
 /// A checked game. It is cheap to clone, and can be shared between threads.
 #[derive(Clone, Debug)]
-pub struct Game(pub(crate) Arc<solver::Game>);
+pub struct Game {
+    pub(crate) inner: Arc<solver::Game>,
+    pub(crate) rulebook: Arc<Rulebook>,
+}
+
+/// With the rules and the moves, this fixes a game.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    pub players: usize,
+    pub seed: u64,
+    /// The names of the cards that the first shuffle puts on top.
+    pub deck: Vec<String>,
+    /// The game starts where this one ends, and the rest is not used.
+    pub scenario: Option<String>,
+}
 
 /// Changes to a game as it loads.
 ///
@@ -37,7 +53,7 @@ impl Options {
         self
     }
 
-    /// Lays a bundle over the game: a path, or a standard one such as `std.hands`.
+    /// Lays a bundle over the game: a path, a file beside the game, or a standard one such as `std.hands`.
     #[must_use]
     pub fn with(mut self, bundle: &str) -> Self {
         self.request.bundles.push(bundle.to_owned());
@@ -50,6 +66,15 @@ pub fn find(game: &str) -> Result<Target, Error> {
         let help = suggest(game, example_names(), "or give a `.law` file, or a folder with `game.law`");
         Error::request(format!("`{game}` is no file, folder or built-in example"), help)
     })
+}
+
+pub fn no_such_scenario<'a>(name: &str, games: impl IntoIterator<Item = &'a Game>) -> Error {
+    let known: Vec<&str> =
+        games.into_iter().flat_map(|game| &game.inner.code().scenarios).map(|scenario| &*scenario.name).collect();
+    Error::request(
+        format!("there is no scenario called \"{name}\""),
+        suggest(name, known, "`scenario \"Name\":` declares one"),
+    )
 }
 
 impl Game {
@@ -69,8 +94,14 @@ impl Game {
     }
 
     pub(crate) fn load_file(root: &str, options: &Options) -> Result<Game, Error> {
-        let request = Request { root: root.to_owned(), ..options.request.clone() };
-        cardlaw_lang::load(&Files, &request).and_then(solver::Game::new).map(Game).map_err(|mistakes| {
+        let bundles = options.request.bundles.iter().map(|bundle| bundle_path(bundle, root)).collect();
+        Game::read(&Files, &Request { root: root.to_owned(), bundles, ..options.request.clone() })
+    }
+
+    pub(crate) fn read(sources: &dyn Sources, request: &Request) -> Result<Game, Error> {
+        let recorder = Recorder::new(sources);
+        let loaded = cardlaw_lang::load(&recorder, request).and_then(solver::Game::new);
+        loaded.map(|inner| Game { inner, rulebook: Arc::new(recorder.finish(request)) }).map_err(|mistakes| {
             // A mistake with no place is in what was asked for, and not in a file.
             let is_in_request = mistakes.diagnostics.iter().any(|found| found.span.is_none() && found.is_error());
             (if is_in_request { Error::Request } else { Error::Mistakes })(Diagnostic::all(&mistakes))
@@ -79,24 +110,70 @@ impl Game {
 
     /// The name in `define game`.
     pub fn name(&self) -> &str {
-        &self.0.schema().title
+        &self.inner.schema().title
     }
 
     /// How many can play.
     pub fn players(&self) -> RangeInclusive<usize> {
-        self.0.schema().fewest_players..=self.0.schema().most_players
+        self.inner.schema().fewest_players..=self.inner.schema().most_players
     }
 
     /// Sentences that are well formed, but probably not what was meant.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.0.warnings().iter().map(|warning| Diagnostic::new(warning, self.sources())).collect()
+        self.inner.warnings().iter().map(|warning| Diagnostic::new(warning, self.sources())).collect()
     }
 
     /// Sets the game up and runs it to its first decision. One seed and one series of moves always give one game.
     pub fn start(&self, players: usize, seed: u64) -> Result<Position, Error> {
+        self.start_with_deck(players, seed, &[])
+    }
+
+    /// Like [`Game::start`], but the game's first shuffle puts these cards on top, the first uppermost.
+    pub fn start_with_deck(&self, players: usize, seed: u64, deck: &[&str]) -> Result<Position, Error> {
+        self.begin(Start { players, seed, deck: deck.iter().map(|&card| card.to_owned()).collect(), scenario: None })
+    }
+
+    pub(crate) fn begin(&self, start: Start) -> Result<Position, Error> {
         let mut solver = Solver::default();
-        let inner = solver::Position::start(&self.0, self.seats(Some(players))?, seed, true, &mut solver);
-        Position { inner, solver }.unless_failed()
+        let inner = match &start.scenario {
+            Some(name) => {
+                let scenario = self.inner.code().scenarios.iter().find(|scenario| scenario.name == *name);
+                let scenario = scenario.ok_or_else(|| no_such_scenario(name, [self]))?;
+                run_scenario(&self.inner, scenario, &mut solver)
+                    .map_err(|failure| Error::Request(vec![Diagnostic::new(&failure, self.sources())]))?
+            }
+            None => {
+                let setup = Setup {
+                    players: self.seats(Some(start.players))?,
+                    seed: start.seed,
+                    deck: self.deck(&start.deck)?,
+                    keeps_log: true,
+                };
+                solver::Position::start(&self.inner, &setup, &mut solver)
+            }
+        };
+        Position::new(self, Start { players: inner.players(), ..start }, inner, solver).unless_failed()
+    }
+
+    fn deck(&self, names: &[String]) -> Result<Vec<CardId>, Error> {
+        let cards = &self.inner.schema().cards;
+        let mut used = vec![0; cards.len()];
+        let card = |name: &String| {
+            let card = cards.find(name).ok_or_else(|| {
+                Error::request(
+                    format!("this game has no card called \"{}\"", excerpt(name)),
+                    suggest(name, cards.names(), "write it as its `Name:` does"),
+                )
+            })?;
+            used[card.index()] += 1;
+            (used[card.index()] <= cards[card].copies || cards[card].is_created).then_some(card).ok_or_else(|| {
+                Error::request(
+                    format!("the game has only {} called \"{name}\"", count(cards[card].copies, "card")),
+                    "name each copy once",
+                )
+            })
+        };
+        names.iter().map(card).collect()
     }
 
     /// The number of players, which is the fewest unless it is given.
@@ -110,6 +187,6 @@ impl Game {
     }
 
     pub(crate) fn sources(&self) -> &SourceMap {
-        &self.0.program.sources
+        &self.inner.program.sources
     }
 }

@@ -13,6 +13,11 @@
 //!
 //! let first = position.legal_moves().remove(0);
 //! position.play(&first.text)?;
+//!
+//! let mut fork = cardlaw::Position::load(&position.save())?;
+//! assert_eq!(fork.view(0)?, position.view(0)?);
+//! assert!(fork.undo());
+//! assert_eq!(fork.legal_moves()[0], first);
 //! # Ok::<(), cardlaw::Error>(())
 //! ```
 #![warn(missing_docs)]
@@ -23,6 +28,9 @@ mod error;
 mod files;
 mod game;
 mod position;
+mod reading;
+mod save;
+mod view;
 
 pub use answers::{Explanation, Move, Reason};
 #[doc(hidden)]

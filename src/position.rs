@@ -1,19 +1,30 @@
 //! Playing a game.
 
-use cardlaw_lang::english::{closest, list};
+use std::sync::Arc;
+
 use cardlaw_lang::ids::Seat;
 use cardlaw_lang::source::SourceMap;
-use cardlaw_solver::{self as solver, Action, Solver};
+use cardlaw_solver::{self as solver, Action, Checkpoint, Solver};
 
 use crate::answers::{Explanation, Move, Reason};
-use crate::error::{Diagnostic, Error};
+use crate::error::Error;
+use crate::game::{Game, Start};
 
 /// A game in progress. A clone is an independent fork, even in the middle of an effect.
 #[derive(Clone, Debug)]
 pub struct Position {
     pub(crate) inner: solver::Position,
     pub(crate) solver: Solver,
+    pub(crate) game: Game,
+    pub(crate) start: Start,
+    /// Each move with its text as it was then.
+    pub(crate) played: Vec<(Action, String)>,
+    /// The position before the first move, and after every [`CHECKPOINT_GAP`] more.
+    checkpoints: Vec<Arc<Checkpoint>>,
 }
+
+/// Undo goes back to a checkpoint and plays forward, at most this many moves.
+const CHECKPOINT_GAP: usize = 16;
 
 /// How a game stands. Seats are counted from 0, so `P1` is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +41,11 @@ pub enum Status {
 }
 
 impl Position {
+    pub(crate) fn new(game: &Game, start: Start, inner: solver::Position, solver: Solver) -> Position {
+        let checkpoints = vec![Arc::new(inner.checkpoint())];
+        Position { inner, solver, game: game.clone(), start, played: Vec::new(), checkpoints }
+    }
+
     /// Who decides, or how the game ended.
     pub fn status(&self) -> Status {
         match self.inner.status() {
@@ -42,28 +58,30 @@ impl Position {
 
     /// In a stable order. Copies of a card that nothing tells apart give one move.
     pub fn legal_moves(&self) -> Vec<Move> {
-        self.inner.moves().iter().map(|action| Move::new(&self.inner, action)).collect()
+        self.inner.shown_moves().iter().map(|action| Move::new(&self.inner, action)).collect()
     }
 
     /// Why a move is legal or not, with nothing hidden.
     ///
     /// The move is written in full, as `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`, or loosely, as `play oak arm`.
     pub fn why(&mut self, action: &str) -> Result<Explanation, Error> {
-        let readings = self.readings(action, None)?;
-        let action = self.nearest(&readings);
-        self.explain(action, None)
+        self.why_for(action, None)
+    }
+
+    /// The same in words that one seat may read: nothing in them depends on what is hidden from it. A seat cannot ask
+    /// about a move that another is deciding, since even the verdict could give away a card.
+    pub fn why_as(&mut self, seat: usize, action: &str) -> Result<Explanation, Error> {
+        self.why_for(action, Some(self.seat(seat)?))
     }
 
     /// Makes a move, written as for [`Position::why`], and runs on to the next decision.
     pub fn play(&mut self, action: &str) -> Result<(), Error> {
-        let readings = self.readings(action, None)?;
-        let legal = self.legal_among(&readings);
-        if legal.len() > 1 && !is_written_in_full(action) {
-            let choices = list(legal.iter().map(|reading| format!("`{}`", self.inner.move_text(reading))), "or");
-            return Err(Error::request(format!("`{action}` could be several moves"), format!("write {choices}")));
-        }
-        let action = self.legal_reading(&readings, None)?;
-        self.play_legal(action)
+        self.play_as(action, None)
+    }
+
+    /// Takes back the last move, and gives whether there was one. Everything is as it was, the shuffles to come too.
+    pub fn undo(&mut self) -> bool {
+        self.moves_made().checked_sub(1).map(|kept| self.go_back_to(kept)).is_some()
     }
 
     /// Each seat's `Score`.
@@ -90,7 +108,7 @@ impl Position {
         &self.inner.game().program.sources
     }
 
-    fn fault(&self) -> Result<(), Error> {
+    pub(crate) fn fault(&self) -> Result<(), Error> {
         if let solver::Status::Failed(fault) = self.inner.status() {
             Err(Error::fault(fault, self.sources()))
         } else {
@@ -103,76 +121,38 @@ impl Position {
     }
 
     pub(crate) fn play_legal(&mut self, action: Action) -> Result<(), Error> {
+        self.played.push((action, self.inner.move_text(&action)));
         self.inner.play(&mut self.solver, action);
+        if self.played.len().is_multiple_of(CHECKPOINT_GAP) {
+            self.checkpoints.push(Arc::new(self.inner.checkpoint()));
+        }
         self.fault()
     }
 
-    /// The moves that `text` could mean. There is at least one.
-    pub(crate) fn readings(&self, text: &str, asker: Option<Seat>) -> Result<Vec<Action>, Error> {
-        if !is_written_in_full(text) {
-            let found = self.inner.typed_readings(text);
-            return if found.is_empty() { Err(self.names_no_move(text)) } else { Ok(found) };
-        }
-        let written = cardlaw_lang::read_move(&self.inner.game().program, text)
-            .map_err(|mistakes| Error::Request(Diagnostic::all(&mistakes)))?;
-        if asker.is_some_and(|seat| !self.inner.is_open_to(&written, seat)) {
-            return Err(Error::request(
-                "working this move out could give away a hidden card",
-                "name the card, and no zone that you cannot see",
-            ));
-        }
-        self.inner.readings(&written).map_err(|found| Error::request(found.message, found.help.unwrap_or_default()))
+    pub(crate) fn moves_made(&self) -> usize {
+        self.played.len()
     }
 
-    fn names_no_move(&self, text: &str) -> Error {
-        let example =
-            self.inner.moves().first().map(|action| {
-                format!(", as in `{}` or `{}`", self.inner.move_words(action), self.inner.move_text(action))
-            });
-        let cards = &self.inner.game().schema().cards;
-        let near = [text, text.split_once(' ').map_or("", |(_, rest)| rest)]
-            .into_iter()
-            .find_map(|part| closest(part.trim(), cards.names()));
-        let help = near.map_or_else(
-            || format!("write an operation and its arguments{}", example.unwrap_or_default()),
-            |card| format!("did you mean the card `{card}`?"),
-        );
-        let shown: String = text.trim().chars().take(80).collect();
-        Error::request(format!("`{shown}` names no move"), help)
+    /// Takes back all but the first `kept` moves.
+    pub(crate) fn go_back_to(&mut self, kept: usize) {
+        let last = kept / CHECKPOINT_GAP;
+        self.played.truncate(kept);
+        self.checkpoints.truncate(last + 1);
+        self.inner.restore(&self.checkpoints[last]);
+        self.played[last * CHECKPOINT_GAP..].iter().for_each(|(action, _)| self.inner.play(&mut self.solver, *action));
     }
 
-    pub(crate) fn legal_among(&self, readings: &[Action]) -> Vec<Action> {
-        readings.iter().copied().filter(|reading| self.inner.moves().contains(reading)).collect()
+    pub(crate) fn deciding(&self) -> Option<Seat> {
+        if let solver::Status::Deciding(seat) = self.inner.status() { Some(seat) } else { None }
     }
 
-    /// The reading to play, or why none can be.
-    pub(crate) fn legal_reading(&mut self, readings: &[Action], reader: Option<Seat>) -> Result<Action, Error> {
-        let action = self.nearest(readings);
-        if self.inner.moves().contains(&action) {
-            return Ok(action);
-        }
-        // A twin of a listed move is legal without being listed.
-        let explanation = self.explain(action, reader)?;
-        if explanation.legal { Ok(action) } else { Err(Error::Illegal(explanation)) }
+    pub(crate) fn seat(&self, seat: usize) -> Result<Seat, Error> {
+        let players = self.inner.players();
+        (seat < players).then(|| Seat::at(seat)).ok_or_else(|| {
+            Error::request(
+                format!("this game has no seat P{}", seat.saturating_add(1)),
+                format!("its seats run from P1 to P{players}"),
+            )
+        })
     }
-
-    pub(crate) fn nearest(&mut self, readings: &[Action]) -> Action {
-        self.inner.nearest(&mut self.solver, readings).unwrap_or_default()
-    }
-
-    pub(crate) fn explain(&mut self, action: Action, reader: Option<Seat>) -> Result<Explanation, Error> {
-        let answer = self
-            .inner
-            .explain(&mut self.solver, action, reader)
-            .map_err(|fault| Error::fault(&fault, self.sources()))?;
-        let reasons = answer.reasons.iter().map(|reason| Reason::new(reason, self.sources())).collect();
-        Ok(Explanation { text: self.inner.move_text(&action), legal: answer.legal, reasons })
-    }
-}
-
-/// `Name(…`, as opposed to words.
-fn is_written_in_full(text: &str) -> bool {
-    text.trim_start()
-        .split_once('(')
-        .is_some_and(|(name, _)| name.starts_with(char::is_uppercase) && !name.trim_end().contains(' '))
 }

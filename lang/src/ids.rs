@@ -14,7 +14,7 @@ pub trait Id: Copy {
 }
 
 macro_rules! ids {
-    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+    ($($(#[$doc:meta])* $name:ident $(& $mask:expr)?,)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub u32);
@@ -27,7 +27,7 @@ macro_rules! ids {
 
             #[inline]
             pub const fn index(self) -> usize {
-                self.0 as usize
+                (self.0 $(& $mask)?) as usize
             }
         }
 
@@ -59,8 +59,8 @@ ids! {
     KindId,
     /// One `Card:` block, with all its copies.
     CardId,
-    /// One copy of a card.
-    ItemId,
+    /// One copy of a card. The id of one that was created in play also says which card it is.
+    ItemId & ((1 << ItemId::INDEX_BITS) - 1),
     /// A player, counted from 0.
     Seat,
     PropertyId,
@@ -81,6 +81,22 @@ ids! {
     BodyId,
     /// One pattern whose events are counted.
     CounterId,
+}
+
+impl ItemId {
+    const INDEX_BITS: u32 = 17;
+    /// How many different cards a game can create.
+    pub const CREATABLE: usize = (1 << (u32::BITS - Self::INDEX_BITS)) - 1;
+
+    /// The item at `index`, made from the card at this place among those that the game creates.
+    pub fn created(index: usize, creatable: usize) -> ItemId {
+        ItemId((creatable as u32 + 1) << Self::INDEX_BITS | index as u32)
+    }
+
+    #[inline]
+    pub fn creatable(self) -> Option<usize> {
+        (self.0 >> Self::INDEX_BITS).checked_sub(1).map(|place| place as usize)
+    }
 }
 
 /// A vector indexed by one kind of id.

@@ -9,7 +9,7 @@ pub const OPERATORS: usize = 1_000;
 /// Values within values.
 pub const EXPRESSION_DEPTH: usize = 100;
 pub const PLAYERS: usize = 32;
-/// Items in a game, copies included.
+/// Items in a game, with copies and those created in play.
 pub const ITEMS: usize = 100_000;
 pub const PARAMETERS: usize = 6;
 /// Names in one clause of a relation, or in one query.

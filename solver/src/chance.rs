@@ -31,6 +31,20 @@ impl Chance {
         }
     }
 
+    /// A number from `low` to `high`, both included. One beyond 32 bits is drawn by rejection from 64.
+    pub fn between(&mut self, low: i64, high: i64) -> i64 {
+        let span = high.abs_diff(low);
+        if span < u64::from(u32::MAX) {
+            return low + self.below(span as usize + 1) as i64;
+        }
+        loop {
+            let drawn = self.0.next_u64() >> span.leading_zeros();
+            if drawn <= span {
+                return low.wrapping_add_unsigned(drawn);
+            }
+        }
+    }
+
     pub fn shuffle<T>(&mut self, elements: &mut [T]) {
         for last in (1..elements.len()).rev() {
             elements.swap(last, self.below(last + 1));

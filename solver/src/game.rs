@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::{Code, Program, Schema};
+use cardlaw_lang::program::{Card, Code, Program, Schema};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::in_force::RuleIndex;
 use crate::legality::Offers;
 use crate::relations::Derived;
-use crate::world::{Storage, World};
+use crate::world::{NARROW, Storage, World};
 
 /// Immutable, and shared by every position and thread.
 #[derive(Debug)]
@@ -25,6 +25,8 @@ pub struct Game {
     /// Before set-up: every card in `Input.Deck`.
     pub(crate) blank: World,
     pub(crate) has_copies: bool,
+    /// Whether every card has a lane of its own, all game long.
+    pub(crate) is_narrow: bool,
 }
 
 impl Game {
@@ -42,8 +44,10 @@ impl Game {
         let storage = Storage::new(&program);
         let blank = World::blank(&program, &storage);
         let (rules, derived) = (RuleIndex::new(&program), Derived::new(&program));
-        let has_copies = schema.cards.len() < schema.items.len();
-        let mut game = Game { program, storage, rules, derived, offers: Offers::default(), phases, blank, has_copies };
+        let has_copies = schema.cards.values().any(Card::has_copies);
+        let is_narrow = schema.items.len() <= NARROW && schema.creatable.is_empty();
+        let mut game =
+            Game { program, storage, rules, derived, offers: Offers::default(), phases, blank, has_copies, is_narrow };
         if let Err(fault) = game.solve_fixed_types() {
             return Err(cardlaw_lang::Mistakes { diagnostics: vec![fault], sources: game.program.sources });
         }

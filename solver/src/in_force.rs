@@ -50,7 +50,7 @@ pub struct Instance {
 #[derive(Debug, Default)]
 pub struct Shelf {
     game: Vec<RuleId>,
-    anywhere: Vec<(ItemId, RuleId)>,
+    anywhere: Vec<(CardId, RuleId)>,
     on_cards: bool,
     /// Whether some card has one that applies to the card itself wherever it is.
     pub about_own_card: bool,
@@ -82,9 +82,7 @@ impl RuleIndex {
             shelf.is_used = true;
             match rule.home {
                 Home::BuiltIn(_) | Home::Game => shelf.game.push(id),
-                Home::Card(card, Reach::Anywhere) => {
-                    shelf.anywhere.extend(schema.cards[card].items().map(|item| (item, id)))
-                }
+                Home::Card(card, Reach::Anywhere) => shelf.anywhere.push((card, id)),
                 Home::Card(card, reach) => {
                     (shelf.on_cards, shelf.about_own_card) = (true, shelf.about_own_card || reach == Reach::Itself);
                     index.printed[card].push(id);
@@ -127,10 +125,12 @@ impl<'a> Scene<'a> {
         };
         shelf.game.iter().for_each(|&rule| offer(rule, Source::Game));
         for &item in world.in_play.iter().filter(|_| shelf.on_cards) {
-            self.shelved(index.printed(self.game.schema().items[item]), operation, role)
+            self.shelved(index.printed(self.game.schema().card_of(item)), operation, role)
                 .for_each(|rule| offer(rule, Source::Card(item)));
         }
-        shelf.anywhere.iter().for_each(|&(item, rule)| offer(rule, Source::Card(item)));
+        for &(card, rule) in &shelf.anywhere {
+            world.copies(self.game, card).for_each(|item| offer(rule, Source::Card(item)));
+        }
         for added in world.added.iter().filter(|_| shelf.added) {
             self.shelved(&index.added[added.addition], operation, role)
                 .for_each(|rule| offer(rule, Source::Added(added.serial)));
@@ -140,7 +140,7 @@ impl<'a> Scene<'a> {
     /// Visits the rules that a card out of play has about itself.
     #[inline]
     pub fn about_itself(self, item: ItemId, operation: OperationId, role: Role, visit: impl FnMut(Instance)) {
-        let printed = self.game.rules.printed(self.game.schema().items[item]);
+        let printed = self.game.rules.printed(self.game.schema().card_of(item));
         if !printed.is_empty() && !self.world.is_in_play(self.game, item) {
             let own = self
                 .shelved(printed, operation, role)

@@ -13,8 +13,12 @@ const MOST_TRIES: usize = 5_000_000;
 
 /// Rules whose conditions on a card's printed values no card meets.
 pub fn rules_that_fit_no_card(game: &Game) -> impl Iterator<Item = Diagnostic> {
-    let is_own =
-        |rule: &&Rule| rule.built_in().is_none() && game.program.is_own(rule.span) && !game.schema().items.is_empty();
+    let is_own = |rule: &&Rule| {
+        rule.built_in().is_none()
+            && game.program.is_own(rule.span)
+            && !game.schema().items.is_empty()
+            && game.schema().creatable.is_empty()
+    };
     game.code().rules.values().filter(is_own).take(MOST_TRIES / game.schema().items.len().max(1)).filter_map(|rule| {
         let parameters = game.schema().operations[rule.operation].iter().enumerate();
         let mut cards = parameters.filter(|(_, parameter)| parameter.sort.one().is_item());

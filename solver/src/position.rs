@@ -23,6 +23,13 @@ pub struct Position {
     pub(crate) log: Option<Log>,
 }
 
+#[derive(Clone, Debug)]
+pub struct Checkpoint {
+    state: State,
+    moves: Vec<Action>,
+    log: Option<(usize, usize)>,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Status<'a> {
     Deciding(Seat),
@@ -33,22 +40,40 @@ pub enum Status<'a> {
     Failed(&'a Diagnostic),
 }
 
+/// How a game starts.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// It must be a number that the game allows.
+    pub players: usize,
+    pub seed: u64,
+    /// The cards that the first shuffle puts on top, top first.
+    pub deck: Vec<CardId>,
+    /// Whether to keep a log, and what each seat knows. Views need both, and a simulation neither.
+    pub keeps_log: bool,
+}
+
+impl Setup {
+    pub fn new(players: usize, seed: u64) -> Setup {
+        Setup { players, seed, deck: Vec::new(), keeps_log: false }
+    }
+}
+
 impl Position {
-    /// Before set-up. `players` must be a number that the game allows.
-    pub(crate) fn unstarted(game: &Arc<Game>, players: usize, seed: u64, keeps_log: bool) -> Position {
+    /// Before set-up.
+    pub(crate) fn unstarted(game: &Arc<Game>, setup: &Setup) -> Position {
         let mut world = game.blank.clone();
-        world.players = players;
+        world.players = setup.players;
         Position {
             game: Arc::clone(game),
-            state: State::new(world, seed),
+            state: State::new(world, setup),
             moves: Vec::new(),
-            log: keeps_log.then(Log::default),
+            log: setup.keeps_log.then(Log::default),
         }
     }
 
     /// Sets the game up, and runs it to its first decision.
-    pub fn start(game: &Arc<Game>, players: usize, seed: u64, keeps_log: bool, solver: &mut Solver) -> Position {
-        let mut position = Position::unstarted(game, players, seed, keeps_log);
+    pub fn start(game: &Arc<Game>, setup: &Setup, solver: &mut Solver) -> Position {
+        let mut position = Position::unstarted(game, setup);
         position.run(solver, |_| {});
         position
     }
@@ -60,10 +85,12 @@ impl Position {
 
     pub(crate) fn with_machine(&mut self, solver: &mut Solver, work: impl FnOnce(&mut Machine)) {
         let (Position { game, state, moves, log }, meter) = (self, &Meter::default());
+        solver.lend_helper(meter);
         let mut machine =
             Machine { game, state, solver, log: log.as_mut(), moves, meter, steps: 0, suspects: Vec::new() };
         work(&mut machine);
         machine.collect_fault();
+        machine.solver.recall_helper(meter);
     }
 
     pub(crate) fn run(&mut self, solver: &mut Solver, first: impl FnOnce(&mut Machine)) {
@@ -74,6 +101,24 @@ impl Position {
         if self.game.has_copies {
             self.merge_twins();
         }
+    }
+
+    /// The position as it is now, to come back to. It costs the same however long the game has been.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { state: self.state.clone(), moves: self.moves.clone(), log: self.log.as_ref().map(Log::extent) }
+    }
+
+    /// Goes back to an earlier moment of this same game.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) {
+        self.state.clone_from(&checkpoint.state);
+        self.moves.clone_from(&checkpoint.moves);
+        self.log.iter_mut().zip(checkpoint.log).for_each(|(log, extent)| log.cut_back(extent));
+    }
+
+    /// A copy for reading the words of a seat that is not deciding, and so must learn nothing of the moves on offer.
+    #[must_use]
+    pub fn without_moves(&self) -> Position {
+        Position { game: Arc::clone(&self.game), state: self.state.clone(), moves: Vec::new(), log: None }
     }
 
     pub(crate) fn scene<'a>(&'a self, meter: &'a Meter) -> Scene<'a> {

@@ -12,12 +12,12 @@ use crate::action::Action;
 use crate::eval::Meter;
 use crate::game::Game;
 use crate::legality::Solver;
-use crate::position::{Position, Status};
+use crate::position::{Position, Setup, Status};
 use crate::why::Explanation;
 
 /// The position where a scenario ends, or the first of its lines that fails.
 pub fn run_scenario(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver) -> Result<Position, Diagnostic> {
-    let position = Position::unstarted(game, scenario.players, scenario.seed, true);
+    let position = Position::unstarted(game, &Setup { keeps_log: true, ..Setup::new(scenario.players, scenario.seed) });
     let mut runner = Runner { position, solver, is_settled: false, given: Vec::new(), given_earlier: 0 };
     if scenario.sets_up {
         runner.settle()?;
@@ -93,7 +93,7 @@ impl Runner<'_> {
 
     fn judge(&mut self, written: &WrittenMove) -> Result<(Action, Explanation), Diagnostic> {
         let readings = self.position.readings(written)?;
-        let action = self.position.nearest(self.solver, &readings).unwrap_or_default();
+        let action = self.position.nearest(self.solver, &readings, None).unwrap_or_default();
         Ok((action, self.position.explain(self.solver, action, None)?))
     }
 
@@ -120,7 +120,11 @@ impl Runner<'_> {
         })?;
         let mut above = None;
         for &card in cards {
-            let item = self.unused_copy(card).ok_or_else(|| {
+            let creatable = schema.creatable.iter().position(|&known| known == card);
+            let spare = self
+                .unused_copy(card)
+                .filter(|&item| creatable.is_none() || self.position.location(item) == ZoneId::INPUT);
+            let item = spare.or_else(|| self.position.state.world.create(&game, creatable?)).ok_or_else(|| {
                 let message = format!(
                     "the game has only {} called \"{}\"",
                     count(schema.cards[card].copies, "card"),
@@ -130,6 +134,7 @@ impl Runner<'_> {
             })?;
             self.given.push(item);
             self.position.state.world.place(&game, item, place, above.replace(item));
+            self.position.state.knowledge.iter_mut().for_each(|knowledge| knowledge.forget(item));
         }
         Ok(())
     }

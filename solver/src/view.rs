@@ -41,7 +41,7 @@ pub struct SeatView {
 pub struct ZoneView {
     pub name: String,
     pub parent: Option<String>,
-    /// Those that can be seen, from the top down.
+    /// Those that the reader knows to be there: from the top down, and then those of unknown depth.
     pub cards: Vec<CardView>,
     pub hidden: usize,
 }
@@ -51,6 +51,10 @@ pub struct CardView {
     pub name: String,
     /// The properties that are no longer as printed.
     pub changes: Vec<Stat>,
+    /// Whether it lies open to the reader, who may otherwise only remember that it is there.
+    pub is_seen: bool,
+    /// How many cards lie on it, if the reader knows.
+    pub depth: Option<usize>,
 }
 
 /// What is printed on a card.
@@ -71,7 +75,12 @@ impl Position {
             stats: reader.stats(Holder::Player, seat.into()),
             zones: reader.zones(Some(seat)),
         };
-        let names = world.added.iter().filter_map(|added| self.game.code().additions[added.addition].name);
+        let names = world
+            .added
+            .iter()
+            .filter(|added| reader.is_among(added.seen_by))
+            .filter_map(|added| self.game.code().additions[added.addition].name);
+        let is_asked = reader.is_among(world.deciding().into());
         TableView {
             phase: schema.states.name(world.phase()).to_owned(),
             active: world.active(),
@@ -79,21 +88,28 @@ impl Position {
             zones: reader.zones(None),
             seats: world.seats().map(seat_view).collect(),
             added_rules: names.map(|name| schema.rule_names.name(name).to_owned()).collect(),
-            prompt: reader.prompt(),
-            prompt_context: reader.asker_text(),
+            prompt: reader.prompt().filter(|_| is_asked),
+            prompt_context: reader.asker_text().filter(|_| is_asked),
         }
     }
 
     pub fn card_text(&self, card: CardId) -> CardText {
         let (schema, meter) = (self.game.schema(), Meter::default());
-        let blank = crate::eval::Scene { world: &self.game.blank, ..self.scene(&meter) };
+        let mut blank = self.game.blank.clone();
+        let creatable = schema.creatable.iter().position(|&known| known == card);
+        let sample = schema.cards[card].items().next().or_else(|| blank.create(&self.game, creatable?));
+        let blank = crate::eval::Scene { world: &blank, ..self.scene(&meter) };
         let shown = |values: &[Value], sort: Sort| {
             values.iter().map(|&value| schema.show(value, sort)).collect::<Vec<_>>().join(", ")
         };
         let own = schema.cards[card].values.iter().filter(|(property, _)| *property > PropertyId::DESCRIPTION);
         CardText {
             name: schema.cards.name(card).to_owned(),
-            types: blank.types(schema.cards[card].first).map(|tag| schema.tags.name(tag).to_owned()).collect(),
+            types: sample
+                .into_iter()
+                .flat_map(|item| blank.types(item))
+                .map(|tag| schema.tags.name(tag).to_owned())
+                .collect(),
             description: shown(schema.printed_value(card, PropertyId::DESCRIPTION), Sort::Text),
             stats: own
                 .map(|(id, values)| {
@@ -111,6 +127,11 @@ impl Reader<'_> {
         if is_list { world.list_property(game, id, holder).to_vec() } else { vec![world.property(game, id, holder)] }
     }
 
+    fn may_read(self, id: PropertyId, holder: Value) -> bool {
+        self.position.game.code().assigned[id]
+            && self.is_among(self.position.state.readers(&self.position.game, id, holder))
+    }
+
     fn stat(self, id: PropertyId, values: &[Value]) -> Stat {
         let property = &self.position.game.schema().properties[id];
         (property.name.clone(), self.names(values, property.ty.sort))
@@ -119,10 +140,18 @@ impl Reader<'_> {
     /// The stored properties that can change and have something to say.
     fn stats(self, kind: Holder, holder: Value) -> Vec<Stat> {
         let (schema, code) = (self.position.game.schema(), self.position.game.code());
-        let ids = schema.properties.ids().filter(|&id| schema.properties[id].holder == kind && code.assigned[id]);
+        let ids =
+            schema.properties.ids().filter(|&id| schema.properties[id].holder == kind && self.may_read(id, holder));
         let is_telling = |(id, values): &(PropertyId, Vec<Value>)| match *id {
-            PropertyId::HAS_WON | PropertyId::HAS_LOST => values == &[Value::TRUE],
+            PropertyId::HAS_WON | PropertyId::HAS_LOST | PropertyId::SITS_OUT | PropertyId::REVERSED => {
+                values == &[Value::TRUE]
+            }
             PropertyId::SCORE => code.keeps_score(),
+            _ if !self.position.game.program.is_own(schema.properties.span(*id))
+                && *values == schema.properties[*id].default =>
+            {
+                false
+            }
             _ => values.iter().any(|value| !value.is_empty()),
         };
         ids.map(|id| (id, self.stored(id, holder)))
@@ -136,40 +165,42 @@ impl Reader<'_> {
         let is_shown = |&zone: &ZoneId| {
             schema.is_leaf(zone)
                 && schema.zones[zone].owner == owner
+                && Some(zone) != schema.outside
                 && (zone != ZoneId::INPUT || self.position.contents(zone).next().is_some())
         };
         let view = |zone: ZoneId| {
-            let (mut seen, hidden): (Vec<ItemId>, Vec<ItemId>) =
-                self.position.contents(zone).partition(|&item| self.sees(item.into()));
-            if !hidden.is_empty() {
-                // Their order would give away where they lie among the hidden ones.
-                seen.sort();
-            }
+            let (state, count) = (&self.position.state, self.position.contents(zone).count());
+            let lies_open = self.is_among(schema.viewers(zone));
+            let card = |(depth, item): (usize, ItemId)| {
+                let known = state.knowledge.as_ref().map(|knowledge| knowledge.of(item)).unwrap_or_default();
+                let is_placed =
+                    lies_open || self.is_among(known.place) || depth == 0 && schema.zone_kind(zone).top_visible;
+                (self.sees(item.into()) || self.is_among(known.zone))
+                    .then(|| self.card(item, is_placed.then_some(depth)))
+            };
+            let mut cards: Vec<CardView> = self.position.contents(zone).enumerate().filter_map(card).collect();
+            cards.sort_by(|a, b| (a.depth.ok_or(&a.name), &a.changes).cmp(&(b.depth.ok_or(&b.name), &b.changes)));
             let kind = schema.zones[zone].kind;
             let parent = schema.zone_kinds[kind].parent.map(|parent| schema.zone_kinds.name(parent).to_owned());
-            ZoneView {
-                name: schema.zone_kinds.name(kind).to_owned(),
-                parent,
-                cards: seen.into_iter().map(|item| self.card(item)).collect(),
-                hidden: hidden.len(),
-            }
+            ZoneView { name: schema.zone_kinds.name(kind).to_owned(), parent, hidden: count - cards.len(), cards }
         };
         schema.zones.ids().filter(is_shown).map(view).collect()
     }
 
-    fn card(self, item: ItemId) -> CardView {
-        let (schema, code) = (self.position.game.schema(), self.position.game.code());
-        let ids = schema
-            .properties
-            .ids()
-            .filter(|&id| matches!(schema.properties[id].holder, Holder::Item(_)) && code.assigned[id]);
+    fn card(self, item: ItemId, depth: Option<usize>) -> CardView {
+        let (schema, is_seen) = (self.position.game.schema(), self.sees(item.into()));
+        let ids = schema.properties.ids().filter(|&id| {
+            matches!(schema.properties[id].holder, Holder::Item(_)) && is_seen && self.may_read(id, item.into())
+        });
         let given = |values: &[Value]| values.iter().copied().filter(|value| !value.is_empty()).collect::<Vec<_>>();
         let changed = ids
             .map(|id| (id, self.stored(id, item.into())))
-            .filter(|(id, now)| given(now) != given(schema.printed_value(schema.items[item], *id)));
+            .filter(|(id, now)| given(now) != given(schema.printed_value(schema.card_of(item), *id)));
         CardView {
             name: schema.item_name(item).to_owned(),
             changes: changed.map(|(id, now)| self.stat(id, &now)).collect(),
+            is_seen,
+            depth,
         }
     }
 
@@ -184,13 +215,22 @@ impl Reader<'_> {
                 self.name(operation.chain.last()?.arguments[parameter::CARD], Sort::Any)
             ));
         };
+        let (step, _) = &game.code().bodies[frame.body].steps[frame.step];
+        let written = match step {
+            Step::Pick(pick) => &pick.manner.prompt,
+            Step::Offer(offer) => &offer.manner.prompt,
+            _ => &None,
+        };
+        if let Some(text) = written {
+            return Some(state.eval_in(self.position.scene(&meter), frame).fill(text));
+        }
         let this = frame.registers[Register::THIS.index()];
         let card = if this.is_empty() { String::new() } else { format!(", for {}", self.name(this, Sort::Any)) };
         let Some(((pick, eval), progress)) =
             state.open_pick(self.position.scene(&meter), Value::EMPTY).zip(frame.progress)
         else {
-            let (_, next) = game.code().bodies[frame.body].steps.get(frame.step + 1)?;
-            return Some(format!("accept or decline `{}`{card}", game.program.sources.quote(*next)));
+            let Step::Offer(offer) = step else { return None };
+            return Some(format!("accept or decline `{}`{card}", game.program.sources.quote(offer.subject)));
         };
         let amount = match (pick.up_to, pick.selection.into) {
             (true, _) => format!("up to {} {}", progress.total, pick.noun),

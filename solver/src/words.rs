@@ -8,8 +8,10 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
 use crate::action::Action;
+use crate::eval::{Eval, Scene};
 use crate::game::Game;
 use crate::position::Position;
+use crate::secrets::Sight;
 
 /// `LeftArm` and `left-arm` both give `left` and `arm`.
 pub fn split_words(text: &str) -> Vec<String> {
@@ -48,7 +50,7 @@ impl Game {
         match schema.zones[zone].owner {
             Some(seat) => format!("{seat}'s {name}"),
             None if schema.spans_seats(zone) => format!("any player's {name}"),
-            None if zone == ZoneId::INPUT => name.to_owned(),
+            None if zone == ZoneId::INPUT || Some(zone) == schema.outside => name.to_owned(),
             None => format!("the {name}"),
         }
     }
@@ -111,6 +113,19 @@ impl Game {
     }
 }
 
+impl Eval<'_> {
+    /// The text of a `tell` or a prompt. It hides nothing: the designer has chosen to say it.
+    pub fn fill(&self, text: &Template) -> String {
+        let game = self.scene.game;
+        text.fill(|part| {
+            let name = |value: Value| {
+                value.zone().map_or_else(|| game.schema().show(value, part.ty.sort), |zone| game.zone_words(zone))
+            };
+            if part.ty.list { list(self.collect(part).into_iter().map(name), "and") } else { name(self.value(part)) }
+        })
+    }
+}
+
 /// A position as one reader may be told of it. With no seat, that is the designer, who sees everything.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
@@ -118,9 +133,17 @@ pub struct Reader<'a> {
     pub seat: Option<Seat>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn sight(self, scene: Scene<'a>) -> Sight<'a> {
+        Sight::new(scene, &self.position.state, self.seat)
+    }
+
+    pub fn is_among(self, seats: Seats) -> bool {
+        self.seat.is_none_or(|seat| seats.has(seat))
+    }
+
     pub fn sees(self, value: Value) -> bool {
-        self.seat.zip(value.item()).is_none_or(|(seat, item)| self.position.state.sees(&self.position.game, seat, item))
+        self.is_among(self.position.state.witnesses_of(&self.position.game, &[value]))
     }
 
     pub fn name(self, value: Value, sort: Sort) -> String {

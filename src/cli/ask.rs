@@ -8,14 +8,17 @@ use cardlaw_solver::RuleInForce;
 use serde_json::json;
 
 use super::output::{BOLD, DIM, Outcome, Output};
-use super::setup::PositionArgs;
+use super::setup::{AskerArgs, PositionArgs};
 use crate::answers::render_reasons;
-use crate::{Error, Position, Reason, Status};
+use crate::{Error, Position, Status};
 
-/// How a game that offers no move has ended. `reasons` are those of a stall.
-pub fn ending(position: &Position, reasons: &[Reason]) -> String {
+/// How a game that offers no move has ended.
+pub fn ending(position: &mut Position) -> String {
     if let Status::Stalled(seat) = position.status() {
-        return render_reasons(&format!("The game is stalled: {} has no legal move.", Seat::at(seat)), reasons);
+        return render_reasons(
+            &format!("The game is stalled: {} has no legal move.", Seat::at(seat)),
+            &position.why_stalled(),
+        );
     }
     let winners = position.winners();
     let result = match winners.len() {
@@ -36,23 +39,27 @@ pub fn ending(position: &Position, reasons: &[Reason]) -> String {
     format!("The game is over. {result}.{scores}")
 }
 
-pub fn legal(arguments: &PositionArgs, out: &mut Output) -> Outcome {
-    let mut position = arguments.position()?;
+/// How a game stands, as `legal --json` and the pipe give it.
+pub fn status(position: &mut Position) -> serde_json::Value {
     let (moves, reasons) = (position.legal_moves(), position.why_stalled());
-    let player = if let Status::Deciding(seat) = position.status() { Some(Seat::at(seat).to_string()) } else { None };
     let winners: Vec<String> = position.inner.winners().map(|seat| seat.to_string()).collect();
-    let status = json!({
+    json!({
         "over": moves.is_empty(),
         "stalled": !reasons.is_empty(),
-        "player": player,
+        "player": position.deciding().map(|seat| seat.to_string()),
         "scores": position.scores(),
         "winners": winners,
         "moves": moves,
         "reasons": reasons,
-    });
-    out.answer(&status, || {
+    })
+}
+
+pub fn legal(arguments: &PositionArgs, out: &mut Output) -> Outcome {
+    let mut position = arguments.position()?;
+    let moves = position.legal_moves();
+    out.answer(&status(&mut position), || {
         if moves.is_empty() {
-            ending(&position, &reasons)
+            ending(&mut position)
         } else {
             moves.iter().map(|action| format!("{}\n", action.text)).collect()
         }
@@ -60,8 +67,9 @@ pub fn legal(arguments: &PositionArgs, out: &mut Output) -> Outcome {
     Ok((!moves.is_empty()).into())
 }
 
-pub fn why(arguments: &PositionArgs, action: &str, out: &mut Output) -> Outcome {
-    let explanation = arguments.position()?.why(action)?;
+pub fn why(arguments: &PositionArgs, asker: &AskerArgs, action: &str, out: &mut Output) -> Outcome {
+    let mut position = arguments.position()?;
+    let explanation = position.why_for(action, asker.seat(&position)?)?;
     out.answer(&explanation, || explanation.rendered())?;
     Ok(explanation.legal.into())
 }
@@ -74,7 +82,7 @@ pub fn query(arguments: &PositionArgs, condition: &str, out: &mut Output) -> Out
         names.iter().zip(row).map(|(name, value)| (name.name.clone(), schema.show(*value, name.sort).into())).collect()
     };
     let spell = |(name, &value): (&Parameter, &Value)| {
-        let copy = value.item().filter(|&item| schema.cards[schema.items[item]].copies > 1);
+        let copy = value.item().filter(|&item| schema.cards[schema.card_of(item)].has_copies());
         let place = copy.map(|copy| format!(" in {}", schema.zone_path(position.inner.location(copy))));
         format!("{} = {}{}", name.name, schema.spell(value, name.sort), place.unwrap_or_default())
     };
@@ -104,9 +112,9 @@ pub fn rule_list(position: &Position, rules: &[RuleInForce]) -> String {
     if groups.is_empty() { "No rules are in force.".to_owned() } else { groups }
 }
 
-pub fn rules(arguments: &PositionArgs, out: &mut Output) -> Outcome {
+pub fn rules(arguments: &PositionArgs, asker: &AskerArgs, out: &mut Output) -> Outcome {
     let position = arguments.position()?;
-    let (rules, sources) = (position.inner.rules_in_force(), position.sources());
+    let (rules, sources) = (position.inner.rules_in_force(asker.seat(&position)?), position.sources());
     let entry = |rule: &RuleInForce| {
         let (file, line) = (&sources.file(rule.span.file).name, sources.line(rule.span));
         json!({ "rule": rule.name, "kind": rule.kind, "text": rule.text, "origin": rule.origin, "file": file, "line": line })

@@ -37,7 +37,7 @@ struct Edge<'a> {
 
 impl<'a> Graph<'a> {
     fn of(game: &'a Game) -> Graph<'a> {
-        let states = &game.0.schema().states;
+        let states = &game.inner.schema().states;
         let edge = |exit: &cardlaw_lang::program::Transition| {
             let written = exit.when.as_ref().filter(|when| when.span != exit.span);
             Edge {
@@ -49,7 +49,7 @@ impl<'a> Graph<'a> {
         let in_order = || states.ids().filter(|&state| state != StateId::END).chain([StateId::END]);
         Graph {
             states: in_order().map(|state| states.name(state)).collect(),
-            transitions: in_order().flat_map(|state| game.0.exits(state)).map(edge).collect(),
+            transitions: in_order().flat_map(|state| game.inner.exits(state)).map(edge).collect(),
         }
     }
 

@@ -1,11 +1,16 @@
 //! The `cardlaw` command: its arguments, and what each exit status means.
 
 mod ask;
+mod bundles;
 mod check;
 mod graph;
+mod input;
 mod new;
 mod output;
+mod pipe;
 mod play;
+mod replay;
+mod screen;
 mod setup;
 mod simulate;
 mod test;
@@ -14,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use output::{Answer, Failure, Output};
-use setup::{GameArgs, PositionArgs};
+use setup::{AskerArgs, GameArgs, PositionArgs};
 
 /// A rules language and engine for card games that can say why any move is illegal.
 #[derive(Parser)]
@@ -30,7 +35,7 @@ struct Arguments {
 const EXIT_STATUS: &str =
     "Exit status: 0 for yes (legal, clean, passed), 1 for no, 2 if the question could not be answered.
 
-Try:  cardlaw play monster-lab";
+Try:  cardlaw play hearts";
 
 #[derive(Subcommand)]
 enum Command {
@@ -46,14 +51,18 @@ enum Command {
     /// List the legal moves of a position, or say why there are none
     Legal(PositionArgs),
     /// Say why a move is illegal, or legal
+    #[command(allow_missing_positional = true)]
     Why {
         #[command(flatten)]
         position: PositionArgs,
+        #[command(flatten)]
+        asker: AskerArgs,
         /// Such as 'Play(P1, "Bolts", P1.PlayArea.Bench)' or 'play bolts'
         #[arg(value_name = "MOVE")]
         action: String,
     },
     /// List every binding of a condition's free names
+    #[command(allow_missing_positional = true)]
     Query {
         #[command(flatten)]
         position: PositionArgs,
@@ -64,11 +73,25 @@ enum Command {
     /// Run the scenarios of a file, or of every file in a folder
     Test(GameArgs),
     /// List the rules in force, and where each came from
-    Rules(PositionArgs),
+    Rules {
+        #[command(flatten)]
+        position: PositionArgs,
+        #[command(flatten)]
+        asker: AskerArgs,
+    },
+    /// List the standard bundles, or print one
+    Bundles {
+        /// Such as tricks
+        name: Option<String>,
+    },
     /// Print the phase graph
     Graph(graph::GraphArgs),
     /// Play many games between bots
     Simulate(simulate::SimulateArgs),
+    /// Step through a saved game
+    Replay(replay::ReplayArgs),
+    /// Play by JSON requests on standard input, one to a line
+    Pipe(GameArgs),
 }
 
 /// Runs the command on the process's arguments.
@@ -80,10 +103,13 @@ pub fn run_command() -> ExitCode {
         Command::Check(game) => check::run(&game, out),
         Command::Play(arguments) => play::run(&arguments, out),
         Command::Legal(position) => ask::legal(&position, out),
-        Command::Why { position, action } => ask::why(&position, &action, out),
+        Command::Why { position, asker, action } => ask::why(&position, &asker, &action, out),
         Command::Query { position, condition } => ask::query(&position, &condition, out),
         Command::Test(game) => test::run(&game, out),
-        Command::Rules(position) => ask::rules(&position, out),
+        Command::Rules { position, asker } => ask::rules(&position, &asker, out),
+        Command::Bundles { name } => bundles::run(name.as_deref(), out),
+        Command::Replay(arguments) => replay::run(&arguments, out),
+        Command::Pipe(game) => pipe::run(&game),
         Command::Graph(arguments) => graph::run(&arguments, out),
         Command::Simulate(arguments) => simulate::run(&arguments, out),
     };

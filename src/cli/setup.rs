@@ -1,23 +1,32 @@
 //! The arguments that choose a game and a position in it.
 
-use cardlaw_lang::english::suggest;
+use std::path::PathBuf;
+
+use cardlaw_lang::ids::Seat;
 use cardlaw_lang::source::Sources;
 use cardlaw_lang::syntax::has_scenario;
-use cardlaw_solver::{Solver, run_scenario};
 use clap::Args;
 
+use crate::error::excerpt;
 use crate::files::{Files, Target};
-use crate::game::find;
-use crate::{Diagnostic, Error, Game, Options, Position};
+use crate::game::{Start, find, no_such_scenario};
+use crate::save::disk;
+use crate::{Error, Game, Options, Position};
 
 #[derive(Args)]
 pub struct GameArgs {
     /// A .law file, a folder with game.law, or a built-in example such as monster-lab
     pub game: String,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+#[derive(Args, Clone)]
+struct Changes {
     /// Give an option a value
     #[arg(long, value_name = "OPTION=VALUE", value_parser = setting)]
     set: Vec<(String, String)>,
-    /// Lay a bundle over the game: a file, or a standard one such as std.hands
+    /// Lay a bundle over the game: a file, one beside the game, or a standard one such as std.hands
     #[arg(long, value_name = "BUNDLE")]
     with: Vec<String>,
 }
@@ -28,9 +37,10 @@ fn setting(text: &str) -> Result<(String, String), String> {
 }
 
 impl GameArgs {
-    fn options(&self) -> Options {
-        let options = self.set.iter().fold(Options::default(), |options, (option, value)| options.set(option, value));
-        self.with.iter().fold(options, |options, bundle| options.with(bundle))
+    pub fn options(&self) -> Options {
+        let options =
+            self.changes.set.iter().fold(Options::default(), |options, (option, value)| options.set(option, value));
+        self.changes.with.iter().fold(options, |options, bundle| options.with(bundle))
     }
 
     pub fn load(&self) -> Result<Game, Error> {
@@ -40,6 +50,18 @@ impl GameArgs {
     /// Each file that `test` runs, loaded as its own root.
     pub fn load_roots(&self) -> Result<Vec<Result<Game, Error>>, Error> {
         self.roots(&self.options())
+    }
+
+    fn end_of_scenario(&self, name: &str, options: &Options) -> Result<Position, Error> {
+        let roots = self.roots(options)?;
+        let has_it = |game: &&Game| game.inner.code().scenarios.iter().any(|scenario| scenario.name == name);
+        match roots.iter().flatten().find(has_it) {
+            Some(game) => game.begin(Start { scenario: Some(name.to_owned()), ..Start::default() }),
+            None => Err(roots
+                .iter()
+                .find_map(|root| root.clone().err())
+                .unwrap_or_else(|| no_such_scenario(name, roots.iter().flatten()))),
+        }
     }
 
     /// In a folder, a file with no scenario that another one imports is only a part, and may not stand alone.
@@ -67,8 +89,11 @@ impl GameArgs {
 
 #[derive(Args)]
 pub struct PositionArgs {
+    /// A .law file, a folder with game.law, or a built-in example such as hearts
+    #[arg(required_unless_present = "load")]
+    game: Option<String>,
     #[command(flatten)]
-    pub game: GameArgs,
+    changes: Changes,
     /// How many play [default: the fewest]
     #[arg(long, value_name = "N")]
     players: Option<usize>,
@@ -77,7 +102,10 @@ pub struct PositionArgs {
     pub seed: Option<u64>,
     /// Start where this scenario ends
     #[arg(long, value_name = "NAME", conflicts_with_all = ["players", "seed"])]
-    pub scenario: Option<String>,
+    scenario: Option<String>,
+    /// Start where this saved game stands, under the rules that it holds
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["players", "seed", "scenario", "set", "with"])]
+    pub load: Option<PathBuf>,
     /// Make this move first; repeat it for more
     #[arg(long = "move", value_name = "MOVE")]
     moves: Vec<String>,
@@ -90,33 +118,40 @@ impl PositionArgs {
 
     /// `seed` is used unless one was given. A `question` is checked with the game.
     pub fn position_with(&self, seed: u64, question: Option<&str>) -> Result<Position, Error> {
-        let mut options = self.game.options();
+        let game = GameArgs { game: self.game.clone().unwrap_or_default(), changes: self.changes.clone() };
+        let mut options = game.options();
         options.request.question = question.map(str::to_owned);
-        let mut position = match &self.scenario {
-            Some(name) => self.end_of_scenario(name, &options)?,
-            None => {
-                let game = Game::load_with(&self.game.game, &options)?;
+        let mut position = match (&self.load, &self.scenario) {
+            (Some(file), _) => disk::read(file)?.open(question)?.unless_failed()?,
+            (_, Some(name)) => game.end_of_scenario(name, &options)?,
+            _ => {
+                let game = Game::load_with(&game.game, &options)?;
                 game.start(game.seats(self.players)?, self.seed.unwrap_or(seed))?
             }
         };
         self.moves.iter().try_for_each(|action| position.play(action))?;
         Ok(position)
     }
+}
 
-    fn end_of_scenario(&self, name: &str, options: &Options) -> Result<Position, Error> {
-        let roots = self.game.roots(options)?;
-        let scenarios = || {
-            roots.iter().flatten().flat_map(|game| game.0.code().scenarios.iter().map(move |scenario| (game, scenario)))
-        };
-        let Some((game, scenario)) = scenarios().find(|(_, scenario)| scenario.name == name) else {
-            let help =
-                suggest(name, scenarios().map(|(_, scenario)| &*scenario.name), "`scenario \"Name\":` declares one");
-            let missing = Error::request(format!("there is no scenario called \"{name}\""), help);
-            return Err(roots.into_iter().find_map(Result::err).unwrap_or(missing));
-        };
-        let mut solver = Solver::default();
-        let inner = run_scenario(&game.0, scenario, &mut solver)
-            .map_err(|failure| Error::Request(vec![Diagnostic::new(&failure, game.sources())]))?;
-        Ok(Position { inner, solver })
+/// Whose eyes a command looks through.
+#[derive(Args)]
+pub struct AskerArgs {
+    /// Tell only what this seat may know [default: everything]
+    #[arg(long = "as", value_name = "SEAT")]
+    seat: Option<String>,
+}
+
+impl AskerArgs {
+    pub fn seat(&self, position: &Position) -> Result<Option<Seat>, Error> {
+        self.seat.as_ref().map(|name| seat_called(position, name)).transpose()
     }
+}
+
+pub fn seat_called(position: &Position, name: &str) -> Result<Seat, Error> {
+    let seat = Seat::parse(&name.trim().to_uppercase());
+    position.seat(
+        seat.ok_or_else(|| Error::request(format!("`{}` is not a seat", excerpt(name)), "write P1, P2 and so on"))?
+            .index(),
+    )
 }

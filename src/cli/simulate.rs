@@ -12,6 +12,7 @@ use serde_json::json;
 use super::ask::ending;
 use super::output::{Outcome, Output};
 use super::setup::GameArgs;
+use crate::game::Start;
 use crate::{Error, Game, Position};
 
 #[derive(Args)]
@@ -106,7 +107,7 @@ impl Totals {
 
 impl SimulateArgs {
     fn play(&self, game: &Game, players: usize, number: u64, solver: &mut Solver) -> Playout {
-        play_out(&game.0, players, seed_of_game(self.seed, number), self.max_decisions, solver)
+        play_out(&game.inner, players, seed_of_game(self.seed, number), self.max_decisions, solver)
     }
 
     fn totals(&self, game: &Game, players: usize) -> Result<Totals, Error> {
@@ -131,11 +132,8 @@ impl SimulateArgs {
     fn trouble(&self, game: &Game, players: usize, number: u64) -> String {
         let mut solver = Solver::default();
         let Playout { position, decisions } = self.play(game, players, number, &mut solver);
-        let cause = match (Position { inner: position, solver }).unless_failed() {
-            Ok(mut stalled) => {
-                let reasons = stalled.why_stalled();
-                ending(&stalled, &reasons)
-            }
+        let cause = match Position::new(game, Start::default(), position, solver).unless_failed() {
+            Ok(mut stalled) => ending(&mut stalled),
             Err(fault) => fault.rendered(),
         };
         let seed = seed_of_game(self.seed, number);
@@ -176,7 +174,7 @@ pub fn run(arguments: &SimulateArgs, out: &mut Output) -> Outcome {
     out.answer(&report, || {
         let per_game = |total: u64| total as f64 / games.max(1) as f64;
         let seat_line = |(seat, (won, score)): (usize, (&u64, f64))| {
-            let score = if game.0.code().keeps_score() { format!(", mean score {score:.2}") } else { String::new() };
+            let score = if game.inner.code().keeps_score() { format!(", mean score {score:.2}") } else { String::new() };
             format!("{} won {won} ({:.1}%){score}\n", Seat::at(seat), 100.0 * per_game(*won))
         };
         format!(

@@ -23,9 +23,10 @@ pub fn run(game: &GameArgs, out: &mut Output) -> Outcome {
     let mut tested = Vec::new();
     for game in &games {
         let (mut solver, sources) = (Solver::default(), game.sources());
-        for scenario in &game.0.code().scenarios {
-            let failure =
-                run_scenario(&game.0, scenario, &mut solver).err().map(|failure| Diagnostic::new(&failure, sources));
+        for scenario in &game.inner.code().scenarios {
+            let failure = run_scenario(&game.inner, scenario, &mut solver)
+                .err()
+                .map(|failure| Diagnostic::new(&failure, sources));
             // A scenario that only names a position is not counted, unless it cannot reach it.
             if scenario.expects() || failure.is_some() {
                 let (file, line) = (&sources.file(scenario.span.file).name, sources.line(scenario.span));

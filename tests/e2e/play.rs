@@ -3,7 +3,8 @@
 use crate::support::*;
 
 fn play(arguments: &[&str], input: &str) -> Ran {
-    run_in(root(), &[&["play"], arguments].concat(), input)
+    // Leaving a game saves it in the working folder.
+    run_in(tempfile::tempdir().unwrap().path(), &[&["play"], arguments].concat(), input)
 }
 
 #[test]
@@ -14,7 +15,7 @@ fn a_session_reads_well() {
 
 #[test]
 fn a_whole_game_is_played_to_its_end() {
-    let ran = play(&["tests/acceptance/tricks.law", "--seed", "3"], &"1\n".repeat(20));
+    let ran = play(&[root().join("tests/acceptance/tricks.law").to_str().unwrap(), "--seed", "3"], &"1\n".repeat(20));
     assert_eq!(ran.status, 0);
     assert!(ran.last_line().starts_with("The game is over."), "{}", ran.out);
     assert!(play(&["monster-lab", "--seed", "2", "--people", "0"], "").last_line().ends_with("wins."));

@@ -59,7 +59,7 @@ impl Checker<'_> {
     fn add_argument(&mut self, call: &mut Call, argument: &ast::Expr, sort: Sort) {
         let named = as_text(argument).and_then(|text| self.schema.cards.find(&text.text));
         let has_copies =
-            |card: &CardId| self.schema.cards[*card].copies > 1 && matches!(call.repetition, Repetition::Once);
+            |card: &CardId| self.schema.cards[*card].has_copies() && matches!(call.repetition, Repetition::Once);
         if let Some(card) = named.filter(has_copies).filter(|_| sort.one().is_item()) {
             call.repetition = Repetition::AnyCopy(call.arguments.len());
             return call.arguments.push(self.copies(card, argument.span));
@@ -136,6 +136,7 @@ impl Checker<'_> {
         cards: &ast::Expr,
         from: Option<&ast::Expr>,
         to: &ast::Expr,
+        depth: Option<&ast::Expr>,
         reason: Option<&Name>,
         span: Span,
     ) -> Step {
@@ -163,7 +164,31 @@ impl Checker<'_> {
             source.unwrap_or(nothing),
             self.expect(to, Type::ZONE),
         ]);
+        if let Some(depth) = depth.map(|depth| self.value(depth, Some(Type::NUMBER))) {
+            call.arguments.push(if depth.ty == Type::DECIMAL { depth } else { self.coerce(depth, Type::NUMBER) });
+        }
         Step::Perform(call)
+    }
+
+    pub(super) fn create(
+        &mut self,
+        count: Option<&ast::Expr>,
+        card: &Name,
+        zone: &ast::Expr,
+        name: Option<&Name>,
+        span: Span,
+    ) -> Option<Step> {
+        let times = count
+            .map_or(Expr::constant(Value::from_count(1), Type::NUMBER, span), |count| self.expect(count, Type::NUMBER));
+        let (card, zone) = (self.card(card), self.expect(zone, Type::ZONE));
+        let sort = card.map_or(Sort::Broken, |card| Sort::Item(Some(self.schema.cards[card].kind)));
+        let result = name.map(|name| self.bind(name, Type { sort, list: is_plural(count, name) && card.is_some() }));
+        let nothing = Expr::constant(Value::EMPTY, Type::ANY, span);
+        let actor = Expr::register(Register::ACTOR, Type::PLAYER, span);
+        let arguments = vec![actor, nothing.clone(), nothing.clone(), nothing, zone];
+        let repetition =
+            Repetition::Create(self.schema.creatable.iter().position(|&known| Some(known) == card)?, times);
+        Some(Step::Perform(Call { operation: OperationId::MOVE, arguments, repetition, result }))
     }
 
     pub(super) fn phrase(&mut self, parts: &[PhrasePart], span: Span) -> Option<Step> {

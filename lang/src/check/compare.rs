@@ -16,6 +16,7 @@ impl Checker<'_> {
                 let is_value = matches!(&**name, "ActivePlayer" | "DecidingPlayer" | "Owner" | "Players");
                 !(is_value
                     || self.scope.has(name)
+                    || self.combined(name).is_some()
                     || self.schema.options.find(name).is_some()
                     || Seat::parse(name).is_some())
             }
@@ -38,6 +39,9 @@ impl Checker<'_> {
             return test;
         }
         let other = self.value(other, Some(subject.ty));
+        if subject.as_unary(Unary::Team).is_some() && other.as_unary(Unary::Team).is_some() {
+            return subject.unary(Unary::Top, Type::PLAYER).test(Binary::Equals, other.unary(Unary::Top, Type::PLAYER));
+        }
         let is_place = subject.as_unary(Unary::Location).is_some() || subject.as_register().is_some();
         if (other.ty.list && !subject.ty.list && other.ty.sort != Sort::State)
             || (is_place && self.is_compound_zone(&other))

@@ -6,7 +6,8 @@ use crate::syntax::ast;
 use crate::value::{Arithmetic, DECIMAL_SCALE, Value};
 
 /// The value, if it is the same in every state and computing it does not fail.
-pub fn fold(value: &Expr) -> Option<Value> {
+pub fn fold(schema: &Schema, value: &Expr) -> Option<Value> {
+    let fold = |inner: &Expr| fold(schema, inner);
     let holds = |condition: &Expr| Some(fold(condition)? == Value::TRUE);
     Some(match &value.kind {
         ExprKind::Constant(value) => *value,
@@ -14,12 +15,19 @@ pub fn fold(value: &Expr) -> Option<Value> {
         ExprKind::Unary(Unary::ToDecimal, inner) => {
             Arithmetic::Multiply.apply(fold(inner)?, Value::from_number(DECIMAL_SCALE)?).ok()?
         }
+        ExprKind::Unary(Unary::Position(set), inner) => schema.position(*set, fold(inner)?),
+        ExprKind::Unary(Unary::Label(set), inner) => schema.label(*set, fold(inner)?),
+        ExprKind::Binary(Binary::IsAmong, sides) => {
+            let ExprKind::List(elements) = &sides[1].kind else { return None };
+            elements.iter().map(fold).collect::<Option<Vec<_>>>()?.contains(&fold(&sides[0])?).into()
+        }
         ExprKind::Binary(operator, sides) => {
             let (left, right) = (fold(&sides[0])?, fold(&sides[1])?);
             match operator {
                 Binary::Arithmetic(operator) => operator.apply(left, right).ok()?,
                 Binary::Order(order) => order.holds(left, right).into(),
                 Binary::Equals => (left == right).into(),
+                Binary::ZoneFor => schema.zone_for(left, right).into(),
                 _ => return None,
             }
         }
@@ -44,12 +52,22 @@ impl Checker<'_> {
         self.constant(value, sort.one()).first().copied().unwrap_or_default()
     }
 
+    /// A text whose `{values}` are all known at load.
+    pub(super) fn constant_text(&mut self, text: &ast::Name) -> String {
+        let Template(parts) = self.template(text);
+        let part = |part: TemplatePart| match part {
+            TemplatePart::Text(text) => text,
+            TemplatePart::Value(value) => self.schema.show(self.known_value(&value), value.ty.sort),
+        };
+        parts.into_iter().map(part).collect()
+    }
+
     fn known_value(&mut self, value: &Expr) -> Value {
         match (&value.kind, value.as_unary(Unary::Top).map(|list| &list.kind)) {
             (ExprKind::Global(Global::Seat(seat)), _) => (*seat).into(),
-            (_, Some(ExprKind::Global(Global::Copies(card)))) => self.schema.cards[*card].first.into(),
+            (_, Some(ExprKind::Global(Global::Copies(card)))) => self.schema.cards[*card].items().next().into(),
             _ if value.ty.is_broken() => Value::EMPTY,
-            _ => fold(value).unwrap_or_else(|| {
+            _ => fold(self.schema, value).unwrap_or_else(|| {
                 let help =
                     "write a plain value or a sum of options; a value that changes is a computed property, with `is`";
                 self.error(value.span, "this value cannot be worked out before the game starts", help);

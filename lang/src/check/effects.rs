@@ -9,7 +9,7 @@ use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind};
 use crate::value::Value;
 
 /// Stands in for a jump's target until the end of its block is known.
-const UNKNOWN: usize = usize::MAX;
+pub const UNKNOWN: usize = usize::MAX;
 
 impl Checker<'_> {
     /// Compiles the block under a trigger or an operation.
@@ -48,50 +48,59 @@ impl Checker<'_> {
         self.effect().steps.len() - 1
     }
 
-    fn set(&mut self, variable: Variable, value: Expr, span: Span) {
+    pub(super) fn set(&mut self, variable: Variable, value: Expr, span: Span) {
         self.emit(Step::Assign(Assignment { target: Target::Variable(variable), change: None, value }), span);
     }
 
     /// Points the jump at `step` to whatever is emitted next.
-    fn land(&mut self, step: usize) {
+    pub(super) fn land(&mut self, step: usize) {
         let steps = &mut self.effect().steps;
         let here = steps.len();
         match &mut steps[step].0 {
-            Step::Jump(target) | Step::JumpUnless(_, target) | Step::Offer { declined: target, .. } => *target = here,
+            Step::Jump(target) | Step::JumpUnless(_, target) => *target = here,
             Step::CountDown { exit, .. } | Step::Next { exit, .. } => *exit = here,
             _ => {}
         }
     }
 
-    fn effects(&mut self, mut sentences: &[Sentence]) {
+    pub(super) fn effects(&mut self, mut sentences: &[Sentence]) {
         while let [first, rest @ ..] = sentences {
-            let takes_else = matches!(first.kind, Kind::If(_) | Kind::Offer(_) | Kind::Broken(_));
+            let takes_else = matches!(first.kind, Kind::If(_) | Kind::Offer { .. } | Kind::Broken(_));
             let elses =
                 if takes_else { rest.iter().take_while(|next| matches!(next.kind, Kind::Else(_))).count() } else { 0 };
             match first.kind {
-                Kind::If(_) | Kind::Offer(_) => self.branches(&sentences[..=elses]),
+                Kind::If(_) | Kind::Offer { .. } => self.branches(&sentences[..=elses], None),
                 _ => self.step(first),
             }
             sentences = &rest[elses..];
         }
     }
 
-    fn branch(&mut self, sentences: &[Sentence]) {
+    pub(super) fn branch(&mut self, sentences: &[Sentence]) {
         self.effect().branches += 1;
         self.effects(sentences);
         self.effect().branches -= 1;
     }
 
-    /// An `if` or `option for`, and each `else` after it.
-    fn branches(&mut self, branches: &[Sentence]) {
+    /// Asks an `option for`, and gives the condition that it was accepted.
+    pub(super) fn offer(&mut self, header: &Sentence, player: &ast::Expr, prompt: Option<&Name>) -> Expr {
+        let (player, manner) = (self.expect(player, Type::PLAYER), self.manner(prompt));
+        let subject = header.children().first().unwrap_or(header).span;
+        self.emit(Step::Offer(Box::new(Offer { player, manner, subject })), header.span);
+        Expr::global(Global::Done, Type::BOOLEAN, header.span)
+    }
+
+    /// An `if` or `option for`, and each `else` after it. `answer` stands in for an option that was asked earlier.
+    pub(super) fn branches(&mut self, branches: &[Sentence], mut answer: Option<Expr>) {
         let mut exits = Vec::new();
         for (at, branch) in branches.iter().enumerate() {
             let test = match &branch.kind {
                 Kind::If(condition) | Kind::Else(Some(condition)) => {
                     Some(Step::JumpUnless(self.condition(condition), UNKNOWN))
                 }
-                Kind::Offer(player) => {
-                    Some(Step::Offer { player: self.expect(player, Type::PLAYER), declined: UNKNOWN })
+                Kind::Offer { player, prompt } => {
+                    let accepted = answer.take().unwrap_or_else(|| self.offer(branch, player, prompt.as_ref()));
+                    Some(Step::JumpUnless(accepted, UNKNOWN))
                 }
                 _ => None,
             };
@@ -112,41 +121,33 @@ impl Checker<'_> {
         exits.into_iter().for_each(|exit| self.land(exit));
     }
 
-    /// A loop whose first step, made by `head`, leaves it when it is over.
-    fn repeat(&mut self, sentence: &Sentence, head: impl FnOnce(&mut Self) -> Step) {
-        let outer = self.effect().outer_loop;
-        self.effect().outer_loop = outer.or(Some(sentence.span));
-        let head = head(self);
-        let start = self.emit(head, sentence.span);
-        self.branch(sentence.children());
-        self.emit(Step::Jump(start), sentence.span);
-        self.land(start);
-        self.effect().outer_loop = outer;
-    }
-
     fn step(&mut self, sentence: &Sentence) {
         let span = sentence.span;
         let step = match &sentence.kind {
             Kind::Braces => return self.effects(sentence.children()),
-            Kind::While(condition) => {
-                return self.repeat(sentence, |checker| Step::JumpUnless(checker.condition(condition), UNKNOWN));
+            Kind::While(condition) => return self.while_loop(sentence, condition),
+            Kind::Repeat(times) => return self.counted_loop(sentence, times),
+            Kind::For { name, list, at_once, in_secret } => {
+                return self.for_each(sentence, name, list, *at_once, *in_secret);
             }
-            Kind::Repeat(times) => {
-                let (times, left) = (self.expect(times, Type::NUMBER), self.scope.new_local());
-                self.set(Variable::Local(left), times, span);
-                return self.repeat(sentence, |_| Step::CountDown { left, exit: UNKNOWN });
-            }
-            Kind::For { name, list } => return self.for_each(sentence, name, list),
+            Kind::LeaveLoop => return self.leave_loop(span),
             Kind::Let { name, value } => self.let_be(name, value),
             Kind::Assign(assignment) => self.assignment(assignment).map(Step::Assign),
             Kind::Bare(call) => self.call_by_name(call, None),
             Kind::Phrase(parts) => self.phrase(parts, span),
-            Kind::Move { cards, from, to, reason } => {
-                Some(self.move_sentence(cards, from.as_ref(), to, reason.as_ref(), span))
+            Kind::Move { cards, from, to, depth, reason } => {
+                Some(self.move_sentence(cards, from.as_ref(), to, depth.as_ref(), reason.as_ref(), span))
+            }
+            Kind::Create { count, card, zone, name } => self.create(count.as_ref(), card, zone, name.as_ref(), span),
+            Kind::Tell { players, text } => {
+                let players = self.value(players, Some(Type::PLAYER));
+                Some(Step::Tell { players: self.one_or_many(players, Sort::Player), text: self.template(text) })
             }
             Kind::Shuffle(zone) => self.call(OperationId::SHUFFLE, &[None, Some(zone)], span).map(Step::Perform),
-            Kind::Deal { count, from } => self.deal(count, from, span),
-            Kind::Pick { player, amount, selection } => self.pick(player, amount, selection, span),
+            Kind::Deal { count, from, first } => self.deal(count, from, first.as_ref(), span),
+            Kind::Pick { player, amount, selection, prompt } => {
+                self.pick(player, amount, selection, prompt.as_ref(), span)
+            }
             Kind::Find(selection) => self.find(selection),
             Kind::Take { revealer, count, name, from } => {
                 self.take(revealer.as_ref(), count.as_ref(), name, from, span)
@@ -158,6 +159,9 @@ impl Checker<'_> {
             }
             Kind::RemoveRule(name) => self.rule_name(name).map(Step::RemoveRule),
             Kind::TransitionTo(state) => Some(Step::RequestTransition(self.expect(state, Type::STATE))),
+            Kind::Return(_) | Kind::Stop if self.effect().loops.iter().any(|open| open.at_once) => {
+                return self.refuse_leaving(span);
+            }
             Kind::Return(value) => Some(self.give_back(value, span)),
             Kind::Stop => Some(Step::Return(None)),
             Kind::Broken(names) => {
@@ -179,14 +183,6 @@ impl Checker<'_> {
             let variable = self.scope.allocate(false);
             self.scope.add(&name.text, name.span, variable, Type::BROKEN, Origin::Parameter);
         }
-    }
-
-    fn for_each(&mut self, sentence: &Sentence, name: &Name, elements: &ast::Expr) {
-        let (elements, span) = (self.list(elements), sentence.span);
-        let (list, cursor, ty) = (self.scope.new_list(), self.scope.new_local(), elements.ty.sort.one());
-        self.set(Variable::List(list), elements, span);
-        self.set(Variable::Local(cursor), Expr::constant(Value::ZERO, Type::NUMBER, span), span);
-        self.repeat(sentence, |checker| Step::Next { list, cursor, into: checker.bind(name, ty), exit: UNKNOWN });
     }
 
     fn let_be(&mut self, name: &Name, value: &ast::Expr) -> Option<Step> {
@@ -265,6 +261,9 @@ impl Checker<'_> {
             ExprKind::Stored(property, holder) if property > PropertyId::DESCRIPTION => {
                 return Some(Target::Property(property, *holder));
             }
+            ExprKind::Computed(property, holder) if !self.schema.properties[property].computed => {
+                return Some(Target::Property(property, *holder));
+            }
             ExprKind::Variable(Variable::Register(Register::THIS | Register::OWNER)) => {
                 "move the card to change who controls it"
             }
@@ -286,7 +285,8 @@ impl Checker<'_> {
         None
     }
 
-    fn deal(&mut self, count: &ast::Expr, from: &ast::Expr, span: Span) -> Option<Step> {
+    fn deal(&mut self, count: &ast::Expr, from: &ast::Expr, first: Option<&ast::Expr>, span: Span) -> Option<Step> {
+        let first = first.map(|player| self.expect(player, Type::PLAYER));
         let (count, from) = (self.expect(count, Type::NUMBER), self.expect(from, Type::ZONE));
         let hand = self.schema.zone_kinds.find("Hand").filter(|&hand| self.schema.zone_kinds[hand].per_player);
         if hand.is_none() {
@@ -296,7 +296,7 @@ impl Checker<'_> {
                 "add `define zone Hand for each Player, visible to Owner.`",
             );
         }
-        Some(Step::Deal { count, from, hand: hand? })
+        Some(Step::Deal(Box::new(Deal { count, from, first, hand: hand? })))
     }
 
     /// Names the top of `cards`: one card, or a list if a count is given.
@@ -331,11 +331,14 @@ impl Checker<'_> {
 
     fn shown(&mut self, player: Expr, cards: Expr, to_all: bool) -> Step {
         self.effect().has_looked = true;
-        let cards = if cards.ty.is_item() {
-            Expr { span: cards.span, ty: Type::ITEMS, kind: ExprKind::List(vec![cards]) }
-        } else {
-            cards
-        };
-        Step::Show { player, cards: self.coerce(cards, Type::ITEMS), to_all }
+        Step::Show { player, cards: self.one_or_many(cards, Sort::Item(None)), to_all }
+    }
+
+    /// A list, or one value as a list.
+    fn one_or_many(&mut self, mut value: Expr, sort: Sort) -> Expr {
+        if value.ty.common(sort.one()).is_some() {
+            value = Expr { span: value.span, ty: sort.many(), kind: ExprKind::List(vec![value]) };
+        }
+        self.coerce(value, sort.many())
     }
 }

@@ -5,6 +5,8 @@
 //! comparison is made when the count is read. So `Count(Play(_, Card.Rank > Best.Rank))` keeps each `Card.Rank`.
 
 use super::Checker;
+use super::patterns::{Pattern, Shape};
+use crate::ids::StateId;
 use crate::limits;
 use crate::program::*;
 use crate::source::Span;
@@ -25,21 +27,21 @@ fn is_timeless(value: &Expr) -> bool {
         ExprKind::Unary(operator, _) => {
             matches!(operator, Unary::Not | Unary::ToDecimal | Unary::Floor | Unary::Position(_))
         }
-        ExprKind::Binary(operator, _) => operator != Binary::HasType,
+        ExprKind::Binary(operator, _) => !matches!(operator, Binary::HasType | Binary::Onward),
         _ => false,
     }
 }
 
 impl Checker<'_> {
-    pub(super) fn history(&mut self, pattern: &ast::Expr, this_turn: bool, span: Span) -> Expr {
+    /// A pattern inside a condition. Its arguments go in the event registers, and its plain values mean what they mean
+    /// outside it.
+    pub(super) fn inner_pattern<'p>(&mut self, pattern: &'p ast::Expr, span: Span) -> Option<(Shape<'p>, Pattern)> {
         if self.scope.in_history {
-            return self.error(
-                span,
-                "one count of history cannot stand inside another",
-                "put the inner one in a computed property",
-            );
+            let message = "a count of history or an `is possible` cannot stand inside another";
+            self.error(span, message, "put the inner one in a computed property");
+            return None;
         }
-        let Some(shape) = self.shape(pattern) else { return Expr::broken(span) };
+        let shape = self.shape(pattern)?;
         let outer = self.scope.bindings.len();
         self.scope.in_history = true;
         let (checked, _) = self.pattern_with(&shape, Register::FIRST_EVENT, |_| ());
@@ -47,7 +49,11 @@ impl Checker<'_> {
         self.report_unused_names(outer);
         let inner = self.scope.bindings.split_off(outer);
         self.scope.bindings.extend(inner.into_iter().filter(|binding| binding.origin == super::scope::Origin::Free));
+        Some((shape, checked))
+    }
 
+    pub(super) fn history(&mut self, pattern: &ast::Expr, this_turn: bool, since: Vec<StateId>, span: Span) -> Expr {
+        let Some((shape, checked)) = self.inner_pattern(pattern, span) else { return Expr::broken(span) };
         let conditions = Expr::all(checked.values.into_iter().chain(checked.conditions).chain(checked.wheres), span);
         let (mut later, then): (Vec<Expr>, Vec<Expr>) = conditions.conjuncts().iter().cloned().partition(reads_outside);
         let mut keeps = Vec::new();
@@ -61,11 +67,12 @@ impl Checker<'_> {
             cause: shape.cause,
             matches: Expr::all(then, span),
             keeps,
+            since,
             span: pattern.span,
         };
         let same = |known: &Counter| {
-            (known.operation, known.cause, &known.matches, &known.keeps)
-                == (counter.operation, counter.cause, &counter.matches, &counter.keeps)
+            (known.operation, known.cause, &known.matches, &known.keeps, &known.since)
+                == (counter.operation, counter.cause, &counter.matches, &counter.keeps, &counter.since)
         };
         let known = self.code.counters.iter().find(|(_, known)| same(known)).map(|(id, _)| id);
         let counter = known.unwrap_or_else(|| self.code.counters.push(counter));

@@ -42,12 +42,12 @@ fn raised(schema: &Schema, code: &Code) -> Vec<OperationId> {
     for step in code.steps() {
         match step {
             Step::Perform(call) => raised.push(call.operation),
-            Step::Deal { .. } => raised.push(OperationId::MOVE),
+            Step::Deal(_) => raised.push(OperationId::MOVE),
             Step::Pick(pick) => {
                 raised.extend([OperationId::PICK].into_iter().chain(pick.up_to.then_some(OperationId::DONE)))
             }
             Step::Find(_) => raised.push(OperationId::FIND),
-            Step::Offer { .. } => raised.extend([OperationId::ACCEPT, OperationId::DECLINE]),
+            Step::Offer(_) => raised.extend([OperationId::ACCEPT, OperationId::DECLINE]),
             _ => {}
         }
     }
@@ -89,7 +89,14 @@ impl Lints<'_> {
         };
         // A bundle that declares no game leaves the flow to its importer.
         let is_game = self.schema.declared_at.placed().is_some();
-        states.ids().filter(|state| is_game && !self.reachable.contains(state)).map(warn).collect()
+        // Nor need a game use a standard bundle's state that leads nowhere.
+        let is_optional = |&state: &StateId| {
+            self.sources.is_standard(states.span(state).file)
+                && self.code.transitions.iter().all(|exit| exit.from != state)
+        };
+        let is_missed =
+            |state: &StateId| !self.reachable.contains(state) && (*state == StateId::END || !is_optional(state));
+        states.ids().filter(|state| is_game && is_missed(state)).map(warn).collect()
     }
 
     /// Players cannot be offered a move whose arguments have no end.
@@ -159,7 +166,7 @@ impl Lints<'_> {
         // An option may switch a rule off on purpose.
         let reads_option = |test: &Expr| self.schema.reads_option(self.sources, test);
         for (at, test) in tests.iter().enumerate().filter(|(_, test)| !reads_option(test)) {
-            if fold(test) == Some(Value::FALSE) {
+            if fold(self.schema, test) == Some(Value::FALSE) {
                 return mend(format!("`{}` is never true", quote(test)));
             }
             let clashes = |other: &&Expr| {

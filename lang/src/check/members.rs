@@ -1,6 +1,7 @@
 //! What follows a dot: properties and zones.
 
 use super::Checker;
+use super::compare::ordered_set;
 use super::scope::OnCard;
 use super::searches::SEARCHES;
 use crate::english::suggest;
@@ -11,7 +12,7 @@ use crate::syntax::ast::{self, ExprKind as Ast, Name};
 use crate::value::Value;
 
 pub const STATE_MEMBERS: &[&str] = &["General", "GameState", "History"];
-pub const PLAYER_MEMBERS: &[&str] = &["Next", "Previous"];
+pub const PLAYER_MEMBERS: &[&str] = &["Next", "Previous", "Team"];
 pub const ITEM_MEMBERS: &[&str] = &["Type", "Location", "Controller"];
 pub const ZONE_MEMBERS: &[&str] = &["Name", "Owner", "Count", "Top", "Bottom", "Contents"];
 const LIST_MEMBERS: &[&str] = &["Count", "Top", "Bottom", "Contents"];
@@ -34,7 +35,10 @@ impl Checker<'_> {
         let path = path(subject).unwrap_or_default();
         match (&path[..], &*name.text) {
             (["Input"], "Deck") => Expr::constant(ZoneId::INPUT, Type::ZONE, span),
-            (["Input"], _) => self.error(span, "`Input` has only one zone", "write `Input.Deck`"),
+            (["Input"], "Outside") if let Some(zone) = self.schema.outside => Expr::constant(zone, Type::ZONE, span),
+            (["Input"], _) => {
+                self.error(span, format!("`Input` has no `{}` in this game", name.text), "write `Input.Deck`")
+            }
             (["State", "History", ..], _) | (["State"], "History") => {
                 self.error(span, "history can only be counted, with a pattern", crate::syntax::HISTORY)
             }
@@ -82,12 +86,13 @@ impl Checker<'_> {
         let with = |own: &[&'static str], more: Vec<_>| own.iter().copied().chain(more).collect();
         match ty {
             Type { list: true, .. } => LIST_MEMBERS.to_vec(),
-            Type::ZONE => with(ZONE_MEMBERS, zones(|kind| kind.parent.is_some()).collect()),
+            Type::ZONE => with(ZONE_MEMBERS, zones(|kind| kind.parent.is_some() && kind.tag.is_none()).collect()),
             Type::PLAYER => {
                 let zones = zones(|kind| kind.per_player && kind.parent.is_none());
                 with(PLAYER_MEMBERS, zones.chain(properties(|holder| holder == Holder::Player)).collect())
             }
             Type::DECIMAL => vec!["Floor"],
+            _ if ordered_set(ty).is_some() => vec!["Label", "Position"],
             _ if ty.is_item() => with(ITEM_MEMBERS, properties(|holder| matches!(holder, Holder::Item(_))).collect()),
             _ => Vec::new(),
         }
@@ -168,6 +173,23 @@ impl Checker<'_> {
         }
     }
 
+    /// The tag of this name, if some zone is declared for each of its values.
+    fn tag_of_zones(&self, name: &str) -> Option<TagSetId> {
+        let mut sets = self.schema.zone_kinds.values().filter_map(|kind| Some(kind.each?.0));
+        sets.find(|&set| self.schema.tag_sets.name(set) == name)
+    }
+
+    pub(super) fn is_zone_for_each(&self, name: &Name) -> bool {
+        self.schema.zone_kinds.find(&name.text).is_some_and(|kind| self.schema.zone_kinds[kind].each.is_some())
+    }
+
+    /// `Pile(Hearts)`, where `parent` is the zone called `name`.
+    pub(super) fn zone_for(&mut self, parent: Expr, name: &Name, tag: &ast::Expr) -> Expr {
+        let set = self.schema.zone_kinds.find(&name.text).and_then(|kind| Some(self.schema.zone_kinds[kind].each?.0));
+        let zone = parent.binary(Binary::ZoneFor, self.expect(tag, Sort::Tag(set).one()), Type::ZONE);
+        super::constant::fold(self.schema, &zone).map_or(zone, |known| Expr::constant(known, Type::ZONE, name.span))
+    }
+
     fn member_of(&mut self, subject: Expr, name: &Name) -> Expr {
         let (schema, ty) = (self.schema, subject.ty);
         let zone = schema.zone_kinds.find(&name.text);
@@ -178,8 +200,14 @@ impl Checker<'_> {
             (.., Some(property)) => self.property(property, subject),
             (Type::PLAYER, "Next", ..) => subject.unary(Unary::Next, ty),
             (Type::PLAYER, "Previous", ..) => subject.unary(Unary::Previous, ty),
+            (Type::PLAYER, "Team", ..) => subject.unary(Unary::Team, Sort::Player.many()),
             (Type::PLAYER, _, Some(_), _) => self.outermost_zone(Some(subject), true, name),
             (Type::DECIMAL, "Floor", ..) => subject.unary(Unary::Floor, Type::NUMBER),
+            (_, "Label", ..) if let Some(set) = ordered_set(ty) => subject.unary(Unary::Label(set), Type::TEXT),
+            (_, "Position", ..) if let Some(set) = ordered_set(ty) => subject.unary(Unary::Position(set), Type::NUMBER),
+            (Type::ZONE, tag, None, _) if let Some(set) = self.tag_of_zones(tag) => {
+                subject.unary(Unary::ZoneTag, Sort::Tag(Some(set)).one())
+            }
             (Type::ZONE, "Name", ..) => subject.unary(Unary::ZoneName, Sort::ZoneName.one()),
             (Type::ZONE, "Owner", ..) => subject.unary(Unary::ZoneOwner, Type::PLAYER),
             (_, "Contents", ..) if is_list => self.as_list(subject),
@@ -256,7 +284,7 @@ impl Checker<'_> {
 
     fn property(&self, id: PropertyId, holder: Expr) -> Expr {
         let (property, span) = (&self.schema.properties[id], holder.span);
-        let kind = if property.computed { ExprKind::Computed } else { ExprKind::Stored };
+        let kind = if property.computed || property.has_own_formulas { ExprKind::Computed } else { ExprKind::Stored };
         Expr { kind: kind(id, Box::new(holder)), ty: property.ty, span }
     }
 }

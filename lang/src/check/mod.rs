@@ -12,12 +12,14 @@ mod effects;
 mod facts;
 mod history;
 mod lints;
+mod loops;
 mod members;
 mod names;
 mod operations;
 mod patterns;
 mod picks;
 mod plan;
+mod possible;
 mod rules;
 mod scenarios;
 mod scope;
@@ -33,7 +35,7 @@ use crate::diagnostic::Diagnostic;
 use crate::english::suggest;
 use crate::ids::*;
 use crate::imports::Modules;
-use crate::program::{Code, Expr, Schema, WrittenMove};
+use crate::program::{Code, Expr, ExprKind, Schema, WrittenArgument, WrittenMove};
 use crate::source::{SourceFile, SourceMap, Span};
 use crate::syntax::ast::{self, Name};
 use crate::syntax::parse_expr;
@@ -54,14 +56,16 @@ pub fn game(
     checker.built_in_rules();
     checker.operations(&declared.operations);
     checker.formulas(&declared.formulas);
+    checker.own_formulas(&declared.own_formulas);
     for module in &modules.modules {
-        checker.module(module, module.file == modules.root);
+        checker.module(module, module.file == modules.root, &declared.cards);
     }
     if let Some(question) = &question {
         checker.question(question);
     }
     checker.stratify();
     if !checker.problems.iter().any(Diagnostic::is_error) {
+        checker.refuse_circles_of_questions();
         lints::warn(&declared.schema, &checker.code, map, checker.problems);
     }
     let code = checker.code;
@@ -78,8 +82,9 @@ pub fn lone_move(
     let excused = FxHashSet::default();
     let mut checker = Checker::new(schema, sources, &excused, problems);
     let written = checker.written_move(action);
-    if !checker.code.counters.is_empty() {
-        checker.error(action.span, "a move cannot count history", "write the value itself");
+    let asks = |argument: &WrittenArgument| matches!(argument, WrittenArgument::Value(value) if value.parts().iter().any(|part| matches!(part.kind, ExprKind::Possible(..))));
+    if !checker.code.counters.is_empty() || written.iter().flat_map(|written| &written.arguments).any(asks) {
+        checker.error(action.span, "a move cannot count history, or ask what is possible", "write the value itself");
     }
     written
 }
@@ -93,6 +98,8 @@ struct Checker<'a> {
     code: Code,
     scope: Scope,
     operations: operations::Operations<'a>,
+    /// Under `Card for each Rank, Suit:`, the values that those names stand for.
+    combination: declare::Combination,
 }
 
 impl<'a> Checker<'a> {
@@ -102,8 +109,8 @@ impl<'a> Checker<'a> {
         excused: &'a FxHashSet<String>,
         problems: &'a mut Vec<Diagnostic>,
     ) -> Self {
-        let (code, scope, operations) = Default::default();
-        Self { schema, sources, excused, problems, code, scope, operations }
+        let (code, scope, operations, combination) = Default::default();
+        Self { schema, sources, excused, problems, code, scope, operations, combination }
     }
 
     /// Reports a mistake, and gives a placeholder for the value that it spoilt.

@@ -31,6 +31,9 @@ impl Checker<'_> {
         {
             return Some(self.read(at, name.span));
         }
+        if let Some((set, tag)) = self.combined(&name.text) {
+            return Some(Expr::constant(tag, Sort::Tag(Some(set)).one(), name.span));
+        }
         let span = name.span;
         let option = self.schema.options.find(&name.text).map(|option| self.schema.options[option]);
         match &*name.text {
@@ -44,6 +47,11 @@ impl Checker<'_> {
                 .or_else(|| self.seat(name))
                 .or_else(|| hint.is_none_or(|hint| hint.sort == Sort::Any).then(|| self.any_declared_value(name))?),
         }
+    }
+
+    /// What `Rank` stands for under `Card for each Rank:`.
+    pub(super) fn combined(&self, name: &str) -> Option<(TagSetId, TagId)> {
+        self.combination.iter().copied().find(|(set, _)| self.schema.tag_sets.name(*set) == name)
     }
 
     fn read(&mut self, at: usize, span: Span) -> Expr {

@@ -1,7 +1,8 @@
 //! What a game's own operations and computed properties do: shortcuts, bodies, `written` sentences and formulas.
 
 use super::Checker;
-use super::scope::{Effect, Origin, Scope};
+use super::declare::OwnFormula;
+use super::scope::{Effect, OnCard, Origin, Scope};
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
@@ -214,5 +215,29 @@ impl<'a> Checker<'a> {
             }
             self.code.formulas[id] = Some(self.in_scope(scope, |checker| checker.expect(formula, property.ty)).0);
         }
+    }
+
+    /// Puts the formulas that cards give a property in front of what it would otherwise be.
+    pub(super) fn own_formulas(&mut self, formulas: &[OwnFormula]) {
+        let mut sorted: Vec<&OwnFormula> = formulas.iter().collect();
+        sorted.sort_by_key(|own| (own.property, own.card));
+        for alike in sorted.chunk_by(|a, b| a.property == b.property) {
+            let (id, span) = (alike[0].property, alike[0].formula.span);
+            let ty = self.schema.properties[id].ty;
+            let mut compiled: Vec<Expr> = alike.iter().map(|own| self.own_formula(own, ty)).collect();
+            let stored = ExprKind::Stored(id, Box::new(Expr::register(Register(0), Type::ITEM, span)));
+            compiled.push(self.code.formulas[id].take().unwrap_or(Expr { kind: stored, ty, span }));
+            let cards = alike.iter().map(|own| own.card).collect();
+            self.code.formulas[id] = Some(Expr { kind: ExprKind::ByCard(cards, compiled), ty, span });
+        }
+    }
+
+    fn own_formula(&mut self, own: &OwnFormula, ty: Type) -> Expr {
+        let (mut scope, sort) = (Scope::on(OnCard::Fact(own.card)), Sort::Item(Some(self.schema.cards[own.card].kind)));
+        scope.add("this", own.formula.span, Variable::Register(Register(0)), sort.one(), Origin::Parameter);
+        self.combination.clone_from(&own.combination);
+        let (formula, _) = self.in_scope(scope, |checker| checker.expect(own.formula, ty));
+        self.combination.clear();
+        formula
     }
 }

@@ -55,6 +55,7 @@ impl Checker<'_> {
         player: &ast::Expr,
         amount: &Amount,
         selection: &ast::Selection,
+        prompt: Option<&Name>,
         span: Span,
     ) -> Option<Step> {
         let (player, name) = (self.expect(player, Type::PLAYER), &selection.name);
@@ -76,6 +77,7 @@ impl Checker<'_> {
             let help = "add `at random` if that is meant; otherwise pick `in` a zone that they see, or let them look first: `P looks at ZONE.`";
             self.warn(span, "this pick is made at random whenever a candidate is hidden from the picker", help);
         }
+        let manner = self.manner(prompt);
         let selection = self.bind_selection(candidates, name, plural);
         Some(Step::Pick(Box::new(Pick {
             noun: name.text.clone(),
@@ -84,7 +86,12 @@ impl Checker<'_> {
             up_to: matches!(amount, Amount::UpTo(_)),
             at_random,
             selection,
+            manner,
         })))
+    }
+
+    pub(super) fn manner(&mut self, prompt: Option<&Name>) -> Manner {
+        Manner { prompt: prompt.map(|text| self.template(text)), in_secret: self.effect().in_secret }
     }
 
     pub(super) fn find(&mut self, selection: &ast::Selection) -> Option<Step> {
@@ -159,11 +166,7 @@ impl Checker<'_> {
         };
         let sort = by_type.or_else(by_name).unwrap_or(Sort::Item(None));
         match (qualifiers.source, sort) {
-            (Some(Qualifier::Between(low, high)), _) => {
-                let [low, high] = [low, high].map(|bound| self.expect(bound, Type::NUMBER));
-                let span = low.span.to(high.span);
-                low.binary(Binary::Range, high, Sort::Number.many()).at(span)
-            }
+            (Some(Qualifier::Between(low, high)), _) => self.range(low, high),
             (Some(Qualifier::In(source)), _) => {
                 let source = self
                     .value(source, Some(if matches!(source.kind, Ast::List(_)) { sort.many() } else { Type::ZONE }));
@@ -211,7 +214,9 @@ impl Checker<'_> {
             among.ty.sort = Sort::Item(Some(kind));
         }
         match picker.filter(|_| among.ty.sort == Sort::Player && names.iter().any(|name| name == "Opponent")) {
-            Some(picker) => self.keep(among, |_, player| player.test(Binary::Equals, picker.clone()).negated()),
+            Some(picker) => self.keep(among, |_, player| {
+                player.test(Binary::IsAmong, picker.clone().unary(Unary::Team, Sort::Player.many())).negated()
+            }),
             None => among,
         }
     }
@@ -254,7 +259,7 @@ impl Checker<'_> {
                 .is_some_and(|seat| picker.as_constant() == Some(seat.into()) || is_actor(picker) && seat == Seat(0));
         match self.schema.zone_kinds[kind].visibility {
             Visibility::Everyone => false,
-            Visibility::Owner => !is_own,
+            Visibility::Owner | Visibility::Team => !is_own,
             Visibility::Nobody => true,
         }
     }

@@ -1,6 +1,7 @@
 //! The sentences outside effects: rules, the blocks around them, and a card's text.
 
 use super::Checker;
+use super::declare::CardBlock;
 use super::patterns::Pattern;
 use super::scope::{OnCard, Origin, Scope};
 use crate::ids::*;
@@ -46,16 +47,20 @@ pub fn during(states: &[StateId], span: Span) -> Guard<'static> {
 }
 
 impl Checker<'_> {
-    pub(super) fn module(&mut self, module: &Module, is_root: bool) {
+    pub(super) fn module(&mut self, module: &Module, is_root: bool, cards: &[CardBlock]) {
         self.apply_removals(module);
         let context = Context::new(Home::Game, module.precedence);
         for sentence in &module.parsed.sentences {
             self.scope = Scope::default();
             match &sentence.kind {
                 Kind::Transition { from, to, when } => self.transition(from, to, when.as_ref(), sentence.span),
-                Kind::Field(field) if field.key.text != "ItemDefinition" => self.card_text(sentence, module.precedence),
+                Kind::Field(_) => {
+                    let from = cards.partition_point(|card| card.block.span < sentence.span);
+                    let own = cards[from..].iter().take_while(|card| card.block.span == sentence.span);
+                    own.for_each(|card| self.card_text(card, module.precedence));
+                }
                 Kind::Scenario(name) if is_root => self.scenario(name, sentence),
-                Kind::Scenario(_) | Kind::RemoveRule(_) | Kind::Field(_) => {}
+                Kind::Scenario(_) | Kind::RemoveRule(_) => {}
                 kind if is_declaration(kind) => {}
                 _ => self.rule_sentence(sentence, &context),
             }
@@ -106,10 +111,8 @@ impl Checker<'_> {
         }
     }
 
-    fn card_text(&mut self, block: &Sentence, precedence: usize) {
-        let Some(card) = super::declare::card_name(block).and_then(|name| self.schema.cards.find(&name.text)) else {
-            return;
-        };
+    fn card_text(&mut self, &CardBlock { card, block, ref combination }: &CardBlock, precedence: usize) {
+        self.combination.clone_from(combination);
         let context = Context::new(Home::Card(card, Reach::InPlay), precedence);
         self.scope = Scope::on(OnCard::Rule(card));
         for sentence in block.children() {
@@ -120,6 +123,7 @@ impl Checker<'_> {
                 _ => {}
             }
         }
+        self.combination.clear();
     }
 
     pub(super) fn rule_block<'s>(&mut self, sentences: &'s [Sentence], context: &Context<'s>) {
@@ -288,12 +292,23 @@ impl Checker<'_> {
         &mut self,
         sentence: &Sentence,
         name: Option<&Name>,
-        until: Option<&Name>,
+        until: Option<&ast::Until>,
         once: bool,
     ) -> AdditionId {
         let name = name.and_then(|name| self.schema.rule_names.find(&name.text));
-        let until = until.map(|state| self.states(state)).unwrap_or_default();
-        let id = self.code.additions.push(Addition { name, until, once, keeps: Vec::new(), span: sentence.span });
+        let (until, until_turn) = match until {
+            Some(ast::Until::State(state)) => (self.states(state), None),
+            Some(ast::Until::TurnOf(player)) => (Vec::new(), Some(self.expect(player, Type::PLAYER))),
+            None => (Vec::new(), None),
+        };
+        let id = self.code.additions.push(Addition {
+            name,
+            until,
+            until_turn,
+            once,
+            keeps: Vec::new(),
+            span: sentence.span,
+        });
         let mut inner = Scope::on(self.scope.on_card);
         for binding in &self.scope.bindings {
             let variable = inner.allocate(matches!(binding.variable, Variable::List(_)));
@@ -319,5 +334,5 @@ const IN_SCENARIO: &str = "it belongs under `scenario \"Name\":`";
 pub fn is_declaration(kind: &Kind) -> bool {
     matches!(kind, Kind::Import { .. } | Kind::Game { .. } | Kind::Zone { .. } | Kind::Tag { .. } | Kind::Property(_))
         || matches!(kind, Kind::Option { .. } | Kind::Relation { .. } | Kind::Operation(_) | Kind::State(_))
-        || matches!(kind, Kind::Transition { .. } | Kind::Group { .. } | Kind::LowestWins(_))
+        || matches!(kind, Kind::Transition { .. } | Kind::Group { .. } | Kind::LowestWins(_) | Kind::Teams(_))
 }

@@ -52,6 +52,7 @@ pub struct Scope {
     pub locals: usize,
     pub lists: usize,
     pub depth: usize,
+    /// Inside the pattern of a count of history, or of an `is possible`.
     pub in_history: bool,
     /// Each use of a seat that is empty when the fewest play.
     pub optional_seats: Vec<(Seat, Span)>,
@@ -69,6 +70,16 @@ pub struct Effect {
     pub may_return: bool,
     pub returns: Option<Type>,
     pub has_looked: bool,
+    pub in_secret: bool,
+    /// The open loops, outermost first.
+    pub loops: Vec<Loop>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Loop {
+    /// Its `leave loop` jumps.
+    pub exits: Vec<usize>,
+    pub at_once: bool,
 }
 
 impl Scope {

@@ -7,6 +7,7 @@ use crate::english::suggest;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name};
+use crate::value::{Arithmetic, Value};
 
 pub const SEARCHES: &[(&str, Search)] = &[
     ("Contains", Search::Any),
@@ -16,17 +17,43 @@ pub const SEARCHES: &[(&str, Search)] = &[
     ("Min", Search::Min),
     ("Highest", Search::Highest),
     ("Lowest", Search::Lowest),
+    ("Distinct", Search::Distinct),
 ];
+
+/// The state in `State.History.Since(STATE)`.
+fn since(subject: &ast::Expr) -> Option<Name> {
+    let Ast::Method(history, name, arguments) = &subject.kind else { return None };
+    let [state] = &arguments[..] else { return None };
+    state.as_name().filter(|_| name.text == "Since" && path(history).is_some_and(|path| path == ["State", "History"]))
+}
 
 impl Checker<'_> {
     pub(super) fn method(&mut self, subject: &ast::Expr, name: &Name, arguments: &[ast::Expr], span: Span) -> Expr {
+        if let (Some(state), "Count", [pattern]) = (since(subject), &*name.text, arguments) {
+            let states = self.states(&state);
+            return self.history(pattern, false, states, span);
+        }
         let path = path(subject).unwrap_or_default();
         match (&path[..], &*name.text, arguments) {
-            (["State", "History"], "Count", [pattern]) => return self.history(pattern, false, span),
-            (["State", "History", "CurrentTurn"], "Count", [pattern]) => return self.history(pattern, true, span),
+            (["State", "History"], "Count", [pattern]) => return self.history(pattern, false, Vec::new(), span),
+            (["State", "History", "CurrentTurn"], "Count", [pattern]) => {
+                return self.history(pattern, true, Vec::new(), span);
+            }
             (["State", "History", ..], ..) => return self.member(subject, name),
             (["Players"], "Cycle", []) if !self.scope.has("Players") => {
                 return Expr::global(Global::ActivePlayer, Type::PLAYER, span).unary(Unary::Next, Type::PLAYER);
+            }
+            (_, way @ ("Next" | "Previous"), [seats]) => {
+                let (player, mut seats) = (self.expect(subject, Type::PLAYER), self.expect(seats, Type::NUMBER));
+                if way == "Previous" {
+                    seats =
+                        self.arithmetic(Arithmetic::Subtract, Expr::constant(Value::ZERO, Type::NUMBER, span), seats);
+                }
+                return player.binary(Binary::Onward, seats, Type::PLAYER);
+            }
+            (_, _, [tag]) if self.is_zone_for_each(name) => {
+                let parent = self.member(subject, name);
+                return self.zone_for(parent, name, tag);
             }
             _ => {}
         }
@@ -110,6 +137,8 @@ impl Checker<'_> {
         let ((element, mut body), _) = self.with_element(&names, list.ty.sort.one(), argument.span, check_body);
         let (body_type, element_type) = (body.ty, list.ty.sort.one());
         match ordered_set(body.ty).filter(|_| search != Search::Sum) {
+            _ if search == Search::Distinct && body.ty.list => body = self.mismatch(&body, body.ty.sort.one()),
+            _ if search == Search::Distinct => {}
             Some(_) if matches!(search, Search::Max | Search::Min) => {
                 // The best of the values is the value of the best element.
                 let best = if search == Search::Max { Search::Highest } else { Search::Lowest };
@@ -124,6 +153,7 @@ impl Checker<'_> {
         let ty = match search {
             Search::Any => Type::BOOLEAN,
             Search::Where => list.ty,
+            Search::Distinct => body.ty.sort.many(),
             Search::Sum | Search::Max | Search::Min => body.ty,
             Search::Highest | Search::Lowest => element_type,
         };

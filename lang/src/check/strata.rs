@@ -67,6 +67,8 @@ impl Checker<'_> {
                 stratum.reads.extend(
                     names.iter().any(|name| matches!(name.sort, Sort::Player | Sort::Zone)).then_some(Reading::Seats),
                 );
+                let has_items = names.iter().any(|name| matches!(name.sort, Sort::Item(_)));
+                stratum.reads.extend((has_items && self.schema.outside.is_some()).then_some(Reading::Items));
                 if is_sound {
                     self.plan(clause, &stratum.predicates);
                 }
@@ -177,7 +179,7 @@ impl Checker<'_> {
 
     fn note_reads(&self, value: &Expr, reads: &mut Vec<Reading>) {
         for part in value.parts() {
-            reads.extend(part.reads(&self.code));
+            reads.extend(part.reads(self.schema, &self.code));
         }
     }
 }

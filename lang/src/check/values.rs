@@ -106,13 +106,17 @@ impl Checker<'_> {
             Ast::List(elements) => self.list_of(elements, hint, span),
             Ast::Member(subject, name) => self.member(subject, name),
             Ast::Method(subject, name, arguments) => self.method(subject, name, arguments, span),
+            Ast::Call(name, arguments) if let ([tag], true) = (&arguments[..], self.is_zone_for_each(name)) => {
+                let parent = self.expect(&name.clone().into(), Type::ZONE);
+                self.zone_for(parent, name, tag)
+            }
             Ast::Call(name, arguments) => self.related(name, arguments, span),
             Ast::Not(inner) => self.condition(inner).negated(),
             Ast::Negate(inner) => {
                 let inner = self.value(inner, Some(Type::NUMBER));
                 let negated =
                     self.arithmetic(Arithmetic::Subtract, Expr::constant(Value::ZERO, Type::NUMBER, span), inner);
-                super::constant::fold(&negated)
+                super::constant::fold(self.schema, &negated)
                     .map_or(negated.clone(), |folded| Expr::constant(folded, negated.ty, span))
             }
             Ast::Binary(operator, left, right) => self.binary(*operator, left, right, value),
@@ -127,6 +131,7 @@ impl Checker<'_> {
                     .map_or_else(|_| Expr::broken(span), |parts| Expr { kind: ExprKind::If(Box::new(parts)), ty, span })
             }
             Ast::Find(selection) => self.found(selection),
+            Ast::Possible(pattern) => self.possible(pattern, span),
             Ast::Anything => {
                 self.error(span, "`_` stands for any argument, and only in a pattern", "write the value that is meant")
             }
@@ -163,6 +168,8 @@ impl Checker<'_> {
                 let help = format!("write `{} is in {}`", self.quote(left.span), self.quote(right.span));
                 self.error(whole.span, "a bare `in` is not a test", help)
             }
+            ast::Binary::Range => self.range(left, right),
+            ast::Binary::Random => self.roll(left, right, whole.span),
             ast::Binary::Order(order) => self.ordering(order, left, right),
             ast::Binary::Arithmetic(operator) => {
                 let [left, right] = [left, right].map(|side| self.value(side, Some(Type::NUMBER)));
@@ -171,7 +178,26 @@ impl Checker<'_> {
         }
     }
 
-    fn arithmetic(&mut self, operator: Arithmetic, left: Expr, right: Expr) -> Expr {
+    pub(super) fn range(&mut self, low: &ast::Expr, high: &ast::Expr) -> Expr {
+        let span = low.span.to(high.span);
+        let [low, high] = [low, high].map(|bound| self.expect(bound, Type::NUMBER));
+        low.binary(Binary::Range, high, Sort::Number.many()).at(span)
+    }
+
+    /// `random 1 to 6` is a step of its own, just before the sentence that reads it.
+    fn roll(&mut self, low: &ast::Expr, high: &ast::Expr, span: Span) -> Expr {
+        if self.scope.effect.is_none() || self.scope.elements > 0 || self.scope.in_history {
+            let help = "roll first, as a sentence of an effect: `let Roll = random 1 to 6.`";
+            return self.error(span, "chance has no place in a rule, a formula or a search", help);
+        }
+        let [low, high] = [low, high].map(|bound| self.value(bound, Some(Type::NUMBER)));
+        let ty = if low.ty == Type::DECIMAL || high.ty == Type::DECIMAL { Type::DECIMAL } else { Type::NUMBER };
+        let ([low, high], into) = ([low, high].map(|bound| self.coerce(bound, ty)), self.scope.allocate(false));
+        self.emit(Step::Roll { low, high, into }, span);
+        Expr { kind: ExprKind::Variable(into), ty, span }
+    }
+
+    pub(super) fn arithmetic(&mut self, operator: Arithmetic, left: Expr, right: Expr) -> Expr {
         let ty = if left.ty == Type::DECIMAL || right.ty == Type::DECIMAL { Type::DECIMAL } else { Type::NUMBER };
         let operator = match (operator, ty) {
             (Arithmetic::Multiply, Type::DECIMAL) => Arithmetic::MultiplyDecimals,
@@ -220,9 +246,13 @@ impl Checker<'_> {
     }
 
     fn first_copy(&self, card: CardId, span: Span) -> Expr {
-        let Card { kind, first, copies, .. } = self.schema.cards[card];
-        let ty = Sort::Item(Some(kind)).one();
-        if copies == 1 { Expr::constant(first, ty, span) } else { self.copies(card, span).unary(Unary::Top, ty) }
+        let declared = &self.schema.cards[card];
+        let ty = Sort::Item(Some(declared.kind)).one();
+        if declared.has_copies() {
+            self.copies(card, span).unary(Unary::Top, ty)
+        } else {
+            Expr::constant(declared.first, ty, span)
+        }
     }
 
     /// Makes a test that names a card with several copies hold when any copy passes it.

@@ -59,6 +59,10 @@ impl Schema {
     /// The names from the outermost zone down to `kind`.
     pub fn zone_names(&self, kind: ZoneKindId) -> Vec<&str> {
         let mut names: Vec<&str> = self.zone_lineage(kind).map(|kind| self.zone_kinds.name(kind)).collect();
+        // `Pile(Hearts)` has its parent's name in its own.
+        if self.zone_kinds[kind].tag.is_some() {
+            names.remove(1);
+        }
         names.reverse();
         names
     }
@@ -66,7 +70,9 @@ impl Schema {
     /// `P1.PlayArea.Head`, `State.General.Discard`, `*.Hand`.
     pub fn zone_path(&self, zone: ZoneId) -> String {
         let start = match self.zones[zone].owner {
-            _ if zone == ZoneId::INPUT => return "Input.Deck".to_owned(),
+            _ if zone == ZoneId::INPUT || Some(zone) == self.outside => {
+                return self.zone_kinds.name(self.zones[zone].kind).to_owned();
+            }
             Some(seat) => seat.to_string(),
             None if self.spans_seats(zone) => "*".to_owned(),
             None => "State.General".to_owned(),
@@ -84,7 +90,7 @@ impl Schema {
     }
 
     pub fn item_name(&self, item: ItemId) -> &str {
-        self.cards.name(self.items[item])
+        self.cards.name(self.card_of(item))
     }
 
     /// A value with no quotes around it. Only a decimal needs its `sort` to be told from a number.
@@ -110,5 +116,13 @@ impl Schema {
             return shown;
         }
         format!("\"{}\"", shown.replace('\\', "\\\\").replace('"', "\\\""))
+    }
+}
+
+/// "from 0 to 9", or "from 0 up".
+pub fn describe_range(range: &std::ops::RangeInclusive<i64>) -> String {
+    match *range.end() {
+        i64::MAX => format!("from {} up", range.start()),
+        end => format!("from {} to {end}", range.start()),
     }
 }

@@ -1,6 +1,6 @@
 //! Effects, compiled to flat steps so that one can stop at a pick and be copied there.
 
-use super::expr::{Expr, Register, Variable};
+use super::expr::{Expr, Register, Template, Variable};
 use crate::ids::*;
 use crate::source::Span;
 use crate::value::Arithmetic;
@@ -52,18 +52,33 @@ pub enum Step {
         exit: usize,
     },
     Perform(Call),
-    Deal {
-        count: Expr,
-        from: Expr,
-        hand: ZoneKindId,
+    Deal(Box<Deal>),
+    /// A whole number from `low` to `high`, or a decimal that stops short of `high`.
+    Roll {
+        low: Expr,
+        high: Expr,
+        into: Variable,
     },
+    Tell {
+        players: Expr,
+        text: Template,
+    },
+    /// Adds these names' values to the end of a list.
+    Stash {
+        names: Vec<Variable>,
+        list: usize,
+    },
+    /// Gives them the values at its start, and drops those.
+    Unstash {
+        names: Vec<Variable>,
+        list: usize,
+    },
+    OpenBatch,
+    CloseBatch,
     Pick(Box<Pick>),
     Find(Box<Selection>),
-    /// Asks a player, and jumps if they decline.
-    Offer {
-        player: Expr,
-        declined: usize,
-    },
+    /// Asks a player, and leaves their answer in `done`.
+    Offer(Box<Offer>),
     /// Names the top card, or cards, of a list.
     Take {
         cards: Expr,
@@ -114,6 +129,8 @@ pub enum Repetition {
     Batch(usize),
     /// Once, for the first element of the list at this position that the rules let through.
     AnyCopy(usize),
+    /// A `Move` of each of so many new items, of the card at this place among those that the game creates.
+    Create(usize, Expr),
 }
 
 /// What a `picks` or `find` chooses from.
@@ -136,4 +153,28 @@ pub struct Pick {
     pub up_to: bool,
     pub at_random: bool,
     pub selection: Selection,
+    pub manner: Manner,
+}
+
+#[derive(Clone, Debug)]
+pub struct Offer {
+    pub player: Expr,
+    pub manner: Manner,
+    /// The first sentence that accepting runs, for the prompt.
+    pub subject: Span,
+}
+
+/// How a pick or an option is put to its player.
+#[derive(Clone, Debug)]
+pub struct Manner {
+    pub prompt: Option<Template>,
+    pub in_secret: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Deal {
+    pub count: Expr,
+    pub from: Expr,
+    pub first: Option<Expr>,
+    pub hand: ZoneKindId,
 }

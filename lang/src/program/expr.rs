@@ -91,6 +91,10 @@ pub enum ExprKind {
         this_turn: bool,
         test: Box<Expr>,
     },
+    /// Whether a legal move passes `test`, which reads its arguments from the event registers.
+    Possible(OperationId, Box<Expr>),
+    /// The formulas of these cards, which are sorted, and last the one for any other. The card is in register 0.
+    ByCard(Vec<CardId>, Vec<Expr>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,6 +137,11 @@ pub enum Unary {
     IsReachable,
     /// A tag's place in its set.
     Position(TagSetId),
+    Label(TagSetId),
+    /// A player and their partners.
+    Team,
+    /// The value that a zone `for each Suit` is for.
+    ZoneTag,
     ToDecimal,
     /// A decimal rounded down to a whole number.
     Floor,
@@ -155,6 +164,10 @@ pub enum Binary {
     Take,
     /// The numbers from one to another.
     Range,
+    /// A player, and how many seats further round to go.
+    Onward,
+    /// A zone `for each Suit`, and a suit.
+    ZoneFor,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,6 +179,7 @@ pub enum Search {
     Min,
     Highest,
     Lowest,
+    Distinct,
 }
 
 impl Expr {
@@ -261,10 +275,14 @@ impl Expr {
         use ExprKind::*;
         match &self.kind {
             Constant(_) | Variable(_) | Global(_) => Vec::new(),
-            Stored(_, inner) | Computed(_, inner) | Unary(_, inner) | History { test: inner, .. } => vec![inner],
+            Stored(_, inner)
+            | Computed(_, inner)
+            | Unary(_, inner)
+            | History { test: inner, .. }
+            | Possible(_, inner) => vec![inner],
             Binary(_, parts) | Search { parts, .. } => parts.iter().collect(),
             If(parts) => parts.iter().collect(),
-            And(parts) | Or(parts) | List(parts) => parts.iter().collect(),
+            And(parts) | Or(parts) | List(parts) | ByCard(_, parts) => parts.iter().collect(),
             Related(_, arguments) => arguments.iter().flatten().collect(),
         }
     }
@@ -273,10 +291,14 @@ impl Expr {
         use ExprKind::*;
         match &mut self.kind {
             Constant(_) | Variable(_) | Global(_) => Vec::new(),
-            Stored(_, inner) | Computed(_, inner) | Unary(_, inner) | History { test: inner, .. } => vec![inner],
+            Stored(_, inner)
+            | Computed(_, inner)
+            | Unary(_, inner)
+            | History { test: inner, .. }
+            | Possible(_, inner) => vec![inner],
             Binary(_, parts) | Search { parts, .. } => parts.iter_mut().collect(),
             If(parts) => parts.iter_mut().collect(),
-            And(parts) | Or(parts) | List(parts) => parts.iter_mut().collect(),
+            And(parts) | Or(parts) | List(parts) | ByCard(_, parts) => parts.iter_mut().collect(),
             Related(_, arguments) => arguments.iter_mut().flatten().collect(),
         }
     }
@@ -298,7 +320,8 @@ impl Expr {
         match self.kind {
             ExprKind::Variable(Variable::Register(register)) => register.bit(),
             ExprKind::Search { element, .. } => inner & !element.bit(),
-            ExprKind::History { .. } => inner & !EVENT_REGISTERS,
+            ExprKind::History { .. } | ExprKind::Possible(..) => inner & !EVENT_REGISTERS,
+            ExprKind::ByCard(..) => inner | Register(0).bit(),
             _ => inner,
         }
     }
@@ -317,9 +340,19 @@ impl Expr {
 /// The bits of the registers that `History.Count` fills.
 pub const EVENT_REGISTERS: u32 = Register::FIRST_ELEMENT.bit() - Register::FIRST_EVENT.bit();
 
-/// A `because` text.
+/// A text with values in it.
 #[derive(Clone, Debug)]
 pub struct Template(pub Vec<TemplatePart>);
+
+impl Template {
+    pub fn fill(&self, show: impl Fn(&Expr) -> String) -> String {
+        let part = |part: &TemplatePart| match part {
+            TemplatePart::Text(text) => text.clone(),
+            TemplatePart::Value(value) => show(value),
+        };
+        self.0.iter().map(part).collect()
+    }
+}
 
 #[derive(Clone, Debug)]
 pub enum TemplatePart {
@@ -335,6 +368,8 @@ pub struct Counter {
     /// Both read the event's arguments from the event registers.
     pub matches: Expr,
     pub keeps: Vec<Expr>,
+    /// Entering any of these starts the count again.
+    pub since: Vec<StateId>,
     /// The pattern.
     pub span: Span,
 }

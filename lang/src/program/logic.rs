@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Code;
-use super::expr::{Expr, ExprKind, Global, Register, Unary};
-use super::schema::Parameter;
+use super::expr::{Binary, Expr, ExprKind, Global, Register, Unary};
+use super::schema::{Parameter, Schema};
 use super::types::Sort;
 use crate::ids::*;
 use crate::source::Span;
@@ -83,20 +83,35 @@ pub enum Reading {
     Property(PropertyId),
     /// How many play, which is fixed once a game starts.
     Seats,
+    /// Which items there are, in a game that creates them.
+    Items,
+    /// What is legal, which anything may change.
+    Moves,
 }
 
 impl Expr {
     /// The parts of the state that this operator itself reads, leaving aside its operands and other definitions.
-    pub fn reads(&self, code: &Code) -> Vec<Reading> {
-        const ORDER: [Reading; 2] = [Reading::Seats, Reading::Property(PropertyId::HAS_LOST)];
+    pub fn reads(&self, schema: &Schema, code: &Code) -> Vec<Reading> {
+        const ORDER: [Reading; 4] = [
+            Reading::Seats,
+            Reading::Property(PropertyId::HAS_LOST),
+            Reading::Property(PropertyId::SITS_OUT),
+            Reading::Property(PropertyId::REVERSED),
+        ];
         match self.kind {
             ExprKind::Stored(property, _) if code.assigned[property] => vec![Reading::Property(property)],
             ExprKind::Unary(Unary::Location | Unary::Contents, _) => vec![Reading::Zones],
-            ExprKind::Unary(Unary::Next | Unary::Previous, _) => ORDER.to_vec(),
+            ExprKind::Unary(Unary::Next | Unary::Previous, _) | ExprKind::Binary(Binary::Onward, _) => ORDER.to_vec(),
             ExprKind::Unary(Unary::IsReachable, _) => vec![Reading::Flow],
             ExprKind::Global(Global::ActivePlayer | Global::DecidingPlayer | Global::Phase) => vec![Reading::Flow],
             ExprKind::Global(Global::Players) => [&ORDER[..], &[Reading::Flow]].concat(),
-            ExprKind::Global(Global::Seat(_)) => vec![Reading::Seats],
+            ExprKind::Possible(..) => vec![Reading::Moves],
+            ExprKind::Global(Global::Every | Global::Copies(_))
+                if matches!(self.ty.sort, Sort::Item(_)) && schema.outside.is_some() =>
+            {
+                vec![Reading::Items]
+            }
+            ExprKind::Global(Global::Seat(_)) | ExprKind::Unary(Unary::Team, _) => vec![Reading::Seats],
             ExprKind::Global(Global::Every) if matches!(self.ty.sort, Sort::Player | Sort::Zone) => {
                 vec![Reading::Seats]
             }

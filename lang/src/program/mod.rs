@@ -7,14 +7,17 @@ mod logic;
 mod rule;
 mod scenario;
 mod schema;
+mod seats;
 mod types;
 
+pub use describe::describe_range;
 pub use effect::*;
 pub use expr::*;
 pub use logic::*;
 pub use rule::*;
 pub use scenario::*;
 pub use schema::*;
+pub use seats::*;
 pub use types::*;
 
 use crate::diagnostic::Diagnostic;

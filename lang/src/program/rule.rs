@@ -148,6 +148,8 @@ pub struct Addition {
     pub name: Option<RuleNameId>,
     /// Entering any of these ends it.
     pub until: Vec<StateId>,
+    /// So does the start of this player's turn. It is worked out when the rule is added.
+    pub until_turn: Option<Expr>,
     pub once: bool,
     /// The effect's names that it keeps, each with where its rules read it.
     pub keeps: Vec<(Variable, Variable)>,

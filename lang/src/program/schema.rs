@@ -2,6 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashMap;
+
+use super::seats::Seats;
 use super::types::{Sort, Type};
 use crate::ids::*;
 use crate::source::Span;
@@ -15,16 +18,24 @@ pub struct Schema {
     pub fewest_players: usize,
     pub most_players: usize,
     pub lowest_wins: bool,
+    /// Each seat's team, or nothing if the game has none.
+    pub teams: Vec<Seats>,
     pub texts: Table<TextId>,
     pub tags: Table<TagId>,
     pub tag_sets: Table<TagSetId, Vec<TagId>>,
+    pub labels: FxHashMap<(TagSetId, TagId), TextId>,
     pub zone_kinds: Table<ZoneKindId, ZoneKind>,
     /// Laid out for the most players. The zones of absent seats stay empty.
     pub zones: List<ZoneId, Zone>,
     /// Each kind with the kind that it inherits from.
     pub kinds: Table<KindId, Option<KindId>>,
     pub cards: Table<CardId, Card>,
+    /// Those that the game starts with.
     pub items: List<ItemId, CardId>,
+    /// The cards that a `create` names.
+    pub creatable: Vec<CardId>,
+    /// `Input.Outside`, where created items come from. Only a game that creates has it.
+    pub outside: Option<ZoneId>,
     /// Named in full, as `Player.Life`.
     pub properties: Table<PropertyId, Property>,
     pub options: Table<OptionId, (Type, Value)>,
@@ -71,6 +82,8 @@ impl PropertyId {
     pub const SCORE: Self = Self(3);
     pub const HAS_WON: Self = Self(4);
     pub const HAS_LOST: Self = Self(5);
+    pub const SITS_OUT: Self = Self(6);
+    pub const REVERSED: Self = Self(7);
 }
 
 impl OperationId {
@@ -100,6 +113,8 @@ pub mod parameter {
     pub const REASON: usize = 2;
     pub const SOURCE: usize = 3;
     pub const DESTINATION: usize = 4;
+    /// No pattern sees this one. It is empty unless the move says `at depth`.
+    pub const DEPTH: usize = 5;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -107,6 +122,7 @@ pub enum Visibility {
     #[default]
     Everyone,
     Owner,
+    Team,
     Nobody,
 }
 
@@ -116,7 +132,12 @@ pub struct ZoneKind {
     pub has_sub_zones: bool,
     pub per_player: bool,
     pub visibility: Visibility,
+    pub top_visible: bool,
     pub in_play: bool,
+    /// Of a zone `for each Suit`: that tag, and the sub-zone for its first value. The others follow.
+    pub each: Option<(TagSetId, ZoneKindId)>,
+    /// Of one of those sub-zones: its value.
+    pub tag: Option<TagId>,
     pub types: Vec<TagId>,
     /// The shared zone, or `*.Zone`. Each seat's own zone follows it.
     pub first: ZoneId,
@@ -136,13 +157,21 @@ pub struct Zone {
 pub struct Card {
     pub kind: KindId,
     pub first: ItemId,
+    /// Those that the game starts with.
     pub copies: usize,
+    pub is_created: bool,
     pub categories: Vec<TagId>,
     /// The stored properties that the block sets. A single value is a list of one.
     pub values: Vec<(PropertyId, Vec<Value>)>,
 }
 
 impl Card {
+    /// Whether its name may mean more items than one, or none.
+    #[inline]
+    pub fn has_copies(&self) -> bool {
+        self.copies != 1 || self.is_created
+    }
+
     pub fn items(&self) -> impl DoubleEndedIterator<Item = ItemId> + Clone + use<> {
         (self.first.index()..self.first.index() + self.copies).map(ItemId::at)
     }
@@ -162,8 +191,33 @@ pub struct Property {
     pub name: String,
     pub ty: Type,
     pub computed: bool,
+    /// Whether some card gives it a formula of its own.
+    pub has_own_formulas: bool,
     /// A single value is a list of one.
     pub default: Vec<Value>,
+    pub range: Option<RangeInclusive<i64>>,
+    pub visibility: Visibility,
+    /// Whether it starts over when its card changes zone.
+    pub resets: bool,
+    /// It starts over on entering any of these.
+    pub resets_on: Vec<StateId>,
+}
+
+impl Property {
+    pub fn new(holder: Holder, name: &str, ty: Type, default: Vec<Value>) -> Property {
+        Property {
+            holder,
+            name: name.to_owned(),
+            ty,
+            computed: false,
+            has_own_formulas: false,
+            default,
+            range: None,
+            visibility: Visibility::Everyone,
+            resets: false,
+            resets_on: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -211,12 +265,48 @@ impl Schema {
     }
 
     #[inline]
-    pub fn is_visible(&self, zone: ZoneId, seat: Seat) -> bool {
-        match self.zone_kind(zone).visibility {
-            Visibility::Everyone => true,
-            Visibility::Owner => self.zones[zone].owner == Some(seat),
-            Visibility::Nobody => false,
+    pub fn team(&self, seat: Seat) -> Seats {
+        self.teams.get(seat.index()).copied().unwrap_or(seat.into())
+    }
+
+    /// Who can see a thing that `owner` has.
+    #[inline]
+    pub fn audience(&self, visibility: Visibility, owner: Option<Seat>) -> Seats {
+        match (visibility, owner) {
+            (Visibility::Everyone, _) => Seats::ALL,
+            (Visibility::Owner, Some(owner)) => owner.into(),
+            (Visibility::Team, Some(owner)) => self.team(owner),
+            _ => Seats::NONE,
         }
+    }
+
+    /// Who can see every card in a zone that has no sub-zones.
+    #[inline]
+    pub fn viewers(&self, zone: ZoneId) -> Seats {
+        self.audience(self.zone_kind(zone).visibility, self.zones[zone].owner)
+    }
+
+    #[inline]
+    pub fn card_of(&self, item: ItemId) -> CardId {
+        item.creatable().map_or_else(|| self.items[item], |place| self.creatable[place])
+    }
+
+    /// A value's place in its tag, counted from 1.
+    #[inline]
+    pub fn position(&self, set: TagSetId, value: Value) -> Value {
+        self.tag_sets[set].iter().position(|&tag| value == tag.into()).map(|at| Value::from_count(at + 1)).into()
+    }
+
+    pub fn label(&self, set: TagSetId, value: Value) -> Value {
+        value.tag().and_then(|tag| self.labels.get(&(set, tag)).copied()).into()
+    }
+
+    /// The sub-zone of `parent` that is for this value of its tag.
+    pub fn zone_for(&self, parent: Value, value: Value) -> Option<ZoneId> {
+        let parent = parent.zone()?;
+        let (set, first) = self.zone_kind(parent).each?;
+        let kind = ZoneKindId::at(first.index() + self.position(set, value).number()? as usize - 1);
+        Some(self.zone(kind, self.zones[parent].owner))
     }
 
     /// Whether `kind` is `ancestor` or inherits from it.
@@ -227,7 +317,7 @@ impl Schema {
 
     #[inline]
     pub fn is_of_kind(&self, item: ItemId, kind: Option<KindId>) -> bool {
-        kind.is_none_or(|kind| self.inherits(self.cards[self.items[item]].kind, kind))
+        kind.is_none_or(|kind| self.inherits(self.cards[self.card_of(item)].kind, kind))
     }
 
     /// The value that a stored property starts with on `card`. A single value is a list of one.
@@ -235,15 +325,19 @@ impl Schema {
         let card = &self.cards[card];
         match (card.values.iter().find(|(set, _)| *set == property), self.properties[property].holder) {
             (Some((_, value)), _) => value,
-            (None, Holder::Item(kind)) if self.is_of_kind(card.first, kind) => &self.properties[property].default,
+            (None, Holder::Item(kind)) if kind.is_none_or(|kind| self.inherits(card.kind, kind)) => {
+                &self.properties[property].default
+            }
             _ => &[],
         }
     }
 
-    /// Every value of `sort` with `players` at the table, or nothing if there is no end to them.
+    /// Every value of `sort` that a game of `players` starts with, or nothing if there is no end to them.
     pub fn values_of(&self, sort: Sort, range: Option<&RangeInclusive<i64>>, players: usize) -> Option<Vec<Value>> {
         let is_present = |zone: &ZoneId| {
-            !self.spans_seats(*zone) && self.zones[*zone].owner.is_none_or(|seat| seat.index() < players)
+            !self.spans_seats(*zone)
+                && Some(*zone) != self.outside
+                && self.zones[*zone].owner.is_none_or(|seat| seat.index() < players)
         };
         Some(match sort {
             Sort::Number => range?.clone().filter_map(Value::from_number).collect(),

@@ -48,8 +48,10 @@ pub enum SentenceKind {
     },
     Tag {
         name: Name,
-        values: Vec<Name>,
+        /// Each with its label.
+        values: Vec<(Name, Option<Name>)>,
     },
+    Teams(Vec<Vec<Name>>),
     Property(Box<Property>),
     Option {
         name: Name,
@@ -100,11 +102,17 @@ pub enum SentenceKind {
     For {
         name: Name,
         list: Expr,
+        at_once: bool,
+        in_secret: bool,
     },
-    Offer(Expr),
+    LeaveLoop,
+    Offer {
+        player: Expr,
+        prompt: Option<Name>,
+    },
     AddRule {
         name: Option<Name>,
-        until: Option<Name>,
+        until: Option<Until>,
         once: bool,
     },
     RemoveRule(Name),
@@ -120,18 +128,31 @@ pub enum SentenceKind {
         player: Expr,
         amount: Amount,
         selection: Box<Selection>,
+        prompt: Option<Name>,
     },
     Find(Box<Selection>),
     Move {
         cards: Expr,
         from: Option<Expr>,
         to: Expr,
+        depth: Option<Expr>,
         reason: Option<Name>,
+    },
+    Create {
+        count: Option<Expr>,
+        card: Name,
+        zone: Expr,
+        name: Option<Name>,
+    },
+    Tell {
+        players: Expr,
+        text: Name,
     },
     Shuffle(Expr),
     Deal {
         count: Expr,
         from: Expr,
+        first: Option<Expr>,
     },
     /// `take`, or `reveals … from`.
     Take {
@@ -186,15 +207,31 @@ pub enum ZoneTrait {
     Inside(Name),
     VisibleTo(Name),
     Hidden,
+    TopVisible,
     InPlay,
     OfType(Name),
+}
+
+#[derive(Clone, Debug)]
+pub enum PropertyTrait {
+    VisibleTo(Name),
+    Hidden,
+    /// When its card changes zone, or on entering this state.
+    Resets(Option<Name>),
+}
+
+/// What ends an added rule.
+#[derive(Clone, Debug)]
+pub enum Until {
+    State(Name),
+    TurnOf(Expr),
 }
 
 #[derive(Clone, Debug)]
 pub struct TypeName {
     pub name: Name,
     pub list: bool,
-    pub range: Option<Box<(Expr, Expr)>>,
+    pub range: Option<Box<(Expr, Option<Expr>)>>,
 }
 
 #[derive(Clone, Debug)]
@@ -211,6 +248,7 @@ pub struct Property {
     pub ty: TypeName,
     pub default: Option<Expr>,
     pub formula: Option<Expr>,
+    pub traits: Vec<(PropertyTrait, Span)>,
 }
 
 #[derive(Clone, Debug)]
@@ -226,10 +264,21 @@ pub struct Operation {
 pub struct Field {
     pub key: Name,
     pub copies: Option<i64>,
+    /// The tags in `Card for each Rank, Suit:`.
+    pub each: Vec<Name>,
     pub values: Vec<Expr>,
+    /// Whether it is `Key: is …`.
+    pub is_formula: bool,
     /// The state in `Event: BeforeEnd STATE`.
     pub state: Option<Name>,
+    /// An event's `when`, or the `where` of a `for each`.
     pub when: Option<Expr>,
+}
+
+impl Field {
+    pub fn new(key: Name, values: Vec<Expr>, when: Option<Expr>) -> Field {
+        Field { key, copies: None, each: Vec::new(), values, is_formula: false, state: None, when }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -338,6 +387,7 @@ pub enum ExprKind {
     By(Box<Expr>, Cause),
     /// `"Bolts" #2`
     Copy(Box<Expr>, i64),
+    Possible(Box<Expr>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -351,6 +401,10 @@ pub enum Binary {
     In,
     Order(Order),
     Arithmetic(Arithmetic),
+    /// `from 1 to 3`
+    Range,
+    /// `random 1 to 6`
+    Random,
 }
 
 impl Expr {
@@ -399,7 +453,9 @@ impl Expr {
         while let Some(part) = waiting.pop() {
             parts.push(part);
             match &part.kind {
-                Member(inner, _) | Not(inner) | Negate(inner) | OfType(inner, _) => waiting.push(inner),
+                Member(inner, _) | Not(inner) | Possible(inner) | Negate(inner) | OfType(inner, _) => {
+                    waiting.push(inner)
+                }
                 As(inner, _) | ForEach(inner, _) | By(inner, _) | Copy(inner, _) => waiting.push(inner),
                 Method(subject, _, arguments) => waiting.extend(arguments.iter().rev().chain([&**subject])),
                 Call(_, arguments) | List(arguments) => waiting.extend(arguments.iter().rev()),

@@ -33,7 +33,8 @@ const OPEN_ENDINGS: &[&str] = &[
 #[rustfmt::skip]
 const CONTINUATIONS: &[&str] = &[
     "is", "is allowed", "is not allowed", "is necessary", "is exempt", "if able", "then", "and", "or", "where",
-    "written", "because", "by", "with", "until", "to", "from", "+", "-", "/", "%", "=", "<", ">", "<=", ">=",
+    "written", "because", "asking", "is possible", "is not possible", "by", "with", "until",
+    "to", "from", "+", "-", "/", "%", "=", "<", ">", "<=", ">=",
 ];
 
 pub fn outline<'s>(lexemes: Vec<Lexeme<'s>>, problems: &mut Vec<Diagnostic>) -> Vec<Outline<'s>> {
@@ -174,7 +175,7 @@ impl<'s> Layout<'s, '_> {
                 break Ending::LineEnd;
             }
             let lists_in_braces =
-                matches!(&words[..], [a, b, ..] if a.token.is("define") && b.token.is_any(&["tag", "group"]));
+                matches!(&words[..], [a, b, ..] if a.token.is("define") && b.token.is_any(&["tag", "group", "teams"]));
             match next.token {
                 Token::Key("{") if !lists_in_braces => break Ending::Opener,
                 Token::Key("}") if !lists_in_braces || brackets.is_empty() => break Ending::LineEnd,
@@ -228,7 +229,7 @@ impl<'s> Layout<'s, '_> {
                 self.take_key(":");
                 Some(Ending::Opener)
             }
-            [.., last] if last.token.is("}") => {
+            [.., last] if last.token.is("}") && !next.is_some_and(|next| next.token.is(",")) => {
                 self.take_key(".");
                 Some(Ending::Stop)
             }
@@ -293,8 +294,9 @@ fn runs_on(words: &[Lexeme], next: &Token) -> bool {
         || opens_list
 }
 
-/// `Key`, or `Card (2)`.
+/// `Key` or `Card (2)`, and then perhaps `for each …`.
 fn is_field_key(words: &[Lexeme]) -> bool {
-    let tokens: Vec<&Token> = words.iter().take(5).map(|lexeme| &lexeme.token).collect();
+    let tokens: Vec<&Token> =
+        words.iter().take(5).map(|lexeme| &lexeme.token).take_while(|token| !token.is("for")).collect();
     matches!(tokens[..], [Token::Name(_)] | [Token::Name(_), Token::Key("("), Token::Number(_), Token::Key(")")])
 }

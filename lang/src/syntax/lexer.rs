@@ -31,7 +31,11 @@ enum Raw {
 }
 
 /// Keywords that the grammar takes as one token, longest first.
-const FUSED: &[&str] = &["is not allowed", "is allowed", "is necessary", "is exempt", "if able"];
+#[rustfmt::skip]
+const FUSED: &[&str] = &[
+    "is not allowed", "is not possible", "starts a turn", "is allowed", "is necessary", "is exempt", "is possible",
+    "if able", "in secret",
+];
 
 /// The tokens of one stretch of a file, and the comments between them.
 pub struct Lexed<'s> {
@@ -165,7 +169,8 @@ impl<'s> Lexer<'s, '_> {
         let lexemes = &mut self.lexed.lexemes;
         for fused in FUSED {
             let mut back = lexemes.iter().rev();
-            if fused.rsplit(' ').all(|word| back.next().is_some_and(|lexeme| lexeme.token.is(word))) {
+            let spells = |lexeme: &Lexeme, word: &str| lexeme.token.is(word) || lexeme.token == Token::Word(word);
+            if fused.rsplit(' ').all(|word| back.next().is_some_and(|lexeme| spells(lexeme, word))) {
                 let first = back.len();
                 lexemes[first].span = lexemes[first].span.to(lexemes[lexemes.len() - 1].span);
                 lexemes[first].token = Token::Key(fused);

@@ -17,6 +17,7 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("define zone", "define zone Hand for each Player, visible to Owner."),
     ("define tag", "define tag Suit { Clubs, Hearts }"),
     ("define group", "define group Turn { DrawPhase, PlayPhase }"),
+    ("define teams", "define teams { P1, P3 }, { P2, P4 }."),
     ("redefine", "redefine property Card.Heavy (Boolean) is Card.Weight > 2."),
     ("define property", "define property Player.Life (Number) = 3."),
     ("define option", "define option Limit (Number) = 5."),
@@ -49,6 +50,9 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("let", "let Best = Owner.Hand.Highest(Card.Rank)."),
     ("find", "find all Cards in Owner.Hand where Card.Type is Arm."),
     ("move", "move Card to Owner.Hand."),
+    ("create", "create \"Token\" in Owner.Field."),
+    ("tell", "tell Owner \"You rolled {Roll}\"."),
+    ("leave", "leave loop."),
     ("shuffle", "shuffle State.General.Draw."),
     ("deal", "deal 5 from State.General.Draw."),
     ("take", "take Card from State.General.Draw."),
@@ -127,6 +131,7 @@ fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&O
         Token::Key("#") if at == 0 => "a comment starts with `//`".to_owned(),
         Token::Key("+") if follows(&["+"]) => "write `+= 1`".to_owned(),
         Token::Key("=" | "==") if expected.contains(&"is") => "to compare two values, write `is`".to_owned(),
+        Token::Key("random") if at > 0 && !follows(&["at"]) => "put it in brackets: `(random 1 to 6)`".to_owned(),
         Token::Key("!=") => "write `is not`".to_owned(),
         Token::Key("find") => "`find` is a value only in brackets: `(find Cards in Owner.Hand).Count`".to_owned(),
         Token::Word(word) => {
@@ -187,11 +192,33 @@ fn describe(token: &Token) -> String {
 fn wanted(expected: &[&str]) -> Option<String> {
     const VALUE_STARTS: &[&str] = &[
         "name", "text", "number", "decimal", "true", "false", "empty", "this", "done", "_", "*", "(", "[", "-", "not",
-        "value if",
+        "value if", "random",
     ];
     const OPERATORS: &[&str] = &[
-        "+", "-", "*", "/", "%", "<", "<=", ">", ">=", "member", "(", "and", "or", "where", "by", "in", "is", "of",
-        "type", "as", "for", "#",
+        "+",
+        "-",
+        "*",
+        "/",
+        "%",
+        "<",
+        "<=",
+        ">",
+        ">=",
+        "member",
+        "(",
+        "and",
+        "or",
+        "where",
+        "by",
+        "in",
+        "is",
+        "of",
+        "type",
+        "as",
+        "for",
+        "#",
+        "is possible",
+        "is not possible",
     ];
     let wants_value = expected.contains(&"decimal");
     let implied = if wants_value {
@@ -221,7 +248,7 @@ impl SentenceKind {
     pub(super) fn needs_block(&self) -> bool {
         use SentenceKind::*;
         matches!(self, When(_) | During(_) | Named(_) | Anywhere | Trigger { .. } | Scenario(_))
-            || matches!(self, If(_) | Else(_) | While(_) | Repeat(_) | For { .. } | Offer(_) | AddRule { .. })
+            || matches!(self, If(_) | Else(_) | While(_) | Repeat(_) | For { .. } | Offer { .. } | AddRule { .. })
     }
 }
 

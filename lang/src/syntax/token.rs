@@ -49,21 +49,22 @@ pub struct Lexeme<'s> {
 
 #[rustfmt::skip]
 pub const KEYWORDS: &[&str] = &[
-    "able", "add", "after", "all", "allowed", "and", "anywhere", "as", "at", "because", "before", "by", "choice", "deal",
-    "define", "do", "done", "during", "each", "effect", "else", "empty", "exempt", "expect", "false", "find", "for",
-    "from", "game", "given", "group", "hidden", "identifies", "if", "import", "in", "instead", "is", "let", "list",
-    "looks", "lowest", "move", "named", "necessary", "not", "of", "once", "operation", "option", "or", "picks", "play",
-    "player", "players", "property", "random", "redefine", "relation", "remove", "repeat", "return", "reveals", "rule",
-    "scenario", "seed", "shuffle", "state", "std", "stop", "tag", "take", "targets", "then", "this", "times", "to",
-    "transition", "true", "type", "until", "up", "visible", "when", "where", "while", "wins", "with", "written", "zone",
+    "able", "add", "after", "all", "allowed", "and", "anywhere", "as", "asking", "at", "because", "before", "by",
+    "choice", "create", "deal", "define", "depth", "do", "done", "during", "each", "effect", "else", "empty",
+    "exempt", "expect", "false", "find", "for", "from", "game", "given", "group", "hidden", "identifies", "if",
+    "import", "in", "instead", "is", "leave", "let", "list", "looks", "loop", "lowest", "move", "named", "necessary",
+    "not", "of", "on", "once", "operation", "option", "or", "picks", "play", "player", "players", "possible",
+    "property", "random", "redefine", "relation", "remove", "repeat", "resets", "return", "reveals", "rule",
+    "scenario", "secret", "seed", "shuffle", "starting", "starts", "state", "std", "stop", "tag", "take", "targets",
+    "teams", "tell", "then", "this", "times", "to", "top", "transition", "true", "type", "until", "up", "visible",
+    "when", "where", "while", "wins", "with", "written", "zone",
 ];
 
 /// Words set aside for forms that the language will gain, so that no game's `written` sentence can collide with them.
 #[rustfmt::skip]
 pub const RESERVED: &[&str] = &[
-    "affects", "again", "cancel", "check", "continuously", "cost", "create", "depth", "layers", "leave", "loop", "more",
-    "on", "possible", "reads", "resets", "resolve", "secret", "stack", "starting", "starts", "such", "teams", "tell",
-    "that", "the", "top",
+    "affects", "again", "cancel", "check", "continuously", "cost", "layers", "more", "reads", "resolve", "stack",
+    "such", "that", "the",
 ];
 
 pub fn is_keyword(word: &str) -> bool {

@@ -58,7 +58,9 @@ impl Eval<'_> {
             self.set(element, candidate);
             let value = self.value(body);
             let is_better = match search {
-                Search::Any | Search::Where => return if value == Value::TRUE { Break(()) } else { Continue(()) },
+                Search::Any | Search::Where | Search::Distinct => {
+                    return if value == Value::TRUE { Break(()) } else { Continue(()) };
+                }
                 _ if value.is_empty() => false,
                 Search::Sum => {
                     best = self.arithmetic(Arithmetic::Add, best, value, *span);
@@ -73,7 +75,7 @@ impl Eval<'_> {
             Continue(())
         });
         match search {
-            Search::Any | Search::Where => found.is_break().into(),
+            Search::Any | Search::Where | Search::Distinct => found.is_break().into(),
             Search::Sum | Search::Max | Search::Min => best,
             Search::Highest | Search::Lowest => best_element,
         }
@@ -99,14 +101,12 @@ impl Eval<'_> {
             }
             ExprKind::If(parts) => self.each(self.branch(parts), visit),
             ExprKind::Global(Global::Players) => {
-                world.turn_order(game, world.active().index()).map(Value::from).try_for_each(visit)
+                world.round(game, world.active(), world.is_reversed(game)).map(Value::from).try_for_each(visit)
             }
-            ExprKind::Global(Global::Copies(card)) => {
-                game.schema().cards[*card].items().map(Value::from).try_for_each(visit)
-            }
+            ExprKind::Global(Global::Copies(card)) => world.copies(game, *card).map(Value::from).try_for_each(visit),
             ExprKind::Global(Global::Every) => match list.ty.sort {
                 Sort::Tag(Some(set)) => game.schema().tag_sets[set].iter().map(|&tag| tag.into()).try_for_each(visit),
-                sort => game.schema().values_of(sort, None, world.players).into_iter().flatten().try_for_each(visit),
+                sort => world.values_of(game, sort, None).into_iter().flatten().try_for_each(visit),
             },
             ExprKind::Unary(Unary::Contents, zone) => match self.value(zone).zone() {
                 Some(zone) => world.contents(game, zone).map(Value::from).try_for_each(visit),
@@ -119,6 +119,19 @@ impl Eval<'_> {
                 .flat_map(|item| self.scene.types(item))
                 .map(Value::from)
                 .try_for_each(visit),
+            ExprKind::Unary(Unary::Team, player) => {
+                let team = self.value(player).seat().map_or(Seats::NONE, |seat| game.schema().team(seat));
+                world.seats().filter(|&seat| team.has(seat)).map(Value::from).try_for_each(visit)
+            }
+            ExprKind::ByCard(cards, formulas) => self.each(self.own_formula(cards, formulas), visit),
+            ExprKind::Search { search: Search::Distinct, element, parts } => {
+                let mut met = rustc_hash::FxHashSet::default();
+                self.each(&parts[0], &mut |candidate| {
+                    self.set(*element, candidate);
+                    let value = self.value(&parts[1]);
+                    if !value.is_empty() && met.insert(value) { visit(value) } else { Continue(()) }
+                })
+            }
             ExprKind::Search { element, parts, .. } => self.each(&parts[0], &mut |candidate| {
                 self.set(*element, candidate);
                 if self.holds(&parts[1]) { visit(candidate) } else { Continue(()) }

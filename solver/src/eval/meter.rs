@@ -7,6 +7,8 @@ use cardlaw_lang::limits;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{ArithmeticError, Value};
 
+use crate::legality::Solver;
+
 /// Elements searched and formulas worked out between two decisions, before the game is taken to be stuck.
 const MOST_WORK: u64 = 200_000_000;
 
@@ -16,14 +18,21 @@ pub enum Fault {
     RangeTooLarge,
     TooMuchWork,
     TooManyMoves,
+    TooManyItems,
+    /// The deck order that the game was started with names a card that its first shuffle lacks.
+    NotInShuffle,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Meter {
     fault: Cell<Option<(Fault, Span)>>,
     work: Cell<u64>,
     /// How often the crepe program for relations ran.
     pub relation_runs: Cell<u64>,
+    /// The solver that answers `is possible`, lent by the one that is busy with the decision.
+    pub helper: Cell<Option<Box<Solver>>>,
+    /// How many such questions are open, one inside another.
+    pub open_questions: Cell<usize>,
 }
 
 impl Meter {
@@ -63,6 +72,14 @@ impl Meter {
             Fault::TooMuchWork => {
                 ("this takes too long to work out".to_owned(), "search fewer cards, or store the value in a property")
             }
+            Fault::TooManyItems => (
+                format!("this would make more than {} items", limits::ITEMS),
+                "use those that have left play again, or count them in a property",
+            ),
+            Fault::NotInShuffle => (
+                "`deck` names a card that the game's first shuffle does not hold".to_owned(),
+                "name only cards of the zone that is shuffled first",
+            ),
             Fault::TooManyMoves => (
                 "this operation offers too many candidate moves".to_owned(),
                 "give it fewer parameters, and pick the rest in its body",

@@ -131,6 +131,8 @@ impl<'a> Eval<'a> {
             ExprKind::Search { search, element, parts } => self.search(*search, *element, parts, value),
             ExprKind::Related(relation, arguments) => self.is_related(*relation, arguments),
             ExprKind::History { counter, this_turn, test } => self.history(*counter, *this_turn, test),
+            ExprKind::Possible(operation, test) => self.is_possible(*operation, test).into(),
+            ExprKind::ByCard(cards, formulas) => self.by_card(cards, formulas),
             ExprKind::Constant(constant) => *constant,
             ExprKind::Variable(Variable::Register(register)) => self.get(*register),
             // Lists are read by `each`.
@@ -194,6 +196,17 @@ impl<'a> Eval<'a> {
     }
 
     #[inline(never)]
+    fn by_card(&self, cards: &[CardId], formulas: &[Expr]) -> Value {
+        self.value(self.own_formula(cards, formulas))
+    }
+
+    /// The formula of the card in register 0, or the last if it has none of its own.
+    pub fn own_formula<'e>(&self, cards: &[CardId], formulas: &'e [Expr]) -> &'e Expr {
+        let card = self.get(Register(0)).item().map(|item| self.scene.game.schema().card_of(item));
+        &formulas[card.and_then(|card| cards.binary_search(&card).ok()).unwrap_or(cards.len())]
+    }
+
+    #[inline(never)]
     fn computed(&self, property: PropertyId, holder: &Expr) -> Value {
         self.formula(property, holder).map_or(Value::EMPTY, |(inner, formula)| inner.value(formula))
     }
@@ -244,8 +257,8 @@ impl<'a> Eval<'a> {
             Unary::Location => value.item().map(|item| world.location(item)).into(),
             Unary::ZoneOwner => value.zone().and_then(|zone| schema.zones[zone].owner).into(),
             Unary::ZoneName => value.zone().map(|zone| schema.zones[zone].name).into(),
-            Unary::Next => value.seat().and_then(|seat| world.next(game, seat)).into(),
-            Unary::Previous => value.seat().and_then(|seat| world.previous(game, seat)).into(),
+            Unary::Next => value.seat().and_then(|seat| world.onward(game, seat, 1)).into(),
+            Unary::Previous => value.seat().and_then(|seat| world.onward(game, seat, -1)).into(),
             Unary::Zone(kind) => match (value.seat(), value.zone().map(|zone| &schema.zones[zone])) {
                 (Some(seat), _) => schema.zone(kind, Some(seat)).into(),
                 (_, Some(parent)) if Some(parent.kind) == schema.zone_kinds[kind].parent => {
@@ -259,16 +272,22 @@ impl<'a> Eval<'a> {
             }
             Unary::HasSubZones => value.zone().is_none_or(|zone| !schema.is_leaf(zone)).into(),
             Unary::IsReachable => game.exits(world.phase()).any(|exit| value == exit.to.into()).into(),
-            Unary::Position(set) => {
-                schema.tag_sets[set].iter().position(|&tag| value == tag.into()).map(Value::from_count).into()
-            }
+            Unary::Position(set) => schema.position(set, value),
+            Unary::Label(set) => schema.label(set, value),
+            Unary::ZoneTag => value.zone().and_then(|zone| schema.zone_kind(zone).tag).into(),
             Unary::ToDecimal => {
                 self.arithmetic(Arithmetic::Multiply, value, Value::from_count(DECIMAL_SCALE as usize), inner.span)
             }
             Unary::Floor => {
                 self.arithmetic(Arithmetic::Divide, value, Value::from_count(DECIMAL_SCALE as usize), inner.span)
             }
-            Unary::Contents | Unary::Types | Unary::Count | Unary::Top | Unary::Bottom | Unary::IsEmpty => Value::EMPTY,
+            Unary::Contents
+            | Unary::Types
+            | Unary::Team
+            | Unary::Count
+            | Unary::Top
+            | Unary::Bottom
+            | Unary::IsEmpty => Value::EMPTY,
         }
     }
 
@@ -298,6 +317,11 @@ impl<'a> Eval<'a> {
                 .into(),
             Binary::OrElse if left.is_empty() => self.value(right),
             Binary::OrElse => left,
+            Binary::Onward => {
+                let turns = left.seat().zip(self.value(right).number());
+                turns.and_then(|(seat, turns)| self.scene.world.onward(self.scene.game, seat, turns)).into()
+            }
+            Binary::ZoneFor => self.scene.game.schema().zone_for(left, self.value(right)).into(),
             Binary::Take | Binary::Range => Value::EMPTY,
         }
     }

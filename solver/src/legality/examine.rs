@@ -9,8 +9,9 @@ use super::listing::operations;
 use super::matching::{Candidates, Match, signature};
 use crate::action::{Action, Chain};
 use crate::eval::Scene;
-use crate::in_force::{Role, Source};
+use crate::in_force::{Instance, Role, Source};
 use crate::run::{Asking, State};
+use crate::secrets::Sight;
 
 pub struct Examination {
     pub chain: Chain,
@@ -18,6 +19,8 @@ pub struct Examination {
     pub verdict: Verdict,
     /// A move of each class that the verdict's preferences refer to.
     pub rivals: Vec<Action>,
+    /// The rules that may or may not match, for all that the asker can see.
+    pub in_doubt: Vec<Instance>,
 }
 
 impl Examination {
@@ -77,15 +80,7 @@ impl Solver {
     /// Examines a player's choice. Rules are tested a move at a time here, and a spread at a time in a listing.
     pub(crate) fn examine(&mut self, scene: Scene, state: &State, action: Action) -> Examination {
         let chain = scene.chain(action);
-        let mut matches: Vec<Match> = built_in_matches(scene, state, &chain).into_iter().map(Match::built_in).collect();
-        let roles = if state.question.is_some() || action.operation.belongs_to_effects() {
-            &[Role::Limit][..]
-        } else {
-            &[Role::Permit, Role::Limit]
-        };
-        for &role in roles {
-            scene.match_rules(&Candidates::one(&chain, Cause::Choice), role, |_, _| true, &mut matches);
-        }
+        let matches = all_matches(scene, state, &chain);
         let own = signature(action.operation, Cause::Choice, &matches, 1);
         let has_preferences =
             own.marks.iter().any(|mark| scene.game.code().rules[mark.rule].kind == RuleKind::Preference);
@@ -94,8 +89,74 @@ impl Solver {
         classes.retain(|(.., admissible)| *admissible);
         let signatures: Vec<_> = classes.iter().map(|(_, signature, _)| signature).chain([&own]).collect();
         let verdict = self.memory.decide(scene.game.code(), &signatures).pop().unwrap_or_default();
-        Examination { chain, matches, verdict, rivals: classes.into_iter().map(|(action, ..)| action).collect() }
+        let rivals = classes.into_iter().map(|(action, ..)| action).collect();
+        Examination { chain, matches, verdict, rivals, in_doubt: Vec::new() }
     }
+
+    /// Examines a choice on what one seat can see. Where it cannot tell whether a rule matches, the move gets the
+    /// benefit of the doubt, so whatever is still in its way can be told. `legal` are the moves that the seat is shown.
+    pub(crate) fn examine_in_sight(&mut self, sight: &Sight, action: Action, legal: &[Action]) -> Examination {
+        let Sight { scene, state, .. } = *sight;
+        if sight.seat.is_none() {
+            return self.examine(scene, state, action);
+        }
+        let (chain, code) = (scene.chain(action), scene.game.code());
+        let (matches, in_doubt) = matches_in_sight(sight, &chain);
+        let signature_of = |matches: &[Match], in_doubt: &[Instance]| {
+            let helpful = in_doubt.iter().filter(|instance| {
+                matches!(code.rules[instance.rule].kind, RuleKind::Permission | RuleKind::Exemption(_))
+            });
+            let assumed = helpful.map(|&instance| Match::of(instance));
+            signature(action.operation, Cause::Choice, &matches.iter().copied().chain(assumed).collect::<Vec<_>>(), 1)
+        };
+        let (mut rivals, mut signatures) = (Vec::new(), Vec::new());
+        let has_preferences = matches.iter().any(|found| code.rules[found.instance.rule].kind == RuleKind::Preference);
+        for &rival in legal.iter().filter(|rival| has_preferences && rival.operation == action.operation) {
+            let (mut matches, in_doubt) = matches_in_sight(sight, &scene.chain(rival));
+            // Something permits it, even if out of sight.
+            matches.push(Match::built_in(BuiltIn::Answer));
+            let signature = signature_of(&matches, &in_doubt);
+            if !signatures.contains(&signature) {
+                signatures.push(signature);
+                rivals.push(rival);
+            }
+        }
+        signatures.push(signature_of(&matches, &in_doubt));
+        let verdict = self.memory.decide(code, &signatures.iter().collect::<Vec<_>>()).pop().unwrap_or_default();
+        Examination { chain, matches, verdict, rivals, in_doubt }
+    }
+}
+
+fn roles(state: &State, action: &Action) -> &'static [Role] {
+    let is_answer = state.question.is_some() || action.operation.belongs_to_effects();
+    if is_answer { &[Role::Limit] } else { &[Role::Permit, Role::Limit] }
+}
+
+fn all_matches(scene: Scene, state: &State, chain: &[Action]) -> Vec<Match> {
+    let mut matches: Vec<Match> = built_in_matches(scene, state, chain).into_iter().map(Match::built_in).collect();
+    for &role in roles(state, &chain[0]) {
+        scene.match_rules(&Candidates::one(chain, Cause::Choice), role, |_, _| true, &mut matches);
+    }
+    matches
+}
+
+/// The matches that a seat can see for itself, and the rules that it cannot judge.
+fn matches_in_sight(sight: &Sight, chain: &[Action]) -> (Vec<Match>, Vec<Instance>) {
+    let (Sight { scene, state, .. }, mut in_doubt) = (sight, Vec::new());
+    let mut matches = all_matches(*scene, state, chain);
+    matches.retain(|found| sight.knows_of(found.instance) && sight.can_judge(found.instance, &chain[found.level]));
+    for (action, &role) in
+        chain.iter().flat_map(|action| roles(state, &chain[0]).iter().map(move |role| (action, role)))
+    {
+        let mut weigh = |instance: Instance| {
+            let rule = &scene.game.code().rules[instance.rule];
+            let counts = rule.cause != Some(Cause::Effect) && rule.built_in().is_none() && sight.knows_of(instance);
+            in_doubt.extend((counts && !sight.can_judge(instance, action)).then_some(instance));
+        };
+        scene.in_force(action.operation, role, &mut weigh);
+        action.items().for_each(|item| scene.about_itself(item, action.operation, role, &mut weigh));
+    }
+    (matches, in_doubt)
 }
 
 /// The built-in rules that a listing honours by never forming such a candidate.

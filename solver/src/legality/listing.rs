@@ -54,11 +54,21 @@ impl Solver {
     /// The legal moves, by operation, then by their other arguments, then by card.
     pub(crate) fn list(&mut self, scene: Scene, question: Option<&Question>, moves: &mut Vec<Action>) {
         moves.clear();
+        operations(scene, question).for_each(|operation| self.list_operation(scene, question, operation, moves));
+    }
+
+    /// Adds the legal moves of one operation that is on offer.
+    #[inline]
+    pub(super) fn list_operation(
+        &mut self,
+        scene: Scene,
+        question: Option<&Question>,
+        operation: OperationId,
+        moves: &mut Vec<Action>,
+    ) {
         self.memory.make_room();
-        for operation in operations(scene, question) {
-            self.gather(scene, question, operation);
-            self.keep_legal(scene, moves);
-        }
+        self.gather(scene, question, operation);
+        self.keep_legal(scene, moves);
     }
 
     /// One move of each class of `operation` that is permitted, with its signature and whether it is admissible.
@@ -163,13 +173,13 @@ impl Solver {
         let has_one_source =
             inner.operation == OperationId::MOVE && varying.computed & Register::argument(parameter::SOURCE).bit() == 0;
         match inner.arguments[parameter::SOURCE].zone().filter(|_| has_one_source) {
-            Some(source) if game.offers.items.len() <= NARROW => {
+            Some(source) if game.is_narrow => {
                 self.gather_lanes(scene, &chain, sieves, 0..0, world.lanes(game, source), false)
             }
             Some(source) => {
                 self.gather_cards(scene, &chain, sieves, world.contents(game, source).map(Value::from), false)
             }
-            None if game.offers.items.len() <= NARROW => {
+            None if game.is_narrow => {
                 self.gather_lanes(scene, &chain, sieves, 0..0, first_lanes(game.offers.items.len()), false)
             }
             None => self.gather_cards(scene, &chain, sieves, domain.iter().copied(), false),
@@ -184,7 +194,7 @@ impl Solver {
         cards: impl Iterator<Item = Value>,
         is_answer: bool,
     ) {
-        if scene.game.offers.items.len() <= NARROW {
+        if scene.game.is_narrow {
             let live = cards.filter_map(Value::item).fold(0, |lanes, item| lanes | 1 << item.0);
             return self.gather_lanes(scene, chain, sieves, 0..0, live, is_answer);
         }

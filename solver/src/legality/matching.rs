@@ -1,7 +1,7 @@
 //! Finds which rules match which candidate moves. What follows from that is for the crepe program to say.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
+use cardlaw_lang::program::parameter::{CARD, DEPTH, DESTINATION, SOURCE};
 use cardlaw_lang::program::*;
 
 use super::datalog::{Mark, Signature};
@@ -26,13 +26,12 @@ pub struct Match {
 impl Match {
     /// A built-in rule that the solver matches itself.
     pub fn built_in(which: BuiltIn) -> Match {
-        let rule = which.id();
-        Match {
-            lanes: Lanes::MAX,
-            instance: Instance { rule, source: Source::Game },
-            mark: Mark { seniority: 0, rule },
-            level: 0,
-        }
+        Match::of(Instance { rule: which.id(), source: Source::Game })
+    }
+
+    /// Of every candidate, by a rule that is no preference.
+    pub fn of(instance: Instance) -> Match {
+        Match { lanes: Lanes::MAX, instance, mark: Mark { seniority: 0, rule: instance.rule }, level: 0 }
     }
 }
 
@@ -116,7 +115,8 @@ impl Scene<'_> {
         action.moved().map_or([false; 3], |card| {
             let place = self.world.location(card);
             let is_in_source = source.is_some_and(|source| source == place || schema.is_within(place, source));
-            [!is_in_source, destination == Some(place), !destination.is_some_and(|zone| schema.is_leaf(zone))]
+            let stays = destination == Some(place) && action.arguments[DEPTH].is_empty();
+            [!is_in_source, stays, !destination.is_some_and(|zone| schema.is_leaf(zone))]
         })
     }
 
@@ -157,7 +157,7 @@ impl Scene<'_> {
     /// Preferences rank as the game's, cards' in play from the oldest, other cards', then added ones from the oldest.
     #[inline]
     fn mark(self, instance: Instance, rule: &Rule) -> Mark {
-        let (in_play, items) = (&self.world.in_play, self.game.schema().items.len());
+        let (in_play, items) = (&self.world.in_play, self.world.item_count());
         let seniority = match instance.source {
             _ if rule.kind != RuleKind::Preference => 0,
             Source::Game => 0,

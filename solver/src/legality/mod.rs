@@ -12,6 +12,7 @@ mod listing;
 mod matching;
 mod memory;
 mod offers;
+mod possible;
 mod sieve;
 
 use cardlaw_lang::program::{Cause, Rule, RuleKind};
@@ -32,6 +33,8 @@ pub struct Solver {
     matches: Vec<Match>,
     listing: listing::Listing,
     relation_runs: u64,
+    helper: Option<Box<Solver>>,
+    spare_moves: Vec<Action>,
     /// Lent to whoever needs a list for a moment, so that play allocates nothing.
     pub(crate) spare_list: Vec<cardlaw_lang::value::Value>,
 }
@@ -55,7 +58,7 @@ impl Solver {
 
     /// How often crepe has run.
     pub fn runs(&self) -> u64 {
-        self.memory.runs + self.relation_runs
+        self.memory.runs + self.relation_runs + self.helper.as_ref().map_or(0, |helper| helper.runs())
     }
 
     pub(crate) fn count_relation_runs(&mut self, runs: u64) {
@@ -92,6 +95,7 @@ impl Solver {
             matches: self.matches.clone(),
             verdict: self.memory.class(class).verdict.clone(),
             rivals: Vec::new(),
+            in_doubt: Vec::new(),
         }
     }
 }

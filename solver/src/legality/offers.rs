@@ -1,5 +1,6 @@
 //! What players can be offered: for each operation, the values of its arguments and its rules as sieves.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use cardlaw_lang::ids::*;
@@ -9,6 +10,7 @@ use cardlaw_lang::value::Value;
 use super::sieve::{Sieve, Varying};
 use crate::eval::Scene;
 use crate::game::Game;
+use crate::world::World;
 
 #[derive(Debug, Default)]
 pub struct Offers {
@@ -49,10 +51,14 @@ impl Offers {
 impl Offer {
     /// The values of each argument after the player, sorted.
     #[inline]
-    pub fn domains(&self, Scene { game, world, .. }: Scene) -> &[Vec<Value>] {
+    pub fn domains(&self, Scene { game, world, .. }: Scene) -> Cow<'_, [Vec<Value>]> {
         let positions = 1..game.schema().operations[self.operation].len();
-        self.domains[world.players - 1]
-            .get_or_init(|| positions.map(|position| game.domain(self.operation, position, world.players)).collect())
+        let work_out = || positions.map(|position| game.domain(self.operation, position, world)).collect();
+        if world.created.is_empty() {
+            Cow::Borrowed(self.domains[world.players - 1].get_or_init(work_out))
+        } else {
+            Cow::Owned(work_out())
+        }
     }
 
     fn new(game: &Game, operation: OperationId) -> Offer {
@@ -65,10 +71,10 @@ impl Offer {
 
 impl Game {
     /// The values that players are offered for one argument, sorted.
-    pub(crate) fn domain(&self, operation: OperationId, position: usize, players: usize) -> Vec<Value> {
+    pub(crate) fn domain(&self, operation: OperationId, position: usize, world: &World) -> Vec<Value> {
         let (schema, code) = (self.schema(), self.code());
         let declared = &schema.operations[operation][position];
-        let mut values = schema.values_of(declared.sort, declared.range.as_ref(), players).unwrap_or_default();
+        let mut values = world.values_of(self, declared.sort, declared.range.as_ref()).unwrap_or_default();
         if declared.sort == Sort::Tag(Some(TagSetId::REASONS)) {
             // A reason is offered only where a permission names it.
             let permissions =

@@ -7,7 +7,7 @@ use cardlaw_lang::value::Value;
 use crate::action::Action;
 use crate::eval::{Eval, Meter, Scene};
 use crate::game::Game;
-use crate::world::{Lanes, NARROW};
+use crate::world::Lanes;
 
 #[derive(Debug)]
 pub enum Sieve {
@@ -67,7 +67,7 @@ pub fn is_printed(game: &Game, value: &Expr, lane: Register) -> bool {
             sides[1].as_constant().and_then(Value::tag).is_some_and(|tag| game.derived.is_fixed(tag))
         }
         ExprKind::Related(..) | ExprKind::Unary(Unary::Types, _) => false,
-        _ => part.reads(code).is_empty(),
+        _ => part.reads(game.schema(), code).is_empty(),
     };
     value.registers() & !lane.bit() == 0 && !value.reads_locals() && value.parts().iter().all(is_fixed)
 }
@@ -95,8 +95,7 @@ impl Sieve {
         if test.registers() & varying.bits() == 0 {
             return Sieve::Uniform(test.clone());
         }
-        let lane =
-            varying.lane.filter(|_| game.schema().items.len() <= NARROW && test.registers() & varying.computed == 0);
+        let lane = varying.lane.filter(|_| game.is_narrow && test.registers() & varying.computed == 0);
         let parts = |parts: &[Expr]| parts.iter().map(|part| Sieve::new(game, part, varying)).collect();
         lane.and_then(|lane| Sieve::by_lanes(game, test, lane)).unwrap_or_else(|| match &test.kind {
             ExprKind::And(conditions) => {

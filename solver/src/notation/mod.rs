@@ -6,6 +6,7 @@ mod typed;
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::english::count;
 use cardlaw_lang::ids::*;
+use cardlaw_lang::limits::PARAMETERS;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
@@ -14,6 +15,7 @@ use crate::eval::Meter;
 use crate::legality::Solver;
 use crate::position::Position;
 use crate::run::Asking;
+use crate::words::Reader;
 
 /// When a move could mean more than this many illegal ones, only these are compared.
 const MOST_READINGS: usize = 20_000;
@@ -60,16 +62,26 @@ impl Position {
         )
     }
 
+    /// The arguments, with each item as its card and no more.
+    fn by_name(&self, action: &Action) -> [Result<CardId, Value>; PARAMETERS] {
+        action.arguments.map(|value| value.item().map(|item| self.game.schema().card_of(item)).ok_or(value))
+    }
+
+    /// The legal moves as a player is shown them. The order tells nothing of which copy of a card came where.
+    pub fn shown_moves(&self) -> Vec<Action> {
+        let mut moves = self.moves.clone();
+        moves.sort_by_cached_key(|action| {
+            (action.operation, self.by_name(action), self.game.has_copies.then(|| self.move_text(action)))
+        });
+        moves
+    }
+
     /// Where the card at one argument is, if a legal move with the same words has another copy there, and which of
     /// the copies in that zone it is, if that matters too.
     pub(crate) fn telling_apart(&self, action: &Action, at: usize) -> Option<(ZoneId, Option<usize>)> {
         let schema = self.game.schema();
-        let item = action.arguments[at].item().filter(|&item| schema.cards[schema.items[item]].copies > 1)?;
-        let by_name = |action: &Action| {
-            action
-                .arguments
-                .map(|value| value.item().map_or(value, |item| schema.cards[schema.items[item]].first.into()))
-        };
+        let item = action.arguments[at].item().filter(|&item| schema.cards[schema.card_of(item)].has_copies())?;
+        let by_name = |action: &Action| self.by_name(action);
         let alike =
             self.moves.iter().filter(|other| other.operation == action.operation && by_name(other) == by_name(action));
         let others: Vec<ItemId> =
@@ -77,7 +89,7 @@ impl Position {
         let zone = self.location(item);
         let copy = || {
             self.contents(zone)
-                .filter(|&other| schema.items[other] == schema.items[item])
+                .filter(|&other| schema.card_of(other) == schema.card_of(item))
                 .position(|other| other == item)
                 .map(|at| at + 1)
         };
@@ -105,10 +117,10 @@ impl Position {
                     .zone()
                     .into_iter()
                     .flat_map(|zone| self.contents(zone))
-                    .filter(|&item| schema.items[item] == card)
+                    .filter(|&item| schema.card_of(item) == card)
                     .map(Value::from)
                     .collect(),
-                None => schema.cards[card].items().map(Value::from).collect(),
+                None => self.state.world.copies(&self.game, card).map(Value::from).collect(),
             };
             let chosen =
                 copy.map_or(copies.clone(), |copy| copies.get(copy.wrapping_sub(1)).copied().into_iter().collect());
@@ -153,7 +165,9 @@ impl Position {
         };
         written.arguments.iter().all(|argument| match argument {
             WrittenArgument::Value(value) => is_plain(value),
-            WrittenArgument::Card { zone, .. } => zone.as_ref().is_none_or(|zone| is_plain(zone) && is_seen(zone)),
+            WrittenArgument::Card { zone, copy, .. } => {
+                zone.as_ref().map_or(copy.is_none(), |zone| is_plain(zone) && is_seen(zone))
+            }
         })
     }
 
@@ -169,22 +183,31 @@ impl Position {
     }
 
     /// Of several readings, the first that is legal, or else the one that comes nearest.
-    pub fn nearest(&self, solver: &mut Solver, readings: &[Action]) -> Option<Action> {
+    pub fn nearest(&self, solver: &mut Solver, readings: &[Action], seat: Option<Seat>) -> Option<Action> {
         if let [only] = readings {
             return Some(*only);
         }
-        let meter = Meter::default();
-        let listed = readings.iter().find(|reading| self.moves.contains(reading));
+        let (meter, reader) = (Meter::default(), Reader { position: self, seat });
+        let listed = self.shown_moves().into_iter().find(|listed| readings.contains(listed));
+        let unseen = |reading: &Action| reading.items().filter(|&item| !reader.sees(item.into())).count();
+        let fewest_unseen = readings.iter().map(unseen).min()?;
+        let mut readings = readings.iter().filter(|reading| unseen(reading) == fewest_unseen);
+        if listed.is_some() || fewest_unseen > 0 {
+            return listed.or(readings.next().copied());
+        }
+        let sight = reader.sight(self.scene(&meter));
         let distance = |reading: &&Action| {
-            let examination = solver.examine(self.scene(&meter), &self.state, **reading);
+            let examination = solver.examine_in_sight(&sight, **reading, &self.moves);
             let (is_illegal, built_in, _, blockers) = examination.distance(self.game.code());
-            let lacking = crate::why::fewest_lacking(self.scene(&meter), &examination.chain);
+            let lacking = crate::why::fewest_lacking(&sight, &examination.chain);
             let not_held = reading
                 .items()
                 .filter(|&item| self.state.world.controller(&self.game, item) != reading.player())
                 .count();
-            (is_illegal, built_in, lacking, blockers, not_held)
+            // Of equals, the choice must not rest on which copy is which.
+            let places = reading.arguments.map(|value| value.item().map(|item| self.location(item)));
+            (is_illegal, built_in, lacking, blockers, not_held, self.by_name(reading), places)
         };
-        listed.or_else(|| readings.iter().min_by_key(distance)).copied()
+        readings.min_by_key(distance).copied()
     }
 }

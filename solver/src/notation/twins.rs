@@ -14,11 +14,12 @@ impl Position {
         let schema = self.game.schema();
         // Each copy that a move uses, with the first of its twins that one does.
         let mut elders: SmallVec<[(ItemId, ItemId); 16]> = SmallVec::new();
+        let by_card = |item: ItemId| (schema.card_of(item), item);
         for item in
-            self.moves.iter().flat_map(Action::items).filter(|&item| schema.cards[schema.items[item]].copies > 1)
+            self.moves.iter().flat_map(Action::items).filter(|&item| schema.cards[schema.card_of(item)].has_copies())
         {
-            if let Err(at) = elders.binary_search_by_key(&item, |(known, _)| *known) {
-                let is_kin = |(known, _): &&(ItemId, ItemId)| schema.items[*known] == schema.items[item];
+            if let Err(at) = elders.binary_search_by_key(&by_card(item), |(known, _)| by_card(*known)) {
+                let is_kin = |(known, _): &&(ItemId, ItemId)| schema.card_of(*known) == schema.card_of(item);
                 let mut kin =
                     elders[..at].iter().rev().take_while(is_kin).chain(elders[at..].iter().take_while(is_kin));
                 let elder = kin.find(|(known, _)| self.are_twins(*known, item)).map_or(item, |(_, elder)| *elder);
@@ -31,7 +32,7 @@ impl Position {
         let elder_of = |value: Value| {
             value
                 .item()
-                .and_then(|item| elders.binary_search_by_key(&item, |(known, _)| *known).ok())
+                .and_then(|item| elders.binary_search_by_key(&by_card(item), |(known, _)| by_card(*known)).ok())
                 .map_or(value, |at| elders[at].1.into())
         };
         let mut seen = FxHashSet::default();

@@ -148,11 +148,11 @@ impl Position {
         }
         let options = |position: usize| {
             let sort = schema.operations[operation][position].sort;
-            let mut values = game.domain(operation, position, self.players());
+            let mut values = game.domain(operation, position, &self.state.world);
             if is_pick {
                 let sorts = [Sort::Item(None), Sort::Player, Sort::Zone, Sort::Tag(None)];
                 values =
-                    sorts.into_iter().flat_map(|sort| schema.values_of(sort, None, self.players())).flatten().collect();
+                    sorts.into_iter().flat_map(|sort| self.state.world.values_of(game, sort, None)).flatten().collect();
             }
             let numbers = words
                 .iter()

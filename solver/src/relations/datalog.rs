@@ -116,8 +116,11 @@ pub fn solve(scene: Scene, stratum: &Stratum) -> Solution {
     }
     for &predicate in &stratum.predicates {
         let Predicate::Type(tag) = predicate else { continue };
-        let printed = scene.game.schema().cards.values().filter(|card| card.categories.contains(&tag));
-        runtime.extend(printed.flat_map(|card| card.items()).map(|item| Given(predicate, row_of(item))));
+        let schema = scene.game.schema();
+        let printed = schema.cards.ids().filter(|&card| schema.cards[card].categories.contains(&tag));
+        runtime.extend(
+            printed.flat_map(|card| scene.world.copies(scene.game, card)).map(|item| Given(predicate, row_of(item))),
+        );
         runtime.extend(scene.facts(Predicate::NotType(tag)).into_iter().map(|row| Excepted(predicate, row)));
     }
 
@@ -182,14 +185,7 @@ impl<'a> Evaluator<'a> {
             Some(Goal::Among(name, list)) => (name, eval.collect(list)),
             Some(Goal::Every(name)) => {
                 let declared = &clause.names[name.index()];
-                (
-                    name,
-                    self.0
-                        .game
-                        .schema()
-                        .values_of(declared.sort, declared.range.as_ref(), self.0.world.players)
-                        .unwrap_or_default(),
-                )
+                (name, self.0.world.values_of(self.0.game, declared.sort, declared.range.as_ref()).unwrap_or_default())
             }
         };
         let bind = |value: Value| {

@@ -91,11 +91,11 @@ impl<'a> Scene<'a> {
         kept.get().map_or(&[], |solved| &solved.0)
     }
 
-    /// Sorted.
     pub fn facts(self, predicate: Predicate) -> Vec<Row> {
         match predicate {
             Predicate::Type(tag) if let Bearers::Fixed(bearers) = &self.game.derived.types[tag] => {
-                bearers.iter().copied().map(row_of).collect()
+                let created = self.world.created.iter().filter(|&&item| self.has_type(item, tag));
+                bearers.iter().chain(created).copied().map(row_of).collect()
             }
             _ => self.solved(predicate).iter().filter(|(own, _)| *own == predicate).map(|(_, row)| *row).collect(),
         }
@@ -120,6 +120,9 @@ impl<'a> Scene<'a> {
     #[inline]
     pub fn has_type(self, item: ItemId, tag: TagId) -> bool {
         match &self.game.derived.types[tag] {
+            Bearers::Fixed(_) if item.creatable().is_some() => {
+                self.game.schema().cards[self.game.schema().card_of(item)].categories.contains(&tag)
+            }
             Bearers::Fixed(bearers) => bearers.binary_search(&item).is_ok(),
             Bearers::Derived => self.holds(Predicate::Type(tag), &[Some(item.into())]),
         }
@@ -128,7 +131,7 @@ impl<'a> Scene<'a> {
     /// Its categories first, then the types that follow.
     pub fn types(self, item: ItemId) -> impl Iterator<Item = TagId> + 'a {
         let schema = self.game.schema();
-        let printed = &schema.cards[schema.items[item]].categories;
+        let printed = &schema.cards[schema.card_of(item)].categories;
         let others = schema.tag_sets[TagSetId::TYPES].iter().filter(|tag| !printed.contains(tag));
         printed.iter().chain(others).copied().filter(move |&tag| self.has_type(item, tag))
     }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
-use cardlaw_lang::value::{Arithmetic, Value};
+use cardlaw_lang::value::Value;
 
 use super::{Frame, Machine, Outcome, Task, scene};
 use crate::action::Action;
 use crate::eval::Eval;
 use crate::log::Entry;
+use crate::secrets::Pointing;
 use crate::world::{Added, Kept};
 
 /// Where an effect goes after a step.
@@ -67,10 +68,22 @@ impl Machine<'_> {
                 self.store(frame, *into, &[element]);
             }
             Step::Perform(call) => return self.perform(frame, call),
-            Step::Deal { count, from, hand } => return self.deal(frame, count, from, *hand),
+            Step::Deal(deal) => return self.deal(frame, deal),
+            Step::Roll { low, high, into } => self.roll(frame, low, high, *into),
+            Step::Tell { players, text } if self.log.is_some() => {
+                let eval = self.eval(frame);
+                let told =
+                    (eval.collect(players).into_iter().filter_map(Value::seat).collect(), Entry::Told(eval.fill(text)));
+                self.confide(|_| told);
+            }
+            Step::Tell { .. } => {}
+            Step::Stash { names, list } => names.iter().for_each(|&name| self.stash(frame, name, *list)),
+            Step::Unstash { names, list } => self.unstash(frame, names, *list),
+            Step::OpenBatch => self.open_block_batch(),
+            Step::CloseBatch => self.close_batch(),
             Step::Find(selection) => return self.find(frame, selection),
             Step::Pick(pick) => return self.pick(frame, pick, span),
-            Step::Offer { player, declined } => return self.offer(frame, player, *declined, span),
+            Step::Offer(offer) => return self.offer(frame, offer, span),
             Step::Take { cards, count, into } => {
                 let count = super::series::as_count(self.eval(frame).value(count));
                 let mut taken = self.gather(frame, cards);
@@ -108,7 +121,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn list_mut(&mut self, frame: &Frame, slot: usize) -> &mut Vec<Value> {
+    pub(super) fn list_mut(&mut self, frame: &Frame, slot: usize) -> &mut Vec<Value> {
         &mut self.state.lists[frame.first_list + Frame::WORKING_LISTS + slot]
     }
 
@@ -123,90 +136,64 @@ impl Machine<'_> {
         }
     }
 
-    /// A scenario's `given X = …`, which stands in no effect.
-    pub fn assign_given(&mut self, assignment: &Assignment, span: Span) {
-        self.push_frame(BodyId::NOTHING, [Value::EMPTY; _], None, Default::default());
-        if let Some(Task::Effect(mut frame)) = self.state.tasks.pop() {
-            self.assign(&mut frame, assignment, span);
-            self.run_effect(frame);
-        }
+    fn roll(&mut self, frame: &mut Frame, low: &Expr, high: &Expr, into: Variable) {
+        let eval = self.eval(frame);
+        let bounds = eval.value(low).number().zip(eval.value(high).number());
+        let rolled = bounds.filter(|(low, high)| low <= high).map(|(from, to)| {
+            let is_half_open = low.ty == Type::DECIMAL && from < to;
+            self.state.chance.between(from, to - i64::from(is_half_open))
+        });
+        self.store(frame, into, &[rolled.and_then(Value::from_number).into()]);
     }
 
-    fn assign(&mut self, frame: &mut Frame, Assignment { target, change, value }: &Assignment, span: Span) {
-        if value.ty.list {
-            return self.assign_list(frame, target, *change, value);
+    /// Puts a name's value by, as its length and then its elements.
+    fn stash(&mut self, frame: &Frame, name: Variable, list: usize) {
+        let mut values = std::mem::take(self.list_mut(frame, list));
+        let (eval, start) = (self.eval(frame), values.len());
+        let value = Expr { kind: ExprKind::Variable(name), ty: Type::ANY, span: Span::default() };
+        values.push(Value::ZERO);
+        if let Variable::List(_) = name {
+            eval.extend(&mut values, &value)
+        } else {
+            values.push(eval.value(&value))
         }
-        let (game, eval) = (self.game, self.eval(frame));
-        let holder = if let Target::Property(_, holder) = target { eval.value(holder) } else { Value::EMPTY };
-        let mut value = eval.value(value);
-        if let Some(change) = change {
-            let old = match target {
-                _ if value.is_empty() => return frame.done = false,
-                Target::Property(property, _) => self.state.world.property(game, *property, holder),
-                Target::Variable(variable) => {
-                    eval.value(&Expr { kind: ExprKind::Variable(*variable), ty: Type::NUMBER, span })
-                }
-                Target::ActivePlayer => Value::EMPTY,
-            };
-            value = eval.arithmetic(*change, old, value, span);
-        }
-        match *target {
-            _ if self.meter.has_failed() => {}
-            Target::Variable(variable) => self.store(frame, variable, &[value]),
-            Target::ActivePlayer => {
-                frame.done = value
-                    .seat()
-                    .filter(|seat| seat.index() < self.state.world.players)
-                    .inspect(|&seat| self.start_turn(seat))
-                    .is_some()
-            }
-            Target::Property(property, _) => {
-                frame.done = self.state.world.set_property(game, property, holder, value);
-                self.state.fates_changed |= matches!(property, PropertyId::HAS_WON | PropertyId::HAS_LOST);
-                if frame.done {
-                    self.note(|state| Entry::Set {
-                        property,
-                        holder,
-                        value,
-                        seen_by: holder.item().map_or(u32::MAX, |card| state.witnesses(game, card)),
-                    });
-                }
-            }
-        }
+        values[start] = Value::from_count(values.len() - start - 1);
+        *self.list_mut(frame, list) = values;
     }
 
-    fn assign_list(&mut self, frame: &mut Frame, target: &Target, change: Option<Arithmetic>, value: &Expr) {
-        let elements = self.gather(frame, value);
-        let list = match target {
-            Target::Variable(Variable::List(slot)) => Some(self.list_mut(frame, *slot)),
-            Target::Property(property, holder) => {
-                let holder = self.eval(frame).value(holder);
-                self.state.world.list_property_mut(self.game, *property, holder)
-            }
-            _ => None,
-        };
-        match (list, change) {
-            (Some(list), None) => list.clone_from(&elements),
-            (Some(list), Some(Arithmetic::Add)) => list.extend(&elements),
-            (Some(list), Some(_)) => list.retain(|element| !elements.contains(element)),
-            (None, _) => frame.done = false,
+    fn unstash(&mut self, frame: &mut Frame, names: &[Variable], list: usize) {
+        let (mut values, mut next) = (std::mem::take(self.list_mut(frame, list)), 0);
+        for &name in names {
+            let end = next + 1 + super::series::as_count(values[next]);
+            self.store(frame, name, &values[next + 1..end]);
+            next = end;
         }
-        // A list that doubles in a loop must run out of work before it runs out of memory.
-        self.meter.spend(if change.is_some() { 4 * elements.len() as u64 } else { 0 }, value.span);
-        self.solver.spare_list = elements;
+        values.drain(..next);
+        *self.list_mut(frame, list) = values;
     }
 
     fn show(&mut self, frame: &mut Frame, player: &Expr, cards: &Expr, to_all: bool) {
         let Some(player) = self.eval(frame).value(player).seat() else { return frame.done = false };
-        let (cards, seats) = (self.gather(frame, cards), if to_all { u32::MAX } else { 1 << player.0 });
+        let pointing = self.log.as_ref().map(|_| Pointing::of(cards, &self.game.code().bodies[frame.body].steps));
+        let (cards, seats) = (self.gather(frame, cards), if to_all { Seats::ALL } else { player.into() });
         for card in cards.iter().filter_map(|card| card.item()) {
+            self.state
+                .knowledge
+                .iter_mut()
+                .zip(pointing)
+                .for_each(|(knowledge, pointing)| knowledge.show(card, seats, pointing));
             match self.state.looked.iter_mut().find(|(seen, _)| *seen == card) {
-                Some((_, earlier)) => *earlier |= seats,
+                Some((_, earlier)) => *earlier = *earlier | seats,
                 None => self.state.looked.push((card, seats)),
             }
         }
         let game = self.game;
-        self.note(|state| Entry::shown(game, state, player, &cards, to_all));
+        self.note(|state| Entry::Shown {
+            player,
+            cards: cards.clone(),
+            to_all,
+            seen_by: state.witnesses_of(game, &cards),
+        });
         self.solver.spare_list = cards;
     }
 
@@ -228,16 +215,27 @@ impl Machine<'_> {
         }
         let [this, owner, by] =
             [Register::THIS, Register::OWNER, Register::ACTOR].map(|register| frame.registers[register.index()]);
-        let serial = self.state.world.tick();
-        self.state.world.added.push(Added { addition, serial, this, owner, by, kept: Arc::new(kept) });
-        self.note(|_| Entry::RuleAdded(addition));
+        let until_turn =
+            self.game.code().additions[addition].until_turn.as_ref().and_then(|player| eval.value(player).seat());
+        let (seen_by, serial) = (self.state.witnesses_of(self.game, &[this]), self.state.world.tick());
+        self.state.world.added.push(Added {
+            addition,
+            serial,
+            this,
+            owner,
+            by,
+            kept: Arc::new(kept),
+            until_turn,
+            seen_by,
+        });
+        self.confide(|_| (seen_by, Entry::RuleAdded(addition)));
     }
 
     /// Removes the rules of this name, but not those of `this`'s other copies. Gives whether there were any.
     fn remove_rule(&mut self, name: RuleNameId, this: Option<ItemId>) -> bool {
         let (schema, code) = (self.game.schema(), self.game.code());
         let is_twin = |other: Option<ItemId>| {
-            this.zip(other).is_some_and(|(this, other)| this != other && schema.items[this] == schema.items[other])
+            this.zip(other).is_some_and(|(this, other)| this != other && schema.card_of(this) == schema.card_of(other))
         };
         let named = || code.rules.values().filter(|rule| rule.names.contains(&name));
         let before = self.state.world.added.len();
@@ -247,8 +245,9 @@ impl Machine<'_> {
                     || named().any(|rule| rule.home == Home::Added(added.addition)))
         });
 
-        let is_own =
-            |this: &ItemId| named().any(|rule| matches!(rule.home, Home::Card(card, _) if card == schema.items[*this]));
+        let is_own = |this: &ItemId| {
+            named().any(|rule| matches!(rule.home, Home::Card(card, _) if card == schema.card_of(*this)))
+        };
         let printed = named().any(|rule| !matches!(rule.home, Home::Added(_))).then_some((name, this.filter(is_own)));
         let removed = &mut self.state.world.removed;
         let newly = printed.filter(|printed| !removed.contains(printed));

@@ -1,7 +1,7 @@
 //! What happens between effects: waiting triggers, transitions, and the end of the game.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::Cause;
+use cardlaw_lang::program::{Cause, Seats};
 use cardlaw_lang::value::Value;
 
 use super::{Lineage, Machine, Operation, scene};
@@ -13,6 +13,7 @@ impl Machine<'_> {
     /// Starts the next thing that is due, and gives whether there was one.
     pub(super) fn between_effects(&mut self) -> bool {
         self.state.looked.clear();
+        self.state.knowledge.iter_mut().for_each(|knowledge| knowledge.end_effect());
         if std::mem::take(&mut self.state.fates_changed)
             && self.is_decided()
             && self.state.world.phase() != StateId::END
@@ -51,29 +52,33 @@ impl Machine<'_> {
     /// A player who has lost makes no more decisions, so the turn goes on to the next.
     fn pass_over_loser(&mut self) -> bool {
         let (game, world) = (self.game, &self.state.world);
-        let next =
-            world.has(game, world.active(), PropertyId::HAS_LOST).then(|| world.next(game, world.active())).flatten();
+        let next = world
+            .has(game, world.active(), PropertyId::HAS_LOST)
+            .then(|| world.onward(game, world.active(), 1))
+            .flatten();
         next.inspect(|&next| self.start_turn(next)).is_some()
     }
 
     pub(super) fn start_turn(&mut self, seat: Seat) {
         self.state.world.start_turn(self.game, seat);
+        self.state.knowledge.iter_mut().for_each(|knowledge| knowledge.start_turn());
         self.note(|_| Entry::Turn(seat));
+        self.end_rules(|added| added.until_turn == Some(seat));
     }
 
     /// Applies what winning and losing imply, and gives whether that ends the game.
     fn is_decided(&mut self) -> bool {
         let (game, world) = (self.game, &mut self.state.world);
-        for seat in world.seats() {
-            if world.has(game, seat, PropertyId::HAS_LOST) {
-                world.set_property(game, PropertyId::HAS_WON, seat.into(), Value::FALSE);
-            }
+        let left: Seats = world.round(game, Seat(0), false).collect();
+        for seat in world.seats().filter(|&seat| game.schema().team(seat) & left == Seats::NONE) {
+            world.set_property(game, PropertyId::HAS_WON, seat.into(), Value::FALSE);
         }
-        let (first, left) = (world.turn_order(game, 0).next(), world.turn_order(game, 0).count());
-        if let Some(last) = first.filter(|_| left == 1 && world.players > 1) {
-            world.set_property(game, PropertyId::HAS_WON, last.into(), Value::TRUE);
+        let last_side =
+            (left != Seats::NONE).then(|| game.schema().team(left.first())).filter(|side| side.has_all(left));
+        if last_side.is_some_and(|side| !side.has_all(world.seats().collect())) {
+            world.set_property(game, PropertyId::HAS_WON, left.first().into(), Value::TRUE);
         }
-        left == 0 || world.seats().any(|seat| world.has(game, seat, PropertyId::HAS_WON))
+        left == Seats::NONE || world.seats().any(|seat| world.has(game, seat, PropertyId::HAS_WON))
     }
 
     /// Goes to `End` past every rule and replacement. Its `after` triggers still run.
@@ -94,13 +99,10 @@ impl Machine<'_> {
             && !world.seats().any(|seat| world.has(game, seat, PropertyId::HAS_WON))
         {
             let score = |seat: Seat| world.property(game, PropertyId::SCORE, seat.into()).number();
-            let scores = world.turn_order(game, 0).filter_map(score);
+            let scores = world.round(game, Seat(0), false).filter_map(score);
             let best = if game.schema().lowest_wins { scores.min() } else { scores.max() };
-            let winners = world
-                .turn_order(game, 0)
-                .filter(|&seat| score(seat) == best)
-                .fold(0u32, |seats, seat| seats | 1 << seat.0);
-            for seat in world.seats().filter(|seat| winners & 1 << seat.0 != 0) {
+            let winners: Seats = world.round(game, Seat(0), false).filter(|&seat| score(seat) == best).collect();
+            for seat in world.seats().filter(|&seat| winners.has(seat)) {
                 world.set_property(game, PropertyId::HAS_WON, seat.into(), Value::TRUE);
             }
         }
@@ -110,6 +112,7 @@ impl Machine<'_> {
     pub(super) fn enter(&mut self, state: StateId) {
         let additions = &self.game.code().additions;
         self.state.world.enter(self.game, state);
+        self.state.knowledge.iter_mut().for_each(|knowledge| knowledge.enter(self.game, state));
         self.end_rules(|added| additions[added.addition].until.contains(&state));
     }
 
@@ -118,7 +121,7 @@ impl Machine<'_> {
         let log = &mut self.log;
         self.state.world.added.retain(|added| {
             let ends = ends(added);
-            log.iter_mut().filter(|_| ends).for_each(|log| log.push(Entry::RuleEnded(added.addition)));
+            log.iter_mut().filter(|_| ends).for_each(|log| log.push(added.seen_by, Entry::RuleEnded(added.addition)));
             !ends
         });
     }

@@ -3,10 +3,13 @@
 //! Effects and operations are tasks on a stack inside the [`State`], never Rust calls that wait on one another. So a
 //! game can stop at any pick and be copied there, and no chain of triggers can overflow the real stack.
 
+mod assignment;
 mod effect;
 mod flow;
+mod moving;
 mod operation;
 mod picks;
+mod recording;
 mod series;
 mod state;
 mod triggers;
@@ -16,7 +19,7 @@ use std::sync::Arc;
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::english::list;
 use cardlaw_lang::limits;
-use cardlaw_lang::program::Cause;
+use cardlaw_lang::program::{Cause, Seats};
 use cardlaw_lang::source::Span;
 pub use state::*;
 
@@ -62,6 +65,7 @@ impl Machine<'_> {
             let spent = self.solver.examine(scene!(self), self.state, action).spent(scene!(self));
             self.end_rules(|added| spent.contains(&added.serial));
         }
+        let is_secret = self.state.question.as_ref().is_some_and(|question| question.in_secret);
         if self.close_question() {
             match self.state.tasks.last_mut() {
                 Some(Task::Effect(frame)) => frame.awaits = true,
@@ -73,7 +77,7 @@ impl Machine<'_> {
             Task::Effect(frame) => frame.lineage,
             Task::Operation(operation) => operation.lineage,
         });
-        self.start(Operation { is_cleared: true, ..Operation::new(action, Cause::Choice, lineage) });
+        self.start(Operation { is_cleared: true, is_secret, ..Operation::new(action, Cause::Choice, lineage) });
     }
 
     /// Gives whether one was open. Whoever asked will ask again, unless it is told of an answer.
@@ -131,10 +135,17 @@ impl Machine<'_> {
         self.steps < limits::STEPS
     }
 
+    /// Logs something that everyone is told of.
     #[inline]
     fn note(&mut self, entry: impl FnOnce(&State) -> Entry) {
+        self.confide(|state| (Seats::ALL, entry(state)));
+    }
+
+    #[inline]
+    fn confide(&mut self, entry: impl FnOnce(&State) -> (Seats, Entry)) {
         if let Some(log) = &mut self.log {
-            log.push(entry(self.state));
+            let (audience, entry) = entry(self.state);
+            log.push(audience, entry);
         }
     }
 }

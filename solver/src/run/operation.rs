@@ -3,38 +3,49 @@
 //! A shortcut goes through the first three, and only then computes the operation that it stands for.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
+use cardlaw_lang::program::parameter::{CARD, DESTINATION};
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use super::triggers::registers;
-use super::{Asking, Event, Firing, Lineage, Machine, Operation, Outcome, Stage, Task, scene};
+use super::{Asking, Depth, Event, Firing, Lineage, Machine, Operation, Outcome, Stage, Task, scene};
 use crate::action::{Action, Chain};
 use crate::in_force::Role;
 use crate::legality::Scrutiny;
-use crate::log::{Deed, Entry};
+use crate::log::{Cited, Deed, Entry};
+use crate::secrets::Pointing;
 
 impl Operation {
     #[inline]
     pub fn new(action: Action, cause: Cause, lineage: Lineage) -> Operation {
         let mut chain = Chain::new();
         chain.push(action);
-        Operation { chain, cause, stage: Stage::Rules, lineage, is_cleared: false, is_quiet: false }
+        Operation {
+            chain,
+            cause,
+            stage: Stage::Rules,
+            lineage,
+            is_cleared: false,
+            is_quiet: false,
+            is_secret: false,
+            pointing: Pointing::Unseen,
+            depth: Depth::Top,
+        }
     }
 
     #[inline]
-    fn current(&self) -> &Action {
+    pub(super) fn current(&self) -> &Action {
         &self.chain[self.chain.len() - 1]
     }
 
     #[inline]
-    fn outcome(&self, done: bool, value: Value) -> Option<Outcome> {
+    pub(super) fn outcome(&self, done: bool, value: Value) -> Option<Outcome> {
         let Action { operation, arguments } = self.chain[0];
         // Whoever asked needs to know what was picked, even if a trigger replaced the pick.
         Some(Outcome { operation, done, value: if operation == OperationId::PICK { arguments[CARD] } else { value } })
     }
 
-    fn undone(&self) -> Option<Outcome> {
+    pub(super) fn undone(&self) -> Option<Outcome> {
         self.outcome(false, Value::EMPTY)
     }
 }
@@ -113,7 +124,11 @@ impl Machine<'_> {
             let examination = self.solver.last_step(scene, chain);
             let (spent, game) = (examination.spent(scene), self.game);
             if let Some(blocker) = examination.blockers().next() {
-                self.note(|state| Entry::Blocked(Deed::new(game, state, operation, 0), blocker.instance.rule));
+                self.confide(|state| {
+                    Deed::logged(game, state, operation, |deed| {
+                        Entry::Blocked(deed, Cited::new(game, state, blocker.instance))
+                    })
+                });
             }
             self.end_rules(|added| spent.contains(&added.serial));
         }
@@ -143,7 +158,7 @@ impl Machine<'_> {
         operation.chain[last].arguments[DESTINATION] = if let [only] = open[..] { only } else { parent.into() };
         let Some(mover) = operation.current().player().filter(|_| open.len() > 1) else { return false };
         let first = open[0];
-        self.ask(mover, Asking::Pick { reason: None, may_finish: false }, open, Default::default());
+        self.ask(mover, Asking::Pick { reason: None, may_finish: false }, open, Default::default(), false);
         if self.moves.is_empty() {
             self.close_question();
             operation.chain[last].arguments[DESTINATION] = first;
@@ -163,7 +178,9 @@ impl Machine<'_> {
             return false;
         };
         let game = self.game;
-        self.note(|state| Entry::Replaced(Deed::new(game, state, operation, 0), firing.instance.rule));
+        self.confide(|state| {
+            Deed::logged(game, state, operation, |deed| Entry::Replaced(deed, Cited::new(game, state, firing.instance)))
+        });
         self.claim(&firing);
         self.state.lineages.push((firing.instance, operation.lineage));
         self.fire(Firing { lineage: Lineage(Some(self.state.lineages.len() as u32 - 1)), ..firing });
@@ -189,7 +206,7 @@ impl Machine<'_> {
         if let Some(card) = action.moved() {
             return self.move_card(operation, card);
         }
-        self.note(|state| Entry::Did(Deed::new(game, state, operation, 0)));
+        self.confide(|state| Deed::logged(game, state, operation, Entry::Did));
         let argument = action.arguments[1];
         match (action.operation, &game.code().acts[action.operation]) {
             (_, Act::Body(body)) => {
@@ -198,6 +215,11 @@ impl Machine<'_> {
                 return None;
             }
             (OperationId::TRANSITION, _) => argument.state().into_iter().for_each(|state| self.enter(state)),
+            (OperationId::PICK, _)
+                if let Some((knowledge, card)) = self.state.knowledge.as_mut().zip(argument.item()) =>
+            {
+                knowledge.note_pick(card, self.state.world.now())
+            }
             (OperationId::SHUFFLE, _) => argument.zone().into_iter().for_each(|zone| self.shuffle(zone)),
             _ => {}
         }
@@ -205,50 +227,9 @@ impl Machine<'_> {
         operation.outcome(true, action.items().next().into())
     }
 
-    fn move_card(&mut self, operation: &Operation, card: ItemId) -> Option<Outcome> {
-        let game = self.game;
-        let Some(destination) = operation.current().arguments[DESTINATION].zone() else { return operation.undone() };
-        debug_assert!(
-            operation.current().arguments[SOURCE]
-                .zone()
-                .is_some_and(|source| game.schema().is_within(self.state.world.location(card), source))
-        );
-        let leaves_play = self.state.world.is_in_play(game, card) && !game.schema().zone_kind(destination).in_play;
-        let seen_before = if self.log.is_some() { self.state.witnesses(game, card) } else { 0 };
-        if leaves_play {
-            self.announce(operation, true);
-        }
-        let batch = &mut self.state.batch;
-        let arrived = batch
-            .arrived
-            .iter_mut()
-            .find(|(zone, _)| *zone == destination)
-            .map(|(_, last)| std::mem::replace(last, card));
-        batch.arrived.extend((batch.depth > 0 && arrived.is_none()).then_some((destination, card)));
-        self.state.world.place(game, card, destination, arrived);
-        if !operation.is_quiet {
-            self.note(|state| Entry::Did(Deed::new(game, state, operation, seen_before)));
-        }
-        if !leaves_play {
-            self.announce(operation, false);
-        }
-        operation.outcome(true, card.into())
-    }
-
-    fn shuffle(&mut self, zone: ZoneId) {
-        let (game, state, cards) = (self.game, &mut *self.state, &mut self.solver.spare_list);
-        for &leaf in &game.schema().zones[zone].leaves {
-            cards.clear();
-            cards.extend(state.world.contents(game, leaf).map(Value::from));
-            state.chance.shuffle(cards);
-            state.world.reorder(game, leaf, cards.iter().filter_map(|card| card.item()));
-            state.looked.retain(|(card, _)| state.world.location(*card) != leaf);
-        }
-    }
-
     /// Raises the operation's `after` triggers, or leaves that to the end of the open batch.
     #[inline]
-    fn announce(&mut self, operation: &Operation, leaves_play: bool) {
+    pub(super) fn announce(&mut self, operation: &Operation, leaves_play: bool) {
         if !self.is_watched(&operation.chain) {
             return;
         }
@@ -260,22 +241,5 @@ impl Machine<'_> {
             batch.before = Some(self.state.world.clone().into());
         }
         batch.events.push(Event { chain: chain.clone(), cause: *cause, lineage: *lineage, leaves_play });
-    }
-
-    /// Counts the operation for each history pattern that it matches, as things are just before it happens.
-    #[inline]
-    fn record(&mut self, operation: &Operation) {
-        let game = self.game;
-        for action in &operation.chain {
-            for &id in &game.rules.counters[action.operation] {
-                let (counter, eval) = (&game.code().counters[id], scene!(self).eval());
-                eval.load(Register::FIRST_EVENT, &action.arguments);
-                if counter.cause.is_none_or(|cause| cause == operation.cause) && eval.holds(&counter.matches) {
-                    let kept = eval.action(action.operation, &counter.keeps).arguments;
-                    let tally = self.state.world.record(game, id, kept);
-                    self.log.iter_mut().for_each(|log| log.count(tally, *action));
-                }
-            }
-        }
     }
 }

@@ -15,26 +15,26 @@ use super::{Asking, Frame, Machine, Operation, Outcome, Progress, Question, Stat
 use crate::action::Action;
 use crate::eval::{Eval, Scene, is_of};
 use crate::legality::Scrutiny;
-use crate::log::Entry;
+use crate::log::{Cited, Entry};
 
 impl Machine<'_> {
     /// Opens a question, and lists its answers.
-    pub(super) fn ask(&mut self, seat: Seat, asking: Asking, candidates: Vec<Value>, span: Span) {
+    pub(super) fn ask(&mut self, seat: Seat, asking: Asking, candidates: Vec<Value>, span: Span, in_secret: bool) {
         self.state.world.ask(self.game, Some(seat));
-        self.state.question = Some(Question { asking, candidates, span });
+        self.state.question = Some(Question { asking, candidates, span, in_secret });
         self.solver.list(scene!(self), self.state.question.as_ref(), self.moves);
     }
 
-    pub(super) fn offer(&mut self, frame: &mut Frame, player: &Expr, declined: usize, span: Span) -> Next {
+    pub(super) fn offer(&mut self, frame: &mut Frame, Offer { player, manner, .. }: &Offer, span: Span) -> Next {
         if std::mem::take(&mut frame.awaits) {
             frame.done = self.state.outcome.operation == OperationId::ACCEPT && self.state.outcome.done;
         } else if let Some(seat) = self.eval(frame).value(player).seat() {
-            self.ask(seat, Asking::Offer, Vec::new(), span);
+            self.ask(seat, Asking::Offer, Vec::new(), span, manner.in_secret);
             return Next::Wait;
         } else {
             frame.done = false;
         }
-        if frame.done { Next::Onward } else { Next::Jump(declined) }
+        Next::Onward
     }
 
     pub(super) fn pick(&mut self, frame: &mut Frame, pick: &Pick, span: Span) -> Next {
@@ -66,6 +66,7 @@ impl Machine<'_> {
                     Asking::Pick { reason: pick.selection.reason, may_finish: pick.up_to },
                     candidates,
                     span,
+                    pick.manner.in_secret,
                 );
                 let picks = || self.moves.iter().filter(|answer| answer.operation == OperationId::PICK);
                 let is_hidden = |answer: &Action| {
@@ -86,8 +87,11 @@ impl Machine<'_> {
                 candidates = std::mem::take(&mut self.solver.spare_list);
             }
             let Some(action) = self.pick_at_random(progress.template, candidates) else { break };
-            outcome =
-                self.start(Operation { is_cleared: true, ..Operation::new(action, Cause::Effect, frame.lineage) });
+            outcome = self.start(Operation {
+                is_cleared: true,
+                is_secret: pick.manner.in_secret,
+                ..Operation::new(action, Cause::Effect, frame.lineage)
+            });
             if outcome.is_none() {
                 (frame.progress, frame.awaits) = (Some(progress), true);
                 return Next::Wait;
@@ -105,8 +109,10 @@ impl Machine<'_> {
         let refused = self.state.question.iter().flat_map(|open| &open.candidates).find(is_public);
         let examination =
             refused.map(|&value| self.solver.examine(scene!(self), self.state, template.with(CARD, value)));
-        let rule = examination.and_then(|examination| Some(examination.blockers().next()?.instance.rule));
-        self.note(|_| Entry::NothingToPick(seat, rule));
+        let rule = examination
+            .and_then(|examination| Some(Cited::new(self.game, self.state, examination.blockers().next()?.instance)));
+        let in_secret = self.state.question.as_ref().is_some_and(|open| open.in_secret);
+        self.confide(|_| (if in_secret { seat.into() } else { Seats::ALL }, Entry::NothingToPick(seat, rule)));
     }
 
     fn pick_at_random(&mut self, template: Action, mut candidates: Vec<Value>) -> Option<Action> {

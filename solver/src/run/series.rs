@@ -4,15 +4,17 @@
 //! again. The frame's first working list holds what the series goes through, and its second the results.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
+use cardlaw_lang::program::parameter::{CARD, DEPTH, DESTINATION, SOURCE};
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use super::effect::Next;
-use super::{Frame, Machine, Operation, Outcome, Progress, scene};
+use super::{Depth, Frame, Machine, Operation, Outcome, Progress, scene};
 use crate::action::Action;
+use crate::eval::Fault;
 use crate::legality::Scrutiny;
 use crate::log::Entry;
+use crate::secrets::Pointing;
 
 impl Progress {
     pub fn new(template: Action, total: usize) -> Progress {
@@ -32,7 +34,7 @@ impl Machine<'_> {
         &mut self,
         frame: &mut Frame,
         enough: usize,
-        next: impl Fn(&Self, &Frame, &Progress) -> Option<Operation>,
+        next: impl Fn(&mut Self, &Frame, &Progress) -> Option<Operation>,
     ) -> Option<Progress> {
         let mut progress = frame.progress.take()?;
         let mut outcome = std::mem::take(&mut frame.awaits).then_some(self.state.outcome);
@@ -74,7 +76,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn perform(&mut self, frame: &mut Frame, call: &Call) -> Next {
-        let is_batch = |progress: &Progress| matches!(call.repetition, Repetition::Batch(_)) && progress.total > 1;
+        let is_batch = |progress: &Progress| {
+            matches!(call.repetition, Repetition::Batch(_) | Repetition::Create(..)) && progress.total > 1
+        };
         if frame.progress.is_none() {
             let progress = self.begin_call(frame, call);
             if is_batch(&progress) {
@@ -84,14 +88,38 @@ impl Machine<'_> {
             }
             frame.progress = Some(progress);
         }
-        let next = |machine: &Self, frame: &Frame, progress: &Progress| {
+        let next = |machine: &mut Self, frame: &Frame, progress: &Progress| {
             let action = match call.repetition {
                 Repetition::Batch(position) => {
                     progress.template.with(position, machine.state.lists[frame.first_list][progress.started])
                 }
+                Repetition::Create(creatable, _) if !progress.template.arguments[DESTINATION].is_empty() => {
+                    let item = machine.state.world.create(machine.game, creatable);
+                    progress.template.with(
+                        CARD,
+                        item.map_or_else(
+                            || machine.meter.fail(Fault::TooManyItems, call.arguments[CARD].span),
+                            Value::from,
+                        ),
+                    )
+                }
                 _ => progress.template,
             };
-            machine.completed(call, action).map(|action| Operation::new(action, Cause::Effect, frame.lineage))
+            let mut operation = Operation::new(machine.completed(call, action)?, Cause::Effect, frame.lineage);
+            operation.depth = Depth::of(call, action.arguments[DEPTH]);
+            if let (Some(_), Some(cards)) = (&machine.log, call.arguments.get(CARD)) {
+                operation.pointing = Pointing::of(cards, &machine.game.code().bodies[frame.body].steps);
+            }
+            // Everyone is told what is created.
+            if let (Repetition::Create(..), Some(card)) = (&call.repetition, action.moved()) {
+                machine
+                    .state
+                    .knowledge
+                    .iter_mut()
+                    .for_each(|knowledge| knowledge.show(card, Seats::ALL, Pointing::ByPlace));
+                operation.pointing = Pointing::ByPlace;
+            }
+            Some(operation)
         };
         let Some(progress) = self.run_series(frame, usize::MAX, next) else { return Next::Wait };
         if is_batch(&progress) {
@@ -112,7 +140,9 @@ impl Machine<'_> {
         let template = eval.action(call.operation, &call.arguments);
         match &call.repetition {
             Repetition::Once => Progress::new(template, 1),
-            Repetition::Times(times) => Progress::new(template, as_count(eval.value(times))),
+            Repetition::Times(times) | Repetition::Create(_, times) => {
+                Progress::new(template, as_count(eval.value(times)))
+            }
             Repetition::Batch(position) => {
                 let elements = self.gather(frame, &call.arguments[*position]);
                 Progress::new(template, self.set_elements(frame, elements))
@@ -142,29 +172,37 @@ impl Machine<'_> {
         (action.player().is_some() && !call.arguments.iter().zip(&action.arguments).any(is_missing)).then_some(action)
     }
 
-    /// One card at a time to each player who is still in the game, from `P1` round.
-    pub(super) fn deal(&mut self, frame: &mut Frame, count: &Expr, from: &Expr, hand: ZoneKindId) -> Next {
+    /// One card at a time to each player who is still in the game, from `P1` round unless another is to start.
+    pub(super) fn deal(&mut self, frame: &mut Frame, Deal { count, from, first, hand }: &Deal) -> Next {
         let game = self.game;
         if frame.progress.is_none() {
             let eval = self.eval(frame);
             let (count, from) = (as_count(eval.value(count)), eval.value(from));
+            let first = first.as_ref().map_or(Some(Seat(0)), |first| eval.value(first).seat());
             let hands = &mut self.state.lists[frame.first_list];
             hands.extend(
-                self.state.world.turn_order(game, 0).map(|seat| Value::from(game.schema().zone(hand, Some(seat)))),
+                first
+                    .into_iter()
+                    .flat_map(|first| self.state.world.round(game, first, false))
+                    .map(|seat| Value::from(game.schema().zone(*hand, Some(seat)))),
             );
             let template =
                 Action::new(OperationId::MOVE, &[frame.registers[Register::ACTOR.index()]]).with(SOURCE, from);
             // Nothing refills the pile during a deal, so one round more than it holds is enough to fall short.
-            let rounds = count.min(game.schema().items.len() + 1);
+            let rounds = count.min(self.state.world.item_count() + 1);
             frame.progress = Some(Progress::new(template, rounds * hands.len()));
             self.note(|_| Entry::Dealt { count, from });
         }
-        let next = |machine: &Self, frame: &Frame, progress: &Progress| {
+        let next = |machine: &mut Self, frame: &Frame, progress: &Progress| {
             let hands = &machine.state.lists[frame.first_list];
             let card = machine.state.world.top(game, progress.template.arguments[SOURCE].zone()?)?;
             let action =
                 progress.template.with(CARD, card.into()).with(DESTINATION, hands[progress.started % hands.len()]);
-            Some(Operation { is_quiet: true, ..Operation::new(action, Cause::Effect, frame.lineage) })
+            Some(Operation {
+                is_quiet: true,
+                pointing: Pointing::ByPlace,
+                ..Operation::new(action, Cause::Effect, frame.lineage)
+            })
         };
         self.run_series(frame, usize::MAX, next)
             .map_or(Next::Wait, |progress| self.end_series(frame, None, progress.all_done))
@@ -199,7 +237,7 @@ impl Machine<'_> {
             );
             frame.progress = Some(Progress::new(template, self.set_elements(frame, candidates)));
         }
-        let next = |machine: &Self, frame: &Frame, progress: &Progress| {
+        let next = |machine: &mut Self, frame: &Frame, progress: &Progress| {
             let action = progress.template.with(CARD, machine.state.lists[frame.first_list][progress.started]);
             Some(Operation::new(action, Cause::Effect, frame.lineage))
         };

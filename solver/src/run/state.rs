@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::{Cause, Register};
+use cardlaw_lang::program::{Cause, Register, Seats};
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
@@ -13,6 +13,8 @@ use crate::action::{Action, Chain};
 use crate::chance::Chance;
 use crate::eval::{Eval, Scene};
 use crate::in_force::Instance;
+use crate::position::Setup;
+use crate::secrets::{Knowledge, Pointing};
 use crate::world::{Kept, World};
 
 #[derive(Clone, Debug)]
@@ -33,8 +35,12 @@ pub struct State {
     /// The last `transition to` asked for.
     pub request: Option<(Action, Lineage)>,
     pub lineages: Vec<(Instance, Lineage)>,
-    /// The cards that seats have looked at in the running effect, each with those seats as bits.
-    pub looked: Vec<(ItemId, u32)>,
+    /// The cards that seats have looked at in the running effect, each with those seats.
+    pub looked: Vec<(ItemId, Seats)>,
+    /// Kept only along with a log.
+    pub knowledge: Option<Box<Knowledge>>,
+    /// The cards that the first shuffle is to put on top.
+    pub stacked: Vec<CardId>,
     pub question: Option<Question>,
     /// Whether a player has won or lost since the game last looked for its end.
     pub fates_changed: bool,
@@ -90,6 +96,21 @@ pub struct Operation {
     pub is_cleared: bool,
     /// Whether it is one of many that the log tells of together.
     pub is_quiet: bool,
+    /// Whether it is a pick or an answer that only its player is told of.
+    pub is_secret: bool,
+    /// How the sentence that called for it singled out its card.
+    pub pointing: Pointing,
+    pub depth: Depth,
+}
+
+/// Where in its destination a moved card goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    Top,
+    /// Under so many cards. The flag is whether everyone can tell how many.
+    Under(i64, bool),
+    /// So many millionths of the way down.
+    Fraction(i64, bool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,6 +171,7 @@ pub struct Question {
     pub asking: Asking,
     /// What a pick's `in` and `where` let through.
     pub candidates: Vec<Value>,
+    pub in_secret: bool,
     /// The sentence that asks.
     pub span: Span,
 }
@@ -165,10 +187,10 @@ impl Frame {
 }
 
 impl State {
-    pub fn new(world: World, seed: u64) -> State {
+    pub fn new(world: World, setup: &Setup) -> State {
         State {
             world,
-            chance: Chance::new(seed),
+            chance: Chance::new(setup.seed),
             tasks: Vec::new(),
             locals: Vec::new(),
             lists: Vec::new(),
@@ -179,6 +201,8 @@ impl State {
             request: None,
             lineages: Vec::new(),
             looked: Vec::new(),
+            knowledge: setup.keeps_log.then(Box::default),
+            stacked: setup.deck.clone(),
             question: None,
             fates_changed: false,
             is_over: false,
@@ -193,17 +217,6 @@ impl State {
         (eval.locals, eval.lists, eval.done) =
             (&self.locals[frame.first_local..], &self.lists[frame.first_list + Frame::WORKING_LISTS..], frame.done);
         eval
-    }
-
-    /// The seats, as bits, that can see a card where it is or have looked at it in this effect.
-    pub fn witnesses(&self, game: &crate::game::Game, item: ItemId) -> u32 {
-        let (zone, looked) = (self.world.location(item), self.looked.iter().filter(|(seen, _)| *seen == item));
-        let seats = self.world.seats().filter(|&seat| game.schema().is_visible(zone, seat));
-        seats.map(|seat| 1 << seat.0).chain(looked.map(|(_, seats)| *seats)).fold(0, |all, seats| all | seats)
-    }
-
-    pub fn sees(&self, game: &crate::game::Game, seat: Seat, item: ItemId) -> bool {
-        game.schema().is_visible(self.world.location(item), seat) || self.witnesses(game, item) & 1 << seat.0 != 0
     }
 
     pub fn is_led_to_by(&self, lineage: Lineage, replacement: Instance) -> bool {

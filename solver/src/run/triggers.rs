@@ -119,6 +119,15 @@ impl Machine<'_> {
         }
     }
 
+    /// For a block that runs `at once`, whose cards are not known yet.
+    pub(super) fn open_block_batch(&mut self) {
+        let state = &mut *self.state;
+        state.batch.depth += 1;
+        if state.batch.before.is_none() && self.game.schema().zone_kinds.values().any(|kind| kind.in_play) {
+            state.batch.before = Some(Arc::new(state.world.clone()));
+        }
+    }
+
     pub(super) fn close_batch(&mut self) {
         self.state.batch.depth -= 1;
         if self.state.batch.depth == 0 {
@@ -135,7 +144,7 @@ impl Machine<'_> {
         let RuleKind::Trigger(_, body) = self.game.code().rules[firing.instance.rule].kind else { return };
         if let Some(card) = firing.registers[Register::THIS.index()].item() {
             let game = self.game;
-            self.note(|state| Entry::Fired { card, seen_by: state.witnesses(game, card) });
+            self.confide(|state| (state.witnesses(game, card), Entry::Fired(card)));
         }
         self.push_frame(body, firing.registers, firing.kept.as_deref(), firing.lineage);
     }

@@ -27,10 +27,10 @@ impl Explainer<'_> {
             BuiltIn::QuestionOpen => {
                 let position = self.reader.position;
                 let instead = position
-                    .moves()
-                    .iter()
+                    .shown_moves()
+                    .into_iter()
                     .find(|answer| answer.items().any(|item| action.items().any(|own| own == item)));
-                let hint = instead.map(|answer| format!("; did you mean `{}`?", position.move_words(answer)));
+                let hint = instead.map(|answer| format!("; did you mean `{}`?", position.move_words(&answer)));
                 format!("{deciding} must first {}{}", answer(), hint.unwrap_or_default())
             }
             BuiltIn::NoQuestion => {
@@ -97,10 +97,9 @@ impl Explainer<'_> {
             }
             BuiltIn::WrongArgument(at) => match &parameters[at].range {
                 Some(range) => format!(
-                    "the `{}` of `{operation}` runs from {} to {}, and this is {}",
+                    "the `{}` of `{operation}` runs {}, and this is {}",
                     parameters[at].name,
-                    range.start(),
-                    range.end(),
+                    describe_range(range),
                     argument(at)
                 ),
                 None => format!("{} is not {}", argument(at), schema.describe_type(parameters[at].sort.one())),
@@ -119,9 +118,10 @@ impl Explainer<'_> {
     /// All that a seat is told of another player's move, or of a card that it cannot see: the rules in its way would
     /// say where that card is.
     pub(super) fn out_of_sight(&self, action: &Action) -> Option<Reason> {
-        let (seat, deciding) = (self.reader.seat?, self.scene.world.deciding());
+        let deciding = self.reader.seat.map(|_| self.scene.world.deciding())?;
         let unseen = action.items().find(|&item| !self.reader.sees(item.into()));
-        let message = match action.player().filter(|&player| player != seat && player != deciding) {
+        let message = match action.player().filter(|&player| player != deciding && !self.reader.position.state.is_over)
+        {
             Some(other) => format!("the game is waiting for {deciding}, not for {other}"),
             None => format!("{} is not among the cards that you can see", self.asked_name(unseen?.into(), Sort::Any)),
         };
@@ -152,7 +152,7 @@ impl Explainer<'_> {
             };
         };
         let Selection { among, condition, .. } = &pick.selection;
-        let narrator = Narrator::new(self.reader, eval, &[]);
+        let narrator = Narrator::new(self.reader, self.sight, eval, &[]);
         let (span, mut account) = match condition.as_ref().filter(|_| which == BuiltIn::FailsPickCondition) {
             Some(condition) => (condition.span, narrator.account(condition)),
             None => (among.span, narrator.absence(picked, &name, among)),

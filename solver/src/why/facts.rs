@@ -5,7 +5,9 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Order, Value};
 
+use crate::action::Action;
 use crate::eval::{Eval, is_of};
+use crate::secrets::Sight;
 use crate::words::Reader;
 
 /// How far an explanation follows formulas and relations into one another.
@@ -43,6 +45,7 @@ impl Account {
 #[derive(Clone)]
 pub struct Narrator<'a> {
     pub reader: Reader<'a>,
+    pub sight: &'a Sight<'a>,
     pub eval: Eval<'a>,
     /// The names of the first registers.
     pub parameters: &'a [Parameter],
@@ -61,12 +64,12 @@ pub fn is_plain_argument(test: &Expr) -> bool {
 }
 
 impl<'a> Narrator<'a> {
-    pub fn new(reader: Reader<'a>, eval: Eval<'a>, parameters: &'a [Parameter]) -> Self {
-        Self { reader, eval, parameters, depth: 0 }
+    pub fn new(reader: Reader<'a>, sight: &'a Sight<'a>, eval: Eval<'a>, parameters: &'a [Parameter]) -> Self {
+        Self { reader, sight, eval, parameters, depth: 0 }
     }
 
     pub fn deeper(&self, eval: Eval<'a>, parameters: &'a [Parameter]) -> Option<Narrator<'a>> {
-        (self.depth < DEEPEST).then(|| Narrator { reader: self.reader, eval, parameters, depth: self.depth + 1 })
+        (self.depth < DEEPEST).then(|| Narrator { eval, parameters, depth: self.depth + 1, ..*self })
     }
 
     pub fn schema(&self) -> &'a Schema {
@@ -78,15 +81,11 @@ impl<'a> Narrator<'a> {
     }
 
     /// A `because` text with its values filled in.
-    pub fn fill(&self, Template(parts): &Template) -> String {
-        let part = |part: &TemplatePart| match part {
-            TemplatePart::Text(text) => text.clone(),
-            TemplatePart::Value(value) if value.ty == Type::TEXT && !self.is_secret(value) => {
-                self.schema().show(self.eval.value(value), Sort::Text)
-            }
-            TemplatePart::Value(value) => self.shown(value),
-        };
-        parts.iter().map(part).collect()
+    pub fn fill(&self, text: &Template) -> String {
+        text.fill(|value| match value.ty == Type::TEXT && !self.is_secret(value) {
+            true => self.schema().show(self.eval.value(value), Sort::Text),
+            false => self.shown(value),
+        })
     }
 
     /// "`Destination` to be the Discard", for a plain value that the move does not have.
@@ -102,12 +101,13 @@ impl<'a> Narrator<'a> {
         let holds = self.eval.holds(test);
         let decisive = |parts: &[Expr], all: bool| {
             let mut account = Account::default();
-            let deciding = parts.iter().filter(|part| self.eval.holds(part) == holds);
+            let deciding = parts.iter().filter(|part| self.sight.surely(&self.eval, part, holds));
             deciding.take(if all { parts.len() } else { 1 }).for_each(|part| account.add(self.account(part)));
             account
         };
         let verb = if holds { "is" } else { "is not" };
         match &test.kind {
+            _ if self.is_secret(test) => Account::of(format!("`{}` depends on something hidden", self.quote(test))),
             ExprKind::And(parts) => decisive(parts, true),
             ExprKind::Or(parts) => decisive(parts, !holds),
             ExprKind::Unary(Unary::Not, inner) => self.account(inner),
@@ -118,7 +118,8 @@ impl<'a> Narrator<'a> {
             }
             ExprKind::Constant(_) if self.is_literal(test) => Account::default(),
             ExprKind::Search { search: Search::Any, element, parts } => self.search(*element, parts, holds),
-            _ if self.is_secret(test) => Account::of(format!("`{}` depends on a hidden card", self.quote(test))),
+            ExprKind::ByCard(cards, formulas) => self.account(self.eval.own_formula(cards, formulas)),
+            ExprKind::Possible(operation, pattern) => self.possibility(*operation, pattern),
             ExprKind::Binary(Binary::Equals, sides) => self.equality(sides, holds),
             ExprKind::Binary(Binary::Order(order), sides) => self.ordering(*order, sides, holds),
             ExprKind::Binary(Binary::IsWithin, sides) => self.containment(sides, holds),
@@ -151,6 +152,22 @@ impl<'a> Narrator<'a> {
             }
             _ => self.statement(test),
         }
+    }
+
+    /// "Play(P1, "8S") is possible", or that no such move is.
+    fn possibility(&self, operation: OperationId, pattern: &Expr) -> Account {
+        let (position, scene) = (self.reader.position, self.eval.scene);
+        let fits = |link: &Action| {
+            self.eval.load(Register::FIRST_EVENT, &link.arguments);
+            link.operation == operation && self.eval.holds(pattern)
+        };
+        let (name, player) = (self.schema().operations.name(operation), scene.world.deciding());
+        let example = position.shown_moves().into_iter().find(|&action| scene.chain(action).iter().any(fits));
+        Account::of(match (example, self.eval.is_possible(operation, pattern)) {
+            (Some(action), true) => format!("{} is possible", position.move_text(&action)),
+            (None, true) => format!("{player} could make such a `{name}`"),
+            (_, false) => format!("{player} has no such `{name}` that is legal"),
+        })
     }
 
     fn equality(&self, [left, right]: &[Expr; 2], holds: bool) -> Account {
@@ -196,6 +213,7 @@ impl<'a> Narrator<'a> {
     fn containment(&self, [inner, outer]: &[Expr; 2], holds: bool) -> Account {
         let (place, outer) = (self.shown(inner), self.shown(outer));
         Account::of(match (inner.as_unary(Unary::Location), holds) {
+            (Some(card), false) if self.is_secret(inner) => format!("{} is not in {outer}", self.shown(card)),
             (Some(card), _) if self.eval.value(card).is_empty() => format!("{} is empty", self.noun(card)),
             (Some(card), true) => format!("{} is in {place}", self.shown(card)),
             (Some(card), false) => format!("{} is in {place}, not in {outer}", self.shown(card)),
@@ -215,7 +233,10 @@ impl<'a> Narrator<'a> {
                 self.absence(value, name, &parts[0])
             }
             ExprKind::Search { parts, .. } if value.seat().is_some() && parts[1].span == among.span => {
-                Account::of(format!("{name} is the one who picks, and not an opponent"))
+                Account::of(format!(
+                    "{name} is {}, and not an opponent",
+                    if value == self.eval.scene.world.deciding().into() { "the one who picks" } else { "a partner" }
+                ))
             }
             ExprKind::Search { element, parts, .. } => {
                 self.eval.set(*element, value);
@@ -243,7 +264,14 @@ impl<'a> Narrator<'a> {
         let witness = elements.iter().find(passes);
         if matches!(among.kind, ExprKind::Global(Global::Copies(_))) {
             let mut account = Account::default();
-            for &copy in witness.map_or(&elements[..], std::slice::from_ref).iter().take(4) {
+            let mut copies = witness.map_or(elements.clone(), |witness| vec![*witness]);
+            copies.sort_by_key(|&copy| {
+                copy.item()
+                    .filter(|_| self.reader.sees(copy))
+                    .map(|copy| self.eval.scene.world.location(copy))
+                    .ok_or(())
+            });
+            for &copy in copies.iter().take(4) {
                 self.eval.set(element, copy);
                 account.add(self.account(test));
             }

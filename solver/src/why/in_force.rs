@@ -1,5 +1,6 @@
 //! The rules in force, and where each came from.
 
+use cardlaw_lang::ids::Seat;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 
@@ -22,21 +23,24 @@ pub struct RuleInForce {
 }
 
 impl Position {
-    /// The game's rules and facts in the order of their files, then those of cards, then added ones.
-    pub fn rules_in_force(&self) -> Vec<RuleInForce> {
+    /// The game's rules and facts in the order of their files, then those of cards, then added ones. A seat is
+    /// given only those that it knows of.
+    pub fn rules_in_force(&self, seat: Option<Seat>) -> Vec<RuleInForce> {
         let (game, meter) = (&*self.game, Meter::default());
         let (schema, sources, scene) = (game.schema(), &game.program.sources, self.scene(&meter));
         let mut instances: Vec<Instance> = Vec::new();
         for (operation, role) in schema.operations.ids().flat_map(|operation| Role::ALL.map(|role| (operation, role))) {
             scene.in_force(operation, role, |instance| instances.push(instance));
-            for item in schema.items.ids().filter(|_| game.rules.shelf(operation, role).about_own_card) {
+            for item in scene.world.items(game).filter(|_| game.rules.shelf(operation, role).about_own_card) {
                 scene.about_itself(item, operation, role, |instance| instances.push(instance));
             }
         }
-        instances.retain(|instance| game.code().rules[instance.rule].built_in().is_none());
+        let reader = Reader { position: self, seat };
+        let sight = &reader.sight(scene);
+        instances.retain(|&instance| game.code().rules[instance.rule].built_in().is_none() && sight.knows_of(instance));
         instances.sort_by_key(|instance| (instance.source, instance.rule));
 
-        let explainer = Explainer { reader: Reader { position: self, seat: None }, scene };
+        let explainer = Explainer { reader, scene, sight };
         let describe = |instance: Instance| {
             let rule = explainer.rule(instance);
             let guards = rule

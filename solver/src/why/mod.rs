@@ -23,6 +23,7 @@ use crate::eval::{Meter, Scene};
 use crate::in_force::{Instance, Source};
 use crate::legality::{Examination, Match, Solver};
 use crate::position::Position;
+use crate::secrets::Sight;
 use crate::words::Reader;
 
 #[derive(Clone, Debug)]
@@ -69,10 +70,12 @@ impl Reason {
 struct Explainer<'a> {
     reader: Reader<'a>,
     scene: Scene<'a>,
+    sight: &'a Sight<'a>,
 }
 
 impl Position {
-    /// With a seat, cards that it cannot see are not named. The error is a fault in one of the rules consulted.
+    /// With a seat, the answer depends only on what it sees and on the verdict, so it must not be asked about a move
+    /// that another seat is deciding. The error is a fault in one of the rules consulted.
     pub fn explain(&self, solver: &mut Solver, action: Action, seat: Option<Seat>) -> Result<Explanation, Diagnostic> {
         if let Some(failure) = &self.state.failure {
             return Err((**failure).clone());
@@ -83,15 +86,17 @@ impl Position {
         if let Some(fault) = meter.take_fault().filter(|_| examination.verdict.legal && !self.moves.contains(&action)) {
             return Err(fault);
         }
-        let explainer = Explainer { reader: Reader { position: self, seat }, scene: self.scene(&meter) };
-        let legal = examination.verdict.legal;
+        let (reader, legal) = (Reader { position: self, seat }, examination.verdict.legal);
+        let sight = &reader.sight(self.scene(&meter));
+        let explainer = Explainer { reader, scene: sight.scene, sight };
         if let Some(reason) = explainer.out_of_sight(&action).filter(|_| !legal) {
             return Ok(Explanation { legal, reasons: vec![reason] });
         }
-        Ok(Explanation {
-            legal,
-            reasons: if legal { explainer.grounds(&examination) } else { explainer.objections(&examination) },
-        })
+        let examination =
+            if seat.is_some() { solver.examine_in_sight(sight, action, &self.shown_moves()) } else { examination };
+        let mut reasons = if legal { explainer.grounds(&examination) } else { explainer.objections(&examination) };
+        reasons.extend(reasons.is_empty().then(|| explainer.hidden_cause(&examination, legal)));
+        Ok(Explanation { legal, reasons })
     }
 
     /// Why the deciding player has no move: each rule that stops a permitted one, or else the nearest permissions.
@@ -103,7 +108,7 @@ impl Position {
                     .offers
                     .free
                     .iter()
-                    .filter_map(|offer| self.nearest(solver, &self.every_attempt(offer.operation))),
+                    .filter_map(|offer| self.nearest(solver, &self.every_attempt(offer.operation), None)),
             );
         }
         let mut reasons: Vec<Reason> = Vec::new();
@@ -133,7 +138,9 @@ impl Position {
     /// What keeps a condition from holding, if it does not.
     pub(crate) fn unmet(&self, condition: &Expr) -> Result<Option<String>, Diagnostic> {
         let meter = Meter::default();
-        let narrator = Narrator::new(Reader { position: self, seat: None }, self.scene(&meter).eval(), &[]);
+        let reader = Reader { position: self, seat: None };
+        let sight = reader.sight(self.scene(&meter));
+        let narrator = Narrator::new(reader, &sight, sight.scene.eval(), &[]);
         let holds = narrator.eval.holds(condition);
         meter.take_fault().map_or(Ok(()), Err)?;
         Ok((!holds).then(|| {
@@ -152,7 +159,7 @@ impl<'a> Explainer<'a> {
         let mut eval = self.scene.eval();
         eval.load(Register(0), &action.arguments);
         eval.stand_for(instance);
-        Narrator::new(self.reader, eval, &self.scene.game.schema().operations[action.operation])
+        Narrator::new(self.reader, self.sight, eval, &self.scene.game.schema().operations[action.operation])
     }
 
     /// "on the card Wired Head", "added by the card Nap", "from the bundle std.tricks".
@@ -230,6 +237,18 @@ impl<'a> Explainer<'a> {
             .extend((!context.facts.is_empty()).then(|| format!("it applies because {}", list(context.facts, "and"))));
         details.extend(context.details);
         self.reason(kind, found.instance, format!("{lead}{}: {said}", self.title(found.instance)), details)
+    }
+
+    /// What a seat is told when nothing that it sees settles the matter. The same rules are named whichever did.
+    fn hidden_cause(&self, examination: &Examination, legal: bool) -> Reason {
+        let suspects = examination.in_doubt.iter().filter(|instance| instance.source == Source::Game);
+        let details = suspects
+            .map(|&instance| format!("it may turn on {}", self.scene.game.describe_sentence(self.rule(instance).span)));
+        let (kind, verb) = if legal { (ReasonKind::Permission, "allows") } else { (ReasonKind::BuiltIn, "rules out") };
+        Reason {
+            details: details.collect(),
+            ..Reason::plain(kind, format!("something that you cannot see {verb} this move"))
+        }
     }
 
     fn objections(&self, examination: &Examination) -> Vec<Reason> {

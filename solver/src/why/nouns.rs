@@ -6,11 +6,13 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use super::facts::{Account, Narrator};
+use crate::log::Counted;
 
 /// Looks through the conversions that the checker adds.
 fn as_written(value: &Expr) -> &Expr {
     match &value.kind {
-        ExprKind::Unary(Unary::ToDecimal | Unary::Position(_), inner) => as_written(inner),
+        ExprKind::Unary(Unary::ToDecimal, inner) => as_written(inner),
+        ExprKind::Unary(Unary::Position(_), inner) if inner.span == value.span => as_written(inner),
         _ => value,
     }
 }
@@ -23,23 +25,15 @@ impl Narrator<'_> {
             && !self.schema().is_option(&self.eval.scene.game.program.sources, value)
     }
 
-    /// Whether working it out reads a card that the reader cannot see.
     pub fn is_secret(&self, value: &Expr) -> bool {
-        let reads_card = |card: &Expr| card.ty.is_item() && !self.reader.sees(self.eval.value(card));
-        match &value.kind {
-            _ if self.reader.seat.is_none() => false,
-            ExprKind::Search { parts, .. } => {
-                self.eval.collect(&parts[0]).iter().any(|element| !self.reader.sees(*element))
-            }
-            _ => value.children().into_iter().any(|child| reads_card(child) || self.is_secret(child)),
-        }
+        self.sight.is_secret(&self.eval, value)
     }
 
     /// What it comes to.
     pub fn shown(&self, value: &Expr) -> String {
         let value = as_written(value);
         match value.ty.list {
-            _ if self.is_secret(value) && !value.ty.is_item() => "hidden".to_owned(),
+            _ if self.is_secret(value) => if value.ty.is_item() { "a hidden card" } else { "hidden" }.to_owned(),
             true if value.ty.sort == Sort::State => {
                 list(self.eval.collect(value).into_iter().map(|state| self.reader.name(state, Sort::State)), "or")
             }
@@ -88,6 +82,7 @@ impl Narrator<'_> {
             }
             ExprKind::Binary(Binary::OrElse, sides) => self.noun(&sides[0]),
             ExprKind::Unary(Unary::Location, card) => of(card, "place"),
+            ExprKind::Unary(Unary::Position(_), tag) => format!("the position of {}", self.noun(tag)),
             ExprKind::Unary(Unary::ZoneOwner, zone) => zone
                 .as_unary(Unary::Location)
                 .map_or_else(|| format!("the owner of {}", self.shown(zone)), |card| of(card, "controller")),
@@ -165,6 +160,7 @@ impl Narrator<'_> {
             ExprKind::Binary(Binary::Arithmetic(_), _) => {
                 self.eval_parts(value).into_iter().for_each(|part| account.add(self.statement(part)))
             }
+            ExprKind::ByCard(cards, formulas) => return self.workings(self.eval.own_formula(cards, formulas)),
             ExprKind::If(parts) => {
                 account = self.account(&parts[0]);
                 account.details.extend(self.workings(self.eval.branch(parts)));
@@ -193,20 +189,33 @@ impl Narrator<'_> {
         let ExprKind::History { counter, this_turn, test } = &value.kind else { return String::new() };
         let (game, position) = (self.eval.scene.game, self.reader.position);
         let pattern = game.program.sources.quote(game.code().counters[*counter].span);
-        let period = if *this_turn { "this turn" } else { "in this game" };
-        let times = match self.eval.value(value).number().unwrap_or(0) {
+        let period = match &game.code().counters[*counter].since[..] {
+            _ if *this_turn => "this turn".to_owned(),
+            [] => "in this game".to_owned(),
+            states => {
+                format!("since {}", list(states.iter().map(|&state| self.schema().states.name(state).to_owned()), "or"))
+            }
+        };
+        let number = self.eval.value(value).number().unwrap_or(0) as usize;
+        let times = match number {
             0 => return format!("`{pattern}` has not happened {period}"),
             1 => "once".to_owned(),
             times => format!("{times} times"),
         };
         let tallies: Vec<usize> = self.eval.counted(*counter, test).map(|(place, _)| place).collect();
-        let tell = |action: &crate::action::Action| {
+        let tell = |Counted { action, seen_by, .. }: &Counted| {
             game.deed_words(action, Some(&self.reader.name(action.arguments[0], Sort::Player)), |_, value, sort| {
-                self.reader.name(value, sort)
+                match value.item() {
+                    Some(item) if self.reader.is_among(*seen_by) => self.schema().item_name(item).to_owned(),
+                    Some(_) => "a hidden card".to_owned(),
+                    None => self.reader.name(value, sort),
+                }
             })
         };
-        let events: Vec<String> =
-            position.log.iter().flat_map(|log| log.counted(&tallies, *this_turn)).map(tell).collect();
+        // The count takes in the latest events.
+        let events = position.log.iter().flat_map(|log| log.counted(&tallies).rev());
+        let mut events: Vec<String> = events.take(number.min(4)).map(tell).collect();
+        events.reverse();
         let examples =
             if (1..=3).contains(&events.len()) { format!(" ({})", events.join("; ")) } else { String::new() };
         format!("`{pattern}` has happened {times} {period}{examples}")

@@ -6,8 +6,8 @@ use cardlaw_lang::program::*;
 use super::facts::Account;
 use super::{Explainer, Reason, ReasonKind};
 use crate::action::Action;
-use crate::eval::Scene;
 use crate::in_force::{Instance, Role, Source};
+use crate::secrets::Sight;
 
 const MOST_SHOWN: usize = 3;
 
@@ -27,19 +27,30 @@ impl Miss<'_> {
 }
 
 /// Nearest first.
-fn misses<'a>(scene: Scene<'a>, chain: &'a [Action]) -> Vec<Miss<'a>> {
+fn misses<'a>(sight: &Sight<'a>, chain: &'a [Action]) -> Vec<Miss<'a>> {
+    let scene = sight.scene;
     let (game, mut misses) = (scene.game, Vec::new());
     for action in chain {
         let mut eval = scene.eval();
         eval.load(Register(0), &action.arguments);
         let mut weigh = |instance: Instance, is_dormant: bool| {
+            // The rules of a card that is out of sight are no help, and would hint at where it is.
+            let is_in_sight = !matches!(instance.source, Source::Card(item) if !sight.sees(item.into()));
+            if !is_in_sight || !sight.knows_of(instance) {
+                return;
+            }
             let rule = &game.code().rules[instance.rule];
             eval.stand_for(instance);
             // A card with no controller has no `Owner` to test yet.
             let is_moot = |test: &Expr| {
                 is_dormant && test.registers() & Register::OWNER.bit() != 0 && eval.get(Register::OWNER).is_empty()
             };
-            let lacks = rule.about.conjuncts().iter().filter(|test| !eval.holds(test) && !is_moot(test)).collect();
+            let lacks = rule
+                .about
+                .conjuncts()
+                .iter()
+                .filter(|test| sight.surely(&eval, test, false) && !is_moot(test))
+                .collect();
             misses.push(Miss {
                 instance,
                 action,
@@ -51,8 +62,11 @@ fn misses<'a>(scene: Scene<'a>, chain: &'a [Action]) -> Vec<Miss<'a>> {
         scene.in_force(action.operation, Role::Permit, |instance| weigh(instance, false));
         for item in action.items().filter(|&item| !scene.world.is_in_play(game, item)) {
             let permits = |rule: &Rule| rule.kind == RuleKind::Permission && rule.operation == action.operation;
-            let printed =
-                game.rules.printed(game.schema().items[item]).iter().filter(|&&rule| permits(&game.code().rules[rule]));
+            let printed = game
+                .rules
+                .printed(game.schema().card_of(item))
+                .iter()
+                .filter(|&&rule| permits(&game.code().rules[rule]));
             printed.for_each(|&rule| weigh(Instance { rule, source: Source::Card(item) }, true));
         }
     }
@@ -69,13 +83,13 @@ fn misses<'a>(scene: Scene<'a>, chain: &'a [Action]) -> Vec<Miss<'a>> {
 }
 
 /// How many conditions the nearest permission lacks.
-pub fn fewest_lacking(scene: Scene, chain: &[Action]) -> usize {
-    misses(scene, chain).first().map_or(usize::MAX, Miss::distance)
+pub fn fewest_lacking(sight: &Sight, chain: &[Action]) -> usize {
+    misses(sight, chain).first().map_or(usize::MAX, Miss::distance)
 }
 
 impl Explainer<'_> {
     pub(super) fn near_permissions(&self, chain: &[Action]) -> Vec<Reason> {
-        let misses = misses(self.scene, chain);
+        let misses = misses(self.sight, chain);
         let mut reasons: Vec<Reason> =
             misses.iter().take(MOST_SHOWN).enumerate().map(|(rank, miss)| self.near_miss(miss, rank == 0)).collect();
         if reasons.is_empty() {

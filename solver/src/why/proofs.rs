@@ -31,7 +31,7 @@ impl<'a> Narrator<'a> {
     fn within(&self, clause: &'a Clause, names: &Row) -> Narrator<'a> {
         let eval = self.eval.scene.eval();
         eval.load(Register(0), names);
-        Narrator { reader: self.reader, eval, parameters: &clause.names, depth: self.depth + 1 }
+        Narrator { eval, parameters: &clause.names, depth: self.depth + 1, ..*self }
     }
 
     /// The facts that a derivation joined, with `None` for each `_`.
@@ -61,7 +61,7 @@ impl<'a> Narrator<'a> {
             proofs.strata.push(id);
             let stratum = &scene.game.code().logic.strata[id];
             let mut solution = solve(scene, stratum);
-            let is_printed = |(predicate, row): &&Fact| matches!((predicate, row[0].item()), (Predicate::Type(tag), Some(item)) if self.schema().cards[self.schema().items[item]].categories.contains(tag));
+            let is_printed = |(predicate, row): &&Fact| matches!((predicate, row[0].item()), (Predicate::Type(tag), Some(item)) if self.schema().cards[self.schema().card_of(item)].categories.contains(tag));
             proofs.best.extend(solution.facts.iter().filter(is_printed).map(|fact| (*fact, None)));
             solution.derivations.sort();
             let mut open: Vec<_> =
@@ -142,7 +142,7 @@ impl<'a> Narrator<'a> {
         let (scene, schema, name) = (self.eval.scene, self.schema(), self.item_words(item));
         let described = |tag: TagId| a(schema.tags.name(tag));
         let printed = list(
-            schema.cards[schema.items[item]]
+            schema.cards[schema.card_of(item)]
                 .categories
                 .iter()
                 .filter(|&&own| scene.has_type(item, own))
@@ -236,7 +236,9 @@ impl<'a> Narrator<'a> {
         for (clause, names) in attempts {
             let (inner, mut grounds) =
                 (Narrator { depth: self.depth, ..self.within(clause, &names) }, Account::default());
-            for test in self.written_tests(clause).filter(|test| found.is_some() || !inner.eval.holds(test)) {
+            for test in
+                self.written_tests(clause).filter(|test| found.is_some() || self.sight.surely(&inner.eval, test, false))
+            {
                 inner.grounds(test, &mut grounds, &mut leaned_on);
             }
             let place = self.eval.scene.game.program.sources.place(clause.span);
@@ -259,7 +261,7 @@ impl<'a> Narrator<'a> {
             ExprKind::Unary(Unary::Not, inner) => self.grounds(inner, account, leaned_on),
             ExprKind::And(parts) | ExprKind::Or(parts) => parts
                 .iter()
-                .filter(|part| self.eval.holds(part) == holds)
+                .filter(|part| self.sight.surely(&self.eval, part, holds))
                 .for_each(|part| self.grounds(part, account, leaned_on)),
             ExprKind::Related(relation, arguments) => {
                 let pattern = self.eval.pattern_of(arguments).to_vec();
@@ -283,7 +285,8 @@ impl<'a> Narrator<'a> {
         clause.head.iter().zip(pattern).for_each(|(name, value)| start[name.index()] = value.unwrap_or_default());
         let mut rows = vec![start];
         for (at, name) in clause.names.iter().enumerate().filter(|(at, _)| start[*at].is_empty()) {
-            let values = self.schema().values_of(name.sort, name.range.as_ref(), self.eval.scene.world.players)?;
+            let mut values = self.eval.scene.world.values_of(self.eval.scene.game, name.sort, name.range.as_ref())?;
+            values.retain(|&value| self.reader.sees(value));
             let with =
                 |row: &Row, value: Value| std::array::from_fn(|place| if place == at { value } else { row[place] });
             rows = rows.iter().flat_map(|row| values.iter().map(|&value| with(row, value))).take(MOST_TRIES).collect();
@@ -291,7 +294,8 @@ impl<'a> Narrator<'a> {
         let written: Vec<&Expr> = self.written_tests(clause).collect();
         let failures = |row: &Row| {
             let inner = self.within(clause, row);
-            let failed: Vec<&Expr> = clause.body.conjuncts().iter().filter(|test| !inner.eval.holds(test)).collect();
+            let failed: Vec<&Expr> =
+                clause.body.conjuncts().iter().filter(|test| self.sight.surely(&inner.eval, test, false)).collect();
             // Missing a link in the chain is more telling than missing the chain.
             let is_recursive = |test: &&Expr| matches!(test.kind, ExprKind::Related(relation, _) if clause.predicate == Predicate::Relation(relation));
             failed

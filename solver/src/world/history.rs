@@ -1,6 +1,6 @@
 //! History, kept as counts. No event is stored, so a long game does not grow.
 
-use cardlaw_lang::ids::CounterId;
+use cardlaw_lang::ids::{CounterId, StateId};
 use cardlaw_lang::limits::PARAMETERS;
 use cardlaw_lang::program::Reading;
 use cardlaw_lang::value::Value;
@@ -38,6 +38,15 @@ impl World {
         self.tallies[at].this_game += 1;
         self.changed(game, Reading::History);
         at
+    }
+
+    /// Starts the counts `Since` this state again.
+    pub(super) fn restart_counts(&mut self, game: &Game, state: StateId) {
+        for tally in self.tallies.iter_mut().filter(|tally| game.code().counters[tally.counter].since.contains(&state))
+        {
+            (tally.this_turn, tally.this_game) = (0, 0);
+        }
+        self.changed(game, Reading::History);
     }
 
     /// A counter's tallies, with their places.

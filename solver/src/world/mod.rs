@@ -1,13 +1,15 @@
 //! The part of the state that rules can read.
 
 mod history;
+mod items;
+mod seats;
 mod storage;
 mod zones;
 
 use std::sync::{Arc, OnceLock};
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::{Program, Reading};
+use cardlaw_lang::program::{Program, Reading, Seats};
 use cardlaw_lang::value::Value;
 pub use history::Tally;
 pub use storage::Storage;
@@ -26,6 +28,8 @@ pub struct World {
     asked: Option<Seat>,
     placements: Vec<Placement>,
     piles: Vec<Pile>,
+    /// The items created in play, oldest first.
+    pub created: Vec<ItemId>,
     /// The cards in play that have rules or events, oldest first.
     pub in_play: Vec<ItemId>,
     /// Stamps cards as they move, and rules as they are added.
@@ -51,6 +55,10 @@ pub struct Added {
     /// The player whose effect added it.
     pub by: Value,
     pub kept: Arc<Kept>,
+    /// It ends when this player starts a turn.
+    pub until_turn: Option<Seat>,
+    /// Those who saw the card that added it.
+    pub seen_by: Seats,
 }
 
 /// The values of the effect's names, as an added rule keeps them.
@@ -62,7 +70,7 @@ pub struct Kept {
 
 impl World {
     pub fn blank(program: &Program, storage: &Storage) -> World {
-        let (values, lists) = storage.initial(&program.schema);
+        let (values, lists) = (storage.initial.values.clone(), storage.initial.lists.clone());
         let mut world = World {
             players: program.schema.most_players,
             phase: StateId::START,
@@ -70,6 +78,7 @@ impl World {
             asked: None,
             placements: Vec::new(),
             piles: vec![Pile::default(); program.schema.zones.len()],
+            created: Vec::new(),
             in_play: Vec::new(),
             clock: 0,
             values,
@@ -96,6 +105,10 @@ impl World {
         }
     }
 
+    pub fn now(&self) -> u64 {
+        self.clock
+    }
+
     pub fn tick(&mut self) -> u64 {
         self.clock += 1;
         self.clock
@@ -109,6 +122,8 @@ impl World {
     pub fn enter(&mut self, game: &Game, phase: StateId) {
         self.phase = phase;
         self.changed(game, Reading::Flow);
+        game.storage.resets_on[phase].iter().for_each(|&property| self.reset_everyones(game, property));
+        self.restart_counts(game, phase);
     }
 
     #[inline]
@@ -131,41 +146,6 @@ impl World {
     pub fn ask(&mut self, game: &Game, seat: Option<Seat>) {
         self.asked = seat;
         self.changed(game, Reading::Flow);
-    }
-
-    pub fn seats(&self) -> impl Iterator<Item = Seat> + Clone + use<> {
-        (0..self.players).map(Seat::at)
-    }
-
-    #[inline]
-    pub fn has(&self, game: &Game, seat: Seat, flag: PropertyId) -> bool {
-        self.property(game, flag, seat.into()) == Value::TRUE
-    }
-
-    /// The players still in the game, from `first` round.
-    #[inline]
-    pub fn turn_order<'a>(&'a self, game: &'a Game, first: usize) -> impl DoubleEndedIterator<Item = Seat> + 'a {
-        let first = first.min(self.players);
-        (first..self.players)
-            .chain(0..first)
-            .map(Seat::at)
-            .filter(move |&seat| !self.has(game, seat, PropertyId::HAS_LOST))
-    }
-
-    #[inline]
-    pub fn next(&self, game: &Game, seat: Seat) -> Option<Seat> {
-        self.turn_order(game, seat.index() + 1).next()
-    }
-
-    pub fn previous(&self, game: &Game, seat: Seat) -> Option<Seat> {
-        self.turn_order(game, seat.index()).next_back()
-    }
-
-    /// Whether a value exists with this many players.
-    #[inline]
-    pub fn is_present(&self, game: &Game, value: Value) -> bool {
-        let seat = value.seat().or_else(|| game.schema().zones[value.zone()?].owner);
-        seat.is_none_or(|seat| seat.index() < self.players)
     }
 
     pub fn added(&self, serial: u64) -> Option<&Added> {

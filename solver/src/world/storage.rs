@@ -1,17 +1,31 @@
 //! Where stored properties are kept. One that nothing assigns to stays with the game, and is never copied.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::{Holder, Program, Reading, Schema};
+use cardlaw_lang::program::{Holder, Program, Property, Reading};
 use cardlaw_lang::value::Value;
 
 use super::World;
 use crate::game::Game;
 
+/// The world's cells are a column for each property, and then a row for each item created in play.
 #[derive(Debug)]
 pub struct Storage {
     columns: List<PropertyId, Column>,
-    fixed_values: Vec<Value>,
-    fixed_lists: Vec<Vec<Value>>,
+    fixed: Cells,
+    /// The changing cells that a game starts with.
+    pub(super) initial: Cells,
+    /// The row that each card that the game creates starts with.
+    pub(super) new_rows: Vec<Cells>,
+    /// The properties that start over when their card changes zone.
+    pub(super) resets: Vec<PropertyId>,
+    /// By state, those that start over when it is entered.
+    pub(super) resets_on: List<StateId, Vec<PropertyId>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cells {
+    pub values: Vec<Value>,
+    pub lists: Vec<Vec<Value>>,
 }
 
 /// One cell for each holder, from `first` on.
@@ -19,67 +33,84 @@ pub struct Storage {
 struct Column {
     holder: Holder,
     changes: bool,
+    is_shared_by_team: bool,
     first: usize,
+    /// Its place in a created item's row.
+    offset: usize,
 }
 
-/// What each holder of a property starts with. A single value is a list of one.
-fn starting_values(schema: &Schema, id: PropertyId) -> Vec<&[Value]> {
-    let property = &schema.properties[id];
-    match property.holder {
-        _ if property.computed => Vec::new(),
-        Holder::State => vec![&property.default],
-        Holder::Player => vec![&property.default; schema.most_players],
-        Holder::Item(_) => schema.items.values().map(|&card| schema.printed_value(card, id)).collect(),
+impl Cells {
+    fn len(&self, is_list: bool) -> usize {
+        if is_list { self.lists.len() } else { self.values.len() }
     }
-}
 
-/// Adds a property's starting cells, and gives the place of the first.
-fn append(schema: &Schema, id: PropertyId, values: &mut Vec<Value>, lists: &mut Vec<Vec<Value>>) -> usize {
-    let cells = starting_values(schema, id);
-    if schema.properties[id].ty.list {
-        lists.extend(cells.iter().map(|cell| cell.to_vec()));
-        lists.len() - cells.len()
-    } else {
-        values.extend(cells.iter().map(|cell| cell.first().copied().unwrap_or_default()));
-        values.len() - cells.len()
+    /// A single value is given as a list of one.
+    fn push(&mut self, is_list: bool, cell: &[Value]) {
+        if is_list {
+            self.lists.push(cell.to_vec())
+        } else {
+            self.values.push(cell.first().copied().unwrap_or_default())
+        }
     }
 }
 
 impl Storage {
-    pub fn new(program: &Program) -> Storage {
-        let (mut fixed, mut changing) = <((Vec<_>, Vec<_>), (Vec<_>, Vec<_>))>::default();
-        let mut column = |id: PropertyId| {
-            let changes = program.code.assigned[id];
-            let (values, lists) = if changes { &mut changing } else { &mut fixed };
-            Column {
-                holder: program.schema.properties[id].holder,
-                changes,
-                first: append(&program.schema, id, values, lists),
+    pub fn new(Program { schema, code, .. }: &Program) -> Storage {
+        let (mut fixed, mut initial) = (Cells::default(), Cells::default());
+        let mut new_rows = vec![Cells::default(); schema.creatable.len()];
+        let column = |(id, property): (PropertyId, &Property)| {
+            let (changes, is_list) = (code.assigned[id], property.ty.list);
+            let cells = if changes { &mut initial } else { &mut fixed };
+            let (first, offset) = (cells.len(is_list), new_rows.first().map_or(0, |row| row.len(is_list)));
+            match property.holder {
+                _ if property.computed => {}
+                Holder::State => cells.push(is_list, &property.default),
+                Holder::Player => (0..schema.most_players).for_each(|_| cells.push(is_list, &property.default)),
+                Holder::Item(_) => {
+                    schema.items.values().for_each(|&card| cells.push(is_list, schema.printed_value(card, id)));
+                    for (&card, row) in schema.creatable.iter().zip(&mut new_rows) {
+                        if changes { row } else { &mut *cells }.push(is_list, schema.printed_value(card, id));
+                    }
+                }
             }
+            let is_shared_by_team = !schema.teams.is_empty() && matches!(id, PropertyId::SCORE | PropertyId::HAS_WON);
+            Column { holder: property.holder, changes, is_shared_by_team, first, offset }
         };
-        let columns = program.schema.properties.ids().map(&mut column).collect();
-        Storage { columns, fixed_values: fixed.0, fixed_lists: fixed.1 }
-    }
-
-    pub(super) fn initial(&self, schema: &Schema) -> (Vec<Value>, Vec<Vec<Value>>) {
-        let (mut values, mut lists) = (Vec::new(), Vec::new());
-        for id in schema.properties.ids().filter(|&id| self.columns[id].changes) {
-            append(schema, id, &mut values, &mut lists);
-        }
-        (values, lists)
+        let columns = schema.properties.iter().map(column).collect();
+        let changing = |wanted: &dyn Fn(&Property) -> bool| {
+            schema.properties.ids().filter(|&id| code.assigned[id] && wanted(&schema.properties[id])).collect()
+        };
+        let resets_on =
+            schema.states.ids().map(|state| changing(&|property| property.resets_on.contains(&state))).collect();
+        Storage { columns, fixed, initial, new_rows, resets: changing(&|property| property.resets), resets_on }
     }
 }
 
-/// The column and cell of `holder`'s property, unless the holder is missing.
+/// Whether `holder`'s property changes, and its cell, unless the holder is missing.
 #[inline]
 fn cell(game: &Game, property: PropertyId, holder: Value) -> Option<(bool, usize)> {
-    let column = game.storage.columns[property];
+    let column = &game.storage.columns[property];
     let row = match column.holder {
         Holder::State => 0,
+        Holder::Player if column.is_shared_by_team => game.schema().team(holder.seat()?).first().index(),
         Holder::Player => holder.seat()?.index(),
-        Holder::Item(_) => holder.item()?.index(),
+        Holder::Item(_) => {
+            let item = holder.item()?;
+            if let Some(place) = item.creatable() {
+                return Some((column.changes, created_cell(game, property, item, place)));
+            }
+            item.index()
+        }
     };
     Some((column.changes, column.first + row))
+}
+
+#[inline(never)]
+fn created_cell(game: &Game, property: PropertyId, item: ItemId, place: usize) -> usize {
+    let (storage, printed) = (&game.storage, game.schema().items.len());
+    let (column, is_list) = (storage.columns[property], game.schema().properties[property].ty.list);
+    let row = || storage.initial.len(is_list) + (item.index() - printed) * storage.new_rows[place].len(is_list);
+    if column.changes { row() + column.offset } else { column.first + printed + place }
 }
 
 impl World {
@@ -87,7 +118,7 @@ impl World {
     pub fn property(&self, game: &Game, property: PropertyId, holder: Value) -> Value {
         match cell(game, property, holder) {
             Some((true, at)) => self.values[at],
-            Some((false, at)) => game.storage.fixed_values[at],
+            Some((false, at)) => game.storage.fixed.values[at],
             None => Value::EMPTY,
         }
     }
@@ -95,7 +126,7 @@ impl World {
     pub fn list_property<'a>(&'a self, game: &'a Game, property: PropertyId, holder: Value) -> &'a [Value] {
         match cell(game, property, holder) {
             Some((true, at)) => &self.lists[at],
-            Some((false, at)) => &game.storage.fixed_lists[at],
+            Some((false, at)) => &game.storage.fixed.lists[at],
             None => &[],
         }
     }
@@ -118,6 +149,28 @@ impl World {
 
     pub fn list_property_mut(&mut self, game: &Game, property: PropertyId, holder: Value) -> Option<&mut Vec<Value>> {
         self.writable(game, property, holder).map(|at| &mut self.lists[at])
+    }
+
+    /// Gives one holder's property the value that it started with.
+    pub(super) fn reset(&mut self, game: &Game, id: PropertyId, holder: Value) {
+        let (schema, Some(at)) = (game.schema(), self.writable(game, id, holder)) else { return };
+        let property = &schema.properties[id];
+        let start = holder.item().map_or(&property.default[..], |item| schema.printed_value(schema.card_of(item), id));
+        if property.ty.list {
+            start.clone_into(&mut self.lists[at])
+        } else {
+            self.values[at] = start.first().copied().unwrap_or_default()
+        }
+    }
+
+    pub(super) fn reset_everyones(&mut self, game: &Game, id: PropertyId) {
+        match game.schema().properties[id].holder {
+            Holder::State => self.reset(game, id, Value::EMPTY),
+            Holder::Player => self.seats().for_each(|seat| self.reset(game, id, seat.into())),
+            Holder::Item(_) => {
+                self.items(game).collect::<Vec<_>>().into_iter().for_each(|item| self.reset(game, id, item.into()))
+            }
+        }
     }
 
     /// Whether two copies of a card agree in every property.

@@ -23,6 +23,9 @@ pub struct Placement {
     since: u64,
 }
 
+const LOOSE: Placement =
+    Placement { zone: ZoneId::INPUT, above: Link(0), below: Link(0), last_controller: None, since: 0 };
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pile {
     lanes: Lanes,
@@ -54,9 +57,14 @@ fn lane(item: ItemId) -> Lanes {
 
 impl World {
     pub(super) fn fill_input(&mut self, items: usize) {
-        let loose = Placement { zone: ZoneId::INPUT, above: Link(0), below: Link(0), last_controller: None, since: 0 };
-        self.placements = vec![loose; items];
+        self.placements = vec![LOOSE; items];
         (0..items).rev().for_each(|item| self.link(ItemId::at(item), ZoneId::INPUT, None));
+    }
+
+    /// Gives the newest item its first place.
+    pub(super) fn bring_in(&mut self, item: ItemId, zone: ZoneId) {
+        self.placements.push(LOOSE);
+        self.link(item, zone, None);
     }
 
     #[inline]
@@ -120,6 +128,9 @@ impl World {
     /// Puts `item` on top of `zone`, or right under the card `under` if that is there.
     pub fn place(&mut self, game: &Game, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
         let was_in_play = self.is_in_play(game, item);
+        if self.location(item) != zone {
+            game.storage.resets.iter().for_each(|&property| self.reset(game, property, item.into()));
+        }
         self.unlink(item);
         self.link(item, zone, under.filter(|&under| under != item && self.location(under) == zone));
         let (is_in_play, now) = (self.is_in_play(game, item), self.tick());
@@ -128,7 +139,7 @@ impl World {
         if !(was_in_play && is_in_play) {
             placement.since = now;
         }
-        if was_in_play != is_in_play && game.rules.has_text(game.schema().items[item]) {
+        if was_in_play != is_in_play && game.rules.has_text(game.schema().card_of(item)) {
             self.in_play.retain(|&other| other != item);
             self.in_play.extend(is_in_play.then_some(item));
         }

@@ -13,7 +13,7 @@ use cardlaw_lang::source::{SourceFile, Sources};
 use crate::eval::{Meter, Scene};
 use crate::in_force::{Instance, Source};
 use crate::run::Asking;
-use crate::{Action, Game, Position, RandomBot, Solver, run_scenario};
+use crate::{Action, Game, Position, RandomBot, Setup, Solver, run_scenario};
 
 fn project() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
@@ -39,14 +39,14 @@ impl Sources for Disk {
 
 /// Every rule in force, in the order of preferences.
 fn instances(Scene { game, world, .. }: Scene) -> Vec<Instance> {
-    let mut items: Vec<ItemId> = game.schema().items.ids().collect();
+    let mut items: Vec<ItemId> = world.items(game).collect();
     items.sort_by_key(|&item| (!world.is_in_play(game, item), world.since(item)));
     let sources = [Source::Game].into_iter().chain(items.into_iter().map(Source::Card));
     let sources = sources.chain(world.added.iter().map(|added| Source::Added(added.serial)));
     let applies = |source: Source, rule: &Rule| match (source, rule.home) {
         (Source::Game, Home::Game | Home::BuiltIn(_)) => true,
         (Source::Card(item), Home::Card(card, reach)) => {
-            game.schema().items[item] == card && (reach != Reach::InPlay || world.is_in_play(game, item))
+            game.schema().card_of(item) == card && (reach != Reach::InPlay || world.is_in_play(game, item))
         }
         (Source::Added(serial), Home::Added(addition)) => world.added(serial).unwrap().addition == addition,
         _ => false,
@@ -138,7 +138,10 @@ fn assert_each_card_is_in_one_zone(position: &Position) {
     let zones = schema.zones.ids().filter(|&zone| schema.is_leaf(zone));
     let mut placed: Vec<_> = zones.flat_map(|zone| position.contents(zone).map(move |item| (item, zone))).collect();
     placed.sort();
-    assert_eq!(placed, schema.items.ids().map(|item| (item, position.location(item))).collect::<Vec<_>>());
+    assert_eq!(
+        placed,
+        position.state.world.items(&position.game).map(|item| (item, position.location(item))).collect::<Vec<_>>()
+    );
 }
 
 /// Gives the number of decisions compared.
@@ -179,7 +182,8 @@ fn random_play_agrees_with_a_naive_reading_with_or_without_the_cache_and_loses_n
             cardlaw_lang::load(&Disk, &Request { root: file.display().to_string(), ..Request::default() }).unwrap();
         let (game, solver) = (Game::new(program).unwrap(), &mut Solver::default());
         for players in game.schema().fewest_players..=game.schema().most_players {
-            decisions += compare_from(Position::start(&game, players, players as u64, false, solver), solver, 1, 400);
+            decisions +=
+                compare_from(Position::start(&game, &Setup::new(players, players as u64), solver), solver, 1, 400);
         }
         for scenario in &game.code().scenarios {
             decisions += compare_from(run_scenario(&game, scenario, solver).unwrap(), solver, 2, 6);

@@ -1,7 +1,6 @@
 //! `cardlaw play`: a game in the terminal, for people and random bots.
 
-mod input;
-mod screen;
+mod keeper;
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -9,10 +8,12 @@ use cardlaw_lang::english::count;
 use cardlaw_lang::ids::Seat;
 use cardlaw_solver::{Action, RandomBot};
 use clap::Args;
-use input::Input;
+use keeper::Keeper;
 
 use super::ask::{ending, rule_list};
+use super::input::Input;
 use super::output::{Answer, BOLD, Failure, Outcome, Output};
+use super::screen;
 use super::setup::PositionArgs;
 use crate::{Error, Position, Status};
 
@@ -34,9 +35,12 @@ const HELP: &str = "  3, play oak arm     make a move, by its number or in words
   table, moves        show them again
   log                 all that has happened
   rules               the rules in force
-  quit                leave the game";
+  undo                take back your last move
+  save FILE           save the game; `load FILE` opens one
+  quit                leave the game, which is saved";
 
-const COMMANDS: &[&str] = &["why ", "card ", "cards", "table", "moves", "log", "rules", "help", "quit"];
+const COMMANDS: &[&str] =
+    &["why ", "card ", "cards", "table", "moves", "log", "rules", "undo", "save ", "load ", "help", "quit"];
 
 pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     if out.json {
@@ -56,12 +60,30 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     }
     let title = &position.inner.game().schema().title;
     out.say(&format!("{BOLD}{title}{BOLD:#}, for {}. Type `help` for the commands.", count(players, "player")))?;
-    let mut session =
-        Session { position, out, input: Input::new()?, people, told: vec![0; players], at_terminal: None };
-    let answer = session.play(RandomBot::new(seed), arguments.max_decisions);
+    let keeper = Keeper::new(&position);
+    if arguments.position.load.is_some() {
+        keeper.rest(&position);
+    }
+    let (bot, input) = (RandomBot::new(position.start.seed), Input::new()?);
+    let mut session = Session {
+        position,
+        out,
+        input,
+        keeper,
+        bot,
+        earlier_bots: Vec::new(),
+        people,
+        told: vec![0; players],
+        at_terminal: None,
+    };
+    let answer = session.play(arguments.max_decisions);
+    // A game between bots is played again from its seed.
+    if people > 0 && session.position.status() != Status::Finished {
+        session.keeper.rescue(session.out);
+    }
     // Not before, since the seed gives away every card.
-    if arguments.position.scenario.is_none() {
-        session.out.remark(&format!("\nThis deal was `--seed {seed}`."));
+    if session.position.start.scenario.is_none() {
+        session.out.remark(&format!("\nThis deal was `--seed {}`.", session.position.start.seed));
     }
     answer
 }
@@ -70,6 +92,10 @@ struct Session<'o> {
     position: Position,
     out: &'o mut Output,
     input: Input,
+    keeper: Keeper,
+    bot: RandomBot,
+    /// The bot as it was at each person's move, by that move's number, so that an undo is no new throw of the dice.
+    earlier_bots: Vec<(usize, RandomBot)>,
     people: usize,
     /// How much of the log each seat has been shown.
     told: Vec<usize>,
@@ -83,17 +109,28 @@ enum Reply {
     /// The words so far fit several moves.
     Which(String),
     Text(String),
+    /// The position is another one now.
+    Changed(String),
     Quit,
 }
 
 impl Session<'_> {
-    fn play(&mut self, mut bot: RandomBot, most_in_a_row: u64) -> Outcome {
+    fn play(&mut self, most_in_a_row: u64) -> Outcome {
         let mut in_a_row = 0;
         while let Status::Deciding(seat) = self.position.status() {
             let action = if seat < self.people {
                 in_a_row = 0;
-                let Some(action) = self.decide(Seat::at(seat))? else { return Ok(Answer::Yes) };
-                action
+                match self.decide(Seat::at(seat))? {
+                    Reply::Move(action) => {
+                        self.earlier_bots.push((self.position.moves_made(), self.bot.clone()));
+                        action
+                    }
+                    Reply::Changed(news) => {
+                        self.out.say(&news)?;
+                        continue;
+                    }
+                    _ => return Ok(Answer::Yes),
+                }
             } else if in_a_row == most_in_a_row {
                 self.tell_everyone()?;
                 self.out.say(&format!(
@@ -103,21 +140,23 @@ impl Session<'_> {
             } else {
                 in_a_row += 1;
                 let moves = self.position.inner.moves();
-                moves[bot.choose(moves.len())]
+                moves[self.bot.choose(moves.len())]
             };
+            // A move that hits a fault is left out of the save, so that the game opens just before it.
             if let Err(fault) = self.position.play_legal(action) {
                 self.tell_everyone()?;
                 return Err(fault.into());
             }
+            self.keeper.follow(&self.position);
         }
         self.tell_everyone()?;
-        let reasons = self.position.why_stalled();
+
         self.out.say(&format!(
             "\n{}\n{}",
             screen::table(&self.position.inner.table(None)),
-            ending(&self.position, &reasons)
+            ending(&mut self.position)
         ))?;
-        Ok(reasons.is_empty().into())
+        Ok((self.position.status() == Status::Finished).into())
     }
 
     fn tell(&mut self, from: usize, readers: &[Seat]) -> Result<(), Failure> {
@@ -131,15 +170,14 @@ impl Session<'_> {
         self.tell(self.told.iter().copied().max().unwrap_or(0), &people)
     }
 
-    /// Gives nothing if the person leaves.
-    fn decide(&mut self, seat: Seat) -> Result<Option<Action>, Failure> {
+    /// Answers a person until they move, change the position or leave.
+    fn decide(&mut self, seat: Seat) -> Result<Reply, Failure> {
         if self.at_terminal.replace(seat).is_some_and(|last| last != seat) && !self.input.hand_over(seat)? {
-            return Ok(None);
+            return Ok(Reply::Quit);
         }
         self.tell(self.told[seat.index()], &[seat])?;
         let inner = &self.position.inner;
-        let mut moves = inner.moves().to_vec();
-        moves.sort();
+        let moves = inner.shown_moves();
         let (view, words) = (inner.table(Some(seat)), moves.iter().map(|action| inner.move_words(action)));
         self.input.offer(COMMANDS, words.collect(), inner.game().schema().cards.names());
         self.out.say(&format!("\n{}\n{}", screen::table(&view), screen::menu(inner, &view, seat, &moves)))?;
@@ -152,8 +190,7 @@ impl Session<'_> {
                 .map(|start| format!("{start} {line}"))
                 .filter(|joined| self.has_legal_reading(joined) && line.trim().parse::<usize>().is_err());
             match self.reply(joined.as_deref().unwrap_or(&line).trim(), seat, &moves) {
-                Ok(Reply::Move(action)) => return Ok(Some(action)),
-                Ok(Reply::Quit) => break,
+                Ok(last @ (Reply::Move(_) | Reply::Changed(_) | Reply::Quit)) => return Ok(last),
                 Ok(Reply::Which(text)) => {
                     let fitting = self.position.readings(&text, Some(seat)).unwrap_or_default();
                     self.out.say(&format!("Which?\n{}", screen::moves(&self.position.inner, &moves, &fitting)))?;
@@ -163,7 +200,7 @@ impl Session<'_> {
                 Err(refusal) => self.out.say(&refusal.rendered())?,
             }
         }
-        Ok(None)
+        Ok(Reply::Quit)
     }
 
     fn has_legal_reading(&self, text: &str) -> bool {
@@ -180,18 +217,62 @@ impl Session<'_> {
             ("help" | "?", "") => HELP.to_owned(),
             ("" | "moves", "") => screen::menu(inner, &view, seat, moves),
             ("table", "") => screen::table(&view),
-            ("log" | "history", "") => inner.log_since(0, &[seat]).iter().map(|line| format!("  {line}\n")).collect(),
-            ("rules", "") => rule_list(&self.position, &inner.rules_in_force()),
+            ("log" | "history", "") => screen::log(&inner.log_since(0, &[seat])),
+            ("undo", "") => return self.undo(),
+            ("save", "") => {
+                self.keeper.follow(&self.position);
+                self.keeper.rescue(self.out);
+                String::new()
+            }
+            ("save" | "load", _) if self.has_legal_reading(line) => return self.attempt(line, seat, moves),
+            ("save", file) => {
+                self.position.save_file(file.trim_matches(['"', '\'']))?;
+                self.keeper.rest(&self.position);
+                format!("Saved as {file}.")
+            }
+            ("load", "") => "Name a saved game, as in `load hearts-1.save.json`.".to_owned(),
+            ("load", file) => return self.load(file.trim_matches(['"', '\''])),
+            ("rules", "") => rule_list(&self.position, &inner.rules_in_force(Some(seat))),
             ("cards" | "card", "") => screen::visible_cards(inner, &view),
             ("card", name) => screen::cards_called(inner, name)?,
             ("why", "") => "Name a move, as in `why 1` or `why play oak arm`.".to_owned(),
             ("why", action) => {
                 let readings = self.readings(action.strip_prefix("not ").unwrap_or(action), moves)?;
-                let nearest = self.position.nearest(&readings);
+                let nearest = self.position.nearest(&readings, Some(seat));
                 self.position.explain(nearest, Some(seat))?.rendered()
             }
             _ => return self.attempt(line, seat, moves),
         }))
+    }
+
+    /// Goes back to the last decision that a person made.
+    fn undo(&mut self) -> Result<Reply, Error> {
+        let is_persons =
+            |(action, _): &(Action, String)| action.player().is_some_and(|seat| seat.index() < self.people);
+        let last = self.position.played.iter().rposition(is_persons);
+        let last = last.ok_or_else(|| Error::request("there is no move to undo", "this is your first decision"))?;
+        self.position.go_back_to(last);
+        if let Some((_, bot)) = self.earlier_bots.pop_if(|(number, _)| *number == last) {
+            self.bot = bot;
+        }
+        self.told.iter_mut().for_each(|told| *told = self.position.inner.log_length().min(*told));
+        self.keeper.follow(&self.position);
+        Ok(Reply::Changed("The move is taken back.".to_owned()))
+    }
+
+    fn load(&mut self, file: &str) -> Result<Reply, Error> {
+        let position = Position::load_file(file)?.unless_failed()?;
+        if !self.earlier_bots.is_empty() && !self.keeper.rescue(self.out) {
+            return Err(Error::request(
+                "loading would lose this game",
+                "first `save FILE`, somewhere that can be written",
+            ));
+        }
+        self.keeper.rest(&position);
+        (self.told, self.people) = (vec![0; position.inner.players()], self.people.min(position.inner.players()));
+        (self.bot, self.earlier_bots) = (RandomBot::new(position.start.seed), Vec::new());
+        self.position = position;
+        Ok(Reply::Changed(format!("Loaded {file}: {}.", self.position.game.name())))
     }
 
     fn readings(&self, text: &str, moves: &[Action]) -> Result<Vec<Action>, Error> {

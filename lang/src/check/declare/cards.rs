@@ -1,12 +1,34 @@
 //! `Card:` blocks, and the blocks of other kinds of item.
 
+use rustc_hash::FxHashSet;
+
 use super::Declarer;
 use super::properties::{CARD_KEYS, Required};
+use crate::check::Checker;
 use crate::check::values::as_text;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as Kind};
+use crate::value::Value;
+
+/// A value for each tag of a `for each`.
+pub type Combination = Vec<(TagSetId, TagId)>;
+
+/// A block, as it applies to one card. A card made by `for each` may have further blocks, which add to it.
+pub struct CardBlock<'m> {
+    pub card: CardId,
+    pub block: &'m Sentence,
+    pub combination: Combination,
+}
+
+/// `Points: is …`, on a card.
+pub struct OwnFormula<'m> {
+    pub property: PropertyId,
+    pub card: CardId,
+    pub formula: &'m ast::Expr,
+    pub combination: Combination,
+}
 
 pub fn field_of<'s>(block: &'s Sentence, key: &str) -> Option<&'s ast::Field> {
     block.children().iter().find_map(|line| match &line.kind {
@@ -22,16 +44,92 @@ pub fn card_name(block: &Sentence) -> Option<Name> {
 
 impl<'m> Declarer<'m, '_> {
     /// Declares each card's name, copies and categories. Its other values may need the properties and options.
-    pub(super) fn cards(&mut self) -> Vec<(CardId, &'m Sentence)> {
+    pub(super) fn cards(&mut self) -> Vec<CardBlock<'m>> {
         let header = |sentence: &'m Sentence| match &sentence.kind {
             Kind::Field(field) if field.key.text != "ItemDefinition" => Some((field, sentence)),
             _ => None,
         };
-        let blocks: Vec<_> = self.sentences.iter().copied().filter_map(header).collect();
-        blocks.into_iter().filter_map(|(header, block)| Some((self.card(header, block)?, block))).collect()
+        let (mut cards, mut open) = (Vec::new(), FxHashSet::default());
+        for (header, block) in self.sentences.iter().copied().filter_map(header).collect::<Vec<_>>() {
+            let Some((kind, name)) = self.heading(header, block) else { continue };
+            let made = self.out.schema.cards.find(&name.text).filter(|card| open.contains(card));
+            if let Some(card) = made.filter(|_| header.each.is_empty() && header.copies.is_none()) {
+                let categories = self.categories(block);
+                self.out.schema.cards.entry_mut(card).categories.extend(categories);
+                cards.push(CardBlock { card, block, combination: Vec::new() });
+                continue;
+            }
+            for combination in self.combinations(header) {
+                let text = if combination.is_empty() {
+                    name.text.clone()
+                } else {
+                    self.checker_for(&combination).constant_text(&name)
+                };
+                let Some(card) = self.card(header, block, kind, &Name { text, span: name.span }) else { break };
+                open.extend((!combination.is_empty()).then_some(card));
+                cards.extend(kind.map(|_| CardBlock { card, block, combination }));
+            }
+        }
+        self.mark_created();
+        cards
     }
 
-    fn card(&mut self, header: &ast::Field, block: &Sentence) -> Option<CardId> {
+    fn checker_for(&mut self, combination: &Combination) -> Checker<'_> {
+        Checker { combination: combination.clone(), ..self.checker() }
+    }
+
+    /// Those that a header's `where` keeps, the last tag changing fastest. A plain header has one, with nothing in it.
+    fn combinations(&mut self, header: &ast::Field) -> Vec<Combination> {
+        let mut all = vec![Vec::new()];
+        for name in &header.each {
+            let Some(set) = self.declared_tag(name) else { return Vec::new() };
+            let tags = &self.out.schema.tag_sets[set];
+            if all.len() * tags.len() > limits::ITEMS {
+                self.error(name.span, format!("this makes more than {} cards", limits::ITEMS), "use fewer tags");
+                return Vec::new();
+            }
+            all = all
+                .iter()
+                .flat_map(|start: &Combination| tags.iter().map(move |&tag| [&start[..], &[(set, tag)]].concat()))
+                .collect();
+        }
+        if let Some(condition) = &header.when {
+            all.retain(|combination| {
+                self.checker_for(combination).single_constant(condition, Sort::Boolean) == Value::TRUE
+            });
+        }
+        all
+    }
+
+    fn mark_created(&mut self) {
+        for sentence in self.every_sentence() {
+            let Kind::Create { card: name, .. } = &sentence.kind else { continue };
+            let schema = &mut self.out.schema;
+            let Some(card) = schema.cards.find(&name.text).filter(|&card| !schema.cards[card].is_created) else {
+                continue;
+            };
+            schema.cards.entry_mut(card).is_created = true;
+            schema.creatable.push(card);
+            if schema.creatable.len() == ItemId::CREATABLE + 1 {
+                self.error(
+                    name.span,
+                    format!("a game can create {} different cards", ItemId::CREATABLE),
+                    "create fewer",
+                );
+            }
+        }
+        for card in self.out.schema.cards.ids() {
+            let Card { copies: 0, is_created: false, .. } = self.out.schema.cards[card] else { continue };
+            self.error(
+                self.out.schema.cards.span(card),
+                "this card has no copies, and nothing creates it",
+                "give it at least one copy, or write `create \"Name\" in ZONE.` in an effect",
+            );
+        }
+    }
+
+    /// The block's kind, if it is known, and its name.
+    fn heading(&mut self, header: &ast::Field, block: &Sentence) -> Option<(Option<KindId>, Name)> {
         if CARD_KEYS.contains(&&*header.key.text) || !header.values.is_empty() {
             self.error(
                 block.span,
@@ -53,16 +151,10 @@ impl<'m> Declarer<'m, '_> {
             }
             return None;
         };
-        let room = limits::ITEMS - self.out.schema.items.len();
-        let mut copies = header.copies.map_or(1, |copies| copies as usize);
-        if copies == 0 || copies > room {
-            self.error(
-                block.span,
-                format!("a card has at least one copy, and a game at most {} cards", limits::ITEMS),
-                "change the number of copies",
-            );
-            copies = 1.min(room);
-        }
+        Some((kind, name))
+    }
+
+    fn categories(&mut self, block: &Sentence) -> Vec<TagId> {
         let mut categories = Vec::new();
         for category in field_of(block, "Category").iter().flat_map(|field| &field.values) {
             match category.as_name() {
@@ -74,17 +166,33 @@ impl<'m> Declarer<'m, '_> {
                 ),
             }
         }
-        let first = ItemId::at(self.out.schema.items.len());
-        let card = Card { kind: kind.unwrap_or(KindId::CARD), first, copies, categories, values: Vec::new() };
-        let id = self.define(|schema| &mut schema.cards, &name, "card", card)?;
+        categories
+    }
+
+    fn card(&mut self, header: &ast::Field, block: &Sentence, kind: Option<KindId>, name: &Name) -> Option<CardId> {
+        let first = self.out.schema.items.len();
+        let mut copies = header.copies.map_or(1, |copies| copies as usize);
+        if copies > limits::ITEMS - first {
+            self.error(
+                block.span,
+                format!("a game has at most {} cards", limits::ITEMS),
+                "change the number of copies",
+            );
+            copies = 1.min(limits::ITEMS - first);
+        }
+        let (kind, categories) = (kind.unwrap_or(KindId::CARD), self.categories(block));
+        let card = Card { kind, first: ItemId::at(first), copies, is_created: false, categories, values: Vec::new() };
+        let id = self.define(|schema| &mut schema.cards, name, "card", card)?;
         for _ in 0..copies {
             self.out.schema.items.push(id);
         }
-        kind.map(|_| id)
+        Some(id)
     }
 
-    pub(super) fn card_values(&mut self, cards: &[(CardId, &Sentence)], required: &[Required]) {
-        for &(card, block) in cards {
+    pub(super) fn card_values(&mut self, cards: &[CardBlock<'m>], required: &[Required]) {
+        let mut begun = FxHashSet::default();
+        for own @ &CardBlock { card, block, .. } in cards {
+            let is_first = begun.insert(card);
             let schema = &self.out.schema;
             let (kind, name) = (schema.cards[card].kind, schema.cards.name(card).to_owned());
             let holds = |property: &Property| matches!(property.holder, Holder::Item(holder) if holder.is_none_or(|holder| schema.inherits(kind, holder)));
@@ -97,6 +205,9 @@ impl<'m> Declarer<'m, '_> {
             let missing: Vec<&str> = required
                 .iter()
                 .filter(|need| schema.inherits(kind, need.kind) && field_of(block, &need.key).is_none())
+                .filter(|need| {
+                    is_first && !own.combination.iter().any(|(set, _)| schema.tag_sets.name(*set) == need.key)
+                })
                 .map(|need| &*need.key)
                 .collect();
             let what = crate::english::a(&format!("`{}`", schema.kinds.name(kind)));
@@ -115,27 +226,70 @@ impl<'m> Declarer<'m, '_> {
                 );
             }
             for (id, property) in &properties {
-                let value = field_of(block, &property.name).and_then(|field| self.printed(field, property));
-                self.out.schema.cards.entry_mut(card).values.extend(value.map(|value| (*id, value)));
+                let Some(value) = self.value_on(own, *id, property) else { continue };
+                let values = &mut self.out.schema.cards.entry_mut(card).values;
+                values.retain(|(earlier, _)| earlier != id);
+                values.push((*id, value));
             }
         }
     }
 
-    fn printed(&mut self, field: &ast::Field, property: &Property) -> Option<Vec<crate::value::Value>> {
+    /// What one block gives a property. A formula is put by, to be checked with the others.
+    fn value_on(&mut self, own: &CardBlock<'m>, id: PropertyId, property: &Property) -> Option<Vec<Value>> {
+        let CardBlock { card, block, ref combination } = *own;
+        let Some(field) = field_of(block, &property.name) else {
+            let &(set, tag) =
+                combination.iter().find(|(set, _)| self.out.schema.tag_sets.name(*set) == property.name)?;
+            if property.computed || property.ty.common(Sort::Tag(Some(set)).one()).is_none() {
+                self.error(
+                    block.span,
+                    format!("`for each` sets each card's `{}`, which cannot hold one", property.name),
+                    format!("declare it as a stored `({})`, or not at all", property.name),
+                );
+            }
+            return Some(vec![tag.into()]);
+        };
+        match &field.values[..] {
+            [formula] if field.is_formula && id > PropertyId::OWNER => {
+                self.out.schema.properties.entry_mut(id).has_own_formulas = true;
+                self.out.own_formulas.retain(|earlier| (earlier.property, earlier.card) != (id, card));
+                self.out.own_formulas.push(OwnFormula {
+                    property: id,
+                    card,
+                    formula,
+                    combination: combination.clone(),
+                });
+                None
+            }
+            [value]
+                if let Some(text) = as_text(value).filter(|_| property.ty == Type::TEXT && !combination.is_empty()) =>
+            {
+                let filled = self.checker_for(combination).constant_text(&text);
+                Some(vec![self.out.schema.texts.intern(&filled, text.span, ()).into()])
+            }
+            _ => self.printed(field, property, combination),
+        }
+    }
+
+    fn printed(&mut self, field: &ast::Field, property: &Property, combination: &Combination) -> Option<Vec<Value>> {
         let (key, span) = (&field.key.text, field.key.span);
         let (message, help) = match &field.values[..] {
-            _ if property.computed => {
-                (format!("`{key}` is computed, so a card cannot set it"), "declare it with `=` in place of `is`")
-            }
+            _ if property.computed => (
+                format!("`{key}` is computed, so a card cannot set it"),
+                "give the card a formula of its own, with `is` after the colon",
+            ),
             _ if field.state.is_some() || field.when.is_some() => {
                 (format!("`{key}` takes a plain value"), "put text in quotes")
             }
             [value] if !property.ty.list || matches!(value.kind, Ast::List(_)) => {
-                return Some(self.checker().constant(value, property.ty));
+                return Some(self.checker_for(combination).constant(value, property.ty));
             }
             values if property.ty.list => {
                 return Some(
-                    values.iter().map(|value| self.checker().single_constant(value, property.ty.sort)).collect(),
+                    values
+                        .iter()
+                        .map(|value| self.checker_for(combination).single_constant(value, property.ty.sort))
+                        .collect(),
                 );
             }
             _ => (format!("`{key}` takes one value"), "write it after the colon, or remove the line"),

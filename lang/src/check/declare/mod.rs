@@ -6,7 +6,7 @@ mod properties;
 mod tags;
 mod zones;
 
-pub use cards::card_name;
+pub use cards::{CardBlock, Combination, OwnFormula};
 use rustc_hash::FxHashSet;
 
 use super::Checker;
@@ -27,6 +27,9 @@ pub struct Declared<'m> {
     pub excused: FxHashSet<String>,
     pub operations: Vec<(OperationId, &'m Sentence)>,
     pub formulas: Vec<(PropertyId, &'m ast::Expr)>,
+    pub own_formulas: Vec<OwnFormula<'m>>,
+    /// In the order of their places.
+    pub cards: Vec<CardBlock<'m>>,
 }
 
 struct Declarer<'m, 'a> {
@@ -51,15 +54,22 @@ pub fn declare<'m>(
         declarer.out.schema.texts.intern(text, Span::default(), ());
     }
     declarer.game(modules.root);
+    declarer.teams();
     declarer.tag_sets();
     declarer.zones();
     declarer.states();
     declarer.kinds();
     declarer.introduced_names();
-    let cards = declarer.cards();
-    declarer.options(request);
-    let required = declarer.properties();
+    // An option may decide which cards there are, or name one.
+    let settings = declarer.settings(request);
+    declarer.options(&settings, false);
+    let mut cards = declarer.cards();
+    declarer.options(&settings, true);
+    declarer.refuse_unknown_options(&settings);
+    let required = declarer.properties(&cards);
     declarer.card_values(&cards, &required);
+    cards.sort_by_key(|card| card.block.span);
+    declarer.out.cards = cards;
     declarer.operations();
     declarer.out
 }
@@ -68,6 +78,13 @@ impl<'m> Declarer<'m, '_> {
     /// For looking names up and working out constants, against what is declared so far.
     fn checker(&mut self) -> Checker<'_> {
         Checker::new(&self.out.schema, self.sources, &self.out.excused, self.problems)
+    }
+
+    /// Those inside blocks too.
+    fn every_sentence(&self) -> Vec<&'m Sentence> {
+        let mut all = Vec::new();
+        self.sentences.iter().for_each(|sentence| sentence.walk(&mut |inner| all.push(inner)));
+        all
     }
 
     fn error(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
@@ -133,6 +150,53 @@ impl<'m> Declarer<'m, '_> {
         }
     }
 
+    fn teams(&mut self) {
+        let mut earlier = None;
+        for sentence in self.sentences.clone() {
+            let Kind::Teams(teams) = &sentence.kind else { continue };
+            let whole = Name { text: "teams".to_owned(), span: sentence.span };
+            self.is_new(&whole, "list", earlier.replace(sentence.span));
+            let most = self.out.schema.most_players;
+            let (mut of_seat, mut taken): (Vec<Seats>, _) =
+                ((0..most).map(|seat| Seat::at(seat).into()).collect(), Seats::NONE);
+            for team in teams {
+                let mut members = Vec::new();
+                for name in team {
+                    match Seat::parse(&name.text).filter(|seat| seat.index() < most) {
+                        Some(seat) if taken.has(seat) => {
+                            self.error(name.span, format!("`{seat}` is named twice"), "a seat is in one team")
+                        }
+                        Some(seat) => {
+                            taken = taken | seat.into();
+                            members.push(seat);
+                        }
+                        None => self.error(
+                            name.span,
+                            format!("this game has no seat `{}`", name.text),
+                            format!("its seats are `P1` to `P{most}`"),
+                        ),
+                    }
+                }
+                members.iter().for_each(|seat| of_seat[seat.index()] = members.iter().copied().collect());
+            }
+            self.out.schema.teams = of_seat;
+        }
+    }
+
+    /// What `visible to` names.
+    fn visibility(&mut self, name: &Name) -> Visibility {
+        match &*name.text {
+            "Players" => Visibility::Everyone,
+            "Owner" => Visibility::Owner,
+            "Team" => Visibility::Team,
+            other => {
+                let help = "write `visible to Owner`, `visible to Team`, `visible to Players` or `hidden`";
+                self.error(name.span, format!("nothing can be visible to `{other}`"), help);
+                Visibility::Everyone
+            }
+        }
+    }
+
     fn states(&mut self) {
         for name in ["Start", "End"] {
             self.out.schema.states.intern(name, Span::default(), ());
@@ -164,14 +228,6 @@ impl<'m> Declarer<'m, '_> {
         Type { sort, list: ty.list && sort != Sort::Broken }
     }
 
-    /// The type of a property or an option.
-    fn unranged_type(&mut self, ty: &TypeName) -> Type {
-        if let Some(range) = &ty.range {
-            self.error(range.0.span.to(range.1.span), "only a parameter can have a range", "write `(Number)`");
-        }
-        self.type_named(ty)
-    }
-
     fn parameters(&mut self, written: &[ast::Parameter]) -> Vec<Parameter> {
         if let Some(extra) = written.get(limits::PARAMETERS) {
             let message = format!("there are more than {} parameters", limits::PARAMETERS);
@@ -195,28 +251,33 @@ impl<'m> Declarer<'m, '_> {
                     "declare it as one value: given a list, the operation runs for each",
                 );
             }
-            let range = ty.range.as_ref().and_then(|range| self.range(&range.0, &range.1, sort));
+            // After a mistake, any range will do to keep it from being reported as missing.
+            let range = self.range(ty, sort, limits::RANGE.unsigned_abs()).or(ty.range.as_ref().map(|_| 0..=0));
             parameters.push(Parameter { name: name.text.clone(), sort, range });
         }
         parameters
     }
 
-    fn range(&mut self, low: &ast::Expr, high: &ast::Expr, sort: Sort) -> Option<std::ops::RangeInclusive<i64>> {
-        let span = low.span.to(high.span);
-        let [low, high] = [low, high].map(|bound| Value::number(self.checker().single_constant(bound, Sort::Number)));
-        let (low, high) = (low?, high?);
+    /// The bounds of `(Number from … to …)`, if they hold at most `most` numbers.
+    fn range(&mut self, ty: &TypeName, sort: Sort, most: u64) -> Option<std::ops::RangeInclusive<i64>> {
+        let (low, high) = ty.range.as_deref()?;
+        let span = low.span.to(high.as_ref().unwrap_or(low).span);
+        let mut number = |bound: &ast::Expr| Value::number(self.checker().single_constant(bound, Sort::Number));
+        let (low, high) = (number(low)?, high.as_ref().map_or(Some(i64::MAX), number)?);
         if sort != Sort::Number {
             self.error(span, "only a `Number` can have a range", "write `(Number from 0 to 9)`");
-        } else if low > high || high.abs_diff(low) >= limits::RANGE.unsigned_abs() {
+        } else if low > high {
+            self.error(span, format!("no number is from {low} to {high}"), "put the smaller bound first");
+        } else if high.abs_diff(low) >= most {
             self.error(
                 span,
-                format!("a range holds 1 to {} numbers", limits::RANGE),
-                "put the smaller bound first, and keep the two closer",
+                format!("a parameter's range holds at most {most} numbers"),
+                "give it two bounds, closer together",
             );
         } else {
             return Some(low..=high);
         }
-        Some(0..=0)
+        None
     }
 
     fn operations(&mut self) {

@@ -8,23 +8,33 @@ use crate::syntax::ast::{self, ExprKind as Ast, Name, SentenceKind as Kind};
 use crate::syntax::parse_expr;
 use crate::value::Value;
 
-impl Declarer<'_, '_> {
-    pub(super) fn options(&mut self, request: &Request) {
-        let sentences = self.sentences.clone();
-        let imported: Vec<&(Name, ast::Expr)> = sentences
-            .iter()
-            .flat_map(|sentence| match &sentence.kind {
-                Kind::Import { options, .. } => &options[..],
-                _ => &[],
-            })
-            .collect();
-        let typed: Vec<(Name, Span)> =
-            request.options.iter().map(|(name, value)| self.typed_setting(name, value)).collect();
+/// The values given to options, by imports and by the command line.
+pub struct Settings<'m> {
+    imported: Vec<&'m (Name, ast::Expr)>,
+    typed: Vec<(Name, Span)>,
+}
 
-        let mut waiting: Vec<_> = sentences
+impl<'m> Declarer<'m, '_> {
+    pub(super) fn settings(&mut self, request: &Request) -> Settings<'m> {
+        let of_import = |sentence: &&'m ast::Sentence| {
+            if let Kind::Import { options, .. } = &sentence.kind { &options[..] } else { &[] }
+        };
+        let imported = self.sentences.iter().flat_map(of_import).collect();
+        Settings {
+            imported,
+            typed: request.options.iter().map(|(name, value)| self.typed_setting(name, value)).collect(),
+        }
+    }
+
+    /// Declares the options that name a card, or else all the others.
+    pub(super) fn options(&mut self, Settings { imported, typed }: &Settings, of_cards: bool) {
+        let is_card =
+            |ty: &ast::TypeName| ty.name.text == "Item" || self.out.schema.kinds.find(&ty.name.text).is_some();
+        let mut waiting: Vec<_> = self
+            .sentences
             .iter()
             .filter_map(|sentence| match &sentence.kind {
-                Kind::Option { name, ty, default } => Some((name, ty, default)),
+                Kind::Option { name, ty, default } if is_card(ty) == of_cards => Some((name, ty, default)),
                 _ => None,
             })
             .collect();
@@ -37,7 +47,8 @@ impl Declarer<'_, '_> {
                 !uses_waiting(default) && !settings_of(name).iter().any(|(_, value)| uses_waiting(value))
             };
             let (name, ty, default) = waiting.remove(waiting.iter().position(is_ready).unwrap_or_default());
-            let ty = self.unranged_type(ty);
+            let (written, ty) = (ty, self.type_named(ty));
+            let range = self.range(written, ty.sort, u64::MAX);
             if ty.list {
                 self.error(name.span, "an option is one value, not a list", "define an option for each");
             }
@@ -47,13 +58,16 @@ impl Declarer<'_, '_> {
                 .rfind(|(set, _)| set.text == name.text)
                 .and_then(|(_, value)| self.typed_value(*value, ty));
             let from_imports = self.agreed_value(&settings_of(name), ty, from_command.is_some());
-            self.define(
-                |schema| &mut schema.options,
-                name,
-                "option",
-                (ty.sort.one(), from_command.or(from_imports).unwrap_or(default)),
-            );
+            let value = from_command.or(from_imports).unwrap_or(default);
+            if let Some((range, number)) = range.zip(value.number()).filter(|(range, number)| !range.contains(number)) {
+                let message = format!("the option `{}` cannot be {number}", name.text);
+                self.error(name.span, message, format!("it runs {}", describe_range(&range)));
+            }
+            self.define(|schema| &mut schema.options, name, "option", (ty.sort.one(), value));
         }
+    }
+
+    pub(super) fn refuse_unknown_options(&mut self, Settings { imported, typed }: &Settings) {
         for name in imported.iter().map(|(name, _)| name).chain(typed.iter().map(|(name, _)| name)) {
             let mut checker = self.checker();
             checker.look_up(&checker.schema.options, name, "option", "`define option` declares one");

@@ -1,14 +1,14 @@
 //! Properties, from `define property` and from `ItemDefinition:`, and the kinds of item that hold them.
 
 use super::Declarer;
-use super::cards::{card_name, field_of};
+use super::cards::{CardBlock, card_name, field_of};
 use crate::check::members::{ITEM_MEMBERS, PLAYER_MEMBERS, STATE_MEMBERS};
 use crate::check::values::as_text;
 use crate::english::suggest;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
-use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind, TypeName};
+use crate::syntax::ast::{self, Name, PropertyTrait, Sentence, SentenceKind as Kind, TypeName};
 use crate::value::Value;
 
 /// The keys of a card's block that are not properties.
@@ -125,7 +125,7 @@ impl<'m> Declarer<'m, '_> {
         }
     }
 
-    pub(super) fn properties(&mut self) -> Vec<Required> {
+    pub(super) fn properties(&mut self, cards: &[CardBlock]) -> Vec<Required> {
         self.built_in_properties();
         let mut required = Vec::new();
         for block in self.item_definitions() {
@@ -146,13 +146,56 @@ impl<'m> Declarer<'m, '_> {
             self.sentences.iter().copied().filter_map(written).partition(|property| property.redefines);
         for property in defined {
             let Some(holder) = self.holder(&property.holder) else { continue };
-            let ty = self.unranged_type(&property.ty);
+            let ty = self.type_named(&property.ty);
             let id =
                 self.add_property(holder, &property.name, ty, property.default.as_ref(), property.formula.is_some());
             self.out.formulas.extend(id.zip(property.formula.as_ref()));
+            id.into_iter().for_each(|id| self.property_traits(id, property));
+        }
+        // `Card for each Suit:` declares `Card.Suit`, unless the game has.
+        for card in cards {
+            for &(set, _) in &card.combination {
+                let name = Name { text: self.out.schema.tag_sets.name(set).to_owned(), span: card.block.span };
+                let holder = Holder::Item(Some(self.out.schema.cards[card.card].kind));
+                if self.clash(holder, &name.text).is_none() {
+                    self.add_property(holder, &name, Sort::Tag(Some(set)).one(), None, false);
+                }
+            }
         }
         redefined.into_iter().for_each(|property| self.redefine(property));
         required
+    }
+
+    /// Its range, who sees it, and when it starts over.
+    fn property_traits(&mut self, id: PropertyId, written: &ast::Property) {
+        let mut property = self.out.schema.properties[id].clone();
+        property.range = self.range(&written.ty, property.ty.sort, u64::MAX);
+        for (property_trait, span) in &written.traits {
+            match property_trait {
+                PropertyTrait::Hidden => property.visibility = Visibility::Nobody,
+                PropertyTrait::VisibleTo(name) => {
+                    property.visibility = self.visibility(name);
+                    if property.holder == Holder::State && property.visibility != Visibility::Everyone {
+                        self.error(
+                            *span,
+                            "a property of `State` has no owner to see it",
+                            "write `hidden`, or put it on `Player`",
+                        );
+                    }
+                }
+                PropertyTrait::Resets(_) if property.computed => {
+                    self.error(*span, "a computed property has nothing to reset", "remove `resets`")
+                }
+                PropertyTrait::Resets(Some(state)) => property.resets_on.extend(self.checker().states(state)),
+                PropertyTrait::Resets(None) if matches!(property.holder, Holder::Item(_)) => property.resets = true,
+                PropertyTrait::Resets(None) => self.error(
+                    *span,
+                    "only a card changes zone, so this does not say when it resets",
+                    "write `resets on STATE`",
+                ),
+            }
+        }
+        *self.out.schema.properties.entry_mut(id) = property;
     }
 
     /// In the order of their ids.
@@ -165,9 +208,11 @@ impl<'m> Declarer<'m, '_> {
             ("Player", Holder::Player, "Score", Type::NUMBER, Value::ZERO),
             ("Player", Holder::Player, "HasWon", Type::BOOLEAN, Value::FALSE),
             ("Player", Holder::Player, "HasLost", Type::BOOLEAN, Value::FALSE),
+            ("Player", Holder::Player, "SitsOut", Type::BOOLEAN, Value::FALSE),
+            ("State", Holder::State, "Reversed", Type::BOOLEAN, Value::FALSE),
         ];
         for (holder_name, holder, name, ty, default) in properties {
-            let property = Property { holder, name: name.to_owned(), ty, computed: false, default: vec![default] };
+            let property = Property::new(holder, name, ty, vec![default]);
             self.out.schema.properties.intern(&format!("{holder_name}.{name}"), Span::default(), property);
         }
     }
@@ -227,7 +272,7 @@ impl<'m> Declarer<'m, '_> {
             Holder::Item(kind) => Sort::Item(kind),
         };
         let full = Name { text: format!("{}.{}", self.out.schema.sort_name(sort), name.text), span: name.span };
-        let property = Property { holder, name: name.text.clone(), ty, computed, default };
+        let property = Property { computed, ..Property::new(holder, &name.text, ty, default) };
         self.is_new(&full, "property", self.clash(holder, &name.text))
             .then(|| self.out.schema.properties.intern(&full.text, full.span, property))
     }
@@ -237,7 +282,7 @@ impl<'m> Declarer<'m, '_> {
             text: format!("{}.{}", property.holder.text, property.name.text),
             span: property.holder.span.to(property.name.span),
         };
-        let ty = self.unranged_type(&property.ty);
+        let ty = self.type_named(&property.ty);
         let mut checker = self.checker();
         let Some(id) = checker.look_up(&checker.schema.properties, &full, "property", "write `define` for a new one")
         else {

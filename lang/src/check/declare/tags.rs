@@ -7,7 +7,7 @@ use crate::check::facts::type_conclusion;
 use crate::ids::*;
 use crate::program::parameter::REASON;
 use crate::source::Span;
-use crate::syntax::ast::{self, ExprKind as Ast, Name, PhrasePart, Qualifier, Sentence, SentenceKind as Kind};
+use crate::syntax::ast::{self, ExprKind as Ast, Name, PhrasePart, Qualifier, SentenceKind as Kind};
 
 impl Declarer<'_, '_> {
     pub(super) fn introduce(&mut self, set: TagSetId, name: &Name) -> TagId {
@@ -17,6 +17,17 @@ impl Declarer<'_, '_> {
             members.push(tag);
         }
         tag
+    }
+
+    /// The `define tag` that a `for each` names.
+    pub(super) fn declared_tag(&mut self, name: &Name) -> Option<TagSetId> {
+        let mut checker = self.checker();
+        let sets = &checker.schema.tag_sets;
+        sets.find(&name.text).or_else(|| {
+            let declared = sets.ids().filter(|set| set.is_declared()).map(|set| sets.name(set));
+            checker.unknown(name, "tag", declared, "`define tag Suit { Clubs, Hearts }` declares one");
+            None
+        })
     }
 
     pub(super) fn tag_sets(&mut self) {
@@ -31,17 +42,18 @@ impl Declarer<'_, '_> {
             self.is_new(name, "type", built_in.then(Span::default));
             let Some(set) = self.define(|schema| &mut schema.tag_sets, name, "tag", Vec::new()) else { continue };
             let mut seen = FxHashMap::default();
-            for value in values {
+            for (value, label) in values {
                 self.is_new(value, "value", seen.insert(&value.text, value.span));
-                self.introduce(set, value);
+                let (tag, label) = (self.introduce(set, value), label.as_ref().unwrap_or(value));
+                let label = self.out.schema.texts.intern(&label.text, label.span, ());
+                self.out.schema.labels.insert((set, tag), label);
             }
         }
     }
 
     /// Finds the card types that facts conclude, the reasons that effects give, and the names of rules.
     pub(super) fn introduced_names(&mut self) {
-        let mut all: Vec<&Sentence> = Vec::new();
-        self.sentences.iter().for_each(|sentence| sentence.walk(&mut |inner| all.push(inner)));
+        let all = self.every_sentence();
 
         let mut reason_at: FxHashMap<&str, (usize, usize)> = [("Move", (REASON, 5))].into_iter().collect();
         let mut reason_words: Vec<&str> = Vec::new();

@@ -12,8 +12,8 @@ type Traits<'m> = &'m [(ZoneTrait, Span)];
 
 impl Declarer<'_, '_> {
     pub(super) fn zones(&mut self) {
-        let input = ZoneKind { visibility: Visibility::Nobody, ..ZoneKind::default() };
-        self.out.schema.zone_kinds.intern("Input.Deck", Span::default(), input);
+        let hidden = ZoneKind { visibility: Visibility::Nobody, ..ZoneKind::default() };
+        self.out.schema.zone_kinds.intern("Input.Deck", Span::default(), hidden.clone());
         let mut declared: Vec<(ZoneKindId, Traits)> = Vec::new();
         for sentence in self.sentences.clone() {
             let Kind::Zone { name, traits } = &sentence.kind else { continue };
@@ -27,7 +27,48 @@ impl Declarer<'_, '_> {
         declared.iter().for_each(|&(id, traits)| self.set_parent(id, traits));
         declared.sort_by_key(|&(id, _)| self.out.schema.zone_lineage(id).count());
         declared.iter().for_each(|&(id, traits)| self.set_traits(id, traits));
+        for &(id, traits) in &declared {
+            self.split_by_tag(id, traits);
+        }
+        let creates = self.every_sentence().iter().any(|sentence| matches!(sentence.kind, Kind::Create { .. }));
+        let outside = creates.then(|| self.out.schema.zone_kinds.intern("Input.Outside", Span::default(), hidden));
         self.lay_out();
+        self.out.schema.outside = outside.map(|kind| self.out.schema.zone(kind, None));
+    }
+
+    /// Gives a zone `for each Suit` a sub-zone for each suit.
+    fn split_by_tag(&mut self, id: ZoneKindId, traits: Traits) {
+        for (zone_trait, _) in traits {
+            let ZoneTrait::ForEach(name) = zone_trait else { continue };
+            if name.text == "Player" {
+                continue;
+            }
+            let Some(set) = self.declared_tag(name) else { continue };
+            let schema = &mut self.out.schema;
+            let parent = schema.zone_kinds[id].clone();
+            if parent.has_sub_zones {
+                self.error(
+                    name.span,
+                    "this zone has sub-zones already",
+                    "declare a sub-zone of it `for each` value instead",
+                );
+                continue;
+            }
+            let whole = ZoneKind {
+                has_sub_zones: true,
+                each: Some((set, ZoneKindId::at(schema.zone_kinds.len()))),
+                ..parent.clone()
+            };
+            *schema.zone_kinds.entry_mut(id) = whole;
+            for tag in schema.tag_sets[set].clone() {
+                let label = format!("{}({})", schema.zone_kinds.name(id), schema.tags.name(tag));
+                schema.zone_kinds.intern(
+                    &label,
+                    name.span,
+                    ZoneKind { parent: Some(id), tag: Some(tag), ..parent.clone() },
+                );
+            }
+        }
     }
 
     fn set_parent(&mut self, id: ZoneKindId, traits: Traits) {
@@ -55,9 +96,7 @@ impl Declarer<'_, '_> {
         let mut kind = ZoneKind { parent: own.parent, has_sub_zones: own.has_sub_zones, ..inherited };
         for (zone_trait, span) in traits {
             match zone_trait {
-                ZoneTrait::ForEach(name) if name.text != "Player" => {
-                    self.error(name.span, "a zone is shared, or one for each player", "write `for each Player`")
-                }
+                ZoneTrait::ForEach(name) if name.text != "Player" => {}
                 ZoneTrait::ForEach(_) if kind.parent.is_some() && !kind.per_player => {
                     self.error(
                         *span,
@@ -66,20 +105,18 @@ impl Declarer<'_, '_> {
                     );
                 }
                 ZoneTrait::ForEach(_) => kind.per_player = true,
-                ZoneTrait::VisibleTo(name) if name.text == "Owner" => kind.visibility = Visibility::Owner,
-                ZoneTrait::VisibleTo(name) if name.text == "Players" => kind.visibility = Visibility::Everyone,
-                ZoneTrait::VisibleTo(name) => self.error(
-                    name.span,
-                    format!("a zone cannot be visible to `{}`", name.text),
-                    "write `visible to Owner`, `visible to Players` or `hidden`",
-                ),
+                ZoneTrait::VisibleTo(name) => kind.visibility = self.visibility(name),
+                ZoneTrait::TopVisible if kind.visibility == Visibility::Everyone => {
+                    (kind.top_visible, kind.visibility) = (true, Visibility::Nobody)
+                }
+                ZoneTrait::TopVisible => kind.top_visible = true,
                 ZoneTrait::Hidden => kind.visibility = Visibility::Nobody,
                 ZoneTrait::InPlay => kind.in_play = true,
                 ZoneTrait::OfType(name) => kind.types.push(self.introduce(TagSetId::ZONE_TYPES, name)),
                 ZoneTrait::Inside(_) => {}
             }
         }
-        if kind.visibility == Visibility::Owner && !kind.per_player {
+        if matches!(kind.visibility, Visibility::Owner | Visibility::Team) && !kind.per_player {
             self.error(
                 self.out.schema.zone_kinds.span(id),
                 "a shared zone has no owner to see it",
@@ -92,7 +129,8 @@ impl Declarer<'_, '_> {
     fn lay_out(&mut self) {
         let schema = &mut self.out.schema;
         for kind in schema.zone_kinds.ids() {
-            let label = schema.zone_kinds.name(kind).trim_start_matches("Input.").to_owned();
+            let named = schema.zone_kinds[kind].tag.and(schema.zone_kinds[kind].parent).unwrap_or(kind);
+            let label = schema.zone_kinds.name(named).trim_start_matches("Input.").to_owned();
             let name = schema.texts.intern(&label, Span::default(), ());
             schema.zone_kinds.entry_mut(kind).first = ZoneId::at(schema.zones.len());
             let seats = if schema.zone_kinds[kind].per_player { schema.most_players } else { 0 };

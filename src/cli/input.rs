@@ -54,6 +54,10 @@ impl Input {
         Ok(Input { editor: editor.transpose().map_err(io::Error::other)? })
     }
 
+    pub fn is_terminal(&self) -> bool {
+        self.editor.is_some()
+    }
+
     pub fn offer<'a>(&mut self, commands: &[&str], moves: Vec<String>, cards: impl Iterator<Item = &'a str>) {
         let Some(editor) = &mut self.editor else { return };
         let lines = moves.into_iter().chain(commands.iter().map(|command| (*command).to_owned())).collect();

@@ -1,4 +1,4 @@
-//! What has happened, kept only when somebody will read it, and told to each seat as far as it saw.
+//! The log in words.
 
 use cardlaw_lang::english::{count, list};
 use cardlaw_lang::ids::*;
@@ -6,82 +6,26 @@ use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use crate::action::{Action, Chain};
+use super::{Cited, Deed, Entry};
+use crate::action::Action;
 use crate::game::Game;
 use crate::position::Position;
-use crate::run::{Operation, State};
-
-#[derive(Clone, Debug, Default)]
-pub struct Log {
-    entries: Vec<Entry>,
-    /// The events that history counted, each with its tally and whether it was in this turn.
-    counted: Vec<(usize, Action, bool)>,
-}
-
-/// Each `seen_by` holds, as bits, the seats that may know which cards were involved.
-#[derive(Clone, Debug)]
-pub enum Entry {
-    Did(Deed),
-    Blocked(Deed, RuleId),
-    Replaced(Deed, RuleId),
-    Dealt {
-        count: usize,
-        from: Value,
-    },
-    Turn(Seat),
-    /// A pick had no candidate left, or none that this rule let through.
-    NothingToPick(Seat, Option<RuleId>),
-    Fired {
-        card: ItemId,
-        seen_by: u32,
-    },
-    Set {
-        property: PropertyId,
-        holder: Value,
-        value: Value,
-        seen_by: u32,
-    },
-    Shown {
-        player: Seat,
-        cards: Vec<Value>,
-        to_all: bool,
-        seen_by: u32,
-    },
-    RuleAdded(AdditionId),
-    RuleEnded(AdditionId),
-}
-
-#[derive(Clone, Debug)]
-pub struct Deed {
-    chain: Chain,
-    cause: Cause,
-    seen_by: u32,
-}
-
-fn witnesses(game: &Game, state: &State, cards: impl Iterator<Item = ItemId>) -> u32 {
-    cards.fold(u32::MAX, |seats, card| seats & state.witnesses(game, card))
-}
 
 impl Deed {
-    pub fn new(game: &Game, state: &State, Operation { chain, cause, .. }: &Operation, seen_before: u32) -> Deed {
-        Deed {
-            chain: chain.clone(),
-            cause: *cause,
-            seen_by: seen_before | witnesses(game, state, chain.iter().flat_map(Action::items)),
-        }
-    }
-
-    fn inner(&self) -> &Action {
-        &self.chain[self.chain.len() - 1]
-    }
-
     /// Whether the two differ only in the card that they moved, so that one line can tell of both.
-    fn goes_with(&self, other: &Deed) -> bool {
+    fn goes_with(&self, other: &Deed, game: &Game) -> bool {
+        // Cards gathered from every seat's open zone of one kind count as coming from one place.
+        let place = |value: Value| {
+            let open = value.zone().filter(|&zone| game.schema().viewers(zone) == Seats::ALL);
+            open.map_or(value, |zone| game.schema().zone(game.schema().zones[zone].kind, None).into())
+        };
         let without_card = |deed: &Deed| {
-            deed.chain
-                .iter()
-                .map(|action| (action.operation, action.arguments.map(|value| value.item().is_none().then_some(value))))
-                .collect::<Vec<_>>()
+            let outline = |action: &Action| {
+                let action =
+                    if deed.chain.len() == 1 { action.with(SOURCE, place(action.arguments[SOURCE])) } else { *action };
+                (action.operation, action.arguments.map(|value| value.item().is_none().then_some(value)))
+            };
+            deed.chain.iter().map(outline).collect::<Vec<_>>()
         };
         self.inner().moved().is_some()
             && self.cause == Cause::Effect
@@ -91,38 +35,21 @@ impl Deed {
 }
 
 impl Entry {
-    pub fn shown(game: &Game, state: &State, player: Seat, cards: &[Value], to_all: bool) -> Entry {
-        Entry::Shown {
-            player,
-            cards: cards.to_vec(),
-            to_all,
-            seen_by: witnesses(game, state, cards.iter().filter_map(|card| card.item())),
+    /// Whether it is the machinery of the rules, or says nothing that the `next` entry does not.
+    fn goes_without_saying(&self, game: &Game, next: Option<&Entry>) -> bool {
+        match (self, next) {
+            (Entry::Did(deed), _) if deed.cause == Cause::Effect => {
+                let operation = deed.chain[0].operation;
+                let is_bare = game.schema().operations[operation].len() == 1 && deed.chain.len() == 1;
+                let is_standard = !game.program.is_own(game.schema().operations.span(operation));
+                matches!(operation, OperationId::FIND | OperationId::TRANSITION) || is_bare && is_standard
+            }
+            (Entry::Turn(seat), Some(Entry::Did(deed))) => {
+                deed.cause == Cause::Choice && deed.chain[0].player() == Some(*seat)
+            }
+            (Entry::Turn(_), Some(Entry::Turn(_))) => true,
+            _ => false,
         }
-    }
-}
-
-impl Log {
-    pub fn push(&mut self, entry: Entry) {
-        if matches!(entry, Entry::Turn(_)) {
-            self.counted
-                .iter_mut()
-                .rev()
-                .take_while(|(.., this_turn)| *this_turn)
-                .for_each(|(.., this_turn)| *this_turn = false);
-        }
-        self.entries.push(entry);
-    }
-
-    pub fn count(&mut self, tally: usize, action: Action) {
-        self.counted.push((tally, action, true));
-    }
-
-    /// The events behind some tallies, oldest first.
-    pub fn counted<'a>(&'a self, tallies: &'a [usize], this_turn: bool) -> impl Iterator<Item = &'a Action> {
-        self.counted
-            .iter()
-            .filter(move |(tally, _, recent)| tallies.contains(tally) && (*recent || !this_turn))
-            .map(|(_, action, _)| action)
     }
 }
 
@@ -134,28 +61,30 @@ impl Position {
 
     /// The log's lines, as far as all of `readers` saw them. With no readers, everything is told.
     pub fn log_since(&self, start: usize, readers: &[Seat]) -> Vec<String> {
-        let teller = Teller { game: &self.game, readers: readers.iter().fold(0, |seats, seat| seats | 1 << seat.0) };
+        let teller = Teller { game: &self.game, readers: readers.iter().copied().collect() };
         let entries = self.log.as_ref().and_then(|log| log.entries.get(start..)).unwrap_or_default();
-        let together = |a: &Entry, b: &Entry| matches!((a, b), (Entry::Did(a), Entry::Did(b)) if a.goes_with(b));
-        let told: Vec<&Entry> = entries
-            .iter()
-            .filter(|entry| !matches!(entry, Entry::Did(deed) if deed.chain[0].operation == OperationId::FIND))
-            .collect();
+        let together =
+            |a: &Entry, b: &Entry| matches!((a, b), (Entry::Did(a), Entry::Did(b)) if a.goes_with(b, &self.game));
+        let mut told: Vec<&Entry> = Vec::new();
+        for (_, entry) in entries.iter().rev().filter(|(audience, _)| teller.saw(*audience)) {
+            told.extend((!entry.goes_without_saying(&self.game, told.last().copied())).then_some(entry));
+        }
+        told.reverse();
         told.chunk_by(|a, b| together(a, b)).filter_map(|alike| teller.line(alike)).collect()
     }
 }
 
 struct Teller<'a> {
     game: &'a Game,
-    readers: u32,
+    readers: Seats,
 }
 
 impl Teller<'_> {
-    fn saw(&self, seen_by: u32) -> bool {
-        seen_by & self.readers == self.readers
+    fn saw(&self, seen_by: Seats) -> bool {
+        seen_by.has_all(self.readers)
     }
 
-    fn name(&self, value: Value, sort: Sort, seen_by: u32) -> String {
+    fn name(&self, value: Value, sort: Sort, seen_by: Seats) -> String {
         match value.zone() {
             Some(zone) => self.game.zone_words(zone),
             None if value.item().is_some() && !self.saw(seen_by) => "a card".to_owned(),
@@ -164,7 +93,7 @@ impl Teller<'_> {
     }
 
     /// "Oak Arm, Spark and 2 cards".
-    fn cards(&self, cards: impl Iterator<Item = (Value, u32)>) -> String {
+    fn cards(&self, cards: impl Iterator<Item = (Value, Seats)>) -> String {
         let (seen, unseen): (Vec<_>, Vec<_>) = cards.partition(|(_, seen_by)| self.saw(*seen_by));
         let unseen = (!unseen.is_empty())
             .then(|| if unseen.len() == 1 { "a card".to_owned() } else { count(unseen.len(), "card") });
@@ -179,15 +108,26 @@ impl Teller<'_> {
         let name = |_: usize, value: Value, sort: Sort| {
             if Some(value) == moved { cards() } else { self.name(value, sort, first.seen_by) }
         };
-        let zone = |at: usize| self.name(inner.arguments[at], Sort::Zone, 0);
-        let (outer, subject) = (&first.chain[0], self.name(first.chain[0].arguments[0], Sort::Player, 0));
+        let zone = |at: usize| self.name(inner.arguments[at], Sort::Zone, Seats::NONE);
+        let source = || match inner.arguments[SOURCE].zone() {
+            Some(one) if deeds.iter().any(|deed| deed.inner().arguments[SOURCE] != one.into()) => {
+                format!("the {} zones", self.game.schema().zone_kinds.name(self.game.schema().zones[one].kind))
+            }
+            _ => zone(SOURCE),
+        };
+        let (outer, subject) = (&first.chain[0], self.name(first.chain[0].arguments[0], Sort::Player, Seats::NONE));
         let plain = self.game.deed_words(outer, has_subject.then_some(&*subject), name);
         match (outer.operation, first.cause, has_subject) {
+            (OperationId::MOVE, Cause::Effect, true)
+                if inner.arguments[SOURCE] == self.game.schema().outside.into() =>
+            {
+                format!("{} {} created in {}", cards(), if deeds.len() > 1 { "are" } else { "is" }, zone(DESTINATION))
+            }
             (OperationId::MOVE, Cause::Effect, true) => format!(
                 "{} {} from {} to {}",
                 cards(),
                 if deeds.len() > 1 { "go" } else { "goes" },
-                zone(SOURCE),
+                source(),
                 zone(DESTINATION)
             ),
             (OperationId::SHUFFLE, Cause::Effect, true) => format!("{} is shuffled", zone(1)),
@@ -211,17 +151,15 @@ impl Teller<'_> {
             .map(|_| self.game.zone_words(source))
     }
 
-    fn rule(&self, id: RuleId, seen_by: u32) -> String {
-        let rule = &self.game.code().rules[id];
+    fn rule(&self, Cited { rule, seen_by }: Cited) -> String {
+        let rule = &self.game.code().rules[rule];
         match (rule.built_in(), rule.name()) {
             (Some(BuiltIn::NotInSource), _) => "the rule that a card leaves from where it is".to_owned(),
             (Some(BuiltIn::SameZone), _) => "the rule that a card moves to another zone".to_owned(),
             (Some(BuiltIn::ParentZone), _) => "the rules, which leave it no sub-zone".to_owned(),
             (Some(BuiltIn::NoSuchTransition), _) => "the phase graph, which has no such transition".to_owned(),
             (Some(_), _) => "the types of its parameters".to_owned(),
-            _ if matches!(rule.home, Home::Card(_, Reach::Itself | Reach::Anywhere)) && !self.saw(seen_by) => {
-                "a rule on a card".to_owned()
-            }
+            _ if !self.saw(seen_by) => "a rule on a card".to_owned(),
             (_, Some(name)) => format!("\"{}\"", self.game.schema().rule_names.name(name)),
             _ => format!("the rule at {}", self.game.program.sources.place(rule.span)),
         }
@@ -234,9 +172,11 @@ impl Teller<'_> {
     fn line(&self, entries: &[&Entry]) -> Option<String> {
         let schema = self.game.schema();
         let line = match entries[0] {
-            Entry::Did(deed) if deed.cause == Cause::Effect && deed.chain[0].operation == OperationId::TRANSITION => {
-                return None;
-            }
+            Entry::Told(text) => return Some(text.clone()),
+            Entry::Clamped(zone) => format!(
+                "warning: that depth lies outside {}, so the card goes to the nearer end",
+                self.game.zone_words(*zone)
+            ),
             Entry::Did(_) => self.deeds(
                 &entries
                     .iter()
@@ -245,36 +185,38 @@ impl Teller<'_> {
                 true,
             ),
             Entry::Blocked(deed, rule) => {
-                format!("skipped: {}, blocked by {}", self.deeds(&[deed], false), self.rule(*rule, deed.seen_by))
+                format!("skipped: {}, blocked by {}", self.deeds(&[deed], false), self.rule(*rule))
             }
             Entry::Replaced(deed, rule) => {
-                format!("replaced: {}, by {}", self.deeds(&[deed], false), self.rule(*rule, deed.seen_by))
+                format!("replaced: {}, by {}", self.deeds(&[deed], false), self.rule(*rule))
             }
             Entry::Dealt { count: dealt, from } => {
-                format!("each player is dealt {} from {}", count(*dealt, "card"), self.name(*from, Sort::Zone, 0))
+                format!(
+                    "each player is dealt {} from {}",
+                    count(*dealt, "card"),
+                    self.name(*from, Sort::Zone, Seats::NONE)
+                )
             }
             Entry::NothingToPick(seat, None) => format!("{seat} has nothing to pick"),
             Entry::NothingToPick(seat, Some(rule)) => {
-                format!("{seat} has nothing to pick, because of {}", self.rule(*rule, 0))
+                format!("{seat} has nothing to pick, because of {}", self.rule(*rule))
             }
             Entry::Turn(seat) => format!("{seat}'s turn begins"),
-            Entry::Fired { card, seen_by } => {
-                format!("{} takes effect", self.saw(*seen_by).then(|| schema.item_name(*card))?)
-            }
+            Entry::Fired(card) => format!("{} takes effect", schema.item_name(*card)),
             Entry::Set { property: PropertyId::HAS_WON, holder, value: Value::TRUE, .. } => {
-                format!("{} wins", self.name(*holder, Sort::Player, 0))
+                format!("{} wins", self.name(*holder, Sort::Player, Seats::NONE))
             }
             Entry::Set { property: PropertyId::HAS_LOST, holder, value: Value::TRUE, .. } => {
-                format!("{} loses", self.name(*holder, Sort::Player, 0))
+                format!("{} loses", self.name(*holder, Sort::Player, Seats::NONE))
             }
             Entry::Set { property, holder, value, seen_by } => {
-                let Property { name, ty, .. } = self.saw(*seen_by).then_some(&schema.properties[*property])?;
+                let Property { name, ty, .. } = &schema.properties[*property];
                 let holder = if holder.is_empty() {
                     String::new()
                 } else {
-                    format!("{}'s ", self.name(*holder, Sort::Any, *seen_by))
+                    format!("{}'s ", self.name(*holder, Sort::Any, Seats::ALL))
                 };
-                format!("{holder}{name} is now {}", self.name(*value, ty.sort, 0))
+                format!("{holder}{name} is now {}", self.name(*value, ty.sort, *seen_by))
             }
             Entry::Shown { player, cards, to_all, seen_by } => {
                 format!(

@@ -32,13 +32,17 @@ fn card(card: &CardView) -> String {
     if card.changes.is_empty() { card.name.clone() } else { format!("{} ({})", card.name, stats(&card.changes)) }
 }
 
+pub fn log(lines: &[String]) -> String {
+    lines.iter().map(|line| format!("  {line}\n")).collect()
+}
+
 fn contents(zone: &ZoneView) -> Vec<String> {
     let more = (zone.cards.len() > LONG_ZONE).then(|| format!("{} more", zone.cards.len() - LONG_ZONE));
     let hidden = (zone.hidden > 0).then(|| format!("{DIM}{}{DIM:#}", count(zone.hidden, "hidden card")));
     zone.cards.iter().take(LONG_ZONE).map(card).chain(more).chain(hidden).collect()
 }
 
-/// A line for each zone. The sub-zones of one parent share its line, and the empty ones are left out.
+/// A line for each zone that holds something. The sub-zones of one parent share its line.
 fn zones(zones: &[ZoneView], indent: &str) -> String {
     let line = |alike: &[ZoneView]| {
         let held = alike.iter().flat_map(|zone| {
@@ -47,11 +51,14 @@ fn zones(zones: &[ZoneView], indent: &str) -> String {
             };
             contents(zone).into_iter().map(label)
         });
-        let mut held: Vec<String> = held.collect();
-        held.extend(held.is_empty().then(|| format!("{DIM}empty{DIM:#}")));
+
         flow(&format!("{indent}{}: ", alike[0].parent.as_ref().unwrap_or(&alike[0].name)), held, ", ")
     };
-    zones.chunk_by(|a, b| a.parent.is_some() && a.parent == b.parent).map(line).collect()
+    zones
+        .chunk_by(|a, b| a.parent.is_some() && a.parent == b.parent)
+        .filter(|alike| alike.iter().any(|zone| zone.hidden + zone.cards.len() > 0))
+        .map(line)
+        .collect()
 }
 
 pub fn table(view: &TableView) -> String {

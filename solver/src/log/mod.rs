@@ -1,0 +1,141 @@
+//! What has happened, kept only when somebody will read it. `telling` words it for each seat, as far as that seat saw.
+
+mod telling;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use crate::action::{Action, Chain};
+use crate::game::Game;
+use crate::in_force::{Instance, Source};
+use crate::run::{Operation, State};
+
+/// It only grows, so going back to an earlier moment is cutting it short.
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    /// Each with the seats that are told of it at all. The designer is told of every one.
+    entries: Vec<(Seats, Entry)>,
+    counted: Vec<Counted>,
+}
+
+/// An event that history counted. Each `seen_by` holds the seats that may know which cards were involved.
+#[derive(Clone, Debug)]
+pub struct Counted {
+    pub tally: usize,
+    pub action: Action,
+    pub seen_by: Seats,
+}
+
+#[derive(Clone, Debug)]
+pub enum Entry {
+    Did(Deed),
+    Blocked(Deed, Cited),
+    Replaced(Deed, Cited),
+    Dealt {
+        count: usize,
+        from: Value,
+    },
+    Turn(Seat),
+    /// A pick had no candidate left, or none that this rule let through.
+    NothingToPick(Seat, Option<Cited>),
+    Fired(ItemId),
+    Set {
+        property: PropertyId,
+        holder: Value,
+        value: Value,
+        seen_by: Seats,
+    },
+    Shown {
+        player: Seat,
+        cards: Vec<Value>,
+        to_all: bool,
+        seen_by: Seats,
+    },
+    Told(String),
+    /// A depth lay outside this zone.
+    Clamped(ZoneId),
+    RuleAdded(AdditionId),
+    RuleEnded(AdditionId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Deed {
+    chain: Chain,
+    cause: Cause,
+    seen_by: Seats,
+}
+
+/// A rule, and who sees the card that it comes from.
+#[derive(Clone, Copy, Debug)]
+pub struct Cited {
+    rule: RuleId,
+    seen_by: Seats,
+}
+
+impl Cited {
+    pub fn new(game: &Game, state: &State, Instance { rule, source }: Instance) -> Cited {
+        let seen_by = match source {
+            Source::Game => Seats::ALL,
+            Source::Card(item) => state.witnesses(game, item),
+            Source::Added(serial) => state.world.added(serial).map_or(Seats::ALL, |added| added.seen_by),
+        };
+        Cited { rule, seen_by }
+    }
+}
+
+impl Deed {
+    /// An entry about an operation, with the seats that are told of it.
+    pub fn logged(
+        game: &Game,
+        state: &State,
+        operation: &Operation,
+        entry: impl FnOnce(Deed) -> Entry,
+    ) -> (Seats, Entry) {
+        let Operation { chain, cause, is_secret, .. } = operation;
+        let seen_by = chain.iter().fold(Seats::ALL, |all, action| all & state.witnesses_of(game, &action.arguments));
+        let audience = match chain[0].player() {
+            Some(player) if *is_secret => player.into(),
+            // How many cards a search met would tell what the zone holds.
+            _ if chain[0].operation == OperationId::FIND => seen_by,
+            _ => Seats::ALL,
+        };
+        (audience, entry(Deed { chain: chain.clone(), cause: *cause, seen_by }))
+    }
+
+    /// Lets those who kept track of the moved card be told its name, if it is the only card involved.
+    #[must_use]
+    pub fn followed_by(mut self, followers: Seats) -> Deed {
+        let is_alone = self.chain.iter().flat_map(Action::items).all(|item| Some(item) == self.inner().moved());
+        self.seen_by = self.seen_by | if is_alone { followers } else { Seats::NONE };
+        self
+    }
+
+    fn inner(&self) -> &Action {
+        &self.chain[self.chain.len() - 1]
+    }
+}
+
+impl Log {
+    pub fn push(&mut self, audience: Seats, entry: Entry) {
+        self.entries.push((audience, entry));
+    }
+
+    pub fn count(&mut self, event: Counted) {
+        self.counted.push(event);
+    }
+
+    /// The events behind some tallies, oldest first.
+    pub fn counted<'a>(&'a self, tallies: &'a [usize]) -> impl DoubleEndedIterator<Item = &'a Counted> {
+        self.counted.iter().filter(|event| tallies.contains(&event.tally))
+    }
+
+    pub fn extent(&self) -> (usize, usize) {
+        (self.entries.len(), self.counted.len())
+    }
+
+    pub fn cut_back(&mut self, (entries, counted): (usize, usize)) {
+        self.entries.truncate(entries);
+        self.counted.truncate(counted);
+    }
+}

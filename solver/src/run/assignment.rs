@@ -1,0 +1,88 @@
+//! `=`, `+=` and `-=`.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
+use cardlaw_lang::value::{Arithmetic, Value};
+
+use super::{Frame, Machine, Task};
+use crate::log::Entry;
+
+impl Machine<'_> {
+    /// A scenario's `given X = …`, which stands in no effect.
+    pub fn assign_given(&mut self, assignment: &Assignment, span: Span) {
+        self.push_frame(BodyId::NOTHING, [Value::EMPTY; _], None, Default::default());
+        if let Some(Task::Effect(mut frame)) = self.state.tasks.pop() {
+            self.assign(&mut frame, assignment, span);
+            self.run_effect(frame);
+        }
+    }
+
+    pub(super) fn assign(&mut self, frame: &mut Frame, Assignment { target, change, value }: &Assignment, span: Span) {
+        if value.ty.list {
+            return self.assign_list(frame, target, *change, value);
+        }
+        let (game, eval) = (self.game, self.eval(frame));
+        let holder = if let Target::Property(_, holder) = target { eval.value(holder) } else { Value::EMPTY };
+        let mut value = eval.value(value);
+        if let Some(change) = change {
+            let old = match target {
+                _ if value.is_empty() => return frame.done = false,
+                Target::Property(property, _) => self.state.world.property(game, *property, holder),
+                Target::Variable(variable) => {
+                    eval.value(&Expr { kind: ExprKind::Variable(*variable), ty: Type::NUMBER, span })
+                }
+                Target::ActivePlayer => Value::EMPTY,
+            };
+            value = eval.arithmetic(*change, old, value, span);
+        }
+        match *target {
+            _ if self.meter.has_failed() => {}
+            Target::Variable(variable) => self.store(frame, variable, &[value]),
+            Target::ActivePlayer => {
+                frame.done = value
+                    .seat()
+                    .filter(|seat| seat.index() < self.state.world.players)
+                    .inspect(|&seat| self.start_turn(seat))
+                    .is_some()
+            }
+            Target::Property(property, _) => {
+                // A standard bundle's own book-keeping shows on the table, and would only crowd the log.
+                let is_news = self.log.is_some()
+                    && (!holder.is_empty() || game.program.is_own(span))
+                    && self.state.world.property(game, property, holder) != value;
+                frame.done = self.state.world.set_property(game, property, holder, value);
+                self.state.fates_changed |= matches!(property, PropertyId::HAS_WON | PropertyId::HAS_LOST);
+
+                // That a secret changed at all is part of it, so only those who can read it are told.
+                if frame.done && is_news {
+                    self.confide(|state| {
+                        let entry = Entry::Set { property, holder, value, seen_by: state.witnesses_of(game, &[value]) };
+                        (state.readers(game, property, holder) & state.witnesses_of(game, &[holder]), entry)
+                    });
+                }
+            }
+        }
+    }
+
+    fn assign_list(&mut self, frame: &mut Frame, target: &Target, change: Option<Arithmetic>, value: &Expr) {
+        let elements = self.gather(frame, value);
+        let list = match target {
+            Target::Variable(Variable::List(slot)) => Some(self.list_mut(frame, *slot)),
+            Target::Property(property, holder) => {
+                let holder = self.eval(frame).value(holder);
+                self.state.world.list_property_mut(self.game, *property, holder)
+            }
+            _ => None,
+        };
+        match (list, change) {
+            (Some(list), None) => list.clone_from(&elements),
+            (Some(list), Some(Arithmetic::Add)) => list.extend(&elements),
+            (Some(list), Some(_)) => list.retain(|element| !elements.contains(element)),
+            (None, _) => frame.done = false,
+        }
+        // A list that doubles in a loop must run out of work before it runs out of memory.
+        self.meter.spend(if change.is_some() { 4 * elements.len() as u64 } else { 0 }, value.span);
+        self.solver.spare_list = elements;
+    }
+}

@@ -1,0 +1,132 @@
+//! The acts of `Move` and `Shuffle`.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::parameter::{CARD, DESTINATION};
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::{DECIMAL_SCALE, Value};
+
+use super::{Depth, Machine, Operation, Outcome};
+use crate::eval::Fault;
+use crate::log::{Deed, Entry};
+use crate::secrets::{Passage, Pointing};
+
+impl Depth {
+    /// What a call's `at depth`, if it has one, came to.
+    #[inline]
+    pub fn of(call: &Call, value: Value) -> Depth {
+        match call.arguments.get(parameter::DEPTH).filter(|_| call.operation == OperationId::MOVE).zip(value.number()) {
+            Some((depth, at)) if depth.ty == Type::DECIMAL => Depth::Fraction(at, depth.as_constant().is_some()),
+            Some((depth, at)) => Depth::Under(at, depth.as_constant().is_some()),
+            None => Depth::Top,
+        }
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn move_card(&mut self, operation: &Operation, card: ItemId) -> Option<Outcome> {
+        let (game, source) = (self.game, self.state.world.location(card));
+        let Some(destination) = operation.current().arguments[DESTINATION].zone() else { return operation.undone() };
+        let leaves_play = game.schema().zone_kind(source).in_play && !game.schema().zone_kind(destination).in_play;
+        let seen_leaving = if self.log.is_some() { self.state.witnesses(game, card) } else { Seats::NONE };
+        if leaves_play {
+            self.announce(operation, true);
+        }
+        let batch = &mut self.state.batch;
+        let arrived = batch
+            .arrived
+            .iter_mut()
+            .find(|(zone, _)| *zone == destination)
+            .map(|(_, last)| std::mem::replace(last, card));
+        batch.arrived.extend((batch.depth > 0 && arrived.is_none()).then_some((destination, card)));
+        let above = if operation.depth == Depth::Top {
+            arrived
+        } else {
+            arrived.or_else(|| self.card_above(card, destination, operation.depth))
+        };
+        self.state.world.place(game, card, destination, above);
+        if self.log.is_some() {
+            self.tell_of_move(operation, card, source, seen_leaving);
+        }
+        if !leaves_play {
+            self.announce(operation, false);
+        }
+        operation.outcome(true, card.into())
+    }
+
+    /// The card that one put at this depth goes under. Among `n` cards, each of the `n + 1` slots takes an equal share
+    /// of the fractions.
+    fn card_above(&mut self, card: ItemId, zone: ZoneId, depth: Depth) -> Option<ItemId> {
+        let world = &self.state.world;
+        let others = (world.count(self.game, zone) - usize::from(world.location(card) == zone)) as i64;
+        let (slot, is_inside) = match depth {
+            Depth::Top => (0, true),
+            Depth::Under(cards, _) => (cards, (0..=others).contains(&cards)),
+            Depth::Fraction(part, _) => {
+                (part.saturating_mul(others + 1) / DECIMAL_SCALE, (0..=DECIMAL_SCALE).contains(&part))
+            }
+        };
+        let above = world.contents(self.game, zone).filter(|&other| other != card).take(slot.max(0) as usize).last();
+        if !is_inside {
+            self.confide(|_| (Seats::NONE, Entry::Clamped(zone)));
+        }
+        above
+    }
+
+    fn tell_of_move(&mut self, operation: &Operation, card: ItemId, source: ZoneId, seen_leaving: Seats) {
+        let (game, pointing) = (self.game, self.pointing(operation));
+        let is_buried = matches!(operation.depth, Depth::Under(_, false) | Depth::Fraction(_, false));
+        let passage = Passage {
+            card,
+            source,
+            pointing,
+            seen_leaving,
+            seen_arriving: self.state.witnesses(game, card),
+            is_buried,
+        };
+        let state = &mut *self.state;
+        let followers =
+            state.knowledge.as_mut().map_or(Seats::NONE, |knowledge| knowledge.follow(game, &state.world, &passage));
+        if !operation.is_quiet {
+            self.confide(|state| Deed::logged(game, state, operation, |deed| Entry::Did(deed.followed_by(followers))));
+        }
+    }
+
+    /// Follows the moved card up through the shortcuts, to the words that chose it.
+    fn pointing(&self, operation: &Operation) -> Pointing {
+        let mut position = CARD;
+        for outer in operation.chain.iter().rev().skip(1) {
+            let Act::Shortcut { arguments, .. } = &self.game.code().acts[outer.operation] else { break };
+            let Some(parameter) = arguments[position].as_register() else {
+                return Pointing::of(&arguments[position], &[]);
+            };
+            position = parameter.index();
+        }
+        if position == CARD { operation.pointing } else { Pointing::Unseen }
+    }
+
+    pub(super) fn shuffle(&mut self, zone: ZoneId) {
+        let (game, state, cards) = (self.game, &mut *self.state, &mut self.solver.spare_list);
+        for &leaf in &game.schema().zones[zone].leaves {
+            cards.clear();
+            cards.extend(state.world.contents(game, leaf).map(Value::from));
+            state.chance.shuffle(cards);
+            let mut placed = 0;
+            state.stacked.retain(|&wanted| {
+                let is_wanted = |card: &Value| card.item().is_some_and(|item| game.schema().card_of(item) == wanted);
+                let Some(at) = cards[placed..].iter().position(is_wanted) else { return true };
+                cards[placed..=placed + at].rotate_right(1);
+                placed += 1;
+                false
+            });
+            state.world.reorder(game, leaf, cards.iter().filter_map(|card| card.item()));
+            state.looked.retain(|(card, _)| state.world.location(*card) != leaf);
+            if let Some(knowledge) = &mut state.knowledge {
+                state.world.contents(game, leaf).for_each(|item| knowledge.forget(item));
+                knowledge.uncover(game, &state.world, leaf);
+            }
+        }
+        if !state.stacked.is_empty() {
+            self.meter.fail(Fault::NotInShuffle, Default::default());
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Which cards each seat has kept track of.
+//!
+//! What a seat still knows must depend only on what it saw. So when a card that it cannot follow leaves a hidden zone,
+//! it loses track of every card there that might have been the one: remembering that the ace is still in a hand would
+//! tell that the ace was not played.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+
+use crate::game::Game;
+use crate::world::World;
+
+#[derive(Clone, Debug, Default)]
+pub struct Knowledge {
+    /// By item. It grows as it is written to.
+    cards: Vec<Known>,
+    /// The cards picked in the running effect, and when. One that arrived later was no candidate.
+    picked: Vec<(ItemId, u64)>,
+    /// The counts of history that have taken in something that these seats did not see, and whether in this turn.
+    clouded: Vec<(CounterId, Seats, bool)>,
+}
+
+/// Beside those who see the card as it lies.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Known {
+    pub zone: Seats,
+    /// Those of them who also know how deep it lies.
+    pub place: Seats,
+}
+
+/// How a sentence singles out its cards, as far as anyone can tell from reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pointing {
+    Unseen,
+    /// From the top or the bottom of a zone.
+    ByPlace,
+    WholeZone,
+}
+
+impl Pointing {
+    /// `steps` are those of the effect that `cards` stands in.
+    pub fn of(cards: &Expr, steps: &[(Step, cardlaw_lang::source::Span)]) -> Pointing {
+        let by_place = |list: &Expr| {
+            if Pointing::of(list, steps) == Pointing::Unseen { Pointing::Unseen } else { Pointing::ByPlace }
+        };
+        match &cards.kind {
+            ExprKind::Unary(Unary::Contents, _) => Pointing::WholeZone,
+            ExprKind::Unary(Unary::Top | Unary::Bottom, list) => by_place(list),
+            ExprKind::Binary(Binary::Take, sides) => by_place(&sides[0]),
+            ExprKind::List(only) if only.len() == 1 => by_place(&only[0]),
+            ExprKind::Variable(name) => {
+                let takes = |step: &Step| matches!(step, Step::Take { cards, into, .. } if into == name && Pointing::of(cards, &[]) != Pointing::Unseen);
+                if steps.iter().any(|(step, _)| takes(step)) { Pointing::ByPlace } else { Pointing::Unseen }
+            }
+            _ => Pointing::Unseen,
+        }
+    }
+}
+
+/// A move that has just been made.
+pub struct Passage {
+    pub card: ItemId,
+    pub source: ZoneId,
+    pub pointing: Pointing,
+    pub seen_leaving: Seats,
+    pub seen_arriving: Seats,
+    /// Whether nobody can tell how deep it went.
+    pub is_buried: bool,
+}
+
+impl Knowledge {
+    pub fn of(&self, item: ItemId) -> Known {
+        self.cards.get(item.index()).copied().unwrap_or_default()
+    }
+
+    fn entry(&mut self, item: ItemId) -> &mut Known {
+        self.cards.resize(self.cards.len().max(item.index() + 1), Known::default());
+        &mut self.cards[item.index()]
+    }
+
+    pub fn show(&mut self, item: ItemId, seats: Seats, pointing: Pointing) {
+        let known = self.entry(item);
+        known.zone = known.zone | seats;
+        known.place = known.place | if pointing == Pointing::Unseen { Seats::NONE } else { seats };
+    }
+
+    pub fn note_pick(&mut self, item: ItemId, now: u64) {
+        self.picked.push((item, now));
+    }
+
+    pub fn end_effect(&mut self) {
+        self.picked.clear();
+    }
+
+    pub fn forget(&mut self, item: ItemId) {
+        *self.entry(item) = Known::default();
+    }
+
+    /// Gives the seats that know which card moved.
+    pub fn follow(&mut self, game: &Game, world: &World, passage: &Passage) -> Seats {
+        let &Passage { card, source, pointing, seen_leaving, seen_arriving, is_buried } = passage;
+        let (schema, before) = (game.schema(), self.of(card));
+        let sure = seen_leaving | if pointing == Pointing::Unseen { Seats::NONE } else { before.place };
+        let followers = sure | seen_arriving;
+        let picked_at =
+            self.picked.iter().rposition(|(picked, _)| *picked == card).map(|at| self.picked.swap_remove(at).1);
+        // Those who see an unexpected copy come out cannot tell it from one that they knew of.
+        let mut surprised = seen_arriving & !sure & !before.zone;
+        let may_mislead = pointing != Pointing::WholeZone && schema.viewers(source) != Seats::ALL;
+        for other in world.contents(game, source).filter(|&other| other != card).take_while(|_| may_mislead) {
+            let known = self.entry(other);
+            if picked_at.is_some_and(|picked_at| world.since(other) > picked_at) {
+                continue;
+            }
+            known.place = known.place & if pointing == Pointing::Unseen { sure } else { Seats::ALL };
+            let mistaken = if schema.card_of(other) == schema.card_of(card) {
+                surprised & known.zone & !known.place
+            } else {
+                Seats::NONE
+            };
+            surprised = surprised & !mistaken;
+            known.zone = known.zone & (followers | known.place) & !mistaken;
+        }
+        let zone = followers | if pointing == Pointing::WholeZone { before.zone } else { Seats::NONE };
+        *self.entry(card) = Known { zone, place: followers };
+        for other in world.contents(game, world.location(card)).take_while(|_| is_buried) {
+            self.entry(other).place = Seats::NONE;
+        }
+        self.uncover(game, world, source);
+        followers
+    }
+
+    /// Everyone takes note of the top card of a zone that shows it.
+    pub fn uncover(&mut self, game: &Game, world: &World, zone: ZoneId) {
+        if let Some(top) = world.top(game, zone).filter(|_| game.schema().zone_kind(zone).top_visible) {
+            self.show(top, Seats::ALL, Pointing::ByPlace);
+        }
+    }
+
+    pub fn cloud(&mut self, counter: CounterId, seats: Seats) {
+        match self.clouded.iter_mut().find(|(own, others, _)| (*own, *others) == (counter, seats)) {
+            Some((.., this_turn)) => *this_turn = true,
+            None => self.clouded.push((counter, seats, true)),
+        }
+    }
+
+    pub fn is_clouded(&self, counter: CounterId, seat: Seat, this_turn: bool) -> bool {
+        self.clouded.iter().any(|&(own, seats, recent)| own == counter && seats.has(seat) && (recent || !this_turn))
+    }
+
+    pub fn start_turn(&mut self) {
+        self.clouded.iter_mut().for_each(|(.., this_turn)| *this_turn = false);
+    }
+
+    pub fn enter(&mut self, game: &Game, state: StateId) {
+        self.clouded.retain(|(counter, ..)| !game.code().counters[*counter].since.contains(&state));
+    }
+}

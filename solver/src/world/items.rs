@@ -1,0 +1,55 @@
+//! Which items there are: those that the game starts with, and those created in play.
+
+use std::ops::RangeInclusive;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::limits;
+use cardlaw_lang::program::{Reading, Sort};
+use cardlaw_lang::value::Value;
+
+use super::World;
+use crate::game::Game;
+
+impl World {
+    pub fn items<'a>(&'a self, game: &Game) -> impl Iterator<Item = ItemId> + use<'a> {
+        game.schema().items.ids().chain(self.created.iter().copied())
+    }
+
+    pub fn item_count(&self) -> usize {
+        self.placements.len()
+    }
+
+    #[inline]
+    pub fn copies<'a>(&'a self, game: &'a Game, card: CardId) -> impl Iterator<Item = ItemId> + 'a {
+        let schema = game.schema();
+        let created = if schema.cards[card].is_created { &self.created[..] } else { &[] };
+        schema.cards[card].items().chain(created.iter().copied().filter(move |&item| schema.card_of(item) == card))
+    }
+
+    /// Every value of `sort`, or nothing if there is no end to them.
+    pub fn values_of(&self, game: &Game, sort: Sort, range: Option<&RangeInclusive<i64>>) -> Option<Vec<Value>> {
+        let mut values = game.schema().values_of(sort, range, self.players)?;
+        if let Sort::Item(kind) = sort {
+            values.extend(
+                self.created
+                    .iter()
+                    .filter(|&&item| game.schema().is_of_kind(item, kind))
+                    .map(|&item| Value::from(item)),
+            );
+        }
+        Some(values)
+    }
+
+    /// Makes a new item in `Input.Outside`, unless there are too many.
+    pub fn create(&mut self, game: &Game, creatable: usize) -> Option<ItemId> {
+        let outside = game.schema().outside.filter(|_| self.item_count() < limits::ITEMS)?;
+        let (item, row) = (ItemId::created(self.item_count(), creatable), &game.storage.new_rows[creatable]);
+        self.values.extend(&row.values);
+        self.lists.extend_from_slice(&row.lists);
+        self.created.push(item);
+        self.bring_in(item, outside);
+        self.changed(game, Reading::Items);
+        self.changed(game, Reading::Zones);
+        Some(item)
+    }
+}

@@ -1,0 +1,144 @@
+//! `cardlaw pipe`: one JSON request a line in, and one reply a line out.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, Read, Write};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::ask::status;
+use super::output::Outcome;
+use super::setup::{GameArgs, seat_called};
+use crate::error::excerpt;
+use crate::game::Start;
+use crate::save::{Save, disk};
+use crate::{Error, Game, Position};
+
+/// The most sets of options whose games are kept loaded.
+const MOST_GAMES: usize = 64;
+const REQUESTS: &str = "send one JSON object a line, whose `cmd` is new, play, undo, why, view, save or load";
+
+type Settings = BTreeMap<String, String>;
+
+#[derive(Deserialize)]
+#[serde(tag = "cmd", rename_all = "lowercase", deny_unknown_fields)]
+enum Request {
+    New {
+        players: Option<usize>,
+        seed: Option<u64>,
+        options: Option<BTreeMap<String, Value>>,
+        deck: Option<Vec<String>>,
+    },
+    Play {
+        r#move: String,
+    },
+    Undo {},
+    Why {
+        r#move: String,
+    },
+    View {
+        player: String,
+    },
+    Save {},
+    Load {
+        save: Value,
+    },
+}
+
+struct Pipe<'a> {
+    arguments: &'a GameArgs,
+    games: BTreeMap<Settings, Game>,
+    position: Option<Position>,
+}
+
+pub fn run(arguments: &GameArgs) -> Outcome {
+    let mut pipe = Pipe { arguments, games: [(Settings::new(), arguments.load()?)].into(), position: None };
+    let (mut input, mut output, mut line) = (io::stdin().lock(), io::stdout().lock(), Vec::new());
+    while input.by_ref().take(disk::LARGEST as u64).read_until(b'\n', &mut line)? > 0 {
+        let reply = if line.len() == disk::LARGEST && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+            Err(Error::request(format!("this request is longer than {} MiB", disk::LARGEST >> 20), REQUESTS))
+        } else {
+            parse(&line).and_then(|request| pipe.answer(request))
+        };
+        let mut reply = reply.unwrap_or_else(|error| json!({ "ok": false, "error": error.to_string().trim_end() }));
+        reply["ok"] = reply.get("error").is_none().into();
+        output.write_all(format!("{reply}\n").as_bytes())?;
+        output.flush()?;
+        line.clear();
+    }
+    Ok(true.into())
+}
+
+fn parse(line: &[u8]) -> Result<Request, Error> {
+    let refuse = |cause: String| Error::request(format!("cannot read this request: {cause}"), REQUESTS);
+    let value: Value = serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line))
+        .map_err(|error| refuse(error.to_string()))?;
+    if !value.is_object() {
+        return Err(refuse("it is not an object".to_owned()));
+    }
+    serde_json::from_value(value).map_err(|error| refuse(excerpt(&error.to_string())))
+}
+
+impl Pipe<'_> {
+    fn answer(&mut self, request: Request) -> Result<Value, Error> {
+        match request {
+            Request::New { players, seed, options, deck } => {
+                let game = self.game(options.unwrap_or_default())?;
+                let start = Start {
+                    players: game.seats(players)?,
+                    seed: seed.unwrap_or(0),
+                    deck: deck.unwrap_or_default(),
+                    scenario: None,
+                };
+                self.position = Some(game.begin(start)?);
+            }
+            Request::Load { save } => self.position = Some(Save::from_json(save)?.open(None)?.unless_failed()?),
+            Request::Play { r#move } => {
+                let position = self.position()?;
+                let before = position.moves_made();
+                position.play_as(&r#move, position.deciding()).inspect_err(|_| {
+                    // A move that hits a fault in the rules changes nothing either.
+                    if position.moves_made() > before {
+                        position.undo();
+                    }
+                })?;
+            }
+            Request::Undo {} if self.position()?.undo() => {}
+            Request::Undo {} => {
+                return Err(Error::request("there is no move to undo", "this is the game's first decision"));
+            }
+            Request::Why { r#move } => {
+                let position = self.position()?;
+                return Ok(json!(position.why_for(&r#move, position.deciding())?));
+            }
+            Request::View { player } => {
+                let position = self.position()?;
+                return Ok(json!({ "view": position.view(seat_called(position, &player)?.index())? }));
+            }
+            Request::Save {} => return Ok(json!({ "save": self.position()?.to_save() })),
+        }
+        self.position().map(status)
+    }
+
+    fn position(&mut self) -> Result<&mut Position, Error> {
+        self.position.as_mut().ok_or_else(|| Error::request("no game has started", "send `new` or `load` first"))
+    }
+
+    fn game(&mut self, options: BTreeMap<String, Value>) -> Result<Game, Error> {
+        let written = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let settings: Settings = options.into_iter().map(|(option, value)| (option, written(value))).collect();
+        if let Some(game) = self.games.get(&settings) {
+            return Ok(game.clone());
+        }
+        let mut options = self.arguments.options();
+        options.request.options.retain(|(option, _)| !settings.contains_key(option));
+        options.request.options.extend(settings.clone());
+        let game = Game::load_with(&self.arguments.game, &options)?;
+        if self.games.len() == MOST_GAMES {
+            self.games.pop_last();
+        }
+        self.games.insert(settings, game.clone());
+        Ok(game)
+    }
+}

@@ -1,0 +1,114 @@
+//! From the text of a move to the move, and to what may be said of it. An `asker` is a seat that must learn no secret.
+
+use cardlaw_lang::english::{closest, list};
+use cardlaw_lang::ids::Seat;
+use cardlaw_solver::Action;
+
+use crate::answers::{Explanation, Reason};
+use crate::error::{Diagnostic, Error, excerpt};
+use crate::position::Position;
+
+impl Position {
+    pub(crate) fn why_for(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {
+        let Some((asker, deciding)) = asker.zip(self.deciding()).filter(|(asker, deciding)| asker != deciding) else {
+            let action = self.nearest(&self.readings(text, asker)?, asker);
+            return self.explain(action, asker);
+        };
+        let mut outside = Position::new(&self.game, self.start.clone(), self.inner.without_moves(), Default::default());
+        // Words that name no seat are the asker's own move.
+        let names_seat =
+            text.split_whitespace().next().is_some_and(|first| Seat::parse(&first.to_uppercase()).is_some());
+        let own = if is_written_in_full(text) || names_seat { text.to_owned() } else { format!("{asker} {text}") };
+        let action = outside.nearest(&outside.readings(&own, Some(asker))?, Some(asker));
+        if action.player() == Some(deciding) {
+            let message = format!("{asker} cannot be told whether a move of {deciding}'s is allowed");
+            return Err(Error::request(message, format!("that could give away a hidden card; ask as {deciding}")));
+        }
+        outside.explain(action, Some(asker))
+    }
+
+    pub(crate) fn play_as(&mut self, text: &str, asker: Option<Seat>) -> Result<(), Error> {
+        let readings = self.readings(text, asker)?;
+        let legal = self.legal_among(&readings);
+        if legal.len() > 1 && !is_written_in_full(text) {
+            let choices = list(legal.iter().map(|reading| format!("`{}`", self.inner.move_text(reading))), "or");
+            return Err(Error::request(
+                format!("`{}` could be several moves", excerpt(text)),
+                format!("write {choices}"),
+            ));
+        }
+        let action = self.legal_reading(&readings, asker)?;
+        self.play_legal(action)
+    }
+
+    /// The moves that `text` could mean. There is at least one.
+    pub(crate) fn readings(&self, text: &str, asker: Option<Seat>) -> Result<Vec<Action>, Error> {
+        if !is_written_in_full(text) {
+            let found = self.inner.typed_readings(text);
+            return if found.is_empty() { Err(self.names_no_move(text)) } else { Ok(found) };
+        }
+        let written = cardlaw_lang::read_move(&self.inner.game().program, text)
+            .map_err(|mistakes| Error::Request(Diagnostic::all(&mistakes)))?;
+        if asker.is_some_and(|seat| !self.inner.is_open_to(&written, seat)) {
+            let listed = self.inner.moves().iter().find(|action| self.inner.move_text(action) == text.trim());
+            return listed.map(|action| vec![*action]).ok_or_else(|| {
+                Error::request(
+                    "working this move out could give away a hidden card",
+                    "name the card, and no zone that you cannot see",
+                )
+            });
+        }
+        self.inner.readings(&written).map_err(|found| Error::request(found.message, found.help.unwrap_or_default()))
+    }
+
+    fn names_no_move(&self, text: &str) -> Error {
+        let example =
+            self.inner.shown_moves().first().map(|action| {
+                format!(", as in `{}` or `{}`", self.inner.move_words(action), self.inner.move_text(action))
+            });
+        let cards = &self.inner.game().schema().cards;
+        let near = [text, text.split_once(' ').map_or("", |(_, rest)| rest)]
+            .into_iter()
+            .find_map(|part| closest(part.trim(), cards.names()));
+        let help = near.map_or_else(
+            || format!("write an operation and its arguments{}", example.unwrap_or_default()),
+            |card| format!("did you mean the card `{card}`?"),
+        );
+        Error::request(format!("`{}` names no move", excerpt(text)), help)
+    }
+
+    pub(crate) fn legal_among(&self, readings: &[Action]) -> Vec<Action> {
+        self.inner.shown_moves().into_iter().filter(|legal| readings.contains(legal)).collect()
+    }
+
+    /// The reading to play, or why none can be.
+    pub(crate) fn legal_reading(&mut self, readings: &[Action], reader: Option<Seat>) -> Result<Action, Error> {
+        let action = self.nearest(readings, reader);
+        if self.inner.moves().contains(&action) {
+            return Ok(action);
+        }
+        // A twin of a listed move is legal without being listed.
+        let explanation = self.explain(action, reader)?;
+        if explanation.legal { Ok(action) } else { Err(Error::Illegal(explanation)) }
+    }
+
+    pub(crate) fn nearest(&mut self, readings: &[Action], reader: Option<Seat>) -> Action {
+        self.inner.nearest(&mut self.solver, readings, reader).unwrap_or_default()
+    }
+
+    pub(crate) fn explain(&mut self, action: Action, reader: Option<Seat>) -> Result<Explanation, Error> {
+        let answer = self
+            .inner
+            .explain(&mut self.solver, action, reader)
+            .map_err(|fault| Error::fault(&fault, self.sources()))?;
+        let reasons = answer.reasons.iter().map(|reason| Reason::new(reason, self.sources())).collect();
+        Ok(Explanation { text: self.inner.move_text(&action), legal: answer.legal, reasons })
+    }
+}
+
+/// `Name(…`, as opposed to words.
+fn is_written_in_full(text: &str) -> bool {
+    text.trim_start()
+        .split_once('(')
+        .is_some_and(|(name, _)| name.starts_with(char::is_uppercase) && !name.trim_end().contains(' '))
+}

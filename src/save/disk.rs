@@ -1,0 +1,62 @@
+//! Saves as files. Each is written beside its place and then renamed, so a crash or a full disk spoils no earlier one.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::Save;
+use crate::Error;
+use crate::files::read_text;
+
+/// Room for the largest games, with their text escaped.
+pub const LARGEST: usize = 64 << 20;
+
+pub fn read(path: &Path) -> Result<Save, Error> {
+    let text = read_text(path, LARGEST).map_err(|cause| {
+        Error::request(format!("cannot read `{}`: {cause}", path.display()), "name a file that `save` wrote")
+    })?;
+    Save::parse(&text)
+}
+
+fn draft(save: &Save, folder: &Path) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(save.text().as_bytes())?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+pub fn write(save: &Save, path: &Path) -> Result<(), Error> {
+    if path.metadata().is_ok_and(|taken| !taken.is_file() || taken.len() > 0) && read(path).is_err() {
+        let message = format!("`{}` exists, and is not a save that this cardlaw can read", path.display());
+        return Err(Error::request(message, "it has not been changed; choose another name"));
+    }
+    // Through a link, it is the file that is replaced.
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    draft(save, folder).and_then(|file| Ok(file.persist(&target)?)).map(drop).map_err(|error| {
+        Error::request(format!("cannot write `{}`: {}", path.display(), error.kind()), "choose another place")
+    })
+}
+
+/// Writes under the game's name, in the working folder or else the temporary one, and replaces nothing.
+pub fn write_new(save: &Save) -> io::Result<PathBuf> {
+    let title = save.game.to_lowercase();
+    let words: Vec<&str> =
+        title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem: String = if words.is_empty() { "game".to_owned() } else { words.join("-").chars().take(40).collect() };
+    let write_in = |folder: &Path| {
+        let (mut file, mut number) = (draft(save, &Path::new(".").join(folder))?, 1);
+        loop {
+            let path = folder.join(format!("{stem}-{number}.save.json"));
+            match file.persist_noclobber(&path) {
+                Ok(_) => return Ok(path),
+                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
+                    (file, number) = (taken.file, number + 1)
+                }
+                Err(failure) => return Err(failure.error),
+            }
+        }
+    };
+    write_in(Path::new("")).or_else(|_| write_in(&std::env::temp_dir()))
+}

@@ -1,0 +1,125 @@
+//! Saved games: the rules, how the game started, and the text of each move. One loads by being played again.
+
+pub mod disk;
+mod rulebook;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use cardlaw_lang::Request;
+pub use rulebook::{Recorder, Rulebook};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::game::Start;
+use crate::{Error, Game, Position};
+
+const FORMAT: &str = "cardlaw save";
+const VERSION: u64 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Save {
+    format: String,
+    version: u64,
+    /// For whoever reads the file. Loading does not use it.
+    pub game: String,
+    players: usize,
+    /// As text, since many JSON readers round a large number.
+    seed: String,
+    deck: Vec<String>,
+    scenario: Option<String>,
+    pub moves: Vec<String>,
+    rules: Arc<Rulebook>,
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::request(format!("this save is damaged: {cause}"), "it has not been changed; open an earlier copy of it")
+}
+
+impl Save {
+    pub fn parse(text: &str) -> Result<Save, Error> {
+        let text = text.trim_start_matches('\u{feff}');
+        match serde_json::from_str(text) {
+            Ok(value) => Save::from_json(value),
+            Err(error) if text.trim_start().starts_with('{') => Err(damaged(error)),
+            Err(_) => Save::from_json(Value::Null),
+        }
+    }
+
+    pub fn from_json(value: Value) -> Result<Save, Error> {
+        if value["format"] != FORMAT {
+            return Err(Error::request("this is not a saved game", "`save FILE` in `cardlaw play` writes one"));
+        }
+        match value["version"].as_u64() {
+            Some(VERSION) => serde_json::from_value(value).map_err(damaged),
+            Some(newer) if newer > VERSION => Err(Error::request(
+                format!("this save is in format {newer}, and this cardlaw reads formats up to {VERSION}"),
+                "it has not been changed; open it with a newer cardlaw",
+            )),
+            _ => Err(damaged("it has no format version")),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+    }
+
+    /// Plays the game again. A `question` is checked with its rules. If its last move hit a fault, so does this.
+    pub fn open(&self, question: Option<&str>) -> Result<Position, Error> {
+        let request = Request { question: question.map(str::to_owned), ..self.rules.request() };
+        let game = Game::read(&*self.rules, &request).map_err(|error| {
+            if question.is_some() { error } else { damaged(format!("its rules do not load ({})", error.headline())) }
+        })?;
+        let seed = self.seed.parse().map_err(|_| damaged("its seed is not a whole number"))?;
+        let start = Start { players: self.players, seed, deck: self.deck.clone(), scenario: self.scenario.clone() };
+        let mut position = game.begin(start).map_err(|error| damaged(error.headline()))?;
+        for (number, text) in (1..).zip(&self.moves) {
+            match position.play(text) {
+                Err(Error::Fault(_)) if number == self.moves.len() && position.moves_made() == number => {}
+                played => {
+                    played.map_err(|error| damaged(format!("move {number} cannot be made ({})", error.headline())))?
+                }
+            }
+        }
+        Ok(position)
+    }
+}
+
+impl Position {
+    /// The game so far, as JSON. It holds the rules too, so it opens whatever becomes of the game's files. It also
+    /// gives away every hidden card.
+    pub fn save(&self) -> String {
+        self.to_save().text()
+    }
+
+    /// Opens what [`Position::save`] gave, at the same decision, with every move there to undo.
+    pub fn load(save: &str) -> Result<Position, Error> {
+        Save::parse(save)?.open(None)
+    }
+
+    /// Writes a save whole or not at all. It replaces an earlier save, and no other file.
+    pub fn save_file(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        disk::write(&self.to_save(), path.as_ref())
+    }
+
+    /// Opens what [`Position::save_file`] wrote.
+    pub fn load_file(path: impl AsRef<Path>) -> Result<Position, Error> {
+        disk::read(path.as_ref())?.open(None)
+    }
+
+    pub(crate) fn to_save(&self) -> Save {
+        let Start { players, seed, deck, scenario } = self.start.clone();
+        Save {
+            format: FORMAT.to_owned(),
+            version: VERSION,
+            game: self.game.name().to_owned(),
+            players,
+            seed: seed.to_string(),
+            deck,
+            scenario,
+            moves: self.played.iter().map(|(_, text)| text.clone()).collect(),
+            rules: Arc::clone(&self.game.rulebook),
+        }
+    }
+}

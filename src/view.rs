@@ -1,0 +1,40 @@
+//! What one seat knows, as JSON.
+
+use cardlaw_solver::{CardView, SeatView, Stat, ZoneView};
+use serde_json::{Value, json};
+
+use crate::{Error, Position};
+
+fn stats(stats: &[Stat]) -> Value {
+    stats.iter().cloned().collect()
+}
+
+fn zones(zones: &[ZoneView]) -> Value {
+    let card = |card: &CardView| json!({ "name": card.name, "seen": card.is_seen, "depth": card.depth, "changes": stats(&card.changes) });
+    let zone = |zone: &ZoneView| {
+        let cards: Value = zone.cards.iter().map(card).collect();
+        json!({ "name": zone.name, "parent": zone.parent, "cards": cards, "hidden": zone.hidden })
+    };
+    zones.iter().map(zone).collect()
+}
+
+impl Position {
+    /// All that one seat knows, with its log, and nothing else. It is what `cardlaw pipe` gives for `view`.
+    pub fn view(&self, seat: usize) -> Result<Value, Error> {
+        let seat = self.seat(seat)?;
+        let table = self.inner.table(Some(seat));
+        let seat_view = |view: &SeatView| json!({ "player": view.seat.to_string(), "stats": stats(&view.stats), "zones": zones(&view.zones) });
+        Ok(json!({
+            "player": seat.to_string(),
+            "phase": table.phase,
+            "active": table.active.to_string(),
+            "deciding": self.deciding().map(|seat| seat.to_string()),
+            "prompt": table.prompt,
+            "stats": stats(&table.stats),
+            "zones": zones(&table.zones),
+            "seats": table.seats.iter().map(seat_view).collect::<Value>(),
+            "rules": table.added_rules,
+            "log": self.inner.log_since(0, &[seat]),
+        }))
+    }
+}
