@@ -99,6 +99,26 @@ impl Error {
         Error::Fault(Box::new(Diagnostic::new(fault, sources)))
     }
 
+    /// With places, but no source lines.
+    pub(crate) fn in_words(&self) -> String {
+        let tell = |one: &Diagnostic| {
+            let place = one.file.as_ref().zip(one.line).map(|(file, line)| format!("{file}:{line}: "));
+            format!(
+                "{}{}{}",
+                place.unwrap_or_default(),
+                one.message,
+                one.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default()
+            )
+        };
+        match self {
+            Error::Mistakes(all) | Error::Request(all) => all.iter().map(tell).collect::<Vec<_>>().join("\n"),
+            Error::Illegal(explanation) => {
+                explanation.reasons.iter().fold(self.headline() + ":", |text, reason| text + "\n" + &reason.message)
+            }
+            Error::Fault(fault) => tell(fault),
+        }
+    }
+
     /// In one line.
     pub(crate) fn headline(&self) -> String {
         match self {

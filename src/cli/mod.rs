@@ -51,24 +51,22 @@ enum Command {
     /// List the legal moves of a position, or say why there are none
     Legal(PositionArgs),
     /// Say why a move is illegal, or legal
-    #[command(allow_missing_positional = true)]
     Why {
         #[command(flatten)]
         position: PositionArgs,
         #[command(flatten)]
         asker: AskerArgs,
         /// Such as 'Play(P1, "Bolts", P1.PlayArea.Bench)' or 'play bolts'
-        #[arg(value_name = "MOVE")]
-        action: String,
+        #[arg(value_name = "MOVE", required_unless_present = "load")]
+        action: Option<String>,
     },
     /// List every binding of a condition's free names
-    #[command(allow_missing_positional = true)]
     Query {
         #[command(flatten)]
         position: PositionArgs,
         /// Such as 'X is in P1.Hand and X.Type is Thing'
-        #[arg(allow_hyphen_values = true)]
-        condition: String,
+        #[arg(allow_hyphen_values = true, required_unless_present = "load")]
+        condition: Option<String>,
     },
     /// Run the scenarios of a file, or of every file in a folder
     Test(GameArgs),
@@ -103,8 +101,10 @@ pub fn run_command() -> ExitCode {
         Command::Check(game) => check::run(&game, out),
         Command::Play(arguments) => play::run(&arguments, out),
         Command::Legal(position) => ask::legal(&position, out),
-        Command::Why { position, asker, action } => ask::why(&position, &asker, &action, out),
-        Command::Query { position, condition } => ask::query(&position, &condition, out),
+        Command::Why { position, asker, action } => {
+            ask::why(&position, &asker, position.last_word(action.as_deref()), out)
+        }
+        Command::Query { position, condition } => ask::query(&position, position.last_word(condition.as_deref()), out),
         Command::Test(game) => test::run(&game, out),
         Command::Rules { position, asker } => ask::rules(&position, &asker, out),
         Command::Bundles { name } => bundles::run(name.as_deref(), out),

@@ -61,7 +61,7 @@ pub fn run(arguments: &GameArgs) -> Outcome {
         } else {
             parse(&line).and_then(|request| pipe.answer(request))
         };
-        let mut reply = reply.unwrap_or_else(|error| json!({ "ok": false, "error": error.to_string().trim_end() }));
+        let mut reply = reply.unwrap_or_else(|error| json!({ "ok": false, "error": error.in_words() }));
         reply["ok"] = reply.get("error").is_none().into();
         output.write_all(format!("{reply}\n").as_bytes())?;
         output.flush()?;

@@ -112,6 +112,11 @@ pub struct PositionArgs {
 }
 
 impl PositionArgs {
+    /// The argument after `GAME`. With `--load` there need be no `GAME`, and then it has been read in that one's place.
+    pub fn last_word<'a>(&'a self, word: Option<&'a str>) -> &'a str {
+        word.or(self.game.as_deref()).unwrap_or_default()
+    }
+
     pub fn position(&self) -> Result<Position, Error> {
         self.position_with(0, None)
     }

@@ -31,6 +31,17 @@ fn the_language_scenarios_pass() {
 }
 
 #[test]
+fn every_standard_bundle_is_clean_and_has_scenarios_that_pass() {
+    for bundle in run(&["bundles", "--json"]).json()["bundles"].as_array().unwrap() {
+        let name = bundle["name"].as_str().unwrap().strip_prefix("std.").unwrap();
+        assert_eq!(run(&["check", &format!("stdlib/{name}.law")]).last_line(), "0 errors, 0 warnings");
+        assert!(root().join(format!("stdlib/{name}.test.law")).exists(), "{name} has no scenarios");
+        assert_eq!(run(&["bundles", name]).out, fs::read_to_string(root().join(format!("stdlib/{name}.law"))).unwrap());
+    }
+    assert!(assert_scenarios_pass("stdlib") > 0);
+}
+
+#[test]
 fn every_example_is_clean_and_passes_its_scenarios() {
     for example in entries("examples") {
         let name = example.file_name().unwrap().to_str().unwrap();

@@ -47,6 +47,8 @@ fn run_page(page: &Path) {
             }
             is_sound = !info.ends_with("broken");
             write_block(folder.path(), info, block);
+        } else if info.starts_with("python ") {
+            write_block(folder.path(), info, block);
         } else if info == "console" {
             *part = format!("console\n{}", transcript(folder.path(), block));
         }

@@ -1,11 +1,15 @@
 //! End-to-end tests, in one binary so that they link once.
 
 mod acceptance;
+mod classics;
 mod commands;
 mod docs;
 mod faults;
 mod invariants;
 mod messages;
 mod naive;
+mod pipe;
 mod play;
+mod saves;
+mod secrets;
 mod support;

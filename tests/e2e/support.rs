@@ -1,10 +1,10 @@
 //! Runs the built command, and finds the project's games.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_cardlaw");
@@ -68,4 +68,59 @@ pub fn assert_scenarios_pass(game: &str) -> usize {
     let ran = run(&["test", game]);
     assert_eq!(ran.status, 0, "{}{}", ran.out, ran.err);
     ran.last_line().strip_suffix(" passed, 0 failed").unwrap().parse().unwrap()
+}
+
+/// A running `cardlaw pipe`.
+pub struct Pipe {
+    child: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Pipe {
+    pub fn open(game: impl AsRef<Path>) -> Pipe {
+        let mut command = Command::new(BINARY);
+        command.arg("pipe").arg(game.as_ref()).current_dir(root()).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        Pipe { replies: BufReader::new(child.stdout.take().unwrap()), child }
+    }
+
+    pub fn send(&mut self, line: &[u8]) -> Value {
+        let mut reply = String::new();
+        self.child.stdin.as_mut().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
+        self.replies.read_line(&mut reply).unwrap();
+        serde_json::from_str(&reply).unwrap()
+    }
+
+    pub fn ask(&mut self, request: Value) -> Value {
+        self.send(request.to_string().as_bytes())
+    }
+
+    pub fn must(&mut self, request: Value) -> Value {
+        let reply = self.ask(request);
+        assert_eq!(reply["ok"], true, "{}", reply["error"]);
+        reply
+    }
+
+    pub fn play(&mut self, text: impl Into<Value>) -> Value {
+        self.must(json!({ "cmd": "play", "move": text.into() }))
+    }
+}
+
+impl Drop for Pipe {
+    fn drop(&mut self) {
+        drop(self.child.stdin.take());
+        self.child.wait().unwrap();
+    }
+}
+
+pub fn examples() -> Vec<String> {
+    entries("examples").iter().map(|path| path.display().to_string()).collect()
+}
+
+/// Makes a random move, and gives its text, unless the game is over.
+pub fn play_at_random(position: &mut cardlaw::Position, bot: &mut cardlaw_solver::RandomBot) -> Option<String> {
+    let mut moves = position.legal_moves();
+    let text = (!moves.is_empty()).then(|| moves.swap_remove(bot.choose(moves.len())).text)?;
+    position.play(&text).unwrap();
+    Some(text)
 }

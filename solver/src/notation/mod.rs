@@ -70,8 +70,15 @@ impl Position {
     /// The legal moves as a player is shown them. The order tells nothing of which copy of a card came where.
     pub fn shown_moves(&self) -> Vec<Action> {
         let mut moves = self.moves.clone();
+        // Passing and ending a turn read best last.
+        let is_bare = |action: &Action| self.game.schema().operations[action.operation].len() == 1;
         moves.sort_by_cached_key(|action| {
-            (action.operation, self.by_name(action), self.game.has_copies.then(|| self.move_text(action)))
+            (
+                is_bare(action),
+                action.operation,
+                self.by_name(action),
+                self.game.has_copies.then(|| self.move_text(action)),
+            )
         });
         moves
     }

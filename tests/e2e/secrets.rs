@@ -1,0 +1,148 @@
+//! A seat learns nothing that it has not seen, and remembers what it has.
+
+use cardlaw::{Game, Position, Status};
+use cardlaw_solver::RandomBot;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// All that a seat can get out of a position: its view, its moves, and the answer to each of these attempts.
+fn told(position: &mut Position, seat: usize, attempts: &[String]) -> Value {
+    let moves = (position.status() == Status::Deciding(seat)).then(|| position.legal_moves());
+    let answers: Vec<String> = attempts
+        .iter()
+        .map(|text| position.why_as(seat, text).map_or_else(|error| error.to_string(), |answer| answer.to_string()))
+        .collect();
+    json!({ "view": position.view(seat).unwrap(), "moves": moves, "answers": answers })
+}
+
+fn swap_names(text: &str, a: &str, b: &str) -> String {
+    let (a, b) = (format!("\"{a}\""), format!("\"{b}\""));
+    text.split(&a).map(|part| part.replace(&b, &a)).collect::<Vec<_>>().join(&b)
+}
+
+/// Plays a game, then again with two cards that one seat never saw changed over. Gives the decisions compared.
+fn compare_twins(game: &Game, cards: &[&str], seed: u64) -> usize {
+    let (mut bot, mut deck, players) = (RandomBot::new(seed), cards.to_vec(), *game.players().start());
+    (1..deck.len()).for_each(|last| deck.swap(last, bot.choose(last + 1)));
+    let (seat, start) = (bot.choose(players), game.start_with_deck(players, seed, &deck).unwrap());
+    let (mut first, mut seen, mut moves, length) = (start.clone(), String::new(), Vec::new(), 3 + bot.choose(30));
+    // The end of a game may turn on hidden cards in plain sight of everyone, as a score does.
+    while moves.len() < length && matches!(first.status(), Status::Deciding(_)) {
+        seen += &first.view(seat).unwrap().to_string();
+        moves.extend(play_at_random(&mut first, &mut bot));
+    }
+    let unseen: Vec<usize> = (0..deck.len()).filter(|&at| !seen.contains(deck[at])).collect();
+    if unseen.len() < 2 {
+        return 0;
+    }
+    // One from near the top, so that it is likely to be in a hand.
+    let (a, b) = (unseen[bot.choose(unseen.len().min(6))], unseen[bot.choose(unseen.len())]);
+    deck.swap(a, b);
+    let (mut first, mut second) = (start, game.start_with_deck(players, seed, &deck).unwrap());
+    for (compared, text) in moves.iter().enumerate() {
+        // Whose turn it is can be the rules' own way of showing a card: the two of clubs leads.
+        if first.status() != second.status() {
+            return compared;
+        }
+        let mut attempts: Vec<String> = (0..3).map(|_| moves[bot.choose(moves.len())].clone()).collect();
+        for (attempt, card) in attempts.clone().iter().zip([deck[a], deck[b], deck[bot.choose(deck.len())]]) {
+            let (operation, rest) = attempt.split_once('(').unwrap();
+            let own = format!("{operation}(P{}{}", seat + 1, &rest[2..]);
+            attempts.extend(own.split('"').nth(1).map(|named| own.replace(named, card)));
+            attempts.extend([own, card.to_lowercase()]);
+        }
+        assert_eq!(
+            told(&mut first, seat, &attempts),
+            told(&mut second, seat, &attempts),
+            "{}, seed {seed}",
+            game.name()
+        );
+        first.play(text).unwrap();
+        if second.play(&swap_names(text, deck[a], deck[b])).is_err() {
+            return compared;
+        }
+    }
+    moves.len()
+}
+
+/// F14.
+#[test]
+fn two_games_that_differ_only_in_unseen_cards_are_the_same_to_a_seat() {
+    for example in examples() {
+        let items = run(&["query", &example, "X.Location is not empty", "--json"]).json();
+        let cards: Vec<&str> =
+            items["bindings"].as_array().unwrap().iter().map(|row| row["X"].as_str().unwrap()).collect();
+        let game = Game::load(&example).unwrap();
+        let compared: usize = (0..25).map(|seed| compare_twins(&game, &cards, seed)).sum();
+        assert!(compared > 50 || cards.is_empty(), "{example}: only {compared} decisions were compared");
+    }
+}
+
+/// P1 is dealt the first and third cards, and P2 moves first.
+fn after(deck: &[&str], moves: &[&str]) -> Position {
+    let game = Game::load(root().join("tests/secrets").to_str().unwrap()).unwrap();
+    let mut position = game.start_with_deck(2, 0, deck).unwrap();
+    moves.iter().for_each(|text| position.play(text).unwrap());
+    position
+}
+
+fn known(position: &Position, seat: usize, zone: &str) -> Vec<String> {
+    let view = position.view(seat).unwrap();
+    view.pointer(zone).unwrap()["cards"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|card| card["name"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+const DRAW: &str = "/zones/0";
+const SECOND_HAND: &str = "/seats/1/zones/0";
+
+#[test]
+fn neither_the_words_of_why_nor_its_choice_of_rules_gives_a_card_away() {
+    let attempts: Vec<String> = (1..=6)
+        .map(|level| format!("Dare(P1, {level})"))
+        .chain(["ruby", "Draw(P1)", "Show(P2, \"Ruby\")"].map(str::to_owned))
+        .collect();
+    for deed in ["Scheme(P2)", "Bury(P2, \"@\")", "Lay(P2, \"@\")"] {
+        let [mut rich, mut poor] = [["Ruby", "Pebble"], ["Pebble", "Ruby"]]
+            .map(|[held, top]| after(&["Coin", held, "Coin", "Key", top], &[&deed.replace('@', held), "Wait(P2)"]));
+        assert_eq!(told(&mut rich, 0, &attempts), told(&mut poor, 0, &attempts), "{deed}");
+        let [to_designer, other] = [&mut rich, &mut poor]
+            .map(|position| attempts.iter().map(|text| position.why(text).unwrap()).collect::<Vec<_>>());
+        assert_ne!(to_designer, other);
+        assert_eq!(rich.why_as(0, "Dare(P1, 2)").unwrap().reasons[0].rule.as_deref(), Some("Too daring"));
+    }
+}
+
+/// F15.
+#[test]
+fn a_seen_card_is_lost_track_of_when_one_of_its_hand_is_played_face_down() {
+    let (deck, there_and_back) = (["Coin", "Ruby", "Coin", "Key"], ["Show(P2, \"Ruby\")", "Fetch(P2, \"Ruby\")"]);
+    assert_eq!(known(&after(&deck, &there_and_back), 0, SECOND_HAND), ["Ruby"]);
+    let [ruby, key] =
+        ["Bury(P2, \"Ruby\")", "Bury(P2, \"Key\")"].map(|last| after(&deck, &[&there_and_back[..], &[last]].concat()));
+    assert_eq!(ruby.view(0).unwrap(), key.view(0).unwrap());
+    assert!(known(&ruby, 0, SECOND_HAND).is_empty());
+    assert_ne!(ruby.view(1).unwrap(), key.view(1).unwrap());
+}
+
+#[test]
+fn showing_a_copy_does_not_tell_whether_it_was_the_known_one() {
+    let (deck, there_and_back) = (["Key", "Coin", "Ruby", "Coin"], ["Show(P2, \"Coin\")", "Fetch(P2, \"Coin\")"]);
+    let [same, other] = ["Show(P2, \"Coin\" in P2.Hand #1)", "Show(P2, \"Coin\" in P2.Hand #2)"]
+        .map(|last| after(&deck, &[&there_and_back[..], &[last]].concat()));
+    assert_eq!(same.view(0).unwrap(), other.view(0).unwrap());
+}
+
+#[test]
+fn a_look_is_remembered_through_a_draw_and_forgotten_at_a_shuffle() {
+    let deck = ["Coin", "Coin", "Coin", "Coin", "Ruby", "Key"];
+    let mut position = after(&deck, &["Wait(P2)", "Peek(P1)", "Wait(P1)", "Draw(P2)"]);
+    assert_eq!([known(&position, 0, SECOND_HAND), known(&position, 0, DRAW)], [["Ruby"], ["Key"]]);
+    assert!(known(&position, 1, DRAW).is_empty());
+    position.play("Mix(P2)").unwrap();
+    assert!(known(&position, 0, DRAW).is_empty());
+}
