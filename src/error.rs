@@ -102,7 +102,12 @@ impl Error {
     /// With places, but no source lines.
     pub(crate) fn in_words(&self) -> String {
         let tell = |one: &Diagnostic| {
-            let place = one.file.as_ref().zip(one.line).map(|(file, line)| format!("{file}:{line}: "));
+            let place = one
+                .file
+                .as_ref()
+                .filter(|file| !file.starts_with("--"))
+                .zip(one.line)
+                .map(|(file, line)| format!("{file}:{line}: "));
             format!(
                 "{}{}{}",
                 place.unwrap_or_default(),

@@ -7,7 +7,7 @@ use cardlaw_lang::Request;
 use cardlaw_lang::english::{count, suggest};
 use cardlaw_lang::ids::CardId;
 use cardlaw_lang::source::{SourceMap, Sources};
-use cardlaw_solver::{self as solver, Setup, Solver, run_scenario};
+use cardlaw_solver::{self as solver, Setup, Solver, reach_scenario};
 
 use crate::error::{Diagnostic, Error, excerpt};
 use crate::files::{Files, Target, bundle_path, example_names};
@@ -139,7 +139,7 @@ impl Game {
             Some(name) => {
                 let scenario = self.inner.code().scenarios.iter().find(|scenario| scenario.name == *name);
                 let scenario = scenario.ok_or_else(|| no_such_scenario(name, [self]))?;
-                run_scenario(&self.inner, scenario, &mut solver)
+                reach_scenario(&self.inner, scenario, &mut solver)
                     .map_err(|failure| Error::Request(vec![Diagnostic::new(&failure, self.sources())]))?
             }
             None => {

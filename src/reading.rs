@@ -54,7 +54,7 @@ impl Position {
             return listed.map(|action| vec![*action]).ok_or_else(|| {
                 Error::request(
                     "working this move out could give away a hidden card",
-                    "name the card, and no zone that you cannot see",
+                    "name a card that you know of, and no zone that you cannot see",
                 )
             });
         }

@@ -1,6 +1,7 @@
 //! Follows imports from the root file, loading each file once, and puts the files in order.
 
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, Walker};
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Diagnostic;
@@ -17,6 +18,8 @@ pub struct Module {
     pub parsed: Parsed,
     /// Importers come before what they import: the order in which triggers run.
     pub precedence: usize,
+    /// The files that it imports, directly or not.
+    pub builds_on: Vec<FileId>,
 }
 
 /// The files of a game, imports before their importers.
@@ -52,6 +55,9 @@ pub fn gather(
         }
     });
     for module in &mut loader.modules {
+        let node = loader.loaded[&loader.map.file(module.file).key].1;
+        module.builds_on =
+            Dfs::new(&loader.graph, node).iter(&loader.graph).filter_map(|node| loader.graph[node]).collect();
         module.precedence = finished.iter().rev().position(|file| *file == Some(module.file)).unwrap_or_default();
     }
     Some(Modules { root: root.filter(|_| loader.complete)?, modules: loader.modules })
@@ -144,7 +150,7 @@ impl Loader<'_> {
             }
         }
         self.open.pop();
-        self.modules.push(Module { file, parsed, precedence: 0 });
+        self.modules.push(Module { file, parsed, precedence: 0, builds_on: Vec::new() });
         (file, node)
     }
 }

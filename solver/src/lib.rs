@@ -36,6 +36,6 @@ pub use game::Game;
 pub use legality::Solver;
 pub use playout::{Playout, play_out};
 pub use position::{Checkpoint, Position, Setup, Status};
-pub use scenario::run_scenario;
+pub use scenario::{reach_scenario, run_scenario};
 pub use view::{CardText, CardView, SeatView, Stat, TableView, ZoneView};
 pub use why::{Explanation, Reason, ReasonKind, RuleInForce};

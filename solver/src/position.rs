@@ -148,6 +148,11 @@ impl Position {
         }
     }
 
+    /// Who decides, or last did.
+    pub fn deciding(&self) -> Seat {
+        self.state.world.deciding()
+    }
+
     pub fn phase(&self) -> StateId {
         self.state.world.phase()
     }

@@ -17,6 +17,15 @@ use crate::why::Explanation;
 
 /// The position where a scenario ends, or the first of its lines that fails.
 pub fn run_scenario(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver) -> Result<Position, Diagnostic> {
+    run(game, scenario, solver, true)
+}
+
+/// The same, but its `expect`s are not tested, so that the position can be tried under changed rules.
+pub fn reach_scenario(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver) -> Result<Position, Diagnostic> {
+    run(game, scenario, solver, false)
+}
+
+fn run(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver, tests: bool) -> Result<Position, Diagnostic> {
     let position = Position::unstarted(game, &Setup { keeps_log: true, ..Setup::new(scenario.players, scenario.seed) });
     let mut runner = Runner { position, solver, is_settled: false, given: Vec::new(), given_earlier: 0 };
     if scenario.sets_up {
@@ -27,7 +36,9 @@ pub fn run_scenario(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver) 
             runner.settle()?;
             runner.given_earlier = runner.given.len();
         }
-        runner.line(line, *span)?;
+        if tests || !matches!(line, Line::Expect(_) | Line::ExpectMove { .. }) {
+            runner.line(line, *span)?;
+        }
     }
     runner.settle().map(|()| runner.position)
 }

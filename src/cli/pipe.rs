@@ -72,12 +72,15 @@ pub fn run(arguments: &GameArgs) -> Outcome {
 
 fn parse(line: &[u8]) -> Result<Request, Error> {
     let refuse = |cause: String| Error::request(format!("cannot read this request: {cause}"), REQUESTS);
-    let value: Value = serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line))
+    let value: Value = serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii())
         .map_err(|error| refuse(error.to_string()))?;
     if !value.is_object() {
         return Err(refuse("it is not an object".to_owned()));
     }
-    serde_json::from_value(value).map_err(|error| refuse(excerpt(&error.to_string())))
+    serde_json::from_value(value).map_err(|error| {
+        let cause = error.to_string().replace("usize", "a whole number").replace("u64", "a whole number");
+        refuse(excerpt(cause.split(", expected one of").next().unwrap_or_default()))
+    })
 }
 
 impl Pipe<'_> {
@@ -93,11 +96,14 @@ impl Pipe<'_> {
                 };
                 self.position = Some(game.begin(start)?);
             }
-            Request::Load { save } => self.position = Some(Save::from_json(save)?.open(None)?.unless_failed()?),
+            Request::Load { save } => {
+                let save = if let Value::String(text) = &save { Save::parse(text) } else { Save::from_json(save) };
+                self.position = Some(save?.open(None)?.unless_failed()?);
+            }
             Request::Play { r#move } => {
                 let position = self.position()?;
                 let before = position.moves_made();
-                position.play_as(&r#move, position.deciding()).inspect_err(|_| {
+                position.play_as(&r#move, Some(position.inner.deciding())).inspect_err(|_| {
                     // A move that hits a fault in the rules changes nothing either.
                     if position.moves_made() > before {
                         position.undo();
@@ -110,7 +116,7 @@ impl Pipe<'_> {
             }
             Request::Why { r#move } => {
                 let position = self.position()?;
-                return Ok(json!(position.why_for(&r#move, position.deciding())?));
+                return Ok(json!(position.why_for(&r#move, Some(position.inner.deciding()))?));
             }
             Request::View { player } => {
                 let position = self.position()?;
@@ -118,7 +124,10 @@ impl Pipe<'_> {
             }
             Request::Save {} => return Ok(json!({ "save": self.position()?.to_save() })),
         }
-        self.position().map(status)
+        let mut status = status(self.position()?);
+        // The reasons for a stall are written for the designer, and may name hidden cards.
+        status.as_object_mut().map(|fields| fields.remove("reasons"));
+        Ok(status)
     }
 
     fn position(&mut self) -> Result<&mut Position, Error> {

@@ -69,7 +69,12 @@ fn f19_one_seed_is_one_series_of_games_whatever_the_process_threads_or_cache() {
 #[test]
 fn f19_the_deal_depends_on_the_seed_alone() {
     let first_draw = |people: &str| {
-        let screen = run(&["play", "monster-lab", "--seed", "11", "--people", people, "--max-decisions", "3"]).out;
+        let screen = run_in(
+            tempfile::tempdir().unwrap().path(),
+            &["play", "monster-lab", "--seed", "11", "--people", people, "--max-decisions", "3"],
+            "",
+        )
+        .out;
         screen.lines().find(|line| line.contains("P1 draws")).unwrap().to_owned()
     };
     assert_eq!(first_draw("0"), first_draw("1"));

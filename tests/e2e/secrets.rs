@@ -41,8 +41,10 @@ fn compare_twins(game: &Game, cards: &[&str], seed: u64) -> usize {
     deck.swap(a, b);
     let (mut first, mut second) = (start, game.start_with_deck(players, seed, &deck).unwrap());
     for (compared, text) in moves.iter().enumerate() {
-        // Whose turn it is can be the rules' own way of showing a card: the two of clubs leads.
-        if first.status() != second.status() {
+        // The rules may turn up the changed card, or show it by whose turn it is: the two of clubs leads.
+        let view = second.view(seat).unwrap().to_string();
+        let lies_open = |card: &str| view.contains(&format!("\"name\":\"{card}\",\"seen\":true"));
+        if first.status() != second.status() || lies_open(deck[a]) || lies_open(deck[b]) {
             return compared;
         }
         let mut attempts: Vec<String> = (0..3).map(|_| moves[bot.choose(moves.len())].clone()).collect();

@@ -224,7 +224,9 @@ impl Checker<'_> {
         if let Some((what, remedy)) = declared {
             return self.unknown(name, what, candidates, remedy);
         }
-        let help = if text == "Owner" {
+        let help = if text == "Owner" && self.code.bodies.is_empty() {
+            "this value is fixed before play; a card's own formula is written `Key: is …`".to_owned()
+        } else if text == "Owner" {
             "`Owner` is a card's controller, so it has a meaning only on a card; did you mean `Originator`?".to_owned()
         } else if text == "Player" && self.scope.has("Originator") {
             "the player who acts is `Originator`".to_owned()

@@ -301,7 +301,10 @@ impl Checker<'_> {
             Some(ast::Until::TurnOf(player)) => (Vec::new(), Some(self.expect(player, Type::PLAYER))),
             None => (Vec::new(), None),
         };
+        let is_secret = |step: &Step| matches!(step, Step::Pick(pick) if pick.manner.in_secret);
+        let follows_secrets = self.effect().in_secret || self.effect().steps.iter().any(|(step, _)| is_secret(step));
         let id = self.code.additions.push(Addition {
+            follows_secrets,
             name,
             until,
             until_turn,

@@ -55,6 +55,10 @@ impl Checker<'_> {
                 let parent = self.member(subject, name);
                 return self.zone_for(parent, name, tag);
             }
+            (["State", "General"], ..) => {
+                let help = format!("`{0}(…)` needs `define zone {0} for each Suit.`", name.text);
+                return self.error(span, format!("`{}` is not a zone for each value of a tag", name.text), help);
+            }
             _ => {}
         }
         let list = self.list(subject);

@@ -151,6 +151,8 @@ pub struct Addition {
     /// So does the start of this player's turn. It is worked out when the rule is added.
     pub until_turn: Option<Expr>,
     pub once: bool,
+    /// Whether its effect has had picks `in secret`, which the names that it keeps could give away.
+    pub follows_secrets: bool,
     /// The effect's names that it keeps, each with where its rules read it.
     pub keeps: Vec<(Variable, Variable)>,
     pub span: Span,

@@ -117,12 +117,28 @@ fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&O
     {
         return Some(HISTORY.to_owned());
     }
+    let has = |key: &str| words.iter().any(|word| word.token.is(key));
+    if words[0].token.is("expect") && has("and") && (has("is allowed") || has("is not allowed")) {
+        return Some("give each move an `expect` of its own".to_owned());
+    }
+    if outline.is_some_and(|outline| outline.is_field) && words.get(1).is_some_and(|word| word.token.is("for")) {
+        return Some("it is written like `Card for each Rank, Suit where Rank > Six:`".to_owned());
+    }
+    if words[0].token.is("create") {
+        return Some("it is written like `create 2 \"Token\" in Owner.Field.`".to_owned());
+    }
+    if words[..at].iter().any(|word| word.token.is("random")) && !has("at") {
+        return Some("it is written like `(random 1 to 6)`".to_owned());
+    }
     let follows = |keys: &[&str]| at > 0 && words[at - 1].token.is_any(keys);
     let is_pattern = matches!(words, [name, open, ..] if matches!(name.token, Token::Name(_)) && open.token.is("("));
     Some(match &words[at].token {
         Token::Word(_) if is_pattern && follows(&["is", "not"]) => {
             "a rule ends in `is allowed`, `is not allowed`, `is necessary` or `is exempt from \"Name\"`".to_owned()
         }
+        Token::Word("secretly") => "write `in secret`".to_owned(),
+        Token::Word("impossible") => "write `is not possible`".to_owned(),
+        Token::Key("to") if words[0].token.is("for") => "numbers are counted as `for N from 1 to 3`".to_owned(),
         Token::Word("otherwise" | "elif") => "write `else`, or `else if`".to_owned(),
         Token::Word(_) if at == 1 && words[0].token == Token::Name("Card") => {
             "copies are written `Card (4):`".to_owned()

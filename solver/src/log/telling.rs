@@ -151,7 +151,8 @@ impl Teller<'_> {
             .map(|_| self.game.zone_words(source))
     }
 
-    fn rule(&self, Cited { rule, seen_by }: Cited) -> String {
+    /// Which rule met a card that is out of sight would tell what kind of card it is.
+    fn rule(&self, Cited { rule, seen_by }: Cited, cards_seen_by: Seats) -> String {
         let rule = &self.game.code().rules[rule];
         match (rule.built_in(), rule.name()) {
             (Some(BuiltIn::NotInSource), _) => "the rule that a card leaves from where it is".to_owned(),
@@ -159,6 +160,7 @@ impl Teller<'_> {
             (Some(BuiltIn::ParentZone), _) => "the rules, which leave it no sub-zone".to_owned(),
             (Some(BuiltIn::NoSuchTransition), _) => "the phase graph, which has no such transition".to_owned(),
             (Some(_), _) => "the types of its parameters".to_owned(),
+            _ if !self.saw(cards_seen_by) => "a rule".to_owned(),
             _ if !self.saw(seen_by) => "a rule on a card".to_owned(),
             (_, Some(name)) => format!("\"{}\"", self.game.schema().rule_names.name(name)),
             _ => format!("the rule at {}", self.game.program.sources.place(rule.span)),
@@ -185,10 +187,10 @@ impl Teller<'_> {
                 true,
             ),
             Entry::Blocked(deed, rule) => {
-                format!("skipped: {}, blocked by {}", self.deeds(&[deed], false), self.rule(*rule))
+                format!("skipped: {}, blocked by {}", self.deeds(&[deed], false), self.rule(*rule, deed.seen_by))
             }
             Entry::Replaced(deed, rule) => {
-                format!("replaced: {}, by {}", self.deeds(&[deed], false), self.rule(*rule))
+                format!("replaced: {}, by {}", self.deeds(&[deed], false), self.rule(*rule, deed.seen_by))
             }
             Entry::Dealt { count: dealt, from } => {
                 format!(
@@ -199,7 +201,7 @@ impl Teller<'_> {
             }
             Entry::NothingToPick(seat, None) => format!("{seat} has nothing to pick"),
             Entry::NothingToPick(seat, Some(rule)) => {
-                format!("{seat} has nothing to pick, because of {}", self.rule(*rule))
+                format!("{seat} has nothing to pick, because of {}", self.rule(*rule, Seats::ALL))
             }
             Entry::Turn(seat) => format!("{seat}'s turn begins"),
             Entry::Fired(card) => format!("{} takes effect", schema.item_name(*card)),

@@ -135,7 +135,12 @@ impl Position {
                 let place = zone.map_or("the game".to_owned(), |zone| schema.show(zone, Sort::Zone));
                 let message =
                     format!("{place} holds {} called \"{}\"", count(copies.len(), "card"), schema.cards.name(card));
-                return Err(Diagnostic::error(written.span, message).help("leave out `in` and `#` to mean any copy"));
+                let help = if zone.is_some() || copy.is_some() {
+                    "leave out `in` and `#` to mean any copy"
+                } else {
+                    "none has been created"
+                };
+                return Err(Diagnostic::error(written.span, message).help(help));
             }
             options.push(chosen);
         }
@@ -170,10 +175,15 @@ impl Position {
                 .zone()
                 .is_some_and(|zone| self.contents(zone).all(|item| self.state.sees(&self.game, seat, item)))
         };
+        // Whether a card has been created at all may be a secret.
+        let exists = |card: CardId| {
+            self.game.schema().cards[card].copies > 0
+                || self.state.world.copies(&self.game, card).any(|item| self.state.sees(&self.game, seat, item))
+        };
         written.arguments.iter().all(|argument| match argument {
             WrittenArgument::Value(value) => is_plain(value),
-            WrittenArgument::Card { zone, copy, .. } => {
-                zone.as_ref().map_or(copy.is_none(), |zone| is_plain(zone) && is_seen(zone))
+            WrittenArgument::Card { card, zone, copy } => {
+                zone.as_ref().map_or(copy.is_none() && exists(*card), |zone| is_plain(zone) && is_seen(zone))
             }
         })
     }
@@ -199,7 +209,8 @@ impl Position {
         let unseen = |reading: &Action| reading.items().filter(|&item| !reader.sees(item.into())).count();
         let fewest_unseen = readings.iter().map(unseen).min()?;
         let mut readings = readings.iter().filter(|reading| unseen(reading) == fewest_unseen);
-        if listed.is_some() || fewest_unseen > 0 {
+        // Comparing the readings would tell an onlooker of the open question.
+        if listed.is_some() || fewest_unseen > 0 || !reader.is_among(self.state.world.deciding().into()) {
             return listed.or(readings.next().copied());
         }
         let sight = reader.sight(self.scene(&meter));

@@ -94,8 +94,8 @@ impl<'a> Scene<'a> {
     pub fn facts(self, predicate: Predicate) -> Vec<Row> {
         match predicate {
             Predicate::Type(tag) if let Bearers::Fixed(bearers) = &self.game.derived.types[tag] => {
-                let created = self.world.created.iter().filter(|&&item| self.has_type(item, tag));
-                bearers.iter().chain(created).copied().map(row_of).collect()
+                let created = self.world.created_items(self.game).filter(|&item| self.has_type(item, tag));
+                bearers.iter().copied().chain(created).map(row_of).collect()
             }
             _ => self.solved(predicate).iter().filter(|(own, _)| *own == predicate).map(|(_, row)| *row).collect(),
         }

@@ -217,7 +217,9 @@ impl Machine<'_> {
             [Register::THIS, Register::OWNER, Register::ACTOR].map(|register| frame.registers[register.index()]);
         let until_turn =
             self.game.code().additions[addition].until_turn.as_ref().and_then(|player| eval.value(player).seat());
-        let (seen_by, serial) = (self.state.witnesses_of(self.game, &[this]), self.state.world.tick());
+        let is_secret = self.game.code().additions[addition].follows_secrets;
+        let seen_by = if is_secret { Seats::NONE } else { self.state.witnesses_of(self.game, &[this]) };
+        let serial = self.state.world.tick();
         self.state.world.added.push(Added {
             addition,
             serial,

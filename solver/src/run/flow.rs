@@ -63,7 +63,11 @@ impl Machine<'_> {
         self.state.world.start_turn(self.game, seat);
         self.state.knowledge.iter_mut().for_each(|knowledge| knowledge.start_turn());
         self.note(|_| Entry::Turn(seat));
-        self.end_rules(|added| added.until_turn == Some(seat));
+        if !self.state.world.added.is_empty() {
+            // One who has lost will start no more turns.
+            let playing: Seats = self.state.world.round(self.game, seat, false).collect();
+            self.end_rules(|added| added.until_turn.is_some_and(|awaited| awaited == seat || !playing.has(awaited)));
+        }
     }
 
     /// Applies what winning and losing imply, and gives whether that ends the game.

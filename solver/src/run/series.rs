@@ -110,15 +110,6 @@ impl Machine<'_> {
             if let (Some(_), Some(cards)) = (&machine.log, call.arguments.get(CARD)) {
                 operation.pointing = Pointing::of(cards, &machine.game.code().bodies[frame.body].steps);
             }
-            // Everyone is told what is created.
-            if let (Repetition::Create(..), Some(card)) = (&call.repetition, action.moved()) {
-                machine
-                    .state
-                    .knowledge
-                    .iter_mut()
-                    .for_each(|knowledge| knowledge.show(card, Seats::ALL, Pointing::ByPlace));
-                operation.pointing = Pointing::ByPlace;
-            }
             Some(operation)
         };
         let Some(progress) = self.run_series(frame, usize::MAX, next) else { return Next::Wait };

@@ -11,8 +11,13 @@ use super::World;
 use crate::game::Game;
 
 impl World {
-    pub fn items<'a>(&'a self, game: &Game) -> impl Iterator<Item = ItemId> + use<'a> {
-        game.schema().items.ids().chain(self.created.iter().copied())
+    pub fn items<'a>(&'a self, game: &'a Game) -> impl Iterator<Item = ItemId> + 'a {
+        game.schema().items.ids().chain(self.created_items(game))
+    }
+
+    /// One that never arrived, or that went back to `Input.Outside`, does not exist.
+    pub fn created_items<'a>(&'a self, game: &'a Game) -> impl Iterator<Item = ItemId> + 'a {
+        self.created.iter().copied().filter(move |&item| Some(self.location(item)) != game.schema().outside)
     }
 
     pub fn item_count(&self) -> usize {
@@ -22,20 +27,16 @@ impl World {
     #[inline]
     pub fn copies<'a>(&'a self, game: &'a Game, card: CardId) -> impl Iterator<Item = ItemId> + 'a {
         let schema = game.schema();
-        let created = if schema.cards[card].is_created { &self.created[..] } else { &[] };
-        schema.cards[card].items().chain(created.iter().copied().filter(move |&item| schema.card_of(item) == card))
+        let created = self.created_items(game).take_while(move |_| schema.cards[card].is_created);
+        schema.cards[card].items().chain(created.filter(move |&item| schema.card_of(item) == card))
     }
 
     /// Every value of `sort`, or nothing if there is no end to them.
     pub fn values_of(&self, game: &Game, sort: Sort, range: Option<&RangeInclusive<i64>>) -> Option<Vec<Value>> {
         let mut values = game.schema().values_of(sort, range, self.players)?;
         if let Sort::Item(kind) = sort {
-            values.extend(
-                self.created
-                    .iter()
-                    .filter(|&&item| game.schema().is_of_kind(item, kind))
-                    .map(|&item| Value::from(item)),
-            );
+            values
+                .extend(self.created_items(game).filter(|&item| game.schema().is_of_kind(item, kind)).map(Value::from));
         }
         Some(values)
     }
@@ -48,7 +49,7 @@ impl World {
         self.lists.extend_from_slice(&row.lists);
         self.created.push(item);
         self.bring_in(item, outside);
-        self.changed(game, Reading::Items);
+
         self.changed(game, Reading::Zones);
         Some(item)
     }

@@ -128,6 +128,9 @@ impl World {
     /// Puts `item` on top of `zone`, or right under the card `under` if that is there.
     pub fn place(&mut self, game: &Game, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
         let was_in_play = self.is_in_play(game, item);
+        if item.creatable().is_some() {
+            self.changed(game, Reading::Items);
+        }
         if self.location(item) != zone {
             game.storage.resets.iter().for_each(|&property| self.reset(game, property, item.into()));
         }

@@ -135,7 +135,7 @@ fn legal_moves(position: &Position) -> BTreeSet<Action> {
 /// F10.
 fn assert_each_card_is_in_one_zone(position: &Position) {
     let schema = position.game.schema();
-    let zones = schema.zones.ids().filter(|&zone| schema.is_leaf(zone));
+    let zones = schema.zones.ids().filter(|&zone| schema.is_leaf(zone) && Some(zone) != schema.outside);
     let mut placed: Vec<_> = zones.flat_map(|zone| position.contents(zone).map(move |item| (item, zone))).collect();
     placed.sort();
     assert_eq!(

@@ -97,6 +97,13 @@ impl<'m> Declarer<'m, '_> {
             all.retain(|combination| {
                 self.checker_for(combination).single_constant(condition, Sort::Boolean) == Value::TRUE
             });
+            if all.is_empty() {
+                self.checker().warn(
+                    condition.span,
+                    "this is never true, so the block makes no card",
+                    "change the condition",
+                );
+            }
         }
         all
     }

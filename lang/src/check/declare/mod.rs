@@ -35,6 +35,7 @@ pub struct Declared<'m> {
 struct Declarer<'m, 'a> {
     /// The top-level sentences of all files, imports first.
     sentences: Vec<&'m Sentence>,
+    modules: &'m Modules,
     sources: &'a mut SourceMap,
     problems: &'a mut Vec<Diagnostic>,
     out: Declared<'m>,
@@ -47,7 +48,7 @@ pub fn declare<'m>(
     problems: &mut Vec<Diagnostic>,
 ) -> Declared<'m> {
     let sentences = modules.modules.iter().flat_map(|module| &module.parsed.sentences).collect();
-    let mut declarer = Declarer { sentences, sources, problems, out: Declared::default() };
+    let mut declarer = Declarer { sentences, modules, sources, problems, out: Declared::default() };
     for text in
         std::iter::once("").chain(modules.modules.iter().flat_map(|module| &module.parsed.texts).map(String::as_str))
     {
@@ -95,6 +96,9 @@ impl<'m> Declarer<'m, '_> {
     fn is_new(&mut self, name: &Name, what: &str, earlier: Option<Span>) -> bool {
         let Some(earlier) = earlier else { return true };
         let help = match earlier.placed() {
+            Some(earlier) if earlier == name.span => {
+                "put each tag of the `for each` in the name, as in `\"{Rank.Label}{Suit.Label}\"`".to_owned()
+            }
             Some(earlier) => format!("the other is at {}; remove or rename one", self.sources.place(earlier)),
             None => "it is built in; choose another name".to_owned(),
         };

@@ -301,7 +301,27 @@ impl<'m> Declarer<'m, '_> {
                 let help = format!("it must stay {}", self.out.schema.describe_type(self.out.schema.properties[id].ty));
                 self.error(property.ty.name.span, format!("this changes the type of `{}`", full.text), help);
             }
-            (Some((_, old)), Some(formula)) => *old = formula,
+            (Some((_, old)), Some(formula)) => {
+                let (earlier, modules) = (std::mem::replace(old, formula).span, &self.modules.modules);
+                let imports = |outer: FileId, inner: FileId| {
+                    modules.iter().any(|module| module.file == outer && module.builds_on.contains(&inner))
+                };
+                // A bundle laid over the game is meant to beat it.
+                let is_house_rule =
+                    imports(self.modules.root, earlier.file) && !imports(self.modules.root, full.span.file);
+                let is_original = earlier.file == self.out.schema.properties.span(id).file;
+                if !(is_original || is_house_rule || imports(full.span.file, earlier.file)) {
+                    let help = format!(
+                        "the other is at {}; import that file here, if this is meant",
+                        self.sources.place(earlier)
+                    );
+                    self.checker().warn(
+                        full.span,
+                        format!("two bundles redefine `{}`, and this one wins", full.text),
+                        help,
+                    );
+                }
+            }
             _ => self.error(
                 full.span,
                 "only a computed property can be redefined, and only as one",
