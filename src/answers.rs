@@ -34,6 +34,9 @@ pub struct Explanation {
     pub text: String,
     /// Whether it may be played now.
     pub legal: bool,
+    /// What it comes to, if a value was asked about and not a move. `legal` is then true.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
     /// Every rule in its way, or the permissions and exemptions that let it through.
     pub reasons: Vec<Reason>,
 }
@@ -42,7 +45,8 @@ pub struct Explanation {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Reason {
-    /// `prohibition`, `requirement`, `preference`, `no permission`, `built-in`, `permission` or `exemption`.
+    /// `prohibition`, `requirement`, `preference`, `no permission`, `built-in`, `cost`, `permission` or
+    /// `exemption`; for a value, `layer` or `target`.
     pub kind: &'static str,
     /// The rule's name, if it has one.
     pub rule: Option<String>,
@@ -67,6 +71,9 @@ impl Reason {
             ReasonKind::NoPermission => "no permission",
             ReasonKind::Permission => "permission",
             ReasonKind::Exemption => "exemption",
+            ReasonKind::Cost => "cost",
+            ReasonKind::Layer => "layer",
+            ReasonKind::Target => "target",
         };
         let note = Diagnostic { severity: Severity::Note, message: reason.in_full(), span: reason.span, help: None };
         Reason {
@@ -88,6 +95,9 @@ pub fn render_reasons(headline: &str, reasons: &[Reason]) -> String {
 impl Explanation {
     /// With colour codes.
     pub(crate) fn rendered(&self) -> String {
+        if let Some(value) = &self.value {
+            return render_reasons(&format!("{} is {value}.", self.text), &self.reasons);
+        }
         let (colour, verdict) =
             if self.legal { (AnsiColor::Green, "is allowed") } else { (AnsiColor::Red, "is not allowed") };
         let style = colour.on_default().bold();

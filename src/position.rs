@@ -64,6 +64,7 @@ impl Position {
     /// Why a move is legal or not, with nothing hidden.
     ///
     /// The move is written in full, as `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`, or loosely, as `play oak arm`.
+    /// Given a value such as `"Bear".Power`, it says how the layers come to it.
     pub fn why(&mut self, action: &str) -> Result<Explanation, Error> {
         self.why_for(action, None)
     }

@@ -10,6 +10,9 @@ use crate::position::Position;
 
 impl Position {
     pub(crate) fn why_for(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {
+        if is_value(text) {
+            return self.explain_value(text, asker);
+        }
         let Some((asker, deciding)) = asker.zip(self.deciding()).filter(|(asker, deciding)| asker != deciding) else {
             let action = self.nearest(&self.readings(text, asker)?, asker);
             return self.explain(action, asker);
@@ -25,6 +28,20 @@ impl Position {
             return Err(Error::request(message, format!("that could give away a hidden card; ask as {deciding}")));
         }
         outside.explain(action, Some(asker))
+    }
+
+    pub(crate) fn explain_value(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {
+        let value = cardlaw_lang::read_value(&self.inner.game().program, text)
+            .map_err(|mistakes| Error::Request(Diagnostic::all(&mistakes)))?;
+        let answer = self
+            .inner
+            .explain_value(&mut self.solver, &value, asker)
+            .map_err(|fault| Error::request(fault.message, fault.help.unwrap_or_default()))?;
+        let (value, reasons) = answer.ok_or_else(|| {
+            Error::request(format!("`{}` depends on something hidden", excerpt(text)), "ask about what you can see")
+        })?;
+        let reasons = reasons.iter().map(|reason| Reason::new(reason, self.sources())).collect();
+        Ok(Explanation { text: text.trim().to_owned(), legal: true, value: Some(value), reasons })
     }
 
     pub(crate) fn play_as(&mut self, text: &str, asker: Option<Seat>) -> Result<(), Error> {
@@ -102,7 +119,7 @@ impl Position {
             .explain(&mut self.solver, action, reader)
             .map_err(|fault| Error::fault(&fault, self.sources()))?;
         let reasons = answer.reasons.iter().map(|reason| Reason::new(reason, self.sources())).collect();
-        Ok(Explanation { text: self.inner.move_text(&action), legal: answer.legal, reasons })
+        Ok(Explanation { text: self.inner.move_text(&action), legal: answer.legal, value: None, reasons })
     }
 }
 
@@ -111,4 +128,14 @@ fn is_written_in_full(text: &str) -> bool {
     text.trim_start()
         .split_once('(')
         .is_some_and(|(name, _)| name.starts_with(char::is_uppercase) && !name.trim_end().contains(' '))
+}
+
+/// `"Bear".Power` or `State.Stack`, as opposed to a move.
+pub(crate) fn is_value(text: &str) -> bool {
+    let text = text.trim();
+    let subject = match text.strip_prefix('"') {
+        Some(quoted) => quoted.split_once('"').map(|(_, rest)| rest),
+        None => Some(text.trim_start_matches(char::is_alphanumeric)).filter(|_| text.starts_with(char::is_uppercase)),
+    };
+    subject.and_then(|rest| rest.strip_prefix('.')).is_some_and(|member| member.starts_with(char::is_uppercase))
 }

@@ -33,6 +33,7 @@ impl Position {
             "stats": stats(&table.stats),
             "zones": zones(&table.zones),
             "seats": table.seats.iter().map(seat_view).collect::<Value>(),
+            "stack": table.stack,
             "rules": table.added_rules,
             "log": self.inner.log_since(0, &[seat]),
         }))

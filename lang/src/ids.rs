@@ -79,7 +79,13 @@ ids! {
     /// One `add rule` sentence.
     AdditionId,
     BodyId,
-    /// One pattern whose events are counted.
+    LayerId,
+/// One `continuously` block.
+ContinuousId,
+CheckId,
+/// Something on the stack, numbered as they come.
+EntryId,
+/// One pattern whose events are counted.
     CounterId,
 }
 

@@ -18,7 +18,7 @@ pub mod syntax;
 pub mod value;
 
 use diagnostic::Diagnostic;
-use program::{Program, WrittenMove};
+use program::{Expr, Program, Schema, WrittenMove};
 use source::{SourceFile, SourceMap, Sources, Span};
 
 /// What to load.
@@ -56,11 +56,27 @@ pub fn load(sources: &dyn Sources, request: &Request) -> Result<Program, Mistake
 
 /// Reads a move such as `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`.
 pub fn read_move(program: &Program, text: &str) -> Result<WrittenMove, Mistakes> {
+    read(program, "move", text, check::lone_move)
+}
+
+/// Reads a value such as `"Bear".Power`. Its spans lie in a text that the program's sources do not hold.
+pub fn read_value(program: &Program, text: &str) -> Result<Expr, Mistakes> {
+    read(program, "value", text, |schema, sources, parsed, problems| {
+        Some(check::lone_value(schema, sources, parsed, problems))
+    })
+}
+
+fn read<T>(
+    program: &Program,
+    what: &str,
+    text: &str,
+    check: impl Fn(&Schema, &SourceMap, &syntax::ast::Expr, &mut Vec<Diagnostic>) -> Option<T>,
+) -> Result<T, Mistakes> {
     let (mut sources, mut diagnostics) = (program.sources.clone(), Vec::new());
-    let file = sources.add(SourceFile::typed("move", text));
+    let file = sources.add(SourceFile::typed(what, text));
     let parsed = syntax::parse_expr(text, Span::new(file, 0..text.len()), &mut diagnostics);
-    let written = parsed.and_then(|parsed| check::lone_move(&program.schema, &sources, &parsed, &mut diagnostics));
-    written.filter(|_| diagnostics.is_empty()).ok_or(Mistakes { diagnostics, sources })
+    let read = parsed.and_then(|parsed| check(&program.schema, &sources, &parsed, &mut diagnostics));
+    read.filter(|_| diagnostics.is_empty()).ok_or(Mistakes { diagnostics, sources })
 }
 
 /// The keys of the files that these files import directly.

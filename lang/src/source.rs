@@ -93,7 +93,7 @@ impl SourceMap {
     }
 
     pub fn text(&self, span: Span) -> &str {
-        self.file(span.file).text.get(span.range()).unwrap_or_default()
+        self.files.get(span.file.index()).and_then(|file| file.text.get(span.range())).unwrap_or_default()
     }
 
     /// The text of `span` on one line.

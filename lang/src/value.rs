@@ -1,6 +1,6 @@
 //! Values, and the arithmetic on them that loading and play share.
 
-use crate::ids::{ItemId, Seat, StateId, TagId, TextId, ZoneId};
+use crate::ids::{EntryId, ItemId, Seat, StateId, TagId, TextId, ZoneId};
 
 /// Any single value, in 64 bits.
 ///
@@ -44,6 +44,7 @@ id_values! {
     5 TagId tag,
     6 TextId text,
     7 StateId state,
+    8 EntryId entry,
 }
 
 impl Value {

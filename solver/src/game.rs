@@ -8,6 +8,7 @@ use cardlaw_lang::program::{Card, Code, Program, Schema};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::in_force::RuleIndex;
+use crate::layers::Footprints;
 use crate::legality::Offers;
 use crate::relations::Derived;
 use crate::world::{NARROW, Storage, World};
@@ -20,6 +21,8 @@ pub struct Game {
     pub(crate) rules: RuleIndex,
     pub(crate) derived: Derived,
     pub(crate) offers: Offers,
+    pub(crate) layers: Footprints,
+    pub(crate) has_costs: bool,
     /// A node for each state, in the order of their ids. An edge's weight is its place among the transitions.
     pub(crate) phases: DiGraph<StateId, usize>,
     /// Before set-up: every card in `Input.Deck`.
@@ -46,8 +49,20 @@ impl Game {
         let (rules, derived) = (RuleIndex::new(&program), Derived::new(&program));
         let has_copies = schema.cards.values().any(Card::has_copies);
         let is_narrow = schema.items.len() <= NARROW && schema.creatable.is_empty();
-        let mut game =
-            Game { program, storage, rules, derived, offers: Offers::default(), phases, blank, has_copies, is_narrow };
+        let (layers, has_costs) = (Footprints::new(&program), code.bodies.values().any(|body| body.has_cost));
+        let mut game = Game {
+            program,
+            layers,
+            has_costs,
+            storage,
+            rules,
+            derived,
+            offers: Offers::default(),
+            phases,
+            blank,
+            has_copies,
+            is_narrow,
+        };
         if let Err(fault) = game.solve_fixed_types() {
             return Err(cardlaw_lang::Mistakes { diagnostics: vec![fault], sources: game.program.sources });
         }

@@ -15,10 +15,13 @@ pub enum Role {
     Instead,
     Before,
     After,
+    Continuous,
+    Check,
 }
 
 impl Role {
-    pub const ALL: [Role; 5] = [Role::Permit, Role::Limit, Role::Instead, Role::Before, Role::After];
+    pub const ALL: [Role; 7] =
+        [Role::Permit, Role::Limit, Role::Instead, Role::Before, Role::After, Role::Continuous, Role::Check];
 
     fn of(rule: &Rule) -> Role {
         match rule.kind {
@@ -26,6 +29,8 @@ impl Role {
             RuleKind::Trigger(Timing::Instead, _) => Role::Instead,
             RuleKind::Trigger(Timing::Before, _) => Role::Before,
             RuleKind::Trigger(Timing::After, _) => Role::After,
+            RuleKind::Continuous(_) => Role::Continuous,
+            RuleKind::Check(_) => Role::Check,
             _ => Role::Limit,
         }
     }
@@ -65,6 +70,8 @@ pub struct RuleIndex {
     printed: List<CardId, Vec<RuleId>>,
     added: List<AdditionId, Vec<RuleId>>,
     pub counters: List<OperationId, Vec<CounterId>>,
+    /// Whether a layer can give any card the text of another.
+    has_copying: bool,
 }
 
 impl RuleIndex {
@@ -74,6 +81,7 @@ impl RuleIndex {
             printed: schema.cards.ids().map(|_| Vec::new()).collect(),
             added: code.additions.ids().map(|_| Vec::new()).collect(),
             counters: schema.operations.ids().map(|_| Vec::new()).collect(),
+            has_copying: code.alters(Aspect::Face),
         };
         let mut rules: Vec<_> = code.rules.iter().skip(BuiltIn::MATCHED_BY_SOLVER.len()).collect();
         rules.sort_by_key(|(_, rule)| rule.timing().map(|_| rule.precedence));
@@ -103,12 +111,8 @@ impl RuleIndex {
     }
 
     #[inline]
-    pub fn has_text(&self, card: CardId) -> bool {
-        !self.printed[card].is_empty()
-    }
-
-    pub fn printed(&self, card: CardId) -> &[RuleId] {
-        &self.printed[card]
+    pub fn may_have_text(&self, card: CardId) -> bool {
+        self.has_copying || !self.printed[card].is_empty()
     }
 }
 
@@ -125,11 +129,16 @@ impl<'a> Scene<'a> {
         };
         shelf.game.iter().for_each(|&rule| offer(rule, Source::Game));
         for &item in world.in_play.iter().filter(|_| shelf.on_cards) {
-            self.shelved(index.printed(self.game.schema().card_of(item)), operation, role)
-                .for_each(|rule| offer(rule, Source::Card(item)));
+            self.shelved(self.printed_on(item), operation, role).for_each(|rule| offer(rule, Source::Card(item)));
         }
         for &(card, rule) in &shelf.anywhere {
-            world.copies(self.game, card).for_each(|item| offer(rule, Source::Card(item)));
+            let mimics = world
+                .in_play
+                .iter()
+                .copied()
+                .filter(|&item| index.has_copying && self.game.schema().card_of(item) != card);
+            let bearers = world.copies(self.game, card).chain(mimics).filter(|&item| self.text_of(item) == Some(card));
+            bearers.for_each(|item| offer(rule, Source::Card(item)));
         }
         for added in world.added.iter().filter(|_| shelf.added) {
             self.shelved(&index.added[added.addition], operation, role)
@@ -137,10 +146,16 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// The rules that a card now has, but for those that apply anywhere.
+    #[inline]
+    pub fn printed_on(self, item: ItemId) -> &'a [RuleId] {
+        self.text_of(item).map_or(&[], |card| &self.game.rules.printed[card])
+    }
+
     /// Visits the rules that a card out of play has about itself.
     #[inline]
     pub fn about_itself(self, item: ItemId, operation: OperationId, role: Role, visit: impl FnMut(Instance)) {
-        let printed = self.game.rules.printed(self.game.schema().card_of(item));
+        let printed = self.printed_on(item);
         if !printed.is_empty() && !self.world.is_in_play(self.game, item) {
             let own = self
                 .shelved(printed, operation, role)
@@ -188,15 +203,20 @@ impl Eval<'_> {
         let Scene { game, world, .. } = self.scene;
         let (this, owner) = match instance.source {
             Source::Game => (Value::EMPTY, Value::EMPTY),
-            Source::Card(item) if game.code().rules[instance.rule].timing().is_some() => {
-                (item.into(), world.last_controller(item).into())
+            Source::Card(item) => {
+                let last = world.last_controller(item).filter(|_| game.code().rules[instance.rule].timing().is_some());
+                (item.into(), self.scene.controller(item).or(last).into())
             }
-            Source::Card(item) => (item.into(), world.controller(game, item).into()),
             Source::Added(serial) => {
                 let Some(added) = world.added(serial) else { return };
                 (self.locals, self.lists) = (&added.kept.locals, &added.kept.lists);
                 (added.this, added.owner)
             }
+        };
+        self.wording = match instance.source {
+            Source::Added(serial) => world.added(serial).map_or(&[], |added| &added.kept.wording),
+            Source::Card(_) => self.scene.wording(this),
+            Source::Game => &[],
         };
         self.set(Register::THIS, this);
         self.set(Register::OWNER, owner);

@@ -10,6 +10,7 @@ mod chance;
 mod eval;
 mod game;
 mod in_force;
+mod layers;
 mod legality;
 mod lints;
 mod log;

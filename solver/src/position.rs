@@ -86,8 +86,8 @@ impl Position {
     pub(crate) fn with_machine(&mut self, solver: &mut Solver, work: impl FnOnce(&mut Machine)) {
         let (Position { game, state, moves, log }, meter) = (self, &Meter::default());
         solver.lend_helper(meter);
-        let mut machine =
-            Machine { game, state, solver, log: log.as_mut(), moves, meter, steps: 0, suspects: Vec::new() };
+        let mut machine = Machine::new(game, state, solver, moves, meter);
+        machine.log = log.as_mut();
         work(&mut machine);
         machine.collect_fault();
         machine.solver.recall_helper(meter);
@@ -122,7 +122,7 @@ impl Position {
     }
 
     pub(crate) fn scene<'a>(&'a self, meter: &'a Meter) -> Scene<'a> {
-        Scene { game: &self.game, world: &self.state.world, meter }
+        Scene { game: &self.game, world: &self.state.world, meter, partial: None }
     }
 
     pub fn game(&self) -> &Arc<Game> {

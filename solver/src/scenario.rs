@@ -13,6 +13,7 @@ use crate::eval::Meter;
 use crate::game::Game;
 use crate::legality::Solver;
 use crate::position::{Position, Setup, Status};
+use crate::run::Lack;
 use crate::why::Explanation;
 
 /// The position where a scenario ends, or the first of its lines that fails.
@@ -115,8 +116,15 @@ impl Runner<'_> {
         let examine = |action: Action| {
             let examination = self.solver.examine(position.scene(&meter), &position.state, action);
             let (_, built_in, unpermitted, _) = examination.distance(code);
-            let mut in_the_way = examination.blockers().chain(examination.unmet_preferences().map(|(found, _)| found));
-            (built_in, unpermitted, !in_the_way.any(|found| code.rules[found.instance.rule].names.contains(&name)))
+            let in_the_way = examination.blockers().chain(examination.unmet_preferences().map(|(found, _)| found));
+            let in_cost = examination.chain.last().and_then(|last| position.scene(&meter).shortfall(last)).and_then(
+                |shortfall| match shortfall.lack {
+                    Lack::Blocked(_, rule) | Lack::Candidates(Some(rule)) => Some(rule),
+                    _ => None,
+                },
+            );
+            let mut rules = in_the_way.map(|found| found.instance).chain(in_cost);
+            (built_in, unpermitted, !rules.any(|instance| code.rules[instance.rule].names.contains(&name)))
         };
         Ok(position.readings(written)?.into_iter().map(examine).min().is_some_and(|(.., is_missing)| !is_missing))
     }

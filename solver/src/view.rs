@@ -9,6 +9,7 @@ use crate::eval::Meter;
 use crate::position::Position;
 use crate::run::Task;
 use crate::words::Reader;
+use crate::world::StackEntry;
 
 /// A property's name and value.
 pub type Stat = (String, String);
@@ -21,6 +22,8 @@ pub struct TableView {
     /// The shared ones.
     pub zones: Vec<ZoneView>,
     pub seats: Vec<SeatView>,
+    /// From the top down, each with its targets.
+    pub stack: Vec<String>,
     /// The named rules that effects have added.
     pub added_rules: Vec<String>,
     /// What the deciding player is being asked, inside an effect.
@@ -87,6 +90,7 @@ impl Position {
             stats: reader.stats(Holder::State, Value::EMPTY),
             zones: reader.zones(None),
             seats: world.seats().map(seat_view).collect(),
+            stack: world.stack().map(|entry| reader.entry(entry)).collect(),
             added_rules: names.map(|name| schema.rule_names.name(name).to_owned()).collect(),
             prompt: reader.prompt().filter(|_| is_asked),
             prompt_context: reader.asker_text().filter(|_| is_asked),
@@ -121,14 +125,21 @@ impl Position {
 }
 
 impl Reader<'_> {
-    fn stored(self, id: PropertyId, holder: Value) -> Vec<Value> {
-        let (game, world) = (&*self.position.game, &self.position.state.world);
-        let is_list = game.schema().properties[id].ty.list;
-        if is_list { world.list_property(game, id, holder).to_vec() } else { vec![world.property(game, id, holder)] }
+    /// As the layers leave it.
+    fn current(self, id: PropertyId, holder: Value) -> Vec<Value> {
+        self.position.scene(&Meter::default()).aspect(Aspect::Property(id), holder).into_vec()
+    }
+
+    fn entry(self, entry: &StackEntry) -> String {
+        let targets: Vec<Value> = entry.aims.iter().map(|aim| aim.target).filter(|target| !target.is_empty()).collect();
+        let aimed = (!targets.is_empty()).then(|| format!(", aimed at {}", self.names(&targets, Sort::Any)));
+        self.name(entry.id.into(), Sort::Entry) + &aimed.unwrap_or_default()
     }
 
     fn may_read(self, id: PropertyId, holder: Value) -> bool {
-        self.position.game.code().assigned[id]
+        let (meter, game) = (Meter::default(), &self.position.game);
+        let is_altered = || self.position.scene(&meter).altered(Aspect::Property(id), holder).is_some();
+        (game.code().assigned[id] && game.code().formulas[id].is_none() || is_altered())
             && self.is_among(self.position.state.readers(&self.position.game, id, holder))
     }
 
@@ -154,7 +165,7 @@ impl Reader<'_> {
             }
             _ => values.iter().any(|value| !value.is_empty()),
         };
-        ids.map(|id| (id, self.stored(id, holder)))
+        ids.map(|id| (id, self.current(id, holder)))
             .filter(is_telling)
             .map(|(id, values)| self.stat(id, &values))
             .collect()
@@ -193,27 +204,38 @@ impl Reader<'_> {
             matches!(schema.properties[id].holder, Holder::Item(_)) && is_seen && self.may_read(id, item.into())
         });
         let given = |values: &[Value]| values.iter().copied().filter(|value| !value.is_empty()).collect::<Vec<_>>();
-        let changed = ids
-            .map(|id| (id, self.stored(id, item.into())))
-            .filter(|(id, now)| given(now) != given(schema.printed_value(schema.card_of(item), *id)));
-        CardView {
-            name: schema.item_name(item).to_owned(),
-            changes: changed.map(|(id, now)| self.stat(id, &now)).collect(),
-            is_seen,
-            depth,
+        let meter = Meter::default();
+        let (scene, card) = (self.position.scene(&meter), Value::from(item));
+        let is_changed = |(id, now): &(PropertyId, Vec<Value>)| match schema.properties[*id].computed {
+            true => now[..] != scene.unlayered(Aspect::Property(*id), card)[..],
+            false => {
+                *id != PropertyId::DESCRIPTION && given(now) != given(schema.printed_value(schema.card_of(item), *id))
+            }
+        };
+        let mut changes: Vec<Stat> = ids
+            .map(|id| (id, self.current(id, card)))
+            .filter(is_changed)
+            .map(|(id, now)| self.stat(id, &now))
+            .collect();
+        for aspect in [Aspect::Types, Aspect::Controller, Aspect::Rules, Aspect::Wording] {
+            let altered =
+                scene.altered(aspect, card).filter(|now| is_seen && now[..] != scene.unlayered(aspect, card)[..]);
+            changes.extend(altered.map(|now| (self.aspect_name(aspect).to_owned(), self.aspect_words(aspect, now))));
         }
+        CardView { name: schema.item_name(item).to_owned(), changes, is_seen, depth }
     }
 
     /// The open question: "pick up to 3 Parts from P2's PlayArea (2 of 3), for Angry Mob".
     pub fn prompt(self) -> Option<String> {
         let (game, state, meter) = (&self.position.game, &self.position.state, Meter::default());
-        state.question.as_ref()?;
+        if let Some(prompt) = &state.question.as_ref()?.prompt {
+            return Some(prompt.clone());
+        }
         let Some(frame) = state.asker() else {
             let Some(Task::Operation(operation)) = state.tasks.last() else { return None };
-            return Some(format!(
-                "pick a place for {}",
-                self.name(operation.chain.last()?.arguments[parameter::CARD], Sort::Any)
-            ));
+            let action = operation.chain.last()?;
+            let what = if action.operation == OperationId::MOVE { "a place for" } else { "an effect of" };
+            return Some(format!("pick {what} {}", self.name(action.arguments[parameter::CARD], Sort::Any)));
         };
         let (step, _) = &game.code().bodies[frame.body].steps[frame.step];
         let written = match step {

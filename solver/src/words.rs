@@ -11,6 +11,7 @@ use crate::action::Action;
 use crate::eval::{Eval, Scene};
 use crate::game::Game;
 use crate::position::Position;
+use crate::run::State;
 use crate::secrets::Sight;
 
 /// `LeftArm` and `left-arm` both give `left` and `arm`.
@@ -99,7 +100,7 @@ impl Game {
                         ("Source", _) => "from ",
                         _ if rest.is_empty() => "",
                         (_, Sort::Zone) => "to ",
-                        (_, Sort::Player | Sort::Item(_)) => "on ",
+                        (_, Sort::Player | Sort::Item(_) | Sort::Entry) => "on ",
                         _ => "with ",
                     };
                     rest.push(format!("{joiner}{}", argument(at)));
@@ -123,6 +124,22 @@ impl Eval<'_> {
             };
             if part.ty.list { list(self.collect(part).into_iter().map(name), "and") } else { name(self.value(part)) }
         })
+    }
+}
+
+impl State {
+    /// "P1's Trap", "P2's Cast (Oak Bear)". The stack is public, but a card that lies hidden is left unnamed.
+    pub fn entry_words(&self, game: &Game, entry: Value) -> String {
+        let (schema, Some(entry)) = (game.schema(), self.world.entry(entry)) else {
+            return "an entry that has left the stack".to_owned();
+        };
+        let (name, card) = (
+            schema.show(entry.name, Sort::Text),
+            entry.card.item().filter(|&card| self.witnesses(game, card) == Seats::ALL),
+        );
+        let card =
+            card.map(|card| schema.item_name(card)).filter(|card| *card != name).map(|card| format!(" ({card})"));
+        format!("{}'s {name}{}", schema.show(entry.originator(), Sort::Player), card.unwrap_or_default())
     }
 }
 
@@ -150,9 +167,32 @@ impl<'a> Reader<'a> {
         let game = &self.position.game;
         match value.zone() {
             Some(zone) => game.zone_words(zone),
+            None if value.entry().is_some() => self.position.state.entry_words(game, value),
             None if value.text().is_some() && sort != Sort::ZoneName => game.schema().spell(value, sort),
             None if self.sees(value) => game.schema().show(value, sort),
             None => "a hidden card".to_owned(),
+        }
+    }
+
+    pub fn aspect_name(self, aspect: Aspect) -> &'a str {
+        match aspect {
+            Aspect::Property(id) => &self.position.game.schema().properties[id].name,
+            Aspect::Types => "Type",
+            Aspect::Controller => "Controller",
+            Aspect::Face => "Copy of",
+            Aspect::Rules => "Rules",
+            Aspect::Wording => "Text",
+        }
+    }
+
+    pub fn aspect_words(self, aspect: Aspect, values: &[Value]) -> String {
+        let change =
+            |pair: &[Value]| format!("{} for {}", self.name(pair[1], Sort::Any), self.name(pair[0], Sort::Any));
+        match aspect {
+            Aspect::Property(id) => self.names(values, self.position.game.schema().properties[id].ty.sort),
+            Aspect::Rules => "lost".to_owned(),
+            Aspect::Wording => format!("reads {}", list(values.chunks(2).map(change), "and")),
+            _ => self.names(values, Sort::Any),
         }
     }
 
@@ -177,7 +217,10 @@ impl Position {
             let place = self.telling_apart(action, at).map(|(zone, copy)| {
                 format!(" in {}{}", zone_words(zone), copy.map(|copy| format!(" #{copy}")).unwrap_or_default())
             });
-            value.zone().map_or_else(|| schema.show(value, sort), zone_words) + &place.unwrap_or_default()
+            match self.stack_place(value) {
+                Some(place) => format!("{} #{place}", self.state.entry_words(game, value)),
+                None => value.zone().map_or_else(|| schema.show(value, sort), zone_words) + &place.unwrap_or_default(),
+            }
         })
     }
 }

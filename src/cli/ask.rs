@@ -84,7 +84,8 @@ pub fn query(arguments: &PositionArgs, condition: &str, out: &mut Output) -> Out
     let spell = |(name, &value): (&Parameter, &Value)| {
         let copy = value.item().filter(|&item| schema.cards[schema.card_of(item)].has_copies());
         let place = copy.map(|copy| format!(" in {}", schema.zone_path(position.inner.location(copy))));
-        format!("{} = {}{}", name.name, schema.spell(value, name.sort), place.unwrap_or_default())
+        let spelt = position.inner.entry_text(value).unwrap_or_else(|| schema.spell(value, name.sort));
+        format!("{} = {spelt}{}", name.name, place.unwrap_or_default())
     };
     let bindings: Vec<_> = rows.iter().filter(|_| !names.is_empty()).map(binding).collect();
     out.answer(&json!({ "holds": !rows.is_empty(), "bindings": bindings }), || match bindings.is_empty() {

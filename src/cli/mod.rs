@@ -50,13 +50,13 @@ enum Command {
     Play(play::PlayArgs),
     /// List the legal moves of a position, or say why there are none
     Legal(PositionArgs),
-    /// Say why a move is illegal, or legal
+    /// Say why a move is illegal, or legal, or how a value comes about
     Why {
         #[command(flatten)]
         position: PositionArgs,
         #[command(flatten)]
         asker: AskerArgs,
-        /// Such as 'Play(P1, "Bolts", P1.PlayArea.Bench)' or 'play bolts'
+        /// Such as 'Play(P1, "Bolts", P1.PlayArea.Bench)' or 'play bolts', or a value such as '"Bear".Power'
         #[arg(value_name = "MOVE", required_unless_present = "load")]
         action: Option<String>,
     },

@@ -31,6 +31,8 @@ impl Checker<'_> {
             properties.ids().map(|id| (PropertyId::SCORE..=PropertyId::HAS_LOST).contains(&id)).collect();
 
         self.code.bodies.push(Body::default());
+        self.code.layered = properties.ids().map(|_| false).collect();
+        self.code.options = self.schema.cards.ids().map(|_| Vec::new()).collect();
 
         let span = Span::default();
         for which in BuiltIn::MATCHED_BY_SOLVER {
@@ -50,6 +52,11 @@ impl Checker<'_> {
         let rule = self.built_in(BuiltIn::NoSuchTransition, OperationId::TRANSITION, vec![to_end, undeclared]);
         self.code.rules[rule].cause = Some(Cause::Choice);
 
+        if let Some(operation) = self.schema.use_operation {
+            let has_option =
+                argument(parameter::CARD, Type::ITEM).test(Binary::HasOption, argument(parameter::EFFECT, Type::TEXT));
+            self.built_in(BuiltIn::NoSuchOption, operation, vec![has_option.negated()]);
+        }
         for (operation, parameters) in self.schema.operations.iter().filter(|(operation, _)| !operation.is_built_in()) {
             for (position, parameter) in parameters.iter().enumerate() {
                 let value = argument(position, parameter.sort.one());
@@ -71,6 +78,7 @@ impl Checker<'_> {
             because: None,
             home: Home::BuiltIn(which),
             precedence: 0,
+            is_first: false,
             span: Span::default(),
         })
     }

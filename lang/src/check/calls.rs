@@ -46,10 +46,13 @@ impl Checker<'_> {
         arguments: &[Option<&ast::Expr>],
         span: Span,
     ) -> Option<Call> {
-        let mut call = Call { operation, arguments: Vec::new(), repetition: Repetition::Once, result: None };
+        let mut call = Call::new(operation, Vec::new());
         for (parameter, argument) in self.schema.operations[operation].iter().zip(arguments) {
             match argument {
-                Some(argument) => self.add_argument(&mut call, argument, parameter.sort),
+                Some(argument) => {
+                    self.check_label(operation, call.arguments.len(), argument);
+                    self.add_argument(&mut call, argument, parameter.sort)
+                }
                 None => call.arguments.push(Expr::register(Register::ACTOR, Type::PLAYER, span)),
             }
         }
@@ -98,14 +101,19 @@ impl Checker<'_> {
             return None;
         };
         let operation = self.operation(name)?;
-        if operation.belongs_to_effects() {
+        if operation.belongs_to_effects() || self.schema.stack.is_some_and(|[push, ..]| push == operation) {
             let message = format!("`{}` cannot be run by name", name.text);
-            self.error(name.span, message, "it comes about through `picks`, `find` or `option for`");
+            self.error(name.span, message, "it comes about through `picks`, `find`, `option for` or `on the stack:`");
             return None;
         }
         let parameters = &self.schema.operations[operation];
+        let no_label = ast::Expr { kind: Ast::Empty, span: call.span };
+        let omits_label = Some(operation) == self.schema.use_operation
+            && arguments.last().and_then(as_text).is_none_or(|text| self.schema.cards.find(&text.text).is_some())
+            && arguments.len() < parameters.len();
+        let arguments: Vec<&ast::Expr> = arguments.iter().chain(omits_label.then_some(&no_label)).collect();
         let implied = (arguments.len() + 1 == parameters.len()).then_some(None);
-        let arguments: Vec<Option<&ast::Expr>> = implied.into_iter().chain(arguments.iter().map(Some)).collect();
+        let arguments: Vec<Option<&ast::Expr>> = implied.into_iter().chain(arguments.into_iter().map(Some)).collect();
         self.has_arguments(name, parameters, arguments.len(), call.span)
             .then(|| self.call(operation, &arguments, call.span))?
     }
@@ -142,8 +150,7 @@ impl Checker<'_> {
     ) -> Step {
         let nothing = Expr::constant(Value::EMPTY, Type::ANY, span);
         let actor = Expr::register(Register::ACTOR, Type::PLAYER, span);
-        let mut call =
-            Call { operation: OperationId::MOVE, arguments: vec![actor], repetition: Repetition::Once, result: None };
+        let mut call = Call::new(OperationId::MOVE, vec![actor]);
         let source = from.map(|from| self.expect(from, Type::ZONE));
         let new_name = cards
             .as_name()
@@ -188,7 +195,7 @@ impl Checker<'_> {
         let arguments = vec![actor, nothing.clone(), nothing.clone(), nothing, zone];
         let repetition =
             Repetition::Create(self.schema.creatable.iter().position(|&known| Some(known) == card)?, times);
-        Some(Step::Perform(Call { operation: OperationId::MOVE, arguments, repetition, result }))
+        Some(Step::Perform(Call { repetition, result, ..Call::new(OperationId::MOVE, arguments) }))
     }
 
     pub(super) fn phrase(&mut self, parts: &[PhrasePart], span: Span) -> Option<Step> {
@@ -196,11 +203,31 @@ impl Checker<'_> {
             Some((phrase.operation, read(&phrase.slots, parts, self.schema.operations[phrase.operation].len())?))
         };
         let Some((operation, reading)) = self.operations.phrases.iter().find_map(reads) else {
-            self.unknown_phrase(parts, span);
-            return None;
+            return match parts {
+                [rest @ .., PhrasePart::Word(last)] if last.text == "again" && !rest.is_empty() => {
+                    self.phrase(rest, span).map(|step| self.again(step, span))
+                }
+                [PhrasePart::Word(word), PhrasePart::Value(card)] if word.text == "renew" => {
+                    Some(Step::Renew(self.expect(card, Type::ITEM)))
+                }
+                _ => {
+                    self.unknown_phrase(parts, span);
+                    None
+                }
+            };
         };
         let call = self.call(operation, &reading.arguments, span);
         self.finish_call(call, reading.times, reading.result.as_ref())
+    }
+
+    pub(super) fn again(&mut self, mut step: Step, span: Span) -> Step {
+        if !self.effect().is_replacement {
+            self.error(span, "`again` lets a replacement meet its own result, and this is in none", "remove the word");
+        }
+        if let Step::Perform(call) = &mut step {
+            call.again = true;
+        }
+        step
     }
 
     fn unknown_phrase(&mut self, parts: &[PhrasePart], span: Span) {
@@ -233,6 +260,9 @@ impl Checker<'_> {
             }
             _ if words.ends_with(&["at", "bottom"]) => "the bottom is `at depth 1.0`".to_owned(),
             (None, Some((_, example))) => format!("did you mean a sentence like `{example}`"),
+            _ if matches!(words[..], ["copies"] | ["loses", "its", "rules"]) => {
+                "it belongs in a layer, under `continuously:`".to_owned()
+            }
             _ if words == ["break"] => "did you mean `leave loop.`?".to_owned(),
             _ if words.starts_with(&["go", "to"]) => "did you mean `transition to STATE.`?".to_owned(),
             _ => "an operation gets a sentence of its own with `written \"discard {Card}\"`".to_owned(),

@@ -35,6 +35,9 @@ impl Checker<'_> {
             let tag = self.expect(other, Sort::Tag(Some(TagSetId::TYPES)).one());
             return item.clone().test(Binary::HasType, tag);
         }
+        if matches!(subject.kind, ExprKind::Former(..)) && subject.ty == Sort::Tag(Some(TagSetId::TYPES)).many() {
+            return self.expect(other, subject.ty.sort.one()).test(Binary::IsAmong, subject);
+        }
         if let Some(test) = self.names_card(&subject, other) {
             return test;
         }
@@ -183,7 +186,7 @@ impl Checker<'_> {
             (_, Some(tag)) if subject.ty == Type::ZONE => subject.unary(Unary::HasZoneType(tag), Type::BOOLEAN),
             (_, Some(tag)) => self
                 .coerce(subject, Type::ITEM)
-                .test(Binary::HasType, Expr::constant(tag, Sort::Tag(Some(set)).one(), name.span)),
+                .test(Binary::HasType, self.rewordable(Expr::constant(tag, Sort::Tag(Some(set)).one(), name.span))),
             (Some(sort), None) => self.mismatch(&subject, sort.one()),
             (None, None) => {
                 let tags = schema.tag_sets[set].iter().map(|&tag| schema.tags.name(tag));

@@ -30,7 +30,10 @@ impl Checker<'_> {
         }
         self.effects(header.children());
         let (steps, returns) = (std::mem::take(&mut self.effect().steps), self.effect().returns.is_some());
+        let has = |wanted: fn(&Step) -> bool| steps.iter().any(|(step, _)| wanted(step));
         self.code.bodies.push(Body {
+            has_cost: has(|step| matches!(step, Step::OpenCost)),
+            pushes: has(|step| matches!(step, Step::Push { .. })),
             steps,
             locals: self.scope.locals,
             lists: self.scope.lists,
@@ -58,7 +61,7 @@ impl Checker<'_> {
         let here = steps.len();
         match &mut steps[step].0 {
             Step::Jump(target) | Step::JumpUnless(_, target) => *target = here,
-            Step::CountDown { exit, .. } | Step::Next { exit, .. } => *exit = here,
+            Step::CountDown { exit, .. } | Step::Next { exit, .. } | Step::Push { exit, .. } => *exit = here,
             _ => {}
         }
     }
@@ -134,7 +137,14 @@ impl Checker<'_> {
             Kind::Let { name, value } => self.let_be(name, value),
             Kind::Assign(assignment) => self.assignment(assignment).map(Step::Assign),
             Kind::Bare(call) => self.call_by_name(call, None),
+            Kind::Phrase(parts) if self.effect().in_layer => self.layer_phrase(parts, span),
             Kind::Phrase(parts) => self.phrase(parts, span),
+            Kind::Reads { card, new, old } if self.effect().in_layer => Some(self.text_change(card, new, old)),
+            Kind::Again(call) => self.call_by_name(call, None).map(|step| self.again(step, span)),
+            Kind::Cost => return self.cost(sentence),
+            Kind::OnTheStack => return self.on_the_stack(sentence),
+            Kind::Resolve(entry) => self.resolve(entry),
+            Kind::Cancel(entry) => self.cancel(entry),
             Kind::Move { cards, from, to, depth, reason } => {
                 Some(self.move_sentence(cards, from.as_ref(), to, depth.as_ref(), reason.as_ref(), span))
             }
@@ -145,8 +155,8 @@ impl Checker<'_> {
             }
             Kind::Shuffle(zone) => self.call(OperationId::SHUFFLE, &[None, Some(zone)], span).map(Step::Perform),
             Kind::Deal { count, from, first } => self.deal(count, from, first.as_ref(), span),
-            Kind::Pick { player, amount, selection, prompt } => {
-                self.pick(player, amount, selection, prompt.as_ref(), span)
+            Kind::Pick { player, is_target, amount, selection, prompt } => {
+                self.pick(player, amount, selection, prompt.as_ref(), *is_target, span)
             }
             Kind::Find(selection) => self.find(selection),
             Kind::Take { revealer, count, name, from } => {
@@ -230,7 +240,12 @@ impl Checker<'_> {
             && let Some(name) = target.as_name()
         {
             self.bind(&name, value.ty);
-        } else if place.ty.list && change.is_some() && !value.ty.list && value.ty != Type::ZONE {
+        } else if place.ty.list
+            && (change.is_some() || place.as_unary(Unary::Types).is_some())
+            && (change.is_some() || value.ty != Type::ANY)
+            && !value.ty.list
+            && value.ty != Type::ZONE
+        {
             let element = self.coerce(value, place.ty.sort.one());
             value = Expr { span: element.span, ty: place.ty, kind: ExprKind::List(vec![element]) };
         } else {
@@ -239,7 +254,8 @@ impl Checker<'_> {
         if change.is_some() && !place.ty.list && !matches!(place.ty, Type::NUMBER | Type::DECIMAL | Type::BROKEN) {
             self.mismatch(&place, Type::NUMBER);
         }
-        let target = self.target(place)?;
+        let in_layer = self.scope.effect.as_ref().is_some_and(|effect| effect.in_layer);
+        let target = if in_layer { self.layer_target(place) } else { self.target(place) }?;
         if let Target::Property(property, _) = target {
             self.code.assigned[property] = true;
         }
@@ -276,9 +292,12 @@ impl Checker<'_> {
                 "it is computed: change what its formula reads, or declare it with `=` in place of `is`"
             }
             ExprKind::Global(Global::Phase) => "write `transition to STATE.`, or `given state STATE.` in a scenario",
-            ExprKind::Global(Global::DecidingPlayer) => "assign `ActivePlayer`, or let that player pick",
+            ExprKind::Global(Global::DecidingPlayer) => return Some(Target::DecidingPlayer),
             ExprKind::Unary(Unary::Location | Unary::ZoneOwner, _) => "write `move Card to ZONE.`",
-            ExprKind::Unary(Unary::Types, _) => "types follow from facts: `if CONDITION then Card.Type is Name.`",
+            ExprKind::Unary(Unary::Controller, _) => "move the card, or change its controller in a layer",
+            ExprKind::Unary(Unary::Types, _) => {
+                "types follow from facts, as in `if CONDITION then Card.Type is Name.`, or change in a layer"
+            }
             _ => "only a stored property, `ActivePlayer`, or a name bound by the effect can be assigned",
         };
         self.error(span, format!("`{text}` cannot be assigned"), help);

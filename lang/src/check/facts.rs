@@ -131,7 +131,7 @@ impl Checker<'_> {
     }
 
     /// A tag or state that is free and appears once is almost surely a misspelt one.
-    fn report_lone_names(&mut self, head: &[Register]) {
+    pub(super) fn report_lone_names(&mut self, head: &[Register]) {
         for binding in self.scope.bindings.clone() {
             let is_lone = binding.origin == Origin::Free && binding.read_at.is_none() && binding.name != "_";
             let names_value = matches!(binding.ty.sort, Sort::Tag(_) | Sort::State | Sort::ZoneName)

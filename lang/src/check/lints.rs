@@ -38,6 +38,7 @@ fn ends_by_effect(code: &Code) -> bool {
 fn raised(schema: &Schema, code: &Code) -> Vec<OperationId> {
     let mut raised = code.offered();
     raised.push(OperationId::TRANSITION);
+    raised.extend(schema.use_operation.map(|_| OperationId::PICK));
     raised.extend(schema.zone_kinds.values().any(|kind| kind.has_sub_zones).then_some(OperationId::PICK));
     for step in code.steps() {
         match step {
@@ -47,6 +48,7 @@ fn raised(schema: &Schema, code: &Code) -> Vec<OperationId> {
                 raised.extend([OperationId::PICK].into_iter().chain(pick.up_to.then_some(OperationId::DONE)))
             }
             Step::Find(_) => raised.push(OperationId::FIND),
+            Step::Push { .. } => raised.extend(schema.stack.into_iter().flatten()),
             Step::Offer(_) => raised.extend([OperationId::ACCEPT, OperationId::DECLINE]),
             _ => {}
         }
@@ -105,7 +107,8 @@ impl Lints<'_> {
         let refuse = |operation: OperationId| {
             let parameter = operations[operation]
                 .iter()
-                .find(|parameter| !parameter.is_finite() || parameter.sort == Sort::Decimal)?;
+                .find(|parameter| !parameter.is_finite() || parameter.sort == Sort::Decimal)
+                .filter(|_| Some(operation) != self.schema.use_operation)?;
             let message = format!(
                 "players are permitted `{}`, but there is no end to the values of its `{}`",
                 operations.name(operation),

@@ -17,7 +17,10 @@ fn shows(step: &Step) -> bool {
     match step {
         Step::Assign(assignment) => !matches!(assignment.target, Target::Variable(_)),
         Step::Show { to_all, .. } => *to_all,
-        _ => matches!(step, Step::Perform(_) | Step::Deal(_) | Step::AddRule(_) | Step::RemoveRule(_)),
+        _ => matches!(
+            step,
+            Step::Push { .. } | Step::Perform(_) | Step::Deal(_) | Step::AddRule(_) | Step::RemoveRule(_)
+        ),
     }
 }
 
@@ -112,7 +115,7 @@ impl Checker<'_> {
     fn at_once(&mut self, sentence: &Sentence, each: (&Name, usize, Type)) {
         let (block, span, list) = (sentence.children(), sentence.span, self.scope.new_list());
         let is_else = |sentence: &&Sentence| matches!(sentence.kind, Kind::Else(_));
-        let last = block.iter().rposition(|sentence| asks(sentence));
+        let last = block.iter().rposition(asks);
         let last = last.and_then(|last| block[..=last].iter().rposition(|sentence| !is_else(&sentence)));
         let end = last.map_or(0, |last| last + 1 + block[last + 1..].iter().take_while(is_else).count());
         // Of a last `option for`, only the asking comes first.

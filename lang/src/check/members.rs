@@ -4,6 +4,7 @@ use super::Checker;
 use super::compare::ordered_set;
 use super::scope::OnCard;
 use super::searches::SEARCHES;
+use super::stack::ENTRY_MEMBERS;
 use crate::english::suggest;
 use crate::ids::*;
 use crate::program::*;
@@ -13,7 +14,7 @@ use crate::value::Value;
 
 pub const STATE_MEMBERS: &[&str] = &["General", "GameState", "History"];
 pub const PLAYER_MEMBERS: &[&str] = &["Next", "Previous", "Team"];
-pub const ITEM_MEMBERS: &[&str] = &["Type", "Location", "Controller"];
+pub const ITEM_MEMBERS: &[&str] = &["Type", "Location", "Controller", "Former"];
 pub const ZONE_MEMBERS: &[&str] = &["Name", "Owner", "Count", "Top", "Bottom", "Contents"];
 const LIST_MEMBERS: &[&str] = &["Count", "Top", "Bottom", "Contents"];
 /// The names of a dotted path, if that is all that `value` is.
@@ -55,6 +56,11 @@ impl Checker<'_> {
             }
             (["State", "General"], _) => self.outermost_zone(None, false, name),
             (["State"], _) => self.state_member(name, span),
+            _ if let Ast::Member(card, former) = &subject.kind
+                && former.text == "Former" =>
+            {
+                self.former(card, name)
+            }
             _ if matches!(subject.kind, Ast::Everyone) => self.outermost_zone(None, true, name),
             _ => {
                 let is_plain = matches!(subject.kind, Ast::Name(_) | Ast::Text(_));
@@ -92,6 +98,7 @@ impl Checker<'_> {
                 with(PLAYER_MEMBERS, zones.chain(properties(|holder| holder == Holder::Player)).collect())
             }
             Type::DECIMAL => vec!["Floor"],
+            Type::ENTRY => ENTRY_MEMBERS.iter().map(|(name, ..)| *name).collect(),
             _ if ordered_set(ty).is_some() => vec!["Label", "Position"],
             _ if ty.is_item() => with(ITEM_MEMBERS, properties(|holder| matches!(holder, Holder::Item(_))).collect()),
             _ => Vec::new(),
@@ -105,6 +112,18 @@ impl Checker<'_> {
         }
         if let Some(property) = schema.properties.find(&format!("State.{}", name.text)) {
             return self.property(property, Expr::constant(Value::EMPTY, Type::ANY, span));
+        }
+        match &*name.text {
+            "Stack" if schema.stack.is_some() => return Expr::global(Global::Stack, Sort::Entry.many(), span),
+            "Stack" => {
+                return self.error(
+                    span,
+                    "this game puts nothing on the stack",
+                    "`on the stack:` does, in an operation or a trigger",
+                );
+            }
+            "Source" => return Expr::global(Global::Source, Type::ITEM, span),
+            _ => {}
         }
         let own = schema
             .properties
@@ -208,6 +227,11 @@ impl Checker<'_> {
             (Type::ZONE, tag, None, _) if let Some(set) = self.tag_of_zones(tag) => {
                 subject.unary(Unary::ZoneTag, Sort::Tag(Some(set)).one())
             }
+            (Type::ENTRY, member, ..)
+                if let Some(&(_, part, ty)) = ENTRY_MEMBERS.iter().find(|(own, ..)| *own == member) =>
+            {
+                subject.unary(Unary::OfEntry(part), ty)
+            }
             (Type::ZONE, "Name", ..) => subject.unary(Unary::ZoneName, Sort::ZoneName.one()),
             (Type::ZONE, "Owner", ..) => subject.unary(Unary::ZoneOwner, Type::PLAYER),
             (_, "Contents", ..) if is_list => self.as_list(subject),
@@ -242,21 +266,49 @@ impl Checker<'_> {
         self.no_member(&described, name, help)
     }
 
+    pub(super) fn controller(&self, card: Expr) -> Expr {
+        match self.schema.layers.is_empty() {
+            true => card.unary(Unary::Location, Type::ZONE).unary(Unary::ZoneOwner, Type::PLAYER),
+            false => card.unary(Unary::Controller, Type::PLAYER),
+        }
+    }
+
     fn item_member(&mut self, item: Expr, name: &Name) -> Expr {
-        let in_own_event = matches!(self.scope.on_card, OnCard::Event(_)) && item.as_register() == Some(Register::THIS);
-        let controller = |item: Expr| match in_own_event {
-            true => Expr::register(Register::OWNER, Type::PLAYER, item.span),
-            false => item.unary(Unary::Location, Type::ZONE).unary(Unary::ZoneOwner, Type::PLAYER),
-        };
+        let in_layer = self.scope.effect.as_ref().is_some_and(|effect| effect.in_layer);
+        let in_own_event =
+            matches!(self.scope.on_card, OnCard::Event(_)) && !in_layer && self.sources.text(item.span) == "this";
+        let last_controller = in_own_event.then(|| Expr::register(Register::OWNER, Type::PLAYER, item.span));
         match &*name.text {
             "Type" => item.unary(Unary::Types, Sort::Tag(Some(TagSetId::TYPES)).many()),
             "Location" => item.unary(Unary::Location, Type::ZONE),
-            "Controller" => controller(item),
+            "Controller" => last_controller.unwrap_or_else(|| self.controller(item)),
             "Owner" => {
-                self.property(PropertyId::OWNER, item.clone()).binary(Binary::OrElse, controller(item), Type::PLAYER)
+                // A layer that changes control leaves the card where it lies, and so leaves its owner.
+                let by_zone = item.clone().unary(Unary::Location, Type::ZONE).unary(Unary::ZoneOwner, Type::PLAYER);
+                let fallback = last_controller.filter(|_| self.schema.layers.is_empty()).unwrap_or(by_zone);
+                self.property(PropertyId::OWNER, item).binary(Binary::OrElse, fallback, Type::PLAYER)
             }
+            "Former" => self.error(name.span, "`Former` needs a member after it", "as in `Card.Former.Controller`"),
             _ => self.item_property(item, name),
         }
+    }
+
+    /// `Card.Former.Member`.
+    fn former(&mut self, card: &ast::Expr, name: &Name) -> Expr {
+        let card = self.expect(card, Type::ITEM);
+        if card.ty.is_broken() {
+            return card;
+        }
+        let member = self.item_member(
+            Expr::register(Register(0), if card.ty.is_item() { card.ty } else { Type::ITEM }, name.span),
+            name,
+        );
+        let (formers, ty) = (&mut self.code.formers, member.ty);
+        let at = formers.iter().position(|known| *known == member).unwrap_or_else(|| {
+            formers.push(member);
+            formers.len() - 1
+        });
+        Expr { span: card.span, ty, kind: ExprKind::Former(at, Box::new(card)) }
     }
 
     /// Several kinds may each have a property of one name. An item has at most one of them.

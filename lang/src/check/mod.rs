@@ -5,17 +5,20 @@
 
 mod built_in;
 mod calls;
+mod checks;
 mod compare;
 mod constant;
 mod declare;
 mod effects;
 mod facts;
 mod history;
+mod layers;
 mod lints;
 mod loops;
 mod members;
 mod names;
 mod operations;
+mod options;
 mod patterns;
 mod picks;
 mod plan;
@@ -24,6 +27,7 @@ mod rules;
 mod scenarios;
 mod scope;
 mod searches;
+mod stack;
 mod strata;
 mod triggers;
 mod values;
@@ -63,6 +67,7 @@ pub fn game(
     if let Some(question) = &question {
         checker.question(question);
     }
+    checker.note_what_copies_take();
     checker.stratify();
     if !checker.problems.iter().any(Diagnostic::is_error) {
         checker.refuse_circles_of_questions();
@@ -81,12 +86,22 @@ pub fn lone_move(
 ) -> Option<WrittenMove> {
     let excused = FxHashSet::default();
     let mut checker = Checker::new(schema, sources, &excused, problems);
-    let written = checker.written_move(action);
-    let asks = |argument: &WrittenArgument| matches!(argument, WrittenArgument::Value(value) if value.parts().iter().any(|part| matches!(part.kind, ExprKind::Possible(..))));
-    if !checker.code.counters.is_empty() || written.iter().flat_map(|written| &written.arguments).any(asks) {
-        checker.error(action.span, "a move cannot count history, or ask what is possible", "write the value itself");
+    let written = checker.written_move(action)?;
+    for argument in &written.arguments {
+        if let WrittenArgument::Value(value) | WrittenArgument::Card { zone: Some(value), .. } = argument {
+            checker.refuse_unprepared(value);
+        }
     }
-    written
+    Some(written)
+}
+
+/// Checks a value against a game that is already loaded.
+pub fn lone_value(schema: &Schema, sources: &SourceMap, value: &ast::Expr, problems: &mut Vec<Diagnostic>) -> Expr {
+    let excused = FxHashSet::default();
+    let mut checker = Checker::new(schema, sources, &excused, problems);
+    let value = checker.value(value, None);
+    checker.refuse_unprepared(&value);
+    value
 }
 
 struct Checker<'a> {
@@ -111,6 +126,20 @@ impl<'a> Checker<'a> {
     ) -> Self {
         let (code, scope, operations, combination) = Default::default();
         Self { schema, sources, excused, problems, code, scope, operations, combination }
+    }
+
+    /// A game keeps only the past that its own sentences read.
+    fn refuse_unprepared(&mut self, value: &Expr) {
+        let is_unprepared = |part: &&Expr| {
+            matches!(part.kind, ExprKind::History { .. } | ExprKind::Possible(..) | ExprKind::Former(..))
+        };
+        if let Some(part) = value.parts().into_iter().find(is_unprepared) {
+            self.error(
+                part.span,
+                "history, `Former` and `is possible` cannot be used here",
+                "ask `cardlaw query`, or write the value itself",
+            );
+        }
     }
 
     /// Reports a mistake, and gives a placeholder for the value that it spoilt.

@@ -139,6 +139,7 @@ impl Checker<'_> {
             "Item" => Some(Sort::Item(None)),
             "CardGroup" | "Zone" => Some(Sort::Zone),
             "State" => Some(Sort::State),
+            "Entry" if self.schema.stack.is_some() => Some(Sort::Entry),
             _ => None,
         })
     }
@@ -149,17 +150,23 @@ impl Checker<'_> {
             OnCard::No => {
                 self.error(span, "`this` means a card, but this sentence is on none", "move it under a card's `Rules:`")
             }
+            _ if let Some(at) = self.scope.find("this") => self.read(at, span),
             OnCard::Rule(card) | OnCard::Event(card) => Expr::register(Register::THIS, kind_of(card).one(), span),
-            OnCard::Fact(card) => match self.scope.find("this") {
-                Some(at) => self.read(at, span),
-                None => self.free_name(&Name { text: "this".to_owned(), span }, kind_of(card)),
-            },
+            OnCard::Fact(card) => self.free_name(&Name { text: "this".to_owned(), span }, kind_of(card)),
         }
     }
 
     fn owner(&mut self, span: Span) -> Expr {
         match self.scope.on_card {
-            OnCard::Fact(_) => self.this(span).unary(Unary::Location, Type::ZONE).unary(Unary::ZoneOwner, Type::PLAYER),
+            OnCard::Fact(_) => {
+                let this = self.this(span);
+                self.controller(this)
+            }
+            _ if self.scope.in_option && self.scope.effect.is_none() => {
+                let [owner, user] =
+                    [Register::OWNER, Register(0)].map(|register| Expr::register(register, Type::PLAYER, span));
+                owner.binary(Binary::OrElse, user, Type::PLAYER)
+            }
             _ => Expr::register(Register::OWNER, Type::PLAYER, span),
         }
     }

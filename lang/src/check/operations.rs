@@ -36,11 +36,21 @@ impl<'a> Checker<'a> {
     pub(super) fn operations(&mut self, declared: &[(OperationId, &'a Sentence)]) {
         let ids = || self.schema.operations.ids();
         self.code.acts = ids().map(|_| Act::Own).collect();
+        self.code.affects = ids().map(|_| None).collect();
+        let stack = self.schema.stack.into_iter().flatten().zip([Act::Push, Act::Resolve, Act::Cancel]);
+        stack.chain(self.schema.use_operation.map(|id| (id, Act::Use))).for_each(|(id, act)| self.code.acts[id] = act);
         self.operations.bodies = ids().map(|_| None).collect();
         self.operations.results = ids().map(|_| Sort::Item(None)).collect();
         for &(id, sentence) in declared {
             let SentenceKind::Operation(operation) = &sentence.kind else { continue };
             operation.written.iter().for_each(|text| self.declare_phrase(id, text));
+            if let Some(affected) = &operation.affects {
+                let (value, _) = self.in_scope(self.scope_of(id), |checker| {
+                    let value = checker.value(affected, None);
+                    if value.ty.is_item() { checker.controller(value) } else { checker.coerce(value, Type::PLAYER) }
+                });
+                self.code.affects[id] = Some(value);
+            }
             match (&operation.shortcut, &sentence.block) {
                 (Some(shortcut), None) => {
                     drop(self.in_scope(self.scope_of(id), |checker| checker.shortcut(id, shortcut)))
@@ -87,6 +97,8 @@ impl<'a> Checker<'a> {
                 format!("these shortcuts go round in a circle: {}", circle.join(" → ")),
                 "give one of them a body",
             );
+        } else if self.schema.stack.is_some_and(|[push, ..]| push == operation) {
+            self.error(name.span, "`Push` can have no shortcut", "it comes about through `on the stack:`");
         } else if operation.belongs_to_effects() {
             self.error(
                 name.span,
@@ -109,7 +121,8 @@ impl<'a> Checker<'a> {
     fn compile_body(&mut self, operation: OperationId) {
         let Some(sentence) = self.operations.bodies[operation].take() else { return };
         self.operations.open_bodies += 1;
-        let effect = Effect { may_return: true, ..Effect::default() };
+        let title = self.schema.texts.find(self.schema.operations.name(operation)).into();
+        let effect = Effect { may_return: true, title, ..Effect::default() };
         let (body, scope) = self.in_scope(self.scope_of(operation), |checker| checker.body(sentence, effect));
         self.operations.open_bodies -= 1;
         self.code.acts[operation] = Act::Body(body);

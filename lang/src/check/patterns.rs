@@ -69,6 +69,7 @@ impl Checker<'_> {
         };
         let operation = self.operation(name)?;
         let placed = self.place_arguments(name, operation, arguments, rest.span);
+        placed.iter().flatten().for_each(|&(position, argument)| self.check_label(operation, position, argument));
         let misplaced = if placed.is_some() { &[][..] } else { arguments };
         Some(Shape { operation, cause, arguments: placed.unwrap_or_default(), misplaced, wheres, span: pattern.span })
     }
@@ -82,8 +83,9 @@ impl Checker<'_> {
     ) -> Option<Vec<(usize, &'p ast::Expr)>> {
         let parameters = &self.schema.operations[operation];
         let signature = Schema::signature(&name.text, parameters);
-        let omits_reason =
-            matches!(operation, OperationId::PICK | OperationId::FIND) && arguments.len() == parameter::REASON;
+        let omits_reason = (matches!(operation, OperationId::PICK | OperationId::FIND)
+            || Some(operation) == self.schema.use_operation)
+            && arguments.len() == parameter::REASON;
         let in_order = arguments.len() == parameters.len() || omits_reason;
         let mut placed = Vec::new();
         for (position, argument) in arguments.iter().enumerate() {
@@ -150,7 +152,8 @@ impl Checker<'_> {
         let named = noun
             .and_then(|noun| if noun.text == "Opponent" { Some(Sort::Player) } else { self.sort_named(&noun.text) });
         let sets = self.schema.tag_sets.ids().filter(|set| set.is_declared()).map(|set| Sort::Tag(Some(set)));
-        let mut sorts = [Sort::Item(None), Sort::Player, Sort::Number].into_iter().chain(sets).chain([Sort::Zone]);
+        let mut sorts =
+            [Sort::Item(None), Sort::Player, Sort::Number].into_iter().chain(sets).chain([Sort::Zone, Sort::Entry]);
         let fitting =
             named.is_none().then(|| sorts.find_map(|sort| self.speculate(|checker| Some(attempt(checker, sort)))));
         fitting.flatten().unwrap_or_else(|| attempt(self, named.unwrap_or(Sort::Item(None))))

@@ -56,6 +56,7 @@ impl Checker<'_> {
         amount: &Amount,
         selection: &ast::Selection,
         prompt: Option<&Name>,
+        is_target: bool,
         span: Span,
     ) -> Option<Step> {
         let (player, name) = (self.expect(player, Type::PLAYER), &selection.name);
@@ -85,6 +86,7 @@ impl Checker<'_> {
             count,
             up_to: matches!(amount, Amount::UpTo(_)),
             at_random,
+            is_target,
             selection,
             manner,
         })))
@@ -185,6 +187,7 @@ impl Checker<'_> {
                     )
                 })
             }
+            (_, Sort::Entry) => Expr::global(Global::Stack, sort.many(), span),
             (_, Sort::Player) => Expr::global(Global::Players, sort.many(), span),
             (_, Sort::Number | Sort::Decimal | Sort::Text) => self.error(
                 span,

@@ -120,6 +120,7 @@ impl Checker<'_> {
                 Kind::Field(field) if field.key.text == "Rules" => self.rule_block(sentence.children(), &context),
                 Kind::Field(field) if field.key.text != "Event" => {}
                 Kind::Field(_) | Kind::Anywhere => self.rule_sentence(sentence, &context),
+                Kind::CardOption { .. } => self.card_option(card, sentence, &context),
                 _ => {}
             }
         }
@@ -153,11 +154,13 @@ impl Checker<'_> {
             (Kind::Anywhere, Home::Card(card, _)) => {
                 self.rule_block(block, &Context { home: Home::Card(card, Reach::Anywhere), ..context.clone() });
             }
-            (Kind::Trigger { timing, pattern, when }, _) => {
+            (Kind::Trigger { timing, pattern, when, .. }, _) => {
                 self.trigger(*timing, pattern, sentence, &context.guarded(when.iter().map(Guard::When)));
             }
             (Kind::Field(field), Home::Card(..)) if field.key.text == "Event" => self.event(field, sentence, context),
             (Kind::If(_) | Kind::Clause { .. } | Kind::Bare(_), _) => self.fact(sentence, context),
+            (Kind::Continuous { each, layer }, _) => self.continuous(sentence, each.as_ref(), layer.as_ref(), context),
+            (Kind::Check(condition), _) => self.check(sentence, condition, context),
             (Kind::Broken(_), _) => {}
             _ => self.misplaced(sentence, "among rules"),
         }
@@ -172,9 +175,18 @@ impl Checker<'_> {
             }
             Kind::Field(_) => "a line like `Key: value` belongs under `Card:`; is its indentation right?",
             Kind::Anywhere => "`anywhere:` belongs on a card",
+            Kind::CardOption { .. } => "`Effect:` belongs on a card, lined up with its `Name:`",
+            Kind::InLayer(_) | Kind::Reads { .. } => {
+                "it belongs under `continuously:`, as in `continuously in Words: …`"
+            }
             Kind::Else(_) => "`else` must follow an `if` or an `option for` in an effect, lined up with it",
             Kind::When(_) => "inside an effect, test with `if`; `when` guards rules",
-            Kind::Rules(_) | Kind::During(_) | Kind::Named(_) | Kind::Trigger { .. } => {
+            Kind::Rules(_)
+            | Kind::During(_)
+            | Kind::Continuous { .. }
+            | Kind::Check(_)
+            | Kind::Named(_)
+            | Kind::Trigger { .. } => {
                 "an effect puts a rule in force with `add rule named \"Name\":`; a lasting rule goes at the top level"
             }
             Kind::Clause { .. } => "a relation's clauses go at the top level of the file",
@@ -247,6 +259,7 @@ impl Checker<'_> {
                 because,
                 home,
                 precedence,
+                is_first: false,
                 span: rule.span,
             });
         });
@@ -271,6 +284,24 @@ impl Checker<'_> {
             }
             _ => {}
         }
+    }
+
+    /// Adds a rule that is about no operation.
+    pub(super) fn add_standing_rule(&mut self, kind: RuleKind, about: Expr, context: &Context) {
+        let (Context { home, names, precedence, .. }, span) = (context.clone(), about.span);
+        self.code.rules.push(Rule {
+            kind,
+            operation: OperationId::TRANSITION,
+            cause: None,
+            about,
+            demand: None,
+            names,
+            because: None,
+            home,
+            precedence,
+            is_first: false,
+            span,
+        });
     }
 
     pub(super) fn add_rule(&mut self, mut rule: Rule) {
@@ -312,6 +343,12 @@ impl Checker<'_> {
             keeps: Vec::new(),
             span: sentence.span,
         });
+        // `this` is kept like a name, so that it too lets go of a card that changes zone.
+        let known = self.scope.bindings.len();
+        if self.scope.on_card != OnCard::No && !self.scope.has("this") {
+            let ty = self.this(sentence.span).ty;
+            self.scope.add("this", sentence.span, Variable::Register(Register::THIS), ty, Origin::Parameter);
+        }
         let mut inner = Scope::on(self.scope.on_card);
         for binding in &self.scope.bindings {
             let variable = inner.allocate(matches!(binding.variable, Variable::List(_)));
@@ -327,6 +364,7 @@ impl Checker<'_> {
             outer.read_as_matched |= outer.origin != Origin::Effect;
             self.code.additions[id].keeps.push((outer.variable, kept.variable));
         }
+        self.scope.bindings.truncate(known);
         id
     }
 }
@@ -338,4 +376,5 @@ pub fn is_declaration(kind: &Kind) -> bool {
     matches!(kind, Kind::Import { .. } | Kind::Game { .. } | Kind::Zone { .. } | Kind::Tag { .. } | Kind::Property(_))
         || matches!(kind, Kind::Option { .. } | Kind::Relation { .. } | Kind::Operation(_) | Kind::State(_))
         || matches!(kind, Kind::Transition { .. } | Kind::Group { .. } | Kind::LowestWins(_) | Kind::Teams(_))
+        || matches!(kind, Kind::Layers(_))
 }

@@ -100,11 +100,11 @@ impl Checker<'_> {
         };
         let operation = self.operation(name)?;
         let parameters = &self.schema.operations[operation];
-        let omits_reason =
-            parameters.last().is_some_and(|last| last.name == "Reason") && arguments.len() + 1 == parameters.len();
+        let omits_reason = self.schema.may_omit_last(operation) && arguments.len() + 1 == parameters.len();
         if !omits_reason && !self.has_arguments(name, parameters, arguments.len(), action.span) {
             return None;
         }
+        arguments.iter().enumerate().for_each(|(position, argument)| self.check_label(operation, position, argument));
         let arguments: Vec<_> = arguments
             .iter()
             .zip(parameters)
@@ -117,7 +117,14 @@ impl Checker<'_> {
         let (rest, copy) =
             if let Ast::Copy(rest, copy) = &argument.kind { (&**rest, Some(*copy as usize)) } else { (argument, None) };
         let (name, zone) = rest.split(ast::Binary::In).map_or((rest, None), |(name, zone)| (name, Some(zone)));
-        match as_text(name).filter(|_| matches!(sort, Sort::Item(_) | Sort::Any)) {
+        if let Some(place) = copy.filter(|_| super::members::path(rest).is_some_and(|path| path == ["State", "Stack"]))
+        {
+            return Some(WrittenArgument::Entry(place));
+        }
+        // A text that is picked may be a card's name, an effect's label or a rule's name.
+        let is_other_text =
+            |text: &Name| self.schema.cards.find(&text.text).is_none() && self.schema.texts.find(&text.text).is_some();
+        match as_text(name).filter(|text| matches!(sort, Sort::Item(_)) || sort == Sort::Any && !is_other_text(text)) {
             Some(name) => {
                 let zone = zone.map(|zone| self.expect(zone, Type::ZONE));
                 Some(WrittenArgument::Card { card: self.card(&name)?, zone, copy })

@@ -5,6 +5,7 @@ use crate::ids::{CardId, Seat};
 use crate::program::{Parameter, Register, Step, Type, Variable};
 use crate::source::Span;
 use crate::syntax::ast::Name;
+use crate::value::Value;
 
 #[derive(Clone, Debug)]
 pub struct Binding {
@@ -54,6 +55,8 @@ pub struct Scope {
     pub depth: usize,
     /// Inside the pattern of a count of history, or of an `is possible`.
     pub in_history: bool,
+    /// Under `Effect:`, where `Owner` is the user of a card that nobody controls.
+    pub in_option: bool,
     /// Each use of a seat that is empty when the fewest play.
     pub optional_seats: Vec<(Seat, Span)>,
     pub effect: Option<Effect>,
@@ -71,6 +74,13 @@ pub struct Effect {
     pub returns: Option<Type>,
     pub has_looked: bool,
     pub in_secret: bool,
+    /// Whether it is the part of a continuous effect that lies in one layer.
+    pub in_layer: bool,
+    pub in_cost: bool,
+    pub is_trigger: bool,
+    pub is_replacement: bool,
+    /// What its entries on the stack are called.
+    pub title: Value,
     /// The open loops, outermost first.
     pub loops: Vec<Loop>,
 }

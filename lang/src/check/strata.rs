@@ -69,10 +69,15 @@ impl Checker<'_> {
                 );
                 let has_items = names.iter().any(|name| matches!(name.sort, Sort::Item(_)));
                 stratum.reads.extend((has_items && self.schema.outside.is_some()).then_some(Reading::Items));
+                stratum.reads.extend(names.iter().any(|name| name.sort == Sort::Entry).then_some(Reading::Flow));
                 if is_sound {
                     self.plan(clause, &stratum.predicates);
                 }
             }
+            let is_type = |predicate: &Predicate| matches!(predicate, Predicate::Type(_));
+            stratum.reads.extend(
+                (self.code.alters(Aspect::Types) && stratum.predicates.iter().any(is_type)).then_some(Reading::Layers),
+            );
             stratum.reads.sort();
             stratum.reads.dedup();
             // Unchanging types are solved at load, in order. The rest are solved on demand, one inside another.

@@ -1,10 +1,11 @@
 //! Triggers, and the `Event:` lines of cards.
 
 use super::Checker;
+use super::declare::UNNAMED_TRIGGER;
 use super::rules::{Context, Guard, during, is_among};
 use super::scope::{Effect, OnCard, Origin};
 use crate::program::*;
-use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence};
+use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind};
 
 impl Checker<'_> {
     pub(super) fn trigger(&mut self, timing: Timing, pattern: &ast::Expr, sentence: &Sentence, context: &Context) {
@@ -16,7 +17,12 @@ impl Checker<'_> {
             let (pattern, guards) =
                 checker.pattern_with(&shape, Register(0), |checker| checker.guards(&context.guards));
             let matched = checker.scope.bindings.clone();
-            let body = checker.body(sentence, Effect::default());
+            let is_first = matches!(sentence.kind, SentenceKind::Trigger { is_first: true, .. });
+            if is_first && timing != Timing::Instead {
+                checker.error(sentence.span, "only a replacement can go `first`", "remove that word");
+            }
+            let effect = Effect { is_replacement: timing == Timing::Instead, ..checker.triggered(context) };
+            let body = checker.body(sentence, effect);
 
             // The body may have bound the pattern's names again; only whether they were read matters now.
             let after = std::mem::replace(&mut checker.scope.bindings, matched);
@@ -38,9 +44,21 @@ impl Checker<'_> {
                 because: None,
                 home,
                 precedence,
+                is_first,
                 span,
             });
         });
+    }
+
+    /// The effect of a trigger or a check. On the stack it goes by its rule's name, or else its card's.
+    pub(super) fn triggered(&self, context: &Context) -> Effect {
+        let card = match self.scope.on_card {
+            OnCard::Rule(card) | OnCard::Event(card) => Some(self.schema.cards.name(card)),
+            _ => None,
+        };
+        let name = context.names.last().map(|&name| self.schema.rule_names.name(name)).or(card);
+        let title = self.schema.texts.find(name.unwrap_or(UNNAMED_TRIGGER)).into();
+        Effect { is_trigger: true, title, ..Effect::default() }
     }
 
     /// `Event: PATTERN`, `Event: Play as Card` or `Event: BeforeEnd STATE`.

@@ -86,6 +86,9 @@ impl Checker<'_> {
         self.scope.depth += 1;
         let checked = self.unbounded_value(value, hint).at(value.span);
         self.scope.depth -= 1;
+        let is_literal = matches!(value.kind, Ast::Number(_))
+            || matches!((&value.kind, checked.ty.sort), (Ast::Name(_), Sort::Tag(_)));
+        let checked = if is_literal { self.rewordable(checked) } else { checked };
         self.for_any_copy(checked)
     }
 

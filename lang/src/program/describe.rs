@@ -37,6 +37,7 @@ impl Schema {
             Sort::Item(None) => "Item",
             Sort::Zone => "CardGroup",
             Sort::State => "State",
+            Sort::Entry => "Entry",
             Sort::Any | Sort::Broken => "value",
         }
     }
@@ -101,6 +102,7 @@ impl Schema {
         let name = text
             .or_else(|| Some(self.item_name(value.item()?)))
             .or_else(|| Some(self.tags.name(value.tag()?)))
+            .or_else(|| value.entry().map(|_| "an entry"))
             .or_else(|| Some(self.states.name(value.state()?)));
         number
             .or_else(|| name.map(str::to_owned))

@@ -3,7 +3,7 @@
 use super::expr::{Expr, Register, Template, Variable};
 use crate::ids::*;
 use crate::source::Span;
-use crate::value::Arithmetic;
+use crate::value::{Arithmetic, Value};
 
 /// What an operation does once nothing has stopped it.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,10 @@ pub enum Act {
     #[default]
     Own,
     Body(BodyId),
+    Push,
+    Resolve,
+    Cancel,
+    Use,
     Shortcut {
         operation: OperationId,
         arguments: Vec<Expr>,
@@ -25,6 +29,9 @@ pub struct Body {
     pub lists: usize,
     /// Whether it has a `return`. If not, its result is the last card that it moved.
     pub returns: bool,
+    pub has_cost: bool,
+    /// Whether it has an `on the stack:` block.
+    pub pushes: bool,
     /// The trigger, or the operation's declaration.
     pub span: Span,
 }
@@ -75,6 +82,16 @@ pub enum Step {
     },
     OpenBatch,
     CloseBatch,
+    /// Makes a card the newest in play.
+    Renew(Expr),
+    OpenCost,
+    CloseCost,
+    /// Puts the steps from here to `exit` on the stack, with the names as they are, and goes on from `exit`.
+    Push {
+        name: Value,
+        is_trigger: bool,
+        exit: usize,
+    },
     Pick(Box<Pick>),
     Find(Box<Selection>),
     /// Asks a player, and leaves their answer in `done`.
@@ -109,6 +126,9 @@ pub enum Target {
     Variable(Variable),
     Property(PropertyId, Expr),
     ActivePlayer,
+    DecidingPlayer,
+    /// Only in a layer.
+    Aspect(super::Aspect, Expr),
 }
 
 /// An operation run by an effect, perhaps several times over.
@@ -119,6 +139,14 @@ pub struct Call {
     pub arguments: Vec<Expr>,
     pub repetition: Repetition,
     pub result: Option<Variable>,
+    /// Whether the replacement that runs it may meet it in turn.
+    pub again: bool,
+}
+
+impl Call {
+    pub fn new(operation: OperationId, arguments: Vec<Expr>) -> Call {
+        Call { operation, arguments, repetition: Repetition::Once, result: None, again: false }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -152,6 +180,8 @@ pub struct Pick {
     pub count: Expr,
     pub up_to: bool,
     pub at_random: bool,
+    /// Whether it is tested again when its entry resolves.
+    pub is_target: bool,
     pub selection: Selection,
     pub manner: Manner,
 }

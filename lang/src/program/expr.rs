@@ -95,6 +95,8 @@ pub enum ExprKind {
     Possible(OperationId, Box<Expr>),
     /// The formulas of these cards, which are sorted, and last the one for any other. The card is in register 0.
     ByCard(Vec<CardId>, Vec<Expr>),
+    /// One of the code's `formers`, as it was before this card last moved.
+    Former(usize, Box<Expr>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,6 +112,10 @@ pub enum Global {
     /// Every value of the list's type.
     Every,
     Copies(CardId),
+    /// From the top down.
+    Stack,
+    /// The card whose effect is picking.
+    Source,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,6 +148,11 @@ pub enum Unary {
     Team,
     /// The value that a zone `for each Suit` is for.
     ZoneTag,
+    /// Of a card, in a game with layers. In any other it is the owner of its zone.
+    Controller,
+    /// A tag or number in a card's text, as that now reads.
+    Reworded,
+    OfEntry(super::EntryPart),
     ToDecimal,
     /// A decimal rounded down to a whole number.
     Floor,
@@ -168,6 +179,8 @@ pub enum Binary {
     Onward,
     /// A zone `for each Suit`, and a suit.
     ZoneFor,
+    /// A card, and the label of an `Effect`.
+    HasOption,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -279,6 +292,7 @@ impl Expr {
             | Computed(_, inner)
             | Unary(_, inner)
             | History { test: inner, .. }
+            | Former(_, inner)
             | Possible(_, inner) => vec![inner],
             Binary(_, parts) | Search { parts, .. } => parts.iter().collect(),
             If(parts) => parts.iter().collect(),
@@ -295,6 +309,7 @@ impl Expr {
             | Computed(_, inner)
             | Unary(_, inner)
             | History { test: inner, .. }
+            | Former(_, inner)
             | Possible(_, inner) => vec![inner],
             Binary(_, parts) | Search { parts, .. } => parts.iter_mut().collect(),
             If(parts) => parts.iter_mut().collect(),

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Code;
 use super::expr::{Binary, Expr, ExprKind, Global, Register, Unary};
 use super::schema::{Parameter, Schema};
 use super::types::Sort;
+use super::{Aspect, Code};
 use crate::ids::*;
 use crate::source::Span;
 
@@ -87,6 +87,8 @@ pub enum Reading {
     Items,
     /// What is legal, which anything may change.
     Moves,
+    /// What continuous effects have changed, and so everything that they can read.
+    Layers,
 }
 
 impl Expr {
@@ -98,7 +100,21 @@ impl Expr {
             Reading::Property(PropertyId::SITS_OUT),
             Reading::Property(PropertyId::REVERSED),
         ];
+        let alters = |aspects: &[Aspect]| aspects.iter().any(|&aspect| code.alters(aspect));
         match self.kind {
+            ExprKind::Stored(property, _) | ExprKind::Computed(property, _) if code.layered[property] => {
+                vec![Reading::Layers]
+            }
+            ExprKind::Unary(Unary::Types, _) | ExprKind::Binary(Binary::HasType, _) if alters(&[Aspect::Types]) => {
+                vec![Reading::Layers]
+            }
+            ExprKind::Binary(Binary::HasOption, _) if alters(&[Aspect::Face, Aspect::Rules]) => vec![Reading::Layers],
+            ExprKind::Unary(Unary::Controller | Unary::Reworded, _) => vec![Reading::Layers],
+            ExprKind::Former(..) => vec![Reading::Zones],
+            ExprKind::Global(Global::Stack | Global::Source) | ExprKind::Unary(Unary::OfEntry(_), _) => {
+                vec![Reading::Flow]
+            }
+            ExprKind::Global(Global::Every) if self.ty.sort == Sort::Entry => vec![Reading::Flow],
             ExprKind::Stored(property, _) if code.assigned[property] => vec![Reading::Property(property)],
             ExprKind::Unary(Unary::Location | Unary::Contents, _) => vec![Reading::Zones],
             ExprKind::Unary(Unary::Next | Unary::Previous, _) | ExprKind::Binary(Binary::Onward, _) => ORDER.to_vec(),

@@ -8,6 +8,7 @@ mod rule;
 mod scenario;
 mod schema;
 mod seats;
+mod timing;
 mod types;
 
 pub use describe::describe_range;
@@ -18,6 +19,7 @@ pub use rule::*;
 pub use scenario::*;
 pub use schema::*;
 pub use seats::*;
+pub use timing::*;
 pub use types::*;
 
 use crate::diagnostic::Diagnostic;
@@ -49,6 +51,19 @@ pub struct Code {
     /// Whether anything assigns to each property. The others stay out of the state.
     pub assigned: List<PropertyId, bool>,
     pub counters: List<CounterId, Counter>,
+    /// The player or card that each operation `affects`, with its arguments in the first registers.
+    pub affects: List<OperationId, Option<Expr>>,
+    pub options: List<CardId, Vec<CardOption>>,
+    pub continuous: List<ContinuousId, Continuous>,
+    pub checks: List<CheckId, Check>,
+    /// Whether a layer can change each property.
+    pub layered: List<PropertyId, bool>,
+    /// The other things that one can change.
+    pub altered: Vec<Aspect>,
+    /// The properties that a copy takes on: those that cards print, and that no effect assigns.
+    pub copied: Vec<PropertyId>,
+    /// What is read through `Former`, of the card in register 0. Only these are noted when a card moves.
+    pub formers: Vec<Expr>,
     pub transitions: Vec<Transition>,
     pub logic: Logic,
     pub scenarios: Vec<Scenario>,
@@ -77,6 +92,14 @@ impl Code {
     /// Every step of every effect.
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         self.bodies.values().flat_map(|body| &body.steps).map(|(step, _)| step)
+    }
+
+    #[inline]
+    pub fn alters(&self, aspect: Aspect) -> bool {
+        match aspect {
+            Aspect::Property(property) => self.layered[property],
+            _ => self.altered.contains(&aspect),
+        }
     }
 
     /// Whether any effect changes a `Score`.

@@ -9,6 +9,7 @@ pub use crate::syntax::ast::{Cause, Timing};
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub kind: RuleKind,
+    /// A continuous effect or a check is about none, and is filed under `Transition`.
     pub operation: OperationId,
     pub cause: Option<Cause>,
     /// The moves that it is about, guards included. The arguments are in the first registers.
@@ -21,6 +22,8 @@ pub struct Rule {
     pub home: Home,
     /// Lower runs first, among the triggers of different files.
     pub precedence: usize,
+    /// Whether it is a replacement that goes before those that are not.
+    pub is_first: bool,
     pub span: Span,
 }
 
@@ -32,6 +35,8 @@ pub enum RuleKind {
     Preference,
     Exemption(RuleNameId),
     Trigger(Timing, BodyId),
+    Continuous(ContinuousId),
+    Check(CheckId),
 }
 
 /// What keeps a rule in force.
@@ -73,14 +78,18 @@ pub enum BuiltIn {
     NotInSource,
     SameZone,
     ParentZone,
+    CannotPay,
+    /// After this answer, the open cost could not be paid.
+    DeadEnd,
     // These have conditions.
+    NoSuchOption,
     NoSuchTransition,
     /// The argument at this position is outside its declared type.
     WrongArgument(usize),
 }
 
 impl BuiltIn {
-    pub const MATCHED_BY_SOLVER: [BuiltIn; 15] = [
+    pub const MATCHED_BY_SOLVER: [BuiltIn; 17] = [
         Self::Answer,
         Self::GameOver,
         Self::NotDeciding,
@@ -96,6 +105,8 @@ impl BuiltIn {
         Self::NotInSource,
         Self::SameZone,
         Self::ParentZone,
+        Self::CannotPay,
+        Self::DeadEnd,
     ];
 
     /// The id of a rule that the solver matches itself.
@@ -138,6 +149,8 @@ impl RuleKind {
             Self::Preference => "preference",
             Self::Exemption(_) => "exemption",
             Self::Trigger(..) => "trigger",
+            Self::Continuous(_) => "continuous effect",
+            Self::Check(_) => "check",
         }
     }
 }

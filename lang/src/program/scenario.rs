@@ -50,6 +50,8 @@ pub struct WrittenMove {
 #[derive(Clone, Debug)]
 pub enum WrittenArgument {
     Value(Expr),
+    /// The nth on the stack, from the top.
+    Entry(usize),
     /// Any copy, or those in a zone, or the nth of them from the top.
     Card {
         card: CardId,

@@ -44,6 +44,15 @@ pub struct Schema {
     pub operations: Table<OperationId, Vec<Parameter>>,
     pub relations: Table<RelationId, Vec<Parameter>>,
     pub rule_names: Table<RuleNameId>,
+    pub layers: Table<LayerId>,
+    /// Whether any layer changes what a card's text says.
+    pub rewords: bool,
+    /// `Push`, `Resolve` and `Cancel`. A game with no stack is free to use those names.
+    pub stack: Option<[OperationId; 3]>,
+    /// `Use`, likewise, in a game whose cards have an `Effect`.
+    pub use_operation: Option<OperationId>,
+    /// The labels of those, with `empty` for none. Sorted.
+    pub effect_labels: Vec<Value>,
 }
 
 impl TagSetId {
@@ -111,6 +120,8 @@ pub mod parameter {
     pub const ORIGINATOR: usize = 0;
     pub const CARD: usize = 1;
     pub const REASON: usize = 2;
+    /// Of `Use`.
+    pub const EFFECT: usize = 2;
     pub const SOURCE: usize = 3;
     pub const DESTINATION: usize = 4;
     /// No pattern sees this one. It is empty unless the move says `at depth`.
@@ -291,6 +302,12 @@ impl Schema {
         item.creatable().map_or_else(|| self.items[item], |place| self.creatable[place])
     }
 
+    /// Whether a move may leave out its last argument, which is then `empty`.
+    pub fn may_omit_last(&self, operation: OperationId) -> bool {
+        Some(operation) == self.use_operation
+            || self.operations[operation].last().is_some_and(|last| last.name == "Reason")
+    }
+
     /// A value's place in its tag, counted from 1.
     #[inline]
     pub fn position(&self, set: TagSetId, value: Value) -> Value {
@@ -348,6 +365,7 @@ impl Schema {
             Sort::Item(kind) => self.items.ids().filter(|&item| self.is_of_kind(item, kind)).map(Value::from).collect(),
             Sort::Zone => self.zones.ids().filter(is_present).map(Value::from).collect(),
             Sort::State => self.states.ids().map(Value::from).collect(),
+            Sort::Entry => Vec::new(),
             Sort::Decimal | Sort::Text | Sort::ZoneName | Sort::Any | Sort::Broken => return None,
         })
     }

@@ -18,6 +18,8 @@ pub enum Sort {
     /// Text that must be some zone's name.
     ZoneName,
     State,
+    /// Something on the stack.
+    Entry,
     /// Not known yet: the type of `empty`, and of what `Pick` takes.
     Any,
     /// Stands in for a value whose mistake is already reported, and fits everywhere.
@@ -63,6 +65,7 @@ impl Type {
     pub const ITEMS: Type = Sort::Item(None).many();
     pub const ZONE: Type = Sort::Zone.one();
     pub const STATE: Type = Sort::State.one();
+    pub const ENTRY: Type = Sort::Entry.one();
     pub const ANY: Type = Sort::Any.one();
     pub const BROKEN: Type = Sort::Broken.one();
 

@@ -34,7 +34,7 @@ const OPEN_ENDINGS: &[&str] = &[
 const CONTINUATIONS: &[&str] = &[
     "is", "is allowed", "is not allowed", "is necessary", "is exempt", "if able", "then", "and", "or", "where",
     "written", "because", "asking", "is possible", "is not possible", "by", "with", "until",
-    "to", "from", "+", "-", "/", "%", "=", "<", ">", "<=", ">=",
+    "affects", "to", "from", "+", "-", "/", "%", "=", "<", ">", "<=", ">=",
 ];
 
 pub fn outline<'s>(lexemes: Vec<Lexeme<'s>>, problems: &mut Vec<Diagnostic>) -> Vec<Outline<'s>> {
@@ -174,8 +174,7 @@ impl<'s> Layout<'s, '_> {
             if next.indent.is_some() && !words.is_empty() && brackets.is_empty() && !runs_on(words, &next.token) {
                 break Ending::LineEnd;
             }
-            let lists_in_braces =
-                matches!(&words[..], [a, b, ..] if a.token.is("define") && b.token.is_any(&["tag", "group", "teams"]));
+            let lists_in_braces = matches!(&words[..], [a, b, ..] if a.token.is("define") && b.token.is_any(&["tag", "group", "teams", "layers"]));
             match next.token {
                 Token::Key("{") if !lists_in_braces => break Ending::Opener,
                 Token::Key("}") if !lists_in_braces || brackets.is_empty() => break Ending::LineEnd,
@@ -283,8 +282,9 @@ impl<'s> Layout<'s, '_> {
 }
 
 fn runs_on(words: &[Lexeme], next: &Token) -> bool {
-    let starts_trigger =
-        |first: &Lexeme| first.token.is_any(&["after", "before", "instead"]) || first.token == Token::Name("Event");
+    let starts_trigger = |first: &Lexeme| {
+        first.token.is_any(&["after", "before", "instead"]) || matches!(first.token, Token::Name("Event" | "Effect"))
+    };
     let defines_transition = words.len() > 1 && words[0].token.is("define") && words[1].token.is("transition");
     let opens_list = words[0].token.is("define") && next.is("{");
     words.last().is_some_and(|last| last.token.is_any(OPEN_ENDINGS))
@@ -298,5 +298,6 @@ fn runs_on(words: &[Lexeme], next: &Token) -> bool {
 fn is_field_key(words: &[Lexeme]) -> bool {
     let tokens: Vec<&Token> =
         words.iter().take(5).map(|lexeme| &lexeme.token).take_while(|token| !token.is("for")).collect();
-    matches!(tokens[..], [Token::Name(_)] | [Token::Name(_), Token::Key("("), Token::Number(_), Token::Key(")")])
+    tokens[..] != [&Token::Name("Effect")]
+        && matches!(tokens[..], [Token::Name(_)] | [Token::Name(_), Token::Key("("), Token::Number(_), Token::Key(")")])
 }

@@ -102,8 +102,11 @@ fn parse_words(outline: &Outline, problems: &mut Vec<Diagnostic>) -> Option<Sent
     if outline.lexemes.is_empty() && outline.block.is_some() {
         return Some(SentenceKind::Braces);
     }
+    let after = |key| std::iter::once(marker(key, outline.span)).chain(outline.lexemes.iter().cloned()).collect();
     let marked = if outline.is_field {
-        std::iter::once(marker("field", outline.span)).chain(outline.lexemes.iter().cloned()).collect()
+        after("field")
+    } else if outline.block.is_some() && outline.lexemes[0].token == Token::Name("Effect") {
+        after("card option")
     } else if is_phrase(outline) {
         mark_phrase(&outline.lexemes, outline.span)
     } else {

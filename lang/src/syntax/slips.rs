@@ -18,6 +18,7 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("define tag", "define tag Suit { Clubs, Hearts }"),
     ("define group", "define group Turn { DrawPhase, PlayPhase }"),
     ("define teams", "define teams { P1, P3 }, { P2, P4 }."),
+    ("define layers", "define layers { Types, Base, Boost }"),
     ("redefine", "redefine property Card.Heavy (Boolean) is Card.Weight > 2."),
     ("define property", "define property Player.Life (Number) = 3."),
     ("define option", "define option Limit (Number) = 5."),
@@ -33,6 +34,12 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("add rule", "add rule named \"Name\" until EndTurn:"),
     ("remove", "remove rule named \"Name\"."),
     ("rule", "rule \"Name\":"),
+    ("continuously", "continuously for Card in *.Field where CONDITION: in Boost: Card.Power += 1."),
+    ("check", "check Card is in *.Field and Card.Damage > 2 then SENTENCE."),
+    ("stack", "on the stack: SENTENCE."),
+    ("resolve", "resolve State.Stack.Top."),
+    ("cancel", "cancel Entry."),
+    ("reads", "Chosen reads Black for White."),
     ("instead", "instead of Draw(_) when CONDITION then …"),
     ("before", "before Draw(_) when CONDITION then …"),
     ("after", "after Play(_, _) when CONDITION then …"),
@@ -123,6 +130,9 @@ fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&O
     }
     if outline.is_some_and(|outline| outline.is_field) && words.get(1).is_some_and(|word| word.token.is("for")) {
         return Some("it is written like `Card for each Rank, Suit where Rank > Six:`".to_owned());
+    }
+    if words[0].token == Token::Name("Effect") {
+        return Some("it is written like `Effect \"Feast\" when CONDITION because \"…\":`".to_owned());
     }
     if words[0].token.is("create") {
         return Some("it is written like `create 2 \"Token\" in Owner.Field.`".to_owned());
@@ -265,6 +275,7 @@ impl SentenceKind {
         use SentenceKind::*;
         matches!(self, When(_) | During(_) | Named(_) | Anywhere | Trigger { .. } | Scenario(_))
             || matches!(self, If(_) | Else(_) | While(_) | Repeat(_) | For { .. } | Offer { .. } | AddRule { .. })
+            || matches!(self, CardOption { .. } | Cost | OnTheStack | Check(_) | Continuous { .. } | InLayer(_))
     }
 }
 

@@ -49,22 +49,22 @@ pub struct Lexeme<'s> {
 
 #[rustfmt::skip]
 pub const KEYWORDS: &[&str] = &[
-    "able", "add", "after", "all", "allowed", "and", "anywhere", "as", "asking", "at", "because", "before", "by",
-    "choice", "create", "deal", "define", "depth", "do", "done", "during", "each", "effect", "else", "empty",
-    "exempt", "expect", "false", "find", "for", "from", "game", "given", "group", "hidden", "identifies", "if",
-    "import", "in", "instead", "is", "leave", "let", "list", "looks", "loop", "lowest", "move", "named", "necessary",
-    "not", "of", "on", "once", "operation", "option", "or", "picks", "play", "player", "players", "possible",
-    "property", "random", "redefine", "relation", "remove", "repeat", "resets", "return", "reveals", "rule",
-    "scenario", "secret", "seed", "shuffle", "starting", "starts", "state", "std", "stop", "tag", "take", "targets",
-    "teams", "tell", "then", "this", "times", "to", "top", "transition", "true", "type", "until", "up", "visible",
-    "when", "where", "while", "wins", "with", "written", "zone",
+    "able", "add", "affects", "after", "again", "all", "allowed", "and", "anywhere", "as", "asking", "at", "because",
+    "before", "by", "cancel", "check", "choice", "continuously", "cost", "create", "deal", "define", "depth", "do",
+    "done", "during", "each", "effect", "else", "empty", "exempt", "expect", "false", "find", "first", "for", "from",
+    "game", "given", "group", "hidden", "identifies", "if", "import", "in", "instead", "is", "layers", "leave", "let",
+    "list", "looks", "loop", "lowest", "move", "named", "necessary", "not", "of", "on", "once", "operation", "option",
+    "or", "picks", "play", "player", "players", "possible", "property", "random", "reads", "redefine", "relation",
+    "remove", "repeat", "resets", "resolve", "return", "reveals", "rule", "scenario", "secret", "seed", "shuffle",
+    "stack", "starting", "starts", "state", "std", "stop", "tag", "take", "targets", "teams", "tell", "the", "then",
+    "this", "times", "to", "top", "transition", "true", "type", "until", "up", "visible", "when", "where", "while",
+    "wins", "with", "written", "zone",
 ];
 
 /// Words set aside for forms that the language will gain, so that no game's `written` sentence can collide with them.
 #[rustfmt::skip]
 pub const RESERVED: &[&str] = &[
-    "affects", "again", "cancel", "check", "continuously", "cost", "layers", "more", "reads", "resolve", "stack",
-    "such", "that", "the",
+    "more", "such", "that",
 ];
 
 pub fn is_keyword(word: &str) -> bool {
@@ -74,8 +74,8 @@ pub fn is_keyword(word: &str) -> bool {
 /// Keywords that mean something only after another keyword, so a `written` sentence may open with one.
 #[rustfmt::skip]
 const SOFT: &[&str] = &[
-    "all", "choice", "each", "effect", "game", "group", "hidden", "list", "once", "play", "player", "players", "random",
-    "seed", "state", "tag", "times", "up", "wins", "zone",
+    "all", "choice", "each", "effect", "first", "game", "group", "hidden", "list", "once", "play", "player", "players",
+    "random", "seed", "state", "tag", "times", "up", "wins", "zone",
 ];
 
 /// Whether a sentence with these words, in order, cannot be one of the language's own.

@@ -83,7 +83,7 @@ impl Eval<'_> {
 
     /// Visits a list's elements from the top down, until `visit` says to stop.
     pub fn each(&self, list: &Expr, visit: &mut dyn FnMut(Value) -> ControlFlow<()>) -> ControlFlow<()> {
-        let Scene { game, world, meter } = self.scene;
+        let Scene { game, world, meter, .. } = self.scene;
         let mut spend_and_visit = |element: Value| if meter.spend(1, list.span) { visit(element) } else { Break(()) };
         let visit = &mut spend_and_visit;
         match &list.kind {
@@ -92,6 +92,19 @@ impl Eval<'_> {
             }
             ExprKind::List(elements) => {
                 elements.iter().map(|element| self.value(element)).filter(|value| !value.is_empty()).try_for_each(visit)
+            }
+            ExprKind::Stored(property, holder) | ExprKind::Computed(property, holder)
+                if let Some(values) = self.layered(*property, holder) =>
+            {
+                values.iter().copied().try_for_each(visit)
+            }
+            ExprKind::Former(member, card) => self.former(*member, card).iter().copied().try_for_each(visit),
+            ExprKind::Global(Global::Stack) => world.stack().map(|entry| entry.id.into()).try_for_each(visit),
+            ExprKind::Unary(Unary::OfEntry(_), entry) => {
+                let aims = world.entry(self.value(entry)).into_iter().flat_map(|entry| &entry.aims);
+                aims.filter(|aim| aim.target.item().is_some() && !aim.has_moved)
+                    .map(|aim| aim.target)
+                    .try_for_each(visit)
             }
             ExprKind::Stored(property, holder) => {
                 world.list_property(game, *property, self.value(holder)).iter().copied().try_for_each(visit)

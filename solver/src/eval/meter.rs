@@ -29,10 +29,12 @@ pub struct Meter {
     work: Cell<u64>,
     /// How often the crepe program for relations ran.
     pub relation_runs: Cell<u64>,
-    /// The solver that answers `is possible`, lent by the one that is busy with the decision.
+    /// The solver that answers `is possible` and tries costs, lent by the one that is busy with the decision.
     pub helper: Cell<Option<Box<Solver>>>,
     /// How many such questions are open, one inside another.
     pub open_questions: Cell<usize>,
+    /// `State.Source`, while an entry's targets are tested again.
+    pub source: Cell<Option<Value>>,
 }
 
 impl Meter {

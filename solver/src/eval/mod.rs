@@ -17,6 +17,7 @@ pub use meter::{Fault, Meter};
 
 use crate::action::{Action, Chain};
 use crate::game::Game;
+use crate::layers::{Overlay, Values};
 use crate::world::{Tally, World};
 
 /// A world with its game: all that it takes to answer a question about it.
@@ -25,6 +26,8 @@ pub struct Scene<'a> {
     pub game: &'a Game,
     pub world: &'a World,
     pub meter: &'a Meter,
+    /// While the layers are being worked out, the part that is done.
+    pub partial: Option<&'a Overlay>,
 }
 
 impl<'a> Scene<'a> {
@@ -35,6 +38,7 @@ impl<'a> Scene<'a> {
             registers: [const { Cell::new(Value::EMPTY) }; Register::COUNT],
             locals: &[],
             lists: &[],
+            wording: &[],
             done: false,
         }
     }
@@ -70,6 +74,8 @@ pub struct Eval<'a> {
     registers: [Cell<Value>; Register::COUNT],
     pub locals: &'a [Value],
     pub lists: &'a [Vec<Value>],
+    /// Pairs of a tag or number in the card's text, and what it reads instead.
+    pub wording: &'a [Value],
     pub done: bool,
 }
 
@@ -133,6 +139,7 @@ impl<'a> Eval<'a> {
             ExprKind::History { counter, this_turn, test } => self.history(*counter, *this_turn, test),
             ExprKind::Possible(operation, test) => self.is_possible(*operation, test).into(),
             ExprKind::ByCard(cards, formulas) => self.by_card(cards, formulas),
+            ExprKind::Former(member, card) => self.former(*member, card).first().copied().unwrap_or_default(),
             ExprKind::Constant(constant) => *constant,
             ExprKind::Variable(Variable::Register(register)) => self.get(*register),
             // Lists are read by `each`.
@@ -149,13 +156,34 @@ impl<'a> Eval<'a> {
             Global::Phase => world.phase().into(),
             Global::Done => self.done.into(),
             Global::Seat(seat) => (seat.index() < world.players).then_some(seat).into(),
-            Global::Players | Global::Every | Global::Copies(_) => Value::EMPTY,
+            Global::Source => self.scene.meter.source.get().unwrap_or(world.source),
+            Global::Stack | Global::Players | Global::Every | Global::Copies(_) => Value::EMPTY,
         }
     }
 
     #[inline(never)]
     fn stored(&self, property: PropertyId, holder: &Expr) -> Value {
-        self.scene.world.property(self.scene.game, property, self.value(holder))
+        let holder = self.value(holder);
+        self.scene
+            .altered(Aspect::Property(property), holder)
+            .map_or_else(|| self.scene.world.property(self.scene.game, property, holder), |values| values[0])
+    }
+
+    #[inline(never)]
+    fn former(&self, member: usize, card: &Expr) -> &'a [Value] {
+        let noted = self.value(card).item().and_then(|item| self.scene.world.formers.get(item.index())?.as_ref());
+        noted.map_or(&[], |members| &members[member])
+    }
+
+    /// What the layers have made of a property, if they have touched it.
+    #[inline]
+    pub fn layered(&self, property: PropertyId, holder: &Expr) -> Option<&'a [Value]> {
+        self.scene.game.layers.is_used.then(|| self.scene.altered(Aspect::Property(property), self.value(holder)))?
+    }
+
+    /// A list, or a single value as a list of one.
+    pub fn values(&self, value: &Expr) -> Values {
+        if value.ty.list { self.collect(value).into() } else { Values::from_elem(self.value(value), 1) }
     }
 
     #[inline(never)]
@@ -202,12 +230,15 @@ impl<'a> Eval<'a> {
 
     /// The formula of the card in register 0, or the last if it has none of its own.
     pub fn own_formula<'e>(&self, cards: &[CardId], formulas: &'e [Expr]) -> &'e Expr {
-        let card = self.get(Register(0)).item().map(|item| self.scene.game.schema().card_of(item));
+        let card = self.get(Register(0)).item().map(|item| self.scene.face(item));
         &formulas[card.and_then(|card| cards.binary_search(&card).ok()).unwrap_or(cards.len())]
     }
 
     #[inline(never)]
     fn computed(&self, property: PropertyId, holder: &Expr) -> Value {
+        if let Some(values) = self.layered(property, holder) {
+            return values[0];
+        }
         self.formula(property, holder).map_or(Value::EMPTY, |(inner, formula)| inner.value(formula))
     }
 
@@ -273,6 +304,17 @@ impl<'a> Eval<'a> {
             Unary::HasSubZones => value.zone().is_none_or(|zone| !schema.is_leaf(zone)).into(),
             Unary::IsReachable => game.exits(world.phase()).any(|exit| value == exit.to.into()).into(),
             Unary::Position(set) => schema.position(set, value),
+            Unary::Controller => value.item().and_then(|item| self.scene.controller(item)).into(),
+            Unary::Reworded => {
+                self.wording.chunks(2).fold(value, |word, pair| if word == pair[0] { pair[1] } else { word })
+            }
+            Unary::OfEntry(part) => world.entry(value).map_or(Value::EMPTY, |entry| match part {
+                EntryPart::Originator => entry.originator(),
+                EntryPart::Card => entry.card,
+                EntryPart::Name => entry.name,
+                EntryPart::IsTrigger => entry.is_trigger.into(),
+                EntryPart::Targets => Value::EMPTY,
+            }),
             Unary::Label(set) => schema.label(set, value),
             Unary::ZoneTag => value.zone().and_then(|zone| schema.zone_kind(zone).tag).into(),
             Unary::ToDecimal => {
@@ -322,6 +364,7 @@ impl<'a> Eval<'a> {
                 turns.and_then(|(seat, turns)| self.scene.world.onward(self.scene.game, seat, turns)).into()
             }
             Binary::ZoneFor => self.scene.game.schema().zone_for(left, self.value(right)).into(),
+            Binary::HasOption => self.scene.option(left, self.value(right)).is_some().into(),
             Binary::Take | Binary::Range => Value::EMPTY,
         }
     }
@@ -337,6 +380,7 @@ pub fn is_of(schema: &Schema, value: Value, sort: Sort) -> bool {
         Sort::Item(kind) => value.item().is_some_and(|item| schema.is_of_kind(item, kind)),
         Sort::Zone => value.zone().is_some(),
         Sort::State => value.state().is_some(),
+        Sort::Entry => value.entry().is_some(),
         Sort::Any | Sort::Broken => true,
     }
 }

@@ -45,11 +45,11 @@ impl Examination {
 
     /// How far the move is from legal: built-in faults first, so that of several copies the one in hand is nearest.
     pub fn distance(&self, code: &Code) -> (bool, usize, bool, usize) {
-        // A card that is already where it should go is no further off for that.
+        // A card is no further off for being where it should go already, or for its cost.
         let faults = || {
             self.blockers()
                 .map(|found| code.rules[found.instance.rule].built_in())
-                .filter(|which| *which != Some(BuiltIn::SameZone))
+                .filter(|which| !matches!(which, Some(BuiltIn::SameZone | BuiltIn::CannotPay)))
         };
         (!self.verdict.legal, faults().flatten().count(), self.verdict.unpermitted, faults().count())
     }
@@ -129,7 +129,13 @@ impl Solver {
 
 fn roles(state: &State, action: &Action) -> &'static [Role] {
     let is_answer = state.question.is_some() || action.operation.belongs_to_effects();
-    if is_answer { &[Role::Limit] } else { &[Role::Permit, Role::Limit] }
+    if state.question.as_ref().is_some_and(|open| matches!(open.asking, Asking::Order)) {
+        &[]
+    } else if is_answer {
+        &[Role::Limit]
+    } else {
+        &[Role::Permit, Role::Limit]
+    }
 }
 
 fn all_matches(scene: Scene, state: &State, chain: &[Action]) -> Vec<Match> {
@@ -177,6 +183,15 @@ fn built_in_matches(scene: Scene, state: &State, chain: &[Action]) -> Vec<BuiltI
             found.push(BuiltIn::MustPickMore)
         }
         Some(_) if !is_offered => found.push(BuiltIn::QuestionOpen),
+        Some((question, _)) if question.dead_end(action).is_some() => found.push(BuiltIn::DeadEnd),
+        Some((question, Asking::Order))
+            if !question
+                .candidates
+                .iter()
+                .any(|&value| *action == Action::new(OperationId::PICK, &[action.arguments[0], value])) =>
+        {
+            found.push(BuiltIn::OutsidePick)
+        }
         Some((question, Asking::Pick { reason, .. })) if action.operation == OperationId::PICK => {
             let picked = action.arguments[parameter::CARD];
             found.extend((action.arguments[parameter::REASON] != reason.into()).then_some(BuiltIn::NotOffered));
@@ -190,6 +205,7 @@ fn built_in_matches(scene: Scene, state: &State, chain: &[Action]) -> Vec<BuiltI
         None => {
             found.extend(scene.unoffered_argument(action).map(|_| BuiltIn::NotOffered));
             found.extend(scene.has_nothing_to_move(chain).then_some(BuiltIn::NothingToMove));
+            found.extend(chain.last().and_then(|last| scene.shortfall(last)).map(|_| BuiltIn::CannotPay));
         }
     }
     found

@@ -119,10 +119,20 @@ impl Solver {
                 .iter()
                 .filter(|offer| offer.operation == operation)
                 .for_each(|offer| self.gather_offer(scene, offer, template)),
-            Some(Question { asking: Asking::Pick { reason, .. }, candidates, .. })
+            Some(Question { asking: Asking::Order, candidates, .. }) => {
+                self.matches = vec![Match::built_in(BuiltIn::Answer)];
+                candidates
+                    .iter()
+                    .for_each(|&value| self.classify(scene, template.with(parameter::CARD, value), None, 1));
+            }
+            Some(question @ Question { asking: Asking::Pick { reason, .. }, candidates, .. })
                 if operation == OperationId::PICK =>
             {
                 let template = template.with(parameter::REASON, (*reason).into());
+                let open = candidates
+                    .iter()
+                    .copied()
+                    .filter(|&value| question.dead_end(&template.with(parameter::CARD, value)).is_none());
                 match scene
                     .game
                     .offers
@@ -130,12 +140,11 @@ impl Solver {
                     .as_ref()
                     .filter(|_| candidates.first().is_some_and(|first| first.item().is_some()))
                 {
-                    Some(sieves) => self.gather_cards(scene, &[template], sieves, candidates.iter().copied(), true),
-                    None => candidates
-                        .iter()
-                        .for_each(|&value| self.gather_one(scene, template.with(parameter::CARD, value), true)),
+                    Some(sieves) => self.gather_cards(scene, &[template], sieves, open, true),
+                    None => open.for_each(|value| self.gather_one(scene, template.with(parameter::CARD, value), true)),
                 }
             }
+            Some(question) if question.dead_end(&template).is_some() => {}
             Some(_) => self.gather_one(scene, template, true),
         }
     }
@@ -252,9 +261,33 @@ impl Solver {
             let class = self
                 .memory
                 .classify(scene.game.code(), &signature(template.operation, Cause::Choice, &self.matches, first));
-            self.listing.groups.push(Group { template, spread, lanes, class });
+            let group = Group { template, spread, lanes, class };
+            if scene.game.has_costs && self.memory.class(class).verdict.admissible {
+                self.try_costs(scene, group)
+            } else {
+                self.listing.groups.push(group)
+            }
             live &= !lanes;
         }
+    }
+
+    /// Trying a cost is dear, so it is done only for the candidates that nothing else rules out.
+    fn try_costs(&mut self, scene: Scene, group: Group) {
+        let falls_short = |&lane: &usize| {
+            scene.chain(self.listing.action(&group, lane)).last().is_some_and(|last| scene.shortfall(last).is_some())
+        };
+        let unpaid: Lanes = each_lane(group.lanes).filter(falls_short).fold(0, |lanes, lane| lanes | 1 << lane);
+        if unpaid != 0 {
+            let matches = [&self.matches[..], &[Match::built_in(BuiltIn::CannotPay)]].concat();
+            let signature =
+                signature(group.template.operation, Cause::Choice, &matches, unpaid & unpaid.wrapping_neg());
+            self.listing.groups.push(Group {
+                lanes: unpaid,
+                class: self.memory.classify(scene.game.code(), &signature),
+                ..group
+            });
+        }
+        self.listing.groups.extend((unpaid != group.lanes).then_some(Group { lanes: group.lanes & !unpaid, ..group }));
     }
 
     fn keep_legal(&mut self, scene: Scene, moves: &mut Vec<Action>) {
@@ -290,7 +323,7 @@ pub(super) fn operations<'a>(
     let (answers, free): (&[OperationId], &[Offer]) = match question.map(|question| question.asking) {
         Some(Asking::Offer) => (&[OperationId::ACCEPT, OperationId::DECLINE], &[]),
         Some(Asking::Pick { may_finish: true, .. }) => (&[OperationId::PICK, OperationId::DONE], &[]),
-        Some(Asking::Pick { .. }) => (&[OperationId::PICK], &[]),
+        Some(Asking::Pick { .. } | Asking::Order) => (&[OperationId::PICK], &[]),
         None if scene.world.phase() == StateId::END => (&[], &[]),
         None => (&[], &scene.game.offers.free),
     };

@@ -15,7 +15,7 @@ mod offers;
 mod possible;
 mod sieve;
 
-use cardlaw_lang::program::{Cause, Rule, RuleKind};
+use cardlaw_lang::program::{BuiltIn, Cause, Rule, RuleKind};
 pub use examine::Examination;
 use matching::Candidates;
 pub use matching::Match;
@@ -77,6 +77,13 @@ impl Solver {
         self.matches.clear();
         scene.match_rules(&Candidates::one(chain, cause), Role::Limit, wanted, &mut self.matches);
         self.memory.make_room();
+        let class = self.memory.classify_step(scene.game.code(), chain[0].operation, &self.matches);
+        self.memory.class(class).verdict.legal
+    }
+
+    /// Whether the step that was last let through still is, once its cost has been tried.
+    pub(crate) fn lets_pay(&mut self, scene: Scene, chain: &[Action]) -> bool {
+        self.matches.extend(scene.shortfall(&chain[chain.len() - 1]).map(|_| Match::built_in(BuiltIn::CannotPay)));
         let class = self.memory.classify_step(scene.game.code(), chain[0].operation, &self.matches);
         self.memory.class(class).verdict.legal
     }

@@ -27,6 +27,7 @@ pub struct Offer {
     pub operation: OperationId,
     /// For each number of players, worked out when it is first needed.
     domains: Vec<OnceLock<Vec<Vec<Value>>>>,
+    takes_entries: bool,
     /// Present if one argument is a card that can be spread over lanes.
     pub sieves: Option<Sieves>,
 }
@@ -54,7 +55,8 @@ impl Offer {
     pub fn domains(&self, Scene { game, world, .. }: Scene) -> Cow<'_, [Vec<Value>]> {
         let positions = 1..game.schema().operations[self.operation].len();
         let work_out = || positions.map(|position| game.domain(self.operation, position, world)).collect();
-        if world.created.is_empty() {
+
+        if world.created.is_empty() && !self.takes_entries {
             Cow::Borrowed(self.domains[world.players - 1].get_or_init(work_out))
         } else {
             Cow::Owned(work_out())
@@ -65,7 +67,13 @@ impl Offer {
         let parameters = &game.schema().operations[operation];
         let domains = (0..game.schema().most_players).map(|_| OnceLock::new()).collect();
         let mut items = (1..parameters.len()).filter(|&position| parameters[position].sort.one().is_item());
-        Offer { operation, domains, sieves: items.find_map(|position| Sieves::new(game, operation, position)) }
+        let takes_entries = parameters.iter().any(|parameter| parameter.sort == Sort::Entry);
+        Offer {
+            operation,
+            domains,
+            takes_entries,
+            sieves: items.find_map(|position| Sieves::new(game, operation, position)),
+        }
     }
 }
 
@@ -83,6 +91,8 @@ impl Game {
                 permissions.flat_map(|rule| rule.about.parts()).filter_map(Expr::as_constant).collect();
             values.retain(|reason| named.contains(reason));
             values.push(Value::EMPTY);
+        } else if (Some(operation), position) == (schema.use_operation, parameter::EFFECT) {
+            values.clone_from(&schema.effect_labels);
         } else if (operation, position) == (OperationId::MOVE, parameter::SOURCE) {
             values.retain(|zone| zone.zone().is_some_and(|zone| schema.is_leaf(zone)));
         }

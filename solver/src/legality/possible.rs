@@ -1,15 +1,16 @@
-//! `PATTERN is possible`: a listing inside a condition.
+//! Questions that come up while another is being decided, such as `PATTERN is possible`.
 
 use cardlaw_lang::ids::OperationId;
 use cardlaw_lang::limits;
 use cardlaw_lang::program::{Expr, Register};
+use cardlaw_lang::source::Span;
 
 use super::Solver;
 use super::listing::operations;
 use crate::eval::{Eval, Fault, Meter};
 
-/// What one listing costs, in the meter's units.
-const LISTING_WORK: u64 = 50;
+/// What one question costs, in the meter's units.
+const QUESTION_WORK: u64 = 50;
 
 impl Solver {
     /// Leaves the solver for inner questions with `meter`, so that its verdicts are remembered too.
@@ -26,39 +27,48 @@ impl Solver {
     }
 }
 
+impl Meter {
+    /// Puts a question to a solver that is not busy. Gives nothing after a fault.
+    pub fn with_helper<T>(&self, span: Span, ask: impl FnOnce(&mut Solver) -> T) -> Option<T> {
+        let depth = self.open_questions.get();
+        if depth == limits::NESTING {
+            self.fail(Fault::TooMuchWork, span);
+        }
+        (self.spend(QUESTION_WORK, span) && !self.has_failed()).then_some(())?;
+        let mut solver = self.helper.take().unwrap_or_default();
+        solver.lend_helper(self);
+        self.open_questions.set(depth + 1);
+        let answer = ask(&mut solver);
+        self.open_questions.set(depth);
+        solver.recall_helper(self);
+        self.helper.set(Some(solver));
+        Some(answer)
+    }
+}
+
 impl Eval<'_> {
     /// Whether the deciding player has a legal move of this operation that passes `test`, were no question open.
     #[inline(never)]
     pub fn is_possible(&self, operation: OperationId, test: &Expr) -> bool {
-        let (scene, meter) = (self.scene, self.scene.meter);
-        let depth = meter.open_questions.get();
-        if depth == limits::NESTING {
-            meter.fail(Fault::TooMuchWork, test.span);
-        }
-        if !meter.spend(LISTING_WORK, test.span) || meter.has_failed() {
-            return false;
-        }
-        let mut solver = meter.helper.take().unwrap_or_default();
-        let mut moves = std::mem::take(&mut solver.spare_moves);
-        moves.clear();
-        solver.lend_helper(meter);
-        meter.open_questions.set(depth + 1);
-        for offered in
-            operations(scene, None).filter(|&offered| scene.game.code().chain(offered).any(|link| link == operation))
-        {
-            solver.list_operation(scene, None, offered, &mut moves);
-        }
-        meter.open_questions.set(depth);
-        solver.recall_helper(meter);
-        let is_possible =
-            moves.iter().flat_map(|&action| scene.chain(action)).filter(|link| link.operation == operation).any(
-                |link| {
-                    self.load(Register::FIRST_EVENT, &link.arguments);
-                    self.holds(test)
-                },
-            );
-        solver.spare_moves = moves;
-        meter.helper.set(Some(solver));
-        is_possible
+        let scene = self.scene;
+        let ask = |solver: &mut Solver| {
+            let mut moves = std::mem::take(&mut solver.spare_moves);
+            moves.clear();
+            for offered in operations(scene, None)
+                .filter(|&offered| scene.game.code().chain(offered).any(|link| link == operation))
+            {
+                solver.list_operation(scene, None, offered, &mut moves);
+            }
+            let is_possible =
+                moves.iter().flat_map(|&action| scene.chain(action)).filter(|link| link.operation == operation).any(
+                    |link| {
+                        self.load(Register::FIRST_EVENT, &link.arguments);
+                        self.holds(test)
+                    },
+                );
+            solver.spare_moves = moves;
+            is_possible
+        };
+        scene.meter.with_helper(test.span, ask).unwrap_or(false)
     }
 }

@@ -75,7 +75,7 @@ pub fn is_printed(game: &Game, value: &Expr, lane: Register) -> bool {
 /// A printed value for each item in turn, unless working one out fails.
 pub fn printed_values(game: &Game, value: &Expr, lane: Register) -> Option<Vec<Value>> {
     let meter = Meter::default();
-    let eval = Scene { game, world: &game.blank, meter: &meter }.eval();
+    let eval = Scene { game, world: &game.blank, meter: &meter, partial: None }.eval();
     let value_of = |item: ItemId| {
         eval.set(lane, item.into());
         eval.value(value)
@@ -139,7 +139,9 @@ impl Sieve {
                 (sides[0].as_unary(Unary::Location)?.as_register() == Some(lane) && is_uniform(&sides[1]))
                     .then(|| Sieve::InZone(sides[1].clone()))
             }
-            ExprKind::Computed(property, holder) if holder.as_register() == Some(lane) => {
+            ExprKind::Computed(property, holder)
+                if holder.as_register() == Some(lane) && !game.code().layered[*property] =>
+            {
                 let Holder::Item(kind) = game.schema().properties[*property].holder else { return None };
                 let of_kind = Sieve::by_lanes(
                     game,

@@ -9,7 +9,7 @@ use cardlaw_lang::value::Value;
 use crate::action::{Action, Chain};
 use crate::game::Game;
 use crate::in_force::{Instance, Source};
-use crate::run::{Operation, State};
+use crate::run::{Loss, Operation, State};
 
 /// It only grows, so going back to an earlier moment is cutting it short.
 #[derive(Clone, Debug, Default)]
@@ -53,6 +53,12 @@ pub enum Entry {
         seen_by: Seats,
     },
     Told(String),
+    LostTarget {
+        entry: String,
+        target: Value,
+        seen_by: Seats,
+        loss: Loss<Cited>,
+    },
     /// A depth lay outside this zone.
     Clamped(ZoneId),
     RuleAdded(AdditionId),
@@ -64,6 +70,8 @@ pub struct Deed {
     chain: Chain,
     cause: Cause,
     seen_by: Seats,
+    /// The entry on the stack that it is about, in words.
+    entry: Option<String>,
 }
 
 /// A rule, and who sees the card that it comes from.
@@ -95,12 +103,20 @@ impl Deed {
         let Operation { chain, cause, is_secret, .. } = operation;
         let seen_by = chain.iter().fold(Seats::ALL, |all, action| all & state.witnesses_of(game, &action.arguments));
         let audience = match chain[0].player() {
-            Some(player) if *is_secret => player.into(),
+            // Turning an offer down must look to the others like never having had it.
+            Some(player) if *is_secret || matches!(chain[0].operation, OperationId::DONE | OperationId::DECLINE) => {
+                player.into()
+            }
             // How many cards a search met would tell what the zone holds.
             _ if chain[0].operation == OperationId::FIND => seen_by,
             _ => Seats::ALL,
         };
-        (audience, entry(Deed { chain: chain.clone(), cause: *cause, seen_by }))
+        let about = chain[0]
+            .arguments
+            .iter()
+            .find(|value| value.entry().is_some())
+            .map(|&value| state.entry_words(game, value));
+        (audience, entry(Deed { chain: chain.clone(), cause: *cause, seen_by, entry: about }))
     }
 
     /// Lets those who kept track of the moved card be told its name, if it is the only card involved.

@@ -10,6 +10,7 @@ use super::{Cited, Deed, Entry};
 use crate::action::Action;
 use crate::game::Game;
 use crate::position::Position;
+use crate::run::Loss;
 
 impl Deed {
     /// Whether the two differ only in the card that they moved, so that one line can tell of both.
@@ -105,8 +106,10 @@ impl Teller<'_> {
         let (first, inner) = (deeds[0], deeds[0].inner());
         let cards = || self.cards(deeds.iter().map(|deed| (deed.inner().arguments[CARD], deed.seen_by)));
         let moved = inner.moved().map(Value::from);
-        let name = |_: usize, value: Value, sort: Sort| {
-            if Some(value) == moved { cards() } else { self.name(value, sort, first.seen_by) }
+        let name = |_: usize, value: Value, sort: Sort| match &first.entry {
+            Some(entry) if value.entry().is_some() => entry.clone(),
+            _ if Some(value) == moved => cards(),
+            _ => self.name(value, sort, first.seen_by),
         };
         let zone = |at: usize| self.name(inner.arguments[at], Sort::Zone, Seats::NONE);
         let source = || match inner.arguments[SOURCE].zone() {
@@ -130,6 +133,13 @@ impl Teller<'_> {
                 source(),
                 zone(DESTINATION)
             ),
+            (_, Cause::Effect, true)
+                if let Some(entry) = &first.entry
+                    && let Some(place) =
+                        self.game.schema().stack.iter().flatten().position(|&own| own == outer.operation) =>
+            {
+                format!("{entry} {}", ["goes on the stack", "resolves", "is cancelled"][place])
+            }
             (OperationId::SHUFFLE, Cause::Effect, true) => format!("{} is shuffled", zone(1)),
             (OperationId::PICK, Cause::Effect, _) => format!("{plain} at random"),
             _ if moved.is_some_and(|moved| !outer.arguments.contains(&moved)) => format!("{plain} {}", cards()),
@@ -159,6 +169,8 @@ impl Teller<'_> {
             (Some(BuiltIn::SameZone), _) => "the rule that a card moves to another zone".to_owned(),
             (Some(BuiltIn::ParentZone), _) => "the rules, which leave it no sub-zone".to_owned(),
             (Some(BuiltIn::NoSuchTransition), _) => "the phase graph, which has no such transition".to_owned(),
+            (Some(BuiltIn::CannotPay), _) => "its cost, which cannot be paid".to_owned(),
+            (Some(BuiltIn::NoSuchOption), _) => "the card, which has no such effect to use".to_owned(),
             (Some(_), _) => "the types of its parameters".to_owned(),
             _ if !self.saw(cards_seen_by) => "a rule".to_owned(),
             _ if !self.saw(seen_by) => "a rule on a card".to_owned(),
@@ -174,6 +186,15 @@ impl Teller<'_> {
     fn line(&self, entries: &[&Entry]) -> Option<String> {
         let schema = self.game.schema();
         let line = match entries[0] {
+            Entry::LostTarget { entry, target, seen_by, loss } => {
+                let cause = match loss {
+                    Loss::Moved => "it has changed zone".to_owned(),
+                    Loss::Gone => "it has left the stack".to_owned(),
+                    Loss::Unfit(span) => format!("it no longer fits `{}`", self.game.program.sources.quote(*span)),
+                    Loss::Barred(rule) => format!("it is barred by {}", self.rule(*rule, *seen_by)),
+                };
+                format!("{entry} loses its target, {}: {cause}", self.name(*target, Sort::Any, *seen_by))
+            }
             Entry::Told(text) => return Some(text.clone()),
             Entry::Clamped(zone) => format!(
                 "warning: that depth lies outside {}, so the card goes to the nearer end",

@@ -36,14 +36,26 @@ impl Position {
     fn written_arguments<'a>(&'a self, action: &'a Action) -> impl Iterator<Item = (usize, Value, Sort)> + 'a {
         let parameters = &self.game.schema().operations[action.operation];
         let last = parameters.len() - 1;
-        let omits_last = parameters[last].name == "Reason"
+        let omits_last = self.game.schema().may_omit_last(action.operation)
             && (action.operation == OperationId::PICK || action.arguments[last].is_empty());
         (0..parameters.len() - usize::from(omits_last)).map(|at| (at, action.arguments[at], parameters[at].sort))
     }
 
+    /// How far down the stack an entry is, counted from 1.
+    pub(crate) fn stack_place(&self, value: Value) -> Option<usize> {
+        let id = value.entry()?;
+        Some(1 + self.state.world.stack().position(|entry| entry.id == id)?)
+    }
+
+    pub fn entry_text(&self, value: Value) -> Option<String> {
+        self.stack_place(value).map(|place| format!("State.Stack #{place}"))
+    }
+
     /// Seats, card names, tags, numbers and zone paths.
     pub fn argument_texts(&self, action: &Action) -> Vec<String> {
-        self.written_arguments(action).map(|(_, value, sort)| self.game.schema().show(value, sort)).collect()
+        self.written_arguments(action)
+            .map(|(_, value, sort)| self.entry_text(value).unwrap_or_else(|| self.game.schema().show(value, sort)))
+            .collect()
     }
 
     /// `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`. No two legal moves have the same text.
@@ -53,7 +65,7 @@ impl Position {
             let place = self.telling_apart(action, at).map(|(zone, copy)| {
                 format!(" in {}{}", schema.zone_path(zone), copy.map(|copy| format!(" #{copy}")).unwrap_or_default())
             });
-            schema.spell(value, sort) + &place.unwrap_or_default()
+            self.entry_text(value).unwrap_or_else(|| schema.spell(value, sort) + &place.unwrap_or_default())
         };
         format!(
             "{}({})",
@@ -114,6 +126,14 @@ impl Position {
                 WrittenArgument::Card { card, zone, copy } => {
                     (*card, zone.as_ref().map(|zone| eval.value(zone)), *copy)
                 }
+                WrittenArgument::Entry(place) => {
+                    let entry = self.state.world.stack().nth(place.wrapping_sub(1)).ok_or_else(|| {
+                        Diagnostic::error(written.span, format!("the stack has no entry #{place}"))
+                            .help("they are counted from 1, at the top")
+                    })?;
+                    options.push(vec![entry.id.into()]);
+                    continue;
+                }
                 WrittenArgument::Value(value) => {
                     options.push(vec![eval.value(value)]);
                     continue;
@@ -142,7 +162,14 @@ impl Position {
                 };
                 return Err(Diagnostic::error(written.span, message).help(help));
             }
-            options.push(chosen);
+            // A label or a rule may have the name of a card.
+            let text = schema
+                .texts
+                .find(schema.cards.name(card))
+                .filter(|_| written.operation == OperationId::PICK)
+                .map(Value::from);
+            let is_offered = |text: &Value| self.moves.iter().any(|action| action.arguments.contains(text));
+            options.push(chosen.into_iter().chain(text.filter(is_offered)).collect());
         }
         if let Some(fault) = meter.take_fault() {
             return Err(fault);
@@ -165,7 +192,7 @@ impl Position {
                 matches!(
                     part.kind,
                     ExprKind::Constant(_) | ExprKind::Global(Global::Seat(_)) | ExprKind::Unary(Unary::Zone(_), _)
-                )
+                ) || part.ty.sort == Sort::Entry && matches!(part.kind, ExprKind::Global(_) | ExprKind::Unary(..))
             })
         };
         let is_seen = |zone: &Expr| {
@@ -182,6 +209,7 @@ impl Position {
         };
         written.arguments.iter().all(|argument| match argument {
             WrittenArgument::Value(value) => is_plain(value),
+            WrittenArgument::Entry(_) => true,
             WrittenArgument::Card { card, zone, copy } => {
                 zone.as_ref().map_or(copy.is_none() && exists(*card), |zone| is_plain(zone) && is_seen(zone))
             }

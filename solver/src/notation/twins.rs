@@ -1,13 +1,16 @@
 //! Copies of a card that nothing tells apart give one move.
 
 use cardlaw_lang::ids::ItemId;
+use cardlaw_lang::program::Aspect;
 use cardlaw_lang::value::Value;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::action::Action;
+use crate::eval::Meter;
 use crate::position::Position;
 use crate::run::Task;
+use crate::world::StackEntry;
 
 impl Position {
     pub(crate) fn merge_twins(&mut self) {
@@ -56,7 +59,18 @@ impl Position {
             Task::Effect(frame) => names_neither(&frame.registers),
             Task::Operation(operation) => operation.chain.iter().all(|action| names_neither(&action.arguments)),
         };
-        names_neither(&world.values)
+        let meter = Meter::default();
+        let (scene, code) = (self.scene(&meter), self.game.code());
+        let layered =
+            code.layered.ids().filter(|&id| code.layered[id]).map(Aspect::Property).chain(code.altered.iter().copied());
+        let entry_is_blind = |entry: &StackEntry| {
+            names_neither(&entry.registers)
+                && names_neither(&entry.kept.locals)
+                && holds_both_or_neither(&entry.kept.lists)
+        };
+        { layered }.all(|aspect| scene.altered(aspect, a_value) == scene.altered(aspect, b_value))
+            && world.stack().all(entry_is_blind)
+            && names_neither(&world.values)
             && names_neither(&state.locals)
             && holds_both_or_neither(&world.lists)
             && holds_both_or_neither(&state.lists[..state.lists_used])

@@ -5,7 +5,7 @@
 //! part of it.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::Sort;
+use cardlaw_lang::program::{Act, Sort};
 use cardlaw_lang::value::Value;
 
 use super::combinations;
@@ -66,6 +66,10 @@ impl Position {
                 .collect(),
             None if value.number().is_some_and(|number| number < 0) => {
                 vec![vec!["minus".to_owned(), schema.show(value, sort).replace('-', "")]]
+            }
+            None if let Some(place) = self.stack_place(value) => {
+                let words = split_words(&self.state.entry_words(&self.game, value));
+                vec![words[..1].to_vec(), words[2..].to_vec(), vec![place.to_string()]]
             }
             None => vec![split_words(&schema.show(value, sort))],
         }
@@ -142,6 +146,7 @@ impl Position {
         let is_pick = operation == OperationId::PICK;
         if game.code().has_shortcuts(operation)
             || operation == OperationId::FIND
+            || matches!(game.code().acts[operation], Act::Push)
             || (is_pick && self.state.question.is_none())
         {
             return Vec::new();
@@ -150,7 +155,7 @@ impl Position {
             let sort = schema.operations[operation][position].sort;
             let mut values = game.domain(operation, position, &self.state.world);
             if is_pick {
-                let sorts = [Sort::Item(None), Sort::Player, Sort::Zone, Sort::Tag(None)];
+                let sorts = [Sort::Item(None), Sort::Player, Sort::Zone, Sort::Tag(None), Sort::Entry];
                 values =
                     sorts.into_iter().flat_map(|sort| self.state.world.values_of(game, sort, None)).flatten().collect();
             }

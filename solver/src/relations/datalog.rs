@@ -116,11 +116,7 @@ pub fn solve(scene: Scene, stratum: &Stratum) -> Solution {
     }
     for &predicate in &stratum.predicates {
         let Predicate::Type(tag) = predicate else { continue };
-        let schema = scene.game.schema();
-        let printed = schema.cards.ids().filter(|&card| schema.cards[card].categories.contains(&tag));
-        runtime.extend(
-            printed.flat_map(|card| scene.world.copies(scene.game, card)).map(|item| Given(predicate, row_of(item))),
-        );
+        runtime.extend(scene.with_category(tag).map(|item| Given(predicate, row_of(item))));
         runtime.extend(scene.facts(Predicate::NotType(tag)).into_iter().map(|row| Excepted(predicate, row)));
     }
 

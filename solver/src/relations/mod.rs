@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::{Predicate, Program};
+use cardlaw_lang::program::{Aspect, Predicate, Program};
 use cardlaw_lang::value::Value;
 pub use datalog::{BLANK, Derivation, Row, row_of, solve};
 
@@ -30,6 +30,8 @@ pub struct Derived {
 enum Bearers {
     /// Sorted.
     Fixed(Vec<ItemId>),
+    /// Those that have it as a category, which a layer can change.
+    Layered,
     Derived,
 }
 
@@ -42,6 +44,9 @@ impl Derived {
                 let Bearers::Fixed(bearers) = &mut types[tag] else { continue };
                 bearers.extend((bearers.last() != Some(&item)).then_some(item));
             }
+        }
+        for tag in schema.tags.ids().filter(|_| program.code.alters(Aspect::Types)) {
+            types[tag] = Bearers::Layered;
         }
         for tag in schema.tags.ids().filter(|&tag| logic.stratum_of.contains_key(&Predicate::Type(tag))) {
             types[tag] = Bearers::Derived;
@@ -62,7 +67,7 @@ impl Game {
             let stratum = &self.program.code.logic.strata[id];
             for &predicate in stratum.predicates.iter().filter(|_| stratum.reads.is_empty()) {
                 let Predicate::Type(tag) = predicate else { continue };
-                let bearers = Scene { game: self, world: &self.blank, meter: &meter }.facts(predicate);
+                let bearers = Scene { game: self, world: &self.blank, meter: &meter, partial: None }.facts(predicate);
                 self.derived.types[tag] = Bearers::Fixed(bearers.iter().filter_map(|row| row[0].item()).collect());
             }
         }
@@ -76,10 +81,10 @@ impl<'a> Scene<'a> {
         let logic = &self.game.code().logic;
         let Some(&id) = logic.stratum_of.get(&predicate) else { return &[] };
         let stratum = &logic.strata[id];
-        let kept = if stratum.reads.is_empty() {
-            &self.game.derived.fixed[id.index()]
-        } else {
-            &self.world.solved[id.index()]
+        let kept = match self.partial {
+            _ if stratum.reads.is_empty() => &self.game.derived.fixed[id.index()],
+            Some(overlay) => &overlay.solved[id.index()],
+            None => &self.world.solved[id.index()],
         };
         if kept.get().is_none() {
             let facts = solve(self, stratum).facts;
@@ -93,12 +98,19 @@ impl<'a> Scene<'a> {
 
     pub fn facts(self, predicate: Predicate) -> Vec<Row> {
         match predicate {
+            Predicate::Type(tag) if let Bearers::Layered = self.game.derived.types[tag] => {
+                self.with_category(tag).map(row_of).collect()
+            }
             Predicate::Type(tag) if let Bearers::Fixed(bearers) = &self.game.derived.types[tag] => {
                 let created = self.world.created_items(self.game).filter(|&item| self.has_type(item, tag));
                 bearers.iter().copied().chain(created).map(row_of).collect()
             }
             _ => self.solved(predicate).iter().filter(|(own, _)| *own == predicate).map(|(_, row)| *row).collect(),
         }
+    }
+
+    pub fn with_category(self, tag: TagId) -> impl Iterator<Item = ItemId> + 'a {
+        self.world.items(self.game).filter(move |&item| self.categories(item).any(|own| own == tag))
     }
 
     /// The first fact that fits `pattern`, where `None` fits anything.
@@ -120,10 +132,8 @@ impl<'a> Scene<'a> {
     #[inline]
     pub fn has_type(self, item: ItemId, tag: TagId) -> bool {
         match &self.game.derived.types[tag] {
-            Bearers::Fixed(_) if item.creatable().is_some() => {
-                self.game.schema().cards[self.game.schema().card_of(item)].categories.contains(&tag)
-            }
-            Bearers::Fixed(bearers) => bearers.binary_search(&item).is_ok(),
+            Bearers::Fixed(bearers) if item.creatable().is_none() => bearers.binary_search(&item).is_ok(),
+            Bearers::Fixed(_) | Bearers::Layered => self.categories(item).any(|own| own == tag),
             Bearers::Derived => self.holds(Predicate::Type(tag), &[Some(item.into())]),
         }
     }
@@ -131,9 +141,11 @@ impl<'a> Scene<'a> {
     /// Its categories first, then the types that follow.
     pub fn types(self, item: ItemId) -> impl Iterator<Item = TagId> + 'a {
         let schema = self.game.schema();
-        let printed = &schema.cards[schema.card_of(item)].categories;
-        let others = schema.tag_sets[TagSetId::TYPES].iter().filter(|tag| !printed.contains(tag));
-        printed.iter().chain(others).copied().filter(move |&tag| self.has_type(item, tag))
+        let mut types: Vec<TagId> = Vec::new();
+        for tag in self.categories(item).chain(schema.tag_sets[TagSetId::TYPES].iter().copied()) {
+            types.extend((!types.contains(&tag) && self.has_type(item, tag)).then_some(tag));
+        }
+        types.into_iter()
     }
 }
 

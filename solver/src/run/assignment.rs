@@ -5,8 +5,16 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Arithmetic, Value};
 
-use super::{Frame, Machine, Task};
+use super::{Frame, Lack, Machine, Paying, Task};
 use crate::log::Entry;
+
+/// The nearest value that the property can hold.
+#[inline]
+fn within_range(property: &Property, value: Value) -> Value {
+    let nearest =
+        property.range.as_ref().zip(value.number()).map(|(range, number)| number.clamp(*range.start(), *range.end()));
+    nearest.and_then(Value::from_number).unwrap_or(value)
+}
 
 impl Machine<'_> {
     /// A scenario's `given X = …`, which stands in no effect.
@@ -32,21 +40,33 @@ impl Machine<'_> {
                 Target::Variable(variable) => {
                     eval.value(&Expr { kind: ExprKind::Variable(*variable), ty: Type::NUMBER, span })
                 }
-                Target::ActivePlayer => Value::EMPTY,
+                Target::ActivePlayer | Target::DecidingPlayer | Target::Aspect(..) => Value::EMPTY,
             };
             value = eval.arithmetic(*change, old, value, span);
         }
         match *target {
             _ if self.meter.has_failed() => {}
             Target::Variable(variable) => self.store(frame, variable, &[value]),
-            Target::ActivePlayer => {
-                frame.done = value
-                    .seat()
-                    .filter(|seat| seat.index() < self.state.world.players)
-                    .inspect(|&seat| self.start_turn(seat))
-                    .is_some()
+            Target::ActivePlayer | Target::DecidingPlayer => {
+                let seat = value.seat().filter(|seat| seat.index() < self.state.world.players);
+                frame.done = seat.is_some();
+                match (seat, target) {
+                    (Some(seat), Target::ActivePlayer) => self.start_turn(seat),
+                    (Some(seat), _) => self.state.world.hand_to(game, seat),
+                    (None, _) => {}
+                }
             }
+            Target::Aspect(..) => {}
             Target::Property(property, _) => {
+                let (wanted, value) = (value, within_range(&game.schema().properties[property], value));
+                if wanted != value && frame.paying != Paying::No {
+                    self.fall_short(Lack::Range {
+                        property,
+                        holder,
+                        from: self.state.world.property(game, property, holder),
+                        to: wanted,
+                    });
+                }
                 // A standard bundle's own book-keeping shows on the table, and would only crowd the log.
                 let is_news = self.log.is_some()
                     && (!holder.is_empty() || game.program.is_own(span))
@@ -55,7 +75,9 @@ impl Machine<'_> {
                 self.state.fates_changed |= matches!(property, PropertyId::HAS_WON | PropertyId::HAS_LOST);
 
                 // That a secret changed at all is part of it, so only those who can read it are told.
-                if frame.done && is_news {
+                let is_set = frame.done;
+                frame.done &= wanted == value;
+                if is_set && is_news {
                     self.confide(|state| {
                         let entry = Entry::Set { property, holder, value, seen_by: state.witnesses_of(game, &[value]) };
                         (state.readers(game, property, holder) & state.witnesses_of(game, &[holder]), entry)
@@ -67,6 +89,7 @@ impl Machine<'_> {
 
     fn assign_list(&mut self, frame: &mut Frame, target: &Target, change: Option<Arithmetic>, value: &Expr) {
         let elements = self.gather(frame, value);
+        frame.done |= matches!(target, Target::Property(..));
         let list = match target {
             Target::Variable(Variable::List(slot)) => Some(self.list_mut(frame, *slot)),
             Target::Property(property, holder) => {

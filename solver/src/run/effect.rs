@@ -7,7 +7,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
-use super::{Frame, Machine, Outcome, Task, scene};
+use super::{Frame, Machine, Outcome, Paying, Task, scene};
 use crate::action::Action;
 use crate::eval::Eval;
 use crate::log::Entry;
@@ -35,11 +35,21 @@ impl Machine<'_> {
             {
                 return;
             }
-            match self.step(&mut frame, step, *span) {
+            let next = self.step(&mut frame, step, *span);
+            if frame.paying != Paying::No && !self.audit(&frame, step, *span, &next) {
+                return;
+            }
+            match next {
                 Next::Onward => frame.step += 1,
                 Next::Jump(step) => frame.step = step,
                 Next::Wait => return self.state.tasks.insert(depth, Task::Effect(frame)),
             }
+        }
+        if body.has_cost {
+            self.close_cost(&mut frame);
+        }
+        if body.pushes {
+            self.state.world.aims.retain(|aim| aim.frame != frame.first_list);
         }
         let state = &mut *self.state;
         state.locals.truncate(frame.first_local);
@@ -79,6 +89,19 @@ impl Machine<'_> {
             Step::Tell { .. } => {}
             Step::Stash { names, list } => names.iter().for_each(|&name| self.stash(frame, name, *list)),
             Step::Unstash { names, list } => self.unstash(frame, names, *list),
+            Step::OpenCost if frame.paying == Paying::No => frame.paying = Paying::Own,
+            Step::OpenCost => {}
+            Step::CloseCost if self.close_cost(frame) => {}
+            Step::CloseCost => return Next::Wait,
+            Step::Push { name, is_trigger, exit } => return self.push(frame, *name, *is_trigger, *exit),
+            Step::Renew(card) => {
+                frame.done = self
+                    .eval(frame)
+                    .value(card)
+                    .item()
+                    .inspect(|&card| self.state.world.renew(self.game, card))
+                    .is_some()
+            }
             Step::OpenBatch => self.open_block_batch(),
             Step::CloseBatch => self.close_batch(),
             Step::Find(selection) => return self.find(frame, selection),
@@ -198,7 +221,8 @@ impl Machine<'_> {
     }
 
     fn add_rule(&mut self, frame: &Frame, addition: AdditionId) {
-        let (mut kept, eval) = (Kept::default(), self.eval(frame));
+        let eval = self.eval(frame);
+        let mut kept = Kept { wording: eval.wording.to_vec(), ..Kept::default() };
         for &(from, to) in &self.game.code().additions[addition].keeps {
             let value = Expr { kind: ExprKind::Variable(from), ty: Type::ANY, span: Span::default() };
             match to {
@@ -230,6 +254,7 @@ impl Machine<'_> {
             until_turn,
             seen_by,
         });
+        self.state.world.changed(self.game, Reading::Layers);
         self.confide(|_| (seen_by, Entry::RuleAdded(addition)));
     }
 
@@ -254,6 +279,9 @@ impl Machine<'_> {
         let removed = &mut self.state.world.removed;
         let newly = printed.filter(|printed| !removed.contains(printed));
         removed.extend(newly);
+        if newly.is_some() {
+            self.state.world.changed(self.game, Reading::Layers);
+        }
         newly.is_some() || scene!(self).world.added.len() < before
     }
 }

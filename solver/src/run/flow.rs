@@ -1,7 +1,7 @@
 //! What happens between effects: waiting triggers, transitions, and the end of the game.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::{Cause, Seats};
+use cardlaw_lang::program::{Cause, Reading, Seats};
 use cardlaw_lang::value::Value;
 
 use super::{Lineage, Machine, Operation, scene};
@@ -13,6 +13,10 @@ impl Machine<'_> {
     /// Starts the next thing that is due, and gives whether there was one.
     pub(super) fn between_effects(&mut self) -> bool {
         self.state.looked.clear();
+        self.state.world.source = Value::EMPTY;
+        if std::mem::take(&mut self.state.is_checking) {
+            self.close_batch();
+        }
         self.state.knowledge.iter_mut().for_each(|knowledge| knowledge.end_effect());
         if std::mem::take(&mut self.state.fates_changed)
             && self.is_decided()
@@ -20,8 +24,8 @@ impl Machine<'_> {
         {
             self.state.waiting.clear();
             self.force_end();
-        } else if let Some(firing) = self.state.waiting.pop_front() {
-            self.fire(firing);
+        } else if self.start_checks() || self.start_waiting_trigger() {
+            return true;
         } else if self.state.world.phase() == StateId::END {
             self.finish();
             return false;
@@ -29,6 +33,7 @@ impl Machine<'_> {
             self.start(Operation::new(transition, Cause::Effect, lineage));
         } else {
             self.state.lineages.clear();
+            self.state.world.drop_departed_entries();
             return self.take_automatic_transition() || self.pass_over_loser();
         }
         true
@@ -52,11 +57,14 @@ impl Machine<'_> {
     /// A player who has lost makes no more decisions, so the turn goes on to the next.
     fn pass_over_loser(&mut self) -> bool {
         let (game, world) = (self.game, &self.state.world);
-        let next = world
-            .has(game, world.active(), PropertyId::HAS_LOST)
-            .then(|| world.onward(game, world.active(), 1))
-            .flatten();
-        next.inspect(|&next| self.start_turn(next)).is_some()
+        let successor =
+            |seat: Seat| world.has(game, seat, PropertyId::HAS_LOST).then(|| world.onward(game, seat, 1))?;
+        match (successor(world.active()), successor(world.deciding())) {
+            (Some(next), _) => self.start_turn(next),
+            (None, Some(next)) => self.state.world.hand_to(game, next),
+            (None, None) => return false,
+        }
+        true
     }
 
     pub(super) fn start_turn(&mut self, seat: Seat) {
@@ -122,11 +130,14 @@ impl Machine<'_> {
 
     #[inline]
     pub(super) fn end_rules(&mut self, ends: impl Fn(&Added) -> bool) {
-        let log = &mut self.log;
+        let (log, before) = (&mut self.log, self.state.world.added.len());
         self.state.world.added.retain(|added| {
             let ends = ends(added);
             log.iter_mut().filter(|_| ends).for_each(|log| log.push(added.seen_by, Entry::RuleEnded(added.addition)));
             !ends
         });
+        if self.state.world.added.len() < before {
+            self.state.world.changed(self.game, Reading::Layers);
+        }
     }
 }

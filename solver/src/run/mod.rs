@@ -4,13 +4,17 @@
 //! game can stop at any pick and be copied there, and no chain of triggers can overflow the real stack.
 
 mod assignment;
+mod checks;
+mod costs;
 mod effect;
 mod flow;
 mod moving;
 mod operation;
+mod ordering;
 mod picks;
 mod recording;
 mod series;
+mod stack;
 mod state;
 mod triggers;
 
@@ -21,6 +25,8 @@ use cardlaw_lang::english::list;
 use cardlaw_lang::limits;
 use cardlaw_lang::program::{Cause, Seats};
 use cardlaw_lang::source::Span;
+pub use costs::{Lack, Shortfall};
+pub use stack::Loss;
 pub use state::*;
 
 use crate::action::Action;
@@ -40,20 +46,41 @@ pub struct Machine<'a> {
     /// The legal moves of the decision that the run stops at.
     pub moves: &'a mut Vec<Action>,
     pub meter: &'a Meter,
-    pub steps: u32,
+    steps: u32,
     /// The triggers, operations and transitions that ran in the watched steps.
-    pub suspects: Vec<Span>,
+    suspects: Vec<Span>,
+    trial: costs::Trial,
 }
 
 /// A scene that borrows only the world, so that the machine's other parts stay free.
 macro_rules! scene {
     ($machine:expr) => {
-        crate::eval::Scene { game: $machine.game, world: &$machine.state.world, meter: $machine.meter }
+        crate::eval::Scene { game: $machine.game, world: &$machine.state.world, meter: $machine.meter, partial: None }
     };
 }
 use scene;
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
+    pub fn new(
+        game: &'a Game,
+        state: &'a mut State,
+        solver: &'a mut Solver,
+        moves: &'a mut Vec<Action>,
+        meter: &'a Meter,
+    ) -> Self {
+        Machine {
+            game,
+            state,
+            solver,
+            log: None,
+            moves,
+            meter,
+            steps: 0,
+            suspects: Vec::new(),
+            trial: costs::Trial::No,
+        }
+    }
+
     #[inline]
     pub fn scene(&self) -> Scene<'_> {
         scene!(self)
@@ -61,6 +88,9 @@ impl Machine<'_> {
 
     /// Starts a move that is known to be legal.
     pub fn choose(&mut self, action: Action) {
+        if self.state.question.as_ref().is_some_and(|question| matches!(question.asking, Asking::Order)) {
+            return self.take_order(action);
+        }
         if self.state.world.added.iter().any(|added| self.game.code().additions[added.addition].once) {
             let spent = self.solver.examine(scene!(self), self.state, action).spent(scene!(self));
             self.end_rules(|added| spent.contains(&added.serial));
@@ -69,7 +99,7 @@ impl Machine<'_> {
         if self.close_question() {
             match self.state.tasks.last_mut() {
                 Some(Task::Effect(frame)) => frame.awaits = true,
-                Some(Task::Operation(operation)) => operation.stage = Stage::ZonePicked,
+                Some(Task::Operation(operation)) => operation.stage = Stage::ArgumentPicked,
                 None => {}
             }
         }
@@ -90,16 +120,24 @@ impl Machine<'_> {
 
     /// Runs until a player must decide, or the game ends or fails.
     pub fn settle(&mut self) {
-        while self.state.question.is_none() && !self.meter.has_failed() && self.state.failure.is_none() {
+        while self.state.question.is_none()
+            && !self.meter.has_failed()
+            && self.state.failure.is_none()
+            && !self.trial.is_over()
+        {
             match self.state.tasks.pop() {
                 Some(Task::Effect(frame)) => self.run_effect(frame),
                 Some(Task::Operation(operation)) => drop(self.start(operation)),
+                None if self.trial.is_running() => self.trial = costs::Trial::Paid,
                 None if self.between_effects() => {}
                 None => {
                     self.solver.list(scene!(self), None, self.moves);
                     break;
                 }
             }
+        }
+        if self.game.has_costs {
+            self.drop_dead_ends();
         }
     }
 

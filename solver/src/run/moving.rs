@@ -6,7 +6,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::{DECIMAL_SCALE, Value};
 
 use super::{Depth, Machine, Operation, Outcome};
-use crate::eval::Fault;
+use crate::eval::{Fault, Scene};
 use crate::log::{Deed, Entry};
 use crate::secrets::{Passage, Pointing};
 
@@ -28,6 +28,9 @@ impl Machine<'_> {
         let Some(destination) = operation.current().arguments[DESTINATION].zone() else { return operation.undone() };
         let leaves_play = game.schema().zone_kind(source).in_play && !game.schema().zone_kind(destination).in_play;
         let seen_leaving = if self.log.is_some() { self.state.witnesses(game, card) } else { Seats::NONE };
+        if !game.code().formers.is_empty() && source != destination {
+            self.note_former(card);
+        }
         if leaves_play {
             self.announce(operation, true);
         }
@@ -51,6 +54,17 @@ impl Machine<'_> {
             self.announce(operation, false);
         }
         operation.outcome(true, card.into())
+    }
+
+    /// Keeps what `Former` reads of a card, as it was before the open batch.
+    fn note_former(&mut self, card: ItemId) {
+        let before = self.state.batch.before.as_deref().filter(|before| card.index() < before.item_count());
+        let eval = Scene { world: before.unwrap_or(&self.state.world), ..self.scene() }.eval();
+        eval.set(Register(0), card.into());
+        let members = self.game.code().formers.iter().map(|member| eval.values(member).into_vec()).collect();
+        let formers = &mut self.state.world.formers;
+        formers.resize(formers.len().max(card.index() + 1), None);
+        formers[card.index()] = Some(members);
     }
 
     /// The card that one put at this depth goes under. Among `n` cards, each of the `n + 1` slots takes an equal share

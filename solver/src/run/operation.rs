@@ -3,12 +3,11 @@
 //! A shortcut goes through the first three, and only then computes the operation that it stands for.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::parameter::{CARD, DESTINATION};
+use cardlaw_lang::program::parameter::{CARD, DESTINATION, EFFECT};
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use super::triggers::registers;
-use super::{Asking, Depth, Event, Firing, Lineage, Machine, Operation, Outcome, Stage, Task, scene};
+use super::{Asking, Depth, Event, Firing, Lack, Lineage, Machine, Operation, Outcome, Question, Stage, Task, scene};
 use crate::action::{Action, Chain};
 use crate::in_force::Role;
 use crate::legality::Scrutiny;
@@ -27,6 +26,7 @@ impl Operation {
             lineage,
             is_cleared: false,
             is_quiet: false,
+            is_payment: false,
             is_secret: false,
             pointing: Pointing::Unseen,
             depth: Depth::Top,
@@ -71,10 +71,12 @@ impl Machine<'_> {
                     self.announce(operation, false);
                     return operation.outcome(true, self.state.outcome.value);
                 }
-                Stage::ZonePicked if !self.state.outcome.done => return operation.undone(),
-                Stage::ZonePicked => {
+                Stage::ArgumentPicked if !self.state.outcome.done => return operation.undone(),
+                Stage::ArgumentPicked => {
                     let last = operation.chain.len() - 1;
-                    operation.chain[last].arguments[DESTINATION] = self.state.outcome.value;
+                    let position =
+                        if operation.current().operation == OperationId::MOVE { DESTINATION } else { EFFECT };
+                    operation.chain[last].arguments[position] = self.state.outcome.value;
                     continue;
                 }
                 // A `before` trigger may have taken the card away.
@@ -84,10 +86,23 @@ impl Machine<'_> {
                     return operation.undone();
                 }
                 Stage::Resumed => {}
-                Stage::Rules if operation.current().moves_nothing() => return operation.undone(),
+                Stage::Replacing => {
+                    if self.replace(operation) || self.run_before(operation) {
+                        return None;
+                    }
+                }
+                Stage::Rules if operation.current().moves_nothing() => {
+                    if operation.is_payment {
+                        self.fall_short(Lack::Nothing);
+                    }
+                    return operation.undone();
+                }
                 Stage::Rules => {
+                    if self.game.schema().stack.is_some() && !self.is_about_stack_as_it_is(operation) {
+                        return operation.undone();
+                    }
                     if !operation.is_cleared {
-                        if self.needs_sub_zone(operation) {
+                        if self.needs_argument(operation) {
                             return None;
                         }
                         if !self.passes(operation, Scrutiny::Level(operation.chain.len() - 1)) {
@@ -119,11 +134,18 @@ impl Machine<'_> {
             scene.complete(&mut whole);
             chain = &whole;
         }
-        let passes = self.solver.lets_through(scene, chain, operation.cause, scrutiny);
-        if self.solver.met_rules() && (self.log.is_some() || !self.state.world.added.is_empty()) {
+        // A cost inside another is tried as part of that one.
+        let has_own_cost = self.game.has_costs && !operation.is_payment && scrutiny == Scrutiny::Level(chain.len() - 1);
+        let passes = self.solver.lets_through(scene, chain, operation.cause, scrutiny)
+            && (!has_own_cost || self.solver.lets_pay(scene, chain));
+        if self.solver.met_rules() && (operation.is_payment || self.log.is_some() || !self.state.world.added.is_empty())
+        {
             let examination = self.solver.last_step(scene, chain);
             let (spent, game) = (examination.spent(scene), self.game);
             if let Some(blocker) = examination.blockers().next() {
+                if operation.is_payment {
+                    self.fall_short(Lack::Blocked(chain[blocker.level], blocker.instance));
+                }
                 self.confide(|state| {
                     Deed::logged(game, state, operation, |deed| {
                         Entry::Blocked(deed, Cited::new(game, state, blocker.instance))
@@ -135,33 +157,57 @@ impl Machine<'_> {
         passes
     }
 
-    /// Settles a move to a parent zone on a sub-zone that the rules permit. Gives whether the mover has to be asked.
-    #[inline]
-    fn needs_sub_zone(&mut self, operation: &mut Operation) -> bool {
-        let (schema, last) = (self.game.schema(), operation.chain.len() - 1);
-        let parent = operation.chain[last].moved().and_then(|_| operation.chain[last].arguments[DESTINATION].zone());
-        let Some(parent) = parent.filter(|&zone| !schema.is_leaf(zone)) else { return false };
-        let mut open = Vec::new();
-        for leaf in schema.zones[parent]
-            .leaves
-            .iter()
-            .map(|&leaf| Value::from(leaf))
-            .filter(|&leaf| self.state.world.is_present(self.game, leaf))
-        {
-            operation.chain[last].arguments[DESTINATION] = leaf;
-            open.extend(
-                self.solver
-                    .lets_through(scene!(self), &operation.chain, operation.cause, Scrutiny::Level(last))
-                    .then_some(leaf),
-            );
+    /// Gives false for resolving or cancelling an entry that has left the stack.
+    fn is_about_stack_as_it_is(&mut self, operation: &mut Operation) -> bool {
+        let (act, entry) = (&self.game.code().acts[operation.current().operation], operation.current().arguments[1]);
+        let is_there = || self.state.world.entry(entry).is_some_and(|entry| entry.is_on_stack);
+        match act {
+            Act::Resolve | Act::Cancel if !is_there() => return false,
+            Act::Resolve => self.cancel_if_aimless(operation),
+            _ => {}
         }
-        operation.chain[last].arguments[DESTINATION] = if let [only] = open[..] { only } else { parent.into() };
-        let Some(mover) = operation.current().player().filter(|_| open.len() > 1) else { return false };
+        true
+    }
+
+    /// Settles what a step left open: a sub-zone of its destination, or which effect of a card is used. Gives whether its
+    /// player has to be asked.
+    #[inline]
+    fn needs_argument(&mut self, operation: &mut Operation) -> bool {
+        let (game, schema, action) = (self.game, self.game.schema(), operation.current());
+        let parent =
+            action.moved().and_then(|_| action.arguments[DESTINATION].zone()).filter(|&zone| !schema.is_leaf(zone));
+        if let Some(parent) = parent {
+            let leaves = schema.zones[parent].leaves.iter().map(|&leaf| Value::from(leaf));
+            let present = leaves.filter(|&leaf| self.state.world.is_present(game, leaf)).collect();
+            return self.settle_argument(operation, DESTINATION, present);
+        }
+        if Some(action.operation) != schema.use_operation || !action.arguments[EFFECT].is_empty() {
+            return false;
+        }
+        let options = action.arguments[CARD]
+            .item()
+            .and_then(|card| self.scene().text_of(card))
+            .map(|card| &game.code().options[card]);
+        let labels = options.into_iter().flatten().map(|option| option.label).filter(|label| !label.is_empty());
+        self.settle_argument(operation, EFFECT, labels.collect())
+    }
+
+    /// Of the values that the rules let through, takes the only one, or asks if there are several.
+    fn settle_argument(&mut self, operation: &mut Operation, position: usize, mut open: Vec<Value>) -> bool {
+        let (last, unsettled, scene) =
+            (operation.chain.len() - 1, operation.current().arguments[position], scene!(self));
+        open.retain(|&value| {
+            operation.chain[last].arguments[position] = value;
+            self.solver.lets_through(scene, &operation.chain, operation.cause, Scrutiny::Level(last))
+                && self.solver.lets_pay(scene, &operation.chain)
+        });
+        operation.chain[last].arguments[position] = if let [only] = open[..] { only } else { unsettled };
+        let Some(player) = operation.current().player().filter(|_| open.len() > 1) else { return false };
         let first = open[0];
-        self.ask(mover, Asking::Pick { reason: None, may_finish: false }, open, Default::default(), false);
+        self.ask(player, Question::new(Asking::Pick { reason: None, may_finish: false }, open, Default::default()));
         if self.moves.is_empty() {
             self.close_question();
-            operation.chain[last].arguments[DESTINATION] = first;
+            operation.chain[last].arguments[position] = first;
         }
         !self.moves.is_empty()
     }
@@ -171,12 +217,38 @@ impl Machine<'_> {
         self.scene().triggers(&chain[0], &chain[chain.len() - 1], operation.cause, role)
     }
 
-    /// Starts the first `instead of` trigger that did not itself lead to this operation.
-    fn replace(&mut self, operation: &mut Operation) -> bool {
-        let mut firings = self.triggers_of(operation, Role::Instead).into_iter();
-        let Some(firing) = firings.find(|firing| !self.state.is_led_to_by(operation.lineage, firing.instance)) else {
-            return false;
+    /// Whom an operation affects, and so who orders its replacements.
+    fn affected(&self, operation: &Operation) -> Seat {
+        let declared = |action: &Action| {
+            let eval = self.scene().eval();
+            eval.load(Register(0), &action.arguments);
+            eval.value(self.game.code().affects[action.operation].as_ref()?).seat()
         };
+        operation
+            .chain
+            .iter()
+            .rev()
+            .find_map(declared)
+            .or(operation.current().player())
+            .unwrap_or(self.state.world.active())
+    }
+
+    /// Starts an `instead of` trigger that did not itself lead to this operation, or asks which. Gives whether any matched.
+    fn replace(&mut self, operation: &mut Operation) -> bool {
+        let mut firings = self.triggers_of(operation, Role::Instead);
+        firings.retain(|firing| !self.state.is_led_to_by(operation.lineage, firing.instance));
+        let is_first = |firing: &Firing| self.game.code().rules[firing.instance.rule].is_first;
+        if firings.iter().any(is_first) {
+            firings.retain(|firing| is_first(firing));
+        }
+        if firings.is_empty() {
+            return false;
+        }
+        let Some(chosen) = self.order(self.affected(operation), &firings, "the replacement that applies next") else {
+            operation.stage = Stage::Replacing;
+            return true;
+        };
+        let firing = firings.swap_remove(chosen);
         let game = self.game;
         self.confide(|state| {
             Deed::logged(game, state, operation, |deed| Entry::Replaced(deed, Cited::new(game, state, firing.instance)))
@@ -209,10 +281,16 @@ impl Machine<'_> {
         self.confide(|state| Deed::logged(game, state, operation, Entry::Did));
         let argument = action.arguments[1];
         match (action.operation, &game.code().acts[action.operation]) {
-            (_, Act::Body(body)) => {
-                self.push_frame(*body, registers(&action, Value::EMPTY, Value::EMPTY), None, operation.lineage);
+            (_, act @ (Act::Body(_) | Act::Use | Act::Resolve)) => {
+                let has_started = match act {
+                    Act::Resolve => self.resolve(argument, operation.lineage),
+                    _ => self.enter_body(&action, operation.lineage, operation.is_payment),
+                };
                 operation.stage = Stage::BodyRun;
-                return None;
+                return if has_started { None } else { operation.undone() };
+            }
+            (_, act @ (Act::Push | Act::Cancel)) => {
+                self.state.world.set_on_stack(game, argument, matches!(act, Act::Push))
             }
             (OperationId::TRANSITION, _) => argument.state().into_iter().for_each(|state| self.enter(state)),
             (OperationId::PICK, _)

@@ -11,17 +11,18 @@ use cardlaw_lang::value::Value;
 
 use super::effect::Next;
 use super::series::as_count;
-use super::{Asking, Frame, Machine, Operation, Outcome, Progress, Question, State, Task, scene};
+use super::{Asking, Frame, Lack, Machine, Operation, Outcome, Paying, Progress, Question, State, Task, scene};
 use crate::action::Action;
 use crate::eval::{Eval, Scene, is_of};
+use crate::in_force::Instance;
 use crate::legality::Scrutiny;
 use crate::log::{Cited, Entry};
 
 impl Machine<'_> {
     /// Opens a question, and lists its answers.
-    pub(super) fn ask(&mut self, seat: Seat, asking: Asking, candidates: Vec<Value>, span: Span, in_secret: bool) {
+    pub(super) fn ask(&mut self, seat: Seat, question: Question) {
         self.state.world.ask(self.game, Some(seat));
-        self.state.question = Some(Question { asking, candidates, span, in_secret });
+        self.state.question = Some(question);
         self.solver.list(scene!(self), self.state.question.as_ref(), self.moves);
     }
 
@@ -29,7 +30,7 @@ impl Machine<'_> {
         if std::mem::take(&mut frame.awaits) {
             frame.done = self.state.outcome.operation == OperationId::ACCEPT && self.state.outcome.done;
         } else if let Some(seat) = self.eval(frame).value(player).seat() {
-            self.ask(seat, Asking::Offer, Vec::new(), span, manner.in_secret);
+            self.ask(seat, Question { in_secret: manner.in_secret, ..Question::new(Asking::Offer, Vec::new(), span) });
             return Next::Wait;
         } else {
             frame.done = false;
@@ -58,15 +59,14 @@ impl Machine<'_> {
             if progress.started == progress.total || !self.count_step(self.game.code().bodies[frame.body].span) {
                 break;
             }
+            self.state.world.source = frame.card();
             let mut candidates = self.candidates(frame, &pick.selection);
             candidates.retain(|candidate| !self.state.lists[frame.first_list].contains(candidate));
             if !pick.at_random {
+                let asking = Asking::Pick { reason: pick.selection.reason, may_finish: pick.up_to };
                 self.ask(
                     seat,
-                    Asking::Pick { reason: pick.selection.reason, may_finish: pick.up_to },
-                    candidates,
-                    span,
-                    pick.manner.in_secret,
+                    Question { in_secret: pick.manner.in_secret, ..Question::new(asking, candidates, span) },
                 );
                 let picks = || self.moves.iter().filter(|answer| answer.operation == OperationId::PICK);
                 let is_hidden = |answer: &Action| {
@@ -77,8 +77,17 @@ impl Machine<'_> {
                     frame.progress = Some(progress);
                     return Next::Wait;
                 }
+                if !any && !pick.up_to && frame.paying != Paying::No {
+                    let rule = self.rule_against_candidates(progress.template);
+                    self.fall_short(Lack::Candidates(rule));
+                }
                 if !any && progress.started == 0 && self.log.is_some() {
-                    self.note_no_candidates(seat, progress.template);
+                    let rule = self
+                        .rule_against_candidates(progress.template)
+                        .map(|rule| Cited::new(self.game, self.state, rule));
+                    // Having nothing to pick must look to the others like choosing to pick nothing.
+                    let audience = if pick.manner.in_secret || pick.up_to { seat.into() } else { Seats::ALL };
+                    self.confide(|_| (audience, Entry::NothingToPick(seat, rule)));
                 }
                 self.close_question();
                 if !any {
@@ -97,22 +106,22 @@ impl Machine<'_> {
                 return Next::Wait;
             }
         }
+        if pick.is_target && self.game.code().bodies[frame.body].pushes {
+            self.take_aim(frame, pick, progress.total);
+        }
         let is_full = pick.up_to || self.state.lists[frame.first_list + 1].len() == progress.total;
         self.end_series(frame, Some(pick.selection.into), is_full && progress.template.player().is_some())
     }
 
     #[cold]
-    fn note_no_candidates(&mut self, seat: Seat, template: Action) {
+    fn rule_against_candidates(&mut self, template: Action) -> Option<Instance> {
         let is_public = |value: &&Value| {
             value.item().is_none_or(|card| self.state.world.seats().all(|seat| self.state.sees(self.game, seat, card)))
         };
         let refused = self.state.question.iter().flat_map(|open| &open.candidates).find(is_public);
         let examination =
             refused.map(|&value| self.solver.examine(scene!(self), self.state, template.with(CARD, value)));
-        let rule = examination
-            .and_then(|examination| Some(Cited::new(self.game, self.state, examination.blockers().next()?.instance)));
-        let in_secret = self.state.question.as_ref().is_some_and(|open| open.in_secret);
-        self.confide(|_| (if in_secret { seat.into() } else { Seats::ALL }, Entry::NothingToPick(seat, rule)));
+        Some(examination?.blockers().next()?.instance)
     }
 
     fn pick_at_random(&mut self, template: Action, mut candidates: Vec<Value>) -> Option<Action> {

@@ -9,7 +9,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use super::effect::Next;
-use super::{Depth, Frame, Machine, Operation, Outcome, Progress, scene};
+use super::{Depth, Frame, Lack, Machine, Operation, Outcome, Paying, Progress, scene};
 use crate::action::Action;
 use crate::eval::Fault;
 use crate::legality::Scrutiny;
@@ -48,7 +48,12 @@ impl Machine<'_> {
             if progress.started == progress.total || self.state.lists[results].len() == enough || !may_go_on {
                 return Some(progress);
             }
-            let operation = next(self, frame, &progress);
+            let mut operation = next(self, frame, &progress);
+            match (frame.paying, &mut operation) {
+                (Paying::No, _) => {}
+                (_, Some(operation)) => operation.is_payment = true,
+                (_, None) => self.fall_short(Lack::Nothing),
+            }
             progress.started += 1;
             outcome = operation.map_or(Some(Outcome::default()), |operation| self.start(operation));
             if outcome.is_none() {
@@ -105,7 +110,10 @@ impl Machine<'_> {
                 }
                 _ => progress.template,
             };
-            let mut operation = Operation::new(machine.completed(call, action)?, Cause::Effect, frame.lineage);
+            // `again` forgets that this replacement led to it.
+            let earlier = frame.lineage.0.filter(|_| call.again).map(|at| machine.state.lineages[at as usize].1);
+            let mut operation =
+                Operation::new(machine.completed(call, action)?, Cause::Effect, earlier.unwrap_or(frame.lineage));
             operation.depth = Depth::of(call, action.arguments[DEPTH]);
             if let (Some(_), Some(cards)) = (&machine.log, call.arguments.get(CARD)) {
                 operation.pointing = Pointing::of(cards, &machine.game.code().bodies[frame.body].steps);
@@ -157,8 +165,9 @@ impl Machine<'_> {
         if let Some(card) = action.moved().filter(|_| call.arguments[SOURCE].ty == Type::ANY) {
             action.arguments[SOURCE] = self.state.world.location(card).into();
         }
-        let is_thing =
-            |argument: &Expr| matches!(argument.ty.sort, Sort::Player | Sort::Item(_) | Sort::Zone | Sort::State);
+        let is_thing = |argument: &Expr| {
+            matches!(argument.ty.sort, Sort::Player | Sort::Item(_) | Sort::Zone | Sort::State | Sort::Entry)
+        };
         let is_missing = |(argument, value): (&Expr, &Value)| value.is_empty() && is_thing(argument);
         (action.player().is_some() && !call.arguments.iter().zip(&action.arguments).any(is_missing)).then_some(action)
     }

@@ -9,6 +9,7 @@ use cardlaw_lang::program::{Cause, Register, Seats};
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
+use super::Shortfall;
 use crate::action::{Action, Chain};
 use crate::chance::Chance;
 use crate::eval::{Eval, Scene};
@@ -44,6 +45,12 @@ pub struct State {
     pub question: Option<Question>,
     /// Whether a player has won or lost since the game last looked for its end.
     pub fates_changed: bool,
+    /// The revision of the world that the checks last looked at. They wait for the game to be set up.
+    pub checked: Option<u64>,
+    /// Whether the open batch is theirs.
+    pub is_checking: bool,
+    /// The answer to which replacement or trigger comes next, until it is used.
+    pub ordered: Option<Value>,
     pub is_over: bool,
     pub failure: Option<Arc<Diagnostic>>,
 }
@@ -64,7 +71,7 @@ pub struct Frame {
     pub step: usize,
     pub registers: Registers,
     pub first_local: usize,
-    /// Two working lists, and then the body's own.
+    /// Two working lists, the wording of its card's text, and then the body's own.
     pub first_list: usize,
     pub done: bool,
     /// What it returns, or else the last card that it moved.
@@ -74,6 +81,16 @@ pub struct Frame {
     pub progress: Option<Progress>,
     /// Whether the state's outcome is that of an operation which this frame started.
     pub awaits: bool,
+    pub paying: Paying,
+}
+
+/// Whether a frame's steps are part of a cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Paying {
+    No,
+    Own,
+    /// It is the body of an operation that a cost ran.
+    ForCaller,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +113,7 @@ pub struct Operation {
     pub is_cleared: bool,
     /// Whether it is one of many that the log tells of together.
     pub is_quiet: bool,
+    pub is_payment: bool,
     /// Whether it is a pick or an answer that only its player is told of.
     pub is_secret: bool,
     /// How the sentence that called for it singled out its card.
@@ -116,8 +134,10 @@ pub enum Depth {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Rules,
-    /// The mover has been asked for a sub-zone.
-    ZonePicked,
+    /// Its player has been asked for a sub-zone, or for one of a card's effects.
+    ArgumentPicked,
+    /// A player has been asked which replacement applies.
+    Replacing,
     /// Its `before` triggers have run.
     Resumed,
     Replaced,
@@ -172,18 +192,39 @@ pub struct Question {
     /// What a pick's `in` and `where` let through.
     pub candidates: Vec<Value>,
     pub in_secret: bool,
+    /// The answers after which the open cost could not be paid.
+    pub dead_ends: Vec<(Action, Shortfall)>,
+    /// What is being asked, if no sentence says.
+    pub prompt: Option<String>,
     /// The sentence that asks.
     pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Asking {
-    Pick { reason: Option<TagId>, may_finish: bool },
+    Pick {
+        reason: Option<TagId>,
+        may_finish: bool,
+    },
     Offer,
+    /// Which replacement or trigger comes next. It is no event, and no rule has a say.
+    Order,
+}
+
+impl Question {
+    pub fn new(asking: Asking, candidates: Vec<Value>, span: Span) -> Question {
+        Question { asking, candidates, in_secret: false, dead_ends: Vec::new(), prompt: None, span }
+    }
+
+    #[inline]
+    pub fn dead_end(&self, answer: &Action) -> Option<&Shortfall> {
+        self.dead_ends.iter().find(|(own, _)| own == answer).map(|(_, shortfall)| shortfall)
+    }
 }
 
 impl Frame {
-    pub const WORKING_LISTS: usize = 2;
+    pub const WORDING: usize = 2;
+    pub const WORKING_LISTS: usize = 3;
 }
 
 impl State {
@@ -205,6 +246,9 @@ impl State {
             stacked: setup.deck.clone(),
             question: None,
             fates_changed: false,
+            checked: None,
+            is_checking: false,
+            ordered: None,
             is_over: false,
             failure: None,
         }
@@ -214,6 +258,7 @@ impl State {
     pub fn eval_in<'a>(&'a self, scene: Scene<'a>, frame: &Frame) -> Eval<'a> {
         let mut eval = scene.eval();
         eval.load(Register(0), &frame.registers);
+        eval.wording = &self.lists[frame.first_list + Frame::WORDING];
         (eval.locals, eval.lists, eval.done) =
             (&self.locals[frame.first_local..], &self.lists[frame.first_list + Frame::WORKING_LISTS..], frame.done);
         eval

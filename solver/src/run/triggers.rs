@@ -7,26 +7,42 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 use smallvec::SmallVec;
 
-use super::{Event, Firing, Frame, Lineage, Machine, Registers, Task, scene};
+use super::{Event, Firing, Frame, Lineage, Machine, Paying, Registers, Task, scene};
 use crate::action::Action;
-use crate::eval::Scene;
+use crate::eval::{Eval, Scene};
 use crate::in_force::{Instance, Role, Source};
 use crate::log::Entry;
 use crate::world::{Kept, World};
 
 pub type Firings = SmallVec<[Firing; 2]>;
 
-/// The registers of a body that runs for `action`.
-#[inline]
-pub fn registers(action: &Action, this: Value, owner: Value) -> Registers {
-    let mut registers: Registers = std::array::from_fn(|at| action.arguments.get(at).copied().unwrap_or_default());
-    registers[Register::THIS.index()] = this;
-    registers[Register::OWNER.index()] = owner;
-    registers[Register::ACTOR.index()] = owner.or(action.arguments[parameter::ORIGINATOR]);
-    registers
+impl Eval<'_> {
+    /// A match of the rule that it stands for. `player` is the effect's player, unless a card's owner is.
+    #[inline]
+    pub(super) fn firing(&self, instance: Instance, player: Value) -> Firing {
+        let mut registers: Registers = std::array::from_fn(|at| self.get(Register::argument(at)));
+        registers[Register::ACTOR.index()] = self.get(Register::OWNER).or(player);
+        let kept = match instance.source {
+            Source::Added(serial) => self.scene.world.added(serial).map(|added| Arc::clone(&added.kept)),
+            _ => {
+                (!self.wording.is_empty()).then(|| Arc::new(Kept { wording: self.wording.to_vec(), ..Kept::default() }))
+            }
+        };
+        Firing { instance, registers, kept, lineage: Lineage::default() }
+    }
 }
 
 impl Scene<'_> {
+    /// The body that an operation runs: its own, or for `Use` the card's.
+    #[inline]
+    pub fn body_of(self, action: &Action) -> Option<BodyId> {
+        match self.game.code().acts[action.operation] {
+            Act::Body(body) => Some(body),
+            Act::Use => self.option(action.arguments[parameter::CARD], action.arguments[parameter::EFFECT]),
+            _ => None,
+        }
+    }
+
     /// The triggers that match `action`, in the order in which they run. `inner` is what it comes down to.
     pub fn triggers(self, action: &Action, inner: &Action, cause: Cause, role: Role) -> Firings {
         let mut firings = Firings::new();
@@ -44,14 +60,7 @@ impl Scene<'_> {
                 && !(leaves_input && matches!(instance.source, Source::Card(_)))
                 && eval.holds(&rule.about)
             {
-                let added = if let Source::Added(serial) = instance.source { self.world.added(serial) } else { None };
-                let registers = registers(action, eval.get(Register::THIS), eval.get(Register::OWNER));
-                firings.push(Firing {
-                    instance,
-                    registers,
-                    kept: added.map(|added| Arc::clone(&added.kept)),
-                    lineage: Lineage::default(),
-                });
+                firings.push(eval.firing(instance, action.arguments[parameter::ORIGINATOR]));
             }
         };
         self.in_force(action.operation, role, &mut test);
@@ -72,7 +81,7 @@ impl Scene<'_> {
             Source::Card(item) if Some(item) == acted_on => (0, 0, 0),
             Source::Card(item) => {
                 let seats_on = |seat: Seat| (seat.index() + players - world.active().index()) % players;
-                (1, world.controller(self.game, item).map_or(players, seats_on), world.since(item))
+                (1, self.controller(item).map_or(players, seats_on), world.since(item))
             }
             Source::Added(serial) => (2, 0, serial),
             Source::Game => (3, 0, 0),
@@ -114,7 +123,11 @@ impl Machine<'_> {
         let watches = |operation: OperationId| game.rules.shelf(operation, Role::After).is_used;
         let has_body = |operation: OperationId| matches!(game.code().acts[operation], Act::Body(_));
         let may_be_watched = game.code().chain(operation).any(|link| watches(link) || has_body(link));
-        if state.batch.before.is_none() && may_be_watched && { cards }.any(|card| state.world.is_in_play(game, card)) {
+        let has_past = || {
+            !game.code().formers.is_empty()
+                || may_be_watched && { cards }.any(|card| state.world.is_in_play(game, card))
+        };
+        if state.batch.before.is_none() && has_past() {
             state.batch.before = Some(Arc::new(state.world.clone()));
         }
     }
@@ -123,7 +136,9 @@ impl Machine<'_> {
     pub(super) fn open_block_batch(&mut self) {
         let state = &mut *self.state;
         state.batch.depth += 1;
-        if state.batch.before.is_none() && self.game.schema().zone_kinds.values().any(|kind| kind.in_play) {
+        let has_past =
+            !self.game.code().formers.is_empty() || self.game.schema().zone_kinds.values().any(|kind| kind.in_play);
+        if state.batch.before.is_none() && has_past {
             state.batch.before = Some(Arc::new(state.world.clone()));
         }
     }
@@ -132,21 +147,56 @@ impl Machine<'_> {
         self.state.batch.depth -= 1;
         if self.state.batch.depth == 0 {
             self.state.batch.arrived.clear();
-            let (before, mut events) = (self.state.batch.before.take(), std::mem::take(&mut self.state.batch.events));
+            let (mut before, mut events) =
+                (self.state.batch.before.take(), std::mem::take(&mut self.state.batch.events));
+            // In a trigger's condition too, `Former` is the card before this batch.
+            if let Some(before) = before.as_mut().filter(|_| !events.is_empty() && !self.state.world.formers.is_empty())
+            {
+                Arc::make_mut(before).formers.clone_from(&self.state.world.formers);
+            }
             for Event { chain, cause, lineage, leaves_play } in events.drain(..) {
-                self.raise(&chain, cause, lineage, before.as_deref().filter(|_| leaves_play));
+                let knew_them = |before: &&World| {
+                    chain.iter().flat_map(Action::items).all(|item| item.index() < before.item_count())
+                };
+                self.raise(&chain, cause, lineage, before.as_deref().filter(|_| leaves_play).filter(knew_them));
             }
             self.state.batch.events = events;
         }
     }
 
     pub(super) fn fire(&mut self, firing: Firing) {
-        let RuleKind::Trigger(_, body) = self.game.code().rules[firing.instance.rule].kind else { return };
+        let body = match self.game.code().rules[firing.instance.rule].kind {
+            RuleKind::Trigger(_, body) => body,
+            RuleKind::Check(check) => self.game.code().checks[check].body,
+            _ => return,
+        };
         if let Some(card) = firing.registers[Register::THIS.index()].item() {
             let game = self.game;
             self.confide(|state| (state.witnesses(game, card), Entry::Fired(card)));
         }
         self.push_frame(body, firing.registers, firing.kept.as_deref(), firing.lineage);
+    }
+
+    /// Starts the body that an operation runs, and gives whether it has one.
+    #[inline]
+    pub(super) fn enter_body(&mut self, action: &Action, lineage: Lineage, is_payment: bool) -> bool {
+        let (scene, player) = (scene!(self), action.arguments[parameter::ORIGINATOR]);
+        let Some(body) = scene.body_of(action) else { return false };
+        let mut registers: Registers = std::array::from_fn(|at| action.arguments.get(at).copied().unwrap_or_default());
+        let mut kept = None;
+        if let (Act::Use, Some(card)) =
+            (&self.game.code().acts[action.operation], action.arguments[parameter::CARD].item())
+        {
+            registers[Register::THIS.index()] = card.into();
+            registers[Register::OWNER.index()] = Value::from(scene.controller(card)).or(player);
+            kept = Some(Kept { wording: scene.wording(card.into()).to_vec(), ..Kept::default() });
+        }
+        registers[Register::ACTOR.index()] = registers[Register::OWNER.index()].or(player);
+        self.push_frame(body, registers, kept.as_ref(), lineage);
+        if let (true, Some(Task::Effect(frame))) = (is_payment, self.state.tasks.last_mut()) {
+            frame.paying = Paying::ForCaller;
+        }
+        true
     }
 
     pub(super) fn push_frame(&mut self, body: BodyId, registers: Registers, kept: Option<&Kept>, lineage: Lineage) {
@@ -158,6 +208,7 @@ impl Machine<'_> {
         }
         if let Some(kept) = kept {
             state.locals.extend(&kept.locals);
+            state.lists[first_list + Frame::WORDING].clone_from(&kept.wording);
             state.lists[first_list + Frame::WORKING_LISTS..]
                 .iter_mut()
                 .zip(&kept.lists)
@@ -175,6 +226,7 @@ impl Machine<'_> {
             lineage,
             progress: None,
             awaits: false,
+            paying: Paying::No,
         };
         state.tasks.push(Task::Effect(frame));
     }

@@ -91,17 +91,23 @@ impl<'a> Sight<'a> {
                 let is_closed = || !self.is_among(self.state.readers(game, *property, eval.value(holder)));
                 secret(holder)
                     || is_closed()
-                    || game.code().assigned[*property] && (comes_to_unseen(holder) || comes_to_unseen(value))
+                    || (game.code().assigned[*property] || game.code().layered[*property])
+                        && (comes_to_unseen(holder) || comes_to_unseen(value))
             }
             ExprKind::Computed(property, holder) => {
                 secret(holder)
+                    || game.code().layered[*property] && comes_to_unseen(holder)
                     || !self.is_among(self.state.readers(game, *property, eval.value(holder)))
                     || eval.formula(*property, holder).is_some_and(|(inner, formula)| self.is_secret(&inner, formula))
             }
             ExprKind::ByCard(cards, formulas) => {
                 !self.sees(eval.get(Register(0))) || secret(eval.own_formula(cards, formulas))
             }
-            ExprKind::Unary(Unary::Location, card) => secret(card) || comes_to_unseen(card),
+            ExprKind::Unary(Unary::OfEntry(_), entry) => secret(entry) || comes_to_unseen(value),
+            ExprKind::Global(Global::Source) => comes_to_unseen(value),
+            ExprKind::Unary(Unary::Location | Unary::Controller, card) | ExprKind::Former(_, card) => {
+                secret(card) || comes_to_unseen(card)
+            }
             ExprKind::Unary(Unary::Contents, zone) => secret(zone) || comes_to_unseen(value),
             ExprKind::Unary(Unary::Count | Unary::IsEmpty | Unary::Top | Unary::Bottom, list)
                 if let Some(zone) = list.as_unary(Unary::Contents) =>
@@ -174,10 +180,11 @@ impl<'a> Sight<'a> {
     }
 
     fn is_secret_type(&self, card: Value, tag: TagId) -> bool {
-        !self.scene.game.derived.is_fixed(tag)
-            && [Predicate::Type(tag), Predicate::NotType(tag)]
-                .into_iter()
-                .any(|predicate| self.is_secret_fact(predicate, &[Some(card)]))
+        self.scene.game.code().alters(Aspect::Types) && !self.sees(card)
+            || !self.scene.game.derived.is_fixed(tag)
+                && [Predicate::Type(tag), Predicate::NotType(tag)]
+                    .into_iter()
+                    .any(|predicate| self.is_secret_fact(predicate, &[Some(card)]))
     }
 
     /// Whether any way of concluding a fact that fits `pattern` turns on a secret.

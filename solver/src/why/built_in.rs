@@ -39,6 +39,20 @@ impl Explainer<'_> {
             BuiltIn::MustPickMore => format!("this pick cannot be cut short: {}", answer()),
             BuiltIn::AlreadyPicked => format!("{} has been picked already", argument(CARD)),
             BuiltIn::OutsidePick | BuiltIn::FailsPickCondition => return self.pick_objection(which, action),
+            BuiltIn::CannotPay | BuiltIn::DeadEnd => return self.unpaid(examination),
+            BuiltIn::NoSuchOption => {
+                let card = action.arguments[CARD].item().and_then(|card| self.scene.text_of(card));
+                let labels = card.into_iter().flat_map(|card| &game.code().options[card]).map(|option| option.label);
+                match &labels.collect::<Vec<_>>()[..] {
+                    [] => format!("{} has no effect to use", argument(CARD)),
+                    [Value::EMPTY] => format!("the effect of {} has no label", argument(CARD)),
+                    labels => format!(
+                        "name one of the effects of {}: {}",
+                        argument(CARD),
+                        self.reader.names(labels, Sort::Text)
+                    ),
+                }
+            }
             BuiltIn::HasShortcuts => {
                 let is_shortcut = |id: &OperationId| {
                     game.code().chain(*id).skip(1).any(|inner| inner == action.operation)
@@ -148,7 +162,7 @@ impl Explainer<'_> {
         let Some(((pick, eval), frame)) = state.open_pick(self.scene, picked).zip(state.asker()) else {
             return Reason {
                 details: vec![choices],
-                ..Reason::plain(ReasonKind::Requirement, format!("{name} is not a place that the rules leave open"))
+                ..Reason::plain(ReasonKind::Requirement, format!("{name} is not among the choices that are open"))
             };
         };
         let Selection { among, condition, .. } = &pick.selection;

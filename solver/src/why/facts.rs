@@ -141,7 +141,7 @@ impl<'a> Narrator<'a> {
                 Account::of(format!("{} {verb} {}", self.shown(zone), a(self.schema().tags.name(*tag))))
             }
             ExprKind::Related(relation, arguments) => self.relation(*relation, &self.eval.pattern_of(arguments)),
-            ExprKind::Computed(property, holder) => {
+            ExprKind::Computed(property, holder) if self.eval.layered(*property, holder).is_none() => {
                 let inner = self
                     .eval
                     .formula(*property, holder)
@@ -281,7 +281,10 @@ impl<'a> Narrator<'a> {
             let missing = self.sought(element, test).unwrap_or_else(|| {
                 format!(
                     "{} where `{}`",
-                    if among.ty.sort == Sort::Player { "player" } else { "card" },
+                    match among.ty.sort {
+                        Sort::Item(_) => "card".to_owned(),
+                        sort => self.schema().sort_name(sort).to_lowercase(),
+                    },
                     self.quote(test)
                 )
             });
@@ -336,6 +339,7 @@ impl<'a> Narrator<'a> {
         match among.as_unary(Unary::Contents) {
             Some(zone) if elements.is_empty() && !self.spans_seats(zone) => format!("{} is empty", self.shown(zone)),
             Some(zone) => format!("{} {listed}", self.zone_holds(zone)),
+            None if among.kind == ExprKind::Global(Global::Stack) => format!("the stack holds {listed}"),
             None => format!("`{}` holds {listed}", self.quote(among)),
         }
     }

@@ -3,11 +3,13 @@
 //! Which rules are in the way is read off the crepe program. `facts` then says what made each one bite.
 
 mod built_in;
+mod costs;
 mod facts;
 mod in_force;
 mod nouns;
 mod permissions;
 mod proofs;
+mod values;
 
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::english::list;
@@ -43,6 +45,11 @@ pub enum ReasonKind {
     NoPermission,
     Permission,
     Exemption,
+    /// A cost that cannot be paid.
+    Cost,
+    /// Where a value starts, or a continuous effect that changes it.
+    Layer,
+    Target,
 }
 
 #[derive(Clone, Debug)]
@@ -210,8 +217,8 @@ impl<'a> Explainer<'a> {
     }
 
     /// A rule that matched, with what made it match. `lead` goes before its title.
-    fn matched(&self, kind: ReasonKind, found: &Match, examination: &Examination, lead: &str) -> Reason {
-        let (rule, action) = (self.rule(found.instance), &examination.chain[found.level]);
+    fn matched(&self, kind: ReasonKind, found: &Match, chain: &[Action], lead: &str) -> Reason {
+        let (rule, action) = (self.rule(found.instance), &chain[found.level]);
         let narrator = self.narrator(found.instance, action);
         let mut account = rule.demand.as_ref().map(|demand| narrator.account(demand)).unwrap_or_default();
         let mut context = Account::default();
@@ -256,12 +263,12 @@ impl<'a> Explainer<'a> {
         for found in examination.blockers() {
             reasons.push(match (self.rule(found.instance).built_in(), self.rule(found.instance).kind) {
                 (Some(which), _) => self.built_in(which, found, examination),
-                (None, RuleKind::Requirement) => self.matched(ReasonKind::Requirement, found, examination, ""),
-                (None, _) => self.matched(ReasonKind::Prohibition, found, examination, ""),
+                (None, RuleKind::Requirement) => self.matched(ReasonKind::Requirement, found, &examination.chain, ""),
+                (None, _) => self.matched(ReasonKind::Prohibition, found, &examination.chain, ""),
             });
         }
         for (found, rival) in examination.unmet_preferences() {
-            let mut reason = self.matched(ReasonKind::Preference, found, examination, "");
+            let mut reason = self.matched(ReasonKind::Preference, found, &examination.chain, "");
             reason
                 .details
                 .insert(0, format!("you are able to meet it: {} does", self.reader.position.move_text(&rival)));
@@ -278,7 +285,7 @@ impl<'a> Explainer<'a> {
         for found in examination.permissions(self.scene.game.code()) {
             reasons.push(match self.rule(found.instance).built_in() {
                 Some(which) => Reason { kind: ReasonKind::Permission, ..self.built_in(which, found, examination) },
-                None => self.matched(ReasonKind::Permission, found, examination, "allowed by "),
+                None => self.matched(ReasonKind::Permission, found, &examination.chain, "allowed by "),
             });
         }
         let mut exemptions: Vec<_> = examination.verdict.lifted.iter().map(|(_, by)| *by).collect();
@@ -288,7 +295,7 @@ impl<'a> Explainer<'a> {
             let RuleKind::Exemption(name) = self.rule(found.instance).kind else { continue };
 
             let lead = format!("exempted from \"{}\" by ", self.scene.game.schema().rule_names.name(name));
-            reasons.push(self.matched(ReasonKind::Exemption, found, examination, &lead));
+            reasons.push(self.matched(ReasonKind::Exemption, found, &examination.chain, &lead));
         }
         reasons
     }

@@ -5,6 +5,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
+use super::Explainer;
 use super::facts::{Account, Narrator};
 use crate::log::Counted;
 
@@ -21,7 +22,9 @@ impl Narrator<'_> {
     /// Whether it is written as its own value. An option is not.
     pub fn is_literal(&self, value: &Expr) -> bool {
         let value = as_written(value);
-        matches!(value.kind, ExprKind::Constant(_) | ExprKind::Global(Global::Seat(_)))
+        let is_as_printed =
+            value.as_unary(Unary::Reworded).is_some_and(|word| self.eval.value(word) == self.eval.value(value));
+        (is_as_printed || matches!(value.kind, ExprKind::Constant(_) | ExprKind::Global(Global::Seat(_))))
             && !self.schema().is_option(&self.eval.scene.game.program.sources, value)
     }
 
@@ -82,6 +85,8 @@ impl Narrator<'_> {
             }
             ExprKind::Binary(Binary::OrElse, sides) => self.noun(&sides[0]),
             ExprKind::Unary(Unary::Location, card) => of(card, "place"),
+            ExprKind::Unary(Unary::Controller, card) => of(card, "controller"),
+            ExprKind::Unary(Unary::Reworded, word) => format!("its text's `{}`", self.quote(word)),
             ExprKind::Unary(Unary::Position(_), tag) => format!("the position of {}", self.noun(tag)),
             ExprKind::Unary(Unary::ZoneOwner, zone) => zone
                 .as_unary(Unary::Location)
@@ -159,6 +164,12 @@ impl Narrator<'_> {
         match &as_written(value).kind {
             ExprKind::Binary(Binary::Arithmetic(_), _) => {
                 self.eval_parts(value).into_iter().for_each(|part| account.add(self.statement(part)))
+            }
+            ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder)
+                if self.eval.layered(*id, holder).is_some() =>
+            {
+                let explainer = Explainer { reader: self.reader, scene: self.eval.scene, sight: self.sight };
+                return explainer.layer_lines(Aspect::Property(*id), self.eval.value(holder));
             }
             ExprKind::ByCard(cards, formulas) => return self.workings(self.eval.own_formula(cards, formulas)),
             ExprKind::If(parts) => {

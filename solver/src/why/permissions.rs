@@ -62,11 +62,7 @@ fn misses<'a>(sight: &Sight<'a>, chain: &'a [Action]) -> Vec<Miss<'a>> {
         scene.in_force(action.operation, Role::Permit, |instance| weigh(instance, false));
         for item in action.items().filter(|&item| !scene.world.is_in_play(game, item)) {
             let permits = |rule: &Rule| rule.kind == RuleKind::Permission && rule.operation == action.operation;
-            let printed = game
-                .rules
-                .printed(game.schema().card_of(item))
-                .iter()
-                .filter(|&&rule| permits(&game.code().rules[rule]));
+            let printed = scene.printed_on(item).iter().filter(|&&rule| permits(&game.code().rules[rule]));
             printed.for_each(|&rule| weigh(Instance { rule, source: Source::Card(item) }, true));
         }
     }

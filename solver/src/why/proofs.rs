@@ -61,7 +61,7 @@ impl<'a> Narrator<'a> {
             proofs.strata.push(id);
             let stratum = &scene.game.code().logic.strata[id];
             let mut solution = solve(scene, stratum);
-            let is_printed = |(predicate, row): &&Fact| matches!((predicate, row[0].item()), (Predicate::Type(tag), Some(item)) if self.schema().cards[self.schema().card_of(item)].categories.contains(tag));
+            let is_printed = |(predicate, row): &&Fact| matches!((predicate, row[0].item()), (Predicate::Type(tag), Some(item)) if scene.categories(item).any(|own| own == *tag));
             proofs.best.extend(solution.facts.iter().filter(is_printed).map(|fact| (*fact, None)));
             solution.derivations.sort();
             let mut open: Vec<_> =
@@ -141,14 +141,7 @@ impl<'a> Narrator<'a> {
     fn lack_of_type(&self, item: ItemId, tag: TagId, proofs: &mut Proofs) -> Account {
         let (scene, schema, name) = (self.eval.scene, self.schema(), self.item_words(item));
         let described = |tag: TagId| a(schema.tags.name(tag));
-        let printed = list(
-            schema.cards[schema.card_of(item)]
-                .categories
-                .iter()
-                .filter(|&&own| scene.has_type(item, own))
-                .map(|&own| described(own)),
-            "and",
-        );
+        let printed = list(scene.categories(item).filter(|&own| scene.has_type(item, own)).map(described), "and");
         let mut account = Account::of(if printed.is_empty() {
             format!("{name} is not {}", described(tag))
         } else {

@@ -38,6 +38,9 @@ impl World {
             values
                 .extend(self.created_items(game).filter(|&item| game.schema().is_of_kind(item, kind)).map(Value::from));
         }
+        if sort == Sort::Entry {
+            values.extend(self.stack().map(|entry| Value::from(entry.id)));
+        }
         Some(values)
     }
 

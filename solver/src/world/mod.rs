@@ -3,6 +3,7 @@
 mod history;
 mod items;
 mod seats;
+mod stack;
 mod storage;
 mod zones;
 
@@ -12,11 +13,13 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Program, Reading, Seats};
 use cardlaw_lang::value::Value;
 pub use history::Tally;
+pub use stack::{Aim, StackEntry};
 pub use storage::Storage;
 pub use zones::{Lanes, NARROW};
 use zones::{Pile, Placement};
 
 use crate::game::Game;
+use crate::layers::Overlay;
 use crate::relations::Solved;
 
 #[derive(Clone, Debug)]
@@ -26,6 +29,10 @@ pub struct World {
     active: Seat,
     /// Who must answer the open pick or option.
     asked: Option<Seat>,
+    /// Who has been handed the decision, in this turn.
+    handed_to: Option<Seat>,
+    /// The card whose effect is picking.
+    pub source: Value,
     placements: Vec<Placement>,
     piles: Vec<Pile>,
     /// The items created in play, oldest first.
@@ -43,6 +50,16 @@ pub struct World {
     pub tallies: Vec<Tally>,
     /// Each stratum's answer, kept until something that it reads changes.
     pub solved: Vec<OnceLock<Arc<Solved>>>,
+    /// What the continuous effects come to, kept until anything changes.
+    pub overlay: OnceLock<Arc<Overlay>>,
+    /// Oldest first. One that has left stays until its events have been dealt with.
+    entries: Vec<StackEntry>,
+    /// The targets that the running effects have picked.
+    pub aims: Vec<Aim>,
+    /// By item, the values of the code's `formers` before its last move. It grows as it is written to.
+    pub formers: Vec<Option<Arc<[Vec<Value>]>>>,
+    /// Goes up with every change, other than who is being asked.
+    revision: u64,
 }
 
 /// The rules that one run of an `add rule` sentence put in force.
@@ -61,11 +78,13 @@ pub struct Added {
     pub seen_by: Seats,
 }
 
-/// The values of the effect's names, as an added rule keeps them.
-#[derive(Debug, Default)]
+/// The values of the effect's names, as an added rule or an entry on the stack keeps them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Kept {
     pub locals: Vec<Value>,
     pub lists: Vec<Vec<Value>>,
+    /// How its card's text read at the time.
+    pub wording: Vec<Value>,
 }
 
 impl World {
@@ -76,6 +95,8 @@ impl World {
             phase: StateId::START,
             active: Seat(0),
             asked: None,
+            handed_to: None,
+            source: Value::EMPTY,
             placements: Vec::new(),
             piles: vec![Pile::default(); program.schema.zones.len()],
             created: Vec::new(),
@@ -87,6 +108,11 @@ impl World {
             removed: Vec::new(),
             tallies: program.code.counters.ids().map(Tally::new).collect(),
             solved: Vec::new(),
+            overlay: OnceLock::new(),
+            entries: Vec::new(),
+            aims: Vec::new(),
+            formers: Vec::new(),
+            revision: 0,
         };
         world.fill_input(program.schema.items.len());
         if program.code.logic.strata.values().any(|stratum| !stratum.reads.is_empty()) {
@@ -95,14 +121,28 @@ impl World {
         world
     }
 
-    /// Forgets the relations that depend on what just changed.
     #[inline]
-    fn changed(&mut self, game: &Game, part: Reading) {
+    pub fn changed(&mut self, game: &Game, part: Reading) {
+        self.revision += 1;
+        self.forget(game, part);
+    }
+
+    /// Forgets what was worked out from this part of the state.
+    #[inline]
+    fn forget(&mut self, game: &Game, part: Reading) {
+        let affects_layers = game.layers.may_read(part);
+        if affects_layers {
+            self.overlay.take();
+        }
         for (solved, stratum) in self.solved.iter_mut().zip(game.code().logic.strata.values()) {
-            if stratum.reads.contains(&part) {
+            if stratum.reads.iter().any(|&read| read == part || affects_layers && read == Reading::Layers) {
                 solved.take();
             }
         }
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     pub fn now(&self) -> u64 {
@@ -132,7 +172,7 @@ impl World {
     }
 
     pub fn start_turn(&mut self, game: &Game, seat: Seat) {
-        self.active = seat;
+        (self.active, self.handed_to) = (seat, None);
         self.tallies.iter_mut().for_each(|tally| tally.this_turn = 0);
         self.changed(game, Reading::Flow);
         self.changed(game, Reading::History);
@@ -140,12 +180,30 @@ impl World {
 
     #[inline]
     pub fn deciding(&self) -> Seat {
-        self.asked.unwrap_or(self.active)
+        self.asked.or(self.handed_to).unwrap_or(self.active)
+    }
+
+    pub fn hand_to(&mut self, game: &Game, seat: Seat) {
+        self.handed_to = Some(seat);
+        self.changed(game, Reading::Flow);
     }
 
     pub fn ask(&mut self, game: &Game, seat: Option<Seat>) {
         self.asked = seat;
-        self.changed(game, Reading::Flow);
+        self.forget(game, Reading::Flow);
+    }
+
+    /// A card that changes zone is a new object to the added rules and the targets that knew it.
+    fn let_go(&mut self, card: Value) {
+        let knows = |kept: &Kept| kept.locals.contains(&card) || kept.lists.iter().any(|list| list.contains(&card));
+        for added in self.added.iter_mut().filter(|added| knows(&added.kept)) {
+            let kept = Arc::make_mut(&mut added.kept);
+            kept.locals.iter_mut().filter(|local| **local == card).for_each(|local| *local = Value::EMPTY);
+            kept.lists.iter_mut().for_each(|list| list.retain(|element| *element != card));
+        }
+        self.entries.iter_mut().for_each(|entry| entry.card_has_moved |= entry.card == card);
+        let aims = self.entries.iter_mut().flat_map(|entry| &mut entry.aims).chain(&mut self.aims);
+        aims.for_each(|aim| aim.has_moved |= aim.target == card);
     }
 
     pub fn added(&self, serial: u64) -> Option<&Added> {

@@ -133,27 +133,32 @@ impl World {
 
     /// The place to write a property, unless the holder is missing or of a kind that lacks it.
     #[inline]
-    fn writable(&mut self, game: &Game, property: PropertyId, holder: Value) -> Option<usize> {
+    fn writable(&self, game: &Game, property: PropertyId, holder: Value) -> Option<usize> {
         if let (Holder::Item(kind), Some(item)) = (game.schema().properties[property].holder, holder.item()) {
             game.schema().is_of_kind(item, kind).then_some(())?;
         }
-        self.changed(game, Reading::Property(property));
         cell(game, property, holder).filter(|(changes, _)| *changes).map(|(_, at)| at)
     }
 
     /// Gives whether there was such a property to set.
     #[inline]
     pub fn set_property(&mut self, game: &Game, property: PropertyId, holder: Value, value: Value) -> bool {
-        self.writable(game, property, holder).map(|at| self.values[at] = value).is_some()
+        let Some(at) = self.writable(game, property, holder) else { return false };
+        if std::mem::replace(&mut self.values[at], value) != value {
+            self.changed(game, Reading::Property(property));
+        }
+        true
     }
 
     pub fn list_property_mut(&mut self, game: &Game, property: PropertyId, holder: Value) -> Option<&mut Vec<Value>> {
+        self.changed(game, Reading::Property(property));
         self.writable(game, property, holder).map(|at| &mut self.lists[at])
     }
 
     /// Gives one holder's property the value that it started with.
     pub(super) fn reset(&mut self, game: &Game, id: PropertyId, holder: Value) {
         let (schema, Some(at)) = (game.schema(), self.writable(game, id, holder)) else { return };
+        self.changed(game, Reading::Property(id));
         let property = &schema.properties[id];
         let start = holder.item().map_or(&property.default[..], |item| schema.printed_value(schema.card_of(item), id));
         if property.ty.list {

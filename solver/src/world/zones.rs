@@ -133,6 +133,7 @@ impl World {
         }
         if self.location(item) != zone {
             game.storage.resets.iter().for_each(|&property| self.reset(game, property, item.into()));
+            self.let_go(item.into());
         }
         self.unlink(item);
         self.link(item, zone, under.filter(|&under| under != item && self.location(under) == zone));
@@ -142,9 +143,18 @@ impl World {
         if !(was_in_play && is_in_play) {
             placement.since = now;
         }
-        if was_in_play != is_in_play && game.rules.has_text(game.schema().card_of(item)) {
+        if was_in_play != is_in_play && game.rules.may_have_text(game.schema().card_of(item)) {
             self.in_play.retain(|&other| other != item);
             self.in_play.extend(is_in_play.then_some(item));
+        }
+        self.changed(game, Reading::Zones);
+    }
+
+    /// Makes a card the newest, where it lies.
+    pub fn renew(&mut self, game: &Game, item: ItemId) {
+        self.placements[item.index()].since = self.tick();
+        if let Some(at) = self.in_play.iter().position(|&other| other == item) {
+            self.in_play[at..].rotate_left(1);
         }
         self.changed(game, Reading::Zones);
     }

@@ -15,6 +15,7 @@ use super::input::Input;
 use super::output::{Answer, BOLD, Failure, Outcome, Output};
 use super::screen;
 use super::setup::PositionArgs;
+use crate::reading::is_value;
 use crate::{Error, Position, Status};
 
 #[derive(Args)]
@@ -236,6 +237,7 @@ impl Session<'_> {
             ("cards" | "card", "") => screen::visible_cards(inner, &view),
             ("card", name) => screen::cards_called(inner, name)?,
             ("why", "") => "Name a move, as in `why 1` or `why play oak arm`.".to_owned(),
+            ("why", value) if is_value(value) => self.position.explain_value(value, Some(seat))?.rendered(),
             ("why", action) => {
                 let readings = self.readings(action.strip_prefix("not ").unwrap_or(action), moves)?;
                 let nearest = self.position.nearest(&readings, Some(seat));

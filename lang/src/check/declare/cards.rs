@@ -234,6 +234,11 @@ impl<'m> Declarer<'m, '_> {
             }
             for (id, property) in &properties {
                 let Some(value) = self.value_on(own, *id, property) else { continue };
+                self.refuse_out_of_range(
+                    property,
+                    &value,
+                    field_of(block, &property.name).map_or(block.span, |field| field.key.span),
+                );
                 let values = &mut self.out.schema.cards.entry_mut(card).values;
                 values.retain(|(earlier, _)| earlier != id);
                 values.push((*id, value));

@@ -4,10 +4,12 @@ mod cards;
 mod options;
 mod properties;
 mod tags;
+mod timing;
 mod zones;
 
 pub use cards::{CardBlock, Combination, OwnFormula};
 use rustc_hash::FxHashSet;
+pub use timing::UNNAMED_TRIGGER;
 
 use super::Checker;
 use crate::Request;
@@ -56,6 +58,8 @@ pub fn declare<'m>(
     }
     declarer.game(modules.root);
     declarer.teams();
+    declarer.built_in_operations();
+    declarer.timing();
     declarer.tag_sets();
     declarer.zones();
     declarer.states();
@@ -72,6 +76,7 @@ pub fn declare<'m>(
     cards.sort_by_key(|card| card.block.span);
     declarer.out.cards = cards;
     declarer.operations();
+    declarer.entry_names();
     declarer.out
 }
 
@@ -285,7 +290,6 @@ impl<'m> Declarer<'m, '_> {
     }
 
     fn operations(&mut self) {
-        self.built_in_operations();
         for sentence in self.sentences.clone() {
             match &sentence.kind {
                 Kind::Relation { name, parameters } => {
@@ -307,7 +311,7 @@ impl<'m> Declarer<'m, '_> {
             parameters.truncate(limits::PARAMETERS);
         }
         let operations = &self.out.schema.operations;
-        let id = match operations.find(&name.text).filter(|id| id.is_built_in()) {
+        let id = match operations.find(&name.text).filter(|&id| operations.span(id).placed().is_none()) {
             None => self.define(|schema| &mut schema.operations, name, "operation", parameters),
             Some(id) => {
                 let same = |(own, given): (&Parameter, &Parameter)| {
@@ -344,10 +348,12 @@ impl<'m> Declarer<'m, '_> {
             ("Accept", &[]),
             ("Decline", &[]),
         ];
-        for (name, rest) in operations {
-            let all = [("Originator", Sort::Player)].into_iter().chain(rest.iter().copied());
-            let parameters = all.map(|(name, sort)| Parameter { name: name.to_owned(), sort, range: None }).collect();
-            self.out.schema.operations.intern(name, Span::default(), parameters);
-        }
+        operations.into_iter().for_each(|(name, rest)| _ = self.built_in_operation(name, rest));
+    }
+
+    fn built_in_operation(&mut self, name: &str, rest: &[(&str, Sort)]) -> OperationId {
+        let all = [("Originator", Sort::Player)].into_iter().chain(rest.iter().copied());
+        let parameters = all.map(|(name, sort)| Parameter { name: name.to_owned(), sort, range: None }).collect();
+        self.out.schema.operations.intern(name, Span::default(), parameters)
     }
 }

@@ -12,7 +12,7 @@ use crate::syntax::ast::{self, Name, PropertyTrait, Sentence, SentenceKind as Ki
 use crate::value::Value;
 
 /// The keys of a card's block that are not properties.
-pub const CARD_KEYS: &[&str] = &["Name", "Description", "Category", "Rules", "Event"];
+pub const CARD_KEYS: &[&str] = &["Name", "Description", "Category", "Rules", "Event", "Effect"];
 
 /// A key that every block of a kind must have.
 pub struct Required {
@@ -78,7 +78,7 @@ impl<'m> Declarer<'m, '_> {
             let key = match &line.kind {
                 Kind::Field(field) => &field.key,
                 Kind::Broken(_) => continue,
-                Kind::Anywhere if keys.contains(&"Event") => continue,
+                Kind::Anywhere | Kind::CardOption { .. } if keys.contains(&"Event") => continue,
                 Kind::Assign(assignment) if let Some(name) = assignment.target.as_name() => {
                     self.error(
                         line.span,
@@ -170,6 +170,9 @@ impl<'m> Declarer<'m, '_> {
     fn property_traits(&mut self, id: PropertyId, written: &ast::Property) {
         let mut property = self.out.schema.properties[id].clone();
         property.range = self.range(&written.ty, property.ty.sort, u64::MAX);
+        if let Some(default) = &written.default {
+            self.refuse_out_of_range(&property, &property.default, default.span);
+        }
         for (property_trait, span) in &written.traits {
             match property_trait {
                 PropertyTrait::Hidden => property.visibility = Visibility::Nobody,
@@ -196,6 +199,17 @@ impl<'m> Declarer<'m, '_> {
             }
         }
         *self.out.schema.properties.entry_mut(id) = property;
+    }
+
+    pub(super) fn refuse_out_of_range(&mut self, property: &Property, values: &[Value], span: Span) {
+        let Some(range) = &property.range else { return };
+        if let Some(number) = values.iter().filter_map(|value| value.number()).find(|number| !range.contains(number)) {
+            self.error(
+                span,
+                format!("`{}` runs {}, and this is {number}", property.name, describe_range(range)),
+                "change the value, or the range",
+            );
+        }
     }
 
     /// In the order of their ids.

@@ -8,6 +8,15 @@ use crate::ids::*;
 use crate::program::parameter::REASON;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, PhrasePart, Qualifier, SentenceKind as Kind};
+use crate::value::Arithmetic;
+
+fn binds(sentence: &ast::Sentence, name: &Name) -> bool {
+    match &sentence.kind {
+        Kind::Let { name: own, .. } | Kind::For { name: own, .. } => own.text == name.text,
+        Kind::Pick { selection, .. } | Kind::Find(selection) => selection.name.text == name.text,
+        _ => false,
+    }
+}
 
 impl Declarer<'_, '_> {
     pub(super) fn introduce(&mut self, set: TagSetId, name: &Name) -> TagId {
@@ -82,7 +91,7 @@ impl Declarer<'_, '_> {
                 .filter(|name| name.text != "Reason")
         };
 
-        for sentence in all {
+        for &sentence in &all {
             let reason = match &sentence.kind {
                 Kind::Named(name) | Kind::AddRule { name: Some(name), .. } => {
                     self.out.schema.rule_names.intern(&name.text, name.span, ());
@@ -95,7 +104,16 @@ impl Declarer<'_, '_> {
                     }
                     reason_of_call(said)
                 }
-                Kind::Let { value, .. } => reason_of_call(value),
+                Kind::Assign(assignment)
+                    if assignment.change != Some(Arithmetic::Subtract) && !self.out.schema.layers.is_empty() =>
+                {
+                    let is_types = matches!(&assignment.target.kind, Ast::Member(_, member) if member.text == "Type");
+                    let is_bound = |name: &Name| all.iter().any(|other| binds(other, name));
+                    let named = assignment.value.as_name().filter(|name| is_types && !is_bound(name));
+                    named.iter().for_each(|name| _ = self.introduce(TagSetId::TYPES, name));
+                    None
+                }
+                Kind::Again(value) | Kind::Let { value, .. } => reason_of_call(value),
                 Kind::Operation(operation) => operation.shortcut.as_ref().and_then(reason_of_call),
                 Kind::Move { reason, .. } => reason.clone(),
                 Kind::Pick { selection, .. } | Kind::Find(selection) => {

@@ -1,0 +1,53 @@
+//! Continuous effects, checks, and the effects that are printed on cards.
+
+use super::expr::Expr;
+use crate::ids::*;
+use crate::value::Value;
+
+/// Something about a card, a player or the game that a layer can change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Aspect {
+    Property(PropertyId),
+    /// A card's categories. Types that follow from facts come on top of them.
+    Types,
+    Controller,
+    /// The item that it is a copy of.
+    Face,
+    /// Whether it still has its rules.
+    Rules,
+    /// Pairs of a tag or number in its text, and what that reads instead.
+    Wording,
+}
+
+#[derive(Clone, Debug)]
+pub struct Continuous {
+    /// What it is applied to, each in register 0. With no `for`, it is applied once.
+    pub subjects: Option<Expr>,
+    /// In the order of the layers. Each body only assigns and branches.
+    pub parts: Vec<(LayerId, BodyId)>,
+}
+
+/// Its condition is its rule's, and has its free names in the first registers.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// A list of the values to try for each name. One may read the names before it.
+    pub domains: Vec<Expr>,
+    pub body: BodyId,
+}
+
+/// One `Effect:` block.
+#[derive(Clone, Copy, Debug)]
+pub struct CardOption {
+    pub label: Value,
+    pub body: BodyId,
+}
+
+/// What can be read of an entry on the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryPart {
+    Originator,
+    Card,
+    Name,
+    IsTrigger,
+    Targets,
+}
