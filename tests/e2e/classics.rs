@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use cardlaw::{Game, Position, Status};
+use cardlaw::{Game, Options, Position, Status};
 use serde_json::Value;
 
 use crate::support::*;
@@ -65,4 +65,34 @@ fn leduc_has_936_views_at_decisions_and_5520_endings() {
         });
     }
     assert_eq!((views.len(), endings.len()), (936, 5_520));
+}
+
+/// The counts are from an independent enumeration.
+#[test]
+fn the_whole_tree_of_ambush_has_the_known_counts() {
+    let rows: [(&str, &str, [usize; 3], &[usize]); 3] = [
+        ("false", "true", [13, 43, 13], &[1, 2, 5, 11, 29, 48, 53, 38, 16, 4]),
+        ("true", "true", [13, 43, 13], &[1, 2, 4, 6, 13, 25, 38, 46, 40, 24, 8]),
+        (
+            "true",
+            "false",
+            [37, 229, 37],
+            &[1, 2, 4, 6, 15, 31, 57, 102, 135, 197, 227, 254, 258, 243, 196, 156, 77, 33, 3],
+        ),
+    ];
+    for (keeps_priority, resolves_all, results, depths) in rows {
+        let options = Options::default().set("KeepPriority", keeps_priority).set("ResolveAll", resolves_all);
+        let (mut found, mut positions) = ([0; 3], Vec::new());
+        walk(&mut Game::load_with("ambush", &options).unwrap().start(2, 0).unwrap(), 0, &mut |position, depth| {
+            positions.resize(positions.len().max(depth + 1), 0);
+            positions[depth] += 1;
+            match position.winners()[..] {
+                [] => assert!(matches!(position.status(), Status::Deciding(_))),
+                [0] => found[0] += 1,
+                [1] => found[2] += 1,
+                _ => found[1] += 1,
+            }
+        });
+        assert_eq!((found, &positions[..]), (results, depths));
+    }
 }

@@ -1,5 +1,5 @@
 //! Legality read straight off the language reference, with no index, sieve, cache or Datalog, and compared with the
-//! solver on random play of every example and acceptance game. Only the working out of conditions is shared.
+//! solver on random play of every example and acceptance game. Only conditions, layers and the trying of costs are shared.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -38,7 +38,8 @@ impl Sources for Disk {
 }
 
 /// Every rule in force, in the order of preferences.
-fn instances(Scene { game, world, .. }: Scene) -> Vec<Instance> {
+fn instances(scene: Scene) -> Vec<Instance> {
+    let Scene { game, world, .. } = scene;
     let mut items: Vec<ItemId> = world.items(game).collect();
     items.sort_by_key(|&item| (!world.is_in_play(game, item), world.since(item)));
     let sources = [Source::Game].into_iter().chain(items.into_iter().map(Source::Card));
@@ -46,7 +47,7 @@ fn instances(Scene { game, world, .. }: Scene) -> Vec<Instance> {
     let applies = |source: Source, rule: &Rule| match (source, rule.home) {
         (Source::Game, Home::Game | Home::BuiltIn(_)) => true,
         (Source::Card(item), Home::Card(card, reach)) => {
-            game.schema().card_of(item) == card && (reach != Reach::InPlay || world.is_in_play(game, item))
+            scene.text_of(item) == Some(card) && (reach != Reach::InPlay || world.is_in_play(game, item))
         }
         (Source::Added(serial), Home::Added(addition)) => world.added(serial).unwrap().addition == addition,
         _ => false,
@@ -104,6 +105,13 @@ fn legal_moves(position: &Position) -> BTreeSet<Action> {
         })
     };
 
+    if let Some(open) = position.state.question.as_ref().filter(|open| matches!(open.asking, Asking::Order)) {
+        return open.candidates.iter().map(|&value| position.template(OperationId::PICK).with(1, value)).collect();
+    }
+    let is_paid = |action: &Action| {
+        let is_dead_end = position.state.question.as_ref().is_some_and(|open| open.dead_end(action).is_some());
+        !is_dead_end && scene.shortfall(scene.chain(*action).last().unwrap()).is_none()
+    };
     let mut legal = BTreeSet::new();
     for operation in code.acts.ids().filter(|&operation| !code.has_shortcuts(operation)) {
         let template = position.template(operation);
@@ -121,7 +129,7 @@ fn legal_moves(position: &Position) -> BTreeSet<Action> {
                 .collect(),
             _ => Vec::new(),
         };
-        moves.retain(|action| !is_blocked(action) && scene.chain(*action).iter().all(is_possible));
+        moves.retain(|action| !is_blocked(action) && scene.chain(*action).iter().all(is_possible) && is_paid(action));
         for preference in instances.iter().filter(|instance| kind(instance) == RuleKind::Preference) {
             if !moves.iter().all(|action| binds(preference, action)) {
                 moves.retain(|action| !binds(preference, action));
