@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::{Card, Code, Program, Schema};
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::in_force::RuleIndex;
 use crate::layers::Footprints;
-use crate::legality::Offers;
+use crate::legality::{Offers, printed_values};
 use crate::relations::Derived;
 use crate::world::{NARROW, Storage, World};
 
@@ -21,6 +22,8 @@ pub struct Game {
     pub(crate) rules: RuleIndex,
     pub(crate) derived: Derived,
     pub(crate) offers: Offers,
+    /// By item, each computed property that depends on nothing but what is printed. The others have an empty table.
+    pub(crate) tables: List<PropertyId, Vec<Value>>,
     pub(crate) layers: Footprints,
     pub(crate) has_costs: bool,
     /// A node for each state, in the order of their ids. An edge's weight is its place among the transitions.
@@ -50,8 +53,10 @@ impl Game {
         let has_copies = schema.cards.values().any(Card::has_copies);
         let is_narrow = schema.items.len() <= NARROW && schema.creatable.is_empty();
         let (layers, has_costs) = (Footprints::new(&program), code.bodies.values().any(|body| body.has_cost));
+        let tables = schema.properties.ids().map(|_| Vec::new()).collect();
         let mut game = Game {
             program,
+            tables,
             layers,
             has_costs,
             storage,
@@ -66,8 +71,17 @@ impl Game {
         if let Err(fault) = game.solve_fixed_types() {
             return Err(cardlaw_lang::Mistakes { diagnostics: vec![fault], sources: game.program.sources });
         }
+        game.tables = game.tables.ids().map(|id| game.table(id).unwrap_or_default()).collect();
         game.offers = Offers::new(&game);
         Ok(Arc::new(game))
+    }
+
+    fn table(&self, id: PropertyId) -> Option<Vec<Value>> {
+        let (property, span) = (&self.schema().properties[id], Default::default());
+        let is_formula =
+            self.code().formulas[id].is_some() && matches!(property.holder, Holder::Item(_)) && !property.ty.list;
+        let reading = ExprKind::Computed(id, Box::new(Expr::register(Register(0), Type::ITEM, span)));
+        is_formula.then(|| printed_values(self, &Expr { kind: reading, ty: property.ty, span }, Register(0)))?
     }
 
     #[inline]
@@ -91,7 +105,7 @@ impl Game {
 
     /// The transitions out of a state, as written.
     #[inline]
-    pub fn exits(&self, state: StateId) -> impl Iterator<Item = &cardlaw_lang::program::Transition> {
+    pub fn exits(&self, state: StateId) -> impl Iterator<Item = &Transition> {
         self.phases.edges(NodeIndex::new(state.index())).map(|edge| &self.code().transitions[*edge.weight()])
     }
 }

@@ -61,7 +61,8 @@ pub fn is_printed(game: &Game, value: &Expr, lane: Register) -> bool {
     let code = game.code();
     let is_fixed = |part: &&Expr| match &part.kind {
         ExprKind::Computed(property, _) => {
-            code.formulas[*property].as_ref().is_some_and(|formula| is_printed(game, formula, Register(0)))
+            !code.layered[*property]
+                && code.formulas[*property].as_ref().is_some_and(|formula| is_printed(game, formula, Register(0)))
         }
         ExprKind::Binary(Binary::HasType, sides) => {
             sides[1].as_constant().and_then(Value::tag).is_some_and(|tag| game.derived.is_fixed(tag))

@@ -87,7 +87,7 @@ impl Storage {
 }
 
 /// Whether `holder`'s property changes, and its cell, unless the holder is missing.
-#[inline]
+#[inline(always)]
 fn cell(game: &Game, property: PropertyId, holder: Value) -> Option<(bool, usize)> {
     let column = &game.storage.columns[property];
     let row = match column.holder {
