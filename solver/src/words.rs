@@ -96,6 +96,10 @@ impl Game {
                 for at in (1..parameters.len())
                     .filter(|&at| parameters[at].name != "Reason" && !action.arguments[at].is_empty())
                 {
+                    if parameters[at].sort == Sort::Boolean {
+                        rest.push(format!("({}: {})", parameters[at].name, argument(at)));
+                        continue;
+                    }
                     let joiner = match (&*parameters[at].name, parameters[at].sort) {
                         ("Source", _) => "from ",
                         _ if rest.is_empty() => "",

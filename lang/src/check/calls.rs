@@ -258,11 +258,12 @@ impl Checker<'_> {
             (Some(phrase), _) => {
                 format!("did you mean `{}`?", phrase.text.replace("{result}", "Card").replace(['{', '}'], ""))
             }
-            _ if words.ends_with(&["at", "bottom"]) => "the bottom is `at depth 1.0`".to_owned(),
-            (None, Some((_, example))) => format!("did you mean a sentence like `{example}`"),
             _ if matches!(words[..], ["copies"] | ["loses", "its", "rules"]) => {
                 "it belongs in a layer, under `continuously:`".to_owned()
             }
+            _ if words.ends_with(&["at", "bottom"]) => "the bottom is `at depth 1.0`".to_owned(),
+            (None, Some((_, example))) => format!("did you mean a sentence like `{example}`"),
+
             _ if words == ["break"] => "did you mean `leave loop.`?".to_owned(),
             _ if words.starts_with(&["go", "to"]) => "did you mean `transition to STATE.`?".to_owned(),
             _ => "an operation gets a sentence of its own with `written \"discard {Card}\"`".to_owned(),

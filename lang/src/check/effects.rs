@@ -298,7 +298,9 @@ impl Checker<'_> {
             ExprKind::Unary(Unary::Types, _) => {
                 "types follow from facts, as in `if CONDITION then Card.Type is Name.`, or change in a layer"
             }
-            _ => "only a stored property, `ActivePlayer`, or a name bound by the effect can be assigned",
+            _ => {
+                "only a stored property, `ActivePlayer`, `DecidingPlayer`, or a name bound by the effect can be assigned"
+            }
         };
         self.error(span, format!("`{text}` cannot be assigned"), help);
         None

@@ -193,6 +193,13 @@ impl Checker<'_> {
             let help = "roll first, as a sentence of an effect: `let Roll = random 1 to 6.`";
             return self.error(span, "chance has no place in a rule, a formula or a search", help);
         }
+        if self.effect().in_cost {
+            self.warn(
+                span,
+                "nobody can tell beforehand whether a cost with a roll in it can be paid",
+                "roll after the cost",
+            );
+        }
         let [low, high] = [low, high].map(|bound| self.value(bound, Some(Type::NUMBER)));
         let ty = if low.ty == Type::DECIMAL || high.ty == Type::DECIMAL { Type::DECIMAL } else { Type::NUMBER };
         let ([low, high], into) = ([low, high].map(|bound| self.coerce(bound, ty)), self.scope.allocate(false));

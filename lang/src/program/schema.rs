@@ -215,6 +215,14 @@ pub struct Property {
 }
 
 impl Property {
+    /// The nearest value that it can hold.
+    #[inline]
+    pub fn nearest(&self, value: Value) -> Value {
+        let nearest =
+            self.range.as_ref().zip(value.number()).map(|(range, number)| number.clamp(*range.start(), *range.end()));
+        nearest.and_then(Value::from_number).unwrap_or(value)
+    }
+
     pub fn new(holder: Holder, name: &str, ty: Type, default: Vec<Value>) -> Property {
         Property {
             holder,

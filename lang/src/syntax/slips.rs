@@ -114,6 +114,7 @@ fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&O
         return Some(OPERATION_WITH_BODY.to_owned());
     }
     if let Token::Name(first) = words[0].token
+        && first != "Effect"
         && is_keyword(&first.to_lowercase())
         && at <= 1
     {

@@ -166,6 +166,10 @@ impl Effect {
                     let result = match (aspect, operand.first()) {
                         // A copy of a copy is a copy of the original.
                         (Aspect::Face, Some(&other)) => eval.scene.altered(aspect, other).unwrap_or(&operand).into(),
+                        (Aspect::Property(id), _) => {
+                            let changed = combine(&|| eval.scene.aspect(aspect, holder));
+                            changed.into_iter().map(|value| scene.game.schema().properties[id].nearest(value)).collect()
+                        }
                         _ => combine(&|| eval.scene.aspect(aspect, holder)),
                     };
                     note(aspect, holder, span, &operand, &result);

@@ -9,8 +9,8 @@ use cardlaw_lang::program::*;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
-use super::Overlay;
 use super::apply::Effect;
+use super::{Overlay, Touch};
 use crate::eval::Scene;
 
 /// What each continuous effect could read and write. Most pairs cannot touch each other, and need no trying.
@@ -124,7 +124,9 @@ pub(super) fn next(scene: Scene, overlay: &Overlay, layer: LayerId, effects: &[E
     let outline = |at: usize, overlay: &Overlay| {
         let (mut effect, mut overlay, mut touches) = (effect(at).clone(), overlay.clone(), Vec::new());
         effect.apply(scene, &mut overlay, layer, Some(&mut touches));
-        let said: Vec<_> = touches.into_iter().map(|touch| (touch.aspect, touch.holder, touch.operand)).collect();
+        // What a copy says is the face that it takes on, which may itself be a copy's.
+        let what = |touch: Touch| if touch.aspect == Aspect::Face { touch.result } else { touch.operand };
+        let said: Vec<_> = touches.into_iter().map(|touch| (touch.aspect, touch.holder, what(touch))).collect();
         ((effect.subjects, said), overlay)
     };
     let alone: Vec<_> = (0..pending.len()).map(|at| outline(at, overlay)).collect();

@@ -7,14 +7,7 @@ use cardlaw_lang::value::{Arithmetic, Value};
 
 use super::{Frame, Lack, Machine, Paying, Task};
 use crate::log::Entry;
-
-/// The nearest value that the property can hold.
-#[inline]
-fn within_range(property: &Property, value: Value) -> Value {
-    let nearest =
-        property.range.as_ref().zip(value.number()).map(|(range, number)| number.clamp(*range.start(), *range.end()));
-    nearest.and_then(Value::from_number).unwrap_or(value)
-}
+use crate::secrets::Sight;
 
 impl Machine<'_> {
     /// A scenario's `given X = …`, which stands in no effect.
@@ -32,7 +25,7 @@ impl Machine<'_> {
         }
         let (game, eval) = (self.game, self.eval(frame));
         let holder = if let Target::Property(_, holder) = target { eval.value(holder) } else { Value::EMPTY };
-        let mut value = eval.value(value);
+        let (amount, mut value) = (value, eval.value(value));
         if let Some(change) = change {
             let old = match target {
                 _ if value.is_empty() => return frame.done = false,
@@ -58,9 +51,16 @@ impl Machine<'_> {
             }
             Target::Aspect(..) => {}
             Target::Property(property, _) => {
-                let (wanted, value) = (value, within_range(&game.schema().properties[property], value));
+                let (wanted, value) = (value, game.schema().properties[property].nearest(value));
                 if wanted != value && frame.paying != Paying::No {
+                    let eval = self.eval(frame);
+                    let can_tell = |&seat: &Seat| {
+                        !amount.reads_locals()
+                            && !Sight::new(eval.scene, self.state, Some(seat)).is_secret(&eval, amount)
+                    };
+                    let told = self.state.world.seats().filter(can_tell).collect();
                     self.fall_short(Lack::Range {
+                        told,
                         property,
                         holder,
                         from: self.state.world.property(game, property, holder),

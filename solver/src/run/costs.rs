@@ -17,7 +17,7 @@ use crate::legality::Solver;
 use crate::position::Setup;
 
 /// Answers tried for one cost, before it is taken to be unpayable.
-const MOST_TRIES: usize = 2_000;
+pub const MOST_TRIES: usize = 2_000;
 /// What one try costs, in the meter's units.
 const TRY_WORK: u64 = 200;
 
@@ -35,12 +35,16 @@ pub enum Lack {
         holder: Value,
         from: Value,
         to: Value,
+        /// The seats that can work out `to` for themselves.
+        told: Seats,
     },
     Blocked(Action, Instance),
     /// With a rule that refused a candidate, if one did.
     Candidates(Option<Instance>),
     /// The sentence acts on `empty`.
     Nothing,
+    /// No way to pay was found in time.
+    GaveUp,
 }
 
 #[derive(Clone, Copy)]
@@ -100,12 +104,12 @@ fn search(scene: Scene, solver: &mut Solver, state: State, start: impl FnOnce(&m
         while open.pop_if(|(_, answers)| answers.is_empty()).is_some() {}
         let Some((state, answer)) = open.last_mut().and_then(|(state, answers)| Some((state.clone(), answers.pop()?)))
         else {
-            break;
+            return shortfall;
         };
         scene.meter.spend(TRY_WORK, state.question.as_ref().map(|question| question.span).unwrap_or_default());
         outcome = run(state, Box::new(move |machine| machine.choose(answer)));
     }
-    shortfall
+    shortfall.map(|first| Shortfall { lack: Lack::GaveUp, ..first })
 }
 
 impl Machine<'_> {

@@ -13,6 +13,7 @@ mod operation;
 mod ordering;
 mod picks;
 mod recording;
+mod replacing;
 mod series;
 mod stack;
 mod state;
@@ -25,7 +26,7 @@ use cardlaw_lang::english::list;
 use cardlaw_lang::limits;
 use cardlaw_lang::program::{Cause, Seats};
 use cardlaw_lang::source::Span;
-pub use costs::{Lack, Shortfall};
+pub use costs::{Lack, MOST_TRIES, Shortfall};
 pub use stack::Loss;
 pub use state::*;
 

@@ -9,6 +9,7 @@ use cardlaw_lang::value::Value;
 
 use super::{Asking, Depth, Event, Firing, Lack, Lineage, Machine, Operation, Outcome, Question, Stage, Task, scene};
 use crate::action::{Action, Chain};
+
 use crate::in_force::Role;
 use crate::legality::Scrutiny;
 use crate::log::{Cited, Deed, Entry};
@@ -212,52 +213,9 @@ impl Machine<'_> {
         !self.moves.is_empty()
     }
 
-    fn triggers_of(&self, operation: &Operation, role: Role) -> super::triggers::Firings {
+    pub(super) fn triggers_of(&self, operation: &Operation, role: Role) -> super::triggers::Firings {
         let chain = self.scene().chain(*operation.current());
         self.scene().triggers(&chain[0], &chain[chain.len() - 1], operation.cause, role)
-    }
-
-    /// Whom an operation affects, and so who orders its replacements.
-    fn affected(&self, operation: &Operation) -> Seat {
-        let declared = |action: &Action| {
-            let eval = self.scene().eval();
-            eval.load(Register(0), &action.arguments);
-            eval.value(self.game.code().affects[action.operation].as_ref()?).seat()
-        };
-        operation
-            .chain
-            .iter()
-            .rev()
-            .find_map(declared)
-            .or(operation.current().player())
-            .unwrap_or(self.state.world.active())
-    }
-
-    /// Starts an `instead of` trigger that did not itself lead to this operation, or asks which. Gives whether any matched.
-    fn replace(&mut self, operation: &mut Operation) -> bool {
-        let mut firings = self.triggers_of(operation, Role::Instead);
-        firings.retain(|firing| !self.state.is_led_to_by(operation.lineage, firing.instance));
-        let is_first = |firing: &Firing| self.game.code().rules[firing.instance.rule].is_first;
-        if firings.iter().any(is_first) {
-            firings.retain(|firing| is_first(firing));
-        }
-        if firings.is_empty() {
-            return false;
-        }
-        let Some(chosen) = self.order(self.affected(operation), &firings, "the replacement that applies next") else {
-            operation.stage = Stage::Replacing;
-            return true;
-        };
-        let firing = firings.swap_remove(chosen);
-        let game = self.game;
-        self.confide(|state| {
-            Deed::logged(game, state, operation, |deed| Entry::Replaced(deed, Cited::new(game, state, firing.instance)))
-        });
-        self.claim(&firing);
-        self.state.lineages.push((firing.instance, operation.lineage));
-        self.fire(Firing { lineage: Lineage(Some(self.state.lineages.len() as u32 - 1)), ..firing });
-        operation.stage = Stage::Replaced;
-        true
     }
 
     fn run_before(&mut self, operation: &mut Operation) -> bool {

@@ -78,8 +78,14 @@ impl<'a> Scene<'a> {
 impl Machine<'_> {
     /// Notes what a `targets` sentence has just picked.
     pub(super) fn take_aim(&mut self, frame: &Frame, pick: &Pick, wanted: usize) {
-        let (state, aim) =
-            (&mut *self.state, |target| Aim { frame: frame.first_list, step: frame.step, target, has_moved: false });
+        let (state, aim) = (&mut *self.state, |target| Aim {
+            frame: frame.first_list,
+            step: frame.step,
+            target,
+            has_moved: false,
+            is_pushed: false,
+        });
+        state.world.aims.retain(|aim| aim.frame != frame.first_list || !aim.is_pushed);
         let picked = &state.lists[frame.first_list + 1];
         let is_missing = picked.is_empty() && !pick.up_to && wanted > 0;
         state.world.aims.extend(picked.iter().copied().chain(is_missing.then_some(Value::EMPTY)).map(aim));
@@ -91,7 +97,8 @@ impl Machine<'_> {
             return Next::Jump(exit);
         };
         let (state, body) = (&mut *self.state, &self.game.code().bodies[frame.body]);
-        let aims: Vec<Aim> = state.world.aims.extract_if(.., |aim| aim.frame == frame.first_list).collect();
+        let aims: Vec<Aim> = state.world.aims.iter().copied().filter(|aim| aim.frame == frame.first_list).collect();
+        state.world.aims.iter_mut().for_each(|aim| aim.is_pushed |= aim.frame == frame.first_list);
         if !aims.is_empty() && aims.iter().all(|aim| aim.target.is_empty()) {
             frame.done = false;
             return Next::Jump(exit);

@@ -170,6 +170,8 @@ pub struct Firing {
 pub struct Batch {
     /// A batch inside another is part of it.
     pub depth: usize,
+    /// The world's clock when it opened.
+    pub since: u64,
     /// The world before it, kept only if a card in play is among its cards and something watches.
     pub before: Option<Arc<World>>,
     pub events: Vec<Event>,
@@ -209,6 +211,14 @@ pub enum Asking {
     Offer,
     /// Which replacement or trigger comes next. It is no event, and no rule has a say.
     Order,
+}
+
+impl Batch {
+    #[inline]
+    pub fn open(&mut self, now: u64) {
+        self.since = if self.depth == 0 { now } else { self.since };
+        self.depth += 1;
+    }
 }
 
 impl Question {

@@ -119,8 +119,10 @@ impl Machine<'_> {
 
     pub(super) fn open_batch(&mut self, operation: OperationId, cards: impl Iterator<Item = ItemId>) {
         let (game, state) = (self.game, &mut *self.state);
-        state.batch.depth += 1;
-        let watches = |operation: OperationId| game.rules.shelf(operation, Role::After).is_used;
+        state.batch.open(state.world.now());
+        let watches = |operation: OperationId| {
+            [Role::After, Role::Instead].into_iter().any(|role| game.rules.shelf(operation, role).is_used)
+        };
         let has_body = |operation: OperationId| matches!(game.code().acts[operation], Act::Body(_));
         let may_be_watched = game.code().chain(operation).any(|link| watches(link) || has_body(link));
         let has_past = || {
@@ -135,7 +137,7 @@ impl Machine<'_> {
     /// For a block that runs `at once`, whose cards are not known yet.
     pub(super) fn open_block_batch(&mut self) {
         let state = &mut *self.state;
-        state.batch.depth += 1;
+        state.batch.open(state.world.now());
         let has_past =
             !self.game.code().formers.is_empty() || self.game.schema().zone_kinds.values().any(|kind| kind.in_play);
         if state.batch.before.is_none() && has_past {
@@ -155,9 +157,7 @@ impl Machine<'_> {
                 Arc::make_mut(before).formers.clone_from(&self.state.world.formers);
             }
             for Event { chain, cause, lineage, leaves_play } in events.drain(..) {
-                let knew_them = |before: &&World| {
-                    chain.iter().flat_map(Action::items).all(|item| item.index() < before.item_count())
-                };
+                let knew_them = |before: &&World| before.has_items_of(&chain);
                 self.raise(&chain, cause, lineage, before.as_deref().filter(|_| leaves_play).filter(knew_them));
             }
             self.state.batch.events = events;

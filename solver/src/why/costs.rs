@@ -5,7 +5,7 @@ use cardlaw_lang::program::*;
 use super::{Explainer, Reason, ReasonKind};
 use crate::in_force::Instance;
 use crate::legality::Examination;
-use crate::run::{Lack, Shortfall};
+use crate::run::{Lack, MOST_TRIES, Shortfall};
 
 impl Explainer<'_> {
     pub(super) fn unpaid(&self, Examination { chain, .. }: &Examination) -> Reason {
@@ -22,8 +22,10 @@ impl Explainer<'_> {
         let is_known = |rule: &Instance| self.sight.knows_of(*rule) && self.rule(*rule).built_in().is_none();
         let sentence = game.program.sources.quote(span);
         let (cause, rule) = match lack {
-            Lack::Range { property, holder, from, to }
-                if self.reader.sees(holder) && self.reader.is_among(state.readers(game, property, holder)) =>
+            Lack::Range { property, holder, from, to, told }
+                if self.reader.is_among(told)
+                    && self.reader.sees(holder)
+                    && self.reader.is_among(state.readers(game, property, holder)) =>
             {
                 let Property { name, range, .. } = &game.schema().properties[property];
                 let whose = if holder.is_empty() {
@@ -42,9 +44,8 @@ impl Explainer<'_> {
             }
             Lack::Blocked(action, rule)
                 if is_known(&rule)
-                    && action
-                        .items()
-                        .all(|item| item.index() < self.scene.world.item_count() && self.reader.sees(item.into())) =>
+                    && self.scene.world.has_items_of(&[action])
+                    && action.items().all(|item| self.reader.sees(item.into())) =>
             {
                 let step = game.deed_words(&action, None, |_, value, sort| self.reader.name(value, sort));
                 let because = self
@@ -52,12 +53,18 @@ impl Explainer<'_> {
                     .because
                     .as_ref()
                     .map(|text| format!(": {}", self.narrator(rule, &action).fill(text)));
-                (format!("to {step} is blocked by {}{}", self.title(rule), because.unwrap_or_default()), Some(rule))
+                (
+                    format!("it would {step}, which is blocked by {}{}", self.title(rule), because.unwrap_or_default()),
+                    Some(rule),
+                )
             }
             Lack::Candidates(Some(rule)) if is_known(&rule) => {
                 (format!("`{sentence}` has too few candidates, because of {}", self.title(rule)), Some(rule))
             }
             Lack::Candidates(_) => (format!("`{sentence}` has too few candidates"), None),
+            Lack::GaveUp => {
+                (format!("none of the first {MOST_TRIES} ways of picking pays it, and no more are tried"), None)
+            }
             Lack::Nothing => (format!("`{sentence}` has nothing to act on"), None),
             _ if span.placed().is_none() => ("a step of it is blocked".to_owned(), None),
             _ => (format!("`{sentence}` cannot be done in full"), None),

@@ -186,7 +186,16 @@ impl<'a> Explainer<'a> {
                 let added = self.scene.world.added(serial)?;
                 let sentence = game.code().additions[added.addition].span;
                 let adds = |body: &&Body| body.steps.iter().any(|(_, span)| *span == sentence);
-                let effect = || game.code().bodies.values().find(adds).map(|body| game.describe_sentence(body.span));
+                let operations = &game.schema().operations;
+                let describe = |(id, body): (BodyId, &Body)| {
+                    let runs_it =
+                        |&operation: &OperationId| matches!(game.code().acts[operation], Act::Body(own) if own == id);
+                    operations
+                        .ids()
+                        .find(runs_it)
+                        .map_or_else(|| game.describe_sentence(body.span), |own| format!("`{}`", operations.name(own)))
+                };
+                let effect = || game.code().bodies.iter().find(|(_, body)| adds(body)).map(describe);
                 let adder = added
                     .this
                     .item()
@@ -260,7 +269,10 @@ impl<'a> Explainer<'a> {
 
     fn objections(&self, examination: &Examination) -> Vec<Reason> {
         let mut reasons = Vec::new();
-        for found in examination.blockers() {
+        // A label that the card lacks is not on offer either, which goes without saying.
+        let is = |found: &Match, which: BuiltIn| self.rule(found.instance).built_in() == Some(which);
+        let lacks_option = examination.blockers().any(|found| is(found, BuiltIn::NoSuchOption));
+        for found in examination.blockers().filter(|found| !(lacks_option && is(found, BuiltIn::NotOffered))) {
             reasons.push(match (self.rule(found.instance).built_in(), self.rule(found.instance).kind) {
                 (Some(which), _) => self.built_in(which, found, examination),
                 (None, RuleKind::Requirement) => self.matched(ReasonKind::Requirement, found, &examination.chain, ""),

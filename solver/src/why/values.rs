@@ -9,6 +9,7 @@ use super::facts::Narrator;
 use super::{Explainer, Reason, ReasonKind};
 use crate::action::Action;
 use crate::eval::Meter;
+use crate::in_force::Source;
 use crate::layers::Touch;
 use crate::legality::{Match, Solver};
 use crate::position::Position;
@@ -70,7 +71,8 @@ impl<'a> Explainer<'a> {
     fn layers(&self, aspect: Aspect, holder: Value) -> Vec<Reason> {
         let (game, start) = (self.scene.game, self.scene.unlayered(aspect, holder));
         let (schema, words) = (game.schema(), self.reader.aspect_words(aspect, &start));
-        let mut first = Reason::plain(ReasonKind::Layer, format!("printed: {words}"));
+        let origin = if holder.item().is_some() { "printed" } else { "at the start" };
+        let mut first = Reason::plain(ReasonKind::Layer, format!("{origin}: {words}"));
         match aspect {
             Aspect::Property(id) if let Some(formula) = &game.code().formulas[id] => {
                 let eval = self.scene.eval();
@@ -96,7 +98,7 @@ impl<'a> Explainer<'a> {
                 if !start.iter().filter(|value| !value.is_empty()).eq(printed.iter().filter(|value| !value.is_empty()))
                 {
                     first.message = format!(
-                        "printed: {}; as effects have set it: {words}",
+                        "{origin}: {}; as effects have set it: {words}",
                         self.reader.aspect_words(aspect, printed)
                     );
                 }
@@ -111,7 +113,8 @@ impl<'a> Explainer<'a> {
     fn touch(&self, touch: &Touch) -> Reason {
         let (layer, result) =
             (self.scene.game.schema().layers.name(touch.layer), self.reader.aspect_words(touch.aspect, &touch.result));
-        if !self.sight.knows_of(touch.instance) {
+        let is_on_hidden_card = matches!(touch.instance.source, Source::Card(card) if !self.reader.sees(card.into()));
+        if is_on_hidden_card || !self.sight.knows_of(touch.instance) {
             return Reason::plain(ReasonKind::Layer, format!("in {layer}: {result}, by something that you cannot see"));
         }
         let details =

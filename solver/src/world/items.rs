@@ -8,6 +8,7 @@ use cardlaw_lang::program::{Reading, Sort};
 use cardlaw_lang::value::Value;
 
 use super::World;
+use crate::action::Action;
 use crate::game::Game;
 
 impl World {
@@ -22,6 +23,11 @@ impl World {
 
     pub fn item_count(&self) -> usize {
         self.placements.len()
+    }
+
+    /// An earlier world lacks the items that were created since.
+    pub fn has_items_of(&self, chain: &[Action]) -> bool {
+        chain.iter().flat_map(Action::items).all(|item| item.index() < self.item_count())
     }
 
     #[inline]

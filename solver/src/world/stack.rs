@@ -35,6 +35,8 @@ pub struct Aim {
     pub step: usize,
     pub target: Value,
     pub has_moved: bool,
+    /// Whether an entry has it. Later entries of the effect share it, until the effect targets anew.
+    pub is_pushed: bool,
 }
 
 impl StackEntry {
