@@ -77,10 +77,24 @@ pub fn read_text(path: &Path, most_bytes: usize) -> Result<String, String> {
     decode(&fs::read(path).map_err(explain)?)
 }
 
-/// UTF-8, UTF-16 with its mark, or else Windows-1252. Lines come out ending in `\n`.
+/// UTF-8, UTF-16, or else Windows-1252. Lines come out ending in `\n`.
 fn decode(bytes: &[u8]) -> Result<String, String> {
-    let unmarked = if std::str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    let (text, ..) = unmarked.decode(bytes);
+    // In UTF-16, most letters of the Latin alphabet have a zero on the same side.
+    let has_zeros =
+        |side: usize| 4 * bytes.iter().skip(side).step_by(2).filter(|byte| **byte == 0).count() > bytes.len();
+    let unmarked = match (has_zeros(0), has_zeros(1)) {
+        (true, false) => encoding_rs::UTF_16BE,
+        (false, true) => encoding_rs::UTF_16LE,
+        _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
+        _ => encoding_rs::WINDOWS_1252,
+    };
+    let (text, encoding, is_damaged) = unmarked.decode(bytes);
+    if bytes.starts_with(b"PK\x03\x04") {
+        return Err("it is a workbook or an archive; save a sheet as CSV".to_owned());
+    }
+    if is_damaged {
+        return Err(format!("it starts as {} and does not go on so; save it again as UTF-8", encoding.name()));
+    }
     if text.contains('\0') {
         return Err("it is not text; save it as UTF-8".to_owned());
     }

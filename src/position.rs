@@ -18,9 +18,32 @@ pub struct Position {
     pub(crate) game: Game,
     pub(crate) start: Start,
     /// Each move with its text as it was then.
-    pub(crate) played: Vec<(Action, String)>,
+    pub(crate) played: Vec<(Played, String)>,
     /// The position before the first move, and after every [`CHECKPOINT_GAP`] more.
     checkpoints: Vec<Arc<Checkpoint>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Played {
+    Move(Action),
+    /// An effect that this seat typed in `play --debug`, by its place among those that the game was loaded with.
+    Effect(Seat, usize),
+}
+
+impl Played {
+    pub fn player(self) -> Option<Seat> {
+        match self {
+            Played::Move(action) => action.player(),
+            Played::Effect(seat, _) => Some(seat),
+        }
+    }
+
+    fn run(self, position: &mut solver::Position, solver: &mut Solver) {
+        match self {
+            Played::Move(action) => position.play(solver, action),
+            Played::Effect(_, effect) => position.run_typed(solver, effect),
+        }
+    }
 }
 
 /// Undo goes back to a checkpoint and plays forward, at most this many moves.
@@ -122,8 +145,12 @@ impl Position {
     }
 
     pub(crate) fn play_legal(&mut self, action: Action) -> Result<(), Error> {
-        self.played.push((action, self.inner.move_text(&action)));
-        self.inner.play(&mut self.solver, action);
+        self.advance(Played::Move(action), self.inner.move_text(&action))
+    }
+
+    pub(crate) fn advance(&mut self, played: Played, text: String) -> Result<(), Error> {
+        self.played.push((played, text));
+        played.run(&mut self.inner, &mut self.solver);
         if self.played.len().is_multiple_of(CHECKPOINT_GAP) {
             self.checkpoints.push(Arc::new(self.inner.checkpoint()));
         }
@@ -140,7 +167,9 @@ impl Position {
         self.played.truncate(kept);
         self.checkpoints.truncate(last + 1);
         self.inner.restore(&self.checkpoints[last]);
-        self.played[last * CHECKPOINT_GAP..].iter().for_each(|(action, _)| self.inner.play(&mut self.solver, *action));
+        self.played[last * CHECKPOINT_GAP..]
+            .iter()
+            .for_each(|(played, _)| played.run(&mut self.inner, &mut self.solver));
     }
 
     pub(crate) fn deciding(&self) -> Option<Seat> {

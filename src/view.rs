@@ -1,6 +1,6 @@
 //! What one seat knows, as JSON.
 
-use cardlaw_solver::{CardView, SeatView, Stat, ZoneView};
+use cardlaw_solver::{CardOptions, CardView, OptionView, Panel, SeatView, Stat, ZoneView};
 use serde_json::{Value, json};
 
 use crate::{Error, Position};
@@ -24,6 +24,15 @@ impl Position {
         let seat = self.seat(seat)?;
         let table = self.inner.table(Some(seat));
         let seat_view = |view: &SeatView| json!({ "player": view.seat.to_string(), "stats": stats(&view.stats), "zones": zones(&view.zones) });
+        let panel = |panel: &Panel| json!({ "title": panel.title, "lines": panel.lines, "shown": panel.is_shown });
+        let option = |option: &OptionView| {
+            let (text, refusal) = (self.inner.move_text(&option.action), &option.refusal);
+            json!({ "move": text, "label": option.label, "text": option.text, "refusal": refusal })
+        };
+        let card = |card: &CardOptions| {
+            let options: Value = card.options.iter().map(option).collect();
+            json!({ "card": card.name, "heading": card.heading, "description": card.description, "options": options })
+        };
         Ok(json!({
             "player": seat.to_string(),
             "phase": table.phase,
@@ -35,6 +44,9 @@ impl Position {
             "seats": table.seats.iter().map(seat_view).collect::<Value>(),
             "stack": table.stack,
             "rules": table.added_rules,
+            "messages": table.messages,
+            "panels": table.panels.iter().map(panel).collect::<Value>(),
+            "choices": table.options.iter().map(card).collect::<Value>(),
             "log": self.inner.log_since(0, &[seat]),
         }))
     }

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::Diagnostic;
 use crate::english::suggest;
 use crate::ids::FileId;
-use crate::limits;
 use crate::source::{SourceFile, SourceMap, Sources, Span};
 use crate::syntax::ast::{Import, Name, Sentence, SentenceKind};
 use crate::syntax::{Parsed, parse_file};
+use crate::{Request, limits, sheets};
 
 /// One parsed file of a game.
 pub struct Module {
@@ -31,14 +31,22 @@ pub struct Modules {
 /// Loads `root` and the bundles laid over it. Gives nothing if a file is missing: its names would all look misspelt.
 pub fn gather(
     sources: &dyn Sources,
-    root: &str,
-    bundles: &[String],
+    Request { root, bundles, effects, .. }: &Request,
     map: &mut SourceMap,
     problems: &mut Vec<Diagnostic>,
 ) -> Option<Modules> {
     let (graph, loaded) = Default::default();
-    let mut loader =
-        Loader { sources, map, problems, graph, loaded, open: Vec::new(), modules: Vec::new(), complete: true };
+    let mut loader = Loader {
+        sources,
+        map,
+        problems,
+        graph,
+        loaded,
+        open: Vec::new(),
+        modules: Vec::new(),
+        sheets: Vec::new(),
+        complete: true,
+    };
     let unplaced = |text: &str| Name { text: text.to_owned(), span: Span::default() };
     let top = loader.graph.add_node(None);
     let root = loader.import(&Import::File(unplaced(root)), None, top);
@@ -47,6 +55,7 @@ pub fn gather(
         let import = standard.map_or_else(|| Import::File(unplaced(bundle)), |name| Import::Standard(unplaced(name)));
         loader.import(&import, None, top);
     }
+    loader.read_sheets();
     let mut finished = Vec::new();
     // petgraph yields the latest edge first, so reversing the finishing order keeps sibling imports as written.
     petgraph::visit::depth_first_search(&loader.graph, [top], |event| {
@@ -60,6 +69,13 @@ pub fn gather(
             Dfs::new(&loader.graph, node).iter(&loader.graph).filter_map(|node| loader.graph[node]).collect();
         module.precedence = finished.iter().rev().position(|file| *file == Some(module.file)).unwrap_or_default();
     }
+    for text in effects {
+        let file = loader.map.add(SourceFile::typed("effect", text));
+        let mut parsed = parse_file(file, text, loader.problems);
+        let block = Some(std::mem::take(&mut parsed.sentences));
+        parsed.sentences.push(Sentence { kind: SentenceKind::Typed, span: Span::new(file, 0..text.len()), block });
+        loader.modules.push(Module { file, parsed, precedence: 0, builds_on: Vec::new() });
+    }
     Some(Modules { root: root.filter(|_| loader.complete)?, modules: loader.modules })
 }
 
@@ -72,15 +88,25 @@ struct Loader<'a> {
     /// The chain of imports being followed.
     open: Vec<FileId>,
     modules: Vec<Module>,
+    /// Those that wait to be read, each with its node and its place among the modules.
+    sheets: Vec<(SourceFile, NodeIndex, usize)>,
     complete: bool,
 }
 
 impl Loader<'_> {
     fn import(&mut self, import: &Import, importer: Option<&str>, from: NodeIndex) -> Option<FileId> {
-        let (Import::File(name) | Import::Standard(name)) = import;
+        let (Import::File(name) | Import::Standard(name) | Import::Sheet(name)) = import;
         let read = self.read(import, importer);
         self.complete &= read.is_ok();
         let source = read.map_err(|problem| self.problems.push(problem)).ok()?;
+        if matches!(import, Import::Sheet(_)) {
+            if !self.sheets.iter().any(|(known, ..)| known.key == source.key) {
+                let node = self.graph.add_node(None);
+                self.graph.add_edge(from, node, ());
+                self.sheets.push((source, node, self.modules.len()));
+            }
+            return None;
+        }
         let (file, node) = match self.loaded.get(&source.key) {
             Some(&known) => known,
             None => self.load(source),
@@ -101,7 +127,13 @@ impl Loader<'_> {
 
     fn read(&self, import: &Import, importer: Option<&str>) -> Result<SourceFile, Diagnostic> {
         let name = match import {
-            Import::File(name) => name,
+            Import::File(name) if sheets::is_named_like_one(&name.text) => {
+                let help = format!("write `import cards from \"{}\".`", name.text);
+                return Err(
+                    Diagnostic::error(name.span, format!("`{}` is a sheet, not a file of rules", name.text)).help(help)
+                );
+            }
+            Import::File(name) | Import::Sheet(name) => name,
             Import::Standard(name) => {
                 return self.sources.bundle(&name.text).ok_or_else(|| {
                     let known = self.sources.bundle_names();
@@ -134,6 +166,24 @@ impl Loader<'_> {
             ));
         }
         Ok(file)
+    }
+
+    /// A sheet is read last, since its columns are the properties of every other file.
+    fn read_sheets(&mut self) {
+        if self.sheets.is_empty() {
+            return;
+        }
+        let mut glossary = sheets::Glossary::new(&self.modules, self.map);
+        for (earlier, (source, node, place)) in std::mem::take(&mut self.sheets).into_iter().enumerate() {
+            let known = self.problems.len();
+            let file = sheets::read(&source, &mut glossary, self.map, self.problems);
+            // The cards of a sheet with a bad row would all look misspelt.
+            self.complete &= !self.problems[known..].iter().any(Diagnostic::is_error);
+            let parsed = parse_file(file, &self.map.file(file).text, self.problems);
+            self.graph[node] = Some(file);
+            self.loaded.insert(source.key, (file, node));
+            self.modules.insert(place + earlier, Module { file, parsed, precedence: 0, builds_on: Vec::new() });
+        }
     }
 
     fn load(&mut self, source: SourceFile) -> (FileId, NodeIndex) {

@@ -13,6 +13,7 @@ pub mod ids;
 mod imports;
 pub mod limits;
 pub mod program;
+mod sheets;
 pub mod source;
 pub mod syntax;
 pub mod value;
@@ -31,6 +32,8 @@ pub struct Request {
     pub options: Vec<(String, String)>,
     /// A condition whose free names are to be solved. It is checked with the game because it may count history.
     pub question: Option<String>,
+    /// Effects that were typed in play. They are checked with the game because they may assign, create or add anything.
+    pub effects: Vec<String>,
 }
 
 /// Mistakes, with the texts that they point into.
@@ -43,9 +46,14 @@ pub struct Mistakes {
 /// Loads and checks a game. The error holds its warnings too.
 pub fn load(sources: &dyn Sources, request: &Request) -> Result<Program, Mistakes> {
     let (mut map, mut diagnostics) = (SourceMap::default(), Vec::new());
-    let modules = imports::gather(sources, &request.root, &request.bundles, &mut map, &mut diagnostics);
+    let modules = imports::gather(sources, request, &mut map, &mut diagnostics);
     let checked = modules.map(|modules| (modules.root, check::game(&modules, request, &mut map, &mut diagnostics)));
     diagnostic::tidy(&mut diagnostics);
+    for diagnostic in &mut diagnostics {
+        if let Some(cell) = diagnostic.span.and_then(|span| map.cell(span)) {
+            diagnostic.message = format!("{cell}: {}", diagnostic.message);
+        }
+    }
     match checked {
         Some((root, (schema, code))) if !diagnostics.iter().any(Diagnostic::is_error) => {
             Ok(Program { sources: map, root, schema, code, warnings: diagnostics })

@@ -16,5 +16,7 @@ pub const PARAMETERS: usize = 6;
 pub const CLAUSE_NAMES: usize = 8;
 /// Values in a range that is chosen from or searched.
 pub const RANGE: i64 = 100_000;
+/// Sets that one `such that` tries, at one decision.
+pub const SETS: usize = 100_000;
 /// Sentences run between two decisions.
 pub const STEPS: u32 = 1_000_000;

@@ -68,16 +68,39 @@ impl Span {
     }
 }
 
+/// A sheet is held as the `Card:` blocks that it comes to. This says which cell a stretch of those came from.
+#[derive(Clone, Debug)]
+pub struct Cell {
+    pub start: u32,
+    /// Counted from 1, as a spreadsheet does.
+    pub row: usize,
+    /// "C (Power)".
+    pub column: String,
+}
+
+impl std::fmt::Display for Cell {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "row {}, column {}", self.row, self.column)
+    }
+}
+
 /// Every text of one program.
 #[derive(Clone, Debug, Default)]
 pub struct SourceMap {
     files: Vec<SourceFile>,
     /// Where each file's lines end.
     line_ends: Vec<Arc<[u32]>>,
+    /// In order. Only a sheet has any.
+    cells: Vec<Arc<[Cell]>>,
 }
 
 impl SourceMap {
     pub fn add(&mut self, file: SourceFile) -> FileId {
+        self.add_sheet(file, Vec::new())
+    }
+
+    pub fn add_sheet(&mut self, file: SourceFile, cells: Vec<Cell>) -> FileId {
+        self.cells.push(cells.into());
         self.line_ends.push(file.text.match_indices('\n').map(|(at, _)| at as u32).collect());
         self.files.push(file);
         FileId::at(self.files.len() - 1)
@@ -92,6 +115,19 @@ impl SourceMap {
         self.file(id).key.starts_with("std.")
     }
 
+    pub fn next_id(&self) -> FileId {
+        FileId::at(self.files.len())
+    }
+
+    pub fn is_sheet(&self, id: FileId) -> bool {
+        !self.cells[id.index()].is_empty()
+    }
+
+    pub fn cell(&self, span: Span) -> Option<&Cell> {
+        let cells = self.cells.get(span.file.index())?;
+        cells[..cells.partition_point(|cell| cell.start <= span.start)].last()
+    }
+
     pub fn text(&self, span: Span) -> &str {
         self.files.get(span.file.index()).and_then(|file| file.text.get(span.range())).unwrap_or_default()
     }
@@ -101,9 +137,12 @@ impl SourceMap {
         self.text(span).split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// The line on which `span` starts, counted from 1.
+    /// The line on which `span` starts, or its row in a sheet, counted from 1.
     pub fn line(&self, span: Span) -> usize {
-        1 + self.line_ends[span.file.index()].partition_point(|&end| end < span.start)
+        self.cell(span).map_or_else(
+            || 1 + self.line_ends[span.file.index()].partition_point(|&end| end < span.start),
+            |cell| cell.row,
+        )
     }
 
     /// `file:line`.

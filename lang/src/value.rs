@@ -177,3 +177,12 @@ pub fn show_decimal(millionths: i64) -> String {
     let sign = if millionths < 0 { "-" } else { "" };
     format!("{sign}{}.{:0<1}", size / scale, fraction.trim_end_matches('0'))
 }
+
+/// A decimal to so many places, at most six. A half goes away from zero.
+pub fn show_rounded(millionths: i64, places: u32) -> String {
+    let (unit, width) = (10u64.pow(places), places as usize);
+    let step = DECIMAL_SCALE.unsigned_abs() / unit;
+    let size = (millionths.unsigned_abs() + step / 2) / step;
+    let sign = if millionths < 0 && size > 0 { "-" } else { "" };
+    if places == 0 { format!("{sign}{size}") } else { format!("{sign}{}.{:0width$}", size / unit, size % unit) }
+}

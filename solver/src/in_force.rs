@@ -5,6 +5,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use crate::eval::{Eval, Scene};
+use crate::world::Removal;
 
 /// What a rule is consulted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,11 +18,20 @@ pub enum Role {
     After,
     Continuous,
     Check,
+    Panel,
 }
 
 impl Role {
-    pub const ALL: [Role; 7] =
-        [Role::Permit, Role::Limit, Role::Instead, Role::Before, Role::After, Role::Continuous, Role::Check];
+    pub const ALL: [Role; 8] = [
+        Role::Permit,
+        Role::Limit,
+        Role::Instead,
+        Role::Before,
+        Role::After,
+        Role::Continuous,
+        Role::Check,
+        Role::Panel,
+    ];
 
     fn of(rule: &Rule) -> Role {
         match rule.kind {
@@ -31,6 +41,7 @@ impl Role {
             RuleKind::Trigger(Timing::After, _) => Role::After,
             RuleKind::Continuous(_) => Role::Continuous,
             RuleKind::Check(_) => Role::Check,
+            RuleKind::Panel(..) => Role::Panel,
             _ => Role::Limit,
         }
     }
@@ -186,7 +197,11 @@ impl<'a> Scene<'a> {
             Source::Card(item) => card.is_none_or(|card| card == item),
             Source::Added(_) => false,
         };
-        self.world.removed.iter().any(|(name, card)| names.contains(name) && covers(*card))
+        let means = |removal: Removal| match removal {
+            Removal::Named(name) => names.contains(&name),
+            Removal::Only(rule) => rule == instance.rule,
+        };
+        self.world.removed.iter().any(|&(removal, card)| means(removal) && covers(card))
     }
 
     /// Whether this is an added rule that ends the first time that it counts.

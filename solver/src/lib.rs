@@ -38,5 +38,5 @@ pub use legality::Solver;
 pub use playout::{Playout, play_out};
 pub use position::{Checkpoint, Position, Setup, Status};
 pub use scenario::{reach_scenario, run_scenario};
-pub use view::{CardText, CardView, SeatView, Stat, TableView, ZoneView};
+pub use view::{CardOptions, CardText, CardView, OptionView, Panel, SeatView, Stat, TableView, ZoneView};
 pub use why::{Explanation, Reason, ReasonKind, RuleInForce};

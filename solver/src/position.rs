@@ -83,6 +83,12 @@ impl Position {
         self.run(solver, |machine| machine.choose(action));
     }
 
+    /// Runs one of the effects that the game was loaded with, and then on to the next decision.
+    pub fn run_typed(&mut self, solver: &mut Solver, effect: usize) {
+        let body = self.game.code().typed[effect];
+        self.run(solver, |machine| machine.interject(body));
+    }
+
     pub(crate) fn with_machine(&mut self, solver: &mut Solver, work: impl FnOnce(&mut Machine)) {
         let (Position { game, state, moves, log }, meter) = (self, &Meter::default());
         solver.lend_helper(meter);

@@ -126,6 +126,12 @@ impl Eval<'_> {
             let name = |value: Value| {
                 value.zone().map_or_else(|| game.schema().show(value, part.ty.sort), |zone| game.zone_words(zone))
             };
+            let name = |value: Value| match part.kind {
+                ExprKind::Stored(id, _) | ExprKind::Computed(id, _) => {
+                    game.schema().properties[id].rounded(value).unwrap_or_else(|| name(value))
+                }
+                _ => name(value),
+            };
             if part.ty.list { list(self.collect(part).into_iter().map(name), "and") } else { name(self.value(part)) }
         })
     }

@@ -22,6 +22,7 @@ pub fn ending(position: &mut Position) -> String {
     }
     let winners = position.winners();
     let result = match winners.len() {
+        0 if position.inner.players() == 1 => "P1 loses".to_owned(),
         0 => "Nobody wins".to_owned(),
         count => format!(
             "{} {}",

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use cardlaw_lang::english::count;
 use cardlaw_lang::ids::Seat;
-use cardlaw_solver::Action;
+
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
@@ -15,6 +15,7 @@ use super::output::{BOLD, Failure, Outcome, Output};
 use super::screen;
 use super::setup::AskerArgs;
 use crate::Position;
+use crate::position::Played;
 
 #[derive(Args)]
 pub struct ReplayArgs {
@@ -36,7 +37,7 @@ struct Step {
 
 struct Replay {
     position: Position,
-    moves: Vec<(Action, String)>,
+    moves: Vec<(Played, String)>,
     seat: Option<Seat>,
 }
 
@@ -48,12 +49,12 @@ impl Replay {
             self.position.go_back_to(before);
         }
         let mut told = 0;
-        for (action, _) in &self.moves[self.position.moves_made()..number] {
+        for (played, text) in &self.moves[self.position.moves_made()..number] {
             told = self.position.inner.log_length();
             // Only the last move can hit a fault, and that is reported at the end.
-            let _ = self.position.play_legal(*action);
+            let _ = self.position.advance(*played, text.clone());
         }
-        let own = self.moves[..number].last().filter(|(action, _)| self.seat.is_none() || action.player() == self.seat);
+        let own = self.moves[..number].last().filter(|(played, _)| self.seat.is_none() || played.player() == self.seat);
         Step {
             r#move: own.map(|(_, text)| text.clone()),
             log: self.position.inner.log_since(told, self.seat.as_slice()),

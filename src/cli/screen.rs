@@ -1,8 +1,8 @@
 //! The table, the move list and cards, as text.
 
-use cardlaw_lang::english::{closest, count};
+use cardlaw_lang::english::{closest, count, suggest};
 use cardlaw_lang::ids::{CardId, Seat};
-use cardlaw_solver::{Action, CardText, CardView, Position, Stat, TableView, ZoneView};
+use cardlaw_solver::{Action, CardOptions, CardText, CardView, OptionView, Panel, Position, Stat, TableView, ZoneView};
 
 use crate::Error;
 use crate::cli::output::{BOLD, DIM};
@@ -73,15 +73,66 @@ pub fn table(view: &TableView) -> String {
         text += &format!("{} #{place} {entry}\n", if place == 1 { "Stack:" } else { "      " });
     }
     text.extend((!view.added_rules.is_empty()).then(|| flow("In force: ", view.added_rules.iter().cloned(), ", ")));
+    text.extend(view.panels.iter().filter(|panel| panel.is_shown).map(self::panel));
+    let titles: Vec<String> =
+        view.panels.iter().filter(|panel| !panel.is_shown).map(|panel| panel.title.clone()).collect();
+    text.extend((!titles.is_empty()).then(|| flow("Panels: ", titles, ", ")));
     text
+}
+
+fn paragraph(text: &str, first: &str, indent: &str) -> String {
+    textwrap::fill(text, textwrap::Options::new(WIDTH).initial_indent(first).subsequent_indent(indent)) + "\n"
+}
+
+fn panel(panel: &Panel) -> String {
+    panel
+        .lines
+        .iter()
+        .fold(format!("{BOLD}{}{BOLD:#}\n", panel.title), |text, line| text + &paragraph(line, "  ", "    "))
+}
+
+/// The panels whose titles hold these words.
+pub fn panels_called(view: &TableView, typed: &str) -> Result<String, Error> {
+    let found = view.panels.iter().filter(|panel| panel.title.to_lowercase().contains(&typed.to_lowercase()));
+    Some(found.map(panel).collect::<String>()).filter(|text| !text.is_empty()).ok_or_else(|| {
+        let titles = view.panels.iter().map(|panel| panel.title.as_str());
+        Error::request("there is no such panel", suggest(typed, titles, "`table` shows the game"))
+    })
+}
+
+/// A card with its options. One that is disabled has no number, and says why.
+fn card_options(card: &CardOptions, all: &[Action]) -> String {
+    let first = &card.options[0].refusal;
+    let shared =
+        first.as_ref().filter(|_| card.options.len() > 1 && card.options.iter().all(|option| option.refusal == *first));
+    let refusal = |text: &String| paragraph(&format!("{DIM}({text}){DIM:#}"), "      ", "      ");
+    let option = |option: &OptionView| {
+        let number =
+            all.iter().position(|action| *action == option.action).map_or("-".to_owned(), |at| (at + 1).to_string());
+        let label = if option.text == option.label || option.label.is_empty() {
+            String::new()
+        } else {
+            format!("{}: ", option.label)
+        };
+        let why = option.refusal.as_ref().filter(|_| shared.is_none()).map(refusal).unwrap_or_default();
+        paragraph(&(label + &option.text), &format!("  {BOLD}{number:>2}{BOLD:#}  "), "      ") + &why
+    };
+    let description = (!card.description.is_empty()).then(|| paragraph(&card.description, "  ", "  "));
+    let lines: String =
+        description.into_iter().chain(card.options.iter().map(option)).chain(shared.map(refusal)).collect();
+    format!("{BOLD}{}{BOLD:#}\n{lines}", card.heading)
 }
 
 pub fn menu(position: &Position, view: &TableView, seat: Seat, all: &[Action]) -> String {
     let context = view.prompt_context.as_ref().map(|text| format!("{DIM}{text}{DIM:#}\n")).unwrap_or_default();
+    let is_on_card =
+        |action: &Action| view.options.iter().flat_map(|card| &card.options).any(|option| option.action == *action);
+    let others: Vec<Action> = all.iter().copied().filter(|action| !is_on_card(action)).collect();
+    let cards: String = view.options.iter().map(|card| card_options(card, all)).collect();
     format!(
-        "{context}{BOLD}{seat}{BOLD:#}, {}:\n{}",
+        "{context}{BOLD}{seat}{BOLD:#}, {}:\n{cards}{}",
         view.prompt.as_deref().unwrap_or("your move"),
-        moves(position, all, all)
+        moves(position, all, &others)
     )
 }
 
@@ -128,11 +179,11 @@ fn card_text(position: &Position, card: CardId) -> String {
     let CardText { name, types, description, stats: printed } = position.card_text(card);
     let facts: Vec<String> =
         [types.join(", "), stats(&printed)].into_iter().filter(|facts| !facts.is_empty()).collect();
-    let body = textwrap::fill(&description, textwrap::Options::new(WIDTH).initial_indent("  ").subsequent_indent("  "));
+
     format!(
         "{BOLD}{name}{BOLD:#}  {DIM}{}{DIM:#}\n{}",
         facts.join("; "),
-        if description.is_empty() { description } else { body + "\n" }
+        if description.is_empty() { description } else { paragraph(&description, "  ", "  ") }
     )
 }
 

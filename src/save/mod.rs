@@ -12,10 +12,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::game::Start;
+use crate::position::Played;
 use crate::{Error, Game, Position};
 
 const FORMAT: &str = "cardlaw save";
 const VERSION: u64 = 1;
+/// Starts an effect that was typed in `play --debug`, among the moves.
+const TYPED: &str = "debug: ";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -67,15 +70,28 @@ impl Save {
 
     /// Plays the game again. A `question` is checked with its rules. If its last move hit a fault, so does this.
     pub fn open(&self, question: Option<&str>) -> Result<Position, Error> {
-        let request = Request { question: question.map(str::to_owned), ..self.rules.request() };
-        let game = Game::read(&*self.rules, &request).map_err(|error| {
+        let game = self.load_rules(question).map_err(|error| {
             if question.is_some() { error } else { damaged(format!("its rules do not load ({})", error.headline())) }
         })?;
+        self.replay(&game)
+    }
+
+    fn load_rules(&self, question: Option<&str>) -> Result<Game, Error> {
+        let effects = self.moves.iter().filter_map(|text| text.strip_prefix(TYPED)).map(str::to_owned).collect();
+        Game::read(&*self.rules, &Request { question: question.map(str::to_owned), effects, ..self.rules.request() })
+    }
+
+    fn replay(&self, game: &Game) -> Result<Position, Error> {
         let seed = self.seed.parse().map_err(|_| damaged("its seed is not a whole number"))?;
         let start = Start { players: self.players, seed, deck: self.deck.clone(), scenario: self.scenario.clone() };
         let mut position = game.begin(start).map_err(|error| damaged(error.headline()))?;
+        let mut effects = 0..;
         for (number, text) in (1..).zip(&self.moves) {
-            match position.play(text) {
+            let played = match position.deciding().filter(|_| text.starts_with(TYPED)) {
+                Some(seat) => position.advance(Played::Effect(seat, effects.next().unwrap_or_default()), text.clone()),
+                None => position.play(text),
+            };
+            match played {
                 Err(Error::Fault(_)) if number == self.moves.len() && position.moves_made() == number => {}
                 played => {
                     played.map_err(|error| damaged(format!("move {number} cannot be made ({})", error.headline())))?
@@ -106,6 +122,13 @@ impl Position {
     /// Opens what [`Position::save_file`] wrote.
     pub fn load_file(path: impl AsRef<Path>) -> Result<Position, Error> {
         disk::read(path.as_ref())?.open(None)
+    }
+
+    /// The game after an effect that is typed now. The rules are checked again with it, and the game played again.
+    pub(crate) fn after_effect(&self, effect: &str) -> Result<Position, Error> {
+        let mut save = self.to_save();
+        save.moves.push(format!("{TYPED}{effect}"));
+        save.replay(&save.load_rules(None)?)?.unless_failed()
     }
 
     pub(crate) fn to_save(&self) -> Save {

@@ -40,7 +40,7 @@ impl Rulebook {
             root: 0.to_string(),
             bundles: self.with.iter().map(path).collect(),
             options: self.options.clone(),
-            question: None,
+            ..Request::default()
         }
     }
 

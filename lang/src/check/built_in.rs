@@ -33,6 +33,7 @@ impl Checker<'_> {
         self.code.bodies.push(Body::default());
         self.code.layered = properties.ids().map(|_| false).collect();
         self.code.options = self.schema.cards.ids().map(|_| Vec::new()).collect();
+        self.code.words = self.schema.cards.ids().map(|_| CardWords::default()).collect();
 
         let span = Span::default();
         for which in BuiltIn::MATCHED_BY_SOLVER {
@@ -79,6 +80,7 @@ impl Checker<'_> {
             home: Home::BuiltIn(which),
             precedence: 0,
             is_first: false,
+            step: None,
             span: Span::default(),
         })
     }

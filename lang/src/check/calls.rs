@@ -171,10 +171,29 @@ impl Checker<'_> {
             source.unwrap_or(nothing),
             self.expect(to, Type::ZONE),
         ]);
+        let is_rolled = depth.is_some_and(|depth| depth.split(ast::Binary::Random).is_some());
         if let Some(depth) = depth.map(|depth| self.value(depth, Some(Type::NUMBER))) {
+            if let (true, Some((Step::Roll { is_depth, .. }, _))) = (is_rolled, self.effect().steps.last_mut()) {
+                *is_depth = true;
+            }
             call.arguments.push(if depth.ty == Type::DECIMAL { depth } else { self.coerce(depth, Type::NUMBER) });
         }
         Step::Perform(call)
+    }
+
+    pub(super) fn shuffle(
+        &mut self,
+        zone: &ast::Expr,
+        part: Option<&(ast::Expr, ast::Expr)>,
+        span: Span,
+    ) -> Option<Step> {
+        let mut call = self.call(OperationId::SHUFFLE, &[None, Some(zone)], span)?;
+        if let Some((from, to)) = part {
+            let bounds = self.bounds(from, to);
+            let are_fractions = Expr::constant(bounds[0].ty == Type::DECIMAL, Type::BOOLEAN, span);
+            call.arguments.extend(bounds.into_iter().chain([are_fractions]));
+        }
+        Some(Step::Perform(call))
     }
 
     pub(super) fn create(
@@ -206,6 +225,19 @@ impl Checker<'_> {
             return match parts {
                 [rest @ .., PhrasePart::Word(last)] if last.text == "again" && !rest.is_empty() => {
                     self.phrase(rest, span).map(|step| self.again(step, span))
+                }
+                [PhrasePart::Word(word)] if word.text == "halt" => {
+                    if self.effect().loops.iter().any(|open| open.at_once) {
+                        self.refuse_leaving(span);
+                    }
+                    self.emit(Step::Halt, span);
+                    Some(Step::Return(None))
+                }
+                [PhrasePart::Word(word), PhrasePart::Value(text)]
+                    if let Some(text) = as_text(text)
+                        && matches!(&*word.text, "warn" | "fail") =>
+                {
+                    Some(if word.text == "warn" { Step::Warn } else { Step::Fail }(self.template(&text)))
                 }
                 [PhrasePart::Word(word), PhrasePart::Value(card)] if word.text == "renew" => {
                     Some(Step::Renew(self.expect(card, Type::ITEM)))

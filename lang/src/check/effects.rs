@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::scope::{Effect, Origin};
+use super::values::as_text;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -40,6 +41,13 @@ impl Checker<'_> {
             returns,
             span: header.span,
         })
+    }
+
+    /// An effect typed in play, on behalf of the deciding player.
+    pub(super) fn typed(&mut self, sentence: &Sentence) {
+        self.scope.add("Originator", sentence.span, Variable::Register(Register(0)), Type::PLAYER, Origin::Parameter);
+        let body = self.body(sentence, Effect::default());
+        self.code.typed.push(body);
     }
 
     pub(super) fn effect(&mut self) -> &mut Effect {
@@ -136,6 +144,9 @@ impl Checker<'_> {
             Kind::LeaveLoop => return self.leave_loop(span),
             Kind::Let { name, value } => self.let_be(name, value),
             Kind::Assign(assignment) => self.assignment(assignment).map(Step::Assign),
+            Kind::Bare(line) if let Some(text) = as_text(line).filter(|_| self.effect().in_panel) => {
+                Some(self.panel_line(&text))
+            }
             Kind::Bare(call) => self.call_by_name(call, None),
             Kind::Phrase(parts) if self.effect().in_layer => self.layer_phrase(parts, span),
             Kind::Phrase(parts) => self.phrase(parts, span),
@@ -153,11 +164,9 @@ impl Checker<'_> {
                 let players = self.value(players, Some(Type::PLAYER));
                 Some(Step::Tell { players: self.one_or_many(players, Sort::Player), text: self.template(text) })
             }
-            Kind::Shuffle(zone) => self.call(OperationId::SHUFFLE, &[None, Some(zone)], span).map(Step::Perform),
+            Kind::Shuffle { zone, part } => self.shuffle(zone, part.as_ref(), span),
             Kind::Deal { count, from, first } => self.deal(count, from, first.as_ref(), span),
-            Kind::Pick { player, is_target, amount, selection, prompt } => {
-                self.pick(player, amount, selection, prompt.as_ref(), *is_target, span)
-            }
+            Kind::Pick(pick) => self.pick(pick, span),
             Kind::Find(selection) => self.find(selection),
             Kind::Take { revealer, count, name, from } => {
                 self.take(revealer.as_ref(), count.as_ref(), name, from, span)
@@ -168,6 +177,15 @@ impl Checker<'_> {
                 Some(Step::AddRule(self.addition(sentence, name.as_ref(), until.as_ref(), *once)))
             }
             Kind::RemoveRule(name) => self.rule_name(name).map(Step::RemoveRule),
+            Kind::RemoveStep(step) => Some(Step::RemoveStep(self.expect(step, Type::NUMBER))),
+            Kind::RemoveThisRule if self.effect().is_trigger => Some(Step::RemoveThisRule),
+            Kind::RemoveThisRule => {
+                return drop(self.error(
+                    span,
+                    "this stands in no trigger, so there is no rule to remove",
+                    "write `remove rule named \"Name\".`",
+                ));
+            }
             Kind::TransitionTo(state) => Some(Step::RequestTransition(self.expect(state, Type::STATE))),
             Kind::Return(_) | Kind::Stop if self.effect().loops.iter().any(|open| open.at_once) => {
                 return self.refuse_leaving(span);
@@ -356,7 +374,7 @@ impl Checker<'_> {
     }
 
     /// A list, or one value as a list.
-    fn one_or_many(&mut self, mut value: Expr, sort: Sort) -> Expr {
+    pub(super) fn one_or_many(&mut self, mut value: Expr, sort: Sort) -> Expr {
         if value.ty.common(sort.one()).is_some() {
             value = Expr { span: value.span, ty: sort.many(), kind: ExprKind::List(vec![value]) };
         }

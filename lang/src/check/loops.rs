@@ -9,7 +9,7 @@ use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind};
 use crate::value::Value;
 
 fn asks(sentence: &Sentence) -> bool {
-    matches!(sentence.kind, Kind::Pick { .. } | Kind::Offer { .. }) || sentence.children().iter().any(asks)
+    matches!(sentence.kind, Kind::Pick(_) | Kind::Offer { .. }) || sentence.children().iter().any(asks)
 }
 
 /// Whether the other players could notice this step.

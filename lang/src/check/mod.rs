@@ -19,6 +19,7 @@ mod members;
 mod names;
 mod operations;
 mod options;
+mod panels;
 mod patterns;
 mod picks;
 mod plan;

@@ -12,7 +12,8 @@ use crate::value::Value;
 
 impl Checker<'_> {
     pub(super) fn card_option(&mut self, card: CardId, sentence: &Sentence, context: &Context) {
-        let (Kind::CardOption { label, when, because }, Some(operation)) = (&sentence.kind, self.schema.use_operation)
+        let (Kind::CardOption { label, saying, when, because }, Some(operation)) =
+            (&sentence.kind, self.schema.use_operation)
         else {
             return;
         };
@@ -55,12 +56,26 @@ impl Checker<'_> {
                 home,
                 precedence,
                 is_first: false,
+                step: None,
                 span,
             });
         }
         let effect = Effect { title: text.or(schema.texts.find(schema.cards.name(card)).into()), ..Effect::default() };
         let (body, _) = self.in_scope(scope(OnCard::Event(card)), |checker| checker.body(sentence, effect));
-        self.code.options[card].push(CardOption { label: text, body });
+        let saying =
+            saying.as_ref().map(|text| self.in_scope(scope(OnCard::Rule(card)), |checker| checker.template(text)).0);
+        self.code.options[card].push(CardOption { label: text, saying, body });
+    }
+
+    /// `Heading: "…"` or `Description: is "…"`.
+    pub(super) fn card_words(&mut self, card: CardId, field: &ast::Field) {
+        let Some(text) = field.values.first().and_then(as_text).filter(|_| field.values.len() == 1) else {
+            let help =
+                "as in `\"{State.Food} sacks are left\"`; a text that differs by case can be a computed property";
+            return drop(self.error(field.key.span, format!("`{}` takes one text in quotes", field.key.text), help));
+        };
+        let (template, words) = (Some(self.template(&text)), &mut self.code.words[card]);
+        if field.key.text == "Heading" { words.heading = template } else { words.description = template }
     }
 
     /// Reports a text given to `Use` that no effect has as its label.

@@ -3,6 +3,7 @@
 use super::Checker;
 use crate::english::singulars;
 use crate::ids::*;
+use crate::limits;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, Amount, ExprKind as Ast, Name, Qualifier};
@@ -50,27 +51,23 @@ impl Checker<'_> {
         found
     }
 
-    pub(super) fn pick(
-        &mut self,
-        player: &ast::Expr,
-        amount: &Amount,
-        selection: &ast::Selection,
-        prompt: Option<&Name>,
-        is_target: bool,
-        span: Span,
-    ) -> Option<Step> {
+    pub(super) fn pick(&mut self, pick: &ast::Pick, span: Span) -> Option<Step> {
+        let &ast::Pick { ref player, is_target, ref amount, ref selection, ref such_that, ref prompt } = pick;
         let (player, name) = (self.expect(player, Type::PLAYER), &selection.name);
-        let count = match amount {
-            Amount::One => None,
-            Amount::Exactly(count) | Amount::UpTo(count) => Some(count),
+        let (fewest, count) = match amount {
+            Amount::One => (None, None),
+            Amount::Exactly(count) | Amount::UpTo(count) => (None, Some(count)),
+            Amount::AtLeast(fewest) => (Some(fewest), None),
+            Amount::Between(fewest, count) => (Some(fewest), Some(count)),
         };
-        if count.is_none() && singulars(&name.text).iter().any(|noun| self.sort_named(noun).is_some()) {
+        if matches!(amount, Amount::One) && singulars(&name.text).iter().any(|noun| self.sort_named(noun).is_some()) {
             let help = format!("write `picks 2 {0}` or `picks up to 2 {0}`, or use the singular", name.text);
             self.error(name.span, format!("this does not say how many `{}` to pick", name.text), help);
         }
-        let plural = is_plural(count, name);
-        let count = count
-            .map_or(Expr::constant(Value::from_count(1), Type::NUMBER, span), |count| self.expect(count, Type::NUMBER));
+        let plural = fewest.is_some() || is_plural(count, name);
+        let fewest = fewest.map(|fewest| self.expect(fewest, Type::NUMBER));
+        let most = Value::from_count(if fewest.is_some() { limits::ITEMS } else { 1 });
+        let count = count.map_or(Expr::constant(most, Type::NUMBER, span), |count| self.expect(count, Type::NUMBER));
         let qualifiers = self.qualifiers(selection);
         let candidates = self.candidates_of(selection, &qualifiers, plural, Some(&player));
         let at_random = qualifiers.at_random.is_some();
@@ -78,18 +75,47 @@ impl Checker<'_> {
             let help = "add `at random` if that is meant; otherwise pick `in` a zone that they see, or let them look first: `P looks at ZONE.`";
             self.warn(span, "this pick is made at random whenever a candidate is hidden from the picker", help);
         }
-        let manner = self.manner(prompt);
+        let manner = self.manner(prompt.as_ref());
         let selection = self.bind_selection(candidates, name, plural);
+        let up_to = !matches!(amount, Amount::One | Amount::Exactly(_));
+        let implied = || if up_to { Expr::constant(Value::ZERO, Type::NUMBER, span) } else { count.clone() };
+        let fewest = fewest.or_else(|| such_that.as_ref().map(|_| implied()));
+        let set = fewest.and_then(|fewest| self.set_demand(fewest, such_that.as_ref(), selection.into, span));
         Some(Step::Pick(Box::new(Pick {
             noun: name.text.clone(),
             player,
             count,
-            up_to: matches!(amount, Amount::UpTo(_)),
+            up_to,
+            set,
             at_random,
             is_target,
             selection,
             manner,
         })))
+    }
+
+    fn set_demand(
+        &mut self,
+        fewest: Expr,
+        such_that: Option<&ast::Expr>,
+        into: Variable,
+        span: Span,
+    ) -> Option<SetDemand> {
+        // It is searched, like a `where`, so it takes no chance.
+        let check =
+            |checker: &mut Self, _| such_that.map_or(Expr::all([], span), |condition| checker.condition(condition));
+        let (condition, _) = self.with_element(&[], Type::ANY, span, check);
+        if let Variable::List(slot) = into {
+            return Some(SetDemand { fewest, condition, slot });
+        }
+        if !condition.parts().iter().any(|part| part.ty.is_broken()) {
+            self.error(
+                condition.span,
+                "`such that` is about several picks together, and this picks one",
+                "write `where`, or pick `2 Cards`",
+            );
+        }
+        None
     }
 
     pub(super) fn manner(&mut self, prompt: Option<&Name>) -> Manner {

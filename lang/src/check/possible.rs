@@ -55,7 +55,7 @@ impl Checker<'_> {
             Some(timing) => {
                 timing != Timing::After && code.chain(rule.operation).skip(1).any(|link| link == OperationId::MOVE)
             }
-            None => !matches!(rule.kind, RuleKind::Continuous(_) | RuleKind::Check(_)),
+            None => !matches!(rule.kind, RuleKind::Continuous(_) | RuleKind::Check(_) | RuleKind::Panel(..)),
         };
         let rules = code.rules.values().filter(|rule| rule.cause != Some(Cause::Effect)).filter(counts);
         let conditions =

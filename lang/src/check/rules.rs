@@ -61,6 +61,7 @@ impl Checker<'_> {
                 }
                 Kind::Scenario(name) if is_root => self.scenario(name, sentence),
                 Kind::Scenario(_) | Kind::RemoveRule(_) => {}
+                Kind::Typed => self.typed(sentence),
                 kind if is_declaration(kind) => {}
                 _ => self.rule_sentence(sentence, &context),
             }
@@ -118,6 +119,11 @@ impl Checker<'_> {
         for sentence in block.children() {
             match &sentence.kind {
                 Kind::Field(field) if field.key.text == "Rules" => self.rule_block(sentence.children(), &context),
+                Kind::Field(field)
+                    if field.key.text == "Heading" || field.key.text == "Description" && field.is_formula =>
+                {
+                    self.card_words(card, field)
+                }
                 Kind::Field(field) if field.key.text != "Event" => {}
                 Kind::Field(_) | Kind::Anywhere => self.rule_sentence(sentence, &context),
                 Kind::CardOption { .. } => self.card_option(card, sentence, &context),
@@ -160,6 +166,7 @@ impl Checker<'_> {
             (Kind::Field(field), Home::Card(..)) if field.key.text == "Event" => self.event(field, sentence, context),
             (Kind::If(_) | Kind::Clause { .. } | Kind::Bare(_), _) => self.fact(sentence, context),
             (Kind::Continuous { each, layer }, _) => self.continuous(sentence, each.as_ref(), layer.as_ref(), context),
+            (Kind::Panel { title, is_shown }, _) => self.panel(sentence, title, *is_shown, context),
             (Kind::Check(condition), _) => self.check(sentence, condition, context),
             (Kind::Broken(_), _) => {}
             _ => self.misplaced(sentence, "among rules"),
@@ -185,6 +192,7 @@ impl Checker<'_> {
             | Kind::During(_)
             | Kind::Continuous { .. }
             | Kind::Check(_)
+            | Kind::Panel { .. }
             | Kind::Named(_)
             | Kind::Trigger { .. } => {
                 "an effect puts a rule in force with `add rule named \"Name\":`; a lasting rule goes at the top level"
@@ -260,6 +268,7 @@ impl Checker<'_> {
                 home,
                 precedence,
                 is_first: false,
+                step: None,
                 span: rule.span,
             });
         });
@@ -300,6 +309,7 @@ impl Checker<'_> {
             home,
             precedence,
             is_first: false,
+            step: None,
             span,
         });
     }

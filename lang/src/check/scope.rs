@@ -77,6 +77,7 @@ pub struct Effect {
     /// Whether it is the part of a continuous effect that lies in one layer.
     pub in_layer: bool,
     pub in_cost: bool,
+    pub in_panel: bool,
     pub is_trigger: bool,
     pub is_replacement: bool,
     /// What its entries on the stack are called.

@@ -21,6 +21,7 @@ impl Checker<'_> {
             if is_first && timing != Timing::Instead {
                 checker.error(sentence.span, "only a replacement can go `first`", "remove that word");
             }
+            let step = checker.step_number(sentence, timing);
             let effect = Effect { is_replacement: timing == Timing::Instead, ..checker.triggered(context) };
             let body = checker.body(sentence, effect);
 
@@ -45,9 +46,18 @@ impl Checker<'_> {
                 home,
                 precedence,
                 is_first,
+                step,
                 span,
             });
         });
+    }
+
+    fn step_number(&mut self, sentence: &Sentence, timing: Timing) -> Option<i64> {
+        let SentenceKind::Trigger { step: Some(step), .. } = &sentence.kind else { return None };
+        if timing != Timing::After {
+            self.error(step.span, "only an `after` trigger has a step", "write `after`, or remove `at step`");
+        }
+        self.single_constant(step, Sort::Number).number()
     }
 
     /// The effect of a trigger or a check. On the stack it goes by its rule's name, or else its card's.

@@ -200,11 +200,17 @@ impl Checker<'_> {
                 "roll after the cost",
             );
         }
-        let [low, high] = [low, high].map(|bound| self.value(bound, Some(Type::NUMBER)));
-        let ty = if low.ty == Type::DECIMAL || high.ty == Type::DECIMAL { Type::DECIMAL } else { Type::NUMBER };
-        let ([low, high], into) = ([low, high].map(|bound| self.coerce(bound, ty)), self.scope.allocate(false));
-        self.emit(Step::Roll { low, high, into }, span);
+        let ([low, high], into) = (self.bounds(low, high), self.scope.allocate(false));
+        let ty = low.ty;
+        self.emit(Step::Roll { low, high, into, is_depth: false }, span);
         Expr { kind: ExprKind::Variable(into), ty, span }
+    }
+
+    /// Two whole numbers, or two decimals if either is one.
+    pub(super) fn bounds(&mut self, low: &ast::Expr, high: &ast::Expr) -> [Expr; 2] {
+        let bounds = [low, high].map(|bound| self.value(bound, Some(Type::NUMBER)));
+        let ty = if bounds.iter().any(|bound| bound.ty == Type::DECIMAL) { Type::DECIMAL } else { Type::NUMBER };
+        bounds.map(|bound| self.coerce(bound, ty))
     }
 
     pub(super) fn arithmetic(&mut self, operator: Arithmetic, left: Expr, right: Expr) -> Expr {

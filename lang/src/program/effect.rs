@@ -65,6 +65,8 @@ pub enum Step {
         low: Expr,
         high: Expr,
         into: Variable,
+        /// Whether it is a place in a zone, whose bounds are mended with a warning.
+        is_depth: bool,
     },
     Tell {
         players: Expr,
@@ -109,6 +111,13 @@ pub enum Step {
     },
     AddRule(AdditionId),
     RemoveRule(RuleNameId),
+    RemoveStep(Expr),
+    RemoveThisRule,
+    /// Drops the rules `at step` that wait to run.
+    Halt,
+    Warn(Template),
+    /// Stops the game with an error.
+    Fail(Template),
     RequestTransition(Expr),
     Return(Option<Expr>),
 }
@@ -177,13 +186,25 @@ pub struct Pick {
     /// What the sentence calls its picks, for the prompt.
     pub noun: String,
     pub player: Expr,
+    /// The most.
     pub count: Expr,
+    /// Whether the player may stop short of `count`.
     pub up_to: bool,
+    pub set: Option<SetDemand>,
     pub at_random: bool,
     /// Whether it is tested again when its entry resolves.
     pub is_target: bool,
     pub selection: Selection,
     pub manner: Manner,
+}
+
+/// What a pick asks of its picks together.
+#[derive(Clone, Debug)]
+pub struct SetDemand {
+    pub fewest: Expr,
+    /// It reads them from the list at `slot`.
+    pub condition: Expr,
+    pub slot: usize,
 }
 
 #[derive(Clone, Debug)]

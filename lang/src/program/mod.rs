@@ -54,6 +54,9 @@ pub struct Code {
     /// The player or card that each operation `affects`, with its arguments in the first registers.
     pub affects: List<OperationId, Option<Expr>>,
     pub options: List<CardId, Vec<CardOption>>,
+    pub words: List<CardId, CardWords>,
+    /// The effects that the request held, in its order.
+    pub typed: Vec<BodyId>,
     pub continuous: List<ContinuousId, Continuous>,
     pub checks: List<CheckId, Check>,
     /// Whether a layer can change each property.

@@ -24,6 +24,8 @@ pub struct Rule {
     pub precedence: usize,
     /// Whether it is a replacement that goes before those that are not.
     pub is_first: bool,
+    /// Of a trigger that takes its turn among others, and is tested only then.
+    pub step: Option<i64>,
     pub span: Span,
 }
 
@@ -37,6 +39,8 @@ pub enum RuleKind {
     Trigger(Timing, BodyId),
     Continuous(ContinuousId),
     Check(CheckId),
+    /// The body tells its title and then its lines. The flag is whether it is always shown.
+    Panel(BodyId, bool),
 }
 
 /// What keeps a rule in force.
@@ -151,6 +155,7 @@ impl RuleKind {
             Self::Trigger(..) => "trigger",
             Self::Continuous(_) => "continuous effect",
             Self::Check(_) => "check",
+            Self::Panel(..) => "panel",
         }
     }
 }

@@ -126,6 +126,8 @@ pub mod parameter {
     pub const DESTINATION: usize = 4;
     /// No pattern sees this one. It is empty unless the move says `at depth`.
     pub const DEPTH: usize = 5;
+    /// Nor these, of a `Shuffle` of part of a zone: its two depths, and whether they are fractions.
+    pub const PART: [usize; 3] = [2, 3, 4];
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -212,9 +214,18 @@ pub struct Property {
     pub resets: bool,
     /// It starts over on entering any of these.
     pub resets_on: Vec<StateId>,
+    /// What the table calls it, if it is `shown` whether or not anything assigns to it.
+    pub label: Option<String>,
+    /// The decimal places that it is displayed with.
+    pub places: Option<u32>,
 }
 
 impl Property {
+    /// A value of it, if it is displayed rounded.
+    pub fn rounded(&self, value: Value) -> Option<String> {
+        Some(crate::value::show_rounded(value.number()?, self.places?))
+    }
+
     /// The nearest value that it can hold.
     #[inline]
     pub fn nearest(&self, value: Value) -> Value {
@@ -235,6 +246,8 @@ impl Property {
             visibility: Visibility::Everyone,
             resets: false,
             resets_on: Vec::new(),
+            label: None,
+            places: None,
         }
     }
 }

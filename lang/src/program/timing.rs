@@ -1,6 +1,6 @@
 //! Continuous effects, checks, and the effects that are printed on cards.
 
-use super::expr::Expr;
+use super::expr::{Expr, Template};
 use crate::ids::*;
 use crate::value::Value;
 
@@ -36,10 +36,18 @@ pub struct Check {
 }
 
 /// One `Effect:` block.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct CardOption {
     pub label: Value,
+    pub saying: Option<Template>,
     pub body: BodyId,
+}
+
+/// The parts of a card's text that depend on the state.
+#[derive(Clone, Debug, Default)]
+pub struct CardWords {
+    pub heading: Option<Template>,
+    pub description: Option<Template>,
 }
 
 /// What can be read of an entry on the stack.

@@ -27,6 +27,7 @@ pub struct Outline<'s> {
 const OPEN_ENDINGS: &[&str] = &[
     "and", "or", "not", "is", "in", "where", "when", "if", "because", "written", "with", "by", "to", "from", "of", ",",
     "+", "-", "*", "/", "%", "=", "+=", "-=", "<", ">", "<=", ">=", "value if", "value then", "value else",
+    "that", "saying",
 ];
 
 /// No sentence starts with one of these, so a line that does belongs to the one above.
@@ -34,7 +35,8 @@ const OPEN_ENDINGS: &[&str] = &[
 const CONTINUATIONS: &[&str] = &[
     "is", "is allowed", "is not allowed", "is necessary", "is exempt", "if able", "then", "and", "or", "where",
     "written", "because", "asking", "is possible", "is not possible", "by", "with", "until",
-    "affects", "to", "from", "+", "-", "/", "%", "=", "<", ">", "<=", ">=",
+    "affects", "such", "saying",
+    "to", "from", "+", "-", "/", "%", "=", "<", ">", "<=", ">=",
 ];
 
 pub fn outline<'s>(lexemes: Vec<Lexeme<'s>>, problems: &mut Vec<Diagnostic>) -> Vec<Outline<'s>> {

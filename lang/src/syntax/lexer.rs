@@ -190,6 +190,9 @@ impl<'s> Lexer<'s, '_> {
         }
         let line = self.rest_of_line();
         let trimmed = line.trim_start();
+        if trimmed.starts_with("is \"") || trimmed.starts_with("is “") {
+            return;
+        }
         if let Some(rest) = trimmed.strip_prefix(['"', '“']) {
             let after = read_quoted(&trimmed[..trimmed.len() - rest.len()], rest).map(|(_, length)| &rest[length..]);
             let after = after.unwrap_or_default().trim_start_matches('.').trim();

@@ -10,7 +10,7 @@ lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
 
 use ast::{Expr, Sentence, SentenceKind};
 use layout::{Outline, ValueIfs};
-pub use slips::{BUILT_IN_SENTENCES, HISTORY};
+pub use slips::{BUILT_IN_SENTENCES, HISTORY, capitalised};
 pub use token::are_own_words;
 use token::{Lexeme, Token, is_keyword};
 
@@ -54,6 +54,16 @@ pub fn parse_expr(text: &str, span: Span, problems: &mut Vec<Diagnostic>) -> Opt
     }
     let parsed = grammar::ExprParser::new().parse(span.file, lexemes.iter().map(located));
     parsed.map_err(|error| problems.push(slips::explain(&error, &lexemes, span, None))).ok()
+}
+
+/// The capitalised names that a file uses.
+pub fn names_in(text: &str) -> Vec<&str> {
+    let lexed = lexer::lex(text, Span::new(FileId(0), 0..text.len()), &mut Vec::new());
+    lexed
+        .lexemes
+        .iter()
+        .filter_map(|lexeme| if let Token::Name(name) = lexeme.token { Some(name) } else { None })
+        .collect()
 }
 
 /// Whether a file has a scenario, even one with mistakes in it.

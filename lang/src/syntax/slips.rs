@@ -6,7 +6,7 @@ use lalrpop_util::ParseError;
 
 use super::ast::{Sentence, SentenceKind};
 use super::layout::Outline;
-use super::token::{KEYWORDS, Lexeme, RESERVED, Token, is_keyword};
+use super::token::{KEYWORDS, Lexeme, Token, is_keyword};
 use crate::diagnostic::Diagnostic;
 use crate::english::{closest, list};
 use crate::source::Span;
@@ -26,6 +26,7 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("define operation", "define operation Activate(Originator (Player), Card (Item))."),
     ("define state", "define state PlayPhase."),
     ("define transition", "define transition Setup to PlayPhase."),
+    ("import cards", "import cards from \"cards.csv\"."),
     ("import", "import \"house/short.law\" with Limit = 3."),
     ("scenario", "scenario \"Name\":"),
     ("given", "given \"Oak Arm\", \"Tin Head\" in P1.Hand."),
@@ -40,11 +41,14 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("resolve", "resolve State.Stack.Top."),
     ("cancel", "cancel Entry."),
     ("reads", "Chosen reads Black for White."),
+    ("after step", "after Simulate(_) at step 10 when CONDITION then …"),
     ("instead", "instead of Draw(_) when CONDITION then …"),
     ("before", "before Draw(_) when CONDITION then …"),
     ("after", "after Play(_, _) when CONDITION then …"),
     ("during", "during PlayPhase:"),
     ("when", "when CONDITION then Play(_, _) is not allowed."),
+    ("such", "Owner picks 3 or more Cards in Owner.Hand such that CONDITION."),
+    ("panel", "panel \"Stores\": \"Food: {State.Food}\"."),
     ("picks", "Owner picks 2 Cards for Reason in Owner.Hand where Card.Type is Arm."),
     ("identifies", "Opponent identifies Card in Opponent.Hand."),
     ("targets", "Owner targets Card in *.PlayArea."),
@@ -60,6 +64,7 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("create", "create \"Token\" in Owner.Field."),
     ("tell", "tell Owner \"You rolled {Roll}\"."),
     ("leave", "leave loop."),
+    ("shuffle depth", "shuffle State.General.Draw from depth 0.0 to 0.5."),
     ("shuffle", "shuffle State.General.Draw."),
     ("deal", "deal 5 from State.General.Draw."),
     ("take", "take Card from State.General.Draw."),
@@ -87,9 +92,6 @@ pub fn explain(
     let found = found.and_then(|start| words.iter().position(|word| word.span.start as usize == start));
     let span = found.map_or(words.last().map_or(whole, |last| last.span), |at| words[at].span);
     let message = match found.map(|at| &words[at].token) {
-        Some(Token::Key(word)) if RESERVED.contains(word) => {
-            format!("the word `{word}` is reserved, and has no use here")
-        }
         Some(token) => format!("{} does not belong here", describe(token)),
         None if words.is_empty() => "something is missing here".to_owned(),
         None => "this sentence stops too soon".to_owned(),
@@ -274,7 +276,7 @@ pub fn missing_stop(words: &[Lexeme], span: Span) -> Diagnostic {
 impl SentenceKind {
     pub(super) fn needs_block(&self) -> bool {
         use SentenceKind::*;
-        matches!(self, When(_) | During(_) | Named(_) | Anywhere | Trigger { .. } | Scenario(_))
+        matches!(self, When(_) | During(_) | Named(_) | Anywhere | Trigger { .. } | Scenario(_) | Panel { .. })
             || matches!(self, If(_) | Else(_) | While(_) | Repeat(_) | For { .. } | Offer { .. } | AddRule { .. })
             || matches!(self, CardOption { .. } | Cost | OnTheStack | Check(_) | Continuous { .. } | InLayer(_))
     }

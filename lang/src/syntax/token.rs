@@ -50,32 +50,26 @@ pub struct Lexeme<'s> {
 #[rustfmt::skip]
 pub const KEYWORDS: &[&str] = &[
     "able", "add", "affects", "after", "again", "all", "allowed", "and", "anywhere", "as", "asking", "at", "because",
-    "before", "by", "cancel", "check", "choice", "continuously", "cost", "create", "deal", "define", "depth", "do",
-    "done", "during", "each", "effect", "else", "empty", "exempt", "expect", "false", "find", "first", "for", "from",
-    "game", "given", "group", "hidden", "identifies", "if", "import", "in", "instead", "is", "layers", "leave", "let",
-    "list", "looks", "loop", "lowest", "move", "named", "necessary", "not", "of", "on", "once", "operation", "option",
-    "or", "picks", "play", "player", "players", "possible", "property", "random", "reads", "redefine", "relation",
-    "remove", "repeat", "resets", "resolve", "return", "reveals", "rule", "scenario", "secret", "seed", "shuffle",
-    "stack", "starting", "starts", "state", "std", "stop", "tag", "take", "targets", "teams", "tell", "the", "then",
-    "this", "times", "to", "top", "transition", "true", "type", "until", "up", "visible", "when", "where", "while",
-    "wins", "with", "written", "zone",
-];
-
-/// Words set aside for forms that the language will gain, so that no game's `written` sentence can collide with them.
-#[rustfmt::skip]
-pub const RESERVED: &[&str] = &[
-    "more", "such", "that",
+    "before", "by", "cancel", "cards", "check", "choice", "continuously", "cost", "create", "deal", "define", "depth",
+    "do", "done", "during", "each", "effect", "else", "empty", "exempt", "expect", "false", "find", "first", "for",
+    "from", "game", "given", "group", "hidden", "identifies", "if", "import", "in", "instead", "is", "layers", "leave",
+    "let", "list", "looks", "loop", "lowest", "more", "move", "named", "necessary", "not", "of", "on", "once",
+    "operation", "option", "or", "panel", "picks", "play", "player", "players", "possible", "property", "random",
+    "reads", "redefine", "relation", "remove", "repeat", "resets", "resolve", "return", "reveals", "rounded", "rule",
+    "saying", "scenario", "secret", "seed", "shown", "shuffle", "stack", "starting", "starts", "state", "std", "step",
+    "stop", "such", "tag", "take", "targets", "teams", "tell", "that", "the", "then", "this", "times", "to", "top",
+    "transition", "true", "type", "until", "up", "visible", "when", "where", "while", "wins", "with", "written", "zone",
 ];
 
 pub fn is_keyword(word: &str) -> bool {
-    KEYWORDS.binary_search(&word).is_ok() || RESERVED.binary_search(&word).is_ok()
+    KEYWORDS.binary_search(&word).is_ok()
 }
 
 /// Keywords that mean something only after another keyword, so a `written` sentence may open with one.
 #[rustfmt::skip]
 const SOFT: &[&str] = &[
-    "all", "choice", "each", "effect", "first", "game", "group", "hidden", "list", "once", "play", "player", "players",
-    "random", "seed", "state", "tag", "times", "up", "wins", "zone",
+    "all", "cards", "choice", "each", "effect", "first", "game", "group", "hidden", "list", "more", "once", "play",
+    "player", "players", "random", "seed", "shown", "state", "step", "tag", "times", "up", "wins", "zone",
 ];
 
 /// Whether a sentence with these words, in order, cannot be one of the language's own.
@@ -91,6 +85,6 @@ mod tests {
 
     #[test]
     fn every_listed_word_is_found() {
-        assert!(KEYWORDS.iter().chain(RESERVED).all(|word| is_keyword(word)));
+        assert!(KEYWORDS.iter().all(|word| is_keyword(word)));
     }
 }

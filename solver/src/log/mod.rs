@@ -59,8 +59,9 @@ pub enum Entry {
         seen_by: Seats,
         loss: Loss<Cited>,
     },
-    /// A depth lay outside this zone.
-    Clamped(ZoneId),
+    Warning(String),
+    /// A trigger or a check starts. Only a trace tells of it.
+    Ran(RuleId),
     RuleAdded(AdditionId),
     RuleEnded(AdditionId),
 }
@@ -79,6 +80,16 @@ pub struct Deed {
 pub struct Cited {
     rule: RuleId,
     seen_by: Seats,
+}
+
+impl Entry {
+    fn message(&self) -> Option<String> {
+        match self {
+            Entry::Told(text) => Some(text.clone()),
+            Entry::Warning(text) => Some(format!("Warning: {text}")),
+            _ => None,
+        }
+    }
 }
 
 impl Cited {
@@ -144,6 +155,16 @@ impl Log {
     /// The events behind some tallies, oldest first.
     pub fn counted<'a>(&'a self, tallies: &'a [usize]) -> impl DoubleEndedIterator<Item = &'a Counted> {
         self.counted.iter().filter(|event| tallies.contains(&event.tally))
+    }
+
+    /// What `readers` have been told in so many words, since the last turn began.
+    pub fn messages(&self, readers: Seats) -> Vec<String> {
+        let turn = self.entries.iter().rposition(|(_, entry)| matches!(entry, Entry::Turn(_))).unwrap_or(0);
+        self.entries[turn..]
+            .iter()
+            .filter(|(audience, _)| audience.has_all(readers))
+            .filter_map(|(_, entry)| entry.message())
+            .collect()
     }
 
     pub fn extent(&self) -> (usize, usize) {

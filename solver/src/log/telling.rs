@@ -62,12 +62,25 @@ impl Position {
 
     /// The log's lines, as far as all of `readers` saw them. With no readers, everything is told.
     pub fn log_since(&self, start: usize, readers: &[Seat]) -> Vec<String> {
+        self.tell_since(start, readers, false)
+    }
+
+    /// The whole log, with each trigger and check as it starts.
+    pub fn trace_since(&self, start: usize) -> Vec<String> {
+        self.tell_since(start, &[], true)
+    }
+
+    fn tell_since(&self, start: usize, readers: &[Seat], traces: bool) -> Vec<String> {
         let teller = Teller { game: &self.game, readers: readers.iter().copied().collect() };
         let entries = self.log.as_ref().and_then(|log| log.entries.get(start..)).unwrap_or_default();
         let together =
             |a: &Entry, b: &Entry| matches!((a, b), (Entry::Did(a), Entry::Did(b)) if a.goes_with(b, &self.game));
         let mut told: Vec<&Entry> = Vec::new();
-        for (_, entry) in entries.iter().rev().filter(|(audience, _)| teller.saw(*audience)) {
+        for (_, entry) in entries
+            .iter()
+            .rev()
+            .filter(|(audience, entry)| teller.saw(*audience) && (traces || !matches!(entry, Entry::Ran(_))))
+        {
             told.extend((!entry.goes_without_saying(&self.game, told.last().copied())).then_some(entry));
         }
         told.reverse();
@@ -195,11 +208,10 @@ impl Teller<'_> {
                 };
                 format!("{entry} loses its target, {}: {cause}", self.name(*target, Sort::Any, *seen_by))
             }
-            Entry::Told(text) => return Some(text.clone()),
-            Entry::Clamped(zone) => format!(
-                "warning: that depth lies outside {}, so the card goes to the nearer end",
-                self.game.zone_words(*zone)
-            ),
+            Entry::Told(_) | Entry::Warning(_) => return entries[0].message(),
+            Entry::Ran(rule) => {
+                return Some(format!("→ {}", self.game.describe_sentence(self.game.code().rules[*rule].span)));
+            }
             Entry::Did(_) => self.deeds(
                 &entries
                     .iter()
@@ -233,13 +245,14 @@ impl Teller<'_> {
                 format!("{} loses", self.name(*holder, Sort::Player, Seats::NONE))
             }
             Entry::Set { property, holder, value, seen_by } => {
-                let Property { name, ty, .. } = &schema.properties[*property];
+                let property @ Property { name, ty, .. } = &schema.properties[*property];
                 let holder = if holder.is_empty() {
                     String::new()
                 } else {
                     format!("{}'s ", self.name(*holder, Sort::Any, Seats::ALL))
                 };
-                format!("{holder}{name} is now {}", self.name(*value, ty.sort, *seen_by))
+                let value = property.rounded(*value).unwrap_or_else(|| self.name(*value, ty.sort, *seen_by));
+                format!("{holder}{} is now {value}", property.label.as_ref().unwrap_or(name))
             }
             Entry::Shown { player, cards, to_all, seen_by } => {
                 format!(

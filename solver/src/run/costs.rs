@@ -9,7 +9,7 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
 use super::effect::Next;
-use super::{Frame, Machine, Paying, State, Task, scene};
+use super::{Frame, Machine, Paying, Snag, State, Task, scene};
 use crate::action::Action;
 use crate::eval::Scene;
 use crate::in_force::Instance;
@@ -45,6 +45,7 @@ pub enum Lack {
     Nothing,
     /// No way to pay was found in time.
     GaveUp,
+    Set(Snag),
 }
 
 #[derive(Clone, Copy)]
@@ -161,7 +162,7 @@ impl Machine<'_> {
         if let Some(question) =
             self.state.question.as_mut().filter(|_| (1..self.moves.len()).contains(&dead_ends.len()))
         {
-            question.dead_ends = dead_ends;
+            question.dead_ends.extend(dead_ends);
             self.solver.list(scene!(self), self.state.question.as_ref(), self.moves);
         }
     }

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use cardlaw_lang::diagnostic::Diagnostic;
+
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
-use cardlaw_lang::value::Value;
+use cardlaw_lang::value::{DECIMAL_SCALE, Value};
 
-use super::{Frame, Machine, Outcome, Paying, Task, scene};
+use super::{Frame, Machine, Outcome, Paying, Task};
 use crate::action::Action;
 use crate::eval::Eval;
 use crate::log::Entry;
 use crate::secrets::Pointing;
-use crate::world::{Added, Kept};
 
 /// Where an effect goes after a step.
 pub enum Next {
@@ -79,7 +80,7 @@ impl Machine<'_> {
             }
             Step::Perform(call) => return self.perform(frame, call),
             Step::Deal(deal) => return self.deal(frame, deal),
-            Step::Roll { low, high, into } => self.roll(frame, low, high, *into),
+            Step::Roll { low, high, into, is_depth } => self.roll(frame, [low, high], *into, *is_depth),
             Step::Tell { players, text } if self.log.is_some() => {
                 let eval = self.eval(frame);
                 let told =
@@ -120,6 +121,20 @@ impl Machine<'_> {
             Step::RemoveRule(name) => {
                 frame.done = self.remove_rule(*name, frame.registers[Register::THIS.index()].item())
             }
+            Step::RemoveStep(step) => frame.done = self.remove_step(self.eval(frame).value(step)),
+            Step::RemoveThisRule => frame.rule.into_iter().for_each(|rule| self.remove_instance(rule)),
+            Step::Halt => self.halt(),
+            Step::Warn(text) if self.log.is_some() => {
+                let warning = Entry::Warning(self.eval(frame).fill(text));
+                self.note(|_| warning);
+            }
+            Step::Warn(_) => {}
+            Step::Fail(text) => {
+                let failure = Diagnostic::error(span, self.eval(frame).fill(text))
+                    .help("the game's own rules stop it here, with `fail`");
+                self.state.failure = Some(Arc::new(failure));
+                return Next::Wait;
+            }
             Step::RequestTransition(target) => {
                 let (player, target) = (frame.registers[Register::ACTOR.index()], self.eval(frame).value(target));
                 if !target.is_empty() {
@@ -159,11 +174,15 @@ impl Machine<'_> {
         }
     }
 
-    fn roll(&mut self, frame: &mut Frame, low: &Expr, high: &Expr, into: Variable) {
-        let eval = self.eval(frame);
-        let bounds = eval.value(low).number().zip(eval.value(high).number());
+    fn roll(&mut self, frame: &mut Frame, [low, high]: [&Expr; 2], into: Variable, is_depth: bool) {
+        let (eval, is_decimal) = (self.eval(frame), low.ty == Type::DECIMAL);
+        let mut bounds = eval.value(low).number().zip(eval.value(high).number());
+        if is_depth {
+            let deepest = if is_decimal { DECIMAL_SCALE } else { i64::MAX };
+            bounds = bounds.map(|bounds| self.mend_depths(frame.registers[Register::ACTOR.index()], bounds, deepest));
+        }
         let rolled = bounds.filter(|(low, high)| low <= high).map(|(from, to)| {
-            let is_half_open = low.ty == Type::DECIMAL && from < to;
+            let is_half_open = is_decimal && from < to;
             self.state.chance.between(from, to - i64::from(is_half_open))
         });
         self.store(frame, into, &[rolled.and_then(Value::from_number).into()]);
@@ -218,70 +237,5 @@ impl Machine<'_> {
             seen_by: state.witnesses_of(game, &cards),
         });
         self.solver.spare_list = cards;
-    }
-
-    fn add_rule(&mut self, frame: &Frame, addition: AdditionId) {
-        let eval = self.eval(frame);
-        let mut kept = Kept { wording: eval.wording.to_vec(), ..Kept::default() };
-        for &(from, to) in &self.game.code().additions[addition].keeps {
-            let value = Expr { kind: ExprKind::Variable(from), ty: Type::ANY, span: Span::default() };
-            match to {
-                Variable::List(slot) => {
-                    kept.lists.resize_with(kept.lists.len().max(slot + 1), Vec::new);
-                    kept.lists[slot] = eval.collect(&value);
-                }
-                Variable::Local(slot) => {
-                    kept.locals.resize(kept.locals.len().max(slot + 1), Value::EMPTY);
-                    kept.locals[slot] = eval.value(&value);
-                }
-                Variable::Register(_) => {}
-            }
-        }
-        let [this, owner, by] =
-            [Register::THIS, Register::OWNER, Register::ACTOR].map(|register| frame.registers[register.index()]);
-        let until_turn =
-            self.game.code().additions[addition].until_turn.as_ref().and_then(|player| eval.value(player).seat());
-        let is_secret = self.game.code().additions[addition].follows_secrets;
-        let seen_by = if is_secret { Seats::NONE } else { self.state.witnesses_of(self.game, &[this]) };
-        let serial = self.state.world.tick();
-        self.state.world.added.push(Added {
-            addition,
-            serial,
-            this,
-            owner,
-            by,
-            kept: Arc::new(kept),
-            until_turn,
-            seen_by,
-        });
-        self.state.world.changed(self.game, Reading::Layers);
-        self.confide(|_| (seen_by, Entry::RuleAdded(addition)));
-    }
-
-    /// Removes the rules of this name, but not those of `this`'s other copies. Gives whether there were any.
-    fn remove_rule(&mut self, name: RuleNameId, this: Option<ItemId>) -> bool {
-        let (schema, code) = (self.game.schema(), self.game.code());
-        let is_twin = |other: Option<ItemId>| {
-            this.zip(other).is_some_and(|(this, other)| this != other && schema.card_of(this) == schema.card_of(other))
-        };
-        let named = || code.rules.values().filter(|rule| rule.names.contains(&name));
-        let before = self.state.world.added.len();
-        self.end_rules(|added| {
-            !is_twin(added.this.item())
-                && (code.additions[added.addition].name == Some(name)
-                    || named().any(|rule| rule.home == Home::Added(added.addition)))
-        });
-
-        let is_own = |this: &ItemId| {
-            named().any(|rule| matches!(rule.home, Home::Card(card, _) if card == schema.card_of(*this)))
-        };
-        let printed = named().any(|rule| !matches!(rule.home, Home::Added(_))).then_some((name, this.filter(is_own)));
-        let removed = &mut self.state.world.removed;
-        let newly = printed.filter(|printed| !removed.contains(printed));
-        removed.extend(newly);
-        if newly.is_some() {
-            self.state.world.changed(self.game, Reading::Layers);
-        }
-        newly.is_some() || scene!(self).world.added.len() < before
     }
 }

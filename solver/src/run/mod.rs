@@ -14,25 +14,32 @@ mod ordering;
 mod picks;
 mod recording;
 mod replacing;
+mod rules;
 mod series;
+mod sets;
+mod shuffling;
 mod stack;
 mod state;
+mod steps;
 mod triggers;
 
 use std::sync::Arc;
 
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::english::list;
+use cardlaw_lang::ids::{BodyId, Seat};
 use cardlaw_lang::limits;
-use cardlaw_lang::program::{Cause, Seats};
+use cardlaw_lang::program::{Cause, Register, RuleKind, Seats};
 use cardlaw_lang::source::Span;
 pub use costs::{Lack, MOST_TRIES, Shortfall};
+pub use sets::Snag;
 pub use stack::Loss;
 pub use state::*;
 
 use crate::action::Action;
 use crate::eval::{Meter, Scene};
 use crate::game::Game;
+use crate::in_force::Instance;
 use crate::legality::Solver;
 use crate::log::{Entry, Log};
 
@@ -109,6 +116,27 @@ impl<'a> Machine<'a> {
             Task::Operation(operation) => operation.lineage,
         });
         self.start(Operation { is_cleared: true, is_secret, ..Operation::new(action, Cause::Choice, lineage) });
+    }
+
+    /// Starts an effect that was typed in play. An open question is asked again afterwards.
+    pub fn interject(&mut self, body: BodyId) {
+        let (mut registers, player) = (Registers::default(), self.state.world.deciding().into());
+        (registers[0], registers[Register::ACTOR.index()]) = (player, player);
+        self.close_question();
+        self.push_frame(body, registers, None, Lineage::default());
+    }
+
+    /// Runs a panel's body, which tells its lines to the log.
+    pub fn read_panel(&mut self, panel: Instance, reader: Seat) {
+        let (rule, mut eval) = (&self.game.code().rules[panel.rule], scene!(self).eval());
+        eval.set(Register(0), reader.into());
+        eval.stand_for(panel);
+        let (RuleKind::Panel(body, _), true) = (rule.kind, eval.holds(&rule.about)) else { return };
+        let firing = eval.firing(panel, reader.into());
+        self.push_frame(body, firing.registers, firing.kept.as_deref(), firing.lineage);
+        if let Some(Task::Effect(frame)) = self.state.tasks.pop() {
+            self.run_effect(frame);
+        }
     }
 
     /// Gives whether one was open. Whoever asked will ask again, unless it is told of an answer.

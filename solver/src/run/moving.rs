@@ -1,4 +1,4 @@
-//! The acts of `Move` and `Shuffle`.
+//! The act of `Move`.
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::parameter::{CARD, DESTINATION};
@@ -6,7 +6,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::{DECIMAL_SCALE, Value};
 
 use super::{Depth, Machine, Operation, Outcome};
-use crate::eval::{Fault, Scene};
+use crate::eval::Scene;
 use crate::log::{Deed, Entry};
 use crate::secrets::{Passage, Pointing};
 
@@ -44,7 +44,7 @@ impl Machine<'_> {
         let above = if operation.depth == Depth::Top {
             arrived
         } else {
-            arrived.or_else(|| self.card_above(card, destination, operation.depth))
+            arrived.or_else(|| self.card_above(card, destination, operation))
         };
         self.state.world.place(game, card, destination, above);
         if self.log.is_some() {
@@ -69,10 +69,10 @@ impl Machine<'_> {
 
     /// The card that one put at this depth goes under. Among `n` cards, each of the `n + 1` slots takes an equal share
     /// of the fractions.
-    fn card_above(&mut self, card: ItemId, zone: ZoneId, depth: Depth) -> Option<ItemId> {
+    fn card_above(&mut self, card: ItemId, zone: ZoneId, operation: &Operation) -> Option<ItemId> {
         let world = &self.state.world;
         let others = (world.count(self.game, zone) - usize::from(world.location(card) == zone)) as i64;
-        let (slot, is_inside) = match depth {
+        let (slot, is_inside) = match operation.depth {
             Depth::Top => (0, true),
             Depth::Under(cards, _) => (cards, (0..=others).contains(&cards)),
             Depth::Fraction(part, _) => {
@@ -81,9 +81,28 @@ impl Machine<'_> {
         };
         let above = world.contents(self.game, zone).filter(|&other| other != card).take(slot.max(0) as usize).last();
         if !is_inside {
-            self.confide(|_| (Seats::NONE, Entry::Clamped(zone)));
+            let game = self.game;
+            let warning =
+                || format!("that depth lies outside {}, so the card goes to the nearer end.", game.zone_words(zone));
+            self.warn(operation.current().arguments[parameter::ORIGINATOR], warning);
         }
         above
+    }
+
+    /// Puts two depths in order, and within a zone.
+    pub(super) fn mend_depths(&mut self, player: Value, (from, to): (i64, i64), deepest: i64) -> (i64, i64) {
+        if from > to {
+            self.warn(player, || "the deeper end of that range comes first, so it is turned round.".to_owned());
+        }
+        if from.min(to) < 0 || from.max(to) > deepest {
+            self.warn(player, || "that range of depths reaches outside the zone, so it is cut short.".to_owned());
+        }
+        (from.min(to).clamp(0, deepest), from.max(to).clamp(0, deepest))
+    }
+
+    /// A depth may be a secret, so only the effect's player is told.
+    fn warn(&mut self, player: Value, text: impl FnOnce() -> String) {
+        self.confide(|_| (player.seat().map_or(Seats::NONE, Seats::from), Entry::Warning(text())));
     }
 
     fn tell_of_move(&mut self, operation: &Operation, card: ItemId, source: ZoneId, seen_leaving: Seats) {
@@ -116,31 +135,5 @@ impl Machine<'_> {
             position = parameter.index();
         }
         if position == CARD { operation.pointing } else { Pointing::Unseen }
-    }
-
-    pub(super) fn shuffle(&mut self, zone: ZoneId) {
-        let (game, state, cards) = (self.game, &mut *self.state, &mut self.solver.spare_list);
-        for &leaf in &game.schema().zones[zone].leaves {
-            cards.clear();
-            cards.extend(state.world.contents(game, leaf).map(Value::from));
-            state.chance.shuffle(cards);
-            let mut placed = 0;
-            state.stacked.retain(|&wanted| {
-                let is_wanted = |card: &Value| card.item().is_some_and(|item| game.schema().card_of(item) == wanted);
-                let Some(at) = cards[placed..].iter().position(is_wanted) else { return true };
-                cards[placed..=placed + at].rotate_right(1);
-                placed += 1;
-                false
-            });
-            state.world.reorder(game, leaf, cards.iter().filter_map(|card| card.item()));
-            state.looked.retain(|(card, _)| state.world.location(*card) != leaf);
-            if let Some(knowledge) = &mut state.knowledge {
-                state.world.contents(game, leaf).for_each(|item| knowledge.forget(item));
-                knowledge.uncover(game, &state.world, leaf);
-            }
-        }
-        if !state.stacked.is_empty() {
-            self.meter.fail(Fault::NotInShuffle, Default::default());
-        }
     }
 }

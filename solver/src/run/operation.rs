@@ -256,7 +256,7 @@ impl Machine<'_> {
             {
                 knowledge.note_pick(card, self.state.world.now())
             }
-            (OperationId::SHUFFLE, _) => argument.zone().into_iter().for_each(|zone| self.shuffle(zone)),
+            (OperationId::SHUFFLE, _) => argument.zone().into_iter().for_each(|zone| self.shuffle(zone, &action)),
             _ => {}
         }
         self.announce(operation, false);

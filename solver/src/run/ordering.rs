@@ -15,6 +15,10 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn start_waiting_trigger(&mut self) -> bool {
         let Some(first) = self.state.waiting.front() else { return false };
+        if self.step_of(first).is_some() {
+            self.take_step();
+            return true;
+        }
         let next =
             if self.game.schema().stack.is_some() && self.pushes(first) { self.next_for_stack() } else { Some(0) };
         if let Some(firing) = next.and_then(|next| self.state.waiting.remove(next)) {
@@ -32,7 +36,9 @@ impl Machine<'_> {
         let (world, waiting) = (&self.state.world, &self.state.waiting);
         let of_seat = |seat: Seat| {
             let is_own = |&at: &usize| {
-                self.pushes(&waiting[at]) && waiting[at].registers[Register::ACTOR.index()] == seat.into()
+                self.pushes(&waiting[at])
+                    && self.step_of(&waiting[at]).is_none()
+                    && waiting[at].registers[Register::ACTOR.index()] == seat.into()
             };
             Some((seat, (0..waiting.len()).filter(is_own).collect::<Vec<_>>())).filter(|(_, own)| !own.is_empty())
         };

@@ -11,7 +11,7 @@ use cardlaw_lang::value::Value;
 
 use super::effect::Next;
 use super::series::as_count;
-use super::{Asking, Frame, Lack, Machine, Operation, Outcome, Paying, Progress, Question, State, Task, scene};
+use super::{Asking, Frame, Lack, Machine, Operation, Outcome, Paying, Progress, Question, Snag, State, Task, scene};
 use crate::action::Action;
 use crate::eval::{Eval, Scene, is_of};
 use crate::in_force::Instance;
@@ -62,11 +62,17 @@ impl Machine<'_> {
             self.state.world.source = frame.card();
             let mut candidates = self.candidates(frame, &pick.selection);
             candidates.retain(|candidate| !self.state.lists[frame.first_list].contains(candidate));
+            let dead_ends =
+                if pick.set.is_some() { self.set_dead_ends(frame, pick, &progress, &candidates) } else { Vec::new() };
             if !pick.at_random {
                 let asking = Asking::Pick { reason: pick.selection.reason, may_finish: pick.up_to };
                 self.ask(
                     seat,
-                    Question { in_secret: pick.manner.in_secret, ..Question::new(asking, candidates, span) },
+                    Question {
+                        in_secret: pick.manner.in_secret,
+                        dead_ends: dead_ends.clone(),
+                        ..Question::new(asking, candidates, span)
+                    },
                 );
                 let picks = || self.moves.iter().filter(|answer| answer.operation == OperationId::PICK);
                 let is_hidden = |answer: &Action| {
@@ -77,7 +83,7 @@ impl Machine<'_> {
                     frame.progress = Some(progress);
                     return Next::Wait;
                 }
-                if !any && !pick.up_to && frame.paying != Paying::No {
+                if !any && !pick.up_to && dead_ends.is_empty() && frame.paying != Paying::No {
                     let rule = self.rule_against_candidates(progress.template);
                     self.fall_short(Lack::Candidates(rule));
                 }
@@ -95,6 +101,7 @@ impl Machine<'_> {
                 }
                 candidates = std::mem::take(&mut self.solver.spare_list);
             }
+            candidates.retain(|&candidate| !dead_ends.iter().any(|(answer, _)| answer.arguments[CARD] == candidate));
             let Some(action) = self.pick_at_random(progress.template, candidates) else { break };
             outcome = self.start(Operation {
                 is_cleared: true,
@@ -109,6 +116,13 @@ impl Machine<'_> {
         if pick.is_target && self.game.code().bodies[frame.body].pushes {
             self.take_aim(frame, pick, progress.total);
         }
+        if let Some(set) = pick.set.as_ref().filter(|set| !self.is_complete(frame, set)) {
+            if frame.paying != Paying::No {
+                self.fall_short(Lack::Set(Snag::NoSet));
+            }
+            self.state.lists[frame.first_list + 1].clear();
+            return self.end_series(frame, Some(Variable::List(set.slot)), false);
+        }
         let is_full = pick.up_to || self.state.lists[frame.first_list + 1].len() == progress.total;
         self.end_series(frame, Some(pick.selection.into), is_full && progress.template.player().is_some())
     }
@@ -118,7 +132,12 @@ impl Machine<'_> {
         let is_public = |value: &&Value| {
             value.item().is_none_or(|card| self.state.world.seats().all(|seat| self.state.sees(self.game, seat, card)))
         };
-        let refused = self.state.question.iter().flat_map(|open| &open.candidates).find(is_public);
+        let open = self.state.question.as_ref()?;
+        let refused = open
+            .candidates
+            .iter()
+            .filter(|&&value| open.dead_end(&template.with(CARD, value)).is_none())
+            .find(is_public);
         let examination =
             refused.map(|&value| self.solver.examine(scene!(self), self.state, template.with(CARD, value)));
         Some(examination?.blockers().next()?.instance)

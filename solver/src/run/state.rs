@@ -82,6 +82,8 @@ pub struct Frame {
     /// Whether the state's outcome is that of an operation which this frame started.
     pub awaits: bool,
     pub paying: Paying,
+    /// The trigger or check whose effect it is.
+    pub rule: Option<Instance>,
 }
 
 /// Whether a frame's steps are part of a cost.
@@ -194,7 +196,7 @@ pub struct Question {
     /// What a pick's `in` and `where` let through.
     pub candidates: Vec<Value>,
     pub in_secret: bool,
-    /// The answers after which the open cost could not be paid.
+    /// The answers after which the open cost could not be paid, or the open set completed.
     pub dead_ends: Vec<(Action, Shortfall)>,
     /// What is being asked, if no sentence says.
     pub prompt: Option<String>,

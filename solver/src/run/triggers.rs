@@ -58,7 +58,7 @@ impl Scene<'_> {
             eval.stand_for(instance);
             if rule.cause.is_none_or(|own| own == cause)
                 && !(leaves_input && matches!(instance.source, Source::Card(_)))
-                && eval.holds(&rule.about)
+                && (rule.step.is_some() || eval.holds(&rule.about))
             {
                 firings.push(eval.firing(instance, action.arguments[parameter::ORIGINATOR]));
             }
@@ -97,13 +97,19 @@ impl Machine<'_> {
 
     /// Queues an event's `after` triggers, matched against `earlier` if it is given and the present world if not.
     pub(super) fn raise(&mut self, chain: &[Action], cause: Cause, lineage: Lineage, earlier: Option<&World>) {
+        let mut stepped = Vec::new();
         for action in chain.iter().rev() {
             let scene = Scene { world: earlier.unwrap_or(&self.state.world), ..scene!(self) };
             for firing in scene.triggers(action, &chain[chain.len() - 1], cause, Role::After) {
-                if self.claim(&firing) {
+                if self.step_of(&firing).is_some() {
+                    stepped.push(Firing { lineage, ..firing });
+                } else if self.claim(&firing) {
                     self.state.waiting.push_back(Firing { lineage, ..firing });
                 }
             }
+        }
+        if !stepped.is_empty() {
+            self.queue_steps(stepped);
         }
     }
 
@@ -174,7 +180,11 @@ impl Machine<'_> {
             let game = self.game;
             self.confide(|state| (state.witnesses(game, card), Entry::Fired(card)));
         }
+        self.confide(|_| (Seats::NONE, Entry::Ran(firing.instance.rule)));
         self.push_frame(body, firing.registers, firing.kept.as_deref(), firing.lineage);
+        if let Some(Task::Effect(frame)) = self.state.tasks.last_mut() {
+            frame.rule = Some(firing.instance);
+        }
     }
 
     /// Starts the body that an operation runs, and gives whether it has one.
@@ -227,6 +237,7 @@ impl Machine<'_> {
             progress: None,
             awaits: false,
             paying: Paying::No,
+            rule: None,
         };
         state.tasks.push(Task::Effect(frame));
     }

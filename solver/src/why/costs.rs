@@ -11,6 +11,9 @@ impl Explainer<'_> {
     pub(super) fn unpaid(&self, Examination { chain, .. }: &Examination) -> Reason {
         let (game, state) = (self.scene.game, &self.reader.position.state);
         let dead_end = state.question.as_ref().and_then(|question| question.dead_end(&chain[0]));
+        if let Some(reason) = dead_end.and_then(|dead_end| self.no_set(dead_end, &chain[0])) {
+            return reason;
+        }
         let opening =
             if dead_end.is_some() { "after it, the cost could not be paid" } else { "its cost cannot be paid" };
         let Some(Shortfall { span, lack }) =
@@ -65,6 +68,7 @@ impl Explainer<'_> {
             Lack::GaveUp => {
                 (format!("none of the first {MOST_TRIES} ways of picking pays it, and no more are tried"), None)
             }
+            Lack::Set(_) => (format!("nothing fits `{sentence}`"), None),
             Lack::Nothing => (format!("`{sentence}` has nothing to act on"), None),
             _ if span.placed().is_none() => ("a step of it is blocked".to_owned(), None),
             _ => (format!("`{sentence}` cannot be done in full"), None),

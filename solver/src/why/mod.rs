@@ -9,6 +9,7 @@ mod in_force;
 mod nouns;
 mod permissions;
 mod proofs;
+mod sets;
 mod values;
 
 use cardlaw_lang::diagnostic::Diagnostic;

@@ -46,7 +46,7 @@ pub struct World {
     pub lists: Vec<Vec<Value>>,
     pub added: Vec<Added>,
     /// Printed rules that an effect removed, each with the one card that lost it, if it was only one.
-    pub removed: Vec<(RuleNameId, Option<ItemId>)>,
+    pub removed: Vec<(Removal, Option<ItemId>)>,
     pub tallies: Vec<Tally>,
     /// Each stratum's answer, kept until something that it reads changes.
     pub solved: Vec<OnceLock<Arc<Solved>>>,
@@ -60,6 +60,12 @@ pub struct World {
     pub formers: Vec<Option<Arc<[Vec<Value>]>>>,
     /// Goes up with every change, other than who is being asked.
     revision: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Removal {
+    Named(RuleNameId),
+    Only(RuleId),
 }
 
 /// The rules that one run of an `add rule` sentence put in force.

@@ -15,6 +15,7 @@ use super::input::Input;
 use super::output::{Answer, BOLD, Failure, Outcome, Output};
 use super::screen;
 use super::setup::PositionArgs;
+use crate::position::Played;
 use crate::reading::is_value;
 use crate::{Error, Position, Status};
 
@@ -28,20 +29,29 @@ pub struct PlayArgs {
     /// Stop when bots have made this many decisions in a row
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     max_decisions: u64,
+    /// Hide nothing, show each rule as it fires, and run any effect sentence typed at the prompt
+    #[arg(long)]
+    debug: bool,
 }
 
 const HELP: &str = "  3, play oak arm     make a move, by its number or in words
   why play oak arm    say why a move is allowed or not
   card oak arm        read a card; `cards` reads all that you can see
   table, moves        show them again
+  panel stores        read a panel; `panels` reads them all
+  messages            what you have been told in this turn
   log                 all that has happened
   rules               the rules in force
   undo                take back your last move
   save FILE           save the game; `load FILE` opens one
   quit                leave the game, which is saved";
 
-const COMMANDS: &[&str] =
-    &["why ", "card ", "cards", "table", "moves", "log", "rules", "undo", "save ", "load ", "help", "quit"];
+const DEBUG_HELP: &str = "  P1.Score += 5.      run an effect; the full stop tells it from a move";
+
+const COMMANDS: &[&str] = &[
+    "why ", "card ", "cards", "table", "moves", "panel ", "panels", "messages", "log", "rules", "undo", "save ",
+    "load ", "help", "quit",
+];
 
 pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     if out.json {
@@ -76,6 +86,7 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
         people,
         told: vec![0; players],
         at_terminal: None,
+        debug: arguments.debug,
     };
     let answer = session.play(arguments.max_decisions);
     // A game between bots is played again from its seed.
@@ -102,6 +113,7 @@ struct Session<'o> {
     told: Vec<usize>,
     /// Whose cards are on the screen.
     at_terminal: Option<Seat>,
+    debug: bool,
 }
 
 /// What a typed line comes to.
@@ -160,8 +172,17 @@ impl Session<'_> {
         Ok((self.position.status() == Status::Finished).into())
     }
 
+    /// Whose eyes the screen looks through.
+    fn reader(&self, seat: Seat) -> Option<Seat> {
+        (!self.debug).then_some(seat)
+    }
+
+    fn log_since(&self, from: usize, readers: &[Seat]) -> Vec<String> {
+        if self.debug { self.position.inner.trace_since(from) } else { self.position.inner.log_since(from, readers) }
+    }
+
     fn tell(&mut self, from: usize, readers: &[Seat]) -> Result<(), Failure> {
-        let lines = self.position.inner.log_since(from, readers);
+        let lines = self.log_since(from, readers);
         readers.iter().for_each(|seat| self.told[seat.index()] = self.position.inner.log_length());
         Ok(lines.iter().try_for_each(|line| self.out.say(&format!("  {line}")))?)
     }
@@ -179,7 +200,7 @@ impl Session<'_> {
         self.tell(self.told[seat.index()], &[seat])?;
         let inner = &self.position.inner;
         let moves = inner.shown_moves();
-        let (view, words) = (inner.table(Some(seat)), moves.iter().map(|action| inner.move_words(action)));
+        let (view, words) = (inner.table(self.reader(seat)), moves.iter().map(|action| inner.move_words(action)));
         self.input.offer(COMMANDS, words.collect(), inner.game().schema().cards.names());
         self.out.say(&format!("\n{}\n{}", screen::table(&view), screen::menu(inner, &view, seat, &moves)))?;
 
@@ -212,13 +233,19 @@ impl Session<'_> {
 
     fn reply(&mut self, line: &str, seat: Seat, moves: &[Action]) -> Result<Reply, Error> {
         let (inner, (command, rest)) = (&self.position.inner, line.split_once(' ').unwrap_or((line, "")));
-        let view = inner.table(Some(seat));
+        let view = inner.table(self.reader(seat));
         Ok(Reply::Text(match (&*command.to_lowercase(), rest.trim()) {
             ("quit" | "exit", "") => return Ok(Reply::Quit),
+            ("help" | "?", "") if self.debug => format!("{HELP}\n{DEBUG_HELP}"),
             ("help" | "?", "") => HELP.to_owned(),
             ("" | "moves", "") => screen::menu(inner, &view, seat, moves),
             ("table", "") => screen::table(&view),
-            ("log" | "history", "") => screen::log(&inner.log_since(0, &[seat])),
+            ("log" | "history", "") => screen::log(&self.log_since(0, &[seat])),
+            ("messages", "") if view.messages.is_empty() => "You have been told nothing in this turn.".to_owned(),
+            ("messages", "") => screen::log(&view.messages),
+            ("panels", "") | ("panel", _) if !self.has_legal_reading(line) => {
+                screen::panels_called(&view, rest.trim())?
+            }
             ("undo", "") => return self.undo(),
             ("save", "") => {
                 self.keeper.follow(&self.position);
@@ -233,24 +260,34 @@ impl Session<'_> {
             }
             ("load", "") => "Name a saved game, as in `load hearts-1.save.json`.".to_owned(),
             ("load", file) => return self.load(file.trim_matches(['"', '\''])),
-            ("rules", "") => rule_list(&self.position, &inner.rules_in_force(Some(seat))),
+            ("rules", "") => rule_list(&self.position, &inner.rules_in_force(self.reader(seat))),
             ("cards" | "card", "") => screen::visible_cards(inner, &view),
             ("card", name) => screen::cards_called(inner, name)?,
             ("why", "") => "Name a move, as in `why 1` or `why play oak arm`.".to_owned(),
-            ("why", value) if is_value(value) => self.position.explain_value(value, Some(seat))?.rendered(),
+            ("why", value) if is_value(value) => self.position.explain_value(value, self.reader(seat))?.rendered(),
             ("why", action) => {
                 let readings = self.readings(action.strip_prefix("not ").unwrap_or(action), moves)?;
-                let nearest = self.position.nearest(&readings, Some(seat));
-                self.position.explain(nearest, Some(seat))?.rendered()
+                let nearest = self.position.nearest(&readings, self.reader(seat));
+                self.position.explain(nearest, self.reader(seat))?.rendered()
             }
+            _ if self.debug && line.ends_with(['.', '}']) => return self.run_effect(line),
+            _ if self.debug && line.contains('=') => return self.run_effect(&format!("{line}.")),
             _ => return self.attempt(line, seat, moves),
         }))
+    }
+
+    fn run_effect(&mut self, effect: &str) -> Result<Reply, Error> {
+        let after = self.position.after_effect(effect)?;
+        self.earlier_bots.push((self.position.moves_made(), self.bot.clone()));
+        self.position = after;
+        self.keeper.follow(&self.position);
+        Ok(Reply::Changed("The effect has run.".to_owned()))
     }
 
     /// Goes back to the last decision that a person made.
     fn undo(&mut self) -> Result<Reply, Error> {
         let is_persons =
-            |(action, _): &(Action, String)| action.player().is_some_and(|seat| seat.index() < self.people);
+            |(played, _): &(Played, String)| played.player().is_some_and(|seat| seat.index() < self.people);
         let last = self.position.played.iter().rposition(is_persons);
         let last = last.ok_or_else(|| Error::request("there is no move to undo", "this is your first decision"))?;
         self.position.go_back_to(last);
@@ -278,7 +315,9 @@ impl Session<'_> {
     }
 
     fn readings(&self, text: &str, moves: &[Action]) -> Result<Vec<Action>, Error> {
-        let Ok(number) = text.parse::<usize>() else { return self.position.readings(text, self.at_terminal) };
+        let Ok(number) = text.parse::<usize>() else {
+            return self.position.readings(text, self.at_terminal.filter(|_| !self.debug));
+        };
         let action = moves.get(number.wrapping_sub(1));
         action.map(|action| vec![*action]).ok_or_else(|| {
             Error::request(format!("there is no move {number}"), format!("they run from 1 to {}", moves.len()))
@@ -290,6 +329,6 @@ impl Session<'_> {
         if self.position.legal_among(&readings).len() > 1 {
             return Ok(Reply::Which(text.to_owned()));
         }
-        self.position.legal_reading(&readings, Some(seat)).map(Reply::Move)
+        self.position.legal_reading(&readings, self.reader(seat)).map(Reply::Move)
     }
 }

@@ -15,7 +15,7 @@ use crate::value::Value;
 /// A value for each tag of a `for each`.
 pub type Combination = Vec<(TagSetId, TagId)>;
 
-/// A block, as it applies to one card. A card made by `for each` may have further blocks, which add to it.
+/// A block, as it applies to one card. A card from `for each` or a sheet may have further blocks, which add to it.
 pub struct CardBlock<'m> {
     pub card: CardId,
     pub block: &'m Sentence,
@@ -66,7 +66,7 @@ impl<'m> Declarer<'m, '_> {
                     self.checker_for(&combination).constant_text(&name)
                 };
                 let Some(card) = self.card(header, block, kind, &Name { text, span: name.span }) else { break };
-                open.extend((!combination.is_empty()).then_some(card));
+                open.extend((!combination.is_empty() || self.sources.is_sheet(block.span.file)).then_some(card));
                 cards.extend(kind.map(|_| CardBlock { card, block, combination }));
             }
         }
@@ -127,6 +127,10 @@ impl<'m> Declarer<'m, '_> {
         }
         for card in self.out.schema.cards.ids() {
             let Card { copies: 0, is_created: false, .. } = self.out.schema.cards[card] else { continue };
+            // In a sheet, that is how a card is left out for now.
+            if self.sources.is_sheet(self.out.schema.cards.span(card).file) {
+                continue;
+            }
             self.error(
                 self.out.schema.cards.span(card),
                 "this card has no copies, and nothing creates it",
@@ -274,7 +278,8 @@ impl<'m> Declarer<'m, '_> {
                 None
             }
             [value]
-                if let Some(text) = as_text(value).filter(|_| property.ty == Type::TEXT && !combination.is_empty()) =>
+                if let Some(text) = as_text(value)
+                    .filter(|_| property.ty == Type::TEXT && !combination.is_empty() && !field.is_formula) =>
             {
                 let filled = self.checker_for(combination).constant_text(&text);
                 Some(vec![self.out.schema.texts.intern(&filled, text.span, ()).into()])

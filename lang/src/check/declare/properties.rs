@@ -12,7 +12,7 @@ use crate::syntax::ast::{self, Name, PropertyTrait, Sentence, SentenceKind as Ki
 use crate::value::Value;
 
 /// The keys of a card's block that are not properties.
-pub const CARD_KEYS: &[&str] = &["Name", "Description", "Category", "Rules", "Event", "Effect"];
+pub const CARD_KEYS: &[&str] = &["Name", "Description", "Heading", "Category", "Rules", "Event", "Effect"];
 
 /// A key that every block of a kind must have.
 pub struct Required {
@@ -176,6 +176,17 @@ impl<'m> Declarer<'m, '_> {
         for (property_trait, span) in &written.traits {
             match property_trait {
                 PropertyTrait::Hidden => property.visibility = Visibility::Nobody,
+                PropertyTrait::Shown(label) => {
+                    property.label = Some(label.as_ref().unwrap_or(&written.name).text.clone())
+                }
+                PropertyTrait::Rounded(places @ 0..=6) if property.ty == Type::DECIMAL => {
+                    property.places = Some(*places as u32)
+                }
+                PropertyTrait::Rounded(_) => self.error(
+                    *span,
+                    "only a `Decimal` is rounded, and to at most 6 places",
+                    "as in `(Decimal) = 0.0, rounded to 1`",
+                ),
                 PropertyTrait::VisibleTo(name) => {
                     property.visibility = self.visibility(name);
                     if property.holder == Holder::State && property.visibility != Visibility::Everyone {

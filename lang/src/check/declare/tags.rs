@@ -13,8 +13,7 @@ use crate::value::Arithmetic;
 fn binds(sentence: &ast::Sentence, name: &Name) -> bool {
     match &sentence.kind {
         Kind::Let { name: own, .. } | Kind::For { name: own, .. } => own.text == name.text,
-        Kind::Pick { selection, .. } | Kind::Find(selection) => selection.name.text == name.text,
-        _ => false,
+        _ => sentence.selection().is_some_and(|selection| selection.name.text == name.text),
     }
 }
 
@@ -116,7 +115,7 @@ impl Declarer<'_, '_> {
                 Kind::Again(value) | Kind::Let { value, .. } => reason_of_call(value),
                 Kind::Operation(operation) => operation.shortcut.as_ref().and_then(reason_of_call),
                 Kind::Move { reason, .. } => reason.clone(),
-                Kind::Pick { selection, .. } | Kind::Find(selection) => {
+                _ if let Some(selection) = sentence.selection() => {
                     selection.qualifiers.iter().find_map(|(qualifier, _)| match qualifier {
                         Qualifier::For(reason) => Some(reason.clone()),
                         _ => None,

@@ -27,6 +27,15 @@ impl Sentence {
         self.block.as_deref().unwrap_or_default()
     }
 
+    /// What a `picks` or `find` chooses from.
+    pub fn selection(&self) -> Option<&Selection> {
+        match &self.kind {
+            SentenceKind::Pick(pick) => Some(&pick.selection),
+            SentenceKind::Find(selection) => Some(selection),
+            _ => None,
+        }
+    }
+
     /// Visits this sentence and all those inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Sentence)) {
         visit(self);
@@ -91,7 +100,13 @@ pub enum SentenceKind {
         pattern: Expr,
         /// Whether it is a replacement that goes before the others.
         is_first: bool,
+        step: Option<Expr>,
         when: Option<Expr>,
+    },
+    Panel {
+        title: Name,
+        /// Whether it is shown with the table, and not only when asked for.
+        is_shown: bool,
     },
     Clause {
         head: Expr,
@@ -122,6 +137,8 @@ pub enum SentenceKind {
         once: bool,
     },
     RemoveRule(Name),
+    RemoveStep(Expr),
+    RemoveThisRule,
     TransitionTo(Expr),
     Assign(Assignment),
     Let {
@@ -130,13 +147,7 @@ pub enum SentenceKind {
     },
     Return(Expr),
     Stop,
-    Pick {
-        player: Expr,
-        is_target: bool,
-        amount: Amount,
-        selection: Box<Selection>,
-        prompt: Option<Name>,
-    },
+    Pick(Box<Pick>),
     Find(Box<Selection>),
     Move {
         cards: Expr,
@@ -155,7 +166,10 @@ pub enum SentenceKind {
         players: Expr,
         text: Name,
     },
-    Shuffle(Expr),
+    Shuffle {
+        zone: Expr,
+        part: Option<(Expr, Expr)>,
+    },
     Deal {
         count: Expr,
         from: Expr,
@@ -179,11 +193,14 @@ pub enum SentenceKind {
     Phrase(Vec<PhrasePart>),
     /// `{ … }` with no header.
     Braces,
+    /// Holds the sentences of an effect that was typed in play.
+    Typed,
 
     // Timing
     /// `Effect "Label" when … because "…":`, on a card.
     CardOption {
         label: Option<Name>,
+        saying: Option<Name>,
         when: Option<Expr>,
         because: Option<Name>,
     },
@@ -231,6 +248,7 @@ pub enum SentenceKind {
 pub enum Import {
     File(Name),
     Standard(Name),
+    Sheet(Name),
 }
 
 #[derive(Clone, Debug)]
@@ -250,6 +268,9 @@ pub enum PropertyTrait {
     Hidden,
     /// When its card changes zone, or on entering this state.
     Resets(Option<Name>),
+    /// With its label.
+    Shown(Option<Name>),
+    Rounded(i64),
 }
 
 /// What ends an added rule.
@@ -357,6 +378,18 @@ pub enum Amount {
     One,
     Exactly(Expr),
     UpTo(Expr),
+    AtLeast(Expr),
+    Between(Expr, Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Pick {
+    pub player: Expr,
+    pub is_target: bool,
+    pub amount: Amount,
+    pub selection: Box<Selection>,
+    pub such_that: Option<Expr>,
+    pub prompt: Option<Name>,
 }
 
 /// What follows `picks` or `find`.

@@ -1,13 +1,18 @@
 //! The table, as one seat may see it.
 
-use cardlaw_lang::english::{a, singulars};
+mod options;
+mod panels;
+mod prompt;
+
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
+pub use options::{CardOptions, OptionView};
+pub use panels::Panel;
 
 use crate::eval::Meter;
 use crate::position::Position;
-use crate::run::Task;
+
 use crate::words::Reader;
 use crate::world::StackEntry;
 
@@ -30,6 +35,11 @@ pub struct TableView {
     pub prompt: Option<String>,
     /// The description of the card that asks.
     pub prompt_context: Option<String>,
+    /// What the reader has been told in this turn.
+    pub messages: Vec<String>,
+    pub panels: Vec<Panel>,
+    /// The cards whose effects the reader is now choosing among.
+    pub options: Vec<CardOptions>,
 }
 
 #[derive(Clone, Debug)]
@@ -94,6 +104,13 @@ impl Position {
             added_rules: names.map(|name| schema.rule_names.name(name).to_owned()).collect(),
             prompt: reader.prompt().filter(|_| is_asked),
             prompt_context: reader.asker_text().filter(|_| is_asked),
+            messages: self
+                .log
+                .as_ref()
+                .map(|log| log.messages(seat.map_or(Seats::NONE, Seats::from)))
+                .unwrap_or_default(),
+            panels: reader.panels(),
+            options: if is_asked { reader.options() } else { Vec::new() },
         }
     }
 
@@ -139,16 +156,23 @@ impl Reader<'_> {
     fn may_read(self, id: PropertyId, holder: Value) -> bool {
         let (meter, game) = (Meter::default(), &self.position.game);
         let is_altered = || self.position.scene(&meter).altered(Aspect::Property(id), holder).is_some();
-        (game.code().assigned[id] && game.code().formulas[id].is_none() || is_altered())
+        let Property { label, visibility, computed, .. } = &game.schema().properties[id];
+        // A formula is shown if it asks to be, and a hidden one to the designer.
+        let is_listed = label.is_some() || *computed && *visibility == Visibility::Nobody;
+        (game.code().assigned[id] && game.code().formulas[id].is_none() || is_listed || is_altered())
             && self.is_among(self.position.state.readers(&self.position.game, id, holder))
     }
 
     fn stat(self, id: PropertyId, values: &[Value]) -> Stat {
         let property = &self.position.game.schema().properties[id];
-        (property.name.clone(), self.names(values, property.ty.sort))
+        let rounded = values.first().and_then(|&value| property.rounded(value));
+        (
+            property.label.as_ref().unwrap_or(&property.name).clone(),
+            rounded.unwrap_or_else(|| self.names(values, property.ty.sort)),
+        )
     }
 
-    /// The stored properties that can change and have something to say.
+    /// The properties that are `shown`, and the stored ones that can change and have something to say.
     fn stats(self, kind: Holder, holder: Value) -> Vec<Stat> {
         let (schema, code) = (self.position.game.schema(), self.position.game.code());
         let ids =
@@ -158,6 +182,7 @@ impl Reader<'_> {
                 values == &[Value::TRUE]
             }
             PropertyId::SCORE => code.keeps_score(),
+            _ if schema.properties[*id].label.is_some() => true,
             _ if !self.position.game.program.is_own(schema.properties.span(*id))
                 && *values == schema.properties[*id].default =>
             {
@@ -207,6 +232,7 @@ impl Reader<'_> {
         let meter = Meter::default();
         let (scene, card) = (self.position.scene(&meter), Value::from(item));
         let is_changed = |(id, now): &(PropertyId, Vec<Value>)| match schema.properties[*id].computed {
+            _ if schema.properties[*id].label.is_some() => !given(now).is_empty(),
             true => now[..] != scene.unlayered(Aspect::Property(*id), card)[..],
             false => {
                 *id != PropertyId::DESCRIPTION && given(now) != given(schema.printed_value(schema.card_of(item), *id))
@@ -223,58 +249,5 @@ impl Reader<'_> {
             changes.extend(altered.map(|now| (self.aspect_name(aspect).to_owned(), self.aspect_words(aspect, now))));
         }
         CardView { name: schema.item_name(item).to_owned(), changes, is_seen, depth }
-    }
-
-    /// The open question: "pick up to 3 Parts from P2's PlayArea (2 of 3), for Angry Mob".
-    pub fn prompt(self) -> Option<String> {
-        let (game, state, meter) = (&self.position.game, &self.position.state, Meter::default());
-        if let Some(prompt) = &state.question.as_ref()?.prompt {
-            return Some(prompt.clone());
-        }
-        let Some(frame) = state.asker() else {
-            let Some(Task::Operation(operation)) = state.tasks.last() else { return None };
-            let action = operation.chain.last()?;
-            let what = if action.operation == OperationId::MOVE { "a place for" } else { "an effect of" };
-            return Some(format!("pick {what} {}", self.name(action.arguments[parameter::CARD], Sort::Any)));
-        };
-        let (step, _) = &game.code().bodies[frame.body].steps[frame.step];
-        let written = match step {
-            Step::Pick(pick) => &pick.manner.prompt,
-            Step::Offer(offer) => &offer.manner.prompt,
-            _ => &None,
-        };
-        if let Some(text) = written {
-            return Some(state.eval_in(self.position.scene(&meter), frame).fill(text));
-        }
-        let this = frame.registers[Register::THIS.index()];
-        let card = if this.is_empty() { String::new() } else { format!(", for {}", self.name(this, Sort::Any)) };
-        let Some(((pick, eval), progress)) =
-            state.open_pick(self.position.scene(&meter), Value::EMPTY).zip(frame.progress)
-        else {
-            let Step::Offer(offer) = step else { return None };
-            return Some(format!("accept or decline `{}`{card}", game.program.sources.quote(offer.subject)));
-        };
-        let amount = match (pick.up_to, pick.selection.into) {
-            (true, _) => format!("up to {} {}", progress.total, pick.noun),
-            (false, Variable::List(_)) if progress.total == 1 => a(singulars(&pick.noun).first().unwrap_or(&pick.noun)),
-            (false, Variable::List(_)) => format!("{} {}", progress.total, pick.noun),
-            (false, _) => a(&pick.noun),
-        };
-        let zone = pick
-            .selection
-            .among
-            .as_unary(Unary::Contents)
-            .map(|zone| format!(" from {}", self.name(eval.value(zone), Sort::Zone)));
-        let so_far = (progress.started > 0).then(|| format!(" ({} picked so far)", progress.started));
-        Some(format!("pick {amount}{}{card}{}", zone.unwrap_or_default(), so_far.unwrap_or_default()))
-    }
-
-    /// The description of the card whose effect is asking.
-    fn asker_text(self) -> Option<String> {
-        let (game, state) = (&self.position.game, &self.position.state);
-        let card = Some(state.asker()?.registers[Register::THIS.index()])
-            .filter(|&card| card.item().is_some() && self.sees(card))?;
-        Some(game.schema().show(state.world.property(game, PropertyId::DESCRIPTION, card), Sort::Text))
-            .filter(|text| !text.is_empty())
     }
 }

@@ -1,0 +1,185 @@
+//! One cell to the lines of a `Card:` block. A cell that could be read in two ways is refused.
+
+use super::Flaw;
+use super::glossary::{Column, Glossary, plain};
+use crate::english::suggest;
+
+const INDENT: &str = "    ";
+/// Spreadsheets save these in the language that they are set to.
+const YES: &[&str] = &["true", "yes", "y", "x", "1", "wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar"];
+const NO: &[&str] = &["false", "no", "n", "0", "falsch", "faux", "falso", "onwaar"];
+const FORMULA_ERRORS: &[&str] = &["#REF!", "#N/A", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"];
+
+fn flaw<T>(cell: &str, message: &str, help: impl Into<String>) -> Result<T, Flaw> {
+    Err((format!("`{}` {message}", excerpt(cell)), help.into()))
+}
+
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn excerpt(cell: &str) -> String {
+    let line = on_one_line(cell).replace(char::is_control, "\u{fffd}");
+    line.char_indices().nth(60).map_or_else(|| line.clone(), |(cut, _)| format!("{}…", &line[..cut]))
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", on_one_line(text).replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+pub fn lines(column: &Column, cell: &str, mark: Option<char>, glossary: &mut Glossary) -> Result<String, Flaw> {
+    if FORMULA_ERRORS.contains(&cell) {
+        return flaw(cell, "is a formula that failed", "mend it in the spreadsheet, and save the sheet again");
+    }
+    let is_text = |ty: &str| ty == "Text";
+    let (key, value) = match column {
+        Column::Rules | Column::Event | Column::Effect => return sentences(column, cell),
+        Column::Name | Column::Copies => ("Name", quoted(cell)),
+        Column::Heading => ("Heading", quoted(cell)),
+        Column::Description if cell.starts_with("is \"") || cell.starts_with("is “") => {
+            ("Description", on_one_line(cell))
+        }
+        Column::Description => ("Description", quoted(cell)),
+        Column::Category => ("Category", each(cell, |part| name(part, glossary))?),
+        Column::Property { name, ty, .. } if cell.starts_with("is ") && !is_text(ty) => (&**name, on_one_line(cell)),
+        Column::Property { name, ty, is_list: true } => (&**name, each(cell, |part| value(ty, part, mark, glossary))?),
+        Column::Property { name, ty, .. } => (&**name, value(ty, cell, mark, glossary)?),
+    };
+    Ok(format!("{INDENT}{key}: {value}"))
+}
+
+/// A list's elements. With semicolons between them, they may hold commas.
+fn each(cell: &str, read: impl FnMut(&str) -> Result<String, Flaw>) -> Result<String, Flaw> {
+    let separators: &[char] = if cell.contains(';') { &[';', '\n'] } else { &[',', '\n'] };
+    let parts = cell.split(separators).map(str::trim).filter(|part| !part.is_empty());
+    Ok(parts.map(read).collect::<Result<Vec<_>, _>>()?.join(", "))
+}
+
+fn name(cell: &str, glossary: &mut Glossary) -> Result<String, Flaw> {
+    if cell.starts_with(char::is_alphabetic)
+        && cell.chars().all(|letter| letter.is_alphanumeric() || letter.is_whitespace() || "-_".contains(letter))
+    {
+        return Ok(glossary.name(cell));
+    }
+    flaw(cell, "is not a name", "a name is letters and digits; put commas between several")
+}
+
+fn value(ty: &str, cell: &str, mark: Option<char>, glossary: &mut Glossary) -> Result<String, Flaw> {
+    match ty {
+        "Number" => whole(cell),
+        "Decimal" => decimal(cell, mark),
+        "Boolean" if YES.contains(&&*cell.to_lowercase()) => Ok("true".to_owned()),
+        "Boolean" if NO.contains(&&*cell.to_lowercase()) => Ok("false".to_owned()),
+        "Boolean" => flaw(cell, "is neither true nor false", "write `yes` or `no`"),
+        _ if ty == "Text" || glossary.kinds.iter().any(|kind| kind == ty) => Ok(quoted(cell)),
+        _ if let Some(values) = glossary.tags.get(ty) => {
+            let exact = values
+                .iter()
+                .find(|(value, _)| value == cell)
+                .or_else(|| values.iter().find(|(_, label)| label == cell));
+            let is_like = |(value, label): &&(String, String)| {
+                !plain(cell).is_empty() && plain(value) == plain(cell) || label.to_lowercase() == cell.to_lowercase()
+            };
+            match exact.or_else(|| values.iter().find(is_like)) {
+                Some((value, _)) => Ok(value.clone()),
+                None => flaw(
+                    cell,
+                    &format!("is not a value of `{ty}`"),
+                    suggest(cell, values.iter().map(|(value, _)| value.as_str()), ""),
+                ),
+            }
+        }
+        _ => name(cell, glossary),
+    }
+}
+
+/// A number as it is written, with at most one point or comma.
+struct Digits<'c> {
+    sign: &'static str,
+    whole: &'c str,
+    mark: Option<char>,
+    fraction: &'c str,
+}
+
+impl Digits<'_> {
+    fn of(cell: &str) -> Option<Digits<'_>> {
+        let size = cell.strip_prefix(['-', '−', '+']).unwrap_or(cell);
+        let (whole, fraction) = size.split_once(['.', ',']).unwrap_or((size, ""));
+        let (sign, mark) = (if cell.starts_with(['-', '−']) { "-" } else { "" }, size[whole.len()..].chars().next());
+        let mut digits = whole.chars().chain(fraction.chars()).peekable();
+        (digits.peek().is_some() && digits.all(|digit| digit.is_ascii_digit())).then_some(Digits {
+            sign,
+            whole,
+            mark,
+            fraction,
+        })
+    }
+
+    /// `1,250` is a thousand and more in some countries, and one and a quarter in others.
+    fn may_be_thousands(&self) -> bool {
+        self.fraction.len() == 3 && (1..=3).contains(&self.whole.len()) && !self.whole.starts_with('0')
+    }
+}
+
+/// The mark that the sheet's plainest decimals use, or else the one that goes with its delimiter.
+pub fn decimal_mark<'c>(cells: impl Iterator<Item = &'c str>, delimiter: u8) -> Option<char> {
+    let mut marks =
+        cells.filter_map(Digits::of).filter(|digits| !digits.may_be_thousands()).filter_map(|digits| digits.mark);
+    match marks.next() {
+        Some(first) => marks.all(|mark| mark == first).then_some(first),
+        None => [(b',', '.'), (b';', ',')].into_iter().find(|(own, _)| *own == delimiter).map(|(_, mark)| mark),
+    }
+}
+
+const PLAIN_NUMBER: &str = "write plain digits, with no unit, per cent sign or mark between thousands";
+
+fn whole(cell: &str) -> Result<String, Flaw> {
+    match Digits::of(cell) {
+        Some(digits) if digits.may_be_thousands() => flaw(cell, "could be thousands or a decimal", PLAIN_NUMBER),
+        Some(Digits { sign, whole, fraction, .. }) if fraction.trim_matches('0').is_empty() => {
+            Ok(format!("{sign}{whole:0>1}"))
+        }
+        Some(_) => flaw(cell, "is not a whole number", "round it, or declare the property as a `Decimal`"),
+        None => flaw(cell, "is not a number", PLAIN_NUMBER),
+    }
+}
+
+fn decimal(cell: &str, mark: Option<char>) -> Result<String, Flaw> {
+    match Digits::of(cell) {
+        Some(digits) if digits.may_be_thousands() && digits.mark != mark => flaw(
+            cell,
+            "could be thousands or a decimal",
+            "leave out the mark between thousands, or add a 0 to the decimal",
+        ),
+        Some(Digits { sign, whole, fraction, .. }) => {
+            Ok(format!("{sign}{whole:0>1}.{:0>1}", fraction.trim_end_matches('0')))
+        }
+        None => flaw(cell, "is not a number", PLAIN_NUMBER),
+    }
+}
+
+pub fn copies(cell: &str) -> Result<u32, Flaw> {
+    let count = whole(cell).ok().and_then(|number| number.parse().ok());
+    count.map_or_else(
+        || flaw(cell, "is not a number of copies", "write a whole number from 0 up, or leave it empty for 1"),
+        Ok,
+    )
+}
+
+/// A cell in the language. It may leave out the key that its column gives.
+fn sentences(column: &Column, cell: &str) -> Result<String, Flaw> {
+    if cell.rfind("/*") > cell.rfind("*/") {
+        return flaw(cell, "has a comment that is never closed", "end it with `*/`");
+    }
+    let is_labelled = |line: &str| *column == Column::Effect && line.starts_with(['"', '“']);
+    let has_key = |line: &str| ["Effect ", "Effect:", "Event:", "Rules:"].iter().any(|key| line.starts_with(key));
+    let line = |(number, line): (usize, &str)| match column {
+        _ if has_key(line) => format!("{INDENT}{line}"),
+        _ if is_labelled(line) => format!("{INDENT}Effect {line}"),
+        Column::Event if number == 0 => format!("{INDENT}Event: {line}"),
+        Column::Effect if number == 0 => format!("{INDENT}Effect:\n{INDENT}{INDENT}{line}"),
+        _ if number == 0 => format!("{INDENT}Rules:\n{INDENT}{INDENT}{line}"),
+        _ => format!("{INDENT}{INDENT}{line}"),
+    };
+    Ok(cell.lines().enumerate().map(line).collect::<Vec<_>>().join("\n"))
+}

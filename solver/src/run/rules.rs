@@ -1,0 +1,107 @@
+//! `add rule` and `remove rule`.
+
+use std::sync::Arc;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
+use cardlaw_lang::value::Value;
+
+use super::{Frame, Machine};
+use crate::in_force::{Instance, Source};
+use crate::log::Entry;
+use crate::world::{Added, Kept, Removal};
+
+impl Machine<'_> {
+    pub(super) fn add_rule(&mut self, frame: &Frame, addition: AdditionId) {
+        let eval = self.eval(frame);
+        let mut kept = Kept { wording: eval.wording.to_vec(), ..Kept::default() };
+        for &(from, to) in &self.game.code().additions[addition].keeps {
+            let value = Expr { kind: ExprKind::Variable(from), ty: Type::ANY, span: Span::default() };
+            match to {
+                Variable::List(slot) => {
+                    kept.lists.resize_with(kept.lists.len().max(slot + 1), Vec::new);
+                    kept.lists[slot] = eval.collect(&value);
+                }
+                Variable::Local(slot) => {
+                    kept.locals.resize(kept.locals.len().max(slot + 1), Value::EMPTY);
+                    kept.locals[slot] = eval.value(&value);
+                }
+                Variable::Register(_) => {}
+            }
+        }
+        let [this, owner, by] =
+            [Register::THIS, Register::OWNER, Register::ACTOR].map(|register| frame.registers[register.index()]);
+        let until_turn =
+            self.game.code().additions[addition].until_turn.as_ref().and_then(|player| eval.value(player).seat());
+        let is_secret = self.game.code().additions[addition].follows_secrets;
+        let seen_by = if is_secret { Seats::NONE } else { self.state.witnesses_of(self.game, &[this]) };
+        let serial = self.state.world.tick();
+        self.state.world.added.push(Added {
+            addition,
+            serial,
+            this,
+            owner,
+            by,
+            kept: Arc::new(kept),
+            until_turn,
+            seen_by,
+        });
+        self.state.world.changed(self.game, Reading::Layers);
+        self.confide(|_| (seen_by, Entry::RuleAdded(addition)));
+    }
+
+    /// Removes the rules of this name, but not those of `this`'s other copies. Gives whether there were any.
+    pub(super) fn remove_rule(&mut self, name: RuleNameId, this: Option<ItemId>) -> bool {
+        let (schema, code) = (self.game.schema(), self.game.code());
+        let is_twin = |other: Option<ItemId>| {
+            this.zip(other).is_some_and(|(this, other)| this != other && schema.card_of(this) == schema.card_of(other))
+        };
+        let named = || code.rules.values().filter(|rule| rule.names.contains(&name));
+        let before = self.state.world.added.len();
+        self.end_rules(|added| {
+            !is_twin(added.this.item())
+                && (code.additions[added.addition].name == Some(name)
+                    || named().any(|rule| rule.home == Home::Added(added.addition)))
+        });
+
+        let is_own = |this: &ItemId| {
+            named().any(|rule| matches!(rule.home, Home::Card(card, _) if card == schema.card_of(*this)))
+        };
+        let is_printed = named().any(|rule| !matches!(rule.home, Home::Added(_)));
+        is_printed && self.strike(Removal::Named(name), this.filter(is_own)) || self.state.world.added.len() < before
+    }
+
+    /// Takes printed rules out of force, for one card or for all. Gives whether they were still there.
+    fn strike(&mut self, removal: Removal, card: Option<ItemId>) -> bool {
+        let is_new = !self.state.world.removed.contains(&(removal, card));
+        if is_new {
+            self.state.world.removed.push((removal, card));
+            self.state.world.changed(self.game, Reading::Layers);
+        }
+        is_new
+    }
+
+    /// An added rule goes whole, with whatever else was added with it.
+    pub(super) fn remove_step(&mut self, step: Value) -> bool {
+        let (mut was_there, before) = (false, self.state.world.added.len());
+        for (id, rule) in
+            self.game.code().rules.iter().filter(|(_, rule)| rule.step.is_some() && rule.step == step.number())
+        {
+            match rule.home {
+                Home::Added(addition) => self.end_rules(|added| added.addition == addition),
+                _ => was_there |= self.strike(Removal::Only(id), None),
+            }
+        }
+        was_there || self.state.world.added.len() < before
+    }
+
+    pub(super) fn remove_instance(&mut self, Instance { rule, source }: Instance) {
+        let removal = self.game.code().rules[rule].name().map_or(Removal::Only(rule), Removal::Named);
+        match source {
+            Source::Added(serial) => self.end_rules(|added| added.serial == serial),
+            Source::Card(card) => _ = self.strike(removal, Some(card)),
+            Source::Game => _ = self.strike(removal, None),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The act of `Shuffle`, on a whole zone or a part of one.
+
+use std::ops::Range;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::{DECIMAL_SCALE, Value};
+
+use super::Machine;
+use crate::action::Action;
+use crate::eval::Fault;
+
+impl Machine<'_> {
+    /// The cards that a `Shuffle` takes in, of so many. A fraction that cuts through a card takes it in.
+    fn shuffled_part(&mut self, action: &Action, count: usize) -> Range<usize> {
+        let [from, to, are_fractions] = parameter::PART.map(|at| action.arguments[at]);
+        let Some(bounds) = from.number().zip(to.number()).filter(|_| count > 0) else {
+            return 0..if are_fractions.is_empty() { count } else { 0 };
+        };
+        let player = action.arguments[parameter::ORIGINATOR];
+        if are_fractions == Value::FALSE {
+            let (from, to) = self.mend_depths(player, bounds, count as i64 - 1);
+            return from as usize..to as usize + 1;
+        }
+        let ((from, to), scale) = (self.mend_depths(player, bounds, DECIMAL_SCALE), DECIMAL_SCALE as usize);
+        from as usize * count / scale..(to as usize * count).div_ceil(scale)
+    }
+
+    pub(super) fn shuffle(&mut self, zone: ZoneId, action: &Action) {
+        let game = self.game;
+        for &leaf in &game.schema().zones[zone].leaves {
+            let part = self.shuffled_part(action, self.state.world.count(game, leaf));
+            let (state, cards) = (&mut *self.state, &mut self.solver.spare_list);
+            cards.clear();
+            cards.extend(state.world.contents(game, leaf).map(Value::from));
+            state.chance.shuffle(&mut cards[part]);
+            let mut placed = 0;
+            state.stacked.retain(|&wanted| {
+                let is_wanted = |card: &Value| card.item().is_some_and(|item| game.schema().card_of(item) == wanted);
+                let Some(at) = cards[placed..].iter().position(is_wanted) else { return true };
+                cards[placed..=placed + at].rotate_right(1);
+                placed += 1;
+                false
+            });
+            state.world.reorder(game, leaf, cards.iter().filter_map(|card| card.item()));
+            state.looked.retain(|(card, _)| state.world.location(*card) != leaf);
+            if let Some(knowledge) = &mut state.knowledge {
+                state.world.contents(game, leaf).for_each(|item| knowledge.forget(item));
+                knowledge.uncover(game, &state.world, leaf);
+            }
+        }
+        if !self.state.stacked.is_empty() {
+            self.meter.fail(Fault::NotInShuffle, Default::default());
+        }
+    }
+}

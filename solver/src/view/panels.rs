@@ -1,0 +1,50 @@
+//! The panels in force. Each is read by running it on a copy of the position.
+
+use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::ids::OperationId;
+use cardlaw_lang::program::{RuleKind, Seats};
+
+use crate::eval::Meter;
+use crate::in_force::{Instance, Role, Source};
+use crate::legality::Solver;
+use crate::log::Log;
+use crate::position::Position;
+use crate::words::Reader;
+
+#[derive(Clone, Debug)]
+pub struct Panel {
+    pub title: String,
+    pub lines: Vec<String>,
+    /// Whether it belongs with the table, and not only behind its title.
+    pub is_shown: bool,
+}
+
+impl Reader<'_> {
+    pub(super) fn panels(self) -> Vec<Panel> {
+        let (meter, mut panels) = (Meter::default(), Vec::new());
+        let sight = self.sight(self.position.scene(&meter));
+        sight.scene.in_force(OperationId::TRANSITION, Role::Panel, |panel| {
+            let is_on_hidden_card = matches!(panel.source, Source::Card(card) if !self.sees(card.into()));
+            if sight.knows_of(panel) && !is_on_hidden_card {
+                panels.extend(self.panel(panel));
+            }
+        });
+        panels
+    }
+
+    fn panel(self, panel: Instance) -> Option<Panel> {
+        let mut copy = Position { log: Some(Log::default()), ..self.position.without_moves() };
+        copy.state.failure = None;
+        let reader = self.seat.unwrap_or(self.position.deciding());
+        copy.with_machine(&mut Solver::default(), |machine| machine.read_panel(panel, reader));
+        let fault = copy.state.failure.map(|fault| self.fault_words(&fault));
+        let mut lines = copy.log?.messages(Seats::NONE).into_iter().chain(fault);
+        let is_shown = matches!(self.position.game.code().rules[panel.rule].kind, RuleKind::Panel(_, true));
+        Some(Panel { title: lines.next()?, lines: lines.collect(), is_shown })
+    }
+
+    pub(super) fn fault_words(self, fault: &Diagnostic) -> String {
+        let place = fault.span.map(|span| format!(" at {}", self.position.game.program.sources.place(span)));
+        format!("[error{}: {}]", place.unwrap_or_default(), fault.message)
+    }
+}
