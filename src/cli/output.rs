@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 use serde::Serialize;
 
-use crate::Error;
+use crate::{Diagnostic, Error, Game};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -48,6 +48,14 @@ impl Output {
     /// Writes `value` if JSON was asked for, and `text` if not.
     pub fn answer(&mut self, value: &impl Serialize, text: impl FnOnce() -> String) -> io::Result<()> {
         if self.json { writeln!(io::stdout().lock(), "{}", serde_json::to_string(value)?) } else { self.say(&text()) }
+    }
+
+    /// Other warnings wait for `check`, but a column that is not read changes the game that is about to be played.
+    pub fn warn_of_sheets(&mut self, game: &Game) {
+        let (warnings, sources) = (&game.inner.program.warnings, game.sources());
+        for warning in warnings.iter().filter(|warning| warning.span.is_some_and(|span| sources.is_sheet(span.file))) {
+            self.remark(&Diagnostic::new(warning, sources).rendered);
+        }
     }
 
     pub fn remark(&mut self, text: &str) {

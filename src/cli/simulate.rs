@@ -147,6 +147,7 @@ impl SimulateArgs {
 
 pub fn run(arguments: &SimulateArgs, out: &mut Output) -> Outcome {
     let game = arguments.game.load()?;
+    out.warn_of_sheets(&game);
     let (players, games) = (game.seats(arguments.players)?, arguments.games);
     if arguments.bots.len() > players {
         return Err(Error::request(

@@ -20,6 +20,7 @@ struct Tested<'a> {
 
 pub fn run(game: &GameArgs, out: &mut Output) -> Outcome {
     let games: Vec<Game> = game.load_roots()?.into_iter().collect::<Result<_, _>>()?;
+    games.first().into_iter().for_each(|game| out.warn_of_sheets(game));
     let mut tested = Vec::new();
     for game in &games {
         let (mut solver, sources) = (Solver::default(), game.sources());

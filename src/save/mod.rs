@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::game::Start;
 use crate::position::Played;
-use crate::{Error, Game, Position};
+use crate::{Error, Game, Position, Severity};
 
 const FORMAT: &str = "cardlaw save";
 const VERSION: u64 = 1;
@@ -128,7 +128,13 @@ impl Position {
     pub(crate) fn after_effect(&self, effect: &str) -> Result<Position, Error> {
         let mut save = self.to_save();
         save.moves.push(format!("{TYPED}{effect}"));
-        save.replay(&save.load_rules(None)?)?.unless_failed()
+        let game = save.load_rules(None).map_err(|error| match error {
+            Error::Mistakes(found) => {
+                Error::Request(found.into_iter().filter(|found| found.severity == Severity::Error).collect())
+            }
+            other => other,
+        })?;
+        save.replay(&game)?.unless_failed()
     }
 
     pub(crate) fn to_save(&self) -> Save {

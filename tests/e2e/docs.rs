@@ -47,7 +47,7 @@ fn run_page(page: &Path) {
             }
             is_sound = !info.ends_with("broken");
             write_block(folder.path(), info, block);
-        } else if info.starts_with("python ") {
+        } else if info.starts_with("python ") || info.starts_with("csv ") {
             write_block(folder.path(), info, block);
         } else if info == "console" {
             *part = format!("console\n{}", transcript(folder.path(), block));

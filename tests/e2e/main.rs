@@ -12,4 +12,7 @@ mod pipe;
 mod play;
 mod saves;
 mod secrets;
+mod sets;
+mod sheets;
+mod simulations;
 mod support;

@@ -58,11 +58,9 @@ impl Reader<'_> {
         let (position, mut solver) = (self.position, Solver::default());
         let is_choosing = position.state.question.is_none() && !position.state.is_over;
         let Some(operation) = position.game.schema().use_operation.filter(|_| is_choosing) else { return Vec::new() };
-        let mut cards: Vec<ItemId> =
-            position.state.world.items(&position.game).filter(|&card| self.sees(card.into())).collect();
-        cards.sort_by_key(|&card| (position.location(card), position.game.schema().card_of(card)));
+        let cards = position.state.world.items(&position.game).filter(|&card| self.sees(card.into()));
         let mut shown: Vec<CardOptions> =
-            cards.into_iter().filter_map(|card| self.card_options(&mut solver, operation, card)).collect();
+            cards.filter_map(|card| self.card_options(&mut solver, operation, card)).collect();
         let refusals =
             |card: &CardOptions| card.options.iter().map(|option| option.refusal.clone()).collect::<Option<Vec<_>>>();
         shown.dedup_by(|a, b| {

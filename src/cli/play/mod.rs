@@ -69,6 +69,7 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
         )
         .into());
     }
+    out.warn_of_sheets(&position.game);
     let title = &position.inner.game().schema().title;
     out.say(&format!("{BOLD}{title}{BOLD:#}, for {}. Type `help` for the commands.", count(players, "player")))?;
     let keeper = Keeper::new(&position);
