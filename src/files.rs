@@ -92,6 +92,12 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err("it is a workbook or an archive; save a sheet as CSV".to_owned());
     }
+    // An accented letter or a curly quote in UTF-8 would come out as two or three wrong ones.
+    let has_utf8 =
+        || bytes.utf8_chunks().any(|chunk| chunk.valid().contains(|letter| matches!(letter, 'À'..='ÿ' | '–'..='…')));
+    if encoding == encoding_rs::WINDOWS_1252 && has_utf8() {
+        return Err("it mixes UTF-8 with another encoding; save it again as UTF-8".to_owned());
+    }
     if is_damaged {
         return Err(format!("it starts as {} and does not go on so; save it again as UTF-8", encoding.name()));
     }

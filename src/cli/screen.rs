@@ -112,10 +112,10 @@ fn card_options(card: &CardOptions, all: &[Action]) -> String {
         let label = if option.text == option.label || option.label.is_empty() {
             String::new()
         } else {
-            format!("{}: ", option.label)
+            format!(" {DIM}[{}]{DIM:#}", option.label)
         };
         let why = option.refusal.as_ref().filter(|_| shared.is_none()).map(refusal).unwrap_or_default();
-        paragraph(&(label + &option.text), &format!("  {BOLD}{number:>2}{BOLD:#}  "), "      ") + &why
+        paragraph(&(option.text.clone() + &label), &format!("  {BOLD}{number:>2}{BOLD:#}  "), "      ") + &why
     };
     let description = (!card.description.is_empty()).then(|| paragraph(&card.description, "  ", "  "));
     let lines: String =

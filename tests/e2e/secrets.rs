@@ -78,7 +78,12 @@ fn two_games_that_differ_only_in_unseen_cards_are_the_same_to_a_seat() {
             serde_json::from_str(&run(&["query", &example, condition, "--json"]).out)
                 .unwrap_or(json!({ "bindings": [] }))
         };
-        let (all, first_deck) = (query("X.Location is not empty"), query("X.Deck.Position is 1"));
+        let shuffled = if example.ends_with("colony") {
+            "not X.IsPermanent and not X.StartsAside"
+        } else {
+            "X.Location is not empty"
+        };
+        let (all, first_deck) = (query(shuffled), query("X.Deck.Position is 1"));
         let [cards, first_deck] = [&all, &first_deck].map(|rows| {
             rows["bindings"].as_array().unwrap().iter().map(|row| row["X"].as_str().unwrap()).collect::<Vec<_>>()
         });

@@ -68,6 +68,10 @@ impl Checker<'_> {
         let fewest = fewest.map(|fewest| self.expect(fewest, Type::NUMBER));
         let most = Value::from_count(if fewest.is_some() { limits::ITEMS } else { 1 });
         let count = count.map_or(Expr::constant(most, Type::NUMBER, span), |count| self.expect(count, Type::NUMBER));
+        let known = |bound: &Expr| bound.as_constant()?.number();
+        if fewest.as_ref().and_then(known).zip(known(&count)).is_some_and(|(fewest, most)| fewest > most) {
+            self.error(span, "this asks for more picks than it allows", "put the smaller number first");
+        }
         let qualifiers = self.qualifiers(selection);
         let candidates = self.candidates_of(selection, &qualifiers, plural, Some(&player));
         let at_random = qualifiers.at_random.is_some();

@@ -4,6 +4,9 @@ use super::glossary::plain;
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 
+/// A title may say `Name` too, so this many rows that do are weighed as the header.
+const TITLE_ROWS: usize = 3;
+
 pub struct Grid {
     pub delimiter: u8,
     pub header: Row,
@@ -26,7 +29,7 @@ impl Row {
 }
 
 impl Grid {
-    /// The header is the first row with a `Name`, and the delimiter the one that gives it the most known columns.
+    /// The header is a row with a `Name`. It and the delimiter are those that give the most known columns.
     pub fn read(text: &str, is_known: impl Fn(&str) -> bool) -> Option<Grid> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         // Excel's way of naming the delimiter, which it does not count as a row.
@@ -34,7 +37,8 @@ impl Grid {
             text.split_once('\n').filter(|(first, _)| first.starts_with("sep=")).map_or(&*text, |(_, rest)| rest);
         let known = |row: &Row| row.cells.iter().filter(|cell| is_known(cell)).count();
         let header = |delimiter: u8| {
-            let header = rows(text, delimiter).find(|row| row.cells.iter().any(|cell| plain(cell) == "name"))?;
+            let named = rows(text, delimiter).filter(|row| row.cells.iter().any(|cell| plain(cell) == "name"));
+            let header = named.take(TITLE_ROWS).min_by_key(|row| std::cmp::Reverse(known(row)))?;
             Some((delimiter, header))
         };
         let (delimiter, header) = DELIMITERS
@@ -42,8 +46,12 @@ impl Grid {
             .rev()
             .filter_map(header)
             .max_by_key(|(_, header)| (known(header), header.cells.len()))?;
-        let is_card =
-            |row: &Row| row.cells.iter().find(|cell| !cell.is_empty()).is_some_and(|first| !first.starts_with("//"));
+        let name = header.cells.iter().position(|cell| plain(cell) == "name")?;
+        let is_card = |row: &Row| {
+            let first =
+                [row.cell(name)].into_iter().chain(row.cells.iter().map(String::as_str)).find(|cell| !cell.is_empty());
+            first.is_some_and(|first| !first.starts_with("//")) && row.cells != header.cells
+        };
         let rows = rows(text, delimiter)
             .filter(|row| row.number > header.number && (is_card(row) || row.misquoted.is_some()))
             .collect();
@@ -62,7 +70,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
         number += 1 + from.len() - raw.len();
         Row {
             number,
-            cells: record.iter().map(|cell| cell.trim().to_owned()).collect(),
+            cells: record.iter().map(|cell| cell.replace(['\u{200b}', '\u{feff}'], "").trim().to_owned()).collect(),
             misquoted: misquoted(raw, &record),
         }
     })
@@ -76,6 +84,6 @@ fn misquoted(mut raw: &str, record: &csv::StringRecord) -> Option<usize> {
         let written = if is_quoted { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.to_owned() };
         let rest = raw.strip_prefix(&written);
         raw = rest.and_then(|rest| rest.get(1..)).unwrap_or_default();
-        rest.is_none() || !is_quoted && cell.trim_start().starts_with('"') && cell.matches('"').count() % 2 == 1
+        rest.is_none() || !is_quoted && cell.trim_start().starts_with('"')
     })
 }

@@ -7,8 +7,8 @@ mod glossary;
 mod grid;
 mod values;
 
-use glossary::Column;
 pub use glossary::Glossary;
+use glossary::{Column, plain};
 use grid::{Grid, Row};
 
 use crate::diagnostic::{Diagnostic, Severity};
@@ -156,6 +156,13 @@ impl Writer {
             );
             return self.report(Severity::Error, (row.number, at), row.cell(at), flaw);
         }
+        if row.cells.len() > columns.len() {
+            let flaw = (
+                "this row has more separators than the header, so its cells may have shifted".to_owned(),
+                "a cell that holds one needs quotes around it".to_owned(),
+            );
+            self.report(Severity::Warning, (row.number, columns.len() - 1), row.cell(columns.len() - 1), flaw);
+        }
         let find = |wanted: Column| columns.iter().position(|column| column.as_ref() == Some(&wanted));
         let (name, copies) = (find(Column::Name).unwrap_or_default(), find(Column::Copies));
         let read = columns.iter().enumerate().filter_map(|(at, column)| Some((at, column.as_ref()?)));
@@ -167,7 +174,14 @@ impl Writer {
             }
             return;
         }
-        if filled.len() == 1 && read.count() > 2 {
+        if matches!(&*plain(row.cell(name)), "total" | "totals" | "sum" | "grandtotal") {
+            let flaw = (
+                "this looks like a row of totals, and is read as a card".to_owned(),
+                "start its name with `//` to leave it out".to_owned(),
+            );
+            self.report(Severity::Warning, (row.number, name), row.cell(name), flaw);
+        }
+        if filled.len() == 1 && (read.count() > 2 || row.cells.len() < columns.len()) {
             let flaw = (
                 "this row has only a name, and is read as a card".to_owned(),
                 "if it is one, give it `Copies`; start a heading with `//`".to_owned(),

@@ -8,7 +8,12 @@ const INDENT: &str = "    ";
 /// Spreadsheets save these in the language that they are set to.
 const YES: &[&str] = &["true", "yes", "y", "x", "1", "wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar"];
 const NO: &[&str] = &["false", "no", "n", "0", "falsch", "faux", "falso", "onwaar"];
-const FORMULA_ERRORS: &[&str] = &["#REF!", "#N/A", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"];
+
+/// `#REF!` and its like, in any language.
+fn is_formula_error(cell: &str) -> bool {
+    let is_shouted = cell.starts_with('#') && cell.ends_with(['!', '?']) && !cell.contains(char::is_lowercase);
+    is_shouted || matches!(cell, "#N/A" | "#NV" | "#N/D") || cell.starts_with("Err:5")
+}
 
 fn flaw<T>(cell: &str, message: &str, help: impl Into<String>) -> Result<T, Flaw> {
     Err((format!("`{}` {message}", excerpt(cell)), help.into()))
@@ -28,24 +33,37 @@ fn quoted(text: &str) -> String {
 }
 
 pub fn lines(column: &Column, cell: &str, mark: Option<char>, glossary: &mut Glossary) -> Result<String, Flaw> {
-    if FORMULA_ERRORS.contains(&cell) {
+    if is_formula_error(cell) {
         return flaw(cell, "is a formula that failed", "mend it in the spreadsheet, and save the sheet again");
     }
-    let is_text = |ty: &str| ty == "Text";
+
     let (key, value) = match column {
         Column::Rules | Column::Event | Column::Effect => return sentences(column, cell),
         Column::Name | Column::Copies => ("Name", quoted(cell)),
         Column::Heading => ("Heading", quoted(cell)),
-        Column::Description if cell.starts_with("is \"") || cell.starts_with("is “") => {
+        Column::Description
+            if (cell.starts_with("is \"") || cell.starts_with("is “")) && cell.ends_with(['"', '”']) =>
+        {
             ("Description", on_one_line(cell))
         }
         Column::Description => ("Description", quoted(cell)),
         Column::Category => ("Category", each(cell, |part| name(part, glossary))?),
-        Column::Property { name, ty, .. } if cell.starts_with("is ") && !is_text(ty) => (&**name, on_one_line(cell)),
+        Column::Property { name, ty, .. } if cell.starts_with("is ") && ty != "Text" && !cell.contains(". ") => {
+            (&**name, on_one_line(cell))
+        }
+        Column::Property { ty, is_list: true, .. }
+            if matches!(&**ty, "Number" | "Decimal") && !cell.contains(';') && has_comma_in_digits(cell) =>
+        {
+            return flaw(cell, "could be one number or several", "put `;` after each number of a list");
+        }
         Column::Property { name, ty, is_list: true } => (&**name, each(cell, |part| value(ty, part, mark, glossary))?),
         Column::Property { name, ty, .. } => (&**name, value(ty, cell, mark, glossary)?),
     };
     Ok(format!("{INDENT}{key}: {value}"))
+}
+
+fn has_comma_in_digits(cell: &str) -> bool {
+    cell.as_bytes().windows(3).any(|near| near[0].is_ascii_digit() && near[1] == b',' && near[2].is_ascii_digit())
 }
 
 /// A list's elements. With semicolons between them, they may hold commas.
@@ -131,7 +149,7 @@ pub fn decimal_mark<'c>(cells: impl Iterator<Item = &'c str>, delimiter: u8) -> 
     }
 }
 
-const PLAIN_NUMBER: &str = "write plain digits, with no unit, per cent sign or mark between thousands";
+const PLAIN_NUMBER: &str = "write plain digits, with no unit, exponent, per cent sign or mark between thousands";
 
 fn whole(cell: &str) -> Result<String, Flaw> {
     match Digits::of(cell) {
@@ -151,6 +169,9 @@ fn decimal(cell: &str, mark: Option<char>) -> Result<String, Flaw> {
             "could be thousands or a decimal",
             "leave out the mark between thousands, or add a 0 to the decimal",
         ),
+        Some(digits) if digits.fraction.trim_end_matches('0').len() > 6 => {
+            flaw(cell, "has more than six decimal places", "round it in the sheet, with `ROUND(…, 6)`")
+        }
         Some(Digits { sign, whole, fraction, .. }) => {
             Ok(format!("{sign}{whole:0>1}.{:0>1}", fraction.trim_end_matches('0')))
         }

@@ -64,7 +64,7 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("create", "create \"Token\" in Owner.Field."),
     ("tell", "tell Owner \"You rolled {Roll}\"."),
     ("leave", "leave loop."),
-    ("shuffle depth", "shuffle State.General.Draw from depth 0.0 to 0.5."),
+    ("shuffle from", "shuffle State.General.Draw from depth 0.0 to 0.5."),
     ("shuffle", "shuffle State.General.Draw."),
     ("deal", "deal 5 from State.General.Draw."),
     ("take", "take Card from State.General.Draw."),
@@ -135,7 +135,7 @@ fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&O
         return Some("it is written like `Card for each Rank, Suit where Rank > Six:`".to_owned());
     }
     if words[0].token == Token::Name("Effect") {
-        return Some("it is written like `Effect \"Feast\" when CONDITION because \"…\":`".to_owned());
+        return Some("it is written like `Effect \"Feast\" saying \"…\" when CONDITION because \"…\":`".to_owned());
     }
     if words[0].token.is("create") {
         return Some("it is written like `create 2 \"Token\" in Owner.Field.`".to_owned());

@@ -139,6 +139,14 @@ impl Teller<'_> {
             {
                 format!("{} {} created in {}", cards(), if deeds.len() > 1 { "are" } else { "is" }, zone(DESTINATION))
             }
+            (OperationId::MOVE, Cause::Effect, true)
+                if deeds.len() == 1 && inner.arguments[SOURCE] == inner.arguments[DESTINATION] =>
+            {
+                format!("{} changes place in {}", cards(), zone(DESTINATION))
+            }
+            (OperationId::SHUFFLE, Cause::Effect, true) if !outer.arguments[parameter::PART[0]].is_empty() => {
+                format!("part of {} is shuffled", zone(1))
+            }
             (OperationId::MOVE, Cause::Effect, true) => format!(
                 "{} {} from {} to {}",
                 cards(),

@@ -272,7 +272,9 @@ impl Session<'_> {
                 self.position.explain(nearest, self.reader(seat))?.rendered()
             }
             _ if self.debug && line.ends_with(['.', '}']) => return self.run_effect(line),
-            _ if self.debug && line.contains('=') => return self.run_effect(&format!("{line}.")),
+            _ if self.debug && line.contains('=') && !line.contains(['<', '>']) => {
+                return self.run_effect(&format!("{line}."));
+            }
             _ => return self.attempt(line, seat, moves),
         }))
     }

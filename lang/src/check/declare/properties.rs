@@ -177,7 +177,15 @@ impl<'m> Declarer<'m, '_> {
             match property_trait {
                 PropertyTrait::Hidden => property.visibility = Visibility::Nobody,
                 PropertyTrait::Shown(label) => {
-                    property.label = Some(label.as_ref().unwrap_or(&written.name).text.clone())
+                    let (label, known) = (label.as_ref().unwrap_or(&written.name), &self.out.schema.properties);
+                    let is_alike = |(own, other): &(PropertyId, &Property)| {
+                        *own != id
+                            && other.holder == property.holder
+                            && *other.label.as_ref().unwrap_or(&other.name) == label.text
+                    };
+                    let earlier = known.iter().find(is_alike).map(|(other, _)| known.span(other));
+                    self.is_new(label, "label", earlier);
+                    property.label = Some(label.text.clone());
                 }
                 PropertyTrait::Rounded(places @ 0..=6) if property.ty == Type::DECIMAL => {
                     property.places = Some(*places as u32)

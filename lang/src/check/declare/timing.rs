@@ -4,12 +4,12 @@ use super::Declarer;
 
 use crate::program::*;
 use crate::source::Span;
-use crate::syntax::ast::{Name, SentenceKind as Kind};
+use crate::syntax::ast::{Expr, ExprKind, Name, SentenceKind as Kind};
 use crate::value::Value;
 
 impl Declarer<'_, '_> {
     pub(super) fn timing(&mut self) {
-        let (mut earlier, mut has_stack) = (None, false);
+        let (mut earlier, mut has_stack, mut rules_on_use, mut defines_use) = (None, false, false, false);
         for sentence in self.every_sentence() {
             match &sentence.kind {
                 Kind::Layers(names)
@@ -21,6 +21,12 @@ impl Declarer<'_, '_> {
                 {
                     names.iter().for_each(|name| _ = self.define(|schema| &mut schema.layers, name, "layer", ()));
                 }
+                // A bundle may have rules on `Use` before any card has an effect.
+                Kind::Rules(rules) => {
+                    let is_use = |part: &Expr| matches!(&part.kind, ExprKind::Call(name, _) if name.text == "Use");
+                    rules_on_use |= rules.iter().flat_map(|rule| rule.pattern.parts()).any(is_use);
+                }
+                Kind::Operation(operation) => defines_use |= operation.name.text == "Use",
                 Kind::Reads { .. } => self.out.schema.rewords = true,
                 Kind::OnTheStack | Kind::Resolve(_) | Kind::Cancel(_) => has_stack = true,
                 Kind::CardOption { label, when, .. } => {
@@ -39,7 +45,7 @@ impl Declarer<'_, '_> {
         let schema = &mut self.out.schema;
         schema.effect_labels.sort();
         schema.effect_labels.dedup();
-        if !schema.effect_labels.is_empty() {
+        if !schema.effect_labels.is_empty() || rules_on_use && !defines_use {
             self.out.schema.use_operation =
                 Some(self.built_in_operation("Use", &[("Card", Sort::Item(None)), ("Effect", Sort::Text)]));
         }
