@@ -11,19 +11,34 @@ const BOT_STREAM: u64 = 2;
 const SERIES_STREAM: u128 = 3;
 
 #[derive(Clone, Debug)]
-pub struct Chance(Pcg32);
+pub struct Chance {
+    generator: Pcg32,
+    pub is_used: bool,
+}
 
 impl Chance {
     pub fn new(seed: u64) -> Self {
-        Self(Pcg32::new(seed, GAME_STREAM))
+        Self { generator: Pcg32::new(seed, GAME_STREAM), is_used: false }
+    }
+
+    /// For a bot, which must never disturb the deal.
+    pub fn apart(seed: u64) -> Self {
+        // Streams with one seed are correlated, so the seed is scrambled too.
+        Self { generator: Pcg32::new(seed_of_game(seed, u64::MAX), BOT_STREAM), is_used: false }
+    }
+
+    /// A generator for an imagined game.
+    pub fn offshoot(&mut self) -> Self {
+        Self::new(self.generator.next_u64())
     }
 
     /// A number from 0 up to, but not including, `bound`.
     #[inline]
     pub fn below(&mut self, bound: usize) -> usize {
+        self.is_used = true;
         let bound = u32::try_from(bound).unwrap_or(u32::MAX);
         loop {
-            let product = u64::from(self.0.next_u32()) * u64::from(bound);
+            let product = u64::from(self.generator.next_u32()) * u64::from(bound);
             let low = product as u32;
             if low >= bound || low >= bound.wrapping_neg() % bound {
                 return (product >> 32) as usize;
@@ -33,12 +48,13 @@ impl Chance {
 
     /// A number from `low` to `high`, both included. One beyond 32 bits is drawn by rejection from 64.
     pub fn between(&mut self, low: i64, high: i64) -> i64 {
+        self.is_used = true;
         let span = high.abs_diff(low);
         if span < u64::from(u32::MAX) {
             return low + self.below(span as usize + 1) as i64;
         }
         loop {
-            let drawn = self.0.next_u64() >> span.leading_zeros();
+            let drawn = self.generator.next_u64() >> span.leading_zeros();
             if drawn <= span {
                 return low.wrapping_add_unsigned(drawn);
             }
@@ -58,8 +74,7 @@ pub struct RandomBot(Chance);
 
 impl RandomBot {
     pub fn new(seed: u64) -> Self {
-        // Streams with one seed are correlated, so the bot's seed is scrambled too.
-        Self(Chance(Pcg32::new(seed_of_game(seed, u64::MAX), BOT_STREAM)))
+        Self(Chance::apart(seed))
     }
 
     /// An index into a list of this many moves.

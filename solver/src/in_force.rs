@@ -4,7 +4,9 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
+use crate::action::Action;
 use crate::eval::{Eval, Scene};
+use crate::gates::{Gate, Phases};
 use crate::world::Removal;
 
 /// What a rule is consulted for.
@@ -72,6 +74,10 @@ pub struct Shelf {
     pub about_own_card: bool,
     added: bool,
     pub is_used: bool,
+    /// Those in which any of them could match.
+    pub phases: Phases,
+    /// Whether all are the game's own.
+    is_fixed: bool,
 }
 
 #[derive(Debug)]
@@ -83,6 +89,9 @@ pub struct RuleIndex {
     pub counters: List<OperationId, Vec<CounterId>>,
     /// Whether a layer can give any card the text of another.
     has_copying: bool,
+    pub gates: List<RuleId, Gate>,
+    /// Whether no rule, trigger or count of history is about the operation.
+    pub is_ignored: List<OperationId, bool>,
 }
 
 impl RuleIndex {
@@ -93,12 +102,16 @@ impl RuleIndex {
             added: code.additions.ids().map(|_| Vec::new()).collect(),
             counters: schema.operations.ids().map(|_| Vec::new()).collect(),
             has_copying: code.alters(Aspect::Face),
+            gates: code.rules.values().map(Gate::of).collect(),
+            is_ignored: schema.operations.ids().map(|_| true).collect(),
         };
         let mut rules: Vec<_> = code.rules.iter().skip(BuiltIn::MATCHED_BY_SOLVER.len()).collect();
         rules.sort_by_key(|(_, rule)| rule.timing().map(|_| rule.precedence));
         for (id, rule) in rules {
+            index.is_ignored[rule.operation] &= rule.kind == RuleKind::Permission;
             let shelf = &mut index.shelves[rule.operation][Role::of(rule) as usize];
-            shelf.is_used = true;
+            shelf.is_fixed = (shelf.is_fixed || !shelf.is_used) && matches!(rule.home, Home::BuiltIn(_) | Home::Game);
+            (shelf.is_used, shelf.phases) = (true, shelf.phases.or(index.gates[id].phases));
             match rule.home {
                 Home::BuiltIn(_) | Home::Game => shelf.game.push(id),
                 Home::Card(card, Reach::Anywhere) => shelf.anywhere.push((card, id)),
@@ -112,7 +125,10 @@ impl RuleIndex {
                 }
             }
         }
-        code.counters.iter().for_each(|(id, counter)| index.counters[counter.operation].push(id));
+        for (id, counter) in code.counters.iter() {
+            index.counters[counter.operation].push(id);
+            index.is_ignored[counter.operation] = false;
+        }
         index
     }
 
@@ -128,6 +144,15 @@ impl RuleIndex {
 }
 
 impl<'a> Scene<'a> {
+    /// Whether any rule of `role` could match, as far as a glance can tell.
+    #[inline(always)]
+    pub fn may_match(self, action: &Action, role: Role) -> bool {
+        let (index, phase) = (&self.game.rules, self.world.phase());
+        let shelf = index.shelf(action.operation, role);
+        shelf.phases.has(phase)
+            && (!shelf.is_fixed || shelf.game.iter().any(|&rule| index.gates[rule].admits(phase, action)))
+    }
+
     /// Visits the rules in force whatever the move: the game's in their order, then cards', then added ones.
     #[inline]
     pub fn in_force(self, operation: OperationId, role: Role, mut visit: impl FnMut(Instance)) {

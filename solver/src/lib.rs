@@ -6,9 +6,12 @@
 //! those matches into verdicts. `why` reads its explanations off the same program.
 
 mod action;
+mod bots;
+mod census;
 mod chance;
 mod eval;
 mod game;
+mod gates;
 mod in_force;
 mod layers;
 mod legality;
@@ -32,11 +35,14 @@ mod world;
 mod naive;
 
 pub use action::Action;
+pub use bots::{Appraisal, Bot, Bots};
+pub use census::{CardUse, Census, CountedRule};
 pub use chance::{RandomBot, seed_of_game};
 pub use game::Game;
 pub use legality::Solver;
-pub use playout::{Playout, play_out};
+pub use playout::{Playout, Series};
 pub use position::{Checkpoint, Position, Setup, Status};
+pub use run::Ending;
 pub use scenario::{reach_scenario, run_scenario};
 pub use view::{CardOptions, CardText, CardView, OptionView, Panel, SeatView, Stat, TableView, ZoneView};
 pub use why::{Explanation, Reason, ReasonKind, RuleInForce};

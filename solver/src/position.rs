@@ -12,7 +12,7 @@ use crate::eval::{Meter, Scene};
 use crate::game::Game;
 use crate::legality::Solver;
 use crate::log::Log;
-use crate::run::{Machine, State};
+use crate::run::{Ending, Machine, State};
 
 /// Cloning one forks the game, at any decision.
 #[derive(Clone, Debug)]
@@ -157,6 +157,11 @@ impl Position {
     /// Who decides, or last did.
     pub fn deciding(&self) -> Seat {
         self.state.world.deciding()
+    }
+
+    /// How it ended, if it is finished.
+    pub fn ending(&self) -> Option<Ending> {
+        self.state.ending.filter(|_| matches!(self.status(), Status::Finished))
     }
 
     pub fn phase(&self) -> StateId {

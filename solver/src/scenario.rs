@@ -153,7 +153,10 @@ impl Runner<'_> {
             })?;
             self.given.push(item);
             self.position.state.world.place(&game, item, place, above.replace(item));
-            self.position.state.knowledge.iter_mut().for_each(|knowledge| knowledge.forget(item));
+            if let Some(knowledge) = &mut self.position.state.knowledge {
+                knowledge.forget(item);
+                knowledge.is_arranged = true;
+            }
         }
         Ok(())
     }

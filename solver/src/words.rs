@@ -11,7 +11,7 @@ use crate::action::Action;
 use crate::eval::{Eval, Scene};
 use crate::game::Game;
 use crate::position::Position;
-use crate::run::State;
+use crate::run::{Ending, State};
 use crate::secrets::Sight;
 
 /// `LeftArm` and `left-arm` both give `left` and `arm`.
@@ -64,8 +64,24 @@ impl Game {
 
     /// A trigger, operation or transition, by its name if it has one and by its first words if not.
     pub(crate) fn describe_sentence(&self, span: Span) -> String {
+        self.describe(self.code().rules.values().find(|rule| rule.span == span), span)
+    }
+
+    pub(crate) fn describe_rule(&self, rule: &Rule) -> String {
+        self.describe(Some(rule), rule.span)
+    }
+
+    /// How a finished game came to its end.
+    pub fn describe_ending(&self, ending: Ending) -> String {
+        match ending {
+            Ending::Fate(Some(rule), _) => format!("by {}", self.describe_rule(&self.code().rules[rule])),
+            Ending::Fate(None, span) => format!("by {}", self.describe(None, span)),
+            Ending::From(state) => format!("from {} to End", self.schema().states.name(state)),
+        }
+    }
+
+    fn describe(&self, rule: Option<&Rule>, span: Span) -> String {
         let (schema, sources) = (self.schema(), &self.program.sources);
-        let rule = self.code().rules.values().find(|rule| rule.span == span);
         let name = rule.and_then(Rule::name).map(|name| format!("\"{}\"", schema.rule_names.name(name)));
         let card = rule.and_then(|rule| {
             if let Home::Card(card, _) = rule.home { Some(format!(" on {}", schema.cards.name(card))) } else { None }

@@ -32,6 +32,9 @@ struct Arguments {
     json: bool,
 }
 
+/// The status of a program that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
 const EXIT_STATUS: &str =
     "Exit status: 0 for yes (legal, clean, passed), 1 for no, 2 if the question could not be answered.
 

@@ -2,7 +2,9 @@
 
 use cardlaw_lang::english::{closest, count, suggest};
 use cardlaw_lang::ids::{CardId, Seat};
-use cardlaw_solver::{Action, CardOptions, CardText, CardView, OptionView, Panel, Position, Stat, TableView, ZoneView};
+use cardlaw_solver::{
+    Action, Appraisal, CardOptions, CardText, CardView, OptionView, Panel, Position, Stat, TableView, ZoneView,
+};
 
 use crate::Error;
 use crate::cli::output::{BOLD, DIM};
@@ -173,6 +175,21 @@ pub fn moves(position: &Position, all: &[Action], shown: &[Action]) -> String {
         )
     };
     by_operation.map(line).collect()
+}
+
+/// The best few of the `rated` moves, each with its number among `all`.
+pub fn hint(position: &Position, all: &[Action], rated: &[Appraisal]) -> String {
+    let line = |Appraisal { action, playouts, wins, score }: &Appraisal| {
+        let number = all.iter().take_while(|other| *other != action).count() + 1;
+        let score =
+            position.game().code().keeps_score().then(|| format!(", mean score {score:.1}")).unwrap_or_default();
+        format!(
+            "  {BOLD}{number:>2}{BOLD:#}  {}  {DIM}won {wins} of {}{score}{DIM:#}\n",
+            position.move_words(action),
+            count(*playouts as usize, "playout")
+        )
+    };
+    "Best first, from what you can see:\n".to_owned() + &rated.iter().take(3).map(line).collect::<String>()
 }
 
 fn card_text(position: &Position, card: CardId) -> String {

@@ -1,6 +1,7 @@
 //! End-to-end tests, in one binary so that they link once.
 
 mod acceptance;
+mod bots;
 mod classics;
 mod commands;
 mod docs;
@@ -10,6 +11,7 @@ mod messages;
 mod naive;
 mod pipe;
 mod play;
+mod playtesting;
 mod saves;
 mod secrets;
 mod sets;

@@ -18,7 +18,9 @@ fn a_whole_game_is_played_to_its_end() {
     let ran = play(&[root().join("tests/acceptance/tricks.law").to_str().unwrap(), "--seed", "3"], &"1\n".repeat(20));
     assert_eq!(ran.status, 0);
     assert!(ran.last_line().starts_with("The game is over."), "{}", ran.out);
-    assert!(play(&["monster-lab", "--seed", "2", "--people", "0"], "").last_line().ends_with("wins."));
+    assert!(
+        play(&["monster-lab", "--seed", "2", "--people", "0", "--bots", "random"], "").last_line().ends_with("wins.")
+    );
 }
 
 #[test]

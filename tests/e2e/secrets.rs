@@ -78,8 +78,9 @@ fn two_games_that_differ_only_in_unseen_cards_are_the_same_to_a_seat() {
             serde_json::from_str(&run(&["query", &example, condition, "--json"]).out)
                 .unwrap_or(json!({ "bindings": [] }))
         };
+        // How a card refuses to be drawn is the colony's own rule, and shows.
         let shuffled = if example.ends_with("colony") {
-            "not X.IsPermanent and not X.StartsAside"
+            "X.IsDrawable and not X.IsPermanent and not X.StartsAside"
         } else {
             "X.Location is not empty"
         };

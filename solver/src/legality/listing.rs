@@ -54,7 +54,13 @@ impl Solver {
     /// The legal moves, by operation, then by their other arguments, then by card.
     pub(crate) fn list(&mut self, scene: Scene, question: Option<&Question>, moves: &mut Vec<Action>) {
         moves.clear();
-        operations(scene, question).for_each(|operation| self.list_operation(scene, question, operation, moves));
+        if question.is_some() || scene.world.phase() == StateId::END {
+            return operations(scene, question)
+                .for_each(|operation| self.list_operation(scene, question, operation, moves));
+        }
+        for offer in scene.game.offers.free.iter().filter(|offer| offer.phases.has(scene.world.phase())) {
+            self.list_operation(scene, None, offer.operation, moves);
+        }
     }
 
     /// Adds the legal moves of one operation that is on offer.
@@ -191,7 +197,16 @@ impl Solver {
             None if game.is_narrow => {
                 self.gather_lanes(scene, &chain, sieves, 0..0, first_lanes(game.offers.items.len()), false)
             }
-            None => self.gather_cards(scene, &chain, sieves, domain.iter().copied(), false),
+            None => match sieves.permitted_cards(scene, &chain) {
+                Some(cards) => self.gather_cards(
+                    scene,
+                    &chain,
+                    sieves,
+                    cards.into_iter().filter(|card| domain.binary_search(card).is_ok()),
+                    false,
+                ),
+                None => self.gather_cards(scene, &chain, sieves, domain.iter().copied(), false),
+            },
         }
     }
 
@@ -291,7 +306,7 @@ impl Solver {
     }
 
     fn keep_legal(&mut self, scene: Scene, moves: &mut Vec<Action>) {
-        let Solver { memory, listing, .. } = self;
+        let Solver { memory, listing, census, .. } = self;
         let mut rivals: SmallVec<[ClassId; 8]> = SmallVec::new();
         for group in listing.groups.iter().filter(|group| memory.class(group.class).verdict.admissible) {
             if let Err(at) = rivals.binary_search(&group.class) {
@@ -300,10 +315,21 @@ impl Solver {
         }
         // With no rival, or no preference to weigh, each class's own verdict stands.
         let is_contest = rivals.len() > 1 && rivals.iter().any(|&rival| memory.class(rival).has_preferences);
-        let winners = is_contest.then(|| memory.winners(scene.game.code(), &rivals));
+        let contest =
+            is_contest.then(|| memory.settle(scene.game.code(), &rivals)).map(|settled| memory.contest(settled));
         let is_legal = |class: ClassId| {
-            winners.as_ref().map_or(memory.class(class).verdict.legal, |winners| winners.contains(&class))
+            contest.map_or_else(|| memory.class(class).verdict.legal, |contest| contest.winners.contains(&class))
         };
+        if let Some(census) = census {
+            for group in &listing.groups {
+                let outdone =
+                    contest.iter().flat_map(|contest| &contest.losers).filter(|(class, _)| *class == group.class);
+                let blockers = memory.class(group.class).verdict.blocked_by.iter().map(|mark| mark.rule);
+                blockers
+                    .chain(outdone.map(|(_, rule)| *rule))
+                    .for_each(|rule| census.note_rule(rule, group.lanes.count_ones().into()));
+            }
+        }
         for alike in listing.groups.chunk_by(|a, b| a.spread == b.spread && a.template == b.template) {
             let lanes = alike.iter().filter(|group| is_legal(group.class)).fold(0, |lanes, group| lanes | group.lanes);
             moves.extend(each_lane(lanes).map(|lane| listing.action(&alike[0], lane)));

@@ -69,14 +69,17 @@ impl Scene<'_> {
                 self.match_move_faults(candidates, level, matches);
             }
             let shelf = self.game.rules.shelf(action.operation, role);
-            if !shelf.is_used {
+            if !shelf.phases.has(self.world.phase()) {
                 continue;
             }
             let mut eval = self.eval();
             eval.load(Register(0), &action.arguments);
             let mut test = |instance: Instance, live: Lanes| {
                 let rule = &self.game.code().rules[instance.rule];
-                if rule.cause.is_some_and(|cause| cause != candidates.cause) || !wanted(rule, level) {
+                if !self.game.rules.gates[instance.rule].phases.has(self.world.phase())
+                    || rule.cause.is_some_and(|cause| cause != candidates.cause)
+                    || !wanted(rule, level)
+                {
                     return;
                 }
                 eval.stand_for(instance);
@@ -109,7 +112,7 @@ impl Scene<'_> {
 
     /// Which of [`MOVE_FAULTS`] a `Move` has. One of no card has none.
     #[inline]
-    fn move_faults(self, action: &Action) -> [bool; 3] {
+    pub fn move_faults(self, action: &Action) -> [bool; 3] {
         let (schema, [source, destination]) =
             (self.game.schema(), [SOURCE, DESTINATION].map(|at| action.arguments[at].zone()));
         action.moved().map_or([false; 3], |card| {

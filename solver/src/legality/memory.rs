@@ -1,6 +1,6 @@
 //! Remembers what the crepe program said, so that it runs once for each kind of situation and not at every decision.
 
-use cardlaw_lang::ids::OperationId;
+use cardlaw_lang::ids::{OperationId, RuleId};
 use cardlaw_lang::program::{Cause, Code, RuleKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -23,6 +23,14 @@ pub struct Class {
     pub has_preferences: bool,
 }
 
+/// How preferences settle a set of rivals.
+#[derive(Clone, Debug, Default)]
+pub struct Contest {
+    pub winners: SmallVec<[ClassId; 4]>,
+    /// Each other class, with each preference in its way.
+    pub losers: Vec<(ClassId, RuleId)>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
     /// Set by `--no-cache`: nothing is kept from one question to the next.
@@ -32,8 +40,9 @@ pub struct Memory {
     ids: FxHashMap<Signature, ClassId>,
     /// By operation, the class of a step that no rule matches: the commonest question by far.
     unopposed: Vec<Option<ClassId>>,
-    /// The legal classes among each set of admissible ones.
-    winners: FxHashMap<Box<[ClassId]>, SmallVec<[ClassId; 4]>>,
+    /// For each set of admissible classes, its place among the `contests`.
+    winners: FxHashMap<Box<[ClassId]>, usize>,
+    contests: Vec<Contest>,
 }
 
 impl Memory {
@@ -45,6 +54,7 @@ impl Memory {
             self.ids.clear();
             self.unopposed.clear();
             self.winners.clear();
+            self.contests.clear();
         }
     }
 
@@ -88,16 +98,29 @@ impl Memory {
         &self.classes[id.0 as usize]
     }
 
-    /// The legal classes among `rivals`, which are sorted and have no repeats.
-    pub fn winners(&mut self, code: &Code, rivals: &[ClassId]) -> SmallVec<[ClassId; 4]> {
-        if let Some(winners) = self.winners.get(rivals) {
-            return winners.clone();
-        }
+    /// Settles `rivals`, which are sorted and have no repeats. Give the answer to [`Memory::contest`].
+    #[inline]
+    pub fn settle(&mut self, code: &Code, rivals: &[ClassId]) -> usize {
+        self.winners.get(rivals).copied().unwrap_or_else(|| self.learn_contest(code, rivals))
+    }
+
+    #[inline]
+    pub fn contest(&self, settled: usize) -> &Contest {
+        &self.contests[settled]
+    }
+
+    #[cold]
+    fn learn_contest(&mut self, code: &Code, rivals: &[ClassId]) -> usize {
         self.runs += 1;
         let verdicts = decide(code, &rivals.iter().map(|&rival| &self.class(rival).signature).collect::<Vec<_>>());
-        let winners: SmallVec<_> =
-            rivals.iter().zip(verdicts).filter(|(_, verdict)| verdict.legal).map(|(rival, _)| *rival).collect();
-        self.winners.insert(rivals.into(), winners.clone());
-        winners
+        let mut contest = Contest::default();
+        for (&rival, verdict) in rivals.iter().zip(verdicts) {
+            contest.winners.extend(verdict.legal.then_some(rival));
+            contest.losers.extend(verdict.gives_way.iter().map(|(mark, _)| (rival, mark.rule)));
+        }
+        contest.losers.dedup();
+        self.winners.insert(rivals.into(), self.contests.len());
+        self.contests.push(contest);
+        self.contests.len() - 1
     }
 }

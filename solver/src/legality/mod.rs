@@ -15,7 +15,8 @@ mod offers;
 mod possible;
 mod sieve;
 
-use cardlaw_lang::program::{BuiltIn, Cause, Rule, RuleKind};
+use cardlaw_lang::ids::OperationId;
+use cardlaw_lang::program::{BuiltIn, Cause, Code, Rule, RuleKind};
 pub use examine::Examination;
 use matching::Candidates;
 pub use matching::Match;
@@ -23,6 +24,7 @@ pub use offers::Offers;
 pub use sieve::printed_values;
 
 use crate::action::Action;
+use crate::census::Census;
 use crate::eval::Scene;
 use crate::in_force::Role;
 
@@ -35,6 +37,8 @@ pub struct Solver {
     relation_runs: u64,
     helper: Option<Box<Solver>>,
     spare_moves: Vec<Action>,
+    /// Counts what the games that it runs do.
+    pub census: Option<Census>,
     /// Lent to whoever needs a list for a moment, so that play allocates nothing.
     pub(crate) spare_list: Vec<cardlaw_lang::value::Value>,
 }
@@ -81,11 +85,27 @@ impl Solver {
         self.memory.class(class).verdict.legal
     }
 
+    /// The same for a step that no rule matches.
+    #[inline]
+    pub(crate) fn lets_unopposed_through(&mut self, code: &Code, operation: OperationId) -> bool {
+        self.memory.make_room();
+        let class = self.memory.classify_step(code, operation, &[]);
+        self.memory.class(class).verdict.legal
+    }
+
     /// Whether the step that was last let through still is, once its cost has been tried.
     pub(crate) fn lets_pay(&mut self, scene: Scene, chain: &[Action]) -> bool {
         self.matches.extend(scene.shortfall(&chain[chain.len() - 1]).map(|_| Match::built_in(BuiltIn::CannotPay)));
         let class = self.memory.classify_step(scene.game.code(), chain[0].operation, &self.matches);
         self.memory.class(class).verdict.legal
+    }
+
+    /// Counts the rules that blocked the step that was last decided.
+    #[cold]
+    pub(crate) fn count_refusal(&mut self, scene: Scene, operation: OperationId) {
+        let Some(census) = &mut self.census else { return };
+        let class = self.memory.classify_step(scene.game.code(), operation, &self.matches);
+        self.memory.class(class).verdict.blocked_by.iter().for_each(|mark| census.note_rule(mark.rule, 1));
     }
 
     /// Whether any rule matched the step that [`Solver::lets_through`] last decided.

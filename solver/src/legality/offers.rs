@@ -8,8 +8,11 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use super::sieve::{Sieve, Varying};
+use crate::action::Action;
 use crate::eval::Scene;
 use crate::game::Game;
+use crate::gates::Phases;
+use crate::in_force::Role;
 use crate::world::World;
 
 #[derive(Debug, Default)]
@@ -28,6 +31,8 @@ pub struct Offer {
     /// For each number of players, worked out when it is first needed.
     domains: Vec<OnceLock<Vec<Vec<Value>>>>,
     takes_entries: bool,
+    /// Those in which anything could permit it.
+    pub phases: Phases,
     /// Present if one argument is a card that can be spread over lanes.
     pub sieves: Option<Sieves>,
 }
@@ -72,6 +77,10 @@ impl Offer {
             operation,
             domains,
             takes_entries,
+            phases: game
+                .code()
+                .chain(operation)
+                .fold(Phases::default(), |all, link| all.or(game.rules.shelf(link, Role::Permit).phases)),
             sieves: items.find_map(|position| Sieves::new(game, operation, position)),
         }
     }
@@ -101,7 +110,47 @@ impl Game {
     }
 }
 
+/// The zones, one of which a card must lie in to pass `test`, if the test says.
+fn zones_of(test: &Expr, varying: Varying) -> Option<Vec<&Expr>> {
+    match &test.kind {
+        ExprKind::And(parts) => parts.iter().find_map(|part| zones_of(part, varying)),
+        ExprKind::Or(parts) => {
+            Some(parts.iter().map(|part| zones_of(part, varying)).collect::<Option<Vec<_>>>()?.concat())
+        }
+        _ => {
+            let [place, zone] = test.as_binary(Binary::IsWithin)?;
+            (place.as_unary(Unary::Location)?.as_register()? == varying.lane? && zone.registers() & varying.bits() == 0)
+                .then(|| vec![zone])
+        }
+    }
+}
+
 impl Sieves {
+    /// The only cards that could be permitted, if each permission in force says where they lie. So a large game does not
+    /// look at the cards that are out of play.
+    pub fn permitted_cards(&self, scene: Scene, chain: &[Action]) -> Option<Vec<Value>> {
+        let mut cards = Some(Vec::new());
+        for (action, &varying) in chain.iter().zip(&self.levels) {
+            let mut eval = scene.eval();
+            eval.load(Register(0), &action.arguments);
+            scene.in_force(action.operation, Role::Permit, |instance| {
+                eval.stand_for(instance);
+                match zones_of(&scene.game.code().rules[instance.rule].about, varying).zip(cards.as_mut()) {
+                    _ if !scene.game.rules.gates[instance.rule].phases.has(scene.world.phase()) => {}
+                    Some((zones, cards)) => {
+                        let zones = zones.into_iter().filter_map(|zone| eval.value(zone).zone());
+                        cards.extend(zones.flat_map(|zone| scene.world.contents(scene.game, zone)).map(Value::from));
+                    }
+                    None => cards = None,
+                }
+            });
+        }
+        let mut cards = cards?;
+        cards.sort_unstable();
+        cards.dedup();
+        Some(cards)
+    }
+
     /// Gives nothing if a shortcut computes some other card from this one, since that card's own rules would differ.
     fn new(game: &Game, operation: OperationId, position: usize) -> Option<Sieves> {
         let code = game.code();

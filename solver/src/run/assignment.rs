@@ -5,7 +5,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Arithmetic, Value};
 
-use super::{Frame, Lack, Machine, Paying, Task};
+use super::{Ending, Frame, Lack, Machine, Paying, Task};
 use crate::log::Entry;
 use crate::secrets::Sight;
 
@@ -72,7 +72,10 @@ impl Machine<'_> {
                     && (!holder.is_empty() || game.program.is_own(span))
                     && self.state.world.property(game, property, holder) != value;
                 frame.done = self.state.world.set_property(game, property, holder, value);
-                self.state.fates_changed |= matches!(property, PropertyId::HAS_WON | PropertyId::HAS_LOST);
+                if matches!(property, PropertyId::HAS_WON | PropertyId::HAS_LOST) {
+                    self.state.fates_changed = true;
+                    self.state.ending = Some(Ending::Fate(frame.rule.map(|instance| instance.rule), span));
+                }
 
                 // That a secret changed at all is part of it, so only those who can read it are told.
                 let is_set = frame.done;

@@ -4,7 +4,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Cause, Reading, Seats};
 use cardlaw_lang::value::Value;
 
-use super::{Lineage, Machine, Operation, scene};
+use super::{Ending, Lineage, Machine, Operation, scene};
 use crate::action::Action;
 use crate::log::Entry;
 use crate::world::Added;
@@ -95,7 +95,9 @@ impl Machine<'_> {
 
     /// Goes to `End` past every rule and replacement. Its `after` triggers still run.
     fn force_end(&mut self) {
+        let fate = self.state.ending;
         self.act(&mut self.unasked_transition(StateId::END));
+        self.state.ending = fate;
     }
 
     /// A transition that the game makes itself, on behalf of the active player.
@@ -123,6 +125,9 @@ impl Machine<'_> {
 
     pub(super) fn enter(&mut self, state: StateId) {
         let additions = &self.game.code().additions;
+        if state == StateId::END {
+            self.state.ending = Some(Ending::From(self.state.world.phase()));
+        }
         self.state.world.enter(self.game, state);
         self.state.knowledge.iter_mut().for_each(|knowledge| knowledge.enter(self.game, state));
         self.end_rules(|added| additions[added.addition].until.contains(&state));

@@ -42,6 +42,7 @@ use crate::game::Game;
 use crate::in_force::Instance;
 use crate::legality::Solver;
 use crate::log::{Entry, Log};
+use crate::secrets::SecretRound;
 
 /// The last steps before the limit, whose rules are taken to be the loop.
 const WATCHED_STEPS: u32 = 5_000;
@@ -96,6 +97,9 @@ impl<'a> Machine<'a> {
 
     /// Starts a move that is known to be legal.
     pub fn choose(&mut self, action: Action) {
+        if self.state.knowledge.is_some() {
+            self.note_decision(action);
+        }
         if self.state.question.as_ref().is_some_and(|question| matches!(question.asking, Asking::Order)) {
             return self.take_order(action);
         }
@@ -116,6 +120,16 @@ impl<'a> Machine<'a> {
             Task::Operation(operation) => operation.lineage,
         });
         self.start(Operation { is_cleared: true, is_secret, ..Operation::new(action, Cause::Choice, lineage) });
+    }
+
+    fn note_decision(&mut self, action: Action) {
+        let is_secret = self.state.question.as_ref().is_some_and(|question| question.in_secret);
+        let opens_round =
+            is_secret && self.state.knowledge.as_ref().is_some_and(|knowledge| knowledge.secret_round.is_none());
+        let round = opens_round.then(|| SecretRound { start: Arc::new(self.state.clone()), answers: Vec::new() });
+        let Some(knowledge) = &mut self.state.knowledge else { return };
+        (knowledge.has_begun, knowledge.secret_round) = (true, round.or(knowledge.secret_round.take()));
+        knowledge.secret_round.iter_mut().for_each(|round| round.answers.push((action, is_secret)));
     }
 
     /// Starts an effect that was typed in play. An open question is asked again afterwards.

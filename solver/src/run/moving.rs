@@ -47,6 +47,9 @@ impl Machine<'_> {
             arrived.or_else(|| self.card_above(card, destination, operation))
         };
         self.state.world.place(game, card, destination, above);
+        if let Some(census) = &mut self.solver.census {
+            census.note_move(game, card, source, destination);
+        }
         if self.log.is_some() {
             self.tell_of_move(operation, card, source, seen_leaving);
         }
@@ -119,6 +122,12 @@ impl Machine<'_> {
         let state = &mut *self.state;
         let followers =
             state.knowledge.as_mut().map_or(Seats::NONE, |knowledge| knowledge.follow(game, &state.world, &passage));
+        // Before any chance or choice, anyone can work out from the rules where a card went.
+        if let Some(knowledge) =
+            state.knowledge.as_mut().filter(|knowledge| knowledge.has_begun || state.chance.is_used)
+        {
+            knowledge.mingle([source, state.world.location(card)], !followers);
+        }
         if !operation.is_quiet {
             self.confide(|state| Deed::logged(game, state, operation, |deed| Entry::Did(deed.followed_by(followers))));
         }

@@ -64,6 +64,14 @@ impl Machine<'_> {
         outcome
     }
 
+    /// Whether nothing could match, count or tell of an effect's step, so that only its act is left to do.
+    #[inline]
+    pub(super) fn is_unobserved(&mut self, operation: OperationId) -> bool {
+        self.game.rules.is_ignored[operation]
+            && self.log.is_none()
+            && self.solver.lets_unopposed_through(self.game.code(), operation)
+    }
+
     fn advance(&mut self, operation: &mut Operation) -> Option<Outcome> {
         loop {
             match std::mem::replace(&mut operation.stage, Stage::Rules) {
@@ -110,9 +118,9 @@ impl Machine<'_> {
                             return operation.undone();
                         }
                     }
-                    let (rules, current) = (&self.game.rules, operation.current().operation);
-                    let has = |role: Role| rules.shelf(current, role).is_used;
-                    if has(Role::Instead) && self.replace(operation) || has(Role::Before) && self.run_before(operation)
+                    let is_replaceable = self.game.rules.shelf(operation.current().operation, Role::Instead).is_used;
+                    if is_replaceable && self.replace(operation)
+                        || self.scene().may_match(operation.current(), Role::Before) && self.run_before(operation)
                     {
                         return None;
                     }
@@ -139,6 +147,9 @@ impl Machine<'_> {
         let has_own_cost = self.game.has_costs && !operation.is_payment && scrutiny == Scrutiny::Level(chain.len() - 1);
         let passes = self.solver.lets_through(scene, chain, operation.cause, scrutiny)
             && (!has_own_cost || self.solver.lets_pay(scene, chain));
+        if !passes {
+            self.solver.count_refusal(scene, chain[0].operation);
+        }
         if self.solver.met_rules() && (operation.is_payment || self.log.is_some() || !self.state.world.added.is_empty())
         {
             let examination = self.solver.last_step(scene, chain);

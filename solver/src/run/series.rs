@@ -55,11 +55,23 @@ impl Machine<'_> {
                 (_, None) => self.fall_short(Lack::Nothing),
             }
             progress.started += 1;
-            outcome = operation.map_or(Some(Outcome::default()), |operation| self.start(operation));
+            outcome = operation.map_or(Some(Outcome::default()), |operation| self.start_step(operation));
             if outcome.is_none() {
                 (frame.progress, frame.awaits) = (Some(progress), true);
                 return None;
             }
+        }
+    }
+
+    /// Most of a game's steps are plain moves that no rule has a word about, and those go straight to their act.
+    #[inline(always)]
+    fn start_step(&mut self, operation: Operation) -> Option<Outcome> {
+        let action = operation.current();
+        match action.moved() {
+            Some(card) if self.is_unobserved(OperationId::MOVE) && self.scene().move_faults(action) == [false; 3] => {
+                self.move_card(&operation, card)
+            }
+            _ => self.start(operation),
         }
     }
 
@@ -226,9 +238,10 @@ impl Machine<'_> {
         if frame.progress.is_none() {
             let candidates = self.candidates(frame, selection);
             // `Find` is an operation on items. Players, tags and zones are simply listed.
-            if !matches!(selection.among.ty.sort, Sort::Item(_)) {
+            if !matches!(selection.among.ty.sort, Sort::Item(_)) || self.is_unobserved(OperationId::FIND) {
                 self.store(frame, selection.into, &candidates);
                 frame.done = finds_all || !candidates.is_empty();
+                self.solver.spare_list = candidates;
                 return Next::Onward;
             }
             let template = Action::new(

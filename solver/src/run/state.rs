@@ -52,7 +52,16 @@ pub struct State {
     /// The answer to which replacement or trigger comes next, until it is used.
     pub ordered: Option<Value>,
     pub is_over: bool,
+    /// What last made a player win or lose, until the game ends in some other way.
+    pub ending: Option<Ending>,
     pub failure: Option<Arc<Diagnostic>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ending {
+    /// A player won or lost by this sentence, in this trigger or check.
+    Fate(Option<RuleId>, Span),
+    From(StateId),
 }
 
 #[derive(Clone, Debug)]
@@ -262,6 +271,7 @@ impl State {
             is_checking: false,
             ordered: None,
             is_over: false,
+            ending: None,
             failure: None,
         }
     }

@@ -47,13 +47,16 @@ impl Scene<'_> {
     pub fn triggers(self, action: &Action, inner: &Action, cause: Cause, role: Role) -> Firings {
         let mut firings = Firings::new();
         let shelf = self.game.rules.shelf(action.operation, role);
-        if !shelf.is_used {
+        if !self.may_match(action, role) {
             return firings;
         }
         let leaves_input = inner.moved().is_some() && inner.arguments[parameter::SOURCE] == ZoneId::INPUT.into();
         let mut eval = self.eval();
         eval.load(Register(0), &action.arguments);
         let mut test = |instance: Instance| {
+            if !self.game.rules.gates[instance.rule].admits(self.world.phase(), action) {
+                return;
+            }
             let rule = &self.game.code().rules[instance.rule];
             eval.stand_for(instance);
             if rule.cause.is_none_or(|own| own == cause)
@@ -98,7 +101,7 @@ impl Machine<'_> {
     /// Queues an event's `after` triggers, matched against `earlier` if it is given and the present world if not.
     pub(super) fn raise(&mut self, chain: &[Action], cause: Cause, lineage: Lineage, earlier: Option<&World>) {
         let mut stepped = Vec::new();
-        for action in chain.iter().rev() {
+        for action in chain.iter().rev().filter(|action| self.game.rules.shelf(action.operation, Role::After).is_used) {
             let scene = Scene { world: earlier.unwrap_or(&self.state.world), ..scene!(self) };
             for firing in scene.triggers(action, &chain[chain.len() - 1], cause, Role::After) {
                 if self.step_of(&firing).is_some() {
@@ -181,6 +184,9 @@ impl Machine<'_> {
             self.confide(|state| (state.witnesses(game, card), Entry::Fired(card)));
         }
         self.confide(|_| (Seats::NONE, Entry::Ran(firing.instance.rule)));
+        if let Some(census) = &mut self.solver.census {
+            census.note_rule(firing.instance.rule, 1);
+        }
         self.push_frame(body, firing.registers, firing.kept.as_deref(), firing.lineage);
         if let Some(Task::Effect(frame)) = self.state.tasks.last_mut() {
             frame.rule = Some(firing.instance);

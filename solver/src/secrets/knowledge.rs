@@ -4,10 +4,14 @@
 //! it loses track of every card there that might have been the one: remembering that the ace is still in a hand would
 //! tell that the ace was not played.
 
+use std::sync::Arc;
+
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 
+use crate::action::Action;
 use crate::game::Game;
+use crate::run::State;
 use crate::world::World;
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +22,21 @@ pub struct Knowledge {
     picked: Vec<(ItemId, u64)>,
     /// The counts of history that have taken in something that these seats did not see, and whether in this turn.
     clouded: Vec<(CounterId, Seats, bool)>,
+    /// Pairs of zones between which a card has passed, with the seats that could not follow it.
+    pub mingled: Vec<([ZoneId; 2], Seats)>,
+    /// Whether a scenario has placed cards, so that any unseen card could be anywhere.
+    pub is_arranged: bool,
+    /// Whether anyone has made a decision yet.
+    pub has_begun: bool,
+    pub secret_round: Option<SecretRound>,
+}
+
+/// The running effect since its first decision `in secret`, whose answers a bot has to imagine for itself.
+#[derive(Clone, Debug)]
+pub struct SecretRound {
+    pub start: Arc<State>,
+    /// Each with whether it was secret.
+    pub answers: Vec<(Action, bool)>,
 }
 
 /// Beside those who see the card as it lies.
@@ -90,6 +109,14 @@ impl Knowledge {
 
     pub fn end_effect(&mut self) {
         self.picked.clear();
+        self.secret_round = None;
+    }
+
+    pub fn mingle(&mut self, zones: [ZoneId; 2], seats: Seats) {
+        match self.mingled.iter_mut().find(|(own, _)| *own == zones) {
+            Some((_, earlier)) => *earlier = *earlier | seats,
+            None => self.mingled.push((zones, seats)),
+        }
     }
 
     pub fn forget(&mut self, item: ItemId) {

@@ -3,14 +3,16 @@
 //! A seat *sees* a card that lies open to it, or that it has looked at in the running effect. That decides which picks
 //! are random, and what `why` may use. It *knows* of a card that it saw earlier and has not lost track of: `knowledge`
 //! follows that for views and logs. `sight` tells whether a value depends on anything that a seat does not see.
+//! `imagining` deals a game that a seat could not tell from the real one.
 
+mod imagining;
 mod knowledge;
 mod sight;
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Holder, Seats};
 use cardlaw_lang::value::Value;
-pub use knowledge::{Knowledge, Passage, Pointing};
+pub use knowledge::{Knowledge, Passage, Pointing, SecretRound};
 pub use sight::Sight;
 
 use crate::game::Game;

@@ -93,6 +93,13 @@ pub struct Kept {
     pub wording: Vec<Value>,
 }
 
+impl Kept {
+    pub fn values_mut(kept: &mut Arc<Kept>) -> impl Iterator<Item = &mut Value> {
+        let Kept { locals, lists, .. } = Arc::make_mut(kept);
+        locals.iter_mut().chain(lists.iter_mut().flatten())
+    }
+}
+
 impl World {
     pub fn blank(program: &Program, storage: &Storage) -> World {
         let (values, lists) = (storage.initial.values.clone(), storage.initial.lists.clone());
@@ -210,6 +217,21 @@ impl World {
         self.entries.iter_mut().for_each(|entry| entry.card_has_moved |= entry.card == card);
         let aims = self.entries.iter_mut().flat_map(|entry| &mut entry.aims).chain(&mut self.aims);
         aims.for_each(|aim| aim.has_moved |= aim.target == card);
+    }
+
+    /// Every value that it holds.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let added = self.added.iter_mut().flat_map(|added| Kept::values_mut(&mut added.kept).chain([&mut added.this]));
+        let entries = self.entries.iter_mut().flat_map(|entry| {
+            let targets = entry.aims.iter_mut().map(|aim| &mut aim.target);
+            Kept::values_mut(&mut entry.kept).chain(&mut entry.registers).chain(targets).chain([&mut entry.card])
+        });
+        let stored = self.values.iter_mut().chain(self.lists.iter_mut().flatten());
+        stored
+            .chain(added)
+            .chain(entries)
+            .chain(self.aims.iter_mut().map(|aim| &mut aim.target))
+            .chain([&mut self.source])
     }
 
     pub fn added(&self, serial: u64) -> Option<&Added> {

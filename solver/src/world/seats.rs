@@ -42,9 +42,16 @@ impl World {
         if turns == 0 || seat.index() >= self.players {
             return (seat.index() < self.players).then_some(seat);
         }
-        let playing = self
-            .round(game, seat, self.is_reversed(game) != (turns < 0))
-            .filter(|&other| !self.has(game, other, PropertyId::SITS_OUT));
+        let backwards = self.is_reversed(game) != (turns < 0);
+        let (is_out, next) = (
+            |other: Seat| self.has(game, other, PropertyId::HAS_LOST) || self.has(game, other, PropertyId::SITS_OUT),
+            seat.index() + if backwards { self.players - 1 } else { 1 },
+        );
+        let next = Seat::at(if next >= self.players { next - self.players } else { next });
+        if turns.unsigned_abs() == 1 && !is_out(next) {
+            return Some(next);
+        }
+        let playing = self.round(game, seat, backwards).filter(|&other| !self.has(game, other, PropertyId::SITS_OUT));
         let mut after =
             playing.clone().filter(|&other| other != seat).chain(playing.clone().filter(|&other| other == seat));
         let skipped = turns.unsigned_abs() - 1;

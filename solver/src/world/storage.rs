@@ -156,7 +156,7 @@ impl World {
     }
 
     /// Gives one holder's property the value that it started with.
-    pub(super) fn reset(&mut self, game: &Game, id: PropertyId, holder: Value) {
+    pub fn reset(&mut self, game: &Game, id: PropertyId, holder: Value) {
         let (schema, Some(at)) = (game.schema(), self.writable(game, id, holder)) else { return };
         self.changed(game, Reading::Property(id));
         let property = &schema.properties[id];

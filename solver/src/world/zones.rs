@@ -159,6 +159,20 @@ impl World {
         self.changed(game, Reading::Zones);
     }
 
+    /// Gives each second card the age and past of the first, whose place it has taken.
+    pub fn pass_on_pasts(&mut self, game: &Game, successors: &[(ItemId, ItemId)]) {
+        let pasts: Vec<Placement> = successors.iter().map(|(old, _)| self.placements[old.index()]).collect();
+        for (&(_, new), Placement { since, last_controller, .. }) in successors.iter().zip(pasts) {
+            self.placements[new.index()] = Placement { since, last_controller, ..self.placements[new.index()] };
+            self.formers.get_mut(new.index()).into_iter().for_each(|former| *former = None);
+        }
+        let has_text =
+            |&item: &ItemId| self.is_in_play(game, item) && game.rules.may_have_text(game.schema().card_of(item));
+        let mut in_play: Vec<ItemId> = self.items(game).filter(has_text).collect();
+        in_play.sort_by_key(|&item| self.since(item));
+        self.in_play = in_play;
+    }
+
     /// Gives a zone's cards this order, top first.
     pub fn reorder(&mut self, game: &Game, zone: ZoneId, order: impl DoubleEndedIterator<Item = ItemId>) {
         self.piles[zone.index()] = Pile::default();

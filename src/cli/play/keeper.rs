@@ -3,11 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::Position;
+use crate::cli::INTERRUPTED;
 use crate::cli::output::Output;
 use crate::save::{Save, disk};
-
-/// The status of a program that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
 
 /// Holds a save that is kept up with the game, where the thread that answers a signal can reach it.
 #[derive(Clone)]

@@ -1,12 +1,14 @@
-//! `cardlaw play`: a game in the terminal, for people and random bots.
+//! `cardlaw play`: a game in the terminal, for people and bots.
 
 mod keeper;
 
 use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
 
 use cardlaw_lang::english::count;
 use cardlaw_lang::ids::Seat;
-use cardlaw_solver::{Action, RandomBot};
+use cardlaw_lang::limits;
+use cardlaw_solver::{Action, Bot, Bots};
 use clap::Args;
 use keeper::Keeper;
 
@@ -23,9 +25,12 @@ use crate::{Error, Position, Status};
 pub struct PlayArgs {
     #[command(flatten)]
     position: PositionArgs,
-    /// How many seats, from P1, are people at this terminal; the rest are random bots
+    /// How many seats, from P1, are people at this terminal; the rest are bots
     #[arg(long, value_name = "N", default_value_t = 1)]
     people: usize,
+    /// Who plays the other seats, in order: random or search:N. The last plays all that are left
+    #[arg(long, value_name = "BOT", value_delimiter = ',', default_value = "search:200")]
+    bots: Vec<Bot>,
     /// Stop when bots have made this many decisions in a row
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     max_decisions: u64,
@@ -36,6 +41,7 @@ pub struct PlayArgs {
 
 const HELP: &str = "  3, play oak arm     make a move, by its number or in words
   why play oak arm    say why a move is allowed or not
+  hint                the moves that a bot in your place likes best
   card oak arm        read a card; `cards` reads all that you can see
   table, moves        show them again
   panel stores        read a panel; `panels` reads them all
@@ -48,9 +54,14 @@ const HELP: &str = "  3, play oak arm     make a move, by its number or in words
 
 const DEBUG_HELP: &str = "  P1.Score += 5.      run an effect; the full stop tells it from a move";
 
+const HINT_PLAYOUTS: u32 = 300;
+/// A person is waiting, so in a game with slow playouts a search makes do with fewer.
+const BOT_TIME: Duration = Duration::from_secs(1);
+const HINT_TIME: Duration = Duration::from_secs(5);
+
 const COMMANDS: &[&str] = &[
-    "why ", "card ", "cards", "table", "moves", "panel ", "panels", "messages", "log", "rules", "undo", "save ",
-    "load ", "help", "quit",
+    "why ", "hint", "card ", "cards", "table", "moves", "panel ", "panels", "messages", "log", "rules", "undo",
+    "save ", "load ", "help", "quit",
 ];
 
 pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
@@ -76,7 +87,10 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     if arguments.position.load.is_some() {
         keeper.rest(&position);
     }
-    let (bot, input) = (RandomBot::new(position.start.seed), Input::new()?);
+    let last = arguments.bots.last().into_iter().cycle();
+    let seats = std::iter::repeat_n(&Bot::Random, people).chain(&arguments.bots).chain(last);
+    let seats: Vec<Bot> = seats.take(limits::PLAYERS).copied().collect();
+    let (bot, input) = (Bots::new(&seats, position.start.seed), Input::new()?);
     let mut session = Session {
         position,
         out,
@@ -84,6 +98,7 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
         keeper,
         bot,
         earlier_bots: Vec::new(),
+        seats,
         people,
         told: vec![0; players],
         at_terminal: None,
@@ -101,14 +116,20 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     answer
 }
 
+fn time_limit(time: Duration) -> impl Fn() -> bool {
+    let started = Instant::now();
+    move || started.elapsed() > time
+}
+
 struct Session<'o> {
     position: Position,
     out: &'o mut Output,
     input: Input,
     keeper: Keeper,
-    bot: RandomBot,
+    seats: Vec<Bot>,
+    bot: Bots,
     /// The bot as it was at each person's move, by that move's number, so that an undo is no new throw of the dice.
-    earlier_bots: Vec<(usize, RandomBot)>,
+    earlier_bots: Vec<(usize, Bots)>,
     people: usize,
     /// How much of the log each seat has been shown.
     told: Vec<usize>,
@@ -153,8 +174,7 @@ impl Session<'_> {
                 return Ok(Answer::Yes);
             } else {
                 in_a_row += 1;
-                let moves = self.position.inner.moves();
-                moves[self.bot.choose(moves.len())]
+                self.bot.choose(&self.position.inner, &mut self.position.solver, &time_limit(BOT_TIME))
             };
             // A move that hits a fault is left out of the save, so that the game opens just before it.
             if let Err(fault) = self.position.play_legal(action) {
@@ -247,6 +267,16 @@ impl Session<'_> {
             ("panels", "") | ("panel", _) if !self.has_legal_reading(line) => {
                 screen::panels_called(&view, rest.trim())?
             }
+            ("hint", "") if !self.has_legal_reading(line) => {
+                // With a generator of its own, so that asking changes no bot's move.
+                let rated = Bots::new(&[], self.position.moves_made() as u64).appraise(
+                    inner,
+                    HINT_PLAYOUTS,
+                    &mut self.position.solver,
+                    &time_limit(HINT_TIME),
+                );
+                screen::hint(inner, moves, &rated)
+            }
             ("undo", "") => return self.undo(),
             ("save", "") => {
                 self.keeper.follow(&self.position);
@@ -312,7 +342,7 @@ impl Session<'_> {
         }
         self.keeper.rest(&position);
         (self.told, self.people) = (vec![0; position.inner.players()], self.people.min(position.inner.players()));
-        (self.bot, self.earlier_bots) = (RandomBot::new(position.start.seed), Vec::new());
+        (self.bot, self.earlier_bots) = (Bots::new(&self.seats, position.start.seed), Vec::new());
         self.position = position;
         Ok(Reply::Changed(format!("Loaded {file}: {}.", self.position.game.name())))
     }

@@ -1,0 +1,133 @@
+//! `--compare`: a game and its variant on the same seeds, judged by the differences within each pair.
+
+use cardlaw_lang::ids::Seat;
+use serde::Serialize;
+
+use super::runner::{Fate, Record};
+use super::totals::Totals;
+use crate::Game;
+
+/// Many measures are looked at together, so the usual two standard errors would often cry wolf.
+const STANDARD_ERRORS: f64 = 3.0;
+/// With fewer pairs, the spread itself is a guess.
+const FEWEST_PAIRS: f64 = 30.0;
+
+#[derive(Serialize)]
+pub struct Comparison {
+    pub variant: String,
+    pub stalled: u64,
+    pub errors: u64,
+    pub differences: Vec<Difference>,
+}
+
+#[derive(Serialize)]
+pub struct Difference {
+    pub measure: String,
+    pub base: f64,
+    pub variant: f64,
+    /// How far apart chance alone could put them.
+    pub noise: f64,
+    pub beyond_noise: bool,
+    #[serde(skip)]
+    is_share: bool,
+    #[serde(skip)]
+    has_enough_pairs: bool,
+}
+
+impl Difference {
+    /// The measure, before, after, the change with its noise, and the verdict.
+    pub fn cells(&self) -> [String; 5] {
+        let (scale, unit, places) = if self.is_share { (100.0, "%", 1) } else { (1.0, "", 2) };
+        let [base, variant, noise] = [self.base, self.variant, self.noise].map(|value| value * scale);
+        let verdict = match self.beyond_noise {
+            true => "more than noise",
+            false if !self.has_enough_pairs => "too few games to tell",
+            false if self.noise == 0.0 => "no change",
+            false => "could be noise",
+        };
+        [
+            self.measure.clone(),
+            format!("{base:.places$}{unit}"),
+            format!("{variant:.places$}{unit}"),
+            format!("{:+.places$} ± {noise:.places$}", variant - base),
+            verdict.to_owned(),
+        ]
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    pairs: f64,
+    base: f64,
+    variant: f64,
+    squared_differences: f64,
+}
+
+impl Sums {
+    fn add(&mut self, [base, variant]: [f64; 2]) {
+        self.pairs += 1.0;
+        self.base += base;
+        self.variant += variant;
+        self.squared_differences += (variant - base) * (variant - base);
+    }
+
+    fn difference(&self, measure: String, is_share: bool) -> Difference {
+        let pairs = self.pairs.max(1.0);
+        let (base, variant) = (self.base / pairs, self.variant / pairs);
+        let variance =
+            (self.squared_differences / pairs - (variant - base) * (variant - base)).max(0.0) / (pairs - 1.0).max(1.0);
+        let noise = STANDARD_ERRORS * variance.sqrt();
+        Difference {
+            measure,
+            base,
+            variant,
+            noise,
+            beyond_noise: pairs >= FEWEST_PAIRS && (variant - base).abs() > noise,
+            is_share,
+            has_enough_pairs: pairs >= FEWEST_PAIRS,
+        }
+    }
+}
+
+pub struct Pairs {
+    wins: Vec<Sums>,
+    scores: Vec<Sums>,
+    decisions: Sums,
+    finished: Sums,
+}
+
+impl Pairs {
+    pub fn new(players: usize) -> Pairs {
+        let seats = vec![Sums::default(); players];
+        Pairs { wins: seats.clone(), scores: seats, decisions: Sums::default(), finished: Sums::default() }
+    }
+
+    pub fn add(&mut self, base: &Record, variant: &Record) {
+        let pair = [base, variant];
+        self.decisions.add(pair.map(|game| game.decisions as f64));
+        self.finished.add(pair.map(|game| u8::from(game.is_finished()).into()));
+        for (seat, (wins, scores)) in self.wins.iter_mut().zip(&mut self.scores).enumerate() {
+            wins.add(pair.map(|game| u8::from(game.winners.has(Seat::at(seat))).into()));
+            if base.is_finished() && variant.is_finished() {
+                scores.add(pair.map(|game| game.scores[seat] as f64));
+            }
+        }
+    }
+
+    pub fn comparison(&self, game: &Game, variant: String, totals: &Totals) -> Comparison {
+        let by_seat = |sums: &[Sums], what: &str, is_share: bool| -> Vec<Difference> {
+            sums.iter()
+                .enumerate()
+                .map(|(seat, sums)| sums.difference(format!("{} {what}", Seat::at(seat)), is_share))
+                .collect()
+        };
+        let mut differences = by_seat(&self.wins, "wins", true);
+        differences
+            .extend(by_seat(&self.scores, "score", false).into_iter().filter(|_| game.inner.code().keeps_score()));
+        differences.extend([
+            self.decisions.difference("Decisions".to_owned(), false),
+            self.finished.difference("Finished".to_owned(), true),
+        ]);
+        Comparison { variant, stalled: totals.count(|fate| fate == Fate::Stalled), errors: totals.errors, differences }
+    }
+}

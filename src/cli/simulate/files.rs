@@ -1,0 +1,111 @@
+//! The files that a run writes. Each takes its name only once it is whole.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use cardlaw_lang::ids::Seat;
+use tempfile::NamedTempFile;
+
+use super::SimulateArgs;
+use super::runner::Record;
+use crate::{Error, Game};
+
+pub struct Draft {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::request(format!("cannot write `{}`: {cause}", path.display()), "choose another place")
+}
+
+impl Draft {
+    pub fn new(path: &Path) -> Result<Draft, Error> {
+        if path.metadata().is_ok_and(|taken| !taken.is_file()) || path.extension().is_some_and(|ending| ending == "law")
+        {
+            return Err(unwritable(path, "it names a folder, a device or a file of rules"));
+        }
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // Made as any file is, and not readable by its owner alone.
+        let file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name));
+        Ok(Draft { file: file.map_err(|error| unwritable(&path, error.kind()))?, path })
+    }
+
+    pub fn finish_with(mut self, text: &str) -> Result<(), Error> {
+        let written = self.file.write_all(text.as_bytes()).and_then(|()| Ok(self.file.persist(&self.path)?));
+        written.map(drop).map_err(|error| unwritable(&self.path, error.kind()))
+    }
+}
+
+/// `--csv`.
+pub struct Rows {
+    writer: csv::Writer<std::fs::File>,
+    draft: Draft,
+    variant: String,
+}
+
+/// A spreadsheet would run a cell that starts like a formula.
+fn as_text(cell: String) -> String {
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
+}
+
+impl Rows {
+    pub fn new(path: &Path, arguments: &SimulateArgs, players: usize) -> Result<Rows, Error> {
+        if path.is_file() && !Rows::may_replace(path) {
+            return Err(unwritable(path, "it holds something other than the rows of an earlier run"));
+        }
+        let draft = Draft::new(path)?;
+        let file = draft.file.as_file().try_clone().map_err(|error| unwritable(path, error.kind()))?;
+        let mut rows = Rows { writer: csv::Writer::from_writer(file), draft, variant: arguments.compare.join(", ") };
+        let by_seat = |what: &'static str| (0..players).map(move |seat| format!("{what}_{}", Seat::at(seat)));
+        let header = Rows::COLUMNS.split(',').map(str::to_owned).chain(by_seat("score"));
+        rows.write(header.chain(by_seat("played").filter(|_| arguments.takes_census()))).map(|()| rows)
+    }
+
+    const COLUMNS: &str = "game,seed,variant,outcome,ending,decisions,choices,winners";
+
+    /// A card sheet is a CSV file too, and a slip must not lose it.
+    fn may_replace(path: &Path) -> bool {
+        let start = std::fs::File::open(path)
+            .and_then(|file| io::read_to_string(io::Read::take(file, Rows::COLUMNS.len() as u64)));
+        start.is_ok_and(|start| Rows::COLUMNS.starts_with(&start))
+    }
+
+    fn write(&mut self, cells: impl Iterator<Item = String>) -> Result<(), Error> {
+        self.writer.write_record(cells).map_err(|error| unwritable(&self.draft.path, error))
+    }
+
+    pub fn add(&mut self, games: &[&Game], records: &[Record]) -> Result<(), Error> {
+        for ((game, record), variant) in games.iter().zip(records).zip([String::new(), self.variant.clone()]) {
+            let seats = || (0..record.scores.len()).map(Seat::at);
+            let winners: Vec<String> =
+                seats().filter(|&seat| record.winners.has(seat)).map(|seat| seat.to_string()).collect();
+            let played = record.census.iter().flat_map(|census| {
+                seats().map(|seat| {
+                    let own = census.cards.iter().filter(|(_, card)| card.played_by.has(seat));
+                    let mut names: Vec<&str> = own.map(|(card, _)| game.inner.schema().cards.name(*card)).collect();
+                    names.sort_unstable();
+                    as_text(names.join("; "))
+                })
+            });
+            let cells = [
+                record.number.to_string(),
+                record.seed.to_string(),
+                as_text(variant),
+                record.fate.word().to_owned(),
+                as_text(record.fate.describe(game)),
+                record.decisions.to_string(),
+                record.choices.to_string(),
+                winners.join(" "),
+            ];
+            self.write(cells.into_iter().chain(record.scores.iter().map(i64::to_string)).chain(played))?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.writer.flush().map_err(|error| unwritable(&self.draft.path, error.kind()))?;
+        self.draft.finish_with("")
+    }
+}

@@ -1,0 +1,245 @@
+//! What a run comes to. Its JSON is the answer of `simulate --json`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use cardlaw_solver::Bot;
+use serde::Serialize;
+
+use super::SimulateArgs;
+use super::comparison::Comparison;
+use super::runner::Fate;
+use super::totals::{Tally, Totals};
+use crate::Game;
+
+const BARS: u64 = 24;
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub game: String,
+    pub seed: String,
+    pub first_game: u64,
+    pub bots: Vec<String>,
+    pub games: u64,
+    pub interrupted: bool,
+    pub finished: u64,
+    pub stalled: u64,
+    pub unfinished: u64,
+    pub errors: u64,
+    pub decisions: u64,
+    pub choices: u64,
+    pub wins: Vec<u64>,
+    pub win_rates: Vec<Rate>,
+    pub won_by_nobody: u64,
+    pub shared_wins: u64,
+    pub mean_scores: Vec<f64>,
+    #[serde(skip)]
+    pub keeps_score: bool,
+    pub length: Length,
+    pub endings: Vec<Count>,
+    pub solver_runs: u64,
+    #[serde(flatten)]
+    pub stats: Option<Stats>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+}
+
+/// A share, with Wilson's 95% interval.
+#[derive(Clone, Copy, Serialize)]
+pub struct Rate {
+    pub rate: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// In decisions.
+#[derive(Serialize)]
+pub struct Length {
+    pub shortest: u64,
+    pub median: u64,
+    pub longest: u64,
+    #[serde(skip)]
+    pub bars: Vec<Count>,
+}
+
+#[derive(Serialize)]
+pub struct Count {
+    pub name: String,
+    pub count: u64,
+}
+
+#[derive(Serialize)]
+pub struct Stats {
+    /// The best to draw come first.
+    pub cards: Vec<Card>,
+    pub never_playable: Vec<String>,
+    pub never_fired: Vec<String>,
+    pub never_blocked: Vec<String>,
+    /// The most first.
+    pub blocks: Vec<Count>,
+}
+
+#[derive(Serialize)]
+pub struct Card {
+    pub name: String,
+    pub drawn: u64,
+    pub played: u64,
+    pub wins_when_drawn: Option<Rate>,
+    pub wins_when_played: Option<Rate>,
+}
+
+impl Rate {
+    fn new(hits: u64, tries: u64) -> Rate {
+        const Z: f64 = 1.96;
+        let (rate, tries) = (hits as f64 / tries.max(1) as f64, tries as f64);
+        let reach = Z * (rate * (1.0 - rate) * tries + Z * Z / 4.0).sqrt();
+        let [low, high] =
+            [-reach, reach].map(|reach| ((hits as f64 + Z * Z / 2.0 + reach) / (tries + Z * Z)).clamp(0.0, 1.0));
+        Rate { rate, low, high }
+    }
+}
+
+impl std::fmt::Display for Rate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:.1}% ({:.1} to {:.1})", 100.0 * self.rate, 100.0 * self.low, 100.0 * self.high)
+    }
+}
+
+impl Fate {
+    pub fn word(self) -> &'static str {
+        match self {
+            Fate::Finished(_) => "finished",
+            Fate::Stalled => "stalled",
+            Fate::Unfinished => "unfinished",
+            Fate::Error => "error",
+        }
+    }
+
+    pub fn describe(self, game: &Game) -> String {
+        if let Fate::Finished(Some(ending)) = self {
+            game.inner.describe_ending(ending)
+        } else {
+            self.word().to_owned()
+        }
+    }
+}
+
+/// Adds up those of one name, and puts the largest first.
+fn ranked(counts: impl Iterator<Item = (String, u64)>) -> Vec<Count> {
+    let mut sums: BTreeMap<String, u64> = BTreeMap::new();
+    counts.for_each(|(name, count)| *sums.entry(name).or_default() += count);
+    let mut ranked: Vec<Count> = sums.into_iter().map(|(name, count)| Count { name, count }).collect();
+    ranked.sort_by_key(|entry| Reverse(entry.count));
+    ranked
+}
+
+impl Summary {
+    pub fn new(game: &Game, arguments: &SimulateArgs, bots: &[Bot], totals: &Totals, solver_runs: u64) -> Summary {
+        let finished = totals.count(|fate| matches!(fate, Fate::Finished(_)));
+        Summary {
+            game: game.name().to_owned(),
+            seed: arguments.seed.to_string(),
+            first_game: arguments.first_game,
+            bots: bots.iter().map(Bot::to_string).collect(),
+            games: totals.games,
+            interrupted: totals.games < arguments.games,
+            finished,
+            stalled: totals.count(|fate| fate == Fate::Stalled),
+            unfinished: totals.count(|fate| fate == Fate::Unfinished),
+            errors: totals.errors,
+            decisions: totals.decisions,
+            choices: totals.choices,
+            wins: totals.wins.clone(),
+            win_rates: totals.wins.iter().map(|&wins| Rate::new(wins, totals.games)).collect(),
+            won_by_nobody: totals.won_by_nobody,
+            shared_wins: totals.shared_wins,
+            mean_scores: totals.scores.iter().map(|total| *total as f64 / finished.max(1) as f64).collect(),
+            keeps_score: game.inner.code().keeps_score(),
+            length: Length::new(totals),
+            endings: ranked(totals.fates.iter().map(|(fate, games)| (fate.describe(game), *games))),
+            solver_runs,
+            stats: arguments.takes_census().then(|| Stats::new(game, totals)),
+            comparison: None,
+        }
+    }
+
+    pub fn per_game(&self, total: u64) -> f64 {
+        total as f64 / self.games.max(1) as f64
+    }
+
+    pub fn choices_per_decision(&self) -> f64 {
+        self.choices as f64 / self.decisions.max(1) as f64
+    }
+}
+
+impl Length {
+    fn new(Totals { lengths, games, .. }: &Totals) -> Length {
+        let [shortest, longest] =
+            [lengths.keys().next(), lengths.keys().next_back()].map(|length| length.copied().unwrap_or(0));
+        let mut so_far = 0;
+        let median = lengths.iter().find(|(_, count)| {
+            so_far += **count;
+            2 * so_far >= *games
+        });
+        let width = (longest - shortest) / BARS + 1;
+        let bar = |from: u64| {
+            let name = if width == 1 { from.to_string() } else { format!("{from} to {}", from + width - 1) };
+            Count { name, count: lengths.range(from..from + width).map(|(_, count)| count).sum() }
+        };
+        Length {
+            shortest,
+            median: median.map_or(0, |(length, _)| *length),
+            longest,
+            bars: (shortest..=longest).step_by(width as usize).map(bar).collect(),
+        }
+    }
+}
+
+impl Stats {
+    fn new(game: &Game, totals: &Totals) -> Stats {
+        let known = &game.inner.schema().cards;
+        let rate = |tally: Tally| (tally.seats > 0).then(|| Rate::new(tally.winners, tally.seats));
+        let card = |id| {
+            let own = totals.cards.get(&id).copied().unwrap_or_default();
+            Card {
+                name: known.name(id).to_owned(),
+                drawn: own.drawn.times,
+                played: own.played.times,
+                wins_when_drawn: rate(own.drawn),
+                wins_when_played: rate(own.played),
+            }
+        };
+        let exists = |&id: &_| known[id].copies > 0 || known[id].is_created;
+        let mut cards: Vec<Card> = known.ids().filter(exists).map(card).collect();
+        let worth = |card: &Card| card.wins_when_drawn.or(card.wins_when_played).map_or(-1.0, |wins| wins.rate);
+        cards.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+        // In poker no card is ever played, and that is no fault of any one.
+        let has_plays = totals.cards.values().any(|card| card.was_playable);
+        let is_unplayable =
+            |id: &_| has_plays && exists(id) && !totals.cards.get(id).is_some_and(|card| card.was_playable);
+        let rules: Vec<_> = game.inner.counted_rules().collect();
+        let counts = |blocks: bool, own_only: bool| {
+            let wanted = rules.iter().filter(|rule| rule.blocks == blocks && (rule.is_own || !own_only));
+            ranked(wanted.map(|rule| (rule.title.clone(), totals.rules.get(&rule.id).copied().unwrap_or(0))))
+        };
+        let idle = |blocks: bool| {
+            counts(blocks, true).into_iter().filter(|rule| rule.count == 0).map(|rule| rule.name).collect()
+        };
+        Stats {
+            cards,
+            never_playable: known.ids().filter(is_unplayable).map(|id| known.name(id).to_owned()).collect(),
+            never_fired: idle(false),
+            never_blocked: idle(true),
+            blocks: counts(true, false).into_iter().filter(|rule| rule.count > 0).collect(),
+        }
+    }
+
+    pub fn idle(&self) -> impl Iterator<Item = (&str, &[String])> {
+        let lists = [
+            ("Cards that were never playable", &self.never_playable),
+            ("Rules that never fired", &self.never_fired),
+            ("Rules that never blocked", &self.never_blocked),
+        ];
+        lists.into_iter().filter(|(_, names)| !names.is_empty()).map(|(title, names)| (title, &names[..]))
+    }
+}

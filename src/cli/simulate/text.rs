@@ -1,0 +1,115 @@
+//! A summary, for the terminal.
+
+use cardlaw_lang::english::{count, list};
+use cardlaw_lang::ids::Seat;
+use textwrap::core::display_width;
+
+use super::summary::{Card, Count, Rate, Stats, Summary};
+use crate::cli::output::BOLD;
+
+/// Of a longer list, the report and the JSON have the rest.
+const MOST_LINES: usize = 8;
+
+pub const CARD_COLUMNS: [&str; 5] = ["Card", "Drawn a game", "Wins when drawn", "Played a game", "Wins when played"];
+pub const COMPARISON_COLUMNS: [&str; 5] = ["", "As it is", "Variant", "Change", ""];
+
+fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let rows: Vec<[String; N]> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| display_width(&row[at])).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells =
+            row.iter().zip(widths).map(|(cell, width)| format!("  {cell}{}", " ".repeat(width - display_width(cell))));
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+fn section(title: &str, body: &str) -> String {
+    if body.is_empty() { String::new() } else { format!("\n{BOLD}{title}{BOLD:#}\n{body}") }
+}
+
+fn lines(entries: impl ExactSizeIterator<Item = String>) -> String {
+    let more = (entries.len() > MOST_LINES).then(|| format!("and {} more", entries.len() - MOST_LINES));
+    entries.take(MOST_LINES).chain(more).map(|line| format!("  {line}\n")).collect()
+}
+
+pub fn headline(summary: &Summary) -> String {
+    let Summary { games, game, finished, stalled, unfinished, errors, .. } = summary;
+    format!(
+        "{}{} of {game} with {}: {finished} finished, {stalled} stalled, {unfinished} unfinished, {}",
+        if summary.interrupted { "Stopped early. " } else { "" },
+        count(*games as usize, "game"),
+        count(summary.bots.len(), "player"),
+        count(*errors as usize, "error")
+    )
+}
+
+pub fn summary(summary: &Summary) -> String {
+    if summary.games == 0 {
+        return headline(summary);
+    }
+    let length = &summary.length;
+    let mut text = format!(
+        "{}\n{:.1} decisions a game (from {} to {}, median {}), with {:.1} choices each\n",
+        headline(summary),
+        summary.per_game(summary.decisions),
+        length.shortest,
+        length.longest,
+        length.median,
+        summary.choices_per_decision()
+    );
+    let seat = |seat: usize| {
+        let score =
+            summary.keeps_score.then(|| format!(", mean score {:.2}", summary.mean_scores[seat])).unwrap_or_default();
+        format!(
+            "  {} ({}) won {}: {}{score}\n",
+            Seat::at(seat),
+            summary.bots[seat],
+            summary.wins[seat],
+            summary.win_rates[seat]
+        )
+    };
+    let shared = (summary.shared_wins > 0).then(|| format!("  The win was shared in {}\n", summary.shared_wins));
+    let nobody = (summary.won_by_nobody > 0).then(|| format!("  Nobody won {}\n", summary.won_by_nobody));
+    text += &section(
+        "Wins, with 95% intervals",
+        &(0..summary.bots.len()).map(seat).chain(shared).chain(nobody).collect::<String>(),
+    );
+    let ending = |Count { name, count }: &Count| format!("{:5.1}%  {name}", 100.0 * summary.per_game(*count));
+    text += &section("Endings", &lines(summary.endings.iter().map(ending)));
+    text.extend(summary.stats.as_ref().map(|own| stats(summary, own)));
+    if let Some(comparison) = &summary.comparison {
+        let rows = comparison.differences.iter().map(|difference| difference.cells());
+        text += &section(&format!("With {}, on the same seeds", comparison.variant), &table(COMPARISON_COLUMNS, rows));
+    }
+    text
+}
+
+fn stats(summary: &Summary, stats: &Stats) -> String {
+    let rate = |rate: Option<Rate>| rate.map_or("-".to_owned(), |rate| rate.to_string());
+    let row = |card: &Card| {
+        let [drawn, played] = [card.drawn, card.played].map(|times| format!("{:.2}", summary.per_game(times)));
+        [card.name.clone(), drawn, rate(card.wins_when_drawn), played, rate(card.wins_when_played)]
+    };
+    let cards: Vec<&Card> = stats.cards.iter().filter(|card| card.drawn + card.played > 0).collect();
+    let left_out = MOST_LINES..cards.len().saturating_sub(MOST_LINES);
+    let title =
+        if left_out.is_empty() { "Cards".to_owned() } else { format!("The best and worst of {} cards", cards.len()) };
+    let rows = cards.iter().enumerate().filter(|(at, _)| !left_out.contains(at)).map(|(_, card)| row(card));
+    let mut text = if cards.is_empty() { String::new() } else { section(&title, &table(CARD_COLUMNS, rows)) };
+    let block = |Count { name, count }: &Count| format!("{:8.2}  {name}", summary.per_game(*count));
+    text += &section("Moves blocked, a game", &lines(stats.blocks.iter().map(block)));
+    for (title, names) in stats.idle() {
+        let are_cards = names == stats.never_playable;
+        text += &section(
+            title,
+            &if are_cards {
+                format!("  {}\n", list(names.iter().cloned(), "and"))
+            } else {
+                lines(names.iter().cloned())
+            },
+        );
+    }
+    text
+}

@@ -1,0 +1,72 @@
+//! The search bot: it plays well, and does not cheat.
+
+use serde_json::json;
+
+use crate::support::*;
+
+/// What `hint` says after these moves, with these cards on top of the first shuffle. It gives the whole result of a
+/// search whose own seed is fixed.
+fn hint(game: &str, players: usize, seed: u64, deck: &[&str], moves: &[&str]) -> String {
+    let mut position = cardlaw::Game::load(game).unwrap().start_with_deck(players, seed, deck).unwrap();
+    moves.iter().for_each(|text| position.play(text).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    position.save_file(folder.path().join("save.json")).unwrap();
+    let screen =
+        run_in(folder.path(), &["play", "--load", "save.json", "--people", &players.to_string()], "hint\n").out;
+    screen.split_once("Best first").unwrap().1.to_owned()
+}
+
+/// F17.
+#[test]
+fn hidden_cards_and_shuffles_to_come_make_no_difference() {
+    let names: Vec<String> =
+        "23456789TJQKA".chars().flat_map(|rank| "CDHS".chars().map(move |suit| format!("{rank}{suit}"))).collect();
+    let deck: Vec<&str> = names.iter().map(String::as_str).collect();
+    // P1 is dealt every other card, and the fifteenth is turned up.
+    let mut other = deck.clone();
+    (0..7).for_each(|card| other.swap(2 * card + 1, 40 + card));
+    other[15..].reverse();
+    assert_eq!(hint("crazy-eights", 2, 1, &deck, &[]), hint("crazy-eights", 2, 2, &other, &[]));
+    other.swap(0, 30);
+    assert_ne!(hint("crazy-eights", 2, 1, &deck, &[]), hint("crazy-eights", 2, 1, &other, &[]));
+}
+
+const GUESSING: &str = r#"define game "Guessing" for 2 players.
+define property Player.Plan (Number) = 0, visible to Owner.
+define state Main.
+define transition Start to Main.
+after Transition(_, Main) then
+    for Player in Players, in secret: { Player picks Plan from 1 to 3. Player.Plan = Plan. }
+    let Total = 0.
+    for Player in Players at once, in secret:
+        Player picks Fingers from 1 to 3.
+        Total += Fingers.
+    if (Total + P1.Plan) % 3 is 0 then P2.HasWon = true else P1.HasWon = true.
+"#;
+
+/// F17.
+#[test]
+fn secret_values_and_secret_picks_make_no_difference() {
+    let folder = game_folder(GUESSING);
+    let after =
+        |plan: &str, fingers: &str| hint(folder.path().to_str().unwrap(), 2, 0, &[], &[plan, "pick 1", fingers]);
+    assert_eq!(after("pick 1", "pick 1"), after("pick 2", "pick 3"));
+    assert!(!after("pick 1", "pick 1").contains(" 0 playouts"));
+}
+
+#[test]
+fn it_takes_few_points_at_hearts() {
+    let arguments = ["simulate", "hearts", "--set", "PlayTo=0", "--set", "FirstPass=0", "--games", "40", "--json"];
+    let report = run(&[&arguments[..], &["--bots", "search:50,random"]].concat()).json();
+    assert!(report["mean_scores"][0].as_f64().unwrap() < 4.5, "{report}");
+}
+
+#[test]
+fn it_plays_every_example_without_a_fault() {
+    for example in examples() {
+        let folder = tempfile::tempdir().unwrap();
+        let arguments = ["simulate", &example, "--bots", "search:2", "--games", "2", "--max-decisions", "30", "--json"];
+        let report = run_in(folder.path(), &arguments, "").json();
+        assert_eq!(json!([report["errors"], report["stalled"]]), json!([0, 0]), "{example}");
+    }
+}

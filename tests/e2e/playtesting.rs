@@ -1,0 +1,127 @@
+//! What `simulate` counts, compares and writes.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const RACE: &str = r#"define game "<Race>" for 2 players.
+import std.plays.
+define option Lead (Number) = 0.
+define option Unused (Number) = 0.
+define state Main.
+define transition Start to Main.
+define property Card.Worth (Number) = 0.
+after Transition(_, Main) then { shuffle Input.Deck. deal 2 from Input.Deck. P2.Score = Lead. }
+Play(_, _) is allowed.
+rule "No duds": Play(_, Card.Worth < 0) is not allowed.
+rule "No giants": Play(_, Card.Worth > Originator.Score + 99) is not allowed.
+rule "Jackpot": after Play(_, _) when Originator.Score > 99 then Originator.HasWon = true.
+after Play(_, _) then
+    Originator.Score += Card.Worth.
+    if Originator is P2 then transition to End else ActivePlayer = P2.
+Card:
+    Name: =1+1
+    Worth: 9
+Card (2):
+    Name: <script>alert(1)</script>
+    Worth: 1
+Card:
+    Name: Dud
+    Worth: -1
+"#;
+
+fn simulate(folder: &tempfile::TempDir, flags: &str) -> Value {
+    let arguments: Vec<&str> = ["simulate", ".", "--json"].into_iter().chain(flags.split(' ')).collect();
+    run_in(folder.path(), &arguments, "").json()
+}
+
+fn read(folder: &tempfile::TempDir, name: &str) -> String {
+    fs::read_to_string(folder.path().join(name)).unwrap()
+}
+
+#[test]
+fn cards_and_rules_are_counted_only_when_asked_for() {
+    let folder = game_folder(RACE);
+    let (plain, report) = (simulate(&folder, "--games 200"), simulate(&folder, "--games 200 --stats"));
+    assert!(plain.get("cards").is_none() && plain["wins"] == report["wins"]);
+    let best = &report["cards"][0];
+    assert_eq!(json!([best["name"], best["drawn"], best["wins_when_played"]["rate"]]), json!(["=1+1", 200, 1.0]));
+    assert_eq!(report["never_playable"], json!(["Dud"]));
+    assert_eq!(report["blocks"][0]["count"], 200);
+    for (list, rule) in [("never_fired", "\"Jackpot\""), ("never_blocked", "\"No giants\"")] {
+        assert!(matches!(&report[list].as_array().unwrap()[..], [only] if only.as_str().unwrap().starts_with(rule)));
+    }
+    assert_eq!(report["endings"], json!([{ "name": "from Main to End", "count": 200 }]));
+}
+
+#[test]
+fn a_comparison_tells_a_change_from_noise() {
+    let folder = game_folder(RACE);
+    let wins = |change: &str| {
+        simulate(&folder, &format!("--games 200 --compare {change}"))["comparison"]["differences"][0].clone()
+    };
+    let (changed, same) = (wins("Lead=20"), wins("Unused=1"));
+    assert_eq!(json!([changed["variant"], changed["beyond_noise"], same["beyond_noise"]]), json!([0.0, true, false]));
+    assert_eq!(same["base"], same["variant"]);
+}
+
+#[test]
+fn a_run_splits_over_jobs_and_threads() {
+    let folder = game_folder(RACE);
+    simulate(&folder, "--games 300 --threads 1 --bots search:3,random --stats --csv all.csv");
+    simulate(&folder, "--games 100 --threads 3 --bots search:3,random --stats --csv first.csv");
+    simulate(&folder, "--games 200 --first-game 100 --threads 2 --bots search:3,random --stats --csv rest.csv");
+    assert_eq!(
+        read(&folder, "all.csv"),
+        read(&folder, "first.csv") + read(&folder, "rest.csv").split_once('\n').unwrap().1
+    );
+    assert_eq!(read(&folder, "all.csv").lines().count(), 301);
+}
+
+#[test]
+fn card_names_stay_text() {
+    let folder = game_folder(RACE);
+    simulate(&folder, "--games 50 --report page.html --csv rows.csv");
+    let (page, rows) = (read(&folder, "page.html"), read(&folder, "rows.csv"));
+    assert!(
+        page.contains("&lt;script&gt;") && !page.contains("<script") && !page.contains("<Race") && !page.contains("//")
+    );
+    assert!(rows.contains(",'=1+1") && !rows.contains(",="));
+}
+
+#[test]
+fn rows_do_not_replace_a_card_sheet() {
+    let folder = game_folder(RACE);
+    fs::write(folder.path().join("cards.csv"), "Name\nDud\n").unwrap();
+    assert_eq!(run_in(folder.path(), &["simulate", ".", "--csv", "cards.csv"], "").status, 2);
+    assert_eq!(read(&folder, "cards.csv"), "Name\nDud\n");
+}
+
+#[test]
+fn a_stall_comes_with_its_cause_and_a_save() {
+    let folder = game_folder(RACE.replace("Worth: 1\n", "Worth: -1\n"));
+    let ran = run_in(folder.path(), &["simulate", ".", "--games", "20"], "");
+    assert!(ran.err.contains("No duds") && ran.err.contains("race-1.save.json"), "{}", ran.err);
+    let position = cardlaw::Position::load_file(folder.path().join("race-1.save.json")).unwrap();
+    assert!(matches!(position.status(), cardlaw::Status::Stalled(_)));
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_reports_the_games_so_far() {
+    use std::process::{Command, Stdio};
+    let folder = game_folder(RACE);
+    let mut command = Command::new(BINARY);
+    command.args(["simulate", ".", "--games", "99999999999", "--csv", "rows.csv", "--json"]).current_dir(folder.path());
+    let child = command.stdout(Stdio::piped()).spawn().unwrap();
+    let is_growing = |entry: fs::DirEntry| entry.metadata().unwrap().len() > 4_000;
+    for _ in (0..3_000).take_while(|_| !fs::read_dir(folder.path()).unwrap().flatten().any(is_growing)) {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    let report: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(report["interrupted"], true);
+    assert_eq!(report["games"], read(&folder, "rows.csv").lines().count() - 1);
+}
