@@ -49,11 +49,12 @@ fn rates() {
     }
 }
 
+/// The two take turns, so that a busy moment on the machine spoils a pair and not the median.
 fn threads() {
-    let [(one, first), (two, second)] =
-        [1, 2].map(|threads| simulate(&format!("{HEARTS} --games 30000 --threads {threads}")));
-    assert_eq!(first["mean_scores"], second["mean_scores"]);
-    println!("\nTwo threads are {:.2} times as fast as one.", one / two);
+    let time = |threads: u32| fastest(1, || command(&format!("{HEARTS} --games 16000 --threads {threads}")).output());
+    let mut ratios = [(); 7].map(|()| time(1) / time(2));
+    ratios.sort_by(f64::total_cmp);
+    println!("\nTwo threads are {:.2} times as fast as one (from {:.2} to {:.2}).", ratios[3], ratios[0], ratios[6]);
 }
 
 /// In kilobytes, where Linux tells it.

@@ -182,7 +182,7 @@ pub fn hint(position: &Position, all: &[Action], rated: &[Appraisal]) -> String 
     let line = |Appraisal { action, playouts, wins, score }: &Appraisal| {
         let number = all.iter().take_while(|other| *other != action).count() + 1;
         let score =
-            position.game().code().keeps_score().then(|| format!(", mean score {score:.1}")).unwrap_or_default();
+            if position.game().code().keeps_score() { format!(", mean score {score:.1}") } else { String::new() };
         format!(
             "  {BOLD}{number:>2}{BOLD:#}  {}  {DIM}won {wins} of {}{score}{DIM:#}\n",
             position.move_words(action),

@@ -7,6 +7,7 @@ use crate::value::{Arithmetic, Value};
 
 /// What an operation does once nothing has stopped it.
 #[derive(Clone, Debug, Default)]
+#[repr(u8)]
 pub enum Act {
     /// A built-in operation, or one that only raises events.
     #[default]
@@ -42,6 +43,7 @@ impl BodyId {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub enum Step {
     Assign(Assignment),
     Jump(usize),
@@ -131,6 +133,7 @@ pub struct Assignment {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub enum Target {
     Variable(Variable),
     Property(PropertyId, Expr),
@@ -159,6 +162,7 @@ impl Call {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub enum Repetition {
     Once,
     Times(Expr),

@@ -64,6 +64,8 @@ impl PartialEq for Expr {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+// A tag of its own is much cheaper to match on than one packed into a field.
+#[repr(u8)]
 pub enum ExprKind {
     Constant(Value),
     Variable(Variable),
@@ -119,6 +121,7 @@ pub enum Global {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Unary {
     Not,
     Location,
@@ -159,6 +162,7 @@ pub enum Unary {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Binary {
     Equals,
     Order(Order),

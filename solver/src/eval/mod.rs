@@ -242,28 +242,30 @@ impl<'a> Eval<'a> {
             .and_then(|item| table.get(item.index()))
             .or_else(|| self.scene.altered(Aspect::Property(property), value)?.first());
         known.copied().unwrap_or_else(|| {
-            self.formula_for(property, value, holder.span).map_or(Value::EMPTY, |(inner, formula)| inner.value(formula))
+            let Some(formula) = self.formula_of(property, value, holder.span) else { return Value::EMPTY };
+            let inner = self.scene.eval();
+            inner.set(Register(0), value);
+            inner.value(formula)
         })
     }
 
     /// A computed property's formula, set up for its holder, unless that is missing or of another kind.
     #[inline]
     pub fn formula(&self, property: PropertyId, holder: &Expr) -> Option<(Eval<'a>, &'a Expr)> {
-        self.formula_for(property, self.value(holder), holder.span)
+        let (value, inner) = (self.value(holder), self.scene.eval());
+        inner.set(Register(0), value);
+        Some((inner, self.formula_of(property, value, holder.span)?))
     }
 
     #[inline(always)]
-    fn formula_for(&self, property: PropertyId, value: Value, span: Span) -> Option<(Eval<'a>, &'a Expr)> {
+    fn formula_of(&self, property: PropertyId, value: Value, span: Span) -> Option<&'a Expr> {
         let game = self.scene.game;
         let exists = match game.schema().properties[property].holder {
             Holder::State => true,
             Holder::Player => !value.is_empty(),
             Holder::Item(kind) => value.item().is_some_and(|item| game.schema().is_of_kind(item, kind)),
         };
-        let formula = game.code().formulas[property].as_ref().filter(|_| exists && self.scene.meter.spend(1, span))?;
-        let inner = self.scene.eval();
-        inner.set(Register(0), value);
-        Some((inner, formula))
+        game.code().formulas[property].as_ref().filter(|_| exists && self.scene.meter.spend(1, span))
     }
 
     /// The tallies that a count of history takes in.

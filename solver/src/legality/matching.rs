@@ -69,7 +69,7 @@ impl Scene<'_> {
                 self.match_move_faults(candidates, level, matches);
             }
             let shelf = self.game.rules.shelf(action.operation, role);
-            if !shelf.phases.has(self.world.phase()) {
+            if !self.may_match(action, role) {
                 continue;
             }
             let mut eval = self.eval();

@@ -10,6 +10,7 @@ use crate::game::Game;
 use crate::world::Lanes;
 
 #[derive(Debug)]
+#[repr(u8)]
 pub enum Sieve {
     /// The same for every card.
     Uniform(Expr),

@@ -114,7 +114,7 @@ fn created_cell(game: &Game, property: PropertyId, item: ItemId, place: usize) -
 }
 
 impl World {
-    #[inline]
+    #[inline(always)]
     pub fn property(&self, game: &Game, property: PropertyId, holder: Value) -> Value {
         match cell(game, property, holder) {
             Some((true, at)) => self.values[at],

@@ -75,7 +75,7 @@ pub fn html(summary: &Summary) -> String {
     let players = summary.bots.len();
     let usual = summary.per_game(summary.wins.iter().sum()) / players as f64;
     let seat = |seat: usize| {
-        let score = summary.keeps_score.then(|| format!("{:.2}", summary.mean_scores[seat])).unwrap_or_default();
+        let score = if summary.keeps_score { format!("{:.2}", summary.mean_scores[seat]) } else { String::new() };
         [text(Seat::at(seat)), text(&summary.bots[seat]), rate_bar(summary.win_rates[seat], usual), text(score)]
     };
     let header = ["Seat", "Bot", "Wins", if summary.keeps_score { "Mean score" } else { "" }];

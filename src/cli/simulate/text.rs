@@ -61,7 +61,7 @@ pub fn summary(summary: &Summary) -> String {
     );
     let seat = |seat: usize| {
         let score =
-            summary.keeps_score.then(|| format!(", mean score {:.2}", summary.mean_scores[seat])).unwrap_or_default();
+            if summary.keeps_score { format!(", mean score {:.2}", summary.mean_scores[seat]) } else { String::new() };
         format!(
             "  {} ({}) won {}: {}{score}\n",
             Seat::at(seat),
