@@ -72,6 +72,12 @@ fn the_sample_of_format_1_opens() {
 }
 
 #[test]
+fn the_sample_with_a_sheet_and_a_typed_effect_opens() {
+    let position = Position::load_file(root().join("tests/saves/format-1-debug.json")).unwrap();
+    assert_eq!(position.scores(), [16]);
+}
+
+#[test]
 fn a_damaged_or_newer_save_gets_a_clear_error_and_is_left_untouched() {
     let sample = fs::read_to_string(root().join("tests/saves/format-1.json")).unwrap();
     let changed = |key: &str, value: Value| {
