@@ -107,6 +107,13 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// The file that writing to `path` replaces, through any link, and the folder in which to draft it.
+pub fn target_and_folder(path: &Path) -> (PathBuf, PathBuf) {
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned();
+    (target, folder)
+}
+
 /// A bundle laid over the game at `root`: the path as given, or else that of a file beside the game.
 pub fn bundle_path(bundle: &str, root: &str) -> String {
     let beside = |name: &str| Path::new(root).with_file_name(name).display().to_string();

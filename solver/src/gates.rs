@@ -38,12 +38,7 @@ pub struct Gate {
 
 /// The constants that a test confines `subject` to.
 fn confinement(test: &Expr, subject: &ExprKind) -> Option<Vec<Value>> {
-    let ExprKind::Binary(Binary::Equals | Binary::IsAmong, sides) = &test.kind else { return None };
-    match &sides[1].kind {
-        _ if sides[0].kind != *subject => None,
-        ExprKind::List(elements) => elements.iter().map(Expr::as_constant).collect(),
-        _ => Some(vec![sides[1].as_constant()?]),
-    }
+    test.allowed_values().filter(|(own, _)| own.kind == *subject).map(|(_, values)| values)
 }
 
 impl Gate {

@@ -7,7 +7,7 @@ use tempfile::NamedTempFile;
 
 use super::Save;
 use crate::Error;
-use crate::files::read_text;
+use crate::files::{read_text, target_and_folder};
 
 /// Room for the largest games, with their text escaped.
 pub const LARGEST: usize = 64 << 20;
@@ -31,10 +31,8 @@ pub fn write(save: &Save, path: &Path) -> Result<(), Error> {
         let message = format!("`{}` exists, and is not a save that this cardlaw can read", path.display());
         return Err(Error::request(message, "it has not been changed; choose another name"));
     }
-    // Through a link, it is the file that is replaced.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    draft(save, folder).and_then(|file| Ok(file.persist(&target)?)).map(drop).map_err(|error| {
+    let (target, folder) = target_and_folder(path);
+    draft(save, &folder).and_then(|file| Ok(file.persist(&target)?)).map(drop).map_err(|error| {
         Error::request(format!("cannot write `{}`: {}", path.display(), error.kind()), "choose another place")
     })
 }

@@ -1,6 +1,7 @@
 //! The rules that every game has.
 
 use super::Checker;
+use super::rules::Context;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -69,19 +70,8 @@ impl Checker<'_> {
     }
 
     fn built_in(&mut self, which: BuiltIn, operation: OperationId, conditions: Vec<Expr>) -> RuleId {
-        self.code.rules.push(Rule {
-            kind: if which == BuiltIn::Answer { RuleKind::Permission } else { RuleKind::Prohibition },
-            operation,
-            cause: None,
-            about: Expr::all(conditions, Span::default()),
-            demand: None,
-            names: Vec::new(),
-            because: None,
-            home: Home::BuiltIn(which),
-            precedence: 0,
-            is_first: false,
-            step: None,
-            span: Span::default(),
-        })
+        let kind = if which == BuiltIn::Answer { RuleKind::Permission } else { RuleKind::Prohibition };
+        let (context, span) = (Context::new(Home::BuiltIn(which), 0), Span::default());
+        self.code.rules.push(context.rule(kind, operation, Expr::all(conditions, span), span))
     }
 }

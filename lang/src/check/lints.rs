@@ -58,16 +58,6 @@ fn raised(schema: &Schema, code: &Code) -> Vec<OperationId> {
     raised.into_iter().flat_map(|operation| code.chain(operation)).collect()
 }
 
-/// A test that pins a value to a few constants.
-fn allowed_values(test: &Expr) -> Option<(&Expr, Vec<Value>)> {
-    let ExprKind::Binary(Binary::Equals | Binary::IsAmong, sides) = &test.kind else { return None };
-    let values = match &sides[1].kind {
-        ExprKind::List(elements) => elements.iter().map(Expr::as_constant).collect::<Option<_>>()?,
-        _ => vec![sides[1].as_constant()?],
-    };
-    Some((&sides[0], values))
-}
-
 struct Lints<'a> {
     schema: &'a Schema,
     code: &'a Code,
@@ -173,7 +163,7 @@ impl Lints<'_> {
                 return mend(format!("`{}` is never true", quote(test)));
             }
             let clashes = |other: &&Expr| {
-                let pinned = allowed_values(test).zip(allowed_values(other));
+                let pinned = test.allowed_values().zip(other.allowed_values());
                 other.as_unary(Unary::Not) == Some(test)
                     || test.as_unary(Unary::Not) == Some(other)
                     || pinned.is_some_and(|((a, first), (b, second))| {
@@ -184,7 +174,7 @@ impl Lints<'_> {
                 return mend(format!("`{}` and `{}` cannot both hold", quote(other), quote(test)));
             }
             if let Some(found) =
-                allowed_values(test).and_then(|(subject, values)| self.impossible_state(rule, subject, &values))
+                test.allowed_values().and_then(|(subject, values)| self.impossible_state(rule, subject, &values))
             {
                 return Some(found);
             }

@@ -44,21 +44,8 @@ impl Checker<'_> {
                 argument(CARD, Type::ITEM).test(Binary::Equals, Expr::register(Register::THIS, Type::ITEM, span));
             let has_label = argument(EFFECT, Type::TEXT).test(Binary::Equals, Expr::constant(text, Type::TEXT, span));
             let names = label.iter().filter_map(|label| schema.rule_names.find(&label.text)).collect();
-            let (about, home, precedence) = (Expr::all([is_this, has_label], span), context.home, context.precedence);
-            self.add_rule(Rule {
-                kind: RuleKind::Requirement,
-                operation,
-                cause: None,
-                about,
-                demand: Some(demand),
-                names,
-                because,
-                home,
-                precedence,
-                is_first: false,
-                step: None,
-                span,
-            });
+            let plain = context.rule(RuleKind::Requirement, operation, Expr::all([is_this, has_label], span), span);
+            self.add_rule(Rule { demand: Some(demand), names, because, ..plain });
         }
         let effect = Effect { title: text.or(schema.texts.find(schema.cards.name(card)).into()), ..Effect::default() };
         let (body, _) = self.in_scope(scope(OnCard::Event(card)), |checker| checker.body(sentence, effect));

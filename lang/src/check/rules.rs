@@ -30,6 +30,25 @@ impl<'s> Context<'s> {
         Self { home, names: Vec::new(), guards: Vec::new(), precedence }
     }
 
+    /// A rule that stands here, with none of the parts that only some rules have.
+    pub fn rule(&self, kind: RuleKind, operation: OperationId, about: Expr, span: Span) -> Rule {
+        let Context { home, names, precedence, .. } = self.clone();
+        Rule {
+            kind,
+            operation,
+            cause: None,
+            about,
+            demand: None,
+            names,
+            because: None,
+            home,
+            precedence,
+            is_first: false,
+            step: None,
+            span,
+        }
+    }
+
     pub fn guarded(&self, guards: impl IntoIterator<Item = Guard<'s>>) -> Self {
         let mut inner = self.clone();
         inner.guards.extend(guards);
@@ -255,22 +274,8 @@ impl Checker<'_> {
             let demand = is_necessary.then(|| Expr::all(std::mem::take(&mut conditions), rule.pattern.span));
             let tests =
                 checker.picked_sort_test(&shape, Register(0)).into_iter().chain(values).chain(guards).chain(conditions);
-            let (operation, cause, about) = (shape.operation, shape.cause, Expr::all(tests, rule.span));
-            let Context { home, names, precedence, .. } = context.clone();
-            checker.add_rule(Rule {
-                kind,
-                operation,
-                cause,
-                about,
-                demand,
-                names,
-                because,
-                home,
-                precedence,
-                is_first: false,
-                step: None,
-                span: rule.span,
-            });
+            let plain = context.rule(kind, shape.operation, Expr::all(tests, rule.span), rule.span);
+            checker.add_rule(Rule { cause: shape.cause, demand, because, ..plain });
         });
     }
 
@@ -297,21 +302,8 @@ impl Checker<'_> {
 
     /// Adds a rule that is about no operation.
     pub(super) fn add_standing_rule(&mut self, kind: RuleKind, about: Expr, context: &Context) {
-        let (Context { home, names, precedence, .. }, span) = (context.clone(), about.span);
-        self.code.rules.push(Rule {
-            kind,
-            operation: OperationId::TRANSITION,
-            cause: None,
-            about,
-            demand: None,
-            names,
-            because: None,
-            home,
-            precedence,
-            is_first: false,
-            step: None,
-            span,
-        });
+        let span = about.span;
+        self.code.rules.push(context.rule(kind, OperationId::TRANSITION, about, span));
     }
 
     pub(super) fn add_rule(&mut self, mut rule: Rule) {

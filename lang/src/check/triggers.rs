@@ -32,23 +32,8 @@ impl Checker<'_> {
             }
             let tests = checker.picked_sort_test(&shape, Register(0)).into_iter().chain(pattern.values);
             let about = Expr::all(tests.chain(pattern.conditions).chain(pattern.wheres).chain(guards), sentence.span);
-            let Context { home, names, precedence, .. } = context.clone();
-            let (kind, operation, cause, span) =
-                (RuleKind::Trigger(timing, body), shape.operation, shape.cause, sentence.span);
-            checker.add_rule(Rule {
-                kind,
-                operation,
-                cause,
-                about,
-                demand: None,
-                names,
-                because: None,
-                home,
-                precedence,
-                is_first,
-                step,
-                span,
-            });
+            let plain = context.rule(RuleKind::Trigger(timing, body), shape.operation, about, sentence.span);
+            checker.add_rule(Rule { cause: shape.cause, is_first, step, ..plain });
         });
     }
 

@@ -288,6 +288,16 @@ impl Expr {
         }
     }
 
+    /// If this test pins a value to a few constants, that value and those constants.
+    pub fn allowed_values(&self) -> Option<(&Expr, Vec<Value>)> {
+        let ExprKind::Binary(Binary::Equals | Binary::IsAmong, sides) = &self.kind else { return None };
+        let values = match &sides[1].kind {
+            ExprKind::List(elements) => elements.iter().map(Expr::as_constant).collect::<Option<_>>()?,
+            _ => vec![sides[1].as_constant()?],
+        };
+        Some((&sides[0], values))
+    }
+
     pub fn children(&self) -> Vec<&Expr> {
         use ExprKind::*;
         match &self.kind {

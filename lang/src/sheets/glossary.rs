@@ -56,13 +56,10 @@ pub struct Glossary {
 
 /// The text or the name after `key:` in a block.
 fn field(block: &Sentence, key: &str) -> Option<String> {
-    block.children().iter().find_map(|line| match &line.kind {
-        Kind::Field(field) if field.key.text == key => match &field.values.first()?.kind {
-            ExprKind::Text(text) | ExprKind::Name(text) => Some(text.clone()),
-            _ => None,
-        },
+    match &block.field(key)?.values.first()?.kind {
+        ExprKind::Text(text) | ExprKind::Name(text) => Some(text.clone()),
         _ => None,
-    })
+    }
 }
 
 impl Glossary {

@@ -59,6 +59,11 @@ impl<'a> Sight<'a> {
         }
     }
 
+    /// The same, and that it is on no card out of sight, so that quoting it gives no card away.
+    pub fn may_quote(&self, instance: Instance) -> bool {
+        self.knows_of(instance) && !matches!(instance.source, Source::Card(card) if !self.sees(card.into()))
+    }
+
     /// Whether the seat can tell if a rule takes hold of `action`.
     pub fn can_judge(&self, instance: Instance, action: &Action) -> bool {
         let (rule, mut eval) = (&self.scene.game.code().rules[instance.rule], self.scene.eval());

@@ -5,7 +5,7 @@ use cardlaw_lang::ids::OperationId;
 use cardlaw_lang::program::{RuleKind, Seats};
 
 use crate::eval::Meter;
-use crate::in_force::{Instance, Role, Source};
+use crate::in_force::{Instance, Role};
 use crate::legality::Solver;
 use crate::log::Log;
 use crate::position::Position;
@@ -24,8 +24,7 @@ impl Reader<'_> {
         let (meter, mut panels) = (Meter::default(), Vec::new());
         let sight = self.sight(self.position.scene(&meter));
         sight.scene.in_force(OperationId::TRANSITION, Role::Panel, |panel| {
-            let is_on_hidden_card = matches!(panel.source, Source::Card(card) if !self.sees(card.into()));
-            if sight.knows_of(panel) && !is_on_hidden_card {
+            if sight.may_quote(panel) {
                 panels.extend(self.panel(panel));
             }
         });

@@ -9,7 +9,7 @@ use super::facts::Narrator;
 use super::{Explainer, Reason, ReasonKind};
 use crate::action::Action;
 use crate::eval::Meter;
-use crate::in_force::Source;
+
 use crate::layers::Touch;
 use crate::legality::{Match, Solver};
 use crate::position::Position;
@@ -113,8 +113,7 @@ impl<'a> Explainer<'a> {
     fn touch(&self, touch: &Touch) -> Reason {
         let (layer, result) =
             (self.scene.game.schema().layers.name(touch.layer), self.reader.aspect_words(touch.aspect, &touch.result));
-        let is_on_hidden_card = matches!(touch.instance.source, Source::Card(card) if !self.reader.sees(card.into()));
-        if is_on_hidden_card || !self.sight.knows_of(touch.instance) {
+        if !self.sight.may_quote(touch.instance) {
             return Reason::plain(ReasonKind::Layer, format!("in {layer}: {result}, by something that you cannot see"));
         }
         let details =

@@ -8,6 +8,7 @@ use tempfile::NamedTempFile;
 
 use super::SimulateArgs;
 use super::runner::Record;
+use crate::files::target_and_folder;
 use crate::{Error, Game};
 
 pub struct Draft {
@@ -25,8 +26,7 @@ impl Draft {
         {
             return Err(unwritable(path, "it names a folder, a device or a file of rules"));
         }
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let (path, folder) = target_and_folder(path);
         // Made as any file is, and not readable by its owner alone.
         let file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name));
         Ok(Draft { file: file.map_err(|error| unwritable(&path, error.kind()))?, path })

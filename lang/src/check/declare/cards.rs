@@ -30,16 +30,9 @@ pub struct OwnFormula<'m> {
     pub combination: Combination,
 }
 
-pub fn field_of<'s>(block: &'s Sentence, key: &str) -> Option<&'s ast::Field> {
-    block.children().iter().find_map(|line| match &line.kind {
-        Kind::Field(field) if field.key.text == key => Some(field),
-        _ => None,
-    })
-}
-
 /// What a block's `Name:` says.
 pub fn card_name(block: &Sentence) -> Option<Name> {
-    as_text(field_of(block, "Name")?.values.first()?).filter(|name| !name.text.is_empty())
+    as_text(block.field("Name")?.values.first()?).filter(|name| !name.text.is_empty())
 }
 
 impl<'m> Declarer<'m, '_> {
@@ -167,7 +160,7 @@ impl<'m> Declarer<'m, '_> {
 
     fn categories(&mut self, block: &Sentence) -> Vec<TagId> {
         let mut categories = Vec::new();
-        for category in field_of(block, "Category").iter().flat_map(|field| &field.values) {
+        for category in block.field("Category").iter().flat_map(|field| &field.values) {
             match category.as_name() {
                 Some(name) => categories.push(self.introduce(TagSetId::TYPES, &name)),
                 None => self.error(
@@ -215,7 +208,7 @@ impl<'m> Declarer<'m, '_> {
                 .collect();
             let missing: Vec<&str> = required
                 .iter()
-                .filter(|need| schema.inherits(kind, need.kind) && field_of(block, &need.key).is_none())
+                .filter(|need| schema.inherits(kind, need.kind) && block.field(&need.key).is_none())
                 .filter(|need| {
                     is_first && !own.combination.iter().any(|(set, _)| schema.tag_sets.name(*set) == need.key)
                 })
@@ -241,7 +234,7 @@ impl<'m> Declarer<'m, '_> {
                 self.refuse_out_of_range(
                     property,
                     &value,
-                    field_of(block, &property.name).map_or(block.span, |field| field.key.span),
+                    block.field(&property.name).map_or(block.span, |field| field.key.span),
                 );
                 let values = &mut self.out.schema.cards.entry_mut(card).values;
                 values.retain(|(earlier, _)| earlier != id);
@@ -253,7 +246,7 @@ impl<'m> Declarer<'m, '_> {
     /// What one block gives a property. A formula is put by, to be checked with the others.
     fn value_on(&mut self, own: &CardBlock<'m>, id: PropertyId, property: &Property) -> Option<Vec<Value>> {
         let CardBlock { card, block, ref combination } = *own;
-        let Some(field) = field_of(block, &property.name) else {
+        let Some(field) = block.field(&property.name) else {
             let &(set, tag) =
                 combination.iter().find(|(set, _)| self.out.schema.tag_sets.name(*set) == property.name)?;
             if property.computed || property.ty.common(Sort::Tag(Some(set)).one()).is_none() {

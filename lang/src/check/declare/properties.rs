@@ -1,7 +1,7 @@
 //! Properties, from `define property` and from `ItemDefinition:`, and the kinds of item that hold them.
 
 use super::Declarer;
-use super::cards::{CardBlock, card_name, field_of};
+use super::cards::{CardBlock, card_name};
 use crate::check::members::{ITEM_MEMBERS, PLAYER_MEMBERS, STATE_MEMBERS};
 use crate::check::values::as_text;
 use crate::english::suggest;
@@ -57,8 +57,7 @@ impl<'m> Declarer<'m, '_> {
             }
         }
         for (kind, block) in declared {
-            let Some(name) = field_of(block, "Subtype").and_then(single_name).filter(|name| !name.text.is_empty())
-            else {
+            let Some(name) = block.field("Subtype").and_then(single_name).filter(|name| !name.text.is_empty()) else {
                 continue;
             };
             let mut checker = self.checker();
@@ -366,7 +365,7 @@ impl<'m> Declarer<'m, '_> {
     /// One `Property:` block. `Name`, `Description` and `Type` are built in, and may only be made required.
     fn item_property(&mut self, kind: KindId, block: &Sentence) -> Option<Required> {
         self.only_keys(block, &["Name", "Type", "Required", "DefaultValue"], "`Property:`");
-        let (Some(name), Some(type_name)) = (card_name(block), field_of(block, "Type").and_then(single_name)) else {
+        let (Some(name), Some(type_name)) = (card_name(block), block.field("Type").and_then(single_name)) else {
             self.error(
                 block.span,
                 "a property needs a `Name:` and a `Type:`",
@@ -375,7 +374,7 @@ impl<'m> Declarer<'m, '_> {
             return None;
         };
         let ty = self.type_named(&TypeName { name: type_name, list: false, range: None });
-        let value_of = |key: &str| field_of(block, key).and_then(|field| field.values.first());
+        let value_of = |key: &str| block.field(key).and_then(|field| field.values.first());
         let is_required = value_of("Required")
             .is_some_and(|value| self.checker().single_constant(value, Sort::Boolean) == Value::TRUE);
         let key = match (&*name.text, ty.sort) {

@@ -27,6 +27,14 @@ impl Sentence {
         self.block.as_deref().unwrap_or_default()
     }
 
+    /// The first `key:` line of its block.
+    pub fn field(&self, key: &str) -> Option<&Field> {
+        self.children().iter().find_map(|line| match &line.kind {
+            SentenceKind::Field(field) if field.key.text == key => Some(field),
+            _ => None,
+        })
+    }
+
     /// What a `picks` or `find` chooses from.
     pub fn selection(&self) -> Option<&Selection> {
         match &self.kind {
