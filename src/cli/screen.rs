@@ -179,15 +179,17 @@ pub fn moves(position: &Position, all: &[Action], shown: &[Action]) -> String {
 
 /// The best few of the `rated` moves, each with its number among `all`.
 pub fn hint(position: &Position, all: &[Action], rated: &[Appraisal]) -> String {
-    let line = |Appraisal { action, playouts, wins, score }: &Appraisal| {
+    let line = |Appraisal { action, playouts, finished, wins, score }: &Appraisal| {
         let number = all.iter().take_while(|other| *other != action).count() + 1;
         let score =
             if position.game().code().keeps_score() { format!(", mean score {score:.1}") } else { String::new() };
-        format!(
-            "  {BOLD}{number:>2}{BOLD:#}  {}  {DIM}won {wins} of {}{score}{DIM:#}\n",
-            position.move_words(action),
-            count(*playouts as usize, "playout")
-        )
+        let tried = count(*playouts as usize, "playout");
+        let result = match finished {
+            0 => format!("{tried}, none to the end"),
+            _ if finished == playouts => format!("won {wins} of {tried}"),
+            _ => format!("won {wins} of the {finished} that ended, in {tried}"),
+        };
+        format!("  {BOLD}{number:>2}{BOLD:#}  {}  {DIM}{result}{score}{DIM:#}\n", position.move_words(action))
     };
     "Best first, from what you can see:\n".to_owned() + &rated.iter().take(3).map(line).collect::<String>()
 }

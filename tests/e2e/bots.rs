@@ -54,6 +54,40 @@ fn secret_values_and_secret_picks_make_no_difference() {
     assert!(!after("pick 1", "pick 1").contains(" 0 playouts"));
 }
 
+const CODES: &str = r#"define game "Codes" for 1 player.
+define zone Pile, hidden.
+define property Card.Code (Number) = 0.
+define state Main.
+define transition Start to Main.
+Card:
+    Name: One
+    Code: 1
+Card:
+    Name: Two
+    Code: 2
+after Transition(_, Main) then
+    move Input.Deck to State.General.Pile.
+    shuffle State.General.Pile.
+"#;
+
+/// F17.
+#[test]
+fn what_a_running_effect_has_read_or_rolled_makes_no_difference() {
+    let guess = "P1 picks Guess from 1 to 2.";
+    let judge = |code: &str| format!("{guess} if Guess is {code} then P1.HasWon = true else P1.HasLost = true.");
+    for rest in [
+        format!("let Code = State.General.Pile.Top.Code. {}", judge("Code")),
+        format!("let Code = random 1 to 2. {}", judge("Code")),
+        format!("if State.General.Pile.Top.Code is 1: {{ {} }}\n    else: {{ {} }}", judge("1"), judge("2")),
+    ] {
+        let folder = game_folder(format!("{CODES}    {rest}\n"));
+        let hints = [["One", "Two"], ["Two", "One"]].into_iter().cycle().zip(0..6);
+        let hints: Vec<String> =
+            hints.map(|(deck, seed)| hint(folder.path().to_str().unwrap(), 1, seed, &deck, &[])).collect();
+        assert!(hints.iter().all(|hint| *hint == hints[0] && !hint.contains("won 0 ")), "{rest}: {hints:?}");
+    }
+}
+
 #[test]
 fn it_takes_few_points_at_hearts() {
     let arguments = ["simulate", "hearts", "--set", "PlayTo=0", "--set", "FirstPass=0", "--games", "40", "--json"];

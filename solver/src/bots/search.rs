@@ -22,6 +22,8 @@ const FADING: f64 = 0.3;
 pub struct Appraisal {
     pub action: Action,
     pub playouts: u32,
+    /// Those that were not cut short.
+    pub finished: u32,
     pub wins: u32,
     /// The seat's mean score at the end of those playouts.
     pub score: f64,
@@ -34,6 +36,7 @@ struct Node {
     chances: u32,
     visits: u32,
     /// Sums over the visits, for the player who makes the move.
+    finished: u32,
     wins: u32,
     outcomes: f64,
     scores: f64,
@@ -73,6 +76,7 @@ pub fn appraise(
     let appraisal = |node: &Node| Appraisal {
         action: node.action,
         playouts: node.visits,
+        finished: node.finished,
         wins: node.wins,
         score: node.scores / f64::from(node.visits.max(1)),
     };
@@ -153,6 +157,7 @@ impl Tree {
             scores[seat.index()] - rivals().map(|other| scores[other]).sum::<f64>() / rivals().count().max(1) as f64;
         let (lead, node) = (if schema.lowest_wins { -lead } else { lead }, &mut self.nodes[at]);
         node.visits += 1;
+        node.finished += u32::from(end.moves().is_empty());
         node.wins += u32::from(has_won);
         node.outcomes += outcome + (0.5 - outcome) * FADING * f64::from(decisions) / f64::from(MOST_DECISIONS);
         node.scores += scores[seat.index()];

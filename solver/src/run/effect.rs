@@ -36,6 +36,9 @@ impl Machine<'_> {
             {
                 return;
             }
+            if self.state.knowledge.is_some() {
+                self.note_step(&frame, step);
+            }
             let next = self.step(&mut frame, step, *span);
             if frame.paying != Paying::No && !self.audit(&frame, step, *span, &next) {
                 return;

@@ -15,6 +15,7 @@ mod picks;
 mod recording;
 mod replacing;
 mod rules;
+mod secret_rounds;
 mod series;
 mod sets;
 mod shuffling;
@@ -42,7 +43,6 @@ use crate::game::Game;
 use crate::in_force::Instance;
 use crate::legality::Solver;
 use crate::log::{Entry, Log};
-use crate::secrets::SecretRound;
 
 /// The last steps before the limit, whose rules are taken to be the loop.
 const WATCHED_STEPS: u32 = 5_000;
@@ -120,16 +120,6 @@ impl<'a> Machine<'a> {
             Task::Operation(operation) => operation.lineage,
         });
         self.start(Operation { is_cleared: true, is_secret, ..Operation::new(action, Cause::Choice, lineage) });
-    }
-
-    fn note_decision(&mut self, action: Action) {
-        let is_secret = self.state.question.as_ref().is_some_and(|question| question.in_secret);
-        let opens_round =
-            is_secret && self.state.knowledge.as_ref().is_some_and(|knowledge| knowledge.secret_round.is_none());
-        let round = opens_round.then(|| SecretRound { start: Arc::new(self.state.clone()), answers: Vec::new() });
-        let Some(knowledge) = &mut self.state.knowledge else { return };
-        (knowledge.has_begun, knowledge.secret_round) = (true, round.or(knowledge.secret_round.take()));
-        knowledge.secret_round.iter_mut().for_each(|round| round.answers.push((action, is_secret)));
     }
 
     /// Starts an effect that was typed in play. An open question is asked again afterwards.

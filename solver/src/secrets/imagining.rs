@@ -24,16 +24,18 @@ fn succeed(value: Value, successors: &Successors) -> Value {
 }
 
 impl Position {
-    /// An imagined position, which keeps no log, and what each of `moves` comes to in it. Gives nothing if the answers
-    /// that were imagined for the others' secret decisions do not lead back to this one.
+    /// An imagined position, which keeps no log, and what each of `moves` comes to in it. Gives nothing if what was
+    /// imagined for the secret part of the running effect does not lead back to this decision.
     pub(crate) fn imagine(
         &self,
         solver: &mut Solver,
         chance: &mut Chance,
         moves: &[Action],
     ) -> Option<(Position, Vec<Action>)> {
-        let (seat, round) =
-            (self.deciding(), self.state.knowledge.as_ref().and_then(|knowledge| knowledge.secret_round.as_ref()));
+        let (seat, round) = (
+            self.deciding(),
+            self.state.knowledge.as_ref().and_then(|knowledge| knowledge.secret_round(self.deciding())),
+        );
         let mut state = round.map_or(&self.state, |round| &round.start).clone();
         let successors = state.redeal(&self.game, seat, chance);
         let imagined = |action: &Action| Action {

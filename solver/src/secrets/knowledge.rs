@@ -28,12 +28,15 @@ pub struct Knowledge {
     pub is_arranged: bool,
     /// Whether anyone has made a decision yet.
     pub has_begun: bool,
-    pub secret_round: Option<SecretRound>,
+    /// No seat is in two of them.
+    pub secret_rounds: Vec<SecretRound>,
 }
 
-/// The running effect since its first decision `in secret`, whose answers a bot has to imagine for itself.
+/// The running effect since it first turned on something that these seats were not shown: a decision `in secret`, a
+/// roll, or a hidden value. A bot plays that part again for itself, and so learns nothing from how it really went.
 #[derive(Clone, Debug)]
 pub struct SecretRound {
+    pub seats: Seats,
     pub start: Arc<State>,
     /// Each with whether it was secret.
     pub answers: Vec<(Action, bool)>,
@@ -109,7 +112,11 @@ impl Knowledge {
 
     pub fn end_effect(&mut self) {
         self.picked.clear();
-        self.secret_round = None;
+        self.secret_rounds.clear();
+    }
+
+    pub fn secret_round(&self, seat: Seat) -> Option<&SecretRound> {
+        self.secret_rounds.iter().find(|round| round.seats.has(seat))
     }
 
     pub fn mingle(&mut self, zones: [ZoneId; 2], seats: Seats) {
