@@ -3,4 +3,5 @@
 fn main() {
     println!("cargo::rerun-if-changed=stdlib");
     println!("cargo::rerun-if-changed=examples");
+    println!("cargo::rerun-if-changed=src/cli/table/page");
 }

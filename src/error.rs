@@ -124,6 +124,14 @@ impl Error {
         }
     }
 
+    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+        match self {
+            Error::Mistakes(all) | Error::Request(all) => all,
+            Error::Illegal(_) => &[],
+            Error::Fault(fault) => std::slice::from_ref(fault),
+        }
+    }
+
     /// In one line.
     pub(crate) fn headline(&self) -> String {
         match self {

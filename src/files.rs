@@ -12,7 +12,7 @@ static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
 
 /// Starts the path of a built-in example's file.
 const BUILT_IN: &str = "built-in:";
-const MAIN_FILE: &str = "game.law";
+pub const MAIN_FILE: &str = "game.law";
 
 pub struct Files;
 
@@ -63,6 +63,10 @@ fn disk_file(path: &Path, is_named_by_user: bool) -> Result<SourceFile, String> 
 
 /// The error finishes the sentence "cannot read the file: …".
 pub fn read_text(path: &Path, most_bytes: usize) -> Result<String, String> {
+    decode(&read_bytes(path, most_bytes)?)
+}
+
+pub fn read_bytes(path: &Path, most_bytes: usize) -> Result<Vec<u8>, String> {
     let explain = |error: std::io::Error| match error.kind() {
         std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
         _ => error.to_string(),
@@ -74,11 +78,11 @@ pub fn read_text(path: &Path, most_bytes: usize) -> Result<String, String> {
     if metadata.len() > most_bytes as u64 {
         return Err(format!("it is larger than {} MiB", most_bytes >> 20));
     }
-    decode(&fs::read(path).map_err(explain)?)
+    fs::read(path).map_err(explain)
 }
 
-/// UTF-8, UTF-16, or else Windows-1252. Lines come out ending in `\n`.
-fn decode(bytes: &[u8]) -> Result<String, String> {
+/// UTF-8, UTF-16, or else Windows-1252.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
     // In UTF-16, most letters of the Latin alphabet have a zero on the same side.
     let has_zeros =
         |side: usize| 4 * bytes.iter().skip(side).step_by(2).filter(|byte| **byte == 0).count() > bytes.len();
@@ -104,14 +108,16 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
     if text.contains('\0') {
         return Err("it is not text; save it as UTF-8".to_owned());
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text.into_owned())
 }
 
-/// The file that writing to `path` replaces, through any link, and the folder in which to draft it.
-pub fn target_and_folder(path: &Path) -> (PathBuf, PathBuf) {
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned();
-    (target, folder)
+pub fn is_law_file(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("law"))
+}
+
+/// Whether a game may import it.
+pub fn is_game_file(path: &Path) -> bool {
+    is_law_file(path) || cardlaw_lang::is_sheet_name(&path.to_string_lossy())
 }
 
 /// A bundle laid over the game at `root`: the path as given, or else that of a file beside the game.
@@ -157,7 +163,7 @@ impl Target {
                 .map(|file| PathBuf::from(format!("{BUILT_IN}{}", file.path().display())))
                 .collect()
         };
-        files.retain(|file| file.extension().is_some_and(|extension| extension == "law"));
+        files.retain(|file| is_law_file(file));
         files.sort_by_key(|file| (!file.ends_with(MAIN_FILE), file.clone()));
         let main = files.first().filter(|first| first.ends_with(MAIN_FILE)).map(|main| main.display().to_string());
         Some(Target::Folder { main, files: files.iter().map(|file| file.display().to_string()).collect() })

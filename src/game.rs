@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cardlaw_lang::Request;
 use cardlaw_lang::english::{count, suggest};
 use cardlaw_lang::ids::CardId;
+use cardlaw_lang::program::Scenario;
 use cardlaw_lang::source::{SourceMap, Sources};
 use cardlaw_solver::{self as solver, Setup, Solver, reach_scenario};
 
@@ -137,8 +138,7 @@ impl Game {
         let mut solver = Solver::default();
         let inner = match &start.scenario {
             Some(name) => {
-                let scenario = self.inner.code().scenarios.iter().find(|scenario| scenario.name == *name);
-                let scenario = scenario.ok_or_else(|| no_such_scenario(name, [self]))?;
+                let scenario = self.scenario(name).ok_or_else(|| no_such_scenario(name, [self]))?;
                 reach_scenario(&self.inner, scenario, &mut solver)
                     .map_err(|failure| Error::Request(vec![Diagnostic::new(&failure, self.sources())]))?
             }
@@ -153,6 +153,10 @@ impl Game {
             }
         };
         Position::new(self, Start { players: inner.players(), ..start }, inner, solver).unless_failed()
+    }
+
+    pub(crate) fn scenario(&self, name: &str) -> Option<&Scenario> {
+        self.inner.code().scenarios.iter().find(|scenario| scenario.name == name)
     }
 
     fn deck(&self, names: &[String]) -> Result<Vec<CardId>, Error> {

@@ -24,6 +24,7 @@
 
 mod answers;
 mod cli;
+mod drafts;
 mod error;
 mod files;
 mod game;

@@ -42,7 +42,7 @@ impl Position {
             "stats": stats(&table.stats),
             "zones": zones(&table.zones),
             "seats": table.seats.iter().map(seat_view).collect::<Value>(),
-            "stack": table.stack,
+            "stack": table.stack.iter().map(|(_, words)| words).collect::<Vec<_>>(),
             "rules": table.added_rules,
             "messages": table.messages,
             "panels": table.panels.iter().map(panel).collect::<Value>(),

@@ -26,9 +26,11 @@ pub struct Module {
 pub struct Modules {
     pub modules: Vec<Module>,
     pub root: FileId,
+    /// False if an import is missing. Its names would all look misspelt, so such a game is not checked.
+    pub is_complete: bool,
 }
 
-/// Loads `root` and the bundles laid over it. Gives nothing if a file is missing: its names would all look misspelt.
+/// Loads `root` and the bundles laid over it. Gives nothing if `root` cannot be read.
 pub fn gather(
     sources: &dyn Sources,
     Request { root, bundles, effects, .. }: &Request,
@@ -71,12 +73,13 @@ pub fn gather(
     }
     for text in effects {
         let file = loader.map.add(SourceFile::typed("effect", text));
+        let text = &loader.map.file(file).text;
         let mut parsed = parse_file(file, text, loader.problems);
         let block = Some(std::mem::take(&mut parsed.sentences));
         parsed.sentences.push(Sentence { kind: SentenceKind::Typed, span: Span::new(file, 0..text.len()), block });
         loader.modules.push(Module { file, parsed, precedence: 0, builds_on: Vec::new() });
     }
-    Some(Modules { root: root.filter(|_| loader.complete)?, modules: loader.modules })
+    Some(Modules { root: root?, is_complete: loader.complete, modules: loader.modules })
 }
 
 struct Loader<'a> {
@@ -98,7 +101,7 @@ impl Loader<'_> {
         let (Import::File(name) | Import::Standard(name) | Import::Sheet(name)) = import;
         let read = self.read(import, importer);
         self.complete &= read.is_ok();
-        let source = read.map_err(|problem| self.problems.push(problem)).ok()?;
+        let source = read.map_err(|problem| self.problems.push(problem)).ok()?.in_normal_form();
         if matches!(import, Import::Sheet(_)) {
             if !self.sheets.iter().any(|(known, ..)| known.key == source.key) {
                 let node = self.graph.add_node(None);

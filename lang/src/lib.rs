@@ -5,9 +5,12 @@
 //! 3. `check` resolves names and types, compiles effects to steps, plans relations, and warns of likely slips.
 //!
 //! The result is a [`Program`]. Every stage carries on after a mistake, so one run reports them all.
+//!
+//! [`editing`] serves editors and the formatter from the same stages.
 
 mod check;
 pub mod diagnostic;
+pub mod editing;
 pub mod english;
 pub mod ids;
 mod imports;
@@ -20,6 +23,7 @@ pub mod value;
 
 use diagnostic::Diagnostic;
 use program::{Expr, Program, Schema, WrittenMove};
+pub use sheets::is_named_like_one as is_sheet_name;
 use source::{SourceFile, SourceMap, Sources, Span};
 
 /// What to load.
@@ -47,7 +51,9 @@ pub struct Mistakes {
 pub fn load(sources: &dyn Sources, request: &Request) -> Result<Program, Mistakes> {
     let (mut map, mut diagnostics) = (SourceMap::default(), Vec::new());
     let modules = imports::gather(sources, request, &mut map, &mut diagnostics);
-    let checked = modules.map(|modules| (modules.root, check::game(&modules, request, &mut map, &mut diagnostics)));
+    let checked = modules
+        .filter(|modules| modules.is_complete)
+        .map(|modules| (modules.root, check::game(&modules, request, &mut map, &mut diagnostics)));
     diagnostic::tidy(&mut diagnostics);
     for diagnostic in &mut diagnostics {
         if let Some(cell) = diagnostic.span.and_then(|span| map.cell(span)) {
@@ -82,6 +88,7 @@ fn read<T>(
 ) -> Result<T, Mistakes> {
     let (mut sources, mut diagnostics) = (program.sources.clone(), Vec::new());
     let file = sources.add(SourceFile::typed(what, text));
+    let text = &sources.file(file).text;
     let parsed = syntax::parse_expr(text, Span::new(file, 0..text.len()), &mut diagnostics);
     let read = parsed.and_then(|parsed| check(&program.schema, &sources, &parsed, &mut diagnostics));
     read.filter(|_| diagnostics.is_empty()).ok_or(Mistakes { diagnostics, sources })

@@ -1,7 +1,10 @@
 //! Source texts, places in them, and the trait through which they arrive.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::ids::FileId;
 
@@ -32,8 +35,25 @@ pub struct SourceFile {
 impl SourceFile {
     /// A text that is not a file, such as a move typed on the command line.
     pub fn typed(name: &str, text: &str) -> Self {
-        Self { key: format!("<{name}>"), name: name.to_owned(), text: text.into() }
+        Self { key: format!("<{name}>"), name: name.to_owned(), text: text.into() }.in_normal_form()
     }
+
+    #[must_use]
+    pub fn in_normal_form(self) -> Self {
+        let text = if let Cow::Owned(changed) = normal_form(&self.text) { changed.into() } else { self.text };
+        Self { name: normal_form(&self.name).replace('\n', " "), text, ..self }
+    }
+}
+
+/// Every text is read in this form. Accents are composed, lines end in `\n`, and a control code becomes `\u{fffd}`, so
+/// that nothing quoted from a stranger's game can give orders to a terminal.
+pub fn normal_form(text: &str) -> Cow<'_, str> {
+    let is_code = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
+    if !text.contains(is_code) && unicode_normalization::is_nfc(text) {
+        return Cow::Borrowed(text);
+    }
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    text.nfc().map(|letter| if is_code(letter) { char::REPLACEMENT_CHARACTER } else { letter }).collect()
 }
 
 /// A stretch of one file, in bytes. The default is no place at all.
@@ -110,6 +130,10 @@ impl SourceMap {
         &self.files[id.index()]
     }
 
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        (0..).map(FileId).zip(&self.files)
+    }
+
     /// A standard bundle's key is the name that imports it.
     pub fn is_standard(&self, id: FileId) -> bool {
         self.file(id).key.starts_with("std.")
@@ -143,6 +167,12 @@ impl SourceMap {
             || 1 + self.line_ends[span.file.index()].partition_point(|&end| end < span.start),
             |cell| cell.row,
         )
+    }
+
+    /// The number that messages give to each line of a file.
+    pub fn numbered_lines(&self, file: FileId) -> impl Iterator<Item = usize> {
+        let starts = std::iter::once(0).chain(self.line_ends[file.index()].iter().map(|end| end + 1));
+        starts.map(move |start| self.line(Span { file, start, end: start }))
     }
 
     /// `file:line`.

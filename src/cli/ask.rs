@@ -114,13 +114,15 @@ pub fn rule_list(position: &Position, rules: &[RuleInForce]) -> String {
     if groups.is_empty() { "No rules are in force.".to_owned() } else { groups }
 }
 
+pub fn rule_entry(position: &Position, rule: &RuleInForce) -> serde_json::Value {
+    let (file, line) = (&position.sources().file(rule.span.file).name, position.sources().line(rule.span));
+    json!({ "rule": rule.name, "kind": rule.kind, "text": rule.text, "origin": rule.origin, "file": file, "line": line })
+}
+
 pub fn rules(arguments: &PositionArgs, asker: &AskerArgs, out: &mut Output) -> Outcome {
     let position = arguments.position()?;
-    let (rules, sources) = (position.inner.rules_in_force(asker.seat(&position)?), position.sources());
-    let entry = |rule: &RuleInForce| {
-        let (file, line) = (&sources.file(rule.span.file).name, sources.line(rule.span));
-        json!({ "rule": rule.name, "kind": rule.kind, "text": rule.text, "origin": rule.origin, "file": file, "line": line })
-    };
+    let rules = position.inner.rules_in_force(asker.seat(&position)?);
+    let entry = |rule: &RuleInForce| rule_entry(&position, rule);
     out.answer(&json!({ "rules": rules.iter().map(entry).collect::<Vec<_>>() }), || rule_list(&position, &rules))?;
     Ok(true.into())
 }

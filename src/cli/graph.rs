@@ -23,7 +23,7 @@ enum Format {
 }
 
 #[derive(Serialize)]
-struct Graph<'a> {
+pub struct Graph<'a> {
     states: Vec<&'a str>,
     transitions: Vec<Edge<'a>>,
 }
@@ -36,7 +36,7 @@ struct Edge<'a> {
 }
 
 impl<'a> Graph<'a> {
-    fn of(game: &'a Game) -> Graph<'a> {
+    pub fn of(game: &'a Game) -> Graph<'a> {
         let states = &game.inner.schema().states;
         let edge = |exit: &cardlaw_lang::program::Transition| {
             let written = exit.when.as_ref().filter(|when| when.span != exit.span);

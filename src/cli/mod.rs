@@ -3,16 +3,21 @@
 mod ask;
 mod bundles;
 mod check;
+mod fmt;
 mod graph;
 mod input;
+mod keeper;
+mod lsp;
 mod new;
 mod output;
 mod pipe;
 mod play;
 mod replay;
 mod screen;
+mod seating;
 mod setup;
 mod simulate;
+mod table;
 mod test;
 
 use std::process::ExitCode;
@@ -35,6 +40,9 @@ struct Arguments {
 /// The status of a program that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
 
+/// For each thread that loads or plays a game. Only the part that is used takes up memory.
+const STACK_BYTES: usize = 64 << 20;
+
 const EXIT_STATUS: &str =
     "Exit status: 0 for yes (legal, clean, passed), 1 for no, 2 if the question could not be answered.
 
@@ -51,6 +59,8 @@ enum Command {
     Check(GameArgs),
     /// Play in the terminal, against bots or other people
     Play(play::PlayArgs),
+    /// Play at a table in the browser, which follows the rules as they are edited
+    Table(table::TableArgs),
     /// List the legal moves of a position, or say why there are none
     Legal(PositionArgs),
     /// Say why a move is illegal, or legal, or how a value comes about
@@ -93,6 +103,14 @@ enum Command {
     Replay(replay::ReplayArgs),
     /// Play by JSON requests on standard input, one to a line
     Pipe(GameArgs),
+    /// Lay files out in the one standard way
+    Fmt(fmt::FmtArgs),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp {
+        /// Some editors pass this, and it changes nothing
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
 }
 
 /// Runs the command on the process's arguments.
@@ -103,6 +121,7 @@ pub fn run_command() -> ExitCode {
         Command::New { name } => new::run(&name, out),
         Command::Check(game) => check::run(&game, out),
         Command::Play(arguments) => play::run(&arguments, out),
+        Command::Table(arguments) => table::run(&arguments, out),
         Command::Legal(position) => ask::legal(&position, out),
         Command::Why { position, asker, action } => {
             ask::why(&position, &asker, position.last_word(action.as_deref()), out)
@@ -113,6 +132,8 @@ pub fn run_command() -> ExitCode {
         Command::Bundles { name } => bundles::run(name.as_deref(), out),
         Command::Replay(arguments) => replay::run(&arguments, out),
         Command::Pipe(game) => pipe::run(&game),
+        Command::Fmt(arguments) => fmt::run(&arguments, out),
+        Command::Lsp { stdio: _ } => lsp::run(),
         Command::Graph(arguments) => graph::run(&arguments, out),
         Command::Simulate(arguments) => simulate::run(&arguments, out),
     };

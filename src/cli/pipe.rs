@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufRead, Read, Write};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::ask::status;
@@ -59,7 +60,7 @@ pub fn run(arguments: &GameArgs) -> Outcome {
             input.skip_until(b'\n')?;
             Err(Error::request(format!("this request is longer than {} MiB", disk::LARGEST >> 20), REQUESTS))
         } else {
-            parse(&line).and_then(|request| pipe.answer(request))
+            parse(&line, REQUESTS).and_then(|request| pipe.answer(request))
         };
         let mut reply = reply.unwrap_or_else(|error| json!({ "ok": false, "error": error.in_words() }));
         reply["ok"] = reply.get("error").is_none().into();
@@ -70,8 +71,9 @@ pub fn run(arguments: &GameArgs) -> Outcome {
     Ok(true.into())
 }
 
-fn parse(line: &[u8]) -> Result<Request, Error> {
-    let refuse = |cause: String| Error::request(format!("cannot read this request: {cause}"), REQUESTS);
+/// Reads one JSON request.
+pub fn parse<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<T, Error> {
+    let refuse = |cause: String| Error::request(format!("cannot read this request: {cause}"), help);
     let value: Value = serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii())
         .map_err(|error| refuse(error.to_string()))?;
     if !value.is_object() {

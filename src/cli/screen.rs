@@ -71,7 +71,7 @@ pub fn table(view: &TableView) -> String {
         text += format!("{BOLD}{}{BOLD:#}  {}", seat.seat, stats(&seat.stats)).trim_end();
         text += &format!("\n{}", zones(&seat.zones, "  "));
     }
-    for (place, entry) in (1..).zip(&view.stack) {
+    for (place, (_, entry)) in (1..).zip(&view.stack) {
         text += &format!("{} #{place} {entry}\n", if place == 1 { "Stack:" } else { "      " });
     }
     text.extend((!view.added_rules.is_empty()).then(|| flow("In force: ", view.added_rules.iter().cloned(), ", ")));

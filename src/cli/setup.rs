@@ -1,5 +1,6 @@
 //! The arguments that choose a game and a position in it.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
 use cardlaw_lang::ids::Seat;
@@ -13,7 +14,7 @@ use crate::game::{Start, find, no_such_scenario};
 use crate::save::disk;
 use crate::{Error, Game, Options, Position};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct GameArgs {
     /// A .law file, a folder with game.law, or a built-in example such as monster-lab
     pub game: String,
@@ -29,6 +30,11 @@ struct Changes {
     /// Lay a bundle over the game: a file, one beside the game, or a standard one such as std.hands
     #[arg(long, value_name = "BUNDLE")]
     with: Vec<String>,
+}
+
+/// For a game that people play, when they have named none.
+pub fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(0) % 1_000_000
 }
 
 fn setting(text: &str) -> Result<(String, String), String> {
@@ -54,8 +60,7 @@ impl GameArgs {
 
     fn end_of_scenario(&self, name: &str, options: &Options) -> Result<Position, Error> {
         let roots = self.roots(options)?;
-        let has_it = |game: &&Game| game.inner.code().scenarios.iter().any(|scenario| scenario.name == name);
-        match roots.iter().flatten().find(has_it) {
+        match roots.iter().flatten().find(|game| game.scenario(name).is_some()) {
             Some(game) => game.begin(Start { scenario: Some(name.to_owned()), ..Start::default() }),
             None => Err(roots
                 .iter()
@@ -97,9 +102,9 @@ pub struct PositionArgs {
     /// How many play [default: the fewest]
     #[arg(long, value_name = "N")]
     players: Option<usize>,
-    /// Fixes every shuffle [default: 0, or a new one for play]
+    /// Fixes every shuffle [default: 0, or a new one for play and table]
     #[arg(long)]
-    pub seed: Option<u64>,
+    seed: Option<u64>,
     /// Start where this scenario ends
     #[arg(long, value_name = "NAME", conflicts_with_all = ["players", "seed"])]
     scenario: Option<String>,
@@ -117,13 +122,17 @@ impl PositionArgs {
         word.or(self.game.as_deref()).unwrap_or_default()
     }
 
+    pub fn game(&self) -> GameArgs {
+        GameArgs { game: self.game.clone().unwrap_or_default(), changes: self.changes.clone() }
+    }
+
     pub fn position(&self) -> Result<Position, Error> {
         self.position_with(0, None)
     }
 
     /// `seed` is used unless one was given. A `question` is checked with the game.
     pub fn position_with(&self, seed: u64, question: Option<&str>) -> Result<Position, Error> {
-        let game = GameArgs { game: self.game.clone().unwrap_or_default(), changes: self.changes.clone() };
+        let game = self.game();
         let mut options = game.options();
         options.request.question = question.map(str::to_owned);
         let mut position = match (&self.load, &self.scenario) {

@@ -1,4 +1,4 @@
-//! Saves as files. Each is written beside its place and then renamed, so a crash or a full disk spoils no earlier one.
+//! Saves as files.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -7,7 +7,8 @@ use tempfile::NamedTempFile;
 
 use super::Save;
 use crate::Error;
-use crate::files::{read_text, target_and_folder};
+use crate::drafts::{Draft, scratch_file};
+use crate::files::read_text;
 
 /// Room for the largest games, with their text escaped.
 pub const LARGEST: usize = 64 << 20;
@@ -20,7 +21,7 @@ pub fn read(path: &Path) -> Result<Save, Error> {
 }
 
 fn draft(save: &Save, folder: &Path) -> io::Result<NamedTempFile> {
-    let mut file = NamedTempFile::new_in(folder)?;
+    let mut file = scratch_file(folder)?;
     file.write_all(save.text().as_bytes())?;
     file.as_file().sync_all()?;
     Ok(file)
@@ -31,10 +32,7 @@ pub fn write(save: &Save, path: &Path) -> Result<(), Error> {
         let message = format!("`{}` exists, and is not a save that this cardlaw can read", path.display());
         return Err(Error::request(message, "it has not been changed; choose another name"));
     }
-    let (target, folder) = target_and_folder(path);
-    draft(save, &folder).and_then(|file| Ok(file.persist(&target)?)).map(drop).map_err(|error| {
-        Error::request(format!("cannot write `{}`: {}", path.display(), error.kind()), "choose another place")
-    })
+    Draft::new(path)?.finish_with(&save.text())
 }
 
 /// Writes under the game's name, in the working folder or else the temporary one, and replaces nothing.

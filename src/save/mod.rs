@@ -41,6 +41,10 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 }
 
 impl Save {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Save, Error> {
+        Save::parse(&crate::files::decode(bytes).unwrap_or_default())
+    }
+
     pub fn parse(text: &str) -> Result<Save, Error> {
         let text = text.trim_start_matches('\u{feff}');
         match serde_json::from_str(text) {
@@ -85,20 +89,13 @@ impl Save {
         let seed = self.seed.parse().map_err(|_| damaged("its seed is not a whole number"))?;
         let start = Start { players: self.players, seed, deck: self.deck.clone(), scenario: self.scenario.clone() };
         let mut position = game.begin(start).map_err(|error| damaged(error.headline()))?;
-        let mut effects = 0..;
-        for (number, text) in (1..).zip(&self.moves) {
-            let played = match position.deciding().filter(|_| text.starts_with(TYPED)) {
-                Some(seat) => position.advance(Played::Effect(seat, effects.next().unwrap_or_default()), text.clone()),
-                None => position.play(text),
-            };
-            match played {
-                Err(Error::Fault(_)) if number == self.moves.len() && position.moves_made() == number => {}
-                played => {
-                    played.map_err(|error| damaged(format!("move {number} cannot be made ({})", error.headline())))?
-                }
+        match position.repeat(self.moves.iter()) {
+            Ok(()) => Ok(position),
+            Err((number, Error::Fault(_))) if number == self.moves.len() && position.moves_made() == number => {
+                Ok(position)
             }
+            Err((number, error)) => Err(damaged(format!("move {number} cannot be made ({})", error.headline()))),
         }
-        Ok(position)
     }
 }
 
@@ -135,6 +132,21 @@ impl Position {
             other => other,
         })?;
         save.replay(&game)?.unless_failed()
+    }
+
+    /// Makes recorded moves, from the start of a game. The error has the number of the first that fails, from 1.
+    pub(crate) fn repeat<'a>(&mut self, moves: impl Iterator<Item = &'a String>) -> Result<(), (usize, Error)> {
+        let mut effects = 0..self.inner.game().code().typed.len();
+        for (number, text) in (1..).zip(moves) {
+            let typed =
+                self.deciding().filter(|_| text.starts_with(TYPED)).and_then(|seat| Some((seat, effects.next()?)));
+            let played = match typed {
+                Some((seat, effect)) => self.advance(Played::Effect(seat, effect), text.clone()),
+                None => self.play(text),
+            };
+            played.map_err(|error| (number, error))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn to_save(&self) -> Save {

@@ -8,7 +8,7 @@ use cardlaw_lang::Request;
 use cardlaw_lang::source::{SourceFile, Sources};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rulebook {
     /// The game's own file comes first.
@@ -18,7 +18,7 @@ pub struct Rulebook {
     options: Vec<(String, String)>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
     name: String,
@@ -42,6 +42,13 @@ impl Rulebook {
             options: self.options.clone(),
             ..Request::default()
         }
+    }
+
+    /// The same rules, with more text at the end of the game's own file.
+    pub fn extended(&self, text: &str) -> Rulebook {
+        let mut book = self.clone();
+        book.files.iter_mut().take(1).for_each(|file| file.text = format!("{}\n{text}", file.text).into());
+        book
     }
 
     fn source(&self, place: usize) -> Option<SourceFile> {

@@ -2,11 +2,14 @@
 
 mod acceptance;
 mod bots;
+mod browser;
 mod classics;
 mod commands;
 mod docs;
 mod faults;
+mod formatting;
 mod invariants;
+mod lsp;
 mod messages;
 mod naive;
 mod pipe;
@@ -18,3 +21,4 @@ mod sets;
 mod sheets;
 mod simulations;
 mod support;
+mod table;

@@ -68,6 +68,7 @@ impl Checker<'_> {
             matches: Expr::all(then, span),
             keeps,
             since,
+            outlasts_turn: false,
             span: pattern.span,
         };
         let same = |known: &Counter| {
@@ -76,6 +77,7 @@ impl Checker<'_> {
         };
         let known = self.code.counters.iter().find(|(_, known)| same(known)).map(|(id, _)| id);
         let counter = known.unwrap_or_else(|| self.code.counters.push(counter));
+        self.code.counters[counter].outlasts_turn |= !this_turn;
         Expr {
             kind: ExprKind::History { counter, this_turn, test: Box::new(Expr::all(later, span)) },
             ty: Type::NUMBER,

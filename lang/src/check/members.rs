@@ -105,6 +105,46 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn members_after(&self, subject: &str, is_member: bool) -> Vec<&str> {
+        let schema = self.schema;
+        let outermost = |per_player: bool| {
+            let kinds =
+                schema.zone_kinds.iter().filter(|(_, kind)| kind.parent.is_none() && kind.per_player == per_player);
+            kinds.map(|(id, _)| schema.zone_kinds.name(id)).filter(|name| !name.contains('.')).collect()
+        };
+        let properties = || schema.properties.values();
+        let of_state = properties().filter(|property| property.holder == Holder::State).map(|property| &*property.name);
+        let parameter = || {
+            schema
+                .operations
+                .values()
+                .flatten()
+                .find(|parameter| parameter.name == subject && parameter.sort != Sort::Any)
+        };
+        let ty = match subject {
+            "State" => return STATE_MEMBERS.iter().copied().chain(of_state).collect(),
+            "General" => return outermost(false),
+            "*" => return outermost(true),
+            "Input" => return vec!["Deck"],
+            "History" => return vec!["CurrentTurn", "Since", "Count"],
+            "CurrentTurn" => return vec!["Count"],
+            "Owner" | "Opponent" | "ActivePlayer" | "DecidingPlayer" | "Controller" | "Next" | "Previous" => {
+                Some(Type::PLAYER)
+            }
+            "Players" | "Team" => Some(Sort::Player.many()),
+            "this" | "Top" | "Bottom" | "Former" => Some(Type::ITEM),
+            "Location" => Some(Type::ZONE),
+            _ if Seat::parse(subject).is_some() => Some(Type::PLAYER),
+            _ if is_member && schema.zone_kinds.find(subject).is_some() => Some(Type::ZONE),
+            _ if is_member => properties().find(|property| property.name == subject).map(|property| property.ty),
+            _ => self.sort_named(subject).or_else(|| Some(parameter()?.sort)).map(Sort::one),
+        };
+        let types = ty.map_or(vec![Type::ITEM, Type::PLAYER, Type::ZONE], |ty| vec![ty]);
+        let is_searchable = types.iter().any(|ty| ty.list || *ty == Type::ZONE);
+        let searches = SEARCHES.iter().map(|(name, _)| *name).filter(|_| is_searchable);
+        types.into_iter().flat_map(|ty| self.members(ty)).chain(searches).collect()
+    }
+
     fn state_member(&mut self, name: &Name, span: Span) -> Expr {
         let schema = self.schema;
         if name.text == "GameState" {

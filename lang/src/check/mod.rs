@@ -44,6 +44,7 @@ use crate::program::{Code, Expr, ExprKind, Schema, WrittenArgument, WrittenMove}
 use crate::source::{SourceFile, SourceMap, Span};
 use crate::syntax::ast::{self, Name};
 use crate::syntax::parse_expr;
+pub use names::BUILT_IN_NAMES;
 use scope::Scope;
 
 pub fn game(
@@ -54,6 +55,7 @@ pub fn game(
 ) -> (Schema, Code) {
     let question = request.question.as_ref().and_then(|text| {
         let file = map.add(SourceFile::typed("query", text));
+        let text = &map.file(file).text;
         parse_expr(text, Span::new(file, 0..text.len()), problems)
     });
     let declared = declare::declare(modules, request, map, problems);
@@ -76,6 +78,11 @@ pub fn game(
     }
     let code = checker.code;
     (declared.schema, code)
+}
+
+/// What a game declares, with no regard to its mistakes.
+pub fn declarations(modules: &Modules, request: &Request, map: &mut SourceMap) -> Schema {
+    declare::declare(modules, request, map, &mut Vec::new()).schema
 }
 
 /// Checks a move against a game that is already loaded.
@@ -103,6 +110,16 @@ pub fn lone_value(schema: &Schema, sources: &SourceMap, value: &ast::Expr, probl
     let value = checker.value(value, None);
     checker.refuse_unprepared(&value);
     value
+}
+
+/// What may follow a dot after `subject`, going by that name alone, since the sentence is still being typed.
+pub fn members_after(schema: &Schema, sources: &SourceMap, subject: &str, is_member: bool) -> Vec<String> {
+    let (excused, mut problems) = Default::default();
+    Checker::new(schema, sources, &excused, &mut problems)
+        .members_after(subject, is_member)
+        .into_iter()
+        .map(str::to_owned)
+        .collect()
 }
 
 struct Checker<'a> {

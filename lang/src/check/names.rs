@@ -9,7 +9,7 @@ use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::Name;
 
-const BUILT_IN_NAMES: [&str; 4] = ["ActivePlayer", "DecidingPlayer", "Players", "Owner"];
+pub const BUILT_IN_NAMES: [&str; 4] = ["ActivePlayer", "DecidingPlayer", "Players", "Owner"];
 
 impl Checker<'_> {
     pub(super) fn name(&mut self, name: &Name, hint: Option<Type>) -> Expr {

@@ -399,6 +399,8 @@ pub struct Counter {
     pub keeps: Vec<Expr>,
     /// Entering any of these starts the count again.
     pub since: Vec<StateId>,
+    /// Whether anything counts its events beyond the current turn.
+    pub outlasts_turn: bool,
     /// The pattern.
     pub span: Span,
 }

@@ -2,15 +2,15 @@
 
 pub mod ast;
 mod layout;
-mod lexer;
+pub(crate) mod lexer;
 mod slips;
-mod token;
+pub(crate) mod token;
 
 lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
 
 use ast::{Expr, Sentence, SentenceKind};
 use layout::{Outline, ValueIfs};
-pub use slips::{BUILT_IN_SENTENCES, HISTORY, capitalised};
+pub use slips::{BUILT_IN_SENTENCES, HISTORY, MISSING_STOP, capitalised};
 pub use token::are_own_words;
 use token::{Lexeme, Token, is_keyword};
 

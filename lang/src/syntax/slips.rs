@@ -268,9 +268,10 @@ fn wanted(expected: &[&str]) -> Option<String> {
     (1..=8).contains(&choices.len()).then(|| format!("expected {}", list(choices, "or")))
 }
 
+pub const MISSING_STOP: &str = "this sentence has no full stop";
+
 pub fn missing_stop(words: &[Lexeme], span: Span) -> Diagnostic {
-    Diagnostic::error(words.last().map_or(span, |last| last.span), "this sentence has no full stop")
-        .help("end it with `.`")
+    Diagnostic::error(words.last().map_or(span, |last| last.span), MISSING_STOP).help("end it with `.`")
 }
 
 impl SentenceKind {

@@ -46,7 +46,7 @@ impl std::fmt::Display for Bot {
 /// The bots of one game. They share a generator of their own, so they never disturb the deal.
 #[derive(Clone, Debug)]
 pub struct Bots {
-    /// By seat. Any further seat plays at random.
+    /// By seat. The last plays any further seats.
     seats: Vec<Bot>,
     chance: Chance,
 }
@@ -66,7 +66,7 @@ impl Bots {
     #[inline]
     pub fn choose(&mut self, position: &Position, solver: &mut Solver, must_stop: &dyn Fn() -> bool) -> Action {
         let moves = position.moves();
-        match self.seats.get(position.deciding().index()) {
+        match self.seats.get(position.deciding().index()).or(self.seats.last()) {
             Some(&Bot::Search(playouts)) if moves.len() > 1 => {
                 self.appraise(position, playouts, solver, must_stop)[0].action
             }

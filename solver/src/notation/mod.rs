@@ -1,5 +1,7 @@
 //! Moves as text: written out, read back, and typed loosely at a prompt.
 
+mod givens;
+mod pointed;
 mod twins;
 mod typed;
 

@@ -46,7 +46,8 @@ impl Position {
         });
     }
 
-    fn are_twins(&self, a: ItemId, b: ItemId) -> bool {
+    /// Whether nothing tells two copies of one card apart.
+    pub fn are_twins(&self, a: ItemId, b: ItemId) -> bool {
         let (state, world) = (&self.state, &self.state.world);
         if world.location(a) != world.location(b) || !world.have_same_properties(&self.game, a, b) {
             return false;

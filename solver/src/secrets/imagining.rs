@@ -139,12 +139,7 @@ impl State {
             game.code().assigned[*id] && property.visibility != Visibility::Everyone
         };
         for (id, property) in game.schema().properties.iter().filter(is_closed) {
-            let holders: Vec<Value> = match property.holder {
-                Holder::State => vec![Value::EMPTY],
-                Holder::Player => self.world.seats().map(Value::from).collect(),
-                Holder::Item(_) => self.world.items(game).map(Value::from).collect(),
-            };
-            for holder in holders {
+            for holder in self.world.holders(game, property.holder) {
                 if !self.readers(game, id, holder).has(seat) {
                     self.world.reset(game, id, holder);
                 }

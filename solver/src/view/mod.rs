@@ -28,7 +28,7 @@ pub struct TableView {
     pub zones: Vec<ZoneView>,
     pub seats: Vec<SeatView>,
     /// From the top down, each with its targets.
-    pub stack: Vec<String>,
+    pub stack: Vec<(EntryId, String)>,
     /// The named rules that effects have added.
     pub added_rules: Vec<String>,
     /// What the deciding player is being asked, inside an effect.
@@ -52,6 +52,7 @@ pub struct SeatView {
 /// A zone with no sub-zones.
 #[derive(Clone, Debug)]
 pub struct ZoneView {
+    pub zone: ZoneId,
     pub name: String,
     pub parent: Option<String>,
     /// Those that the reader knows to be there: from the top down, and then those of unknown depth.
@@ -61,6 +62,8 @@ pub struct ZoneView {
 
 #[derive(Clone, Debug)]
 pub struct CardView {
+    /// For finding its moves. It must not be shown: it tells copies apart.
+    pub item: ItemId,
     pub name: String,
     /// The properties that are no longer as printed.
     pub changes: Vec<Stat>,
@@ -100,7 +103,7 @@ impl Position {
             stats: reader.stats(Holder::State, Value::EMPTY),
             zones: reader.zones(None),
             seats: world.seats().map(seat_view).collect(),
-            stack: world.stack().map(|entry| reader.entry(entry)).collect(),
+            stack: world.stack().map(|entry| (entry.id, reader.entry(entry))).collect(),
             added_rules: names.map(|name| schema.rule_names.name(name).to_owned()).collect(),
             prompt: reader.prompt().filter(|_| is_asked),
             prompt_context: reader.asker_text().filter(|_| is_asked),
@@ -218,7 +221,7 @@ impl Reader<'_> {
             cards.sort_by(|a, b| (a.depth.ok_or(&a.name), &a.changes).cmp(&(b.depth.ok_or(&b.name), &b.changes)));
             let kind = schema.zones[zone].kind;
             let parent = schema.zone_kinds[kind].parent.map(|parent| schema.zone_kinds.name(parent).to_owned());
-            ZoneView { name: schema.zone_kinds.name(kind).to_owned(), parent, hidden: count - cards.len(), cards }
+            ZoneView { zone, name: schema.zone_kinds.name(kind).to_owned(), parent, hidden: count - cards.len(), cards }
         };
         schema.zones.ids().filter(is_shown).map(view).collect()
     }
@@ -248,6 +251,6 @@ impl Reader<'_> {
                 scene.altered(aspect, card).filter(|now| is_seen && now[..] != scene.unlayered(aspect, card)[..]);
             changes.extend(altered.map(|now| (self.aspect_name(aspect).to_owned(), self.aspect_words(aspect, now))));
         }
-        CardView { name: schema.item_name(item).to_owned(), changes, is_seen, depth }
+        CardView { item, name: schema.item_name(item).to_owned(), changes, is_seen, depth }
     }
 }

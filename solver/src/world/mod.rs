@@ -10,7 +10,7 @@ mod zones;
 use std::sync::{Arc, OnceLock};
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::{Program, Reading, Seats};
+use cardlaw_lang::program::{Holder, Program, Reading, Seats};
 use cardlaw_lang::value::Value;
 pub use history::Tally;
 pub use stack::{Aim, StackEntry};
@@ -217,6 +217,15 @@ impl World {
         self.entries.iter_mut().for_each(|entry| entry.card_has_moved |= entry.card == card);
         let aims = self.entries.iter_mut().flat_map(|entry| &mut entry.aims).chain(&mut self.aims);
         aims.for_each(|aim| aim.has_moved |= aim.target == card);
+    }
+
+    /// Everything that has the properties of this kind of holder.
+    pub fn holders(&self, game: &Game, kind: Holder) -> Vec<Value> {
+        match kind {
+            Holder::State => vec![Value::EMPTY],
+            Holder::Player => self.seats().map(Value::from).collect(),
+            Holder::Item(_) => self.items(game).map(Value::from).collect(),
+        }
     }
 
     /// Every value that it holds.

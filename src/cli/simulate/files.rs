@@ -1,41 +1,19 @@
 //! The files that a run writes. Each takes its name only once it is whole.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
 use cardlaw_lang::ids::Seat;
-use tempfile::NamedTempFile;
 
 use super::SimulateArgs;
 use super::runner::Record;
-use crate::files::target_and_folder;
+use crate::drafts::{Draft, unwritable};
+use crate::files::is_law_file;
 use crate::{Error, Game};
 
-pub struct Draft {
-    file: NamedTempFile,
-    path: PathBuf,
-}
-
-fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::request(format!("cannot write `{}`: {cause}", path.display()), "choose another place")
-}
-
-impl Draft {
-    pub fn new(path: &Path) -> Result<Draft, Error> {
-        if path.metadata().is_ok_and(|taken| !taken.is_file()) || path.extension().is_some_and(|ending| ending == "law")
-        {
-            return Err(unwritable(path, "it names a folder, a device or a file of rules"));
-        }
-        let (path, folder) = target_and_folder(path);
-        // Made as any file is, and not readable by its owner alone.
-        let file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name));
-        Ok(Draft { file: file.map_err(|error| unwritable(&path, error.kind()))?, path })
-    }
-
-    pub fn finish_with(mut self, text: &str) -> Result<(), Error> {
-        let written = self.file.write_all(text.as_bytes()).and_then(|()| Ok(self.file.persist(&self.path)?));
-        written.map(drop).map_err(|error| unwritable(&self.path, error.kind()))
-    }
+/// A slip must not lose a game's rules or cards.
+pub fn draft(path: &Path) -> Result<Draft, Error> {
+    if is_law_file(path) { Err(unwritable(path, "it names a file of rules")) } else { Draft::new(path) }
 }
 
 /// `--csv`.
@@ -55,8 +33,8 @@ impl Rows {
         if path.is_file() && !Rows::may_replace(path) {
             return Err(unwritable(path, "it holds something other than the rows of an earlier run"));
         }
-        let draft = Draft::new(path)?;
-        let file = draft.file.as_file().try_clone().map_err(|error| unwritable(path, error.kind()))?;
+        let draft = draft(path)?;
+        let file = draft.handle()?;
         let mut rows = Rows { writer: csv::Writer::from_writer(file), draft, variant: arguments.compare.join(", ") };
         let by_seat = |what: &'static str| (0..players).map(move |seat| format!("{what}_{}", Seat::at(seat)));
         let header = Rows::COLUMNS.split(',').map(str::to_owned).chain(by_seat("score"));

@@ -1,5 +1,6 @@
-//! Keeps an unfinished game from being lost, however `play` is left.
+//! Keeps an unfinished game from being lost, however `play` or `table` is left.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::Position;
@@ -9,7 +10,11 @@ use crate::save::{Save, disk};
 
 /// Holds a save that is kept up with the game, where the thread that answers a signal can reach it.
 #[derive(Clone)]
-pub struct Keeper(Arc<Mutex<Kept>>);
+pub struct Keeper {
+    kept: Arc<Mutex<Kept>>,
+    /// The command that is running.
+    command: &'static str,
+}
 
 struct Kept {
     save: Save,
@@ -17,8 +22,9 @@ struct Kept {
 }
 
 impl Keeper {
-    pub fn new(position: &Position) -> Keeper {
-        let keeper = Keeper(Arc::new(Mutex::new(Kept { save: position.to_save(), is_at_risk: true })));
+    pub fn new(position: &Position, command: &'static str) -> Keeper {
+        let keeper =
+            Keeper { kept: Arc::new(Mutex::new(Kept { save: position.to_save(), is_at_risk: true })), command };
         let on_signal = keeper.clone();
         // If no handler can be set, every other way of leaving still saves.
         let _ = ctrlc::set_handler(move || {
@@ -29,7 +35,7 @@ impl Keeper {
     }
 
     fn kept(&self) -> MutexGuard<'_, Kept> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Call it after each move or undo.
@@ -46,17 +52,26 @@ impl Keeper {
         *self.kept() = Kept { save: position.to_save(), is_at_risk: false };
     }
 
-    /// Saves the game under a new name, unless it is saved already. Gives whether it is safe.
-    pub fn rescue(&self, out: &mut Output) -> bool {
+    /// Saves the game under a new name, unless it is saved already.
+    pub fn save(&self) -> std::io::Result<Option<PathBuf>> {
         let mut kept = self.kept();
-        if kept.is_at_risk {
-            let written = disk::write_new(&kept.save);
-            kept.is_at_risk = written.is_err();
-            out.remark(&match written {
-                Ok(path) => format!("\nThe game is saved. Go on with `cardlaw play --load {}`.", path.display()),
-                Err(error) => format!("\nerror: the game could not be saved: {}", error.kind()),
-            });
+        let path = kept.is_at_risk.then(|| disk::write_new(&kept.save)).transpose()?;
+        kept.is_at_risk = false;
+        Ok(path)
+    }
+
+    /// The same, and says so. Gives whether the game is safe.
+    pub fn rescue(&self, out: &mut Output) -> bool {
+        let saved = self.save();
+        match &saved {
+            Ok(None) => {}
+            Ok(Some(path)) => out.remark(&format!(
+                "\nThe game is saved. Go on with `cardlaw {} --load {}`.",
+                self.command,
+                path.display()
+            )),
+            Err(error) => out.remark(&format!("\nerror: the game could not be saved: {}", error.kind())),
         }
-        !kept.is_at_risk
+        saved.is_ok()
     }
 }

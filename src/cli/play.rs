@@ -1,23 +1,21 @@
 //! `cardlaw play`: a game in the terminal, for people and bots.
 
-mod keeper;
-
-use std::hash::{BuildHasher, RandomState};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cardlaw_lang::english::count;
 use cardlaw_lang::ids::Seat;
-use cardlaw_lang::limits;
-use cardlaw_solver::{Action, Bot, Bots};
+
+use cardlaw_solver::{Action, Bots};
 use clap::Args;
-use keeper::Keeper;
 
 use super::ask::{ending, rule_list};
 use super::input::Input;
+use super::keeper::Keeper;
 use super::output::{Answer, BOLD, Failure, Outcome, Output};
 use super::screen;
-use super::setup::PositionArgs;
-use crate::position::Played;
+use super::seating::{Seating, time_limit};
+use super::setup::{PositionArgs, fresh_seed};
+
 use crate::reading::is_value;
 use crate::{Error, Position, Status};
 
@@ -25,12 +23,8 @@ use crate::{Error, Position, Status};
 pub struct PlayArgs {
     #[command(flatten)]
     position: PositionArgs,
-    /// How many seats, from P1, are people at this terminal; the rest are bots
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    people: usize,
-    /// Who plays the other seats, in order: random or search:N. The last plays all that are left
-    #[arg(long, value_name = "BOT", value_delimiter = ',', default_value = "search:200")]
-    bots: Vec<Bot>,
+    #[command(flatten)]
+    seating: Seating,
     /// Stop when bots have made this many decisions in a row
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     max_decisions: u64,
@@ -55,8 +49,6 @@ const HELP: &str = "  3, play oak arm     make a move, by its number or in words
 const DEBUG_HELP: &str = "  P1.Score += 5.      run an effect; the full stop tells it from a move";
 
 const HINT_PLAYOUTS: u32 = 300;
-/// A person is waiting, so in a game with slow playouts a search makes do with fewer.
-const BOT_TIME: Duration = Duration::from_secs(1);
 const HINT_TIME: Duration = Duration::from_secs(5);
 
 const COMMANDS: &[&str] = &[
@@ -70,43 +62,30 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
             Error::request("`play` has no JSON form", "ask `legal --json` and `why --json`, with `--move`").into()
         );
     }
-    let seed = arguments.position.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000);
-    let position = arguments.position.position_with(seed, None)?;
-    let (players, people) = (position.inner.players(), arguments.people);
-    if people > players {
-        return Err(Error::request(
-            format!("{people} people cannot share {}", count(players, "seat")),
-            "give fewer, or add `--players N` if the game allows more",
-        )
-        .into());
-    }
+    let position = arguments.position.position_with(fresh_seed(), None)?;
+    let players = position.inner.players();
+    arguments.seating.check(players)?;
     out.warn_of_sheets(&position.game);
     let title = &position.inner.game().schema().title;
     out.say(&format!("{BOLD}{title}{BOLD:#}, for {}. Type `help` for the commands.", count(players, "player")))?;
-    let keeper = Keeper::new(&position);
+    let keeper = Keeper::new(&position, "play");
     if arguments.position.load.is_some() {
         keeper.rest(&position);
     }
-    let last = arguments.bots.last().into_iter().cycle();
-    let seats = std::iter::repeat_n(&Bot::Random, people).chain(&arguments.bots).chain(last);
-    let seats: Vec<Bot> = seats.take(limits::PLAYERS).copied().collect();
-    let (bot, input) = (Bots::new(&seats, position.start.seed), Input::new()?);
     let mut session = Session {
         position,
         out,
-        input,
+        input: Input::new()?,
         keeper,
-        bot,
-        earlier_bots: Vec::new(),
-        seats,
-        people,
+        seating: arguments.seating.clone(),
+        has_moved: false,
         told: vec![0; players],
         at_terminal: None,
         debug: arguments.debug,
     };
     let answer = session.play(arguments.max_decisions);
     // A game between bots is played again from its seed.
-    if people > 0 && session.position.status() != Status::Finished {
+    if arguments.seating.people > 0 && session.position.status() != Status::Finished {
         session.keeper.rescue(session.out);
     }
     // Not before, since the seed gives away every card.
@@ -116,21 +95,14 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     answer
 }
 
-fn time_limit(time: Duration) -> impl Fn() -> bool {
-    let started = Instant::now();
-    move || started.elapsed() > time
-}
-
 struct Session<'o> {
     position: Position,
     out: &'o mut Output,
     input: Input,
     keeper: Keeper,
-    seats: Vec<Bot>,
-    bot: Bots,
-    /// The bot as it was at each person's move, by that move's number, so that an undo is no new throw of the dice.
-    earlier_bots: Vec<(usize, Bots)>,
-    people: usize,
+    seating: Seating,
+    /// Whether a person has moved since this game was started or loaded.
+    has_moved: bool,
     /// How much of the log each seat has been shown.
     told: Vec<usize>,
     /// Whose cards are on the screen.
@@ -153,11 +125,11 @@ impl Session<'_> {
     fn play(&mut self, most_in_a_row: u64) -> Outcome {
         let mut in_a_row = 0;
         while let Status::Deciding(seat) = self.position.status() {
-            let action = if seat < self.people {
+            let action = if self.seating.is_person(Seat::at(seat)) {
                 in_a_row = 0;
                 match self.decide(Seat::at(seat))? {
                     Reply::Move(action) => {
-                        self.earlier_bots.push((self.position.moves_made(), self.bot.clone()));
+                        self.has_moved = true;
                         action
                     }
                     Reply::Changed(news) => {
@@ -174,7 +146,7 @@ impl Session<'_> {
                 return Ok(Answer::Yes);
             } else {
                 in_a_row += 1;
-                self.bot.choose(&self.position.inner, &mut self.position.solver, &time_limit(BOT_TIME))
+                self.seating.bot_move(&mut self.position)
             };
             // A move that hits a fault is left out of the save, so that the game opens just before it.
             if let Err(fault) = self.position.play_legal(action) {
@@ -209,7 +181,7 @@ impl Session<'_> {
     }
 
     fn tell_everyone(&mut self) -> Result<(), Failure> {
-        let people: Vec<Seat> = (0..self.people).map(Seat::at).collect();
+        let people: Vec<Seat> = (0..self.seating.people).map(Seat::at).collect();
         self.tell(self.told.iter().copied().max().unwrap_or(0), &people)
     }
 
@@ -311,7 +283,7 @@ impl Session<'_> {
 
     fn run_effect(&mut self, effect: &str) -> Result<Reply, Error> {
         let after = self.position.after_effect(effect)?;
-        self.earlier_bots.push((self.position.moves_made(), self.bot.clone()));
+        self.has_moved = true;
         self.position = after;
         self.keeper.follow(&self.position);
         Ok(Reply::Changed("The effect has run.".to_owned()))
@@ -319,14 +291,7 @@ impl Session<'_> {
 
     /// Goes back to the last decision that a person made.
     fn undo(&mut self) -> Result<Reply, Error> {
-        let is_persons =
-            |(played, _): &(Played, String)| played.player().is_some_and(|seat| seat.index() < self.people);
-        let last = self.position.played.iter().rposition(is_persons);
-        let last = last.ok_or_else(|| Error::request("there is no move to undo", "this is your first decision"))?;
-        self.position.go_back_to(last);
-        if let Some((_, bot)) = self.earlier_bots.pop_if(|(number, _)| *number == last) {
-            self.bot = bot;
-        }
+        self.seating.undo(&mut self.position)?;
         self.told.iter_mut().for_each(|told| *told = self.position.inner.log_length().min(*told));
         self.keeper.follow(&self.position);
         Ok(Reply::Changed("The move is taken back.".to_owned()))
@@ -334,15 +299,15 @@ impl Session<'_> {
 
     fn load(&mut self, file: &str) -> Result<Reply, Error> {
         let position = Position::load_file(file)?.unless_failed()?;
-        if !self.earlier_bots.is_empty() && !self.keeper.rescue(self.out) {
+        if self.has_moved && !self.keeper.rescue(self.out) {
             return Err(Error::request(
                 "loading would lose this game",
                 "first `save FILE`, somewhere that can be written",
             ));
         }
         self.keeper.rest(&position);
-        (self.told, self.people) = (vec![0; position.inner.players()], self.people.min(position.inner.players()));
-        (self.bot, self.earlier_bots) = (Bots::new(&self.seats, position.start.seed), Vec::new());
+        (self.told, self.has_moved) = (vec![0; position.inner.players()], false);
+        self.seating.people = self.seating.people.min(position.inner.players());
         self.position = position;
         Ok(Reply::Changed(format!("Loaded {file}: {}.", self.position.game.name())))
     }

@@ -1,0 +1,95 @@
+// A rule's source, a scenario to copy, and the form for a new game.
+
+import { button, fill, make, part } from "./dom.js";
+import { ask, notify } from "./link.js";
+
+/** So many lines are shown on each side of a rule. */
+const LINES_AROUND = 200;
+
+const dialog = /** @type {HTMLDialogElement} */ (part("dialog"));
+
+/**
+ * @param {string} title
+ * @param {import("./dom.js").Child[]} body
+ * @returns {void}
+ */
+function open(title, ...body) {
+  const heading = make("h2", "", title);
+  heading.id = "dialog-title";
+  fill(dialog, make("div", "dialog-head", heading, button("", "Close", () => dialog.close())), ...body);
+  dialog.showModal();
+}
+
+/**
+ * @param {string} file
+ * @param {number} line
+ * @returns {HTMLElement}
+ */
+export function sourceLink(file, line) {
+  return button("source-link", `${file}:${line}`, async () => {
+    const { source } = await ask("source", { file });
+    if (!source) return;
+    const near = source.filter(([number]) => Math.abs(number - line) <= LINES_AROUND);
+    const rows = near.map(([number, text]) =>
+      make("div", number === line ? "marked" : "", make("span", "number", String(number)), text),
+    );
+    open(`${file}:${line}`, make("pre", "source", ...rows));
+    dialog.querySelector(".marked")?.scrollIntoView({ block: "center" });
+  });
+}
+
+/** @returns {Promise<void>} */
+export async function showScenario() {
+  await ask("designer", { on: true });
+  const { scenario } = await ask("scenario");
+  if (!scenario) return;
+  const copy = button("primary", "Copy", async () => {
+    await navigator.clipboard.writeText(scenario);
+    dialog.close();
+    notify("The scenario is copied.");
+  });
+  const advice = make("p", "", "Paste it into a file of the game, and add an `expect` to make it a test.");
+  open("This position as a scenario", make("pre", "source", scenario), make("div", "dialog-head", advice, copy));
+}
+
+/**
+ * @param {number} value
+ * @param {number} least
+ * @param {number} most
+ * @returns {HTMLInputElement}
+ */
+function numberInput(value, least, most) {
+  return Object.assign(make("input", ""), { type: "number", min: `${least}`, max: `${most}`, value: `${value}` });
+}
+
+/**
+ * @param {Table} table
+ * @returns {void}
+ */
+export function showNewGame(table) {
+  const [fewest, most] = table.seats;
+  const players = numberInput(Math.max(fewest, Math.min(table.scene?.seats.length ?? fewest, most)), fewest, most);
+  const people = numberInput(table.people, 0, most);
+  const seed = Object.assign(numberInput(0, 0, Number.MAX_SAFE_INTEGER), { value: "", placeholder: "any" });
+  const scenario = make("select", "", new Option("a new deal", ""), ...table.scenarios.map((name) => new Option(name, name)));
+  scenario.addEventListener("change", () => {
+    players.disabled = seed.disabled = scenario.value !== "";
+  });
+  const form = make(
+    "form",
+    "",
+    make("label", "", "Start from", scenario),
+    make("label", "", "Players", players),
+    make("label", "", "People at this screen", people),
+    make("label", "", "Seed", seed),
+    make("button", "primary", "Start"),
+  );
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    dialog.close();
+    const number = (/** @type {HTMLInputElement} */ input) => (input.value && !input.disabled ? Number(input.value) : null);
+    ask("new", { players: number(players), people: number(people), seed: number(seed), scenario: scenario.value || null });
+  });
+  open("New game", form);
+  scenario.focus();
+}

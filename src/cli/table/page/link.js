@@ -1,0 +1,71 @@
+// The page's one line to the server, and the table as it was last sent.
+
+import { fill, part } from "./dom.js";
+
+const NOTICE_TIME = 6000;
+
+/** @type {{ table: Table | null, redraw: () => void }} */
+export const shared = { table: null, redraw: () => {} };
+
+let noticeTimer = 0;
+let isCutOff = false;
+
+/**
+ * @param {string} text
+ * @returns {void}
+ */
+export function notify(text) {
+  const notice = part("notice");
+  fill(notice, text);
+  notice.hidden = false;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => {
+    notice.hidden = true;
+  }, NOTICE_TIME);
+}
+
+/**
+ * A reply that holds a table is drawn, and a refusal is shown.
+ * @param {string} path
+ * @param {BodyInit} body
+ * @returns {Promise<Reply>}
+ */
+export async function post(path, body) {
+  /** @type {Reply & { error?: string }} */
+  let reply;
+  try {
+    reply = await (await fetch(path, { method: "POST", headers: { "Content-Type": "application/json" }, body })).json();
+  } catch {
+    isCutOff = true;
+    notify("The table does not answer. Start `cardlaw table` again to go on.");
+    return {};
+  }
+  if (reply.error) notify(reply.error);
+  // Replies can overtake one another, but a table that was started again counts from 1.
+  if (reply.version && (isCutOff || reply.version > (shared.table?.version ?? 0))) {
+    if (reply.notice && reply.notice !== shared.table?.notice) notify(reply.notice);
+    shared.table = /** @type {Table} */ (reply);
+    isCutOff = false;
+    shared.redraw();
+  }
+  return reply;
+}
+
+/**
+ * @param {string} cmd
+ * @param {object} fields
+ * @returns {Promise<Reply>}
+ */
+export function ask(cmd, fields = {}) {
+  return post("command", JSON.stringify({ cmd, ...fields }));
+}
+
+/**
+ * For a command that is about the table as it is drawn now.
+ * @param {string} cmd
+ * @param {object} fields
+ * @returns {Promise<Reply>}
+ */
+export function act(cmd, fields = {}) {
+  return ask(cmd, { version: isCutOff ? 0 : (shared.table?.version ?? 0), ...fields });
+}

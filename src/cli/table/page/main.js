@@ -1,0 +1,103 @@
+// Draws each table that the server sends, and keeps asking for the next.
+
+import { Board } from "./board.js";
+import { showNewGame, showScenario } from "./dialogs.js";
+import { button, fill, make, part, spaced } from "./dom.js";
+import { act, ask, post, shared } from "./link.js";
+import { choose } from "./pointing.js";
+import { drawPrompt } from "./prompt.js";
+import { drawSide } from "./side.js";
+import { hide } from "./why.js";
+
+/** Between a bot's moves, and between looks at whether the rules have changed. */
+const PAUSE = 450;
+
+const designer = /** @type {HTMLInputElement} */ (part("designer"));
+const file = /** @type {HTMLInputElement} */ (part("file"));
+/** Whether the last thing done was by keyboard, so that the focus should follow the game. */
+let isTyping = false;
+
+/**
+ * @param {Table} table
+ * @returns {void}
+ */
+function drawFrame({ title, scene, trouble, canUndo, designer: isDesigner }) {
+  document.title = `${title} · cardlaw`;
+  fill(part("title"), title);
+  const turn = scene?.deciding && `${scene.active}'s turn${scene.deciding === scene.active ? "" : `, ${scene.deciding} decides`}`;
+  fill(part("status"), scene && make("span", "phase", spaced(scene.phase)), turn);
+  part("undo").toggleAttribute("disabled", !canUndo);
+  designer.checked = isDesigner;
+  if (!trouble) {
+    fill(part("trouble"));
+    return;
+  }
+  const headline = make("p", "", make("strong", "", trouble.headline), " The game goes on under the rules that it had.");
+  const rewind = trouble.rewinds && button("", "Take the new rules, from just before that move", () => act("rewind"));
+  fill(part("trouble"), headline, trouble.details && make("pre", "", trouble.details), rewind);
+}
+
+/** @returns {HTMLElement[]} */
+function playable() {
+  return [...document.querySelectorAll(".playable")].filter((element) => element instanceof HTMLElement);
+}
+
+shared.redraw = () => {
+  const { table } = shared;
+  if (!table) return;
+  hide();
+  const focus = document.activeElement instanceof HTMLElement ? document.activeElement.dataset.key : undefined;
+  const board = table.scene && new Board(table.scene);
+  drawFrame(table);
+  fill(part("board"), ...(board?.draw(table.viewer) ?? []));
+  fill(part("prompt"), ...drawPrompt(table));
+  fill(part("side"), ...(board ? drawSide(board) : []));
+  document.getElementById("log")?.scrollTo({ top: Number.MAX_SAFE_INTEGER });
+  if (isTyping && document.activeElement === document.body) {
+    const same = focus && document.querySelector(`[data-key="${CSS.escape(focus)}"]:not(.refused, .chosen)`);
+    (same instanceof HTMLElement ? same : playable()[0])?.focus();
+  }
+};
+
+/**
+ * @param {KeyboardEvent} event
+ * @returns {void}
+ */
+function takeKey(event) {
+  isTyping = true;
+  if (document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Escape") {
+    if (part("why").contains(document.activeElement)) hide();
+    else choose([]);
+  } else if (event.key.toLowerCase() === "u" && shared.table?.canUndo) {
+    act("undo");
+  } else if (event.key === "ArrowLeft" || event.key === "ArrowRight") {
+    const all = playable();
+    const at = all.findLastIndex((element) => element.matches(":focus"));
+    all.at(event.key === "ArrowRight" ? (at + 1) % all.length : Math.max(at, 0) - 1)?.focus();
+    event.preventDefault();
+  }
+}
+
+document.addEventListener("keydown", takeKey);
+document.addEventListener("pointerdown", () => {
+  isTyping = false;
+});
+part("undo").addEventListener("click", () => act("undo"));
+part("new").addEventListener("click", () => shared.table && showNewGame(shared.table));
+part("save").addEventListener("click", () => ask("save"));
+part("load").addEventListener("click", () => file.click());
+part("scenario").addEventListener("click", showScenario);
+designer.addEventListener("change", () => ask("designer", { on: designer.checked }));
+file.addEventListener("change", async () => {
+  if (file.files?.[0]) await post("load", file.files[0]);
+  file.value = "";
+});
+
+for (;;) {
+  const shown = shared.table?.version;
+  if (shown) await new Promise((resume) => setTimeout(resume, PAUSE));
+  // A table that came during the pause gets a whole one of its own.
+  if (shown === shared.table?.version) await act(shared.table?.botToMove ? "bot" : "look");
+  if (!shared.table) await new Promise((resume) => setTimeout(resume, PAUSE));
+}

@@ -1,0 +1,69 @@
+// The column beside the table: the stack, panels, the designer's tools and the log.
+
+import { sourceLink } from "./dialogs.js";
+import { make } from "./dom.js";
+import { drawGraph } from "./graph.js";
+
+/** @type {Map<string, boolean>} The sections that have been opened or closed by hand. */
+const isOpen = new Map();
+
+/**
+ * @param {string} title
+ * @param {boolean} startsOpen
+ * @param {Element} body
+ * @returns {HTMLElement}
+ */
+function section(title, startsOpen, body) {
+  const summary = make("summary", "", title);
+  const element = make("details", "", summary, body);
+  summary.dataset.key = `section ${title}`;
+  element.open = isOpen.get(title) ?? startsOpen;
+  summary.addEventListener("click", () => isOpen.set(title, !element.open));
+  return element;
+}
+
+/**
+ * @param {string[]} lines
+ * @returns {HTMLElement}
+ */
+function list(lines) {
+  return make("ul", "lines", ...lines.map((line) => make("li", "", line)));
+}
+
+/**
+ * @param {Rule[]} rules
+ * @returns {HTMLElement}
+ */
+function ruleList(rules) {
+  const entry = (/** @type {Rule} */ { rule, kind, origin, text, file, line }) => {
+    const title = make("strong", "", rule ?? kind, origin && make("small", "", ` ${origin}`));
+    return make("li", "", title, make("code", "", text), sourceLink(file, line));
+  };
+  return make("ul", "rules", ...rules.map(entry));
+}
+
+/**
+ * @param {import("./board.js").Board} board
+ * @returns {import("./dom.js").Child[]}
+ */
+export function drawSide(board) {
+  const { stack, addedRules, panels, messages, design, phase, log } = board.scene;
+  const entries = stack.map(({ token, words }) => {
+    const entry = make("button", "entry", words);
+    entry.dataset.key = `entry ${words}`;
+    board.pointAt(entry, token, false);
+    return make("li", "", entry);
+  });
+  const lines = list(log);
+  lines.id = "log";
+  lines.tabIndex = 0;
+  return [
+    stack.length > 0 && section("Stack, from the top", true, make("ol", "stack", ...entries)),
+    addedRules.length > 0 && section("Added rules", true, list(addedRules)),
+    ...panels.map((panel) => section(panel.title, panel.shown, list(panel.lines))),
+    messages.length > 0 && section("This turn", true, list(messages)),
+    design && section("Phases", true, drawGraph(design.graph, phase)),
+    design && section("Rules in force", false, ruleList(design.rules)),
+    make("section", "log", make("h2", "", "Log", design && make("small", "", ` seed ${design.seed}`)), lines),
+  ];
+}

@@ -1,0 +1,80 @@
+//! A position as a `scenario` to paste.
+//!
+//! It places the cards with `given`, at the latest decision which that can describe, and makes the moves since with
+//! `do`. If that does not come to the same position, as when a shuffle lies between, it plays from the start.
+
+use crate::game::Start;
+use crate::{Error, Game, Position};
+
+/// How many moves back to look for a decision that `given` can describe.
+const FARTHEST: usize = 100;
+const WIDTH: usize = 116;
+
+pub fn write(position: &Position) -> Result<String, Error> {
+    let name =
+        (1..).map(|number| format!("From the table {number}")).find(|name| position.game.scenario(name).is_none());
+    let name = name.unwrap_or_default();
+    let attempts = [placed(position), Some(from_start(position))].into_iter().flatten();
+    let mut texts = attempts.map(|lines| format!("scenario \"{name}\":\n{}", lines.concat()));
+    texts.find(|text| leads_to(position, &name, text)).ok_or_else(|| {
+        Error::request(
+            "no scenario can reach this position",
+            "it comes of a stacked deck or a typed effect; save it instead",
+        )
+    })
+}
+
+/// One sentence, broken after commas.
+fn line(sentence: &str) -> String {
+    let mut text = "    ".to_owned();
+    for part in sentence.split_inclusive("\", ") {
+        if text.len() - text.rfind('\n').unwrap_or(0) + part.len() > WIDTH && text.ends_with(", ") {
+            text = text.trim_end().to_owned() + "\n        ";
+        }
+        text += part;
+    }
+    text + ".\n"
+}
+
+fn moves_since(position: &Position, made: usize) -> impl Iterator<Item = String> {
+    position.played[made..].iter().map(|(_, text)| line(&format!("do {text}")))
+}
+
+fn players(position: &Position) -> Option<String> {
+    let players = position.inner.players();
+    (players != *position.game.players().start()).then(|| line(&format!("given {players} players")))
+}
+
+fn placed(position: &Position) -> Option<Vec<String>> {
+    let mut earlier = position.clone();
+    let givens = (0..FARTHEST)
+        .map_while(|back| (back == 0 || earlier.undo()).then(|| earlier.inner.givens()))
+        .flatten()
+        .next()?;
+    let givens = givens.iter().map(|given| line(&format!("given {given}")));
+    Some(players(position).into_iter().chain(givens).chain(moves_since(position, earlier.moves_made())).collect())
+}
+
+fn from_start(position: &Position) -> Vec<String> {
+    let earlier = position.start.scenario.as_ref().and_then(|name| position.game.scenario(name));
+    let seed = line(&format!("given seed {}", earlier.map_or(position.start.seed, |scenario| scenario.seed)));
+    let written =
+        earlier.into_iter().flat_map(|scenario| &scenario.lines).map(|(_, span)| position.sources().text(*span));
+    let steps = written.filter(|text| !text.starts_with("expect")).map(|text| format!("    {text}.\n"));
+    players(position).into_iter().chain([seed]).chain(steps).chain(moves_since(position, 0)).collect()
+}
+
+/// The order of cards in play is left out: `given` cannot say it across zones, and it only breaks ties.
+fn leads_to(position: &Position, name: &str, scenario: &str) -> bool {
+    let rules = position.game.rulebook.extended(scenario);
+    let start = Start { scenario: Some(name.to_owned()), ..Start::default() };
+    let facts = |position: &Position| {
+        let table = crate::cli::screen::table(&position.inner.table(None));
+        let schema = position.inner.game().schema();
+        let cards = |zone| position.inner.contents(zone).map(|item| schema.card_of(item)).collect::<Vec<_>>();
+        (table, schema.zones.ids().map(cards).collect::<Vec<_>>(), position.legal_moves())
+    };
+    Game::read(&rules, &rules.request())
+        .and_then(|game| game.begin(start))
+        .is_ok_and(|reached| facts(&reached) == facts(position))
+}
