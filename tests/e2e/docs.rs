@@ -66,5 +66,9 @@ fn run_page(page: &Path) {
 
 #[test]
 fn every_example_in_the_docs_runs() {
-    entries("docs").into_iter().chain([root().join("README.md")]).for_each(|page| run_page(&page));
+    entries("docs")
+        .into_iter()
+        .filter(|page| page.is_file())
+        .chain([root().join("README.md")])
+        .for_each(|page| run_page(&page));
 }

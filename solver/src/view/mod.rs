@@ -117,6 +117,11 @@ impl Position {
         }
     }
 
+    /// A card's description as it reads now, to one seat or to the designer.
+    pub fn description(&self, card: ItemId, seat: Option<Seat>) -> String {
+        Reader { position: self, seat }.description_at_a_glance(card)
+    }
+
     pub fn card_text(&self, card: CardId) -> CardText {
         let (schema, meter) = (self.game.schema(), Meter::default());
         let mut blank = self.game.blank.clone();

@@ -5,7 +5,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use crate::action::Action;
-use crate::eval::Meter;
+use crate::eval::{Eval, Meter};
 use crate::in_force::{Instance, Source};
 use crate::legality::Solver;
 use crate::why::ReasonKind;
@@ -29,16 +29,42 @@ pub struct OptionView {
     pub refusal: Option<String>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     /// A text on a card, with its values filled in. A fault in one is shown in its place, and stops nothing.
     fn words_on(self, card: ItemId, text: &Template) -> String {
-        let (meter, player) = (Meter::default(), Value::from(self.position.deciding()));
-        let mut eval = self.position.scene(&meter).eval();
+        let meter = Meter::default();
+        let words = self.eval_on(card, &meter).fill(text);
+        meter.take_fault().map_or(words, |fault| self.fault_words(&fault))
+    }
+
+    fn eval_on<'m>(self, card: ItemId, meter: &'m Meter) -> Eval<'m>
+    where
+        'a: 'm,
+    {
+        let (mut eval, player) = (self.position.scene(meter).eval(), Value::from(self.position.deciding()));
         eval.load(Register(0), &[player, card.into()]);
         eval.stand_for(Instance { rule: BuiltIn::Answer.id(), source: Source::Card(card) });
         eval.set(Register::OWNER, eval.get(Register::OWNER).or(player));
-        let words = eval.fill(text);
-        meter.take_fault().map_or(words, |fault| self.fault_words(&fault))
+        eval
+    }
+
+    /// For a card that puts no choice to the reader. If one of its values is hidden, they are all left out.
+    pub(super) fn description_at_a_glance(self, card: ItemId) -> String {
+        let meter = Meter::default();
+        let eval = self.eval_on(card, &meter);
+        let (sight, is_open) = (self.sight(eval.scene), std::cell::Cell::new(self.sees(card.into())));
+        let face = if is_open.get() { eval.scene.face(card) } else { self.position.game.schema().card_of(card) };
+        let blanked = self.position.game.code().words[face].description.as_ref().map(|text| {
+            text.fill(|part| {
+                is_open.set(is_open.get() && !sight.is_secret(&eval, part));
+                "…".to_owned()
+            })
+        });
+        if is_open.get() {
+            self.description(card)
+        } else {
+            blanked.unwrap_or_else(|| self.position.card_text(face).description)
+        }
     }
 
     pub(super) fn description(self, card: ItemId) -> String {

@@ -109,7 +109,10 @@ impl<'a> Scene<'a> {
     }
 
     fn zones(&self, zones: &[ZoneView]) -> Value {
-        let card = |card: &CardView| json!({ "name": card.name, "token": self.token(card.item), "changes": card.changes, "depth": card.depth });
+        let card = |card: &CardView| {
+            let text = self.position.inner.description(card.item, self.reader);
+            json!({ "name": card.name, "text": text, "token": self.token(card.item), "changes": card.changes, "depth": card.depth })
+        };
         let zone = |zone: &ZoneView| {
             json!({
                 "name": zone.name,
@@ -131,9 +134,7 @@ impl<'a> Scene<'a> {
         cards.sort();
         cards.dedup();
         let texts = cards.into_iter().map(|card| self.position.inner.card_text(card));
-        texts
-            .map(|card| (card.name, json!({ "types": card.types, "text": card.description, "stats": card.stats })))
-            .collect()
+        texts.map(|card| (card.name, json!({ "types": card.types, "stats": card.stats }))).collect()
     }
 
     fn choice(&self, card: &CardOptions) -> Value {

@@ -12,6 +12,23 @@ const MOST_BACKS = 13;
 /** @type {Set<string>} The piles that have been spread out. */
 const opened = new Set();
 
+/**
+ * Each seat has its own, but they are read together, in the middle of the table.
+ * @param {Zone} zone
+ * @returns {boolean}
+ */
+function isTrick(zone) {
+  return zone.name === "Trick";
+}
+
+/**
+ * @param {Zone} zone
+ * @returns {number}
+ */
+function sizeOf(zone) {
+  return zone.cards.length + zone.more + zone.hidden;
+}
+
 export class Board {
   /** @param {Scene} scene */
   constructor(scene) {
@@ -32,7 +49,15 @@ export class Board {
     const { seats, zones, stats } = this.scene;
     const own = seats.findIndex((seat) => seat.name === viewer);
     const others = [...seats.slice(own + 1), ...seats.slice(0, own)].map((seat) => this.seat(seat, "other"));
-    const middle = [make("div", "zones", ...this.zones(zones, "")), make("div", "stats", ...stats.map((stat) => chip(stat)))];
+    const inTurn = [...seats.slice(own + 1), ...seats.slice(0, own + 1)];
+    const trick = inTurn.flatMap((seat) =>
+      seat.zones.filter(isTrick).map((zone) => this.zone(zone, `${seat.name} Trick`, seat.name)),
+    );
+    const inUse = zones.filter((zone) => trick.length === 0 || this.wantsZone || sizeOf(zone) > 0);
+    const middle = [
+      make("div", "zones", ...this.zones(inUse, ""), trick.length > 0 && make("div", "group trick", ...trick)),
+      make("div", "stats", ...stats.map((stat) => chip(stat))),
+    ];
     const rows = [make("div", "others", ...others), make("section", "middle", ...middle), this.seat(seats[own], "own")];
     for (const row of rows) row.classList.toggle("standard-deck", this.isStandard);
     return rows;
@@ -64,11 +89,21 @@ export class Board {
   seat(seat, classes) {
     const isBot = Number(seat.name.slice(1)) > (shared.table?.people ?? 0);
     const role = isBot ? "bot" : seat.name === shared.table?.viewer && "you";
-    const name = make(this.next.has(seat.token) ? "button" : "span", "seat-name", seat.name, role && make("small", "", role));
+    const name = make(
+      this.next.has(seat.token) ? "button" : "span",
+      "seat-name",
+      seat.name,
+      role && make("small", "", role),
+    );
     name.dataset.key = seat.name;
     this.pointAt(name, seat.token, false);
     const heading = make("h2", "stats", name, ...seat.stats.map((stat) => chip(stat)));
-    const element = make("section", `seat ${classes}`, heading, make("div", "zones", ...this.zones(seat.zones, seat.name)));
+    const element = make(
+      "section",
+      `seat ${classes}`,
+      heading,
+      make("div", "zones", ...this.zones(seat.zones, seat.name)),
+    );
     element.classList.toggle("deciding", seat.name === this.scene.deciding);
     return element;
   }
@@ -82,7 +117,11 @@ export class Board {
   zones(zones, owner) {
     /** @type {Map<string, HTMLElement>} */
     const groups = new Map();
-    for (const zone of zones) {
+    for (const zone of zones.filter((zone) => !owner || !isTrick(zone))) {
+      // Of a zone for each value of a tag, such as Meld(A), one empty place stands for the others.
+      const isSpare = (/** @type {Zone} */ other) =>
+        other.parent === zone.parent && other.name.endsWith(")") && sizeOf(other) === 0;
+      if (isSpare(zone) && zones.find(isSpare) !== zone && !this.next.has(zone.token)) continue;
       const name = zone.parent ?? zone.name;
       const group = groups.get(name) ?? make("div", name === "Hand" ? "group hand" : "group");
       group.append(this.zone(zone, `${owner} ${zone.parent ?? ""} ${zone.name}`));
@@ -94,21 +133,26 @@ export class Board {
   /**
    * @param {Zone} zone
    * @param {string} key
+   * @param {string} name
    * @returns {HTMLElement}
    */
-  zone(zone, key) {
-    const size = zone.cards.length + zone.more + zone.hidden;
-    const isInMove = (/** @type {Card} */ card) => card.token !== null && (this.first.has(card.token) || this.next.has(card.token));
+  zone(zone, key, name = spaced(zone.name)) {
+    const size = sizeOf(zone);
+    const isInMove = (/** @type {Card} */ card) =>
+      card.token !== null && (this.first.has(card.token) || this.next.has(card.token));
     const isHand = zone.name === "Hand";
-    const isAlwaysSpread = zone.inPlay || isHand || zone.cards.slice(1).some(isInMove);
+    const isAlwaysSpread =
+      zone.inPlay || isHand || (zone.parent !== null && zone.hidden === 0) || zone.cards.slice(1).some(isInMove);
     const isSpread = isAlwaysSpread || opened.has(key);
     const top = zone.cards.filter((card) => card.token !== null && (card.depth === 0 || isInMove(card))).slice(0, 1);
     const cards = (isSpread ? this.inOrder(zone) : top).map((card, at) => this.card(card, zone, `${key} ${at}`));
     const backs = isSpread ? Math.min(zone.hidden, isHand ? MOST_BACKS : 1) : Math.min(size, 1) - cards.length;
     const faces = [...cards, ...Array.from({ length: backs }, () => make("span", "card back"))];
     const row = make("div", isSpread ? "cards" : `cards ${size > 1 ? "pile" : ""}`, ...faces);
-    row.classList.toggle("crowded", faces.length > 7);
-    const label = make("span", "", spaced(zone.name), size > 1 && make("b", "", String(size)));
+    row.classList.toggle("crowded", faces.length > (isHand ? 7 : 1));
+    for (const [at, card] of cards.entries())
+      card.classList.toggle("copy", zone.inPlay && card.dataset.name === cards[at - 1]?.dataset.name);
+    const label = make("span", "", name, size > 1 && make("b", "", String(size)));
     const spread = () => {
       if (!opened.delete(key)) opened.add(key);
       shared.redraw();
@@ -130,16 +174,18 @@ export class Board {
   }
 
   /**
-   * A hand of the standard deck is sorted. Elsewhere the top card lies furthest right.
+   * A hand of the standard deck is sorted, and copies in play lie together. Elsewhere the top card lies furthest right.
    * @param {Zone} zone
    * @returns {Card[]}
    */
   inOrder(zone) {
+    const cards = zone.cards.toReversed();
     const place = (/** @type {Card} */ card) => {
+      if (zone.inPlay) return cards.findIndex((other) => other.name === card.name);
       const standard = zone.name === "Hand" && pips(this.scene.faces[card.name]);
       return standard ? 20 * "♣♦♠♥".indexOf(standard.suit[0]) + "234567891JQKA".indexOf(standard.rank[0]) : 0;
     };
-    return zone.cards.toReversed().sort((a, b) => place(a) - place(b));
+    return cards.toSorted((a, b) => place(a) - place(b));
   }
 
   /**
@@ -157,7 +203,7 @@ export class Board {
       explain(element, null, () => inFull(card, face));
     } else {
       const isInReach = this.path.length === 0 || (!this.wantsZone && zone.name !== "Hand");
-      this.pointAt(element, card.token, isInReach, () => inFull(card, face));
+      this.pointAt(element, card.token, isInReach, () => (this.wantsZone ? null : inFull(card, face)));
     }
     return element;
   }

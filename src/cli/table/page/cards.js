@@ -20,7 +20,7 @@ const MOST_CHIPS = 4;
 export function pips(face) {
   const printed = new Map(face.stats);
   const [place, suit] = [RANKS.indexOf(printed.get("Rank") ?? ""), SUITS.get(printed.get("Suit") ?? "")];
-  if (place < 0 || !suit || face.text) return null;
+  if (place < 0 || !suit) return null;
   // The selector asks for the plain sign, and not an emoji.
   return { rank: place <= 8 ? String(place + 2) : RANKS[place][0], suit: `${suit}\u{fe0e}` };
 }
@@ -33,6 +33,8 @@ export function pips(face) {
 function values(card, face) {
   const changed = new Set(card.changes.map(([name]) => name));
   const printed = face.stats.filter(([name, value]) => !changed.has(name) && value && !pips(face));
+  // Numbers matter most, and a face has no room for everything.
+  printed.sort(([, a], [, b]) => Number(Number.isNaN(Number(a))) - Number(Number.isNaN(Number(b))));
   return [...card.changes.map((stat) => chip(stat, "changed")), ...printed.map((stat) => chip(stat))];
 }
 
@@ -56,15 +58,24 @@ export function paint(element, card, face) {
   const chips = make("span", "values", ...values(card, face).slice(0, MOST_CHIPS));
   element.dataset.name = card.name;
   if (standard) {
-    const corner = (/** @type {string} */ classes) => make("span", classes, standard.rank, make("i", "", standard.suit));
+    const corner = (/** @type {string} */ classes) =>
+      make("span", classes, standard.rank, make("i", "", standard.suit));
     element.classList.add("standard", /[♥♦]/.test(standard.suit) ? "red" : "black");
     element.append(corner("corner"), make("span", "pip", standard.suit), corner("corner far"), chips);
     element.ariaLabel = `${new Map(face.stats).get("Rank")} of ${new Map(face.stats).get("Suit")}`;
     return;
   }
-  element.style.setProperty("--hue", String(hue(face.types[0] ?? "")));
+  element.style.setProperty("--hue", String(hue(face.types[0] ?? card.name)));
+  const initial = make("span", "", [...card.name][0]);
+  initial.ariaHidden = "true";
   const types = make("span", "types", face.types.map(spaced).join(" · "));
-  element.append(make("span", "name", card.name), types, make("span", "text", face.text), chips);
+  element.append(
+    make("span", "name", card.name),
+    types,
+    make("span", "art", initial),
+    make("span", "text", card.text),
+    chips,
+  );
 }
 
 /**
@@ -74,13 +85,13 @@ export function paint(element, card, face) {
  * @returns {HTMLElement | null}
  */
 export function inFull(card, face) {
-  if (pips(face) && card.changes.length === 0 && card.token !== null) return null;
+  if (pips(face) && !card.text && card.changes.length === 0 && card.token !== null) return null;
   return make(
     "div",
     "about",
     make("strong", "", card.name),
     make("small", "", face.types.map(spaced).join(" · ")),
-    face.text && make("p", "", face.text),
+    card.text && make("p", "", card.text),
     card.token === null && make("small", "", "You cannot see it, but you know that it is here."),
     make("span", "values", ...values(card, face)),
   );

@@ -16,7 +16,16 @@ const dialog = /** @type {HTMLDialogElement} */ (part("dialog"));
 function open(title, ...body) {
   const heading = make("h2", "", title);
   heading.id = "dialog-title";
-  fill(dialog, make("div", "dialog-head", heading, button("", "Close", () => dialog.close())), ...body);
+  fill(
+    dialog,
+    make(
+      "div",
+      "dialog-head",
+      heading,
+      button("", "Close", () => dialog.close()),
+    ),
+    ...body,
+  );
   dialog.showModal();
 }
 
@@ -71,7 +80,12 @@ export function showNewGame(table) {
   const players = numberInput(Math.max(fewest, Math.min(table.scene?.seats.length ?? fewest, most)), fewest, most);
   const people = numberInput(table.people, 0, most);
   const seed = Object.assign(numberInput(0, 0, Number.MAX_SAFE_INTEGER), { value: "", placeholder: "any" });
-  const scenario = make("select", "", new Option("a new deal", ""), ...table.scenarios.map((name) => new Option(name, name)));
+  const scenario = make(
+    "select",
+    "",
+    new Option("a new deal", ""),
+    ...table.scenarios.map((name) => new Option(name, name)),
+  );
   scenario.addEventListener("change", () => {
     players.disabled = seed.disabled = scenario.value !== "";
   });
@@ -87,8 +101,14 @@ export function showNewGame(table) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     dialog.close();
-    const number = (/** @type {HTMLInputElement} */ input) => (input.value && !input.disabled ? Number(input.value) : null);
-    ask("new", { players: number(players), people: number(people), seed: number(seed), scenario: scenario.value || null });
+    const number = (/** @type {HTMLInputElement} */ input) =>
+      input.value && !input.disabled ? Number(input.value) : null;
+    ask("new", {
+      players: number(players),
+      people: number(people),
+      seed: number(seed),
+      scenario: scenario.value || null,
+    });
   });
   open("New game", form);
   scenario.focus();

@@ -57,7 +57,7 @@ export function part(id) {
  * @returns {string}
  */
 export function spaced(name) {
-  return name.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
+  return name.replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu, " ");
 }
 
 /**
@@ -74,5 +74,10 @@ export function capitalised(text) {
  * @returns {HTMLElement}
  */
 export function chip([name, value], classes = "") {
-  return make("span", `chip ${classes}`, spaced(name), value !== "true" && make("b", "", value));
+  return make(
+    "span",
+    `chip ${classes}`,
+    spaced(name),
+    value !== "true" && make("b", "", value === "false" ? "no" : value),
+  );
 }

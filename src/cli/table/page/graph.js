@@ -44,17 +44,30 @@ export function drawGraph(graph, phase) {
     const edge = WIDTH / 2 + (side * BOX) / 2;
     const bow = edge + side * Math.min(90, 18 + Math.abs(end - start) / 4);
     const straight = `M${WIDTH / 2} ${start + HEIGHT / 2}V${end - HEIGHT / 2}`;
-    const d = end - start === ROW ? straight : `M${edge} ${start - 3}C${bow} ${start - 3} ${bow} ${end + 3} ${edge} ${end + 3}`;
+    const d =
+      end - start === ROW ? straight : `M${edge} ${start - 3}C${bow} ${start - 3} ${bow} ${end + 3} ${edge} ${end + 3}`;
     const title = shape("title", {}, `${from} to ${to}${when ? ` when ${when}` : ""}`);
     return shape("path", { d, class: from === phase ? "edge live" : "edge", "marker-end": "url(#arrow)" }, title);
   });
   const nodes = states.map((state) => {
-    const box = shape("rect", { x: (WIDTH - BOX) / 2, y: middle(state) - HEIGHT / 2, width: BOX, height: HEIGHT, rx: 10 });
+    const box = shape("rect", {
+      x: (WIDTH - BOX) / 2,
+      y: middle(state) - HEIGHT / 2,
+      width: BOX,
+      height: HEIGHT,
+      rx: 10,
+    });
     const label = shape("text", { x: WIDTH / 2, y: middle(state) + 4 }, spaced(state));
     return shape("g", { class: state === phase ? "state live" : "state" }, box, label);
   });
   const head = { id: "arrow", viewBox: "0 0 6 6", refX: 6, refY: 3, markerWidth: 5, markerHeight: 5, orient: "auto" };
   const arrow = shape("marker", head, shape("path", { d: "M0 0 6 3 0 6z" }));
   const frame = { viewBox: `0 0 ${WIDTH} ${states.length * ROW}`, class: "graph", role: "img" };
-  return shape("svg", { ...frame, "aria-label": `The phase graph. The game is in ${phase}.` }, arrow, ...edges, ...nodes);
+  return shape(
+    "svg",
+    { ...frame, "aria-label": `The phase graph. The game is in ${phase}.` },
+    arrow,
+    ...edges,
+    ...nodes,
+  );
 }

@@ -24,7 +24,8 @@ let isTyping = false;
 function drawFrame({ title, scene, trouble, canUndo, designer: isDesigner }) {
   document.title = `${title} · cardlaw`;
   fill(part("title"), title);
-  const turn = scene?.deciding && `${scene.active}'s turn${scene.deciding === scene.active ? "" : `, ${scene.deciding} decides`}`;
+  const turn =
+    scene?.deciding && `${scene.active}'s turn${scene.deciding === scene.active ? "" : `, ${scene.deciding} decides`}`;
   fill(part("status"), scene && make("span", "phase", spaced(scene.phase)), turn);
   part("undo").toggleAttribute("disabled", !canUndo);
   designer.checked = isDesigner;
@@ -32,7 +33,12 @@ function drawFrame({ title, scene, trouble, canUndo, designer: isDesigner }) {
     fill(part("trouble"));
     return;
   }
-  const headline = make("p", "", make("strong", "", trouble.headline), " The game goes on under the rules that it had.");
+  const headline = make(
+    "p",
+    "",
+    make("strong", "", trouble.headline),
+    " The game goes on under the rules that it had.",
+  );
   const rewind = trouble.rewinds && button("", "Take the new rules, from just before that move", () => act("rewind"));
   fill(part("trouble"), headline, trouble.details && make("pre", "", trouble.details), rewind);
 }
@@ -40,6 +46,18 @@ function drawFrame({ title, scene, trouble, canUndo, designer: isDesigner }) {
 /** @returns {HTMLElement[]} */
 function playable() {
   return [...document.querySelectorAll(".playable")].filter((element) => element instanceof HTMLElement);
+}
+
+/**
+ * Cards shrink until the table fits, but not beyond reading.
+ * @returns {void}
+ */
+function fit() {
+  const board = part("board");
+  for (const scale of [1.2, 1.1, 1, 0.92, 0.85, 0.78, 0.72]) {
+    board.style.setProperty("--scale", String(scale));
+    if (board.scrollHeight <= board.clientHeight) return;
+  }
 }
 
 shared.redraw = () => {
@@ -52,6 +70,7 @@ shared.redraw = () => {
   fill(part("board"), ...(board?.draw(table.viewer) ?? []));
   fill(part("prompt"), ...drawPrompt(table));
   fill(part("side"), ...(board ? drawSide(board) : []));
+  fit();
   document.getElementById("log")?.scrollTo({ top: Number.MAX_SAFE_INTEGER });
   if (isTyping && document.activeElement === document.body) {
     const same = focus && document.querySelector(`[data-key="${CSS.escape(focus)}"]:not(.refused, .chosen)`);
@@ -79,6 +98,7 @@ function takeKey(event) {
   }
 }
 
+window.addEventListener("resize", fit);
 document.addEventListener("keydown", takeKey);
 document.addEventListener("pointerdown", () => {
   isTyping = false;

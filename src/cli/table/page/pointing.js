@@ -18,7 +18,9 @@ export function chosen() {
  * @returns {Move[]}
  */
 export function movesFrom(start) {
-  return (shared.table?.scene?.moves ?? []).filter((move) => start.every((token, at) => move.steps[at]?.includes(token)));
+  return (shared.table?.scene?.moves ?? []).filter((move) =>
+    start.every((token, at) => move.steps[at]?.includes(token)),
+  );
 }
 
 /**

@@ -48,7 +48,10 @@ function decision(scene) {
   const [asked, how] =
     path.length > 0
       ? [hasTargets ? "Where to?" : "Which?", "Esc puts the card back."]
-      : [capitalised(scene.prompt ?? "your move"), hasCards ? "Click a lit card. Point at any other to see why not." : ""];
+      : [
+          capitalised(scene.prompt ?? "your move"),
+          hasCards ? "Click a lit card. Point at any other to see why not." : "",
+        ];
   const more = scene.moreMoves > 0 && `${scene.moreMoves} more moves are not shown; \`cardlaw play\` takes any.`;
   return [
     make("div", "asked", make("h2", "", asked), make("p", "", (path.length === 0 && scene.context) || more || how)),
@@ -68,7 +71,9 @@ export function drawPrompt({ scene, handOver }) {
   }
   if (scene.ending) {
     const [headline, ...details] = scene.ending.split("\n");
-    return [make("div", "asked", make("h2", "", headline), details.length > 0 && make("pre", "", details.join("\n").trim()))];
+    return [
+      make("div", "asked", make("h2", "", headline), details.length > 0 && make("pre", "", details.join("\n").trim())),
+    ];
   }
   if (scene.moves.length > 0) return decision(scene);
   return [make("div", "asked waiting", make("h2", "", `${scene.deciding} is thinking…`))];

@@ -4,6 +4,7 @@ type Stat = [name: string, value: string];
 
 interface Card {
   name: string;
+  text: string;
   /** Null for a card that is remembered and not seen. */
   token: Token | null;
   changes: Stat[];
@@ -12,7 +13,6 @@ interface Card {
 
 interface Face {
   types: string[];
-  text: string;
   stats: Stat[];
 }
 

@@ -35,14 +35,29 @@ export function hide() {
 }
 
 /**
+ * What a message quotes from the rules is set as code.
+ * @param {string} message
+ * @returns {(HTMLElement | string)[]}
+ */
+function inWords(message) {
+  return message.split("`").map((piece, at) => (at % 2 === 1 ? make("code", "", piece) : piece));
+}
+
+/**
  * @param {Why} why
  * @returns {HTMLElement}
  */
 function refusal(why) {
   const reasons = why.reasons.map(({ message, file, line }) => {
     const [first, ...details] = message.split("\n");
-    const lines = details.map((detail) => make("small", "", detail.trim()));
-    return make("li", "", make("span", "", capitalised(first)), ...lines, file && line ? sourceLink(file, line) : null);
+    const lines = details.map((detail) => make("small", "", ...inWords(detail.trim())));
+    return make(
+      "li",
+      "",
+      make("span", "", ...inWords(capitalised(first))),
+      ...lines,
+      file && line ? sourceLink(file, line) : null,
+    );
   });
   return make("div", "refusal", make("strong", "", `You cannot ${why.words}`), make("ul", "", ...reasons));
 }
