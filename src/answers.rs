@@ -1,7 +1,7 @@
 //! What a position answers with: moves and explanations. They serialise as the command's JSON.
 
 use anstyle::AnsiColor;
-use cardlaw_lang::diagnostic::{Diagnostic, Severity};
+use cardlaw_lang::diagnostic::{Diagnostic, Severity, fit_to_print};
 use cardlaw_lang::source::SourceMap;
 use cardlaw_solver::{self as solver, Action, ReasonKind};
 use serde::Serialize;
@@ -75,7 +75,12 @@ impl Reason {
             ReasonKind::Layer => "layer",
             ReasonKind::Target => "target",
         };
-        let note = Diagnostic { severity: Severity::Note, message: reason.in_full(), span: reason.span, help: None };
+        let note = Diagnostic {
+            severity: Severity::Note,
+            message: fit_to_print(&reason.in_full()),
+            span: reason.span,
+            help: None,
+        };
         Reason {
             kind,
             rule: reason.rule.clone(),

@@ -25,9 +25,10 @@ pub enum Error {
     Fault(Box<Diagnostic>),
 }
 
-/// The start of something that a user sent, to quote back at them.
-pub fn excerpt(text: &str) -> String {
-    text.trim().chars().filter(|letter| !letter.is_control()).take(80).collect()
+/// What is wrong with some JSON, without the names of Rust's types.
+pub fn json_complaint(error: &serde_json::Error) -> String {
+    let cause = error.to_string().replace("usize", "a whole number").replace("u64", "a whole number");
+    cardlaw_lang::english::cut_short(cause.split(", expected one of").next().unwrap_or_default(), 160)
 }
 
 fn in_full(diagnostics: &[Diagnostic]) -> String {

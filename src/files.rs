@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use cardlaw_lang::limits;
-use cardlaw_lang::source::{SourceFile, Sources};
+use cardlaw_lang::source::{SourceFile, Sources, normal_form};
 use include_dir::{Dir, include_dir};
 
 static BUNDLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/stdlib");
@@ -13,11 +13,16 @@ static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
 /// Starts the path of a built-in example's file.
 const BUILT_IN: &str = "built-in:";
 pub const MAIN_FILE: &str = "game.law";
+const OTHER_FILE: &str = "a game is made only of `.law` files, and `.csv` or `.tsv` sheets";
+const LONGEST_PATH: usize = 1_000;
 
 pub struct Files;
 
 impl Sources for Files {
     fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
+        if path.len() > LONGEST_PATH {
+            return Err("its path is too long".to_owned());
+        }
         let beside = importer.and_then(|importer| Path::new(importer).parent());
         let path = beside.map_or_else(|| PathBuf::from(path), |folder| folder.join(path));
         match path.to_str().and_then(|path| path.strip_prefix(BUILT_IN)) {
@@ -54,11 +59,47 @@ fn example_file(path: &Path) -> Option<SourceFile> {
 }
 
 fn disk_file(path: &Path, is_named_by_user: bool) -> Result<SourceFile, String> {
-    let text = read_text(path, limits::FILE_BYTES)?;
-    let full = fs::canonicalize(path).map_err(|error| error.to_string())?;
+    let path = &as_on_disk(path)?;
+    if !is_named_by_user && !is_game_file(path) {
+        return Err(OTHER_FILE.to_owned());
+    }
+    let (text, full) = (decode(&read_game_file(path)?)?, fs::canonicalize(path).map_err(cause)?);
     let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
     let name = if is_named_by_user { path } else { full.strip_prefix(here).unwrap_or(&full) };
     Ok(SourceFile { key: full.to_string_lossy().into_owned(), name: name.display().to_string(), text: text.into() })
+}
+
+/// Some systems keep a name's accents decomposed, and an import is read in its normal form.
+fn as_on_disk(path: &Path) -> Result<PathBuf, String> {
+    let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), path.exists()) else {
+        return Ok(path.to_owned());
+    };
+    let (folder, name) = (as_on_disk(folder)?, name.to_string_lossy());
+    let entries = fs::read_dir(Path::new(".").join(&folder)).into_iter().flatten().flatten();
+    let spelt =
+        entries.map(|entry| (normal_form(&entry.file_name().to_string_lossy()).into_owned(), entry.file_name()));
+    let alike: Vec<_> = spelt.filter(|(own, _)| own.to_lowercase() == name.to_lowercase()).collect();
+    match (alike.iter().find(|(own, _)| *own == name), alike.first()) {
+        (Some((_, own)), _) => Ok(folder.join(own)),
+        (None, Some((own, _))) => Err(format!("`{name}` is in the wrong case for `{own}`")),
+        (None, None) if name.contains('\\') => Err("there is no such file; folders are parted by `/`".to_owned()),
+        (None, None) => Ok(folder.join(&*name)),
+    }
+}
+
+/// Messages quote what is read, so a link in a stranger's folder must not pass some other file off as a game's.
+pub fn read_game_file(path: &Path) -> Result<Vec<u8>, String> {
+    if is_game_file(path) && !is_game_file(&fs::canonicalize(path).map_err(cause)?) {
+        return Err(OTHER_FILE.to_owned());
+    }
+    read_bytes(path, limits::FILE_BYTES)
+}
+
+fn cause(error: std::io::Error) -> String {
+    match error.kind() {
+        std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
+        kind => kind.to_string(),
+    }
 }
 
 /// The error finishes the sentence "cannot read the file: …".
@@ -66,19 +107,15 @@ pub fn read_text(path: &Path, most_bytes: usize) -> Result<String, String> {
     decode(&read_bytes(path, most_bytes)?)
 }
 
-pub fn read_bytes(path: &Path, most_bytes: usize) -> Result<Vec<u8>, String> {
-    let explain = |error: std::io::Error| match error.kind() {
-        std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
-        _ => error.to_string(),
-    };
-    let metadata = fs::metadata(path).map_err(explain)?;
+fn read_bytes(path: &Path, most_bytes: usize) -> Result<Vec<u8>, String> {
+    let metadata = fs::metadata(path).map_err(cause)?;
     if !metadata.is_file() {
         return Err("it is not a file".to_owned());
     }
     if metadata.len() > most_bytes as u64 {
         return Err(format!("it is larger than {} MiB", most_bytes >> 20));
     }
-    fs::read(path).map_err(explain)
+    fs::read(path).map_err(cause)
 }
 
 /// UTF-8, UTF-16, or else Windows-1252.

@@ -4,13 +4,13 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use cardlaw_lang::Request;
-use cardlaw_lang::english::{count, suggest};
+use cardlaw_lang::english::{count, excerpt, suggest};
 use cardlaw_lang::ids::CardId;
 use cardlaw_lang::program::Scenario;
-use cardlaw_lang::source::{SourceMap, Sources};
+use cardlaw_lang::source::{SourceMap, Sources, normal_form};
 use cardlaw_solver::{self as solver, Setup, Solver, reach_scenario};
 
-use crate::error::{Diagnostic, Error, excerpt};
+use crate::error::{Diagnostic, Error};
 use crate::files::{Files, Target, bundle_path, example_names};
 use crate::position::Position;
 use crate::save::{Recorder, Rulebook};
@@ -156,14 +156,14 @@ impl Game {
     }
 
     pub(crate) fn scenario(&self, name: &str) -> Option<&Scenario> {
-        self.inner.code().scenarios.iter().find(|scenario| scenario.name == name)
+        self.inner.code().scenarios.iter().find(|scenario| scenario.name == normal_form(name))
     }
 
     fn deck(&self, names: &[String]) -> Result<Vec<CardId>, Error> {
         let cards = &self.inner.schema().cards;
         let mut used = vec![0; cards.len()];
         let card = |name: &String| {
-            let card = cards.find(name).ok_or_else(|| {
+            let card = cards.find(&normal_form(name)).ok_or_else(|| {
                 Error::request(
                     format!("this game has no card called \"{}\"", excerpt(name)),
                     suggest(name, cards.names(), "write it as its `Name:` does"),

@@ -11,6 +11,16 @@ use crate::error::Error;
 use crate::game::{Game, Start};
 
 /// A game in progress. A clone is an independent fork, even in the middle of an effect.
+///
+/// ```
+/// let mut position = cardlaw::Game::load("leduc")?.start(2, 1)?;
+/// while let Some(first) = position.legal_moves().first() {
+///     position.play(&first.text)?;
+/// }
+/// assert_eq!(position.status(), cardlaw::Status::Finished);
+/// assert_eq!(position.scores().iter().sum::<i64>(), 0);
+/// # Ok::<(), cardlaw::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Position {
     pub(crate) inner: solver::Position,
@@ -88,6 +98,14 @@ impl Position {
     ///
     /// The move is written in full, as `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`, or loosely, as `play oak arm`.
     /// Given a value such as `"Bear".Power`, it says how the layers come to it.
+    ///
+    /// ```
+    /// let mut position = cardlaw::Game::load("oh-hell")?.start(4, 1)?;
+    /// let answer = position.why("bid 12")?;
+    /// assert_eq!(answer.reasons[0].rule.as_deref(), Some("Bid what you hold"));
+    /// println!("{answer}");
+    /// # Ok::<(), cardlaw::Error>(())
+    /// ```
     pub fn why(&mut self, action: &str) -> Result<Explanation, Error> {
         self.why_for(action, None)
     }
@@ -99,6 +117,13 @@ impl Position {
     }
 
     /// Makes a move, written as for [`Position::why`], and runs on to the next decision.
+    ///
+    /// ```
+    /// let mut position = cardlaw::Game::load("leduc")?.start(2, 1)?;
+    /// assert!(matches!(position.play("Raise(P2)"), Err(cardlaw::Error::Illegal(_))));
+    /// position.play("raise")?;
+    /// # Ok::<(), cardlaw::Error>(())
+    /// ```
     pub fn play(&mut self, action: &str) -> Result<(), Error> {
         self.play_as(action, None)
     }

@@ -1,15 +1,18 @@
 //! From the text of a move to the move, and to what may be said of it. An `asker` is a seat that must learn no secret.
 
-use cardlaw_lang::english::{closest, list};
+use cardlaw_lang::english::{closest, excerpt, list};
 use cardlaw_lang::ids::Seat;
+use cardlaw_lang::source::normal_form;
+use cardlaw_lang::syntax::QUOTES;
 use cardlaw_solver::Action;
 
 use crate::answers::{Explanation, Reason};
-use crate::error::{Diagnostic, Error, excerpt};
+use crate::error::{Diagnostic, Error};
 use crate::position::Position;
 
 impl Position {
     pub(crate) fn why_for(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {
+        let text = &*normal_form(text);
         if is_value(text) {
             return self.explain_value(text, asker);
         }
@@ -60,8 +63,15 @@ impl Position {
 
     /// The moves that `text` could mean. There is at least one.
     pub(crate) fn readings(&self, text: &str, asker: Option<Seat>) -> Result<Vec<Action>, Error> {
+        let text = &*normal_form(text);
         if !is_written_in_full(text) {
-            let found = self.inner.typed_readings(text);
+            // `play(p1, "cat")` is the words `p1 play cat`.
+            let reordered = text.split_once('(').and_then(|(name, rest)| {
+                rest.split_once([',', ')']).map(|(seat, rest)| format!("{seat} {name} {rest}"))
+            });
+            let mut tries =
+                [text].into_iter().chain(reordered.as_deref()).map(|words| self.inner.typed_readings(words));
+            let found = tries.find(|found| !found.is_empty()).unwrap_or_default();
             return if found.is_empty() { Err(self.names_no_move(text)) } else { Ok(found) };
         }
         let written = cardlaw_lang::read_move(&self.inner.game().program, text)
@@ -133,9 +143,9 @@ fn is_written_in_full(text: &str) -> bool {
 /// `"Bear".Power` or `State.Stack`, as opposed to a move.
 pub(crate) fn is_value(text: &str) -> bool {
     let text = text.trim();
-    let subject = match text.strip_prefix('"') {
-        Some(quoted) => quoted.split_once('"').map(|(_, rest)| rest),
+    let subject = match text.strip_prefix(QUOTES) {
+        Some(quoted) => quoted.split_once(['"', '”', '“', '»']).map(|(_, rest)| rest),
         None => Some(text.trim_start_matches(char::is_alphanumeric)).filter(|_| text.starts_with(char::is_uppercase)),
     };
-    subject.and_then(|rest| rest.strip_prefix('.')).is_some_and(|member| member.starts_with(char::is_uppercase))
+    subject.and_then(|rest| rest.strip_prefix('.')).is_some_and(|member| member.starts_with(char::is_alphabetic))
 }

@@ -20,6 +20,14 @@ fn zones(zones: &[ZoneView]) -> Value {
 
 impl Position {
     /// All that one seat knows, with its log, and nothing else. It is what `cardlaw pipe` gives for `view`.
+    ///
+    /// ```
+    /// let position = cardlaw::Game::load("leduc")?.start_with_deck(2, 0, &["KS", "JH"])?;
+    /// let view = position.view(0)?;
+    /// assert_eq!(view["seats"][0]["zones"][0]["cards"][0]["name"], "KS");
+    /// assert_eq!(view["seats"][1]["zones"][0]["hidden"], 1);
+    /// # Ok::<(), cardlaw::Error>(())
+    /// ```
     pub fn view(&self, seat: usize) -> Result<Value, Error> {
         let seat = self.seat(seat)?;
         let table = self.inner.table(Some(seat));

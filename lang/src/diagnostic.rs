@@ -8,7 +8,8 @@ use miette::{
     ThemeCharacters, ThemeStyles,
 };
 
-use crate::source::{SourceFile, SourceMap, Span};
+use crate::english::cut_short;
+use crate::source::{SourceFile, SourceMap, Span, normal_form};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -29,7 +30,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), span: span.placed(), help: None }
+        Self { severity: Severity::Error, message: fit_to_print(&message.into()), span: span.placed(), help: None }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
@@ -38,7 +39,7 @@ impl Diagnostic {
 
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self { help: Some(fit_to_print(&help.into())), ..self }
     }
 
     pub fn is_error(&self) -> bool {
@@ -64,6 +65,14 @@ impl Diagnostic {
             Err(fmt::Error) => format!("{}\n", self.message),
         }
     }
+}
+
+/// A message may quote anything that a stranger wrote, so it is kept short and free of control codes.
+pub fn fit_to_print(text: &str) -> String {
+    const LONGEST_WORD: usize = 200;
+    const LONGEST: usize = 3_000;
+    let words = text.split_inclusive(' ').take(LONGEST).map(|word| cut_short(word, LONGEST_WORD));
+    normal_form(&cut_short(&words.collect::<String>(), LONGEST)).into_owned()
 }
 
 /// Puts diagnostics in the order of their places, and drops repeats: a guard is checked once for each rule under it.

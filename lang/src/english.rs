@@ -44,6 +44,20 @@ pub fn list(entries: impl IntoIterator<Item = String>, joiner: &str) -> String {
     }
 }
 
+/// The start of a text, with a mark if there was more.
+pub fn cut_short(text: &str, letters: usize) -> String {
+    text.char_indices().nth(letters).map_or_else(|| text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
+}
+
+pub fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The start of something that a person wrote, to quote back at them.
+pub fn excerpt(text: &str) -> String {
+    crate::source::normal_form(&cut_short(&on_one_line(text), 70)).into_owned()
+}
+
 /// "an Arm", "a Leg".
 pub fn a(noun: &str) -> String {
     let vowel = noun.chars().find(|c| c.is_alphanumeric()).is_some_and(|first| "AEIOUaeiou".contains(first));

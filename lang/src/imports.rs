@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::Diagnostic;
 use crate::english::suggest;
 use crate::ids::FileId;
-use crate::source::{SourceFile, SourceMap, Sources, Span};
+use crate::source::{SourceFile, SourceMap, Sources, Span, normal_form};
 use crate::syntax::ast::{Import, Name, Sentence, SentenceKind};
 use crate::syntax::{Parsed, parse_file};
 use crate::{Request, limits, sheets};
@@ -216,5 +216,5 @@ pub fn direct(sources: &dyn Sources, file: &SourceFile) -> Vec<String> {
         }
         _ => None,
     };
-    parse_file(FileId(0), &file.text, &mut Vec::new()).sentences.iter().filter_map(key).collect()
+    parse_file(FileId(0), &normal_form(&file.text), &mut Vec::new()).sentences.iter().filter_map(key).collect()
 }

@@ -14,6 +14,7 @@ pub mod editing;
 pub mod english;
 pub mod ids;
 mod imports;
+mod letter_case;
 pub mod limits;
 pub mod program;
 mod sheets;
@@ -49,6 +50,10 @@ pub struct Mistakes {
 
 /// Loads and checks a game. The error holds its warnings too.
 pub fn load(sources: &dyn Sources, request: &Request) -> Result<Program, Mistakes> {
+    load_as_written(sources, request).map_err(|found| letter_case::explain(sources, request, found))
+}
+
+fn load_as_written(sources: &dyn Sources, request: &Request) -> Result<Program, Mistakes> {
     let (mut map, mut diagnostics) = (SourceMap::default(), Vec::new());
     let modules = imports::gather(sources, request, &mut map, &mut diagnostics);
     let checked = modules

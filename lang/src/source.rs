@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::english::{cut_short, on_one_line};
 use crate::ids::FileId;
 
 /// Where `.law` text comes from: a disk, the binary, an editor's buffers.
@@ -45,15 +46,23 @@ impl SourceFile {
     }
 }
 
-/// Every text is read in this form. Accents are composed, lines end in `\n`, and a control code becomes `\u{fffd}`, so
-/// that nothing quoted from a stranger's game can give orders to a terminal.
+/// Every text is read in this form, so that what looks the same is the same: accents are composed, lines end in `\n`,
+/// and there is one space and one apostrophe. A control code becomes `\u{fffd}`, so that nothing quoted from a
+/// stranger's game can give orders to a terminal.
 pub fn normal_form(text: &str) -> Cow<'_, str> {
-    let is_code = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
-    if !text.contains(is_code) && unicode_normalization::is_nfc(text) {
+    let plain = |letter: char| match letter {
+        '\n' | '\t' => Some(letter),
+        '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => Some('\n'),
+        '\u{1a}' | '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}' => None,
+        '‘' | '’' => Some('\''),
+        _ if letter.is_control() => Some(char::REPLACEMENT_CHARACTER),
+        _ if letter.is_whitespace() => Some(' '),
+        _ => Some(letter),
+    };
+    if text.chars().all(|letter| plain(letter) == Some(letter)) && unicode_normalization::is_nfc(text) {
         return Cow::Borrowed(text);
     }
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    text.nfc().map(|letter| if is_code(letter) { char::REPLACEMENT_CHARACTER } else { letter }).collect()
+    text.replace("\r\n", "\n").chars().filter_map(plain).nfc().collect()
 }
 
 /// A stretch of one file, in bytes. The default is no place at all.
@@ -156,9 +165,9 @@ impl SourceMap {
         self.files.get(span.file.index()).and_then(|file| file.text.get(span.range())).unwrap_or_default()
     }
 
-    /// The text of `span` on one line.
+    /// The text of `span` on one line, unless it would fill a screen.
     pub fn quote(&self, span: Span) -> String {
-        self.text(span).split_whitespace().collect::<Vec<_>>().join(" ")
+        cut_short(&on_one_line(self.text(span)), 400)
     }
 
     /// The line on which `span` starts, or its row in a sheet, counted from 1.

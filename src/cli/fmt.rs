@@ -1,17 +1,18 @@
 //! `cardlaw fmt`.
 
+use std::char::REPLACEMENT_CHARACTER;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use cardlaw_lang::english::count;
-use cardlaw_lang::source::{SourceFile, SourceMap};
+use cardlaw_lang::source::{SourceFile, SourceMap, normal_form};
 use cardlaw_lang::{Mistakes, editing, limits};
 use clap::Args;
 use serde_json::json;
 
 use super::output::{Outcome, Output};
 use crate::drafts::Draft;
-use crate::files::{decode, is_law_file, read_bytes};
+use crate::files::{decode, is_law_file, read_game_file};
 use crate::{Diagnostic, Error};
 
 #[derive(Args)]
@@ -47,6 +48,12 @@ fn formatted(path: &Path, bytes: &[u8]) -> Result<String, Error> {
     let text = decode(bytes).map_err(|cause| unreadable(path, cause))?;
     let mut sources = SourceMap::default();
     let file = sources.add(SourceFile::typed(&path.display().to_string(), &text));
+    if sources.file(file).text.matches(REPLACEMENT_CHARACTER).count() > text.matches(REPLACEMENT_CHARACTER).count() {
+        return Err(Error::request(
+            format!("`{}` holds a control code", path.display()),
+            "remove it, or formatting would change it",
+        ));
+    }
     let refuse = |diagnostics| Error::Mistakes(Diagnostic::all(&Mistakes { diagnostics, sources: sources.clone() }));
     editing::format(file, &sources.file(file).text).map_err(refuse)
 }
@@ -60,7 +67,7 @@ fn format_file(path: &Path, only_check: bool) -> Result<bool, Error> {
             io::stdin().take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|error| error.to_string());
         read.and_then(|length| if length > limits::FILE_BYTES { Err("it is too large".to_owned()) } else { Ok(bytes) })
     } else {
-        read_bytes(path, limits::FILE_BYTES)
+        read_game_file(path)
     };
     let bytes = bytes.map_err(|cause| unreadable(path, cause))?;
     let text = formatted(path, &bytes)?;
@@ -86,7 +93,7 @@ pub fn run(arguments: &FmtArgs, out: &mut Output) -> Outcome {
     }
     for file in &files {
         match format_file(file, arguments.check) {
-            Ok(differs) => changed.extend(differs.then(|| file.display().to_string())),
+            Ok(differs) => changed.extend(differs.then(|| normal_form(&file.to_string_lossy()).into_owned())),
             Err(error) => {
                 out.remark(&error.rendered());
                 refused += 1;
@@ -103,7 +110,7 @@ pub fn run(arguments: &FmtArgs, out: &mut Output) -> Outcome {
     if refused > 0 {
         return Err(Error::request(
             format!("{} could not be formatted", count(refused, "file")),
-            "a file with errors is left as it is",
+            "nothing is changed in a file that has errors or cannot be read",
         )
         .into());
     }

@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use cardlaw_lang::ids::Seat;
+use cardlaw_lang::source::normal_form;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::MemHistory;
@@ -68,7 +69,7 @@ impl Input {
     pub fn read(&mut self, prompt: &str) -> io::Result<Option<String>> {
         if let Some(editor) = &mut self.editor {
             return match editor.readline(prompt) {
-                Ok(line) => Ok(Some(line)),
+                Ok(line) => Ok(Some(normal_form(&line).into_owned())),
                 Err(ReadlineError::Eof | ReadlineError::Interrupted) => Ok(None),
                 Err(error) => Err(io::Error::other(error)),
             };
@@ -77,7 +78,7 @@ impl Input {
         if io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut bytes)? == 0 {
             return Ok(None);
         }
-        let line = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().to_owned();
+        let line = normal_form(&String::from_utf8_lossy(&bytes)).trim().to_owned();
         // A transcript should read as it would at a terminal.
         writeln!(anstream::stdout().lock(), "{prompt}{line}")?;
         Ok(Some(line))
@@ -85,6 +86,9 @@ impl Input {
 
     /// Clears one person's cards from the screen and the history, and waits for the next. Gives whether they are there.
     pub fn hand_over(&mut self, seat: Seat) -> io::Result<bool> {
+        if self.is_terminal() && self.read(&format!("{seat} is next. Press Enter to hide your cards. "))?.is_none() {
+            return Ok(false);
+        }
         let Some(editor) = &mut self.editor else { return Ok(true) };
         editor.clear_history().and_then(|()| editor.clear_screen()).map_err(io::Error::other)?;
         write!(io::stdout(), "{CLEAR_SCROLLBACK}").and_then(|()| io::stdout().flush())?;

@@ -22,13 +22,14 @@ mod test;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use output::{Answer, Failure, Output};
+use clap::{CommandFactory, Parser, Subcommand};
+use output::{Answer, Failure, Outcome, Output};
 use setup::{AskerArgs, GameArgs, PositionArgs};
 
 /// A rules language and engine for card games that can say why any move is illegal.
 #[derive(Parser)]
-#[command(name = "cardlaw", version, after_help = EXIT_STATUS)]
+#[command(name = "cardlaw", version)]
+#[command(after_help = format!("{EXIT_STATUS}\n\n{}", examples(&["play hearts", "table duel", "new my-game"])))]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -41,29 +42,37 @@ struct Arguments {
 const INTERRUPTED: i32 = 130;
 
 /// For each thread that loads or plays a game. Only the part that is used takes up memory.
-const STACK_BYTES: usize = 64 << 20;
+const STACK_BYTES: usize = 16 << 20;
 
 const EXIT_STATUS: &str =
-    "Exit status: 0 for yes (legal, clean, passed), 1 for no, 2 if the question could not be answered.
+    "Exit status: 0 for yes (legal, clean, passed), 1 for no, 2 if the question could not be answered.";
 
-Try:  cardlaw play hearts";
+fn examples(commands: &[&str]) -> String {
+    commands.iter().fold("Examples:".to_owned(), |text, command| format!("{text}\n  cardlaw {command}"))
+}
 
 #[derive(Subcommand)]
 enum Command {
     /// Write a small playable game, with scenarios, in a new folder
+    #[command(after_help = examples(&["new my-game"]))]
     New {
         /// The folder to make
         name: String,
     },
     /// Report every error and warning, with its place, cause and fix
+    #[command(after_help = examples(&["check hearts", "check hearts --with jack-of-diamonds"]))]
     Check(GameArgs),
     /// Play in the terminal, against bots or other people
+    #[command(after_help = examples(&["play hearts", "play crazy-eights --players 3 --people 2 --bots random"]))]
     Play(play::PlayArgs),
     /// Play at a table in the browser, which follows the rules as they are edited
+    #[command(after_help = examples(&["table hearts", "table monster-lab --scenario 'A busy turn'"]))]
     Table(table::TableArgs),
     /// List the legal moves of a position, or say why there are none
+    #[command(after_help = examples(&["legal leduc --seed 1 --move raise"]))]
     Legal(PositionArgs),
     /// Say why a move is illegal, or legal, or how a value comes about
+    #[command(after_help = examples(&["why monster-lab --scenario 'A busy turn' 'play bloody head'", "why leduc --json 'Raise(P1)'"]))]
     Why {
         #[command(flatten)]
         position: PositionArgs,
@@ -74,6 +83,7 @@ enum Command {
         action: Option<String>,
     },
     /// List every binding of a condition's free names
+    #[command(after_help = examples(&["query hearts 'X is in P1.Hand and X.Suit is Spades'"]))]
     Query {
         #[command(flatten)]
         position: PositionArgs,
@@ -82,8 +92,10 @@ enum Command {
         condition: Option<String>,
     },
     /// Run the scenarios of a file, or of every file in a folder
+    #[command(after_help = examples(&["test hearts"]))]
     Test(GameArgs),
     /// List the rules in force, and where each came from
+    #[command(after_help = examples(&["rules hearts --as P1"]))]
     Rules {
         #[command(flatten)]
         position: PositionArgs,
@@ -91,19 +103,25 @@ enum Command {
         asker: AskerArgs,
     },
     /// List the standard bundles, or print one
+    #[command(after_help = examples(&["bundles", "bundles tricks"]))]
     Bundles {
         /// Such as tricks
         name: Option<String>,
     },
     /// Print the phase graph
+    #[command(after_help = examples(&["graph duel --format dot"]))]
     Graph(graph::GraphArgs),
     /// Play many games between bots
+    #[command(after_help = examples(&["simulate leduc --games 500 --report leduc.html", "simulate crazy-eights --games 100 --compare draw-twos"]))]
     Simulate(simulate::SimulateArgs),
     /// Step through a saved game
+    #[command(after_help = examples(&["replay hearts-1.save.json --as P1"]))]
     Replay(replay::ReplayArgs),
     /// Play by JSON requests on standard input, one to a line
+    #[command(after_help = examples(&["pipe leduc --set Ante=2"]))]
     Pipe(GameArgs),
     /// Lay files out in the one standard way
+    #[command(after_help = examples(&["fmt my-game", "fmt --check ."]))]
     Fmt(fmt::FmtArgs),
     /// Serve an editor, by the Language Server Protocol on standard input and output
     Lsp {
@@ -111,10 +129,34 @@ enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    /// Print a script that makes Tab complete this command
+    #[command(after_help = examples(&["completions bash > ~/.local/share/bash-completion/completions/cardlaw", "completions fish > ~/.config/fish/completions/cardlaw.fish"]))]
+    Completions { shell: clap_complete::Shell },
+}
+
+fn completions(shell: clap_complete::Shell, out: &mut Output) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "cardlaw", &mut script);
+    out.say(&String::from_utf8_lossy(&script))?;
+    Ok(Answer::Yes)
 }
 
 /// Runs the command on the process's arguments.
 pub fn run_command() -> ExitCode {
+    // With a handler, passing a limit on the size of files is an error like a full disk, and not the end.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(
+        signal_hook::consts::SIGXFSZ,
+        std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
+    );
+    // The main thread's stack is only 1 MiB on some systems.
+    match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(answer) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => answer(),
+    }
+}
+
+fn answer() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
     let out = &mut Output::new(json);
     let answer = match command {
@@ -134,6 +176,7 @@ pub fn run_command() -> ExitCode {
         Command::Pipe(game) => pipe::run(&game),
         Command::Fmt(arguments) => fmt::run(&arguments, out),
         Command::Lsp { stdio: _ } => lsp::run(),
+        Command::Completions { shell } => completions(shell, out),
         Command::Graph(arguments) => graph::run(&arguments, out),
         Command::Simulate(arguments) => simulate::run(&arguments, out),
     };

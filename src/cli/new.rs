@@ -1,13 +1,14 @@
 //! `cardlaw new`.
 
 use std::fs;
-use std::io::Write;
+
 use std::path::Path;
 
 use serde_json::json;
 
 use super::output::{Outcome, Output};
 use crate::Error;
+use crate::drafts::{Draft, unwritable};
 
 const TEMPLATE: &str = include_str!("template.law");
 const TEMPLATE_TITLE: &str = "\"Higher\"";
@@ -29,12 +30,8 @@ pub fn run(name: &str, out: &mut Output) -> Outcome {
         .file_name()
         .map_or("My Game".into(), |title| title.to_string_lossy())
         .replace(|c: char| c == '"' || c == '\\' || c.is_control(), "");
-    let written = fs::create_dir_all(folder)
-        .and_then(|()| fs::File::create_new(&file))
-        .and_then(|mut file| file.write_all(TEMPLATE.replacen(TEMPLATE_TITLE, &format!("\"{title}\""), 1).as_bytes()));
-    written.map_err(|error| {
-        Error::request(format!("cannot write `{}`: {error}", file.display()), "choose another place")
-    })?;
+    fs::create_dir_all(folder).map_err(|error| unwritable(folder, error.kind()))?;
+    Draft::new(&file)?.finish_with(&TEMPLATE.replacen(TEMPLATE_TITLE, &format!("\"{title}\""), 1))?;
     let name = if name.contains(' ') { format!("'{name}'") } else { name.to_owned() };
     out.answer(&json!({ "file": file.display().to_string() }), || {
         format!("Wrote {}. Next:\n  cardlaw play {name}\n  cardlaw test {name}", file.display())

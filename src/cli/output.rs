@@ -31,6 +31,15 @@ pub enum Failure {
 
 pub type Outcome = Result<Answer, Failure>;
 
+/// JSON need not escape the upper control codes, but a terminal obeys them.
+pub fn json_line(value: &impl Serialize) -> io::Result<String> {
+    let mut line = String::new();
+    for letter in serde_json::to_string(value)?.chars() {
+        if letter.is_control() { line += &format!("\\u{:04x}", u32::from(letter)) } else { line.push(letter) }
+    }
+    Ok(line + "\n")
+}
+
 pub struct Output {
     pub json: bool,
 }
@@ -47,7 +56,7 @@ impl Output {
 
     /// Writes `value` if JSON was asked for, and `text` if not.
     pub fn answer(&mut self, value: &impl Serialize, text: impl FnOnce() -> String) -> io::Result<()> {
-        if self.json { writeln!(io::stdout().lock(), "{}", serde_json::to_string(value)?) } else { self.say(&text()) }
+        if self.json { io::stdout().write_all(json_line(value)?.as_bytes()) } else { self.say(&text()) }
     }
 
     /// Other warnings wait for `check`, but a column that is not read changes the game that is about to be played.

@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, Read, Write};
 
+use cardlaw_lang::english::excerpt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::ask::status;
-use super::output::Outcome;
+use super::output::{Outcome, json_line};
 use super::setup::{GameArgs, seat_called};
-use crate::error::excerpt;
+
+use crate::error::json_complaint;
+use crate::files::decode;
 use crate::game::Start;
 use crate::save::{Save, disk};
 use crate::{Error, Game, Position};
@@ -64,7 +67,7 @@ pub fn run(arguments: &GameArgs) -> Outcome {
         };
         let mut reply = reply.unwrap_or_else(|error| json!({ "ok": false, "error": error.in_words() }));
         reply["ok"] = reply.get("error").is_none().into();
-        output.write_all(format!("{reply}\n").as_bytes())?;
+        output.write_all(json_line(&reply)?.as_bytes())?;
         output.flush()?;
         line.clear();
     }
@@ -74,15 +77,19 @@ pub fn run(arguments: &GameArgs) -> Outcome {
 /// Reads one JSON request.
 pub fn parse<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<T, Error> {
     let refuse = |cause: String| Error::request(format!("cannot read this request: {cause}"), help);
-    let value: Value = serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii())
-        .map_err(|error| refuse(error.to_string()))?;
-    if !value.is_object() {
-        return Err(refuse("it is not an object".to_owned()));
+    if line.contains(&0) {
+        return Err(refuse("it is in UTF-16, and must be in UTF-8".to_owned()));
     }
-    serde_json::from_value(value).map_err(|error| {
-        let cause = error.to_string().replace("usize", "a whole number").replace("u64", "a whole number");
-        refuse(excerpt(cause.split(", expected one of").next().unwrap_or_default()))
-    })
+    let text = decode(line).map_err(refuse)?;
+    if text.trim().is_empty() {
+        return Err(refuse("it is blank".to_owned()));
+    }
+    let value: Value = serde_json::from_str(text.trim()).map_err(|error| refuse(json_complaint(&error)))?;
+    let fields = value.as_object().ok_or_else(|| refuse("it is not an object".to_owned()))?;
+    if let Some(name) = fields.keys().find(|name| name.contains(char::is_uppercase)) {
+        return Err(refuse(format!("`{}` is in the wrong case; fields are lower case", excerpt(name))));
+    }
+    serde_json::from_value(value).map_err(|error| refuse(json_complaint(&error)))
 }
 
 impl Pipe<'_> {

@@ -85,14 +85,22 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     };
     let answer = session.play(arguments.max_decisions);
     // A game between bots is played again from its seed.
-    if arguments.seating.people > 0 && session.position.status() != Status::Finished {
-        session.keeper.rescue(session.out);
-    }
+    let is_kept = arguments.seating.people == 0
+        || session.position.status() == Status::Finished
+        || session.keeper.rescue(session.out);
     // Not before, since the seed gives away every card.
     if session.position.start.scenario.is_none() {
         session.out.remark(&format!("\nThis deal was `--seed {}`.", session.position.start.seed));
     }
-    answer
+    if is_kept {
+        answer
+    } else {
+        Err(Error::request("the unfinished game is lost", "its seed gives the same deal again").into())
+    }
+}
+
+fn unquoted(file: &str) -> &str {
+    file.trim_matches(['"', '\'', '“', '”'])
 }
 
 struct Session<'o> {
@@ -187,8 +195,13 @@ impl Session<'_> {
 
     /// Answers a person until they move, change the position or leave.
     fn decide(&mut self, seat: Seat) -> Result<Reply, Failure> {
-        if self.at_terminal.replace(seat).is_some_and(|last| last != seat) && !self.input.hand_over(seat)? {
-            return Ok(Reply::Quit);
+        if let Some(last) = self.at_terminal.replace(seat).filter(|last| *last != seat) {
+            if self.input.is_terminal() {
+                self.tell(self.told[last.index()], &[last])?;
+            }
+            if !self.input.hand_over(seat)? {
+                return Ok(Reply::Quit);
+            }
         }
         self.tell(self.told[seat.index()], &[seat])?;
         let inner = &self.position.inner;
@@ -225,6 +238,7 @@ impl Session<'_> {
     }
 
     fn reply(&mut self, line: &str, seat: Seat, moves: &[Action]) -> Result<Reply, Error> {
+        let line = if self.debug { line } else { line.strip_suffix('.').unwrap_or(line) };
         let (inner, (command, rest)) = (&self.position.inner, line.split_once(' ').unwrap_or((line, "")));
         let view = inner.table(self.reader(seat));
         Ok(Reply::Text(match (&*command.to_lowercase(), rest.trim()) {
@@ -257,12 +271,12 @@ impl Session<'_> {
             }
             ("save" | "load", _) if self.has_legal_reading(line) => return self.attempt(line, seat, moves),
             ("save", file) => {
-                self.position.save_file(file.trim_matches(['"', '\'']))?;
+                self.position.save_file(unquoted(file))?;
                 self.keeper.rest(&self.position);
                 format!("Saved as {file}.")
             }
             ("load", "") => "Name a saved game, as in `load hearts-1.save.json`.".to_owned(),
-            ("load", file) => return self.load(file.trim_matches(['"', '\''])),
+            ("load", file) => return self.load(unquoted(file)),
             ("rules", "") => rule_list(&self.position, &inner.rules_in_force(self.reader(seat))),
             ("cards" | "card", "") => screen::visible_cards(inner, &view),
             ("card", name) => screen::cards_called(inner, name)?,

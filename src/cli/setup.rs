@@ -3,12 +3,12 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
+use cardlaw_lang::english::excerpt;
 use cardlaw_lang::ids::Seat;
 use cardlaw_lang::source::Sources;
 use cardlaw_lang::syntax::has_scenario;
-use clap::Args;
+use clap::{Args, ValueHint};
 
-use crate::error::excerpt;
 use crate::files::{Files, Target};
 use crate::game::{Start, find, no_such_scenario};
 use crate::save::disk;
@@ -16,7 +16,8 @@ use crate::{Error, Game, Options, Position};
 
 #[derive(Args, Clone)]
 pub struct GameArgs {
-    /// A .law file, a folder with game.law, or a built-in example such as monster-lab
+    /// A .law file, a folder with game.law, or a built-in example such as hearts
+    #[arg(value_hint = ValueHint::AnyPath)]
     pub game: String,
     #[command(flatten)]
     changes: Changes,
@@ -95,7 +96,7 @@ impl GameArgs {
 #[derive(Args)]
 pub struct PositionArgs {
     /// A .law file, a folder with game.law, or a built-in example such as hearts
-    #[arg(required_unless_present = "load")]
+    #[arg(required_unless_present = "load", value_hint = ValueHint::AnyPath)]
     game: Option<String>,
     #[command(flatten)]
     changes: Changes,

@@ -7,10 +7,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use cardlaw_lang::Request;
+use cardlaw_lang::source::normal_form;
 pub use rulebook::{Recorder, Rulebook};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::error::json_complaint;
 use crate::game::Start;
 use crate::position::Played;
 use crate::{Error, Game, Position, Severity};
@@ -59,12 +61,15 @@ impl Save {
             return Err(Error::request("this is not a saved game", "`save FILE` in `cardlaw play` writes one"));
         }
         match value["version"].as_u64() {
-            Some(VERSION) => serde_json::from_value(value).map_err(damaged),
+            Some(VERSION) => {
+                let save: Save = serde_json::from_value(value).map_err(|error| damaged(json_complaint(&error)))?;
+                Ok(Save { moves: save.moves.iter().map(|text| normal_form(text).into_owned()).collect(), ..save })
+            }
             Some(newer) if newer > VERSION => Err(Error::request(
                 format!("this save is in format {newer}, and this cardlaw reads formats up to {VERSION}"),
                 "it has not been changed; open it with a newer cardlaw",
             )),
-            _ => Err(damaged("it has no format version")),
+            _ => Err(damaged("its `version` is missing, or is not a whole number from 1 up")),
         }
     }
 

@@ -96,3 +96,19 @@ fn the_whole_tree_of_ambush_has_the_known_counts() {
         assert_eq!((found, &positions[..]), (results, depths));
     }
 }
+
+/// They were written from the manual alone, and use it in ways that the examples do not.
+#[test]
+fn games_written_from_the_manual_pass_their_scenarios_and_finish() {
+    for game in law_files("tests/games") {
+        let game = game.to_str().unwrap();
+        assert!(assert_scenarios_pass(game) > 0);
+        assert_eq!(run(&["simulate", game, "--games", "30", "--players", "3", "--json"]).json()["finished"], 30);
+    }
+    let asked = run_in(
+        tempfile::tempdir().unwrap().path(),
+        &["play", root().join("tests/games/go-fish.law").to_str().unwrap(), "--seed", "1"],
+        "1\n",
+    );
+    assert!(asked.out.contains("P1 asks P2 for "), "{}", asked.out);
+}

@@ -154,3 +154,33 @@ fn a_refused_move_changes_nothing_and_a_fork_is_independent() {
     assert_eq!((position.legal_moves(), position.status()), (before.clone(), Status::Deciding(0)));
     assert_ne!(fork.legal_moves(), before);
 }
+
+#[test]
+fn the_examples_in_the_help_run() {
+    let folder = tempfile::tempdir().unwrap();
+    for place in [".local/share/bash-completion/completions", ".config/fish/completions"] {
+        std::fs::create_dir_all(folder.path().join(place)).unwrap();
+    }
+    let overview = run(&["--help"]).out;
+    let listed = overview.split("Commands:\n").nth(1).unwrap().lines().map_while(|line| line.split_whitespace().next());
+    for command in listed.filter(|command| !matches!(*command, "help" | "lsp")) {
+        let help = run(&[command, "--help"]).out;
+        for example in help.split_once("Examples:\n").expect(command).1.lines() {
+            // A table would stay open, and takes the same flags as `play`.
+            let line = example.replace("cardlaw table", "cardlaw play").replacen("cardlaw", "\"$0\"", 1);
+            let mut shell = std::process::Command::new("sh");
+            let ran = shell
+                .args(["-c", &line, BINARY])
+                .current_dir(folder.path())
+                .env("HOME", folder.path())
+                .output()
+                .unwrap();
+            assert!(matches!(ran.status.code(), Some(0 | 1)), "{example}: {}", String::from_utf8_lossy(&ran.stderr));
+        }
+    }
+    assert!(
+        std::fs::read_to_string(folder.path().join(".config/fish/completions/cardlaw.fish"))
+            .unwrap()
+            .contains("simulate")
+    );
+}

@@ -177,7 +177,8 @@ fn two_deals_that_a_seat_cannot_tell_apart_are_sent_alike() {
 fn a_shared_screen_shows_nothing_until_the_next_person_sits() {
     let (_folder, mut table) = sockets(&["--people", "2"]);
     let passed = table.play("play hen to yard");
-    assert_eq!((&passed["handOver"], &passed["scene"]), (&json!("P2"), &Value::Null));
+    assert!(passed["handOver"] == "P2" && !passed.to_string().contains("Secret"));
+    assert_eq!(table.act(json!({ "cmd": "sit" }))["scene"], Value::Null);
     assert!(table.play("play secret to yard")["error"].is_string());
     let seated = table.act(json!({ "cmd": "sit" })).to_string();
     assert!(seated.contains("Secret") && !seated.contains("Scout"));

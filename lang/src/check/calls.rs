@@ -1,7 +1,6 @@
 //! Operations run by an effect: by name, by `move`, or by a sentence that `written` declared.
 
 use super::Checker;
-use super::operations::Slot;
 use super::picks::is_plural;
 use super::values::as_text;
 use crate::english::closest;

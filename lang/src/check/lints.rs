@@ -21,7 +21,24 @@ pub fn warn(schema: &Schema, code: &Code, sources: &SourceMap, problems: &mut Ve
     let lints = Lints { schema, code, sources, reachable, raised: raised(schema, code) };
     problems.extend(lints.flow());
     problems.extend(lints.unbounded_offers());
+    problems.extend(look_alike_cards(schema));
     problems.extend(code.rules.values().filter(|rule| rule.built_in().is_none()).filter_map(|rule| lints.rule(rule)));
+}
+
+/// A block that was meant to add to a card makes a second one, if a word processor has been at the name.
+fn look_alike_cards(schema: &Schema) -> impl Iterator<Item = Diagnostic> {
+    let mut seen = rustc_hash::FxHashMap::default();
+    schema.cards.ids().filter_map(move |card| {
+        let name = schema.cards.name(card);
+        let other = seen.insert(
+            crate::english::on_one_line(name).to_lowercase().replace(['–', '—', '−'], "-").replace('…', "..."),
+            name,
+        )?;
+        Some(
+            Diagnostic::warning(schema.cards.span(card), format!("\"{name}\" and \"{other}\" are two cards"))
+                .help("spell them alike if they are one, and further apart if not"),
+        )
+    })
 }
 
 fn ends_by_effect(code: &Code) -> bool {
@@ -145,7 +162,7 @@ impl Lints<'_> {
             }
             (.., Home::Card(_, Reach::InPlay)) if !has_play => (
                 "it applies while its card is in play, and no zone is",
-                "declare a zone `in play`, or put it under `anywhere:`",
+                "declare a zone `in play`, or put it under `anywhere:` and say where the card must be: `when this is in Owner.Hand then …`",
             ),
             _ => return None,
         };

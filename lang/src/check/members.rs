@@ -122,7 +122,10 @@ impl Checker<'_> {
                 .find(|parameter| parameter.name == subject && parameter.sort != Sort::Any)
         };
         let ty = match subject {
-            "State" => return STATE_MEMBERS.iter().copied().chain(of_state).collect(),
+            "State" => {
+                return STATE_MEMBERS.iter().copied().chain(schema.stack.map(|_| "Stack")).chain(of_state).collect();
+            }
+            "Stack" => Some(Sort::Entry.many()),
             "General" => return outermost(false),
             "*" => return outermost(true),
             "Input" => return vec!["Deck"],

@@ -37,7 +37,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Request;
 use crate::diagnostic::Diagnostic;
-use crate::english::suggest;
+use crate::english::{excerpt, suggest};
 use crate::ids::*;
 use crate::imports::Modules;
 use crate::program::{Code, Expr, ExprKind, Schema, WrittenArgument, WrittenMove};
@@ -233,7 +233,6 @@ impl<'a> Checker<'a> {
     }
 
     fn quote(&self, span: Span) -> String {
-        let text = self.sources.quote(span);
-        text.char_indices().nth(60).map_or_else(|| text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
+        excerpt(self.sources.text(span))
     }
 }

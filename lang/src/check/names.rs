@@ -16,6 +16,10 @@ impl Checker<'_> {
         if let Some(known) = self.known_name(name, hint) {
             return known;
         }
+        if matches!(&*name.text, "True" | "False" | "TRUE" | "FALSE") && self.scope.free.is_none() {
+            let help = format!("keywords are lower case: write `{}`", name.text.to_lowercase());
+            return self.error(name.span, format!("`{}` is in the wrong case", name.text), help);
+        }
         if self.scope.free.is_some() && !self.is_slip(name, hint) {
             let sort = self.sort_named(&name.text).or(hint.map(|hint| hint.sort)).filter(|sort| *sort != Sort::Any);
             return self.free_name(name, sort.unwrap_or(Sort::Item(None)));

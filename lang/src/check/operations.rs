@@ -25,13 +25,6 @@ pub struct Phrase {
     pub text: String,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Slot {
-    Word(String),
-    Parameter(usize),
-    Result,
-}
-
 impl<'a> Checker<'a> {
     pub(super) fn operations(&mut self, declared: &[(OperationId, &'a Sentence)]) {
         let ids = || self.schema.operations.ids();
@@ -159,6 +152,11 @@ impl<'a> Checker<'a> {
                         self.schema.operations.name(known.operation)
                     );
                     self.error(text.span, message, "change a word of it");
+                }
+                let names_all =
+                    (1..self.schema.operations[operation].len()).all(|at| slots.contains(&Slot::Parameter(at)));
+                if names_all && matches!(slots[..], [Slot::Parameter(_), ..]) && !slots.contains(&Slot::Result) {
+                    self.code.sayings.push((operation, slots.clone()));
                 }
                 self.operations.phrases.push(Phrase { operation, slots, text: text.text.clone() });
             }

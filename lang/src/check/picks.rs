@@ -75,7 +75,16 @@ impl Checker<'_> {
         let qualifiers = self.qualifiers(selection);
         let candidates = self.candidates_of(selection, &qualifiers, plural, Some(&player));
         let at_random = qualifiers.at_random.is_some();
-        if !at_random && !self.effect().has_looked && self.may_be_hidden(&candidates, &player) {
+        let is_card = |value: &Expr| {
+            value.as_constant().and_then(Value::item).is_some()
+                || matches!(value.kind, ExprKind::Global(Global::Copies(_)))
+        };
+        if !at_random
+            && matches!(&candidates.among.kind, ExprKind::List(named) if named.iter().all(|one| one.parts().into_iter().any(is_card)) && !named.is_empty())
+        {
+            let help = "to have a card named and not chosen, give the cards a tag, as in `picks Guess of type Role`; or add `at random`";
+            self.warn(span, "this pick is made at random whenever one of these cards is hidden from the picker", help);
+        } else if !at_random && !self.effect().has_looked && self.may_be_hidden(&candidates, &player) {
             let help = "add `at random` if that is meant; otherwise pick `in` a zone that they see, or let them look first: `P looks at ZONE.`";
             self.warn(span, "this pick is made at random whenever a candidate is hidden from the picker", help);
         }

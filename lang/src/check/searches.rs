@@ -3,7 +3,7 @@
 use super::Checker;
 use super::compare::ordered_set;
 use super::members::path;
-use crate::english::suggest;
+use crate::english::{closest, suggest};
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name};
@@ -60,6 +60,13 @@ impl Checker<'_> {
                 return self.error(span, format!("`{}` is not a zone for each value of a tag", name.text), help);
             }
             _ => {}
+        }
+        if let Some(way) = closest(&name.text, ["Next", "Previous"]) {
+            return self.error(
+                name.span,
+                format!("nothing has a `{}(…)`", name.text),
+                format!("did you mean `{way}`?"),
+            );
         }
         let list = self.list(subject);
         let search = SEARCHES.iter().find(|(known, _)| *known == name.text).map(|(_, search)| *search);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::meaning::locals;
 use super::{Kind, Survey, Symbol};
 use crate::check::{BUILT_IN_NAMES, members_after};
-use crate::ids::FileId;
+use crate::ids::{FileId, Seat};
 use crate::source::{Sources, Span};
 use crate::syntax::token::KEYWORDS;
 
@@ -16,6 +16,8 @@ pub struct Completion {
     pub kind: Kind,
     pub detail: String,
 }
+
+const COMMON_NAMES: &str = "State Input Player Item Number Decimal Text Boolean Tag CardGroup";
 
 fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
@@ -43,8 +45,23 @@ impl Survey {
         let typed = Span::new(file, offset - (line.len() - before.len())..offset);
         let of_kinds =
             |kinds: &[Kind]| self.symbols.iter().filter(|own| kinds.contains(&own.kind)).map(offer).collect();
+        let follows = |ends: &[&str]| ends.iter().any(|end| before.ends_with(end));
+        let opens = |starts: &[&str]| starts.iter().any(|start| before.trim_start().starts_with(start));
         let mut found: Vec<Completion> = match before.strip_suffix('.') {
-            _ if is_in_text => of_kinds(&[Kind::Card, Kind::Rule]),
+            _ if is_in_text && follows(&["by \"", "named \"", "exempt from \""]) => of_kinds(&[Kind::Rule]),
+            _ if is_in_text
+                && (follows(&["because \"", "asking \""])
+                    || opens(&["import", "tell", "rule", "scenario", "define"])) =>
+            {
+                Vec::new()
+            }
+            _ if is_in_text => of_kinds(&[Kind::Card]),
+            _ if !is_quoted && (opens(&["Name:", "Description:"]) || before.rfind("/*") > before.rfind("*/")) => {
+                Vec::new()
+            }
+            _ if follows(&["transition to ", "given state ", "during ", "resets on ", "BeforeEnd "]) => {
+                of_kinds(&[Kind::State])
+            }
             _ if !is_quoted && before.contains("//") => Vec::new(),
             Some(subject) if subject.ends_with("std") => {
                 files.bundle_names().iter().map(|name| plain(name, Kind::File)).collect()
@@ -94,7 +111,7 @@ impl Survey {
         found.extend(
             BUILT_IN_NAMES
                 .into_iter()
-                .chain(["State", "Input", "Player"])
+                .chain(COMMON_NAMES.split(' '))
                 .chain(parameters)
                 .map(|name| plain(name, Kind::Local)),
         );
@@ -108,7 +125,8 @@ impl Survey {
                 ["Name", "Description", "Category", "Rules", "Event", "Effect"].map(|key| plain(key, Kind::Property)),
             ));
         }
-        found.extend(KEYWORDS.iter().map(|word| plain(word, Kind::Keyword)));
+        found.extend((0..self.schema.most_players).map(|seat| plain(&Seat::at(seat).to_string(), Kind::Local)));
+        found.extend(KEYWORDS.iter().chain(&["halt", "warn", "fail", "renew"]).map(|word| plain(word, Kind::Keyword)));
         found
     }
 }

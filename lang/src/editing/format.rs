@@ -26,7 +26,7 @@ struct Line {
     comment: Option<String>,
 }
 
-/// The text in the one layout, or its syntax errors. Their spans are in `file`.
+/// The text in the one layout, or its syntax errors. It must be in its normal form, and their spans are in `file`.
 pub fn format(file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {
     let mut problems = Vec::new();
     let parsed = parse_file(file, text, &mut problems);
@@ -188,7 +188,7 @@ impl Writer<'_> {
 fn spelling(word: &Lexeme, written: &str) -> String {
     match &word.token {
         Token::Key(key) if !written.contains('/') => (*key).to_owned(),
-        Token::Text(text) if written.starts_with('“') && written != text => {
+        Token::Text(text) if written != text && !(written.starts_with('"') && written.ends_with('"')) => {
             format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
         }
         _ => written.to_owned(),

@@ -1,6 +1,8 @@
 //! What the word at a place stands for. States, zones and operations may share a name, and the words around it decide.
 
+use super::built_in::note;
 use super::{Kind, Survey, Symbol, extent, lexemes};
+use crate::english::singulars;
 use crate::ids::FileId;
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{Import, Name, Operation, PhrasePart, Sentence, SentenceKind};
@@ -33,12 +35,20 @@ impl Survey {
             (Token::Name(name), _) => self.name(name, &words, at, &around),
             _ => Vec::new(),
         };
-        (!found.is_empty()).then(|| (words[at].span, found))
+        let name = self.sources.text(words[at].span).trim_start_matches('.');
+        let built_in = || {
+            note(name).map(|_| {
+                vec![Symbol { name: name.to_owned(), kind: Kind::Keyword, detail: name.to_owned(), span: None }]
+            })
+        };
+        Some((words[at].span, Some(found).filter(|found| !found.is_empty()).or_else(built_in)?))
     }
 
     /// A symbol's declaration as it is written, and the comment above it, or at the head of its file.
     pub fn declaration(&self, symbol: &Symbol) -> (String, String) {
-        let Some(span) = symbol.span else { return (symbol.detail.clone(), "Built in.".to_owned()) };
+        let Some(span) = symbol.span else {
+            return (symbol.detail.clone(), note(&symbol.name).unwrap_or("Built in.").to_owned());
+        };
         let (text, around) = (&*self.sources.file(span.file).text, self.around(span));
         let is_comment = |line: &&str| line.trim_start().starts_with("//");
         let plain =
@@ -112,11 +122,23 @@ impl Survey {
             _ if earlier().any(|word| word.token.is("zone")) => Kind::Zone,
             _ => Kind::Option,
         };
-        let local = locals(around, own).into_iter().rfind(|local| local.name == name);
+        let local = locals(around, own)
+            .into_iter()
+            .rfind(|local| local.name == name || singulars(&local.name).iter().any(|one| one == name));
+        let local = local.or_else(|| self.parameter(name, around));
         let kinds = [first, Kind::Option, Kind::Tag, Kind::State, Kind::Type, Kind::Zone, Kind::Operation];
         let is_key_value =
             matches!(around.last().map(|it| &it.kind), Some(SentenceKind::Field(field)) if field.key.text != "Event");
         local.map_or_else(|| self.first_of(name, &kinds[usize::from(is_key_value)..]), |local| vec![local])
+    }
+
+    /// Of the innermost operation that these sentences name.
+    fn parameter(&self, name: &str, around: &[&Sentence]) -> Option<Symbol> {
+        let called = |sentence: &&Sentence| crate::syntax::names_in(self.sources.text(sentence.span));
+        let own = |called: &str| {
+            self.operations().find(|own| own.name.text == called)?.parameters.iter().find(|own| own.name.text == name)
+        };
+        around.iter().rev().flat_map(called).find_map(own).map(|parameter| local(&parameter.name))
     }
 
     pub(super) fn operations(&self) -> impl Iterator<Item = &Operation> {
@@ -156,18 +178,17 @@ pub fn locals(around: &[&Sentence], place: Span) -> Vec<Symbol> {
             SentenceKind::Let { name, .. } | SentenceKind::For { name, .. } | SentenceKind::Take { name, .. } => {
                 names.push(name)
             }
+            SentenceKind::Continuous { each, .. } => names.extend(each.iter().map(|(name, _)| name)),
             SentenceKind::Create { name, .. } => names.extend(name),
             SentenceKind::Operation(operation) => names.extend(operation.parameters.iter().map(|own| &own.name)),
             _ => names.extend(sentence.selection().map(|selection| &selection.name)),
         });
     });
-    let local = |name: &Name| Symbol {
-        name: name.text.clone(),
-        kind: Kind::Local,
-        detail: name.text.clone(),
-        span: Some(name.span),
-    };
     names.into_iter().filter(|name| name.span.start <= place.start).map(local).collect()
+}
+
+fn local(name: &Name) -> Symbol {
+    Symbol { name: name.text.clone(), kind: Kind::Local, detail: name.text.clone(), span: Some(name.span) }
 }
 
 /// A cursor at the end of a word is on it, unless another word starts there.

@@ -1,5 +1,6 @@
 //! What an editor asks about a game. All of it works on a game that has mistakes, as one being typed mostly does.
 
+mod built_in;
 mod completion;
 mod fixes;
 mod format;

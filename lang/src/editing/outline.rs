@@ -1,6 +1,7 @@
 //! A file's table of contents.
 
 use super::{Kind, extent};
+use crate::english::excerpt;
 use crate::ids::FileId;
 use crate::source::Span;
 use crate::syntax::ast::{ExprKind, Name, Sentence, SentenceKind};
@@ -34,7 +35,7 @@ fn headings(sentences: &[Sentence], text: &str, is_outermost: bool) -> Vec<Headi
 }
 
 fn title(sentence: &Sentence, text: &str, is_outermost: bool) -> Option<(Name, Kind)> {
-    let quoted = |span: Span| Name { text: text[span.range()].split_whitespace().collect::<Vec<_>>().join(" "), span };
+    let quoted = |span: Span| Name { text: excerpt(&text[span.range()]), span };
     Some(match &sentence.kind {
         SentenceKind::Game { title, .. } => (title.clone(), Kind::File),
         SentenceKind::Zone { name, .. } => (name.clone(), Kind::Zone),

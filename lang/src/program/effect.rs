@@ -23,6 +23,14 @@ pub enum Act {
     },
 }
 
+/// A part of a `written` sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Word(String),
+    Parameter(usize),
+    Result,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     pub steps: Vec<(Step, Span)>,

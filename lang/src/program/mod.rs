@@ -53,6 +53,8 @@ pub struct Code {
     pub counters: List<CounterId, Counter>,
     /// The player or card that each operation `affects`, with its arguments in the first registers.
     pub affects: List<OperationId, Option<Expr>>,
+    /// The `written` sentences that have a subject and every argument, so that the log can use them.
+    pub sayings: Vec<(OperationId, Vec<Slot>)>,
     pub options: List<CardId, Vec<CardOption>>,
     pub words: List<CardId, CardWords>,
     /// The effects that the request held, in its order.

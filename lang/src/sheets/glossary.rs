@@ -135,7 +135,7 @@ impl Glossary {
             },
             |near| format!("did you mean `{near}`?"),
         );
-        (format!("cards have no `{}`, so this column is not read", super::values::excerpt(header)), help)
+        (format!("cards have no `{}`, so this column is not read", crate::english::excerpt(header)), help)
     }
 
     /// The name that some words stand for: one that the game or an earlier cell uses, or else a new one.

@@ -12,6 +12,7 @@ use glossary::{Column, plain};
 use grid::{Grid, Row};
 
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::english::excerpt;
 use crate::ids::FileId;
 use crate::source::{Cell, SourceFile, SourceMap, Span};
 
@@ -84,7 +85,7 @@ impl Writer {
     /// The cell is kept as a comment, for the message to point at.
     fn report(&mut self, severity: Severity, place: Place, cell: &str, (message, help): Flaw) {
         if self.problems.iter().filter(|known| known.severity == severity).count() < MOST_MISTAKES {
-            let (start, shown) = (self.text.len(), values::excerpt(cell));
+            let (start, shown) = (self.text.len(), excerpt(cell));
             self.write(place, &format!("// {shown}"));
             let span =
                 Span::new(self.file, start + if shown.is_empty() { 0 } else { "// ".len() }..self.text.len() - 1);
@@ -93,7 +94,7 @@ impl Writer {
     }
 
     fn sheet(&mut self, grid: &Grid, glossary: &mut Glossary) {
-        self.headers = grid.header.cells.iter().map(|header| values::excerpt(header)).collect();
+        self.headers = grid.header.cells.iter().map(|header| excerpt(header)).collect();
         let columns = self.columns(grid, glossary);
         let is_decimal = |at: usize| columns.get(at).and_then(Option::as_ref).is_some_and(Column::is_decimal);
         let decimals = grid.rows.iter().flat_map(|row| row.cells.iter().enumerate()).filter(|(at, _)| is_decimal(*at));

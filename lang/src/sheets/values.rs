@@ -2,7 +2,7 @@
 
 use super::Flaw;
 use super::glossary::{Column, Glossary, plain};
-use crate::english::suggest;
+use crate::english::{excerpt, on_one_line, suggest};
 
 const INDENT: &str = "    ";
 /// Spreadsheets save these in the language that they are set to.
@@ -17,15 +17,6 @@ fn is_formula_error(cell: &str) -> bool {
 
 fn flaw<T>(cell: &str, message: &str, help: impl Into<String>) -> Result<T, Flaw> {
     Err((format!("`{}` {message}", excerpt(cell)), help.into()))
-}
-
-fn on_one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-pub fn excerpt(cell: &str) -> String {
-    let line = on_one_line(cell).replace(char::is_control, "\u{fffd}");
-    line.char_indices().nth(60).map_or_else(|| line.clone(), |(cut, _)| format!("{}…", &line[..cut]))
 }
 
 fn quoted(text: &str) -> String {

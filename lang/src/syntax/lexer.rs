@@ -8,7 +8,7 @@ use crate::source::Span;
 use crate::value::DECIMAL_SCALE;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
-#[logos(skip r"[ \t\r\u{a0}\u{feff}]+")]
+#[logos(skip r"[ \t]+")]
 enum Raw {
     #[token("\n")]
     Newline,
@@ -24,11 +24,17 @@ enum Raw {
     Number,
     #[regex(r"[0-9]+\.[0-9]+")]
     Decimal,
-    #[regex(r#"["“”]"#)]
+    #[regex(r#"["“”„«]"#)]
     Quote,
+    /// A word processor turns a minus into one.
+    #[regex("[–−]=?")]
+    Dash,
     #[regex(r"[-+*/%<>=.,:(){}\[\]#_]|[-+<>=!]=")]
     Mark,
 }
+
+/// The marks that open a text.
+pub const QUOTES: [char; 5] = ['"', '“', '”', '„', '«'];
 
 /// Keywords that the grammar takes as one token, longest first.
 #[rustfmt::skip]
@@ -43,7 +49,7 @@ pub struct Lexed<'s> {
     pub comments: Vec<Span>,
 }
 
-/// Reads the part of `file` that `span` covers.
+/// Reads the part of `file` that `span` covers. The text must be in its normal form.
 pub fn lex<'s>(file: &'s str, span: Span, problems: &mut Vec<Diagnostic>) -> Lexed<'s> {
     let lexed = Lexed { lexemes: Vec::new(), comments: Vec::new() };
     let mut lexer = Lexer { raw: Raw::lexer(&file[span.range()]), whole: span, line_start: Some(0), lexed, problems };
@@ -79,6 +85,7 @@ impl<'s> Lexer<'s, '_> {
                 Ok(Raw::Word) if !slice.starts_with(char::is_lowercase) => Token::Name(slice),
                 Ok(Raw::Word) if !is_keyword(slice) => Token::Word(slice),
                 Ok(Raw::Word | Raw::Mark) => Token::Key(slice),
+                Ok(Raw::Dash) => Token::Key(if slice.ends_with('=') { "-=" } else { "-" }),
                 Ok(Raw::Member) => Token::Member(&slice[1..]),
                 Ok(Raw::Number) => slice.parse().map_or_else(|_| self.too_large(), Token::Number),
                 Ok(Raw::Decimal) => self.decimal(slice),
@@ -98,8 +105,8 @@ impl<'s> Lexer<'s, '_> {
 
     fn push(&mut self, token: Token<'s>, span: Span) {
         let indent = self.line_start.take().map(|start| {
-            let line = self.raw.source()[start..].trim_start_matches('\u{feff}');
-            &line[..line.len() - line.trim_start_matches([' ', '\t', '\u{a0}']).len()]
+            let line = &self.raw.source()[start..];
+            &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
         });
         self.lexed.lexemes.push(Lexeme { token, span, indent });
     }
@@ -115,7 +122,7 @@ impl<'s> Lexer<'s, '_> {
 
     fn stray(&mut self, slice: &str) -> Token<'s> {
         let help = match slice {
-            "'" | "‘" | "’" => "text goes in double quotes, and `Owner's Hand` is written `Owner.Hand`",
+            "'" => "text goes in double quotes, and `Owner's Hand` is written `Owner.Hand`",
             ";" => "a sentence ends with a full stop",
             "&" => "write `and`",
             "|" => "write `or`",
@@ -190,10 +197,10 @@ impl<'s> Lexer<'s, '_> {
         }
         let line = self.rest_of_line();
         let trimmed = line.trim_start();
-        if trimmed.starts_with("is \"") || trimmed.starts_with("is “") {
+        if trimmed.strip_prefix("is ").is_some_and(|rest| rest.starts_with(QUOTES)) {
             return;
         }
-        if let Some(rest) = trimmed.strip_prefix(['"', '“']) {
+        if let Some(rest) = trimmed.strip_prefix(QUOTES) {
             let after = read_quoted(&trimmed[..trimmed.len() - rest.len()], rest).map(|(_, length)| &rest[length..]);
             let after = after.unwrap_or_default().trim_start_matches('.').trim();
             if after.is_empty() || ["//", "/*", "}"].iter().any(|end| after.starts_with(end)) {
@@ -210,16 +217,23 @@ impl<'s> Lexer<'s, '_> {
 
 /// The text up to the closing quote, and the bytes that it takes with that quote.
 fn read_quoted(opening: &str, rest: &str) -> Option<(String, usize)> {
-    let mut text = String::new();
-    let mut chars = rest.char_indices();
-    while let Some((at, c)) = chars.next() {
-        match c {
-            '\n' => break,
-            '"' => return Some((text, at + 1)),
-            '”' if opening != "\"" => return Some((text, at + c.len_utf8())),
-            '\\' if rest[at + 1..].starts_with(['"', '\\']) => text.push(chars.next()?.1),
-            _ => text.push(c),
+    let up_to = |closings: &[char]| {
+        let (mut text, mut chars) = (String::new(), rest.char_indices());
+        while let Some((at, c)) = chars.next() {
+            match c {
+                '\n' => break,
+                _ if closings.contains(&c) => return Some((text, at + c.len_utf8())),
+                '\\' if rest[at + 1..].starts_with(['"', '\\']) => text.push(chars.next()?.1),
+                _ => text.push(c),
+            }
         }
+        None
+    };
+    match opening {
+        // Straight quotes may have curly ones between them.
+        "\"" => up_to(&['"']).or_else(|| up_to(&['”'])),
+        "„" => up_to(&['"', '“', '”']),
+        "«" => up_to(&['»']).map(|(text, length)| (text.trim().to_owned(), length)),
+        _ => up_to(&['"', '”']),
     }
-    None
 }

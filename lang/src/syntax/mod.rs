@@ -10,6 +10,7 @@ lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
 
 use ast::{Expr, Sentence, SentenceKind};
 use layout::{Outline, ValueIfs};
+pub use lexer::QUOTES;
 pub use slips::{BUILT_IN_SENTENCES, HISTORY, MISSING_STOP, capitalised};
 pub use token::are_own_words;
 use token::{Lexeme, Token, is_keyword};
@@ -68,6 +69,7 @@ pub fn names_in(text: &str) -> Vec<&str> {
 
 /// Whether a file has a scenario, even one with mistakes in it.
 pub fn has_scenario(text: &str) -> bool {
+    let text = &*crate::source::normal_form(text);
     let lexed = lexer::lex(text, Span::new(FileId(0), 0..text.len()), &mut Vec::new());
     lexed.lexemes.iter().any(|lexeme| lexeme.token.is("scenario"))
 }
@@ -102,6 +104,7 @@ fn parse_sentence(mut outline: Outline, problems: &mut Vec<Diagnostic>) -> Sente
         outline.block.take().map(|block| block.into_iter().map(|inner| parse_sentence(inner, problems)).collect());
     let sentence = Sentence { kind, span, block };
     problems.extend(slips::misplaced_block(&sentence));
+    problems.extend(slips::lower_case_property(&sentence));
     sentence
 }
 

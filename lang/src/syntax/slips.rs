@@ -146,6 +146,9 @@ fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&O
     let follows = |keys: &[&str]| at > 0 && words[at - 1].token.is_any(keys);
     let is_pattern = matches!(words, [name, open, ..] if matches!(name.token, Token::Name(_)) && open.token.is("("));
     Some(match &words[at].token {
+        Token::Word(word) if is_pattern && let Some(near) = closest(word, ["allowed", "necessary", "exempt"]) => {
+            format!("did you mean `{near}`?")
+        }
         Token::Word(_) if is_pattern && follows(&["is", "not"]) => {
             "a rule ends in `is allowed`, `is not allowed`, `is necessary` or `is exempt from \"Name\"`".to_owned()
         }
@@ -157,6 +160,9 @@ fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&O
             "copies are written `Card (4):`".to_owned()
         }
         Token::Key(":") => "a parameter's type goes in brackets: `Target (Player)`".to_owned(),
+        Token::Key(",") if outline.is_none() && at > 0 && matches!(words[at - 1].token, Token::Number(_)) => {
+            "a decimal is written with a point, as in `0.25`".to_owned()
+        }
         Token::Key("#") if at == 0 => "a comment starts with `//`".to_owned(),
         Token::Key("+") if follows(&["+"]) => "write `+= 1`".to_owned(),
         Token::Key("=" | "==") if expected.contains(&"is") => "to compare two values, write `is`".to_owned(),
@@ -266,6 +272,15 @@ fn wanted(expected: &[&str]) -> Option<String> {
     });
     let choices: Vec<String> = wants_value.then(|| "a value".to_owned()).into_iter().chain(words).collect();
     (1..=8).contains(&choices.len()).then(|| format!("expected {}", list(choices, "or")))
+}
+
+pub fn lower_case_property(sentence: &Sentence) -> Option<Diagnostic> {
+    let SentenceKind::Property(property) = &sentence.kind else { return None };
+    let name = Some(&property.name).filter(|name| name.text.starts_with(char::is_lowercase))?;
+    Some(
+        Diagnostic::error(name.span, format!("`{}` is in the wrong case", name.text))
+            .help(format!("names start with a capital: `{}`", capitalised(&name.text))),
+    )
 }
 
 pub const MISSING_STOP: &str = "this sentence has no full stop";

@@ -132,7 +132,18 @@ impl Teller<'_> {
             _ => zone(SOURCE),
         };
         let (outer, subject) = (&first.chain[0], self.name(first.chain[0].arguments[0], Sort::Player, Seats::NONE));
-        let plain = self.game.deed_words(outer, has_subject.then_some(&*subject), name);
+        let word = |slot: &Slot| match *slot {
+            Slot::Word(ref word) => word.clone(),
+            Slot::Parameter(at) => {
+                name(at, outer.arguments[at], self.game.schema().operations[outer.operation][at].sort)
+            }
+            Slot::Result => String::new(),
+        };
+        let plain =
+            match self.game.code().sayings.iter().find(|(operation, _)| has_subject && *operation == outer.operation) {
+                Some((_, slots)) => slots.iter().map(word).collect::<Vec<_>>().join(" "),
+                None => self.game.deed_words(outer, has_subject.then_some(&*subject), name),
+            };
         match (outer.operation, first.cause, has_subject) {
             (OperationId::MOVE, Cause::Effect, true)
                 if inner.arguments[SOURCE] == self.game.schema().outside.into() =>

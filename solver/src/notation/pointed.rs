@@ -12,7 +12,7 @@ use crate::run::Asking;
 use crate::why::ReasonKind;
 
 /// An operation with more forms than this is not listed among the refused moves.
-const MOST_REFUSED: usize = 24;
+const MOST_REFUSED: usize = 400;
 
 impl Position {
     /// The deciding player's moves, legal or not, that have these among their arguments, in this order.
@@ -32,12 +32,20 @@ impl Position {
         operations.into_iter().flat_map(attempts).collect()
     }
 
+    /// Whether any move that could be tried now takes a card.
+    pub fn takes_cards(&self) -> bool {
+        self.state.question.is_some()
+            || self.game.code().offered().into_iter().any(|operation| self.takes_card(operation))
+    }
+
+    fn takes_card(&self, operation: OperationId) -> bool {
+        self.game.schema().operations[operation].iter().any(|parameter| parameter.sort.one().is_item())
+    }
+
     /// The moves with no card to point at that something permits, and a rule then stops.
     pub fn refused_moves(&self, solver: &mut Solver, reader: Option<Seat>) -> Vec<Action> {
-        let (schema, is_choosing) = (self.game.schema(), self.state.question.is_none() && !self.moves.is_empty());
-        let has_no_card = |operation: &OperationId| {
-            is_choosing && !schema.operations[*operation].iter().any(|parameter| parameter.sort.one().is_item())
-        };
+        let is_choosing = self.state.question.is_none() && !self.moves.is_empty();
+        let has_no_card = |operation: &OperationId| is_choosing && !self.takes_card(*operation);
         let forms = self.game.code().offered().into_iter().filter(has_no_card).map(|own| self.every_attempt(own));
         let is_refused = |action: &Action| {
             let is_unoffered = |kind: ReasonKind| matches!(kind, ReasonKind::NoPermission | ReasonKind::BuiltIn);

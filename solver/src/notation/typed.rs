@@ -35,6 +35,7 @@ fn spells(typed: &str, term: &[String], strictness: Strictness) -> bool {
         }
         Strictness::Part => {
             term.concat() == typed
+                || is_long_enough && typed.strip_suffix('s') == Some(&term.concat())
                 || is_long_enough && (0..term.len()).any(|from| term[from..].concat().starts_with(typed))
         }
     }

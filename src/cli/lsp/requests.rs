@@ -2,7 +2,7 @@
 
 use cardlaw_lang::editing::{self, Heading, Kind, Survey, Symbol};
 use cardlaw_lang::ids::FileId;
-use cardlaw_lang::source::normal_form;
+use cardlaw_lang::source::{Span, normal_form};
 use lsp_types::request::{self, Request as _};
 use lsp_types::*;
 use serde_json::{Value, from_value, json};
@@ -25,7 +25,12 @@ pub fn answer(
     Some(match method {
         request::GotoDefinition::METHOD => cursor(asked).map(|cursor| json!(cursor.and_then(|it| it.definition()))),
         request::HoverRequest::METHOD => cursor(asked).map(|cursor| json!(cursor.and_then(|it| it.hover()))),
-        request::Completion::METHOD => cursor(asked).map(|cursor| json!(cursor.map(|it| it.completions(has_snippets)))),
+        request::Completion::METHOD => {
+            let mark = asked["context"]["triggerCharacter"].as_str().map(str::to_owned);
+            cursor(asked).map(|cursor| {
+                json!(cursor.filter(|it| mark.is_none() || it.is_unfinished()).map(|it| it.completions(has_snippets)))
+            })
+        }
         request::CodeActionRequest::METHOD => from_value(asked).map(|asked| json!(quick_fixes(workspace, &asked))),
         request::DocumentSymbolRequest::METHOD => file(asked).map(|key| json!(outline(workspace, &key))),
         request::Formatting::METHOD => file(asked).map(|key| json!(formatting(workspace, &key))),
@@ -68,6 +73,19 @@ impl<'a> Cursor<'a> {
         let value = symbols.iter().map(describe).collect::<Vec<_>>().join("\n\n---\n\n");
         let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value });
         Some(Hover { contents, range: Some(self.positions.range(word)) })
+    }
+
+    /// A dot may end a sentence and a quote may end a text, and then no list should spring up.
+    fn is_unfinished(&self) -> bool {
+        let (key, cursor) = (&self.survey.sources.file(self.file).key, self.offset as u32);
+        let found = mistakes(self.workspace, &self.workspace.game_of(key));
+        let line = self.survey.sources.line(Span { file: self.file, start: cursor, end: cursor });
+        let mut errors =
+            found.diagnostics.iter().filter(|mistake| mistake.is_error()).filter_map(|mistake| mistake.span);
+        errors.any(|span| {
+            found.sources.file(span.file).key == *key
+                && (found.sources.line(span) == line || span.range().contains(&self.offset))
+        })
     }
 
     fn completions(&self, has_snippets: bool) -> Vec<CompletionItem> {

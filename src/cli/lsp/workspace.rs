@@ -100,7 +100,7 @@ impl Workspace {
 
     /// In a sheet, it is the start of the row.
     pub fn range(sources: &SourceMap, span: Span, positions: &Positions) -> Range {
-        let row = || Position::new(sources.line(span) as u32 - 1, 0);
+        let row = || Position::new(if span.end == 0 { 0 } else { sources.line(span) as u32 - 1 }, 0);
         if sources.is_sheet(span.file) { Range::new(row(), row()) } else { positions.range(span) }
     }
 
@@ -110,7 +110,7 @@ impl Workspace {
     }
 
     /// What to load so that a file is checked as a part of its game: itself if it has a `define game` or imports one,
-    /// else a neighbour that imports it, else itself if it stands alone, and else the nearest game with it laid over.
+    /// else a neighbour that imports it, and else the nearest game with it laid over, unless it does better alone.
     pub fn game_of(&self, key: &str) -> Request {
         let rooted = |root: &str| Request { root: root.to_owned(), ..Request::default() };
         if Survey::new(self, &rooted(key)).has_game() {
@@ -132,8 +132,12 @@ impl Workspace {
         others.find(imports_it).unwrap_or_else(|| {
             let errors =
                 |request: &Request| cardlaw_lang::load(self, request).err().map_or(0, |found| found.diagnostics.len());
-            let laid_over = mains.first().map(|main| Request { bundles: vec![key.to_owned()], ..rooted(main) });
-            laid_over.filter(|laid_over| errors(laid_over) < errors(&rooted(key))).unwrap_or_else(|| rooted(key))
+            let is_bundle = self.text(key).is_some_and(|text| !cardlaw_lang::syntax::has_scenario(&text));
+            let laid_over = mains
+                .first()
+                .filter(|_| is_bundle)
+                .map(|main| Request { bundles: vec![key.to_owned()], ..rooted(main) });
+            laid_over.filter(|laid_over| errors(laid_over) <= errors(&rooted(key))).unwrap_or_else(|| rooted(key))
         })
     }
 }

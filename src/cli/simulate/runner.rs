@@ -57,7 +57,7 @@ impl<'a> Runner<'a> {
     pub fn new(arguments: &'a SimulateArgs, series: Vec<Series<'a>>) -> Result<Self, Error> {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = arguments.threads.map_or_else(cores, usize::from);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(crate::cli::STACK_BYTES).build();
         let pool = pool
             .map_err(|error| Error::request(format!("cannot start {threads} threads: {error}"), "try `--threads 1`"))?;
         let solver = if arguments.no_cache { Solver::without_cache() } else { Solver::default() };

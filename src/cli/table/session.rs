@@ -37,7 +37,7 @@ pub enum Command {
     Undo {
         version: u64,
     },
-    /// The next person is at the screen.
+    /// First that the last person has left the screen, and then that the next is at it.
     Sit {
         version: u64,
     },
@@ -76,6 +76,8 @@ pub struct Session {
     follows_files: bool,
     snag: Option<Snag>,
     at_screen: Seat,
+    /// Whether the screen is on its way from one person to the next.
+    is_covered: bool,
     is_designer: bool,
     version: u64,
     notice: Option<String>,
@@ -92,6 +94,7 @@ impl Session {
             follows_files: true,
             snag: None,
             at_screen: Seat(0),
+            is_covered: false,
             is_designer: false,
             version: 1,
             notice: None,
@@ -130,7 +133,8 @@ impl Session {
             Command::Bot { .. } => self.let_bots_move(),
             Command::Undo { .. } => self.undo().map(|()| None)?,
             Command::Sit { .. } => {
-                self.at_screen = self.next_person().unwrap_or(self.at_screen);
+                self.at_screen = self.next_person().filter(|_| self.is_covered).unwrap_or(self.at_screen);
+                self.is_covered = !self.is_covered;
                 None
             }
             Command::Rewind { .. } => self.rewind()?,
@@ -174,6 +178,7 @@ impl Session {
     fn table(&mut self) -> Value {
         let (reader, may_move) = (self.reader(), self.may_move());
         let awaited = self.next_person().filter(|_| !may_move);
+        self.is_covered &= awaited.is_some();
         let mistakes = self
             .shelf
             .mistakes
@@ -193,7 +198,7 @@ impl Session {
             "canUndo": self.seating.last_decision(&self.position).is_some(),
             "botToMove": self.position.deciding().is_some() && self.next_person().is_none(),
             "handOver": awaited.map(|seat| seat.to_string()),
-            "scene": awaited.is_none().then(|| Scene::new(&self.position, reader).describe(may_move)),
+            "scene": (!self.is_covered).then(|| Scene::new(&self.position, reader).describe(may_move)),
         })
     }
 

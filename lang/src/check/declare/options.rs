@@ -3,9 +3,9 @@
 use super::Declarer;
 use crate::Request;
 use crate::program::*;
-use crate::source::{SourceFile, Span};
+use crate::source::{SourceFile, Span, normal_form};
 use crate::syntax::ast::{self, ExprKind as Ast, Name, SentenceKind as Kind};
-use crate::syntax::parse_expr;
+use crate::syntax::{QUOTES, parse_expr};
 use crate::value::Value;
 
 /// The values given to options, by imports and by the command line.
@@ -76,11 +76,14 @@ impl<'m> Declarer<'m, '_> {
 
     /// Makes a text of a command line's `Name=Value`, so that a message can point into it.
     fn typed_setting(&mut self, name: &str, value: &str) -> (Name, Span) {
+        let (name, value) = (normal_form(name), normal_form(value));
         let text = format!("{name}={value}");
-        let file = self.sources.add(SourceFile::typed("--set", &text));
+        let text = SourceFile::typed("--set", &text);
+        let (split, end) = (text.text.floor_char_boundary(name.len()), text.text.len());
+        let file = self.sources.add(text.clone());
         (
-            Name { text: name.to_owned(), span: Span::new(file, 0..name.len()) },
-            Span::new(file, name.len() + 1..text.len()),
+            Name { text: name.into_owned(), span: Span::new(file, 0..split) },
+            Span::new(file, text.text.ceil_char_boundary(split + 1)..end),
         )
     }
 
@@ -88,7 +91,7 @@ impl<'m> Declarer<'m, '_> {
         let text = self.sources.file(span.file).text.clone();
         // A shell has already eaten the quotes.
         let value = if matches!(ty.sort, Sort::Text | Sort::Item(_)) {
-            let bare = text[span.range()].trim_matches('"');
+            let bare = text[span.range()].trim_matches(QUOTES);
             self.out.schema.texts.intern(bare, span, ());
             ast::Expr { kind: Ast::Text(bare.to_owned()), span }
         } else {

@@ -87,16 +87,12 @@ export class Board {
    * @returns {HTMLElement}
    */
   seat(seat, classes) {
+    const wantsSeat = this.scene.seats.some((other) => this.next.has(other.token));
     const isBot = Number(seat.name.slice(1)) > (shared.table?.people ?? 0);
     const role = isBot ? "bot" : seat.name === shared.table?.viewer && "you";
-    const name = make(
-      this.next.has(seat.token) ? "button" : "span",
-      "seat-name",
-      seat.name,
-      role && make("small", "", role),
-    );
+    const name = make(wantsSeat ? "button" : "span", "seat-name", seat.name, role && make("small", "", role));
     name.dataset.key = seat.name;
-    this.pointAt(name, seat.token, false);
+    this.pointAt(name, seat.token, wantsSeat);
     const heading = make("h2", "stats", name, ...seat.stats.map((stat) => chip(stat)));
     const element = make(
       "section",
@@ -203,7 +199,9 @@ export class Board {
       explain(element, null, () => inFull(card, face));
     } else {
       const isInReach = this.path.length === 0 || (!this.wantsZone && zone.name !== "Hand");
-      this.pointAt(element, card.token, isInReach, () => (this.wantsZone ? null : inFull(card, face)));
+      this.pointAt(element, card.token, isInReach && this.scene.takesCards, () =>
+        this.wantsZone ? null : inFull(card, face),
+      );
     }
     return element;
   }

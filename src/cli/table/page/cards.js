@@ -35,7 +35,9 @@ function values(card, face) {
   const printed = face.stats.filter(([name, value]) => !changed.has(name) && value && !pips(face));
   // Numbers matter most, and a face has no room for everything.
   printed.sort(([, a], [, b]) => Number(Number.isNaN(Number(a))) - Number(Number.isNaN(Number(b))));
-  return [...card.changes.map((stat) => chip(stat, "changed")), ...printed.map((stat) => chip(stat))];
+  /** @type {(stat: Stat) => Stat} */
+  const short = ([name, value]) => [name, value === "true" ? "" : value];
+  return [...card.changes.map((stat) => chip(short(stat), "changed")), ...printed.map((stat) => chip(short(stat)))];
 }
 
 /**

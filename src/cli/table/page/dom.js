@@ -78,6 +78,6 @@ export function chip([name, value], classes = "") {
     "span",
     `chip ${classes}`,
     spaced(name),
-    value !== "true" && make("b", "", value === "false" ? "no" : value),
+    value && make("b", "", value === "true" ? "yes" : value === "false" ? "no" : value),
   );
 }

@@ -43,6 +43,7 @@ export async function post(path, body) {
   if (reply.error) notify(reply.error);
   // Replies can overtake one another, but a table that was started again counts from 1.
   if (reply.version && (isCutOff || reply.version > (shared.table?.version ?? 0))) {
+    if (reply.trouble && !reply.notice) part("notice").hidden = true;
     if (reply.notice && reply.notice !== shared.table?.notice) notify(reply.notice);
     shared.table = /** @type {Table} */ (reply);
     isCutOff = false;

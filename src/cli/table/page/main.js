@@ -4,7 +4,7 @@ import { Board } from "./board.js";
 import { showNewGame, showScenario } from "./dialogs.js";
 import { button, fill, make, part, spaced } from "./dom.js";
 import { act, ask, post, shared } from "./link.js";
-import { choose } from "./pointing.js";
+import { choose, chosen } from "./pointing.js";
 import { drawPrompt } from "./prompt.js";
 import { drawSide } from "./side.js";
 import { hide } from "./why.js";
@@ -73,8 +73,10 @@ shared.redraw = () => {
   fit();
   document.getElementById("log")?.scrollTo({ top: Number.MAX_SAFE_INTEGER });
   if (isTyping && document.activeElement === document.body) {
-    const same = focus && document.querySelector(`[data-key="${CSS.escape(focus)}"]:not(.refused, .chosen)`);
-    (same instanceof HTMLElement ? same : playable()[0])?.focus();
+    // A lit card gets the focus only when asked for, so that a second Enter plays nothing by accident.
+    const same = focus && document.querySelector(`[data-key="${CSS.escape(focus)}"]:not(.playable, .chosen)`);
+    const next = chosen().length > 0 || table.handOver ? playable()[0] : undefined;
+    (same instanceof HTMLElement ? same : next)?.focus();
   }
 };
 

@@ -5,6 +5,9 @@ import { act } from "./link.js";
 import { choose, chosen, movesFrom, play } from "./pointing.js";
 import { explain } from "./why.js";
 
+/** More refused moves than this would bury the legal ones. A click narrows them down. */
+const MOST_REFUSED = 24;
+
 /**
  * @param {string} move
  * @param {Node | string} label
@@ -39,15 +42,17 @@ function decision(scene) {
   const moves = movesFrom(path);
   const onChoices = new Set(scene.choices.flatMap((choice) => choice.options.map((option) => option.move)));
   const listed = moves.filter((move) => path.length > 0 || !(move.onCard || onChoices.has(move.text)));
-  const entries = [...listed, ...(path.length > 0 ? [] : scene.refused)];
+  const fitting = scene.refused.filter((move) => path.every((token, at) => move.steps[at]?.includes(token)));
+  const refused = fitting.length <= MOST_REFUSED ? fitting : [];
+  const entries = [...listed, ...refused];
   // A refused bid belongs between its neighbours.
-  if (scene.refused.length > 0) entries.sort((a, b) => a.words.localeCompare(b.words, "en", { numeric: true }));
+  if (refused.length > 0) entries.sort((a, b) => a.words.localeCompare(b.words, "en", { numeric: true }));
   const buttons = entries.map((move) => moveButton(move.text, capitalised(move.words), listed.includes(move)));
   const hasCards = moves.some((move) => move.onCard && !onChoices.has(move.text));
   const hasTargets = moves.some((move) => move.steps.length > path.length);
   const [asked, how] =
     path.length > 0
-      ? [hasTargets ? "Where to?" : "Which?", "Esc puts the card back."]
+      ? [hasTargets ? "Where to?" : "Which?", "Esc starts again."]
       : [
           capitalised(scene.prompt ?? "your move"),
           hasCards ? "Click a lit card. Point at any other to see why not." : "",
@@ -65,9 +70,13 @@ function decision(scene) {
  * @returns {import("./dom.js").Child[]}
  */
 export function drawPrompt({ scene, handOver }) {
-  if (!scene) {
-    const sit = button("move playable", `I am ${handOver}`, () => act("sit"));
-    return [make("div", "asked", make("h2", "", `Pass the screen to ${handOver}`)), make("div", "moves", sit)];
+  if (handOver || !scene) {
+    const sit = button("move playable", scene ? "Hide my cards" : `I am ${handOver}`, () => act("sit"));
+    sit.dataset.key = scene ? "leave" : "sit";
+    return [
+      make("div", "asked", make("h2", "", scene ? `${handOver} is next` : `Pass the screen to ${handOver}`)),
+      make("div", "moves", sit),
+    ];
   }
   if (scene.ending) {
     const [headline, ...details] = scene.ending.split("\n");

@@ -51,7 +51,11 @@ export function drawSide(board) {
   const entries = stack.map(({ token, words }) => {
     const entry = make("button", "entry", words);
     entry.dataset.key = `entry ${words}`;
-    board.pointAt(entry, token, false);
+    board.pointAt(
+      entry,
+      token,
+      stack.some((other) => board.next.has(other.token)),
+    );
     return make("li", "", entry);
   });
   const lines = list(log);

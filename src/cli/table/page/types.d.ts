@@ -80,6 +80,7 @@ interface Scene {
   choices: Choice[];
   moves: Move[];
   moreMoves: number;
+  takesCards: boolean;
   refused: Move[];
   log: string[];
   design: { seed: string; rules: Rule[]; graph: Graph } | null;
@@ -97,7 +98,7 @@ interface Table {
   trouble: { headline: string; details: string | null; rewinds?: boolean } | null;
   canUndo: boolean;
   botToMove: boolean;
-  /** The person who must take the screen. Until they do, there is no scene. */
+  /** The person who must take the screen. While it is on its way to them, there is no scene. */
   handOver: string | null;
   scene: Scene | null;
 }

@@ -1,0 +1,167 @@
+//! What is fuzzed. Each target takes any bytes, and must neither panic nor hang.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use cardlaw::{Game, Position, Status};
+use cardlaw_lang::ids::FileId;
+use cardlaw_lang::source::{SourceFile, SourceMap, Sources, normal_form};
+use cardlaw_lang::{Request, editing, syntax};
+use cardlaw_solver::RandomBot;
+use serde_json::Value;
+
+pub type Target = fn(&[u8]);
+
+pub const TARGETS: [(&str, Target); 5] =
+    [("lexer", lexer), ("parser", parser), ("checker", checker), ("saves", saves), ("play", play)];
+
+fn project() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().find(|folder| folder.join("stdlib").is_dir()).unwrap().to_owned()
+}
+
+fn lexer(bytes: &[u8]) {
+    syntax::names_in(&normal_form(&String::from_utf8_lossy(bytes)));
+}
+
+fn parser(bytes: &[u8]) {
+    let mut sources = SourceMap::default();
+    let file = sources.add(SourceFile::typed("game.law", &String::from_utf8_lossy(bytes)));
+    editing::outline(&sources.file(file).text);
+    match editing::format(file, &sources.file(file).text) {
+        Ok(once) => assert_eq!(editing::format(file, &once).as_ref(), Ok(&once)),
+        Err(mistakes) => mistakes.iter().take(5).for_each(|mistake| drop(mistake.render(&sources))),
+    }
+}
+
+/// A game, and after a form feed the one sheet that it can import.
+struct InMemory(String);
+
+impl Sources for InMemory {
+    fn file(&self, path: &str, _: Option<&str>) -> Result<SourceFile, String> {
+        let (game, sheet) = self.0.split_once('\x0c').unwrap_or((&self.0, ""));
+        Ok(if cardlaw_lang::is_sheet_name(path) {
+            SourceFile::typed("sheet", sheet)
+        } else {
+            SourceFile::typed("game", game)
+        })
+    }
+
+    fn bundle(&self, name: &str) -> Option<SourceFile> {
+        let text = std::fs::read_to_string(project().join(format!("stdlib/{name}.law"))).ok()?;
+        Some(SourceFile { key: format!("std.{name}"), name: format!("std.{name}"), text: text.into() })
+    }
+
+    fn bundle_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+fn checker(bytes: &[u8]) {
+    let files = InMemory(String::from_utf8_lossy(bytes).into_owned());
+    let request = Request { root: "game.law".to_owned(), ..Request::default() };
+    match cardlaw_lang::load(&files, &request).and_then(cardlaw_solver::Game::new) {
+        Ok(game) => drop(game.warnings()),
+        Err(found) => found.diagnostics.iter().take(5).for_each(|mistake| {
+            mistake.render(&found.sources);
+            editing::fix(mistake, &found.sources);
+        }),
+    }
+    let survey = editing::Survey::new(&files, &request);
+    let text = &survey.sources.file(FileId(0)).text;
+    let offset = text.floor_char_boundary(text.len() * 2 / 3);
+    survey.completions(&files, FileId(0), offset);
+    survey
+        .meaning(&files, FileId(0), offset)
+        .iter()
+        .flat_map(|(_, found)| found)
+        .for_each(|symbol| drop(survey.declaration(symbol)));
+}
+
+fn saves(bytes: &[u8]) {
+    match Position::load(&String::from_utf8_lossy(bytes)) {
+        Ok(position) => play_on(position, 3),
+        Err(error) => assert!(!error.to_string().contains(['\x1b', '\r', '\u{9b}'])),
+    }
+}
+
+/// Each example as a save with no moves, which holds all its files.
+static EXAMPLES: LazyLock<Vec<Value>> = LazyLock::new(|| {
+    let mut folders: Vec<_> =
+        project().join("examples").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    folders.sort();
+    let save = |folder: &PathBuf| {
+        let game = Game::load(folder.to_str().unwrap()).unwrap();
+        serde_json::from_str(&game.start(*game.players().start(), 0).unwrap().save()).unwrap()
+    };
+    folders.iter().map(save).collect()
+});
+
+/// The first byte chooses an example, and every six after it are an edit to one of its files.
+fn play(bytes: &[u8]) {
+    let [example, edits @ ..] = bytes else { return };
+    let mut save = EXAMPLES[usize::from(*example) % EXAMPLES.len()].clone();
+    save["seed"] = example.to_string().into();
+    let files = save["rules"]["files"].as_array_mut().unwrap();
+    for &[file, kind, a, b, c, d] in edits.as_chunks().0 {
+        let (at, places) =
+            (usize::from(file) % files.len(), [[a, b], [c, d]].map(|pair| usize::from(u16::from_le_bytes(pair))));
+        files[at]["text"] = mutated(files[at]["text"].as_str().unwrap(), kind, places).into();
+    }
+    if let Ok(position) = Position::load(&save.to_string()) {
+        play_on(position, 60);
+    }
+}
+
+/// An edit that has a fair chance of leaving a game that loads.
+pub fn mutated(text: &str, kind: u8, [here, there]: [usize; 2]) -> String {
+    let is_by_line = kind % 8 < 4;
+    let code =
+        text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//") && !line.trim().is_empty());
+    let words = |line| str::split_inclusive(line, |letter: char| !letter.is_alphanumeric());
+    let mut parts: Vec<&str> = if is_by_line { code.collect() } else { code.flat_map(words).collect() };
+    if parts.is_empty() {
+        return String::new();
+    }
+    let (here, count) = (here % parts.len(), parts.len());
+    // Lines are alike if they are indented alike, and words if they start and end alike.
+    let shape = |part: &str| match part.chars().next() {
+        _ if is_by_line => (part.len() - part.trim_start().len(), None),
+        first => (
+            first.map_or(0, |first| usize::from(first.is_uppercase()) + 2 * usize::from(first.is_numeric())),
+            part.chars().last(),
+        ),
+    };
+    let alike = (0..count)
+        .map(|step| (there + step) % count)
+        .find(|&at| shape(parts[at]) == shape(parts[here]))
+        .unwrap_or(here);
+    let number = (0..count).map(|step| (here + step) % count).find(|&at| parts[at].starts_with(char::is_numeric));
+    let extreme = ["0", "-1", "1000", "99999", "9223372036854775807", "empty"][there % 6];
+    let changed = number.map(|at| (at, extreme.to_owned() + parts[at].trim_start_matches(char::is_numeric)));
+    match (kind % 8, &changed) {
+        (0 | 4, _) => drop(parts.remove(here)),
+        (1, _) => parts.insert(here, parts[alike]),
+        (2, _) => parts.swap(here, alike),
+        (5, Some((at, changed))) => parts[*at] = changed,
+        _ => parts[here] = parts[alike],
+    }
+    parts.concat()
+}
+
+fn play_on(mut position: Position, decisions: usize) {
+    let (mut bot, mut earlier) = (RandomBot::new(0), String::new());
+    for decision in 0..decisions {
+        let Status::Deciding(seat) = position.status() else { break };
+        let moves = position.legal_moves();
+        let text = &moves[bot.choose(moves.len())].text;
+        if decision % 8 == 0 {
+            position.view(seat).unwrap();
+            assert!(position.why(text).is_ok_and(|answer| answer.legal), "{text} is listed");
+            drop(position.why_as(seat, &earlier));
+        }
+        assert!(matches!(position.play(text), Ok(()) | Err(cardlaw::Error::Fault(_))), "{text} is listed");
+        earlier.clone_from(text);
+    }
+    position.why_stalled();
+    position.undo();
+}
