@@ -94,7 +94,8 @@ impl Reason {
 
 /// Reasons under a headline, with colour codes.
 pub fn render_reasons(headline: &str, reasons: &[Reason]) -> String {
-    reasons.iter().fold(format!("{headline}\n"), |text, reason| text + "\n" + &reason.rendered)
+    let gap = if reasons.is_empty() { "" } else { "\n" };
+    format!("{headline}\n{gap}{}", crate::error::first_few(reasons.iter().map(|reason| reason.rendered.clone())))
 }
 
 impl Explanation {

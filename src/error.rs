@@ -25,14 +25,24 @@ pub enum Error {
     Fault(Box<Diagnostic>),
 }
 
-/// What is wrong with some JSON, without the names of Rust's types.
-pub fn json_complaint(error: &serde_json::Error) -> String {
-    let cause = error.to_string().replace("usize", "a whole number").replace("u64", "a whole number");
-    cardlaw_lang::english::cut_short(cause.split(", expected one of").next().unwrap_or_default(), 160)
+/// Past this many mistakes or reasons, more only bury the first.
+const MOST_SHOWN: usize = 20;
+
+/// The first few of these texts, with a line break between them, and how many are left out.
+pub fn first_few(texts: impl ExactSizeIterator<Item = String>) -> String {
+    let more = texts.len().checked_sub(MOST_SHOWN).filter(|more| *more > 0).map(|more| format!("… and {more} more\n"));
+    texts.take(MOST_SHOWN).chain(more).collect::<Vec<_>>().join("\n")
+}
+
+/// The errors go first if there is no room for all.
+pub fn most_pressing(diagnostics: &[Diagnostic]) -> impl ExactSizeIterator<Item = &Diagnostic> {
+    let mut all: Vec<&Diagnostic> = diagnostics.iter().collect();
+    all.sort_by_key(|one| diagnostics.len() > MOST_SHOWN && one.severity != Severity::Error);
+    all.into_iter()
 }
 
 fn in_full(diagnostics: &[Diagnostic]) -> String {
-    diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n")
+    first_few(most_pressing(diagnostics).map(Diagnostic::to_string))
 }
 
 /// Whether a [`Diagnostic`] stops the game from loading.
@@ -117,9 +127,13 @@ impl Error {
             )
         };
         match self {
-            Error::Mistakes(all) | Error::Request(all) => all.iter().map(tell).collect::<Vec<_>>().join("\n"),
+            Error::Mistakes(all) | Error::Request(all) => first_few(most_pressing(all).map(tell)),
             Error::Illegal(explanation) => {
-                explanation.reasons.iter().fold(self.headline() + ":", |text, reason| text + "\n" + &reason.message)
+                format!(
+                    "{}:\n{}",
+                    self.headline(),
+                    first_few(explanation.reasons.iter().map(|reason| reason.message.clone()))
+                )
             }
             Error::Fault(fault) => tell(fault),
         }
@@ -149,9 +163,7 @@ impl Error {
     /// With colour codes.
     pub(crate) fn rendered(&self) -> String {
         match self {
-            Error::Mistakes(all) | Error::Request(all) => {
-                all.iter().map(|one| &*one.rendered).collect::<Vec<_>>().join("\n")
-            }
+            Error::Mistakes(all) | Error::Request(all) => first_few(most_pressing(all).map(|one| one.rendered.clone())),
             Error::Illegal(explanation) => explanation.rendered(),
             Error::Fault(fault) => fault.rendered.clone(),
         }

@@ -28,6 +28,7 @@ mod drafts;
 mod error;
 mod files;
 mod game;
+mod json;
 mod position;
 mod reading;
 mod save;

@@ -29,8 +29,8 @@ pub struct Position {
     pub(crate) start: Start,
     /// Each move with its text as it was then.
     pub(crate) played: Vec<(Played, String)>,
-    /// The position before the first move, and after every [`CHECKPOINT_GAP`] more.
-    checkpoints: Vec<Arc<Checkpoint>>,
+    /// Earlier positions, each with the number of moves that led to it. They lie further apart the older they are.
+    checkpoints: Vec<(usize, Arc<Checkpoint>)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +56,7 @@ impl Played {
     }
 }
 
-/// Undo goes back to a checkpoint and plays forward, at most this many moves.
+/// Undo goes back to a checkpoint and plays forward. The latest ones lie this many moves apart.
 const CHECKPOINT_GAP: usize = 16;
 
 /// How a game stands. Seats are counted from 0, so `P1` is 0.
@@ -75,7 +75,7 @@ pub enum Status {
 
 impl Position {
     pub(crate) fn new(game: &Game, start: Start, inner: solver::Position, solver: Solver) -> Position {
-        let checkpoints = vec![Arc::new(inner.checkpoint())];
+        let checkpoints = vec![(0, Arc::new(inner.checkpoint()))];
         Position { inner, solver, game: game.clone(), start, played: Vec::new(), checkpoints }
     }
 
@@ -177,7 +177,9 @@ impl Position {
         self.played.push((played, text));
         played.run(&mut self.inner, &mut self.solver);
         if self.played.len().is_multiple_of(CHECKPOINT_GAP) {
-            self.checkpoints.push(Arc::new(self.inner.checkpoint()));
+            let now = self.played.len();
+            self.checkpoints.retain(|(then, _)| then.is_multiple_of(1 << (now - then).ilog2()));
+            self.checkpoints.push((now, Arc::new(self.inner.checkpoint())));
         }
         self.fault()
     }
@@ -188,13 +190,14 @@ impl Position {
 
     /// Takes back all but the first `kept` moves.
     pub(crate) fn go_back_to(&mut self, kept: usize) {
-        let last = kept / CHECKPOINT_GAP;
+        self.checkpoints.retain(|(then, _)| *then <= kept);
+        let Some((then, checkpoint)) = self.checkpoints.last() else { return };
+        self.inner.restore(checkpoint);
         self.played.truncate(kept);
-        self.checkpoints.truncate(last + 1);
-        self.inner.restore(&self.checkpoints[last]);
-        self.played[last * CHECKPOINT_GAP..]
-            .iter()
-            .for_each(|(played, _)| played.run(&mut self.inner, &mut self.solver));
+        for (played, text) in self.played.split_off(*then) {
+            // A fault stays in the position.
+            let _ = self.advance(played, text);
+        }
     }
 
     pub(crate) fn deciding(&self) -> Option<Seat> {

@@ -1,7 +1,10 @@
 //! From the text of a move to the move, and to what may be said of it. An `asker` is a seat that must learn no secret.
 
+use std::borrow::Cow;
+
 use cardlaw_lang::english::{closest, excerpt, list};
 use cardlaw_lang::ids::Seat;
+use cardlaw_lang::limits;
 use cardlaw_lang::source::normal_form;
 use cardlaw_lang::syntax::QUOTES;
 use cardlaw_solver::Action;
@@ -12,7 +15,7 @@ use crate::position::Position;
 
 impl Position {
     pub(crate) fn why_for(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {
-        let text = &*normal_form(text);
+        let text = &*as_typed(text)?;
         if is_value(text) {
             return self.explain_value(text, asker);
         }
@@ -63,7 +66,7 @@ impl Position {
 
     /// The moves that `text` could mean. There is at least one.
     pub(crate) fn readings(&self, text: &str, asker: Option<Seat>) -> Result<Vec<Action>, Error> {
-        let text = &*normal_form(text);
+        let text = &*as_typed(text)?;
         if !is_written_in_full(text) {
             // `play(p1, "cat")` is the words `p1 play cat`.
             let reordered = text.split_once('(').and_then(|(name, rest)| {
@@ -131,6 +134,13 @@ impl Position {
         let reasons = answer.reasons.iter().map(|reason| Reason::new(reason, self.sources())).collect();
         Ok(Explanation { text: self.inner.move_text(&action), legal: answer.legal, value: None, reasons })
     }
+}
+
+fn as_typed(text: &str) -> Result<Cow<'_, str>, Error> {
+    let is_short = text.len() <= limits::TYPED_BYTES;
+    is_short.then(|| normal_form(text)).ok_or_else(|| {
+        Error::request(format!("this move is longer than {} bytes", limits::TYPED_BYTES), "write one move")
+    })
 }
 
 /// `Name(…`, as opposed to words.

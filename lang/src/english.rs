@@ -6,7 +6,12 @@ pub fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let length = lower.chars().count();
     let distance = |candidate: &str| {
         let candidate = candidate.to_lowercase();
-        let edits = strsim::damerau_levenshtein(&lower, &candidate);
+        let is_far = candidate.chars().count().abs_diff(length) > length / 3;
+        let edits = if is_far {
+            candidate.len().abs_diff(lower.len()).max(length / 3 + 1)
+        } else {
+            strsim::osa_distance(&lower, &candidate)
+        };
         let extends =
             length > 2 && candidate.len() > 2 && (candidate.starts_with(&lower) || lower.starts_with(&candidate));
         if edits <= length / 3 { Some(edits) } else { extends.then_some(length + edits) }

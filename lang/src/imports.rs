@@ -10,7 +10,7 @@ use crate::ids::FileId;
 use crate::source::{SourceFile, SourceMap, Sources, Span, normal_form};
 use crate::syntax::ast::{Import, Name, Sentence, SentenceKind};
 use crate::syntax::{Parsed, parse_file};
-use crate::{Request, limits, sheets};
+use crate::{Request, limits, sheets, size};
 
 /// One parsed file of a game.
 pub struct Module {
@@ -30,7 +30,7 @@ pub struct Modules {
     pub is_complete: bool,
 }
 
-/// Loads `root` and the bundles laid over it. Gives nothing if `root` cannot be read.
+/// Loads `root` and the bundles laid over it. Gives nothing if `root` cannot be read, or the game is too large.
 pub fn gather(
     sources: &dyn Sources,
     Request { root, bundles, effects, .. }: &Request,
@@ -48,6 +48,8 @@ pub fn gather(
         modules: Vec::new(),
         sheets: Vec::new(),
         complete: true,
+        bytes: 0,
+        words: 0,
     };
     let unplaced = |text: &str| Name { text: text.to_owned(), span: Span::default() };
     let top = loader.graph.add_node(None);
@@ -65,7 +67,7 @@ pub fn gather(
             finished.push(loader.graph[node]);
         }
     });
-    for module in &mut loader.modules {
+    for module in loader.modules.iter_mut().filter(|_| loader.complete) {
         let node = loader.loaded[&loader.map.file(module.file).key].1;
         module.builds_on =
             Dfs::new(&loader.graph, node).iter(&loader.graph).filter_map(|node| loader.graph[node]).collect();
@@ -78,6 +80,10 @@ pub fn gather(
         let block = Some(std::mem::take(&mut parsed.sentences));
         parsed.sentences.push(Sentence { kind: SentenceKind::Typed, span: Span::new(file, 0..text.len()), block });
         loader.modules.push(Module { file, parsed, precedence: 0, builds_on: Vec::new() });
+    }
+    if let Some(excess) = size::excess(&loader.modules) {
+        loader.problems.push(excess);
+        return None;
     }
     Some(Modules { root: root?, is_complete: loader.complete, modules: loader.modules })
 }
@@ -94,11 +100,17 @@ struct Loader<'a> {
     /// Those that wait to be read, each with its node and its place among the modules.
     sheets: Vec<(SourceFile, NodeIndex, usize)>,
     complete: bool,
+    /// Of the files so far.
+    bytes: usize,
+    words: usize,
 }
 
 impl Loader<'_> {
     fn import(&mut self, import: &Import, importer: Option<&str>, from: NodeIndex) -> Option<FileId> {
         let (Import::File(name) | Import::Standard(name) | Import::Sheet(name)) = import;
+        if self.is_overfull() {
+            return None;
+        }
         let read = self.read(import, importer);
         self.complete &= read.is_ok();
         let source = read.map_err(|problem| self.problems.push(problem)).ok()?.in_normal_form();
@@ -106,6 +118,7 @@ impl Loader<'_> {
             if !self.sheets.iter().any(|(known, ..)| known.key == source.key) {
                 let node = self.graph.add_node(None);
                 self.graph.add_edge(from, node, ());
+                self.count(name.span, source.text.len(), 0);
                 self.sheets.push((source, node, self.modules.len()));
             }
             return None;
@@ -178,22 +191,48 @@ impl Loader<'_> {
         }
         let mut glossary = sheets::Glossary::new(&self.modules, self.map);
         for (earlier, (source, node, place)) in std::mem::take(&mut self.sheets).into_iter().enumerate() {
+            if self.is_overfull() {
+                return;
+            }
             let known = self.problems.len();
             let file = sheets::read(&source, &mut glossary, self.map, self.problems);
             // The cards of a sheet with a bad row would all look misspelt.
             self.complete &= !self.problems[known..].iter().any(Diagnostic::is_error);
-            let parsed = parse_file(file, &self.map.file(file).text, self.problems);
+            let parsed = self.parse(file);
             self.graph[node] = Some(file);
             self.loaded.insert(source.key, (file, node));
             self.modules.insert(place + earlier, Module { file, parsed, precedence: 0, builds_on: Vec::new() });
         }
     }
 
+    fn parse(&mut self, file: FileId) -> Parsed {
+        let text = &self.map.file(file).text;
+        let (parsed, bytes) =
+            (parse_file(file, text, self.problems), if self.map.is_sheet(file) { 0 } else { text.len() });
+        self.complete &= !parsed.is_given_up;
+        self.count(Span::new(file, 0..1), bytes, parsed.words);
+        parsed
+    }
+
+    fn count(&mut self, place: Span, bytes: usize, words: usize) {
+        (self.bytes, self.words) = (self.bytes + bytes, self.words + words);
+        self.problems.extend(
+            (self.bytes > limits::GAME_BYTES).then(|| size::too_many(place, limits::GAME_BYTES >> 20, "MiB of files")),
+        );
+        self.problems
+            .extend((self.words > limits::WORDS).then(|| size::too_many(place, limits::WORDS, "words and marks")));
+        self.complete &= !self.is_overfull();
+    }
+
+    fn is_overfull(&self) -> bool {
+        self.bytes > limits::GAME_BYTES || self.words > limits::WORDS
+    }
+
     fn load(&mut self, source: SourceFile) -> (FileId, NodeIndex) {
         let file = self.map.add(source.clone());
         let node = self.graph.add_node(Some(file));
         self.loaded.insert(source.key.clone(), (file, node));
-        let parsed = parse_file(file, &source.text, self.problems);
+        let parsed = self.parse(file);
         self.open.push(file);
         for sentence in &parsed.sentences {
             match &sentence.kind {

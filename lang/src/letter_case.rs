@@ -70,10 +70,10 @@ pub fn explain(sources: &dyn Sources, request: &Request, mut found: Mistakes) ->
         let (left, files) =
             outcome.map_or_else(|left| (left.diagnostics, left.sources), |game| (game.warnings, game.sources));
         // A mended `import` brings in other files, whose errors cannot be shown against these.
-        let left = if files.next_id() == map.next_id() { left } else { Vec::new() };
-        if errors(&left).filter(|error| is_near(error)).count() == 0
-            && errors(&left).count() < errors(&found.diagnostics).count()
-        {
+        let (left, has_same_files) =
+            if word == "import" { (Vec::new(), true) } else { (left, files.next_id() == map.next_id()) };
+        let is_better = has_same_files && errors(&left).count() < errors(&found.diagnostics).count();
+        if is_better && !errors(&left).any(is_near) {
             found.diagnostics = left;
             causes.push(wrong_case(span, map.text(span), word));
         } else {

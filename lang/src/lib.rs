@@ -18,6 +18,7 @@ mod letter_case;
 pub mod limits;
 pub mod program;
 mod sheets;
+mod size;
 pub mod source;
 pub mod syntax;
 pub mod value;
@@ -59,6 +60,10 @@ fn load_as_written(sources: &dyn Sources, request: &Request) -> Result<Program, 
     let checked = modules
         .filter(|modules| modules.is_complete)
         .map(|modules| (modules.root, check::game(&modules, request, &mut map, &mut diagnostics)));
+    if diagnostics.len() > limits::MISTAKES {
+        diagnostics.sort_by_key(|found| (found.severity, found.span));
+        diagnostics.truncate(limits::MISTAKES);
+    }
     diagnostic::tidy(&mut diagnostics);
     for diagnostic in &mut diagnostics {
         if let Some(cell) = diagnostic.span.and_then(|span| map.cell(span)) {

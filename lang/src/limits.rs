@@ -1,7 +1,18 @@
-//! Bounds on a game's size. Each keeps a hostile or mistaken file from exhausting the stack or the memory.
+//! Bounds on a game's size, as `docs/limits.md` states them. Each keeps a hostile or mistaken file from exhausting the
+//! stack, a gibibyte of memory, or its reader's patience.
 
-/// Bytes in one file.
+/// Bytes in one file, and in the text that a game's `for each` blocks come to.
 pub const FILE_BYTES: usize = 16 << 20;
+/// Bytes in all of a game's files.
+pub const GAME_BYTES: usize = 24 << 20;
+/// Words and marks in all of a game's files, and cells in one sheet.
+pub const WORDS: usize = 1_500_000;
+/// Errors and warnings that are looked for.
+pub const MISTAKES: usize = 1_000;
+/// Each of: options, properties, operations, `written` sentences, kinds of item, and names in one effect.
+pub const DECLARATIONS: usize = 2_000;
+/// With the sub-zones for each value of a tag, but counting a zone for each player once.
+pub const ZONES: usize = 25_000;
 /// Blocks within blocks, imports within imports, and definitions that build on one another.
 pub const NESTING: usize = 64;
 /// Operators in one sentence.
@@ -11,12 +22,27 @@ pub const EXPRESSION_DEPTH: usize = 100;
 pub const PLAYERS: usize = 32;
 /// Items in a game, with copies and those created in play.
 pub const ITEMS: usize = 100_000;
+/// Items times their properties, and the elements of all list properties.
+pub const VALUES: usize = 5_000_000;
 pub const PARAMETERS: usize = 6;
 /// Names in one clause of a relation, or in one query.
 pub const CLAUSE_NAMES: usize = 8;
 /// Values in a range that is chosen from or searched.
 pub const RANGE: i64 = 100_000;
+/// Combinations of one operation's arguments, its first card aside.
+pub const CANDIDATES: usize = 1_000_000;
+/// Legal moves at one decision.
+pub const MOVES: usize = 150_000;
 /// Sets that one `such that` tries, at one decision.
 pub const SETS: usize = 100_000;
 /// Sentences run between two decisions.
 pub const STEPS: u32 = 1_000_000;
+/// Elements searched, rules looked at and formulas worked out between two decisions.
+pub const WORK: u64 = 50_000_000;
+/// Each of: added rules in force, entries on the stack, and effects running inside one another.
+pub const PILED_UP: usize = 10_000;
+pub const WAITING_TRIGGERS: usize = 200_000;
+/// Entries in a log. A text counts once more for each hundred bytes.
+pub const LOG: usize = 2_000_000;
+/// Bytes in a typed move or value.
+pub const TYPED_BYTES: usize = 10_000;

@@ -164,6 +164,15 @@ impl<'a> Scene<'a> {
             }
         };
         shelf.game.iter().for_each(|&rule| offer(rule, Source::Game));
+        if shelf.is_fixed {
+            return;
+        }
+        let looked_at = usize::from(shelf.on_cards) * world.in_play.len()
+            + usize::from(shelf.added) * world.added.len()
+            + shelf.anywhere.len();
+        if !self.meter.spend(looked_at as u64, self.game.schema().operations.span(operation)) {
+            return;
+        }
         for &item in world.in_play.iter().filter(|_| shelf.on_cards) {
             self.shelved(self.printed_on(item), operation, role).for_each(|rule| offer(rule, Source::Card(item)));
         }

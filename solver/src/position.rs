@@ -27,7 +27,7 @@ pub struct Position {
 pub struct Checkpoint {
     state: State,
     moves: Vec<Action>,
-    log: Option<(usize, usize)>,
+    log: Option<[usize; 3]>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,16 +1,24 @@
 //! `cardlaw check`.
 
 use cardlaw_lang::english::count;
+use clap::Args;
 use serde_json::json;
 
 use super::output::{Outcome, Output};
 use super::setup::GameArgs;
+use crate::error::{first_few, most_pressing};
 use crate::{Diagnostic, Error, Severity};
 
-/// Past this many, more only bury the first.
-const MOST_SHOWN: usize = 100;
+#[derive(Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    game: GameArgs,
+    /// Show every mistake, and not only the first 20
+    #[arg(long)]
+    all: bool,
+}
 
-pub fn run(game: &GameArgs, out: &mut Output) -> Outcome {
+pub fn run(CheckArgs { game, all }: &CheckArgs, out: &mut Output) -> Outcome {
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
     for root in game.load_roots()? {
         let mut found = match root {
@@ -22,14 +30,14 @@ pub fn run(game: &GameArgs, out: &mut Output) -> Outcome {
         found.retain(|new| !diagnostics.iter().any(|known| (known.line, &known.message) == (new.line, &new.message)));
         diagnostics.extend(found);
     }
-    if !out.json {
-        diagnostics.iter().take(MOST_SHOWN).for_each(|diagnostic| out.remark(&diagnostic.rendered));
+    if !out.json && *all {
+        diagnostics.iter().for_each(|one| out.remark(&one.rendered));
+    } else if !out.json && !diagnostics.is_empty() {
+        out.remark(&first_few(most_pressing(&diagnostics).map(|one| one.rendered.clone())));
     }
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
-    let cut =
-        if diagnostics.len() > MOST_SHOWN { format!(" (the first {MOST_SHOWN} are shown)") } else { String::new() };
     out.answer(&json!({ "diagnostics": diagnostics }), || {
-        format!("{}, {}{cut}", count(errors, "error"), count(diagnostics.len() - errors, "warning"))
+        format!("{}, {}", count(errors, "error"), count(diagnostics.len() - errors, "warning"))
     })?;
     Ok((errors == 0).into())
 }

@@ -61,7 +61,7 @@ enum Command {
     },
     /// Report every error and warning, with its place, cause and fix
     #[command(after_help = examples(&["check hearts", "check hearts --with jack-of-diamonds"]))]
-    Check(GameArgs),
+    Check(check::CheckArgs),
     /// Play in the terminal, against bots or other people
     #[command(after_help = examples(&["play hearts", "play crazy-eights --players 3 --people 2 --bots random"]))]
     Play(play::PlayArgs),
@@ -161,7 +161,7 @@ fn answer() -> ExitCode {
     let out = &mut Output::new(json);
     let answer = match command {
         Command::New { name } => new::run(&name, out),
-        Command::Check(game) => check::run(&game, out),
+        Command::Check(arguments) => check::run(&arguments, out),
         Command::Play(arguments) => play::run(&arguments, out),
         Command::Table(arguments) => table::run(&arguments, out),
         Command::Legal(position) => ask::legal(&position, out),

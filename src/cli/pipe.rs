@@ -12,7 +12,6 @@ use super::ask::status;
 use super::output::{Outcome, json_line};
 use super::setup::{GameArgs, seat_called};
 
-use crate::error::json_complaint;
 use crate::files::decode;
 use crate::game::Start;
 use crate::save::{Save, disk};
@@ -84,12 +83,12 @@ pub fn parse<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<T, Error> {
     if text.trim().is_empty() {
         return Err(refuse("it is blank".to_owned()));
     }
-    let value: Value = serde_json::from_str(text.trim()).map_err(|error| refuse(json_complaint(&error)))?;
+    let value: Value = crate::json::parse(text.trim()).map_err(refuse)?;
     let fields = value.as_object().ok_or_else(|| refuse("it is not an object".to_owned()))?;
     if let Some(name) = fields.keys().find(|name| name.contains(char::is_uppercase)) {
         return Err(refuse(format!("`{}` is in the wrong case; fields are lower case", excerpt(name))));
     }
-    serde_json::from_value(value).map_err(|error| refuse(json_complaint(&error)))
+    crate::json::convert(value).map_err(refuse)
 }
 
 impl Pipe<'_> {

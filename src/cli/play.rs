@@ -48,6 +48,8 @@ const HELP: &str = "  3, play oak arm     make a move, by its number or in words
 
 const DEBUG_HELP: &str = "  P1.Score += 5.      run an effect; the full stop tells it from a move";
 
+/// So much of the log is shown of an effect that fails, since it may have been an endless loop.
+const BEFORE_A_FAULT: usize = 40;
 const HINT_PLAYOUTS: u32 = 300;
 const HINT_TIME: Duration = Duration::from_secs(5);
 
@@ -158,6 +160,8 @@ impl Session<'_> {
             };
             // A move that hits a fault is left out of the save, so that the game opens just before it.
             if let Err(fault) = self.position.play_legal(action) {
+                let last = self.position.inner.log_length().saturating_sub(BEFORE_A_FAULT);
+                self.told.iter_mut().for_each(|told| *told = last.max(*told));
                 self.tell_everyone()?;
                 return Err(fault.into());
             }

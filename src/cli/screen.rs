@@ -1,5 +1,7 @@
 //! The table, the move list and cards, as text.
 
+use std::collections::HashSet;
+
 use cardlaw_lang::english::{closest, count, suggest};
 use cardlaw_lang::ids::{CardId, Seat};
 use cardlaw_solver::{
@@ -12,6 +14,7 @@ use crate::cli::output::{BOLD, DIM};
 const WIDTH: usize = 100;
 /// A longer list of moves is grouped.
 const LONG_LIST: usize = 9;
+const LONGEST_LIST: usize = 300;
 /// Of a longer zone, only the top is shown.
 const LONG_ZONE: usize = 20;
 
@@ -140,6 +143,14 @@ pub fn menu(position: &Position, view: &TableView, seat: Seat, all: &[Action]) -
 
 /// Those of `all` that are `shown`, each with its number among `all`.
 pub fn moves(position: &Position, all: &[Action], shown: &[Action]) -> String {
+    if shown.len() > LONGEST_LIST {
+        return format!(
+            "{}  … and {} more, which can be typed\n",
+            moves(position, all, &shown[..LONGEST_LIST]),
+            shown.len() - LONGEST_LIST
+        );
+    }
+    let shown: HashSet<&Action> = shown.iter().collect();
     let numbered = all.iter().enumerate().filter(|(_, action)| shown.contains(action));
     let entries: Vec<(usize, &Action, String)> =
         numbered.map(|(at, action)| (at + 1, action, position.move_words(action))).collect();

@@ -12,7 +12,6 @@ pub use rulebook::{Recorder, Rulebook};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::json_complaint;
 use crate::game::Start;
 use crate::position::Played;
 use crate::{Error, Game, Position, Severity};
@@ -49,7 +48,7 @@ impl Save {
 
     pub fn parse(text: &str) -> Result<Save, Error> {
         let text = text.trim_start_matches('\u{feff}');
-        match serde_json::from_str(text) {
+        match crate::json::parse(text) {
             Ok(value) => Save::from_json(value),
             Err(error) if text.trim_start().starts_with('{') => Err(damaged(error)),
             Err(_) => Save::from_json(Value::Null),
@@ -62,7 +61,7 @@ impl Save {
         }
         match value["version"].as_u64() {
             Some(VERSION) => {
-                let save: Save = serde_json::from_value(value).map_err(|error| damaged(json_complaint(&error)))?;
+                let save: Save = crate::json::convert(value).map_err(damaged)?;
                 Ok(Save { moves: save.moves.iter().map(|text| normal_form(text).into_owned()).collect(), ..save })
             }
             Some(newer) if newer > VERSION => Err(Error::request(

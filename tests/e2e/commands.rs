@@ -167,15 +167,9 @@ fn the_examples_in_the_help_run() {
         let help = run(&[command, "--help"]).out;
         for example in help.split_once("Examples:\n").expect(command).1.lines() {
             // A table would stay open, and takes the same flags as `play`.
-            let line = example.replace("cardlaw table", "cardlaw play").replacen("cardlaw", "\"$0\"", 1);
-            let mut shell = std::process::Command::new("sh");
-            let ran = shell
-                .args(["-c", &line, BINARY])
-                .current_dir(folder.path())
-                .env("HOME", folder.path())
-                .output()
-                .unwrap();
-            assert!(matches!(ran.status.code(), Some(0 | 1)), "{example}: {}", String::from_utf8_lossy(&ran.stderr));
+            let line = example.replace("cardlaw table", "cardlaw play").replacen("cardlaw", "HOME=$PWD; $0", 1);
+            let ran = shell(folder.path(), &line);
+            assert!(ran.status < 2, "{example}: {}", ran.err);
         }
     }
     assert!(

@@ -11,6 +11,7 @@ mod formatting;
 mod forms;
 mod fuzzing;
 mod invariants;
+mod limits;
 mod lsp;
 mod messages;
 mod naive;

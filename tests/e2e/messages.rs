@@ -13,7 +13,7 @@ fn name(file: &std::path::Path) -> &str {
 #[test]
 fn check_explains_each_mistake() {
     for file in law_files("tests/mistakes") {
-        let ran = run(&["check", &format!("tests/mistakes/{}.law", name(&file))]);
+        let ran = run(&["check", "--all", &format!("tests/mistakes/{}.law", name(&file))]);
         insta::assert_snapshot!(format!("check_{}", name(&file)), ran.err + &ran.out);
     }
 }

@@ -3,20 +3,12 @@
 #![cfg(unix)]
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 const CODES: &str = "\x1b]0;title\x07\x1b[2J\u{9b}2J\x08";
-
-fn shell(folder: &std::path::Path, script: &str) -> Ran {
-    let ran =
-        Command::new("sh").args(["-c", script, BINARY]).current_dir(folder).env_remove("NO_COLOR").output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { status: ran.status.code().expect("no signal ends it"), out: text(ran.stdout), err: text(ran.stderr) }
-}
 
 #[test]
 fn a_game_reads_only_rules_and_sheets() {

@@ -41,6 +41,14 @@ pub fn run_in(folder: &Path, arguments: &[&str], input: &str) -> Ran {
     Ran { status: output.status.code().expect("no signal ends it"), out: text(output.stdout), err: text(output.stderr) }
 }
 
+/// In the script, `$0` is the command.
+pub fn shell(folder: &Path, script: &str) -> Ran {
+    let ran =
+        Command::new("sh").args(["-c", script, BINARY]).current_dir(folder).env_remove("NO_COLOR").output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran { status: ran.status.code().expect("no signal ends it"), out: text(ran.stdout), err: text(ran.stderr) }
+}
+
 pub fn run(arguments: &[&str]) -> Ran {
     run_in(root(), arguments, "")
 }

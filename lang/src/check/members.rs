@@ -5,7 +5,7 @@ use super::compare::ordered_set;
 use super::scope::OnCard;
 use super::searches::SEARCHES;
 use super::stack::ENTRY_MEMBERS;
-use crate::english::suggest;
+
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -178,7 +178,7 @@ impl Checker<'_> {
             None if matches!(&*name.text, "Common" | "Shared" | "General") => {
                 "a shared zone is written `State.General.Name`".to_owned()
             }
-            None => suggest(
+            None => self.suggest(
                 &name.text,
                 STATE_MEMBERS.iter().copied().chain(own),
                 "`define property State.Name` declares more",
@@ -299,7 +299,7 @@ impl Checker<'_> {
             text if subject.ty.list && self.members(subject.ty.sort.one()).contains(&text) => {
                 "each element has one: go through them with `for`, `Sum(…)` or `Contains(…)`".to_owned()
             }
-            text => suggest(
+            text => self.suggest(
                 text,
                 self.members(subject.ty),
                 "`define property` declares properties of `Player`, `State` and `Card`",

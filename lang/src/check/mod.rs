@@ -33,7 +33,7 @@ mod strata;
 mod triggers;
 mod values;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Request;
 use crate::diagnostic::Diagnostic;
@@ -46,6 +46,8 @@ use crate::syntax::ast::{self, Name};
 use crate::syntax::parse_expr;
 pub use names::BUILT_IN_NAMES;
 use scope::Scope;
+
+const MOST_SUGGESTIONS: usize = 200;
 
 pub fn game(
     modules: &Modules,
@@ -133,6 +135,7 @@ struct Checker<'a> {
     operations: operations::Operations<'a>,
     /// Under `Card for each Rank, Suit:`, the values that those names stand for.
     combination: declare::Combination,
+    scenarios: FxHashMap<String, Span>,
 }
 
 impl<'a> Checker<'a> {
@@ -142,8 +145,8 @@ impl<'a> Checker<'a> {
         excused: &'a FxHashSet<String>,
         problems: &'a mut Vec<Diagnostic>,
     ) -> Self {
-        let (code, scope, operations, combination) = Default::default();
-        Self { schema, sources, excused, problems, code, scope, operations, combination }
+        let (code, scope, operations, combination, scenarios) = Default::default();
+        Self { schema, sources, excused, problems, code, scope, operations, combination, scenarios }
     }
 
     /// A game keeps only the past that its own sentences read.
@@ -175,11 +178,13 @@ impl<'a> Checker<'a> {
         if self.excused.contains(&name.text) {
             return Expr::broken(name.span);
         }
-        self.error(
-            name.span,
-            format!("this game has no {what} called `{}`", name.text),
-            suggest(&name.text, known, remedy),
-        )
+        let help = self.suggest(&name.text, known, remedy);
+        self.error(name.span, format!("this game has no {what} called `{}`", name.text), help)
+    }
+
+    /// Comparing a name with every other is slow, so only the first mistakes get a suggestion.
+    fn suggest<'n>(&self, wrong: &str, known: impl IntoIterator<Item = &'n str>, remedy: &str) -> String {
+        if self.problems.len() < MOST_SUGGESTIONS { suggest(wrong, known, remedy) } else { remedy.to_owned() }
     }
 
     fn look_up<I: Id, T>(&mut self, table: &Table<I, T>, name: &Name, what: &str, remedy: &str) -> Option<I> {

@@ -9,8 +9,8 @@ use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as 
 impl Checker<'_> {
     pub(super) fn scenario(&mut self, name: &Name, header: &Sentence) {
         let Schema { fewest_players: fewest, most_players: most, .. } = *self.schema;
-        if let Some(known) = self.code.scenarios.iter().find(|known| known.name == name.text) {
-            let help = format!("the other is at {}; rename one", self.sources.place(known.span));
+        if let Some(known) = self.scenarios.insert(name.text.clone(), header.span) {
+            let help = format!("the other is at {}; rename one", self.sources.place(known));
             self.error(name.span, format!("there are two scenarios called \"{}\"", name.text), help);
         }
         let mut scenario = Scenario {

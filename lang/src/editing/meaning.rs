@@ -1,7 +1,7 @@
 //! What the word at a place stands for. States, zones and operations may share a name, and the words around it decide.
 
 use super::built_in::note;
-use super::{Kind, Survey, Symbol, extent, lexemes};
+use super::{Kind, Survey, Symbol, lexemes};
 use crate::english::singulars;
 use crate::ids::FileId;
 use crate::source::{Sources, Span};
@@ -57,7 +57,7 @@ impl Survey {
         let Some(sentence) = sentence.filter(|_| symbol.kind != Kind::File) else {
             return (text.lines().take_while(is_comment).collect::<Vec<_>>().join("\n"), String::new());
         };
-        let shown = if symbol.kind == Kind::Local { sentence.span } else { extent(sentence) };
+        let shown = if symbol.kind == Kind::Local { sentence.span } else { sentence.extent() };
         let start = text[..shown.start as usize].rfind('\n').map_or(0, |at| at + 1);
         let indent = &text[start..text.len() - text[start..].trim_start().len()];
         let end = text[shown.end as usize..].find('\n').map_or(text.len(), |at| shown.end as usize + at);

@@ -66,8 +66,3 @@ impl Survey {
 fn lexemes(text: &str, span: Span) -> Vec<Lexeme<'_>> {
     lex(text, span, &mut Vec::new()).lexemes
 }
-
-/// A sentence with its block.
-fn extent(sentence: &Sentence) -> Span {
-    sentence.children().last().map_or(sentence.span, |last| sentence.span.to(extent(last)))
-}

@@ -1,6 +1,6 @@
 //! A file's table of contents.
 
-use super::{Kind, extent};
+use super::Kind;
 use crate::english::excerpt;
 use crate::ids::FileId;
 use crate::source::Span;
@@ -26,7 +26,7 @@ fn headings(sentences: &[Sentence], text: &str, is_outermost: bool) -> Vec<Headi
         let children = headings(sentence.children(), text, false);
         match title(sentence, text, is_outermost).filter(|(name, _)| !name.text.trim().is_empty()) {
             Some((name, kind)) => {
-                vec![Heading { name: name.text, kind, name_span: name.span, span: extent(sentence), children }]
+                vec![Heading { name: name.text, kind, name_span: name.span, span: sentence.extent(), children }]
             }
             None => children,
         }

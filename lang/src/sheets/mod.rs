@@ -14,6 +14,7 @@ use grid::{Grid, Row};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::english::excerpt;
 use crate::ids::FileId;
+use crate::limits;
 use crate::source::{Cell, SourceFile, SourceMap, Span};
 
 /// A sheet with more bad cells than this is probably the wrong file.
@@ -39,9 +40,20 @@ pub fn read(
         headers: Vec::new(),
         problems: Vec::new(),
     };
-    match Grid::read(&source.text, |header| glossary.column(header).is_some()) {
-        Some(grid) => writer.sheet(&grid, glossary),
-        None => {
+    let is_small = source.text.matches([',', ';', '\t', '\n']).count() <= limits::WORDS;
+    let grid = is_small.then(|| Grid::read(&source.text, |header| glossary.column(header).is_some())).flatten();
+    match grid {
+        Some(grid) if grid.rows.len() <= limits::ITEMS => writer.sheet(&grid, glossary),
+        _ if grid.is_some() || !is_small => {
+            let message = format!("a sheet has at most {} rows and {} cells", limits::ITEMS, limits::WORDS);
+            writer.report(
+                Severity::Error,
+                (1, 0),
+                "…",
+                (message, "remove the rows and columns that are not needed".to_owned()),
+            );
+        }
+        _ => {
             let first = source.text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
             let flaw = (
                 "this sheet has no column called `Name`".to_owned(),

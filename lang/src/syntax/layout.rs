@@ -92,7 +92,8 @@ struct Layout<'s, 'p> {
 
 impl<'s> Layout<'s, '_> {
     fn error(&mut self, span: Span, message: &str, help: &str) {
-        self.problems.push(Diagnostic::error(span, message).help(help));
+        self.problems
+            .extend((self.problems.len() <= 2 * limits::MISTAKES).then(|| Diagnostic::error(span, message).help(help)));
     }
 
     fn take(&mut self) -> Option<Lexeme<'s>> {

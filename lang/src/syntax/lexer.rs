@@ -4,6 +4,8 @@ use logos::Logos;
 
 use super::token::{Lexeme, Token, is_keyword};
 use crate::diagnostic::Diagnostic;
+use crate::limits;
+use crate::size::too_many;
 use crate::source::Span;
 use crate::value::DECIMAL_SCALE;
 
@@ -44,14 +46,17 @@ const FUSED: &[&str] = &[
 ];
 
 /// The tokens of one stretch of a file, and the comments between them.
+#[derive(Default)]
 pub struct Lexed<'s> {
     pub lexemes: Vec<Lexeme<'s>>,
     pub comments: Vec<Span>,
+    /// Whether there was too much to read, so that nothing is kept.
+    pub is_given_up: bool,
 }
 
 /// Reads the part of `file` that `span` covers. The text must be in its normal form.
 pub fn lex<'s>(file: &'s str, span: Span, problems: &mut Vec<Diagnostic>) -> Lexed<'s> {
-    let lexed = Lexed { lexemes: Vec::new(), comments: Vec::new() };
+    let lexed = Lexed::default();
     let mut lexer = Lexer { raw: Raw::lexer(&file[span.range()]), whole: span, line_start: Some(0), lexed, problems };
     lexer.run();
     lexer.lexed
@@ -68,7 +73,18 @@ struct Lexer<'s, 'p> {
 
 impl<'s> Lexer<'s, '_> {
     fn run(&mut self) {
+        let known = self.problems.len();
         while let Some(raw) = self.raw.next() {
+            if self.lexed.lexemes.len() + self.lexed.comments.len() > limits::WORDS
+                || self.problems.len() > known + limits::MISTAKES
+            {
+                self.problems.extend(
+                    (self.problems.len() <= known + limits::MISTAKES)
+                        .then(|| too_many(self.span(), limits::WORDS, "words and marks")),
+                );
+                self.lexed = Lexed { is_given_up: true, ..Lexed::default() };
+                return;
+            }
             let slice = self.raw.slice();
             let token = match raw {
                 Ok(Raw::Newline) => {

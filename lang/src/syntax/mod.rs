@@ -27,6 +27,9 @@ pub struct Parsed {
     pub comments: Vec<Span>,
     /// Every quoted text, so that each has an id before any sentence is checked.
     pub texts: Vec<String>,
+    pub words: usize,
+    /// Whether it was too long, or had too many mistakes, to be read to its end.
+    pub is_given_up: bool,
 }
 
 pub fn parse_file(file: FileId, text: &str, problems: &mut Vec<Diagnostic>) -> Parsed {
@@ -36,16 +39,31 @@ pub fn parse_file(file: FileId, text: &str, problems: &mut Vec<Diagnostic>) -> P
         _ => None,
     });
     let texts = texts.collect();
+    let (words, most) = (lexed.lexemes.len(), problems.len() + limits::MISTAKES);
     let outlines = layout::outline(lexed.lexemes, problems);
-    let sentences = outlines.into_iter().map(|outline| parse_sentence(outline, problems)).collect();
-    Parsed { sentences, comments: lexed.comments, texts }
+    let sentences = parse_block(outlines, most, problems);
+    Parsed {
+        sentences,
+        comments: lexed.comments,
+        texts,
+        words,
+        is_given_up: lexed.is_given_up || problems.len() >= most,
+    }
+}
+
+/// It stops once there are `most` problems.
+fn parse_block(outlines: Vec<Outline>, most: usize, problems: &mut Vec<Diagnostic>) -> Vec<Sentence> {
+    outlines
+        .into_iter()
+        .map_while(|outline| (problems.len() < most).then(|| parse_sentence(outline, most, problems)))
+        .collect()
 }
 
 /// Parses the one value or condition that `span` covers in `text`. A final full stop is allowed.
 pub fn parse_expr(text: &str, span: Span, problems: &mut Vec<Diagnostic>) -> Option<Expr> {
     let mut lexemes: Vec<Lexeme> = Vec::new();
     let mut value_ifs = ValueIfs::default();
-    for mut lexeme in lexer::lex(text, span, problems).lexemes {
+    for mut lexeme in Some(lexer::lex(text, span, problems)).filter(|lexed| !lexed.is_given_up)?.lexemes {
         value_ifs.mark(&mut lexeme.token, &lexemes);
         lexemes.push(lexeme);
     }
@@ -90,7 +108,7 @@ fn too_long(lexemes: &[Lexeme], span: Span, problems: &mut Vec<Diagnostic>) -> b
     excess
 }
 
-fn parse_sentence(mut outline: Outline, problems: &mut Vec<Diagnostic>) -> Sentence {
+fn parse_sentence(mut outline: Outline, most: usize, problems: &mut Vec<Diagnostic>) -> Sentence {
     let span = outline.span;
     let kind = parse_words(&outline, problems).unwrap_or_else(|| SentenceKind::Broken(introduced_names(&outline)));
     if outline.lacks_stop && !matches!(kind, SentenceKind::Broken(_)) && !kind.needs_block() {
@@ -100,8 +118,7 @@ fn parse_sentence(mut outline: Outline, problems: &mut Vec<Diagnostic>) -> Sente
         // Its lines are keys, which take no full stop. One that is not a key is reported for that.
         outline.block.iter_mut().flatten().for_each(|line| line.lacks_stop = false);
     }
-    let block =
-        outline.block.take().map(|block| block.into_iter().map(|inner| parse_sentence(inner, problems)).collect());
+    let block = outline.block.take().map(|block| parse_block(block, most, problems));
     let sentence = Sentence { kind, span, block };
     problems.extend(slips::misplaced_block(&sentence));
     problems.extend(slips::lower_case_property(&sentence));

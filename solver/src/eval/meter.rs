@@ -9,9 +9,6 @@ use cardlaw_lang::value::{ArithmeticError, Value};
 
 use crate::legality::Solver;
 
-/// Elements searched and formulas worked out between two decisions, before the game is taken to be stuck.
-const MOST_WORK: u64 = 200_000_000;
-
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
     Arithmetic(ArithmeticError),
@@ -19,6 +16,8 @@ pub enum Fault {
     TooMuchWork,
     TooManyMoves,
     TooManyItems,
+    /// More than so many of these.
+    PiledUp(usize, &'static str),
     /// The deck order that the game was started with names a card that its first shuffle lacks.
     NotInShuffle,
 }
@@ -53,10 +52,18 @@ impl Meter {
     #[inline]
     pub fn spend(&self, work: u64, span: Span) -> bool {
         self.work.set(self.work.get() + work);
-        if self.work.get() > MOST_WORK {
+        if self.work.get() > limits::WORK {
             self.fail(Fault::TooMuchWork, span);
         }
-        self.work.get() <= MOST_WORK
+        self.work.get() <= limits::WORK
+    }
+
+    /// Fails if there are too many of something that grows in play.
+    #[inline]
+    pub fn bound(&self, count: usize, most: usize, what: &'static str, span: Span) {
+        if count > most {
+            self.fail(Fault::PiledUp(most, what), span);
+        }
     }
 
     pub fn take_fault(&self) -> Option<Diagnostic> {
@@ -75,9 +82,12 @@ impl Meter {
                 ("this takes too long to work out".to_owned(), "search fewer cards, or store the value in a property")
             }
             Fault::TooManyItems => (
-                format!("this would make more than {} items", limits::ITEMS),
+                format!("this would make more than {} items, or {} values on them", limits::ITEMS, limits::VALUES),
                 "use those that have left play again, or count them in a property",
             ),
+            Fault::PiledUp(most, what) => {
+                (format!("this makes more than {most} {what}"), "see that they come to an end; is this in a loop?")
+            }
             Fault::NotInShuffle => (
                 "`deck` names a card that the game's first shuffle does not hold".to_owned(),
                 "name only cards of the zone that is shuffled first",

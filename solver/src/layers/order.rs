@@ -118,7 +118,9 @@ pub(super) fn next(scene: Scene, overlay: &Overlay, layer: LayerId, effects: &[E
     let may_depend = |reader: usize, writer: usize| {
         reader != writer && scene.game.layers.may_depend(layer, effect(reader).id, effect(writer).id)
     };
-    if !(1..pending.len()).any(|writer| may_depend(0, writer)) {
+    if !scene.meter.spend(pending.len() as u64, scene.game.schema().layers.span(layer))
+        || !(1..pending.len()).any(|writer| may_depend(0, writer))
+    {
         return 0;
     }
     let outline = |at: usize, overlay: &Overlay| {

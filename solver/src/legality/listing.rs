@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use cardlaw_lang::ids::*;
+use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Solver;
@@ -18,9 +20,6 @@ use crate::eval::{Fault, Scene};
 use crate::in_force::Role;
 use crate::run::{Asking, Question};
 use crate::world::{Lanes, NARROW};
-
-/// Candidates of one operation that are looked at, at most, in one decision. A spread of cards counts as one.
-const MOST_CANDIDATES: usize = 1_000_000;
 
 /// The candidates of one operation, and their classes.
 #[derive(Clone, Debug, Default)]
@@ -135,10 +134,10 @@ impl Solver {
                 if operation == OperationId::PICK =>
             {
                 let template = template.with(parameter::REASON, (*reason).into());
-                let open = candidates
-                    .iter()
-                    .copied()
-                    .filter(|&value| question.dead_end(&template.with(parameter::CARD, value)).is_none());
+                let dead_ends: FxHashSet<&Action> = question.dead_ends.iter().map(|(answer, _)| answer).collect();
+                let open = candidates.iter().copied().filter(|&value| {
+                    dead_ends.is_empty() || !dead_ends.contains(&template.with(parameter::CARD, value))
+                });
                 match scene
                     .game
                     .offers
@@ -165,11 +164,16 @@ impl Solver {
                 .map(|position| (position, &domains[position - 1]))
         };
         let combinations = counted().fold(1usize, |product, (_, domain)| product.saturating_mul(domain.len()));
-        if combinations > MOST_CANDIDATES {
+        if combinations > limits::CANDIDATES {
             scene.meter.fail(Fault::TooManyMoves, scene.game.schema().operations.span(offer.operation));
             return;
         }
         for mut combination in 0..combinations as u32 {
+            if self.listing.groups.len() + self.listing.cards.len() / 8 > limits::CANDIDATES || scene.meter.has_failed()
+            {
+                scene.meter.fail(Fault::TooManyMoves, scene.game.schema().operations.span(offer.operation));
+                return self.listing.groups.clear();
+            }
             for (position, domain) in counted().rev() {
                 template.arguments[position] = domain[(combination % domain.len() as u32) as usize];
                 combination /= domain.len() as u32;
@@ -333,6 +337,13 @@ impl Solver {
         for alike in listing.groups.chunk_by(|a, b| a.spread == b.spread && a.template == b.template) {
             let lanes = alike.iter().filter(|group| is_legal(group.class)).fold(0, |lanes, group| lanes | group.lanes);
             moves.extend(each_lane(lanes).map(|lane| listing.action(&alike[0], lane)));
+            if moves.len() > limits::MOVES {
+                scene.meter.fail(
+                    Fault::PiledUp(limits::MOVES, "legal moves at one decision"),
+                    scene.game.schema().operations.span(alike[0].template.operation),
+                );
+                return moves.clear();
+            }
         }
     }
 }

@@ -17,6 +17,8 @@ pub struct Log {
     /// Each with the seats that are told of it at all. The designer is told of every one.
     entries: Vec<(Seats, Entry)>,
     counted: Vec<Counted>,
+    /// The bytes of its texts.
+    told: usize,
 }
 
 /// An event that history counted. Each `seen_by` holds the seats that may know which cards were involved.
@@ -145,7 +147,13 @@ impl Deed {
 
 impl Log {
     pub fn push(&mut self, audience: Seats, entry: Entry) {
+        self.told += if let Entry::Told(text) | Entry::Warning(text) = &entry { text.len() } else { 0 };
         self.entries.push((audience, entry));
+    }
+
+    /// Its size, as `limits::LOG` counts it.
+    pub fn weight(&self) -> usize {
+        self.entries.len() + self.told / 100
     }
 
     pub fn count(&mut self, event: Counted) {
@@ -167,11 +175,12 @@ impl Log {
             .collect()
     }
 
-    pub fn extent(&self) -> (usize, usize) {
-        (self.entries.len(), self.counted.len())
+    pub fn extent(&self) -> [usize; 3] {
+        [self.entries.len(), self.counted.len(), self.told]
     }
 
-    pub fn cut_back(&mut self, (entries, counted): (usize, usize)) {
+    pub fn cut_back(&mut self, [entries, counted, told]: [usize; 3]) {
+        self.told = told;
         self.entries.truncate(entries);
         self.counted.truncate(counted);
     }

@@ -1,6 +1,7 @@
 //! `=`, `+=` and `-=`.
 
 use cardlaw_lang::ids::*;
+use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Arithmetic, Value};
@@ -8,6 +9,9 @@ use cardlaw_lang::value::{Arithmetic, Value};
 use super::{Ending, Frame, Lack, Machine, Paying, Task};
 use crate::log::Entry;
 use crate::secrets::Sight;
+
+/// Shorter lists are not worth adding up.
+const LONG_LIST: usize = 100;
 
 impl Machine<'_> {
     /// A scenario's `given X = …`, which stands in no effect.
@@ -108,7 +112,15 @@ impl Machine<'_> {
             (None, _) => frame.done = false,
         }
         // A list that doubles in a loop must run out of work before it runs out of memory.
-        self.meter.spend(if change.is_some() { 4 * elements.len() as u64 } else { 0 }, value.span);
+        self.meter.spend(4 * elements.len() as u64, value.span);
+        if matches!(target, Target::Property(..)) && elements.len() > LONG_LIST {
+            self.meter.bound(
+                self.state.world.lists.iter().map(Vec::len).sum(),
+                limits::VALUES,
+                "elements in list properties",
+                value.span,
+            );
+        }
         self.solver.spare_list = elements;
     }
 }

@@ -217,6 +217,7 @@ impl<'a> Machine<'a> {
         if let Some(log) = &mut self.log {
             let (audience, entry) = entry(self.state);
             log.push(audience, entry);
+            self.meter.bound(log.weight(), limits::LOG, "entries in the log", self.game.schema().declared_at);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cardlaw_lang::ids::*;
+use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
@@ -36,6 +37,12 @@ impl Machine<'_> {
             self.game.code().additions[addition].until_turn.as_ref().and_then(|player| eval.value(player).seat());
         let is_secret = self.game.code().additions[addition].follows_secrets;
         let seen_by = if is_secret { Seats::NONE } else { self.state.witnesses_of(self.game, &[this]) };
+        self.meter.bound(
+            self.state.world.added.len() + 1,
+            limits::PILED_UP,
+            "added rules",
+            self.game.code().additions[addition].span,
+        );
         let serial = self.state.world.tick();
         self.state.world.added.push(Added {
             addition,

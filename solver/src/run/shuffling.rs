@@ -29,6 +29,10 @@ impl Machine<'_> {
     pub(super) fn shuffle(&mut self, zone: ZoneId, action: &Action) {
         let game = self.game;
         for &leaf in &game.schema().zones[zone].leaves {
+            self.meter.spend(
+                self.state.world.count(game, leaf) as u64,
+                game.schema().zone_kinds.span(game.schema().zones[leaf].kind),
+            );
             let part = self.shuffled_part(action, self.state.world.count(game, leaf));
             let (state, cards) = (&mut *self.state, &mut self.solver.spare_list);
             cards.clear();

@@ -103,6 +103,12 @@ impl Machine<'_> {
             frame.done = false;
             return Next::Jump(exit);
         }
+        self.meter.bound(
+            state.world.stack().count() + 1,
+            cardlaw_lang::limits::PILED_UP,
+            "entries on the stack",
+            body.span,
+        );
         let kept = Arc::new(Kept {
             locals: state.locals[frame.first_local..][..body.locals].to_vec(),
             lists: state.lists[frame.first_list + Frame::WORKING_LISTS..][..body.lists].to_vec(),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cardlaw_lang::ids::*;
+use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 use smallvec::SmallVec;
@@ -100,6 +101,9 @@ impl Machine<'_> {
 
     /// Queues an event's `after` triggers, matched against `earlier` if it is given and the present world if not.
     pub(super) fn raise(&mut self, chain: &[Action], cause: Cause, lineage: Lineage, earlier: Option<&World>) {
+        if self.meter.has_failed() {
+            return;
+        }
         let mut stepped = Vec::new();
         for action in chain.iter().rev().filter(|action| self.game.rules.shelf(action.operation, Role::After).is_used) {
             let scene = Scene { world: earlier.unwrap_or(&self.state.world), ..scene!(self) };
@@ -107,6 +111,8 @@ impl Machine<'_> {
                 if self.step_of(&firing).is_some() {
                     stepped.push(Firing { lineage, ..firing });
                 } else if self.claim(&firing) {
+                    let span = self.game.code().rules[firing.instance.rule].span;
+                    self.meter.bound(self.state.waiting.len(), limits::WAITING_TRIGGERS, "triggers wait at once", span);
                     self.state.waiting.push_back(Firing { lineage, ..firing });
                 }
             }
@@ -216,7 +222,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn push_frame(&mut self, body: BodyId, registers: Registers, kept: Option<&Kept>, lineage: Lineage) {
-        let (state, Body { locals, lists, .. }) = (&mut *self.state, &self.game.code().bodies[body]);
+        let (state, Body { locals, lists, span, .. }) = (&mut *self.state, &self.game.code().bodies[body]);
+        self.meter.bound(state.tasks.len() / 2, limits::PILED_UP, "effects run inside one another", *span);
+        self.meter.bound(state.locals.len() + state.lists_used, limits::VALUES, "names in the running effects", *span);
         let (first_local, first_list) = (state.locals.len(), state.lists_used);
         state.lists_used += Frame::WORKING_LISTS + lists;
         if state.lists.len() < state.lists_used {

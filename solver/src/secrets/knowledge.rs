@@ -18,6 +18,8 @@ use crate::world::World;
 pub struct Knowledge {
     /// By item. It grows as it is written to.
     cards: Vec<Known>,
+    /// A zone of whose cards nobody knows anything, so that dealing it out need not go through it for each card.
+    unknown_zone: Option<ZoneId>,
     /// The cards picked in the running effect, and when. One that arrived later was no candidate.
     picked: Vec<(ItemId, u64)>,
     /// The counts of history that have taken in something that these seats did not see, and whether in this turn.
@@ -101,6 +103,7 @@ impl Knowledge {
     }
 
     pub fn show(&mut self, item: ItemId, seats: Seats, pointing: Pointing) {
+        self.unknown_zone = None;
         let known = self.entry(item);
         known.zone = known.zone | seats;
         known.place = known.place | if pointing == Pointing::Unseen { Seats::NONE } else { seats };
@@ -140,7 +143,13 @@ impl Knowledge {
             self.picked.iter().rposition(|(picked, _)| *picked == card).map(|at| self.picked.swap_remove(at).1);
         // Those who see an unexpected copy come out cannot tell it from one that they knew of.
         let mut surprised = seen_arriving & !sure & !before.zone;
-        let may_mislead = pointing != Pointing::WholeZone && schema.viewers(source) != Seats::ALL;
+        let may_mislead = pointing != Pointing::WholeZone
+            && schema.viewers(source) != Seats::ALL
+            && self.unknown_zone != Some(source);
+        if may_mislead && world.contents(game, source).all(|other| self.of(other).zone == Seats::NONE) {
+            self.unknown_zone = Some(source);
+        }
+        self.unknown_zone.take_if(|zone| *zone == world.location(card));
         for other in world.contents(game, source).filter(|&other| other != card).take_while(|_| may_mislead) {
             let known = self.entry(other);
             if picked_at.is_some_and(|picked_at| world.since(other) > picked_at) {

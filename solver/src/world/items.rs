@@ -52,7 +52,10 @@ impl World {
 
     /// Makes a new item in `Input.Outside`, unless there are too many.
     pub fn create(&mut self, game: &Game, creatable: usize) -> Option<ItemId> {
-        let outside = game.schema().outside.filter(|_| self.item_count() < limits::ITEMS)?;
+        let outside = game
+            .schema()
+            .outside
+            .filter(|_| self.item_count() < limits::ITEMS && self.values.len() + self.lists.len() < limits::VALUES)?;
         let (item, row) = (ItemId::created(self.item_count(), creatable), &game.storage.new_rows[creatable]);
         self.values.extend(&row.values);
         self.lists.extend_from_slice(&row.lists);

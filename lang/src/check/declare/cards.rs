@@ -9,6 +9,7 @@ use crate::check::values::as_text;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
+use crate::size::too_many;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as Kind};
 use crate::value::Value;
 
@@ -42,7 +43,7 @@ impl<'m> Declarer<'m, '_> {
             Kind::Field(field) if field.key.text != "ItemDefinition" => Some((field, sentence)),
             _ => None,
         };
-        let (mut cards, mut open) = (Vec::new(), FxHashSet::default());
+        let (mut cards, mut open, mut generated) = (Vec::new(), FxHashSet::default(), 0);
         for (header, block) in self.sentences.iter().copied().filter_map(header).collect::<Vec<_>>() {
             let Some((kind, name)) = self.heading(header, block) else { continue };
             let made = self.out.schema.cards.find(&name.text).filter(|card| open.contains(card));
@@ -52,7 +53,21 @@ impl<'m> Declarer<'m, '_> {
                 cards.push(CardBlock { card, block, combination: Vec::new() });
                 continue;
             }
-            for combination in self.combinations(header) {
+            let combinations = self.combinations(header);
+            generated += if header.each.is_empty() { 0 } else { combinations.len() * block.extent().range().len() };
+            if generated > limits::FILE_BYTES {
+                self.problems.push(too_many(
+                    block.span,
+                    limits::FILE_BYTES >> 20,
+                    "MiB of text, once each `for each` is written out",
+                ));
+                break;
+            }
+            if self.out.schema.cards.len() + combinations.len() > limits::ITEMS {
+                self.problems.push(too_many(block.span, limits::ITEMS, "cards"));
+                break;
+            }
+            for combination in combinations {
                 let text = if combination.is_empty() {
                     name.text.clone()
                 } else {
@@ -194,16 +209,27 @@ impl<'m> Declarer<'m, '_> {
     }
 
     pub(super) fn card_values(&mut self, cards: &[CardBlock<'m>], required: &[Required]) {
+        let Schema { properties, items, cards: blocks, .. } = &self.out.schema;
+        let columns = properties.iter().filter(|(_, property)| matches!(property.holder, Holder::Item(_)));
+        if let Some((id, _)) = { columns }.nth(limits::VALUES / items.len().max(blocks.len()).max(1)) {
+            return self.problems.push(too_many(
+                properties.span(id),
+                limits::VALUES,
+                "values on cards, which is their number times their properties",
+            ));
+        }
         let mut begun = FxHashSet::default();
         for own @ &CardBlock { card, block, .. } in cards {
             let is_first = begun.insert(card);
             let schema = &self.out.schema;
             let (kind, name) = (schema.cards[card].kind, schema.cards.name(card).to_owned());
             let holds = |property: &Property| matches!(property.holder, Holder::Item(holder) if holder.is_none_or(|holder| schema.inherits(kind, holder)));
-            let properties: Vec<(PropertyId, Property)> = schema
-                .properties
-                .iter()
-                .filter(|(_, property)| holds(property))
+            let held = || schema.properties.iter().filter(|(_, property)| holds(property));
+            let is_given = |name: &str| {
+                block.field(name).is_some() || own.combination.iter().any(|(set, _)| schema.tag_sets.name(*set) == name)
+            };
+            let properties: Vec<(PropertyId, Property)> = held()
+                .filter(|(_, property)| is_given(&property.name))
                 .map(|(id, property)| (id, property.clone()))
                 .collect();
             let missing: Vec<&str> = required
@@ -216,11 +242,14 @@ impl<'m> Declarer<'m, '_> {
                 .collect();
             let what = crate::english::a(&format!("`{}`", schema.kinds.name(kind)));
 
-            let keys: Vec<&str> = CARD_KEYS
-                .iter()
-                .copied()
-                .chain(properties.iter().skip(2).map(|(_, property)| &*property.name))
+            // The whole list is needed only to suggest a key.
+            let is_sound = block.children().iter().all(|line| matches!(&line.kind, Kind::Field(field) if CARD_KEYS.contains(&&*field.key.text) || properties.iter().any(|(_, own)| own.name == field.key.text)));
+            let names: Vec<String> = held()
+                .skip(2)
+                .filter(|(_, own)| !is_sound || is_given(&own.name))
+                .map(|(_, own)| own.name.clone())
                 .collect();
+            let keys: Vec<&str> = CARD_KEYS.iter().copied().chain(names.iter().map(String::as_str)).collect();
             self.only_keys(block, &keys, &what);
             for key in missing {
                 self.error(

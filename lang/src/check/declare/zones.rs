@@ -17,6 +17,10 @@ impl Declarer<'_, '_> {
         let mut declared: Vec<(ZoneKindId, Traits)> = Vec::new();
         for sentence in self.sentences.clone() {
             let Kind::Zone { name, traits } = &sentence.kind else { continue };
+            if self.out.schema.zone_kinds.len() > limits::ZONES {
+                self.problems.push(crate::size::too_many(name.span, limits::ZONES, "zones"));
+                break;
+            }
             let is_member = ZONE_MEMBERS.contains(&&*name.text) || PLAYER_MEMBERS.contains(&&*name.text);
             self.is_new(name, "name", is_member.then(Span::default));
             declared.extend(
@@ -53,6 +57,9 @@ impl Declarer<'_, '_> {
                     "declare a sub-zone of it `for each` value instead",
                 );
                 continue;
+            }
+            if schema.zone_kinds.len() + schema.tag_sets[set].len() > limits::ZONES {
+                return self.problems.push(crate::size::too_many(name.span, limits::ZONES, "zones"));
             }
             let whole = ZoneKind {
                 has_sub_zones: true,

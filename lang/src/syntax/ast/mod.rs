@@ -27,6 +27,11 @@ impl Sentence {
         self.block.as_deref().unwrap_or_default()
     }
 
+    /// With its block.
+    pub fn extent(&self) -> Span {
+        self.children().last().map_or(self.span, |last| self.span.to(last.extent()))
+    }
+
     /// The first `key:` line of its block.
     pub fn field(&self, key: &str) -> Option<&Field> {
         self.children().iter().find_map(|line| match &line.kind {

@@ -1,0 +1,117 @@
+//! Past each limit there is a short refusal that names it, within a gibibyte of memory.
+
+#![cfg(target_os = "linux")]
+
+use std::fs;
+
+use crate::support::*;
+
+const GAME: &str = r#"define game "Large" for 1 player.
+define zone Field for each Player, in play.
+define property State.N (Number) = 0.
+define state Main.
+define transition Start to Main.
+define transition Main to End.
+define operation Nudge(Originator (Player)).
+define operation Go(Originator (Player)).
+Go(_) is allowed.
+Card:
+    Name: Base
+"#;
+
+/// `line` so many times, with its number in place of each `@`.
+fn numbered(count: usize, line: &str) -> String {
+    (0..count).map(|number| line.replace('@', &number.to_string())).collect()
+}
+
+fn assert_refused(more: &str, other_file: &str, command: &str, cause: &str) {
+    let folder = game_folder(format!("{GAME}{more}"));
+    fs::write(folder.path().join("other.csv"), other_file).unwrap();
+    let ran = shell(folder.path(), &format!("ulimit -v 1048576; $0 {command} 2>&1"));
+    assert!(ran.status <= 2 && ran.out.contains(cause) && ran.out.len() < 12_000, "{cause}: {:.600}", ran.out);
+}
+
+#[test]
+fn a_game_that_is_too_large_is_refused() {
+    let tag = |name: &str, values: usize| {
+        format!("define tag {name} {{ {}Last{name} }}\n", numbered(values, &format!("{name}@, ")))
+    };
+    for (more, cause) in [
+        (" ".repeat(17 << 20), "larger than 16 MiB"),
+        (".".repeat(4 << 20), "1500000 words"),
+        ("$\n".repeat(1 << 20), "and 980 more"),
+        (format!("after Go(_) then {}stop.", "if true then ".repeat(5_000)), "nested more than 64"),
+        (format!("after Go(_) then State.N = {}1{}.", "1 + (".repeat(200), ")".repeat(200)), "100"),
+        (format!("after Go(_) then State.N = {}1.", "1 + ".repeat(5_000)), "1000 operators"),
+        (format!("after Go(_) then State.N = A{}.", "b".repeat(1 << 20)), "nothing here is called"),
+        ("Card (100000):\n    Name: Many".to_owned(), "100000 cards"),
+        (numbered(2_001, "define option O@ (Number) = 0.\n"), "2000 options"),
+        (tag("A", 300) + &numbered(300, "define zone Z@ for each A.\n"), "25000 zones"),
+        (
+            "Card (90000):\n    Name: Many\n".to_owned() + &numbered(60, "define property Card.Q@ (Number) = 0.\n"),
+            "5000000 values",
+        ),
+        (
+            tag("A", 200)
+                + &tag("B", 200)
+                + "Card for each A, B:\n    Name: \"{A}{B}\"\n    Event: Go(_)\n"
+                + &"        State.N += 1.\n".repeat(50),
+            "written out",
+        ),
+    ] {
+        assert_refused(&more, "", "legal game.law", cause);
+    }
+    let sheet = "Name\n".to_owned() + &numbered(100_001, "C@\n");
+    assert_refused("import cards from \"other.csv\".", &sheet, "legal game.law", "100000 rows");
+}
+
+#[test]
+fn play_that_grows_without_end_is_stopped() {
+    let forever = |step: &str| format!("after Go(_) then\n    let L = [1].\n    while true: {step}\n");
+    let many = |copies: usize| format!("Card ({copies}):\n    Name: Many\n");
+    let bid = "define operation Bid(Originator (Player), A (Number from 1 to @), B (Number from 1 to @)).\nBid(_, _, _) is allowed.";
+    for (more, cause) in [
+        (forever("State.N += 1."), "a million steps"),
+        (forever("L += L."), "too long"),
+        (forever("create \"Base\" in P1.Field."), "100000 items"),
+        (forever("add rule: Nudge(_) is not allowed."), "10000 added rules"),
+        (forever("on the stack: State.N += 1."), "10000 entries on the stack"),
+        (forever(&format!("tell P1 \"{}\".", "word ".repeat(1_000))), "entries in the log"),
+        (many(20_000) + &forever("shuffle Input.Deck."), "too long"),
+        ("instead of Go(_) then Go(P1) again.".to_owned(), "inside one another"),
+        (
+            many(999)
+                + "    Event: Go(_)\n        Go(P1).\nafter Transition(_, Main) then move Input.Deck to P1.Field.",
+            "triggers wait at once",
+        ),
+        ("after Go(_) then P1 picks N from 1 to 200000 + State.N.".to_owned(), "100000 numbers"),
+        (bid.replace('@', "2000"), "too many candidate moves"),
+        (bid.replace('@', "500"), "150000 legal moves"),
+        (
+            many(2_000)
+                + "define relation R(A (Item), B (Item)).\nR(A, B) if A is not B.\nwhen R(_, _) then Go(_) is not allowed.",
+            "too long",
+        ),
+    ] {
+        assert_refused(&more, "", "legal game.law --move go", cause);
+    }
+}
+
+#[test]
+fn a_request_that_is_too_large_is_refused() {
+    let play = format!("{{\"cmd\": \"new\"}}\n{{\"cmd\": \"play\", \"move\": \"Go{}\"}}", "(".repeat(1 << 20));
+    assert_refused("", &play, "pipe game.law < other.csv", "longer than 10000 bytes");
+    assert_refused("", &format!("{{\"moves\": [{}0]}}", "0,".repeat(3 << 20)), "replay other.csv", "2500000 values");
+    assert_refused("", &" ".repeat(65 << 20), "pipe game.law < other.csv", "longer than 64 MiB");
+}
+
+#[test]
+fn twenty_thousand_cards_are_played_and_undone() {
+    let cards = numbered(20_000, "Card:\n    Name: C@\n    Event: Go(_)\n        State.N += 1.\n");
+    let folder = game_folder(format!("{GAME}{cards}after Go(_) then move Input.Deck.Top to P1.Field."));
+    let mut position = cardlaw::Game::load(folder.path().to_str().unwrap()).unwrap().start(1, 0).unwrap();
+    let views: Vec<_> = (0..150).map(|_| position.view(0).inspect(|_| position.play("go").unwrap()).unwrap()).collect();
+    for view in views.iter().rev() {
+        assert!(position.undo() && position.view(0).unwrap() == *view);
+    }
+}
