@@ -22,7 +22,7 @@ pub type Row = [Value; CLAUSE_NAMES];
 pub const BLANK: Row = [Value::EMPTY; CLAUSE_NAMES];
 
 /// What one binding costs, in the meter's units. It bounds the memory that a runaway join can take.
-const BINDING_WORK: u64 = 100;
+const BINDING_WORK: u64 = 200;
 
 /// A place in one plan of a clause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -220,6 +220,6 @@ impl<'a> Evaluator<'a> {
     fn conclusion(self, step: Step, names: &Row) -> Option<(Predicate, Row)> {
         let clause = &self.0.game.code().logic.clauses[step.clause];
         let row = std::array::from_fn(|at| clause.head.get(at).map_or(Value::EMPTY, |name| names[name.index()]));
-        self.goal(step).is_none().then_some((clause.predicate, row))
+        (self.goal(step).is_none() && !self.0.meter.has_failed()).then_some((clause.predicate, row))
     }
 }
