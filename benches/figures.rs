@@ -57,17 +57,17 @@ fn threads() {
     println!("\nTwo threads are {:.2} times as fast as one (from {:.2} to {:.2}).", ratios[3], ratios[0], ratios[6]);
 }
 
-/// In kilobytes, where Linux tells it.
-fn peak_memory(games: u64) -> Option<u64> {
-    let mut child = command(&format!("{HEARTS} --games {games}")).stdout(Stdio::null()).spawn().ok()?;
+/// In megabytes, where Linux tells it.
+fn peak_memory(arguments: &str) -> Option<u64> {
+    let mut child = command(arguments).stdout(Stdio::null()).spawn().ok()?;
     let mut peak = None;
     while child.try_wait().ok()?.is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
         peak = peak
             .max(status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok()));
-        std::thread::sleep(Duration::from_millis(10));
+        std::thread::sleep(Duration::from_millis(1));
     }
-    peak
+    peak.map(|kilobytes: u64| kilobytes / 1_000)
 }
 
 fn loading() {
@@ -123,15 +123,44 @@ fn scaling() -> std::io::Result<()> {
     Ok(())
 }
 
+/// Loading, setting up and 200 decisions, at a size and at ten times that.
+fn growth() -> std::io::Result<()> {
+    println!("\n| Game | 2,000 | 20,000 |\n|---|---|---|");
+    let repeated = |count: usize, line: &str| -> String {
+        (0..count).map(|number| line.replace('@', &number.to_string())).collect()
+    };
+    let folder = tempfile::tempdir()?;
+    let game = folder.path().join("game.law");
+    for kind in ["cards with rules, in the deck", "rows of a sheet", "cards in play, each triggered", "named rules"] {
+        print!("| {kind} |");
+        for size in [2_000, 20_000] {
+            let more = match kind {
+                "rows of a sheet" => "import cards from \"cards.csv\".".to_owned(),
+                "cards in play, each triggered" => {
+                    repeated(size, "Card:\n    Name: W@\n    Event: Use(_, _, _)\n        Owner.Score += 1.\n")
+                        + "define zone Yard for each Player, in play.\nafter Play(_, _) then move Input.Deck to P1.Yard."
+                }
+                "named rules" => repeated(size, "rule \"R@\": when P1.Score < -@ then Use(_, _, _) is not allowed.\n"),
+                _ => String::new(),
+            };
+            std::fs::write(&game, large_game(if more.is_empty() { size } else { 5 }) + &more)?;
+            std::fs::write(game.with_file_name("cards.csv"), "Name,Worth\n".to_owned() + &repeated(size, "S@,@\n"))?;
+            let arguments = format!("{} --games 1 --threads 1 --max-decisions 200", game.display());
+            print!(" {:.2} s, {} MB |", simulate(&arguments).0, peak_memory(&arguments).unwrap_or_default());
+        }
+        println!();
+    }
+    Ok(())
+}
+
 fn main() -> std::io::Result<()> {
     rates();
     threads();
     for games in [10_000, 100_000] {
-        println!(
-            "{games} games of Hearts peak at {:.1} MB.",
-            peak_memory(games).map_or(f64::NAN, |peak| peak as f64 / 1e3)
-        );
+        let peak = peak_memory(&format!("{HEARTS} --games {games}"));
+        println!("{games} games of Hearts peak at {} MB.", peak.unwrap_or_default());
     }
     loading();
-    scaling()
+    scaling()?;
+    growth()
 }
