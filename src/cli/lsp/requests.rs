@@ -65,8 +65,7 @@ impl<'a> Cursor<'a> {
         let describe = |symbol: &Symbol| {
             let (code, comment) = self.survey.declaration(symbol);
             let place = symbol.span.map(|span| format!("`{}`", self.survey.sources.place(span))).unwrap_or_default();
-            let value =
-                (symbol.kind == Kind::Option).then(|| format!("Here, `{}`.", symbol.detail)).unwrap_or_default();
+            let value = if symbol.kind == Kind::Option { format!("Here, `{}`.", symbol.detail) } else { String::new() };
             let parts = [format!("````cardlaw\n{code}\n````"), comment, value, place];
             parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
         };
