@@ -8,16 +8,18 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use crate::compiled_code::CompiledCode;
 use crate::in_force::RuleIndex;
 use crate::layers::Footprints;
-use crate::legality::{Offers, printed_values};
+use crate::legality::{Offers, is_printed, printed_values};
 use crate::relations::Derived;
-use crate::world::{NARROW, Storage, World};
+use crate::world::{NARROW, Place, Storage, World};
 
 /// Immutable, and shared by every position and thread.
 #[derive(Debug)]
 pub struct Game {
     pub program: Program,
+    pub(crate) compiled: CompiledCode,
     pub(crate) storage: Storage,
     pub(crate) rules: RuleIndex,
     pub(crate) derived: Derived,
@@ -26,6 +28,9 @@ pub struct Game {
     pub(crate) tables: List<PropertyId, Vec<Value>>,
     pub(crate) layers: Footprints,
     pub(crate) has_costs: bool,
+    /// Whether a world keeps anything that is worked out from it: layers, or relations that can change.
+    pub(crate) keeps_results: bool,
+    pub(crate) places: List<ZoneId, Place>,
     /// A node for each state, in the order of their ids. An edge's weight is its place among the transitions.
     pub(crate) phases: DiGraph<StateId, usize>,
     /// Before set-up: every card in `Input.Deck`.
@@ -55,6 +60,9 @@ impl Game {
         let (layers, has_costs) = (Footprints::new(&program), code.bodies.values().any(|body| body.has_cost));
         let tables = schema.properties.ids().map(|_| Vec::new()).collect();
         let mut game = Game {
+            compiled: CompiledCode::new(code),
+            keeps_results: layers.is_used || !blank.solved.is_empty(),
+            places: Place::all(schema),
             program,
             tables,
             layers,
@@ -71,17 +79,35 @@ impl Game {
         if let Err(fault) = game.solve_fixed_types() {
             return Err(cardlaw_lang::Mistakes { diagnostics: vec![fault], sources: game.program.sources });
         }
-        game.tables = game.tables.ids().map(|id| game.table(id).unwrap_or_default()).collect();
+        game.fill_tables();
         game.offers = Offers::new(&game);
         Ok(Arc::new(game))
     }
 
+    /// In rounds, since a formula is worked out from the tables of those that it uses.
+    fn fill_tables(&mut self) {
+        let mut open: Vec<PropertyId> = self.tables.ids().collect();
+        loop {
+            let before = open.len();
+            open.retain(|&id| self.table(id).map(|table| self.tables[id] = table).is_none());
+            if open.len() == before {
+                return;
+            }
+        }
+    }
+
     fn table(&self, id: PropertyId) -> Option<Vec<Value>> {
-        let (property, span) = (&self.schema().properties[id], Default::default());
-        let is_formula =
-            self.code().formulas[id].is_some() && matches!(property.holder, Holder::Item(_)) && !property.ty.list;
-        let reading = ExprKind::Computed(id, Box::new(Expr::register(Register(0), Type::ITEM, span)));
-        is_formula.then(|| printed_values(self, &Expr { kind: reading, ty: property.ty, span }, Register(0)))?
+        let (property, formula) = (&self.schema().properties[id], self.code().formulas[id].as_ref()?);
+        let Holder::Item(kind) = property.holder else { return None };
+        let (card, span) = (Expr::register(Register(0), Type::ITEM, formula.span), formula.span);
+        let parts = [
+            card.unary(Unary::IsOf(Sort::Item(kind)), Type::BOOLEAN),
+            formula.clone(),
+            Expr::constant(Value::EMPTY, property.ty, span),
+        ];
+        let reading = Expr { kind: ExprKind::If(Box::new(parts)), ty: property.ty, span };
+        let is_fixed = !property.ty.list && !self.code().layered[id] && is_printed(self, &reading, Register(0));
+        is_fixed.then(|| printed_values(self, &reading, Register(0)).unwrap_or_default())
     }
 
     #[inline]
@@ -104,8 +130,12 @@ impl Game {
     }
 
     /// The transitions out of a state, as written.
-    #[inline]
     pub fn exits(&self, state: StateId) -> impl Iterator<Item = &Transition> {
-        self.phases.edges(NodeIndex::new(state.index())).map(|edge| &self.code().transitions[*edge.weight()])
+        self.places_of_exits(state).map(|place| &self.code().transitions[place])
+    }
+
+    #[inline]
+    pub(crate) fn places_of_exits(&self, state: StateId) -> impl Iterator<Item = usize> {
+        self.phases.edges(NodeIndex::new(state.index())).map(|edge| *edge.weight())
     }
 }

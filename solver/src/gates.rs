@@ -6,6 +6,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use crate::action::Action;
+use crate::game::Game;
 
 /// A bit for each state. Those past the 64th share bits, which only lets more rules through to be evaluated.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,6 +58,14 @@ impl Gate {
             }
         }
         gate
+    }
+
+    /// What is left to test of a rule, in a phase that its gate admits.
+    pub fn further_tests(game: &Game, rule: &Rule) -> Vec<Expr> {
+        let is_exact = rule.step.is_none() && game.schema().states.len() <= 64;
+        let is_settled = |test: &&Expr| is_exact && confinement(test, &ExprKind::Global(Global::Phase)).is_some();
+        let unmet = rule.demand.clone().map(Expr::negated);
+        rule.about.conjuncts().iter().filter(|test| !is_settled(test)).cloned().chain(unmet).collect()
     }
 
     #[inline]

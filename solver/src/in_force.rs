@@ -7,7 +7,7 @@ use cardlaw_lang::value::Value;
 use crate::action::Action;
 use crate::eval::{Eval, Scene};
 use crate::gates::{Gate, Phases};
-use crate::world::Removal;
+use crate::world::{Removal, World};
 
 /// What a rule is consulted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,17 +67,26 @@ pub struct Instance {
 /// The rules of one operation and role.
 #[derive(Debug, Default)]
 pub struct Shelf {
-    game: Vec<RuleId>,
+    pub game: Vec<RuleId>,
     anywhere: Vec<(CardId, RuleId)>,
     on_cards: bool,
     /// Whether some card has one that applies to the card itself wherever it is.
     pub about_own_card: bool,
     added: bool,
     pub is_used: bool,
+    pub has_steps: bool,
     /// Those in which any of them could match.
     pub phases: Phases,
     /// Whether all are the game's own.
     is_fixed: bool,
+}
+
+impl Shelf {
+    /// Whether the rules in force are just those in `game`, which need no `this` or `Owner`.
+    #[inline]
+    pub fn is_plain(&self, world: &World) -> bool {
+        self.is_fixed && world.removed.is_empty()
+    }
 }
 
 #[derive(Debug)]
@@ -112,6 +121,7 @@ impl RuleIndex {
             let shelf = &mut index.shelves[rule.operation][Role::of(rule) as usize];
             shelf.is_fixed = (shelf.is_fixed || !shelf.is_used) && matches!(rule.home, Home::BuiltIn(_) | Home::Game);
             (shelf.is_used, shelf.phases) = (true, shelf.phases.or(index.gates[id].phases));
+            shelf.has_steps |= rule.step.is_some();
             match rule.home {
                 Home::BuiltIn(_) | Home::Game => shelf.game.push(id),
                 Home::Card(card, Reach::Anywhere) => shelf.anywhere.push((card, id)),
@@ -269,11 +279,5 @@ impl Eval<'_> {
         };
         self.set(Register::THIS, this);
         self.set(Register::OWNER, owner);
-    }
-
-    /// Whether a rule takes hold of the loaded arguments: for a requirement, whether they break it.
-    #[inline]
-    pub fn is_caught_by(&self, rule: &Rule) -> bool {
-        self.holds(&rule.about) && rule.demand.as_ref().is_none_or(|demand| !self.holds(demand))
     }
 }

@@ -9,6 +9,7 @@ mod action;
 mod bots;
 mod census;
 mod chance;
+mod compiled_code;
 mod eval;
 mod game;
 mod gates;

@@ -98,6 +98,26 @@ fn play_that_grows_without_end_is_stopped() {
 }
 
 #[test]
+fn formulas_that_each_use_the_next_twice_are_not_unfolded() {
+    let chain = |holder: &str, last: &str| {
+        let link = |at: usize| {
+            format!("define property {holder}.Q{at} (Boolean) is {holder}.Q{0} and {holder}.Q{0}.\n", at + 1)
+        };
+        (0..50).map(link).collect::<String>() + &format!("define property {holder}.Q50 (Boolean) is {last}.\n")
+    };
+    let offer = "define operation Tap(Originator (Player), Card (Item)).\nTap(_, Card.Q0) is allowed.\n";
+    assert_refused(&(chain("Card", "true") + offer), "", "legal game.law", "Tap(P1, \"Base\")");
+    assert_refused(
+        &(chain("Card", "State.N is 0") + offer + "after Go(_) then State.N += 1."),
+        "",
+        "legal game.law",
+        "too long",
+    );
+    let through_state = chain("State", "true") + offer + "define property Card.Q0 (Boolean) is State.Q0.";
+    assert_refused(&through_state, "", "legal game.law", "too long");
+}
+
+#[test]
 fn a_request_that_is_too_large_is_refused() {
     let play = format!("{{\"cmd\": \"new\"}}\n{{\"cmd\": \"play\", \"move\": \"Go{}\"}}", "(".repeat(1 << 20));
     assert_refused("", &play, "pipe game.law < other.csv", "longer than 10000 bytes");

@@ -4,22 +4,27 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Arithmetic, Value};
 
 use super::{Eval, Fault, Scene};
 
 impl Eval<'_> {
+    #[inline(always)]
+    pub(super) fn of_zone(&self, operator: Unary, zone: Value) -> Value {
+        let (Scene { game, world, .. }, zone) = (self.scene, zone.zone());
+        match operator {
+            Unary::Count => zone.map(|zone| Value::from_count(world.count(game, zone))).into(),
+            Unary::Top => zone.and_then(|zone| world.top(game, zone)).into(),
+            Unary::Bottom => zone.and_then(|zone| world.bottom(game, zone)).into(),
+            _ => zone.and_then(|zone| world.top(game, zone)).is_none().into(),
+        }
+    }
+
     #[inline(never)]
     pub(super) fn of_list(&self, operator: Unary, list: &Expr) -> Value {
-        let Scene { game, world, .. } = self.scene;
         if let Some(zone) = list.as_unary(Unary::Contents) {
-            let zone = self.value(zone).zone();
-            return match operator {
-                Unary::Count => zone.map(|zone| Value::from_count(world.count(game, zone))).into(),
-                Unary::Top => zone.and_then(|zone| world.top(game, zone)).into(),
-                Unary::Bottom => zone.and_then(|zone| world.bottom(game, zone)).into(),
-                _ => zone.and_then(|zone| world.top(game, zone)).is_none().into(),
-            };
+            return self.of_zone(operator, self.value(zone));
         }
         let (mut count, mut last) = (0, Value::EMPTY);
         let _ = self.each(list, &mut |element| {
@@ -49,21 +54,22 @@ impl Eval<'_> {
         &self,
         search: Search,
         element: Register,
-        [list, body]: &[Expr; 2],
-        Expr { span, .. }: &Expr,
+        list: &Expr,
+        body: impl Fn() -> Value,
+        span: Span,
     ) -> Value {
         let (mut best, mut best_element) =
             (if search == Search::Sum { Value::ZERO } else { Value::EMPTY }, Value::EMPTY);
         let found = self.each(list, &mut |candidate| {
             self.set(element, candidate);
-            let value = self.value(body);
+            let value = body();
             let is_better = match search {
                 Search::Any | Search::Where | Search::Distinct => {
                     return if value == Value::TRUE { Break(()) } else { Continue(()) };
                 }
                 _ if value.is_empty() => false,
                 Search::Sum => {
-                    best = self.arithmetic(Arithmetic::Add, best, value, *span);
+                    best = self.arithmetic(Arithmetic::Add, best, value, span);
                     false
                 }
                 Search::Max | Search::Highest => best.is_empty() || value > best,
@@ -114,7 +120,7 @@ impl Eval<'_> {
             }
             ExprKind::If(parts) => self.each(self.branch(parts), visit),
             ExprKind::Global(Global::Players) => {
-                world.round(game, world.active(), world.is_reversed(game)).map(Value::from).try_for_each(visit)
+                world.round(world.active(), world.is_reversed()).map(Value::from).try_for_each(visit)
             }
             ExprKind::Global(Global::Copies(card)) => world.copies(game, *card).map(Value::from).try_for_each(visit),
             ExprKind::Global(Global::Every) => match list.ty.sort {

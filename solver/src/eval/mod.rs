@@ -3,6 +3,7 @@
 //! Nothing here returns a `Result` or allocates. A fault is noted on the [`Meter`] and gives `empty`; whoever started
 //! the work looks at the meter when it is done.
 
+mod compiled;
 mod lists;
 mod meter;
 
@@ -13,6 +14,7 @@ use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Arithmetic, DECIMAL_SCALE, Value};
+pub use compiled::Compiled;
 pub use meter::{Fault, Meter};
 
 use crate::action::{Action, Chain};
@@ -37,6 +39,7 @@ impl<'a> Scene<'a> {
             scene: self,
             registers: [const { Cell::new(Value::EMPTY) }; Register::COUNT],
             locals: &[],
+            changing_locals: &[],
             lists: &[],
             wording: &[],
             done: false,
@@ -44,15 +47,15 @@ impl<'a> Scene<'a> {
     }
 
     /// What a shortcut stands for, as things are.
-    #[inline]
+    #[inline(always)]
     pub fn inner_action(self, action: &Action) -> Option<Action> {
         let Act::Shortcut { operation, arguments } = &self.game.code().acts[action.operation] else { return None };
         let eval = self.eval();
         eval.load(Register(0), &action.arguments);
-        Some(eval.action(*operation, arguments))
+        Some(eval.action(*operation, self.game.compiled_shortcut(action.operation, arguments)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn chain(self, action: Action) -> Chain {
         let mut chain = Chain::new();
         chain.push(action);
@@ -60,7 +63,7 @@ impl<'a> Scene<'a> {
         chain
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn complete(self, chain: &mut Chain) {
         while let Some(inner) = chain.last().and_then(|last| self.inner_action(last)) {
             chain.push(inner);
@@ -73,6 +76,8 @@ pub struct Eval<'a> {
     pub scene: Scene<'a>,
     registers: [Cell<Value>; Register::COUNT],
     pub locals: &'a [Value],
+    /// In place of `locals`, while an effect's steps write to them.
+    pub changing_locals: &'a [Cell<Value>],
     pub lists: &'a [Vec<Value>],
     /// Pairs of a tag or number in the card's text, and what it reads instead.
     pub wording: &'a [Value],
@@ -95,12 +100,15 @@ impl<'a> Eval<'a> {
         self.registers[first.index()..][..N].iter().zip(values).for_each(|(register, value)| register.set(*value));
     }
 
-    #[inline]
-    pub fn action(&self, operation: OperationId, arguments: &[Expr]) -> Action {
+    #[inline(always)]
+    fn local(&self, slot: usize) -> Value {
+        self.changing_locals.get(slot).map_or_else(|| self.locals.get(slot).copied().unwrap_or_default(), Cell::get)
+    }
+
+    #[inline(always)]
+    pub fn action(&self, operation: OperationId, arguments: &[Compiled]) -> Action {
         let mut action = Action::new(operation, &[]);
-        for (slot, argument) in action.arguments.iter_mut().zip(arguments).filter(|(_, argument)| !argument.ty.list) {
-            *slot = self.value(argument);
-        }
+        action.arguments.iter_mut().zip(arguments).for_each(|(slot, argument)| *slot = argument.value(self));
         action
     }
 
@@ -109,45 +117,46 @@ impl<'a> Eval<'a> {
         self.value(condition) == Value::TRUE
     }
 
-    /// The commonest cases are inlined into the caller.
+    /// Walks the value as it is written. What play needs often is [`Compiled`] first.
     #[inline(always)]
     pub fn value(&self, value: &Expr) -> Value {
-        match value.kind {
-            ExprKind::Constant(constant) => constant,
-            ExprKind::Variable(Variable::Register(register)) => self.get(register),
+        match &value.kind {
+            ExprKind::Constant(constant) => *constant,
+            ExprKind::Variable(Variable::Register(register)) => self.get(*register),
+            ExprKind::Variable(Variable::Local(slot)) => self.local(*slot),
             _ => self.compound(value),
         }
     }
 
-    /// Every arm is a call that is not inlined, so a cheap node does not pay for the stack frame of a costly one.
+    #[inline(never)]
     fn compound(&self, value: &Expr) -> Value {
         match &value.kind {
-            ExprKind::Variable(Variable::Local(slot)) => self.locals.get(*slot).copied().unwrap_or_default(),
             ExprKind::Global(global) => self.global(*global),
-            ExprKind::Stored(property, holder) => self.stored(*property, holder),
-            ExprKind::Computed(property, holder) => self.computed(*property, holder),
-            ExprKind::Unary(Unary::Not, inner) => self.not(inner),
+            ExprKind::Stored(property, holder) => self.stored(*property, self.value(holder)),
+            ExprKind::Computed(property, holder) => self.computed(*property, self.value(holder), holder.span),
             ExprKind::Unary(operator, inner) if inner.ty.list => self.of_list(*operator, inner),
-            ExprKind::Unary(operator, inner) => self.unary(*operator, inner),
-            ExprKind::Binary(Binary::Equals, sides) => self.equals(sides),
-            ExprKind::Binary(operator, sides) => self.binary(*operator, sides, value),
-            ExprKind::And(parts) => self.all(parts),
-            ExprKind::Or(parts) => self.any(parts),
-            ExprKind::If(parts) => self.conditional(parts),
-            ExprKind::Search { search, element, parts } => self.search(*search, *element, parts, value),
+            ExprKind::Unary(operator, inner) => self.unary(*operator, self.value(inner), inner.span),
+            ExprKind::Binary(Binary::IsAmong, sides) => self.is_among(self.value(&sides[0]), &sides[1]).into(),
+            ExprKind::Binary(operator, sides) => {
+                self.binary(*operator, self.value(&sides[0]), || self.value(&sides[1]), value.span)
+            }
+            ExprKind::And(conditions) => conditions.iter().all(|condition| self.holds(condition)).into(),
+            ExprKind::Or(conditions) => conditions.iter().any(|condition| self.holds(condition)).into(),
+            ExprKind::If(parts) => self.value(self.branch(parts)),
+            ExprKind::Search { search, element, parts } => {
+                self.search(*search, *element, &parts[0], || self.value(&parts[1]), value.span)
+            }
             ExprKind::Related(relation, arguments) => self.is_related(*relation, arguments),
             ExprKind::History { counter, this_turn, test } => self.history(*counter, *this_turn, test),
             ExprKind::Possible(operation, test) => self.is_possible(*operation, test).into(),
-            ExprKind::ByCard(cards, formulas) => self.by_card(cards, formulas),
+            ExprKind::ByCard(cards, formulas) => self.value(self.own_formula(cards, formulas)),
             ExprKind::Former(member, card) => self.former(*member, card).first().copied().unwrap_or_default(),
-            ExprKind::Constant(constant) => *constant,
-            ExprKind::Variable(Variable::Register(register)) => self.get(*register),
-            // Lists are read by `each`.
-            ExprKind::Variable(Variable::List(_)) | ExprKind::List(_) => Value::EMPTY,
+            // Lists are read by `each`, and `value` has read the rest.
+            ExprKind::Constant(_) | ExprKind::Variable(_) | ExprKind::List(_) => Value::EMPTY,
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn global(&self, global: Global) -> Value {
         let world = self.scene.world;
         match global {
@@ -161,9 +170,8 @@ impl<'a> Eval<'a> {
         }
     }
 
-    #[inline(never)]
-    fn stored(&self, property: PropertyId, holder: &Expr) -> Value {
-        let holder = self.value(holder);
+    #[inline]
+    fn stored(&self, property: PropertyId, holder: Value) -> Value {
         self.scene
             .altered(Aspect::Property(property), holder)
             .map_or_else(|| self.scene.world.property(self.scene.game, property, holder), |values| values[0])
@@ -187,31 +195,6 @@ impl<'a> Eval<'a> {
     }
 
     #[inline(never)]
-    fn not(&self, condition: &Expr) -> Value {
-        (!self.holds(condition)).into()
-    }
-
-    #[inline(never)]
-    fn equals(&self, [left, right]: &[Expr; 2]) -> Value {
-        (self.value(left) == self.value(right)).into()
-    }
-
-    #[inline(never)]
-    fn all(&self, conditions: &[Expr]) -> Value {
-        conditions.iter().all(|condition| self.holds(condition)).into()
-    }
-
-    #[inline(never)]
-    fn any(&self, conditions: &[Expr]) -> Value {
-        conditions.iter().any(|condition| self.holds(condition)).into()
-    }
-
-    #[inline(never)]
-    fn conditional(&self, parts: &[Expr; 3]) -> Value {
-        self.value(self.branch(parts))
-    }
-
-    #[inline(never)]
     fn history(&self, counter: CounterId, this_turn: bool, test: &Expr) -> Value {
         let counts =
             self.counted(counter, test).map(|(_, tally)| if this_turn { tally.this_turn } else { tally.this_game });
@@ -223,30 +206,27 @@ impl<'a> Eval<'a> {
         if self.holds(condition) { yes } else { no }
     }
 
-    #[inline(never)]
-    fn by_card(&self, cards: &[CardId], formulas: &[Expr]) -> Value {
-        self.value(self.own_formula(cards, formulas))
-    }
-
     /// The formula of the card in register 0, or the last if it has none of its own.
     pub fn own_formula<'e>(&self, cards: &[CardId], formulas: &'e [Expr]) -> &'e Expr {
         let card = self.get(Register(0)).item().map(|item| self.scene.face(item));
         &formulas[card.and_then(|card| cards.binary_search(&card).ok()).unwrap_or(cards.len())]
     }
 
+    #[inline(always)]
+    fn computed(&self, property: PropertyId, holder: Value, span: Span) -> Value {
+        let printed = holder.item().and_then(|item| self.scene.game.tables[property].get(item.index()));
+        printed.copied().unwrap_or_else(|| self.by_formula(property, holder, span))
+    }
+
     #[inline(never)]
-    fn computed(&self, property: PropertyId, holder: &Expr) -> Value {
-        let (value, table) = (self.value(holder), &self.scene.game.tables[property]);
-        let known = value
-            .item()
-            .and_then(|item| table.get(item.index()))
-            .or_else(|| self.scene.altered(Aspect::Property(property), value)?.first());
-        known.copied().unwrap_or_else(|| {
-            let Some(formula) = self.formula_of(property, value, holder.span) else { return Value::EMPTY };
-            let inner = self.scene.eval();
-            inner.set(Register(0), value);
-            inner.value(formula)
-        })
+    fn by_formula(&self, property: PropertyId, holder: Value, span: Span) -> Value {
+        if let Some(&[layered, ..]) = self.scene.altered(Aspect::Property(property), holder) {
+            return layered;
+        }
+        let Some(formula) = self.formula_of(property, holder, span) else { return Value::EMPTY };
+        let inner = self.scene.eval();
+        inner.set(Register(0), holder);
+        self.scene.game.compiled_formula(property, formula).value(&inner)
     }
 
     /// A computed property's formula, set up for its holder, unless that is missing or of another kind.
@@ -289,17 +269,17 @@ impl<'a> Eval<'a> {
         arguments.iter().map(|argument| argument.as_ref().map(|argument| self.value(argument))).collect()
     }
 
-    #[inline(never)]
-    fn unary(&self, operator: Unary, inner: &Expr) -> Value {
-        let (Scene { game, world, .. }, value) = (self.scene, self.value(inner));
+    #[inline(always)]
+    fn unary(&self, operator: Unary, value: Value, span: Span) -> Value {
+        let Scene { game, world, .. } = self.scene;
         let schema = game.schema();
         match operator {
             Unary::Not => (value != Value::TRUE).into(),
             Unary::Location => value.item().map(|item| world.location(item)).into(),
             Unary::ZoneOwner => value.zone().and_then(|zone| schema.zones[zone].owner).into(),
             Unary::ZoneName => value.zone().map(|zone| schema.zones[zone].name).into(),
-            Unary::Next => value.seat().and_then(|seat| world.onward(game, seat, 1)).into(),
-            Unary::Previous => value.seat().and_then(|seat| world.onward(game, seat, -1)).into(),
+            Unary::Next => value.seat().and_then(|seat| world.onward(seat, 1)).into(),
+            Unary::Previous => value.seat().and_then(|seat| world.onward(seat, -1)).into(),
             Unary::Zone(kind) => match (value.seat(), value.zone().map(|zone| &schema.zones[zone])) {
                 (Some(seat), _) => schema.zone(kind, Some(seat)).into(),
                 (_, Some(parent)) if Some(parent.kind) == schema.zone_kinds[kind].parent => {
@@ -328,11 +308,9 @@ impl<'a> Eval<'a> {
             Unary::Label(set) => schema.label(set, value),
             Unary::ZoneTag => value.zone().and_then(|zone| schema.zone_kind(zone).tag).into(),
             Unary::ToDecimal => {
-                self.arithmetic(Arithmetic::Multiply, value, Value::from_count(DECIMAL_SCALE as usize), inner.span)
+                self.arithmetic(Arithmetic::Multiply, value, Value::from_count(DECIMAL_SCALE as usize), span)
             }
-            Unary::Floor => {
-                self.arithmetic(Arithmetic::Divide, value, Value::from_count(DECIMAL_SCALE as usize), inner.span)
-            }
+            Unary::Floor => self.arithmetic(Arithmetic::Divide, value, Value::from_count(DECIMAL_SCALE as usize), span),
             Unary::Contents
             | Unary::Types
             | Unary::Team
@@ -348,34 +326,31 @@ impl<'a> Eval<'a> {
         operator.apply(left, right).unwrap_or_else(|error| self.scene.meter.fail(Fault::Arithmetic(error), span))
     }
 
-    #[inline(never)]
-    fn binary(&self, operator: Binary, [left, right]: &[Expr; 2], Expr { span, .. }: &Expr) -> Value {
-        let left = self.value(left);
+    #[inline(always)]
+    fn binary(&self, operator: Binary, left: Value, right: impl FnOnce() -> Value, span: Span) -> Value {
         match operator {
-            Binary::Equals => (left == self.value(right)).into(),
-            Binary::Order(order) => order.holds(left, self.value(right)).into(),
-            Binary::Arithmetic(operator) => self.arithmetic(operator, left, self.value(right), *span),
-            Binary::IsAmong => self.is_among(left, right).into(),
+            Binary::Equals => (left == right()).into(),
+            Binary::Order(order) => order.holds(left, right()).into(),
+            Binary::Arithmetic(operator) => self.arithmetic(operator, left, right(), span),
+
             Binary::IsWithin => {
-                let zones = left.zone().zip(self.value(right).zone());
+                let zones = left.zone().zip(right().zone());
                 zones
                     .is_some_and(|(inner, outer)| inner == outer || self.scene.game.schema().is_within(inner, outer))
                     .into()
             }
-            Binary::HasType => left
-                .item()
-                .zip(self.value(right).tag())
-                .is_some_and(|(item, tag)| self.scene.has_type(item, tag))
-                .into(),
-            Binary::OrElse if left.is_empty() => self.value(right),
+            Binary::HasType => {
+                left.item().zip(right().tag()).is_some_and(|(item, tag)| self.scene.has_type(item, tag)).into()
+            }
+            Binary::OrElse if left.is_empty() => right(),
             Binary::OrElse => left,
             Binary::Onward => {
-                let turns = left.seat().zip(self.value(right).number());
-                turns.and_then(|(seat, turns)| self.scene.world.onward(self.scene.game, seat, turns)).into()
+                let turns = left.seat().zip(right().number());
+                turns.and_then(|(seat, turns)| self.scene.world.onward(seat, turns)).into()
             }
-            Binary::ZoneFor => self.scene.game.schema().zone_for(left, self.value(right)).into(),
-            Binary::HasOption => self.scene.option(left, self.value(right)).is_some().into(),
-            Binary::Take | Binary::Range => Value::EMPTY,
+            Binary::ZoneFor => self.scene.game.schema().zone_for(left, right()).into(),
+            Binary::HasOption => self.scene.option(left, right()).is_some().into(),
+            Binary::IsAmong | Binary::Take | Binary::Range => Value::EMPTY,
         }
     }
 }

@@ -230,7 +230,7 @@ impl Scene<'_> {
         let steps_in = |action: &Action| {
             [Role::Instead, Role::Before]
                 .into_iter()
-                .any(|role| !self.triggers(action, inner, Cause::Choice, role).is_empty())
+                .any(|role| !self.triggers(action, || *inner, Cause::Choice, role).is_empty())
         };
         inner.moves_nothing() && !shortcuts.iter().any(steps_in)
     }

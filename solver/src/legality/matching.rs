@@ -8,7 +8,7 @@ use super::datalog::{Mark, Signature};
 use super::offers::Sieves;
 use super::sieve::{Spread, each_lane};
 use crate::action::Action;
-use crate::eval::Scene;
+use crate::eval::{Eval, Scene};
 use crate::in_force::{Instance, Role, Source};
 use crate::world::Lanes;
 
@@ -51,6 +51,34 @@ impl<'a> Candidates<'a> {
     }
 }
 
+impl Eval<'_> {
+    #[inline(always)]
+    fn match_rule(
+        &self,
+        instance: Instance,
+        candidates: &Candidates,
+        level: usize,
+        wanted: impl Fn(&Rule, usize) -> bool,
+        live: Lanes,
+        matches: &mut Vec<Match>,
+    ) {
+        let rule = &self.scene.game.code().rules[instance.rule];
+        if rule.cause.is_some_and(|cause| cause != candidates.cause) || !wanted(rule, level) {
+            return;
+        }
+        let lanes = match &candidates.spread {
+            Some((sieves, spread)) => match &sieves.of_rule[instance.rule] {
+                Some(sieve) => sieve.sift(self, &Spread { level, ..*spread }, live),
+                None => 0,
+            },
+            None => Lanes::from(self.scene.game.compiled_rule(instance.rule).holds(self)),
+        };
+        if lanes != 0 {
+            matches.push(Match { lanes, instance, mark: self.scene.mark(instance, rule), level });
+        }
+    }
+}
+
 impl Scene<'_> {
     /// Adds the matches of those rules of `role` that `wanted` lets through, given each with its level.
     #[inline]
@@ -61,6 +89,7 @@ impl Scene<'_> {
         wanted: impl Fn(&Rule, usize) -> bool,
         matches: &mut Vec<Match>,
     ) {
+        let is_in_phase = |rule: RuleId| self.game.rules.gates[rule].phases.has(self.world.phase());
         for (level, action) in candidates.chain.iter().enumerate() {
             if action.operation == OperationId::MOVE
                 && role == Role::Limit
@@ -69,28 +98,22 @@ impl Scene<'_> {
                 self.match_move_faults(candidates, level, matches);
             }
             let shelf = self.game.rules.shelf(action.operation, role);
-            if !self.may_match(action, role) {
+            if !shelf.phases.has(self.world.phase()) {
                 continue;
             }
             let mut eval = self.eval();
             eval.load(Register(0), &action.arguments);
-            let mut test = |instance: Instance, live: Lanes| {
-                let rule = &self.game.code().rules[instance.rule];
-                if !self.game.rules.gates[instance.rule].phases.has(self.world.phase())
-                    || rule.cause.is_some_and(|cause| cause != candidates.cause)
-                    || !wanted(rule, level)
-                {
-                    return;
+            if shelf.is_plain(self.world) {
+                for &rule in shelf.game.iter().filter(|&&rule| is_in_phase(rule)) {
+                    let instance = Instance { rule, source: Source::Game };
+                    eval.match_rule(instance, candidates, level, &wanted, candidates.live, matches);
                 }
-                eval.stand_for(instance);
-                let lanes = match &candidates.spread {
-                    Some((sieves, spread)) => sieves.of_rule[instance.rule]
-                        .as_ref()
-                        .map_or(0, |sieve| sieve.sift(&eval, &Spread { level, ..*spread }, live)),
-                    None => Lanes::from(eval.is_caught_by(rule)),
-                };
-                if lanes != 0 {
-                    matches.push(Match { lanes, instance, mark: self.mark(instance, rule), level });
+                continue;
+            }
+            let mut test = |instance: Instance, live: Lanes| {
+                if is_in_phase(instance.rule) {
+                    eval.stand_for(instance);
+                    eval.match_rule(instance, candidates, level, &wanted, live, matches);
                 }
             };
             self.in_force(action.operation, role, |instance| test(instance, candidates.live));
@@ -111,26 +134,35 @@ impl Scene<'_> {
     }
 
     /// Which of [`MOVE_FAULTS`] a `Move` has. One of no card has none.
-    #[inline]
-    pub fn move_faults(self, action: &Action) -> [bool; 3] {
-        let (schema, [source, destination]) =
-            (self.game.schema(), [SOURCE, DESTINATION].map(|at| action.arguments[at].zone()));
-        action.moved().map_or([false; 3], |card| {
-            let place = self.world.location(card);
-            let is_in_source = source.is_some_and(|source| source == place || schema.is_within(place, source));
-            let stays = destination == Some(place) && action.arguments[DEPTH].is_empty();
-            [!is_in_source, stays, !destination.is_some_and(|zone| schema.is_leaf(zone))]
-        })
+    #[inline(always)]
+    fn move_faults(self, action: &Action) -> [bool; 3] {
+        let [source, destination] = [SOURCE, DESTINATION].map(|at| action.arguments[at].zone());
+        let has_depth = !action.arguments[DEPTH].is_empty();
+        action.moved().map_or([false; 3], |card| self.faults_of_moving(card, source, destination, has_depth))
+    }
+
+    #[inline(always)]
+    pub fn faults_of_moving(
+        self,
+        card: ItemId,
+        source: Option<ZoneId>,
+        destination: Option<ZoneId>,
+        has_depth: bool,
+    ) -> [bool; 3] {
+        let place = self.world.location(card);
+        let is_in_source = source.is_some_and(|source| source == place || self.game.schema().is_within(place, source));
+        let stays = destination == Some(place) && !has_depth;
+        [!is_in_source, stays, !destination.is_some_and(|zone| self.game.places[zone].is_leaf)]
     }
 
     #[inline]
     fn match_move_faults(self, candidates: &Candidates, level: usize, matches: &mut Vec<Match>) {
         let mut found: [Lanes; 3] = [0; 3];
         let mut note = |action: &Action, lanes: Lanes| {
-            found
-                .iter_mut()
-                .zip(self.move_faults(action))
-                .for_each(|(found, has)| *found |= if has { lanes } else { 0 });
+            let faults = self.move_faults(action);
+            if faults != [false; 3] {
+                found.iter_mut().zip(faults).filter(|(_, has)| *has).for_each(|(found, _)| *found |= lanes);
+            }
         };
         let action = &candidates.chain[level];
         match candidates.spread {
@@ -138,7 +170,7 @@ impl Scene<'_> {
             // A listing takes its cards from the source, so out of one plain zone they all fare alike.
             Some((sieves, spread))
                 if sieves.levels[level].computed == 0
-                    && action.arguments[SOURCE].zone().is_some_and(|zone| self.game.schema().is_leaf(zone)) =>
+                    && action.arguments[SOURCE].zone().is_some_and(|zone| self.game.places[zone].is_leaf) =>
             {
                 note(&action.with(CARD, spread.cards[candidates.live.trailing_zeros() as usize]), candidates.live);
             }

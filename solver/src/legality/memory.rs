@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::datalog::{Signature, Verdict, decide};
 use super::matching::{Match, signature};
+use crate::world::Lanes;
 
 /// Past this many entries, all is forgotten.
 const CAPACITY: usize = 1 << 15;
@@ -38,24 +39,42 @@ pub struct Memory {
     pub runs: u64,
     classes: Vec<Class>,
     ids: FxHashMap<Signature, ClassId>,
-    /// By operation, the class of a step that no rule matches: the commonest question by far.
-    unopposed: Vec<Option<ClassId>>,
+    /// The same classes by a key that is quicker to make, where one can be.
+    short_ids: FxHashMap<u64, ClassId>,
     /// For each set of admissible classes, its place among the `contests`.
     winners: FxHashMap<Box<[ClassId]>, usize>,
     contests: Vec<Contest>,
 }
 
+/// A whole signature, unsorted, as one number, if it fits. The first part is never zero, so no two come to the same.
+#[inline(always)]
+fn short_key(operation: OperationId, cause: Cause, matches: &[Match], lane: Lanes) -> Option<u64> {
+    const PART_BITS: u32 = 12;
+    let mut key = u64::from(operation.0) << 2 | 2 | u64::from(cause == Cause::Choice);
+    let mut excess = key >> PART_BITS;
+    for Match { mark, .. } in matches.iter().filter(|found| found.lanes & lane != 0) {
+        excess |= key >> (u64::BITS - PART_BITS) | u64::from(mark.seniority | mark.rule.0 >> PART_BITS);
+        key = key << PART_BITS | u64::from(mark.rule.0);
+    }
+    (excess == 0).then_some(key)
+}
+
 impl Memory {
     /// Call between questions, when no [`ClassId`] is held.
-    #[inline]
+    #[inline(always)]
     pub fn make_room(&mut self) {
-        if self.forgetful || self.classes.len() + self.winners.len() > CAPACITY {
-            self.classes.clear();
-            self.ids.clear();
-            self.unopposed.clear();
-            self.winners.clear();
-            self.contests.clear();
+        if self.forgetful || self.ids.len() + self.short_ids.len() + self.winners.len() > CAPACITY {
+            self.forget();
         }
+    }
+
+    #[cold]
+    fn forget(&mut self) {
+        self.classes.clear();
+        self.ids.clear();
+        self.short_ids.clear();
+        self.winners.clear();
+        self.contests.clear();
     }
 
     /// Runs the program, remembering nothing.
@@ -64,22 +83,33 @@ impl Memory {
         decide(code, classes)
     }
 
+    /// The class of the candidate in one lane.
     #[inline]
-    pub fn classify(&mut self, code: &Code, signature: &Signature) -> ClassId {
-        self.ids.get(signature).copied().unwrap_or_else(|| self.learn(code, signature))
+    pub fn classify(
+        &mut self,
+        code: &Code,
+        operation: OperationId,
+        cause: Cause,
+        matches: &[Match],
+        lane: Lanes,
+    ) -> ClassId {
+        let key = short_key(operation, cause, matches, lane);
+        match key.and_then(|key| self.short_ids.get(&key)) {
+            Some(known) => *known,
+            None => self.look_up(code, &signature(operation, cause, matches, lane), key),
+        }
     }
 
     /// The class of an effect's step that these rules match.
     #[inline]
     pub fn classify_step(&mut self, code: &Code, operation: OperationId, matches: &[Match]) -> ClassId {
-        if let ([], Some(Some(known))) = (matches, self.unopposed.get(operation.index())) {
-            return *known;
-        }
-        let id = self.classify(code, &signature(operation, Cause::Effect, matches, 1));
-        if matches.is_empty() {
-            self.unopposed.resize(code.acts.len(), None);
-            self.unopposed[operation.index()] = Some(id);
-        }
+        self.classify(code, operation, Cause::Effect, matches, 1)
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, code: &Code, signature: &Signature, key: Option<u64>) -> ClassId {
+        let id = self.ids.get(signature).copied().unwrap_or_else(|| self.learn(code, signature));
+        self.short_ids.extend(key.map(|key| (key, id)));
         id
     }
 

@@ -4,8 +4,9 @@
 //! 2. That splits the candidates into a few classes, each with a signature.
 //! 3. `datalog` decides the classes, and `memory` keeps its answers.
 //!
-//! `listing` does this for a whole decision, and `examine` for one move, keeping what `why` needs.
+//! `candidates` and `listing` do this for a whole decision, and `examine` for one move, keeping what `why` needs.
 
+mod candidates;
 mod datalog;
 mod examine;
 mod listing;
@@ -21,7 +22,7 @@ pub use examine::Examination;
 use matching::Candidates;
 pub use matching::Match;
 pub use offers::Offers;
-pub use sieve::printed_values;
+pub use sieve::{is_printed, printed_values};
 
 use crate::action::Action;
 use crate::census::Census;

@@ -33,7 +33,7 @@ pub struct Offer {
     takes_entries: bool,
     /// Those in which anything could permit it.
     pub phases: Phases,
-    /// Present if one argument is a card that can be spread over lanes.
+    /// Present if one argument can be spread over lanes: a card, or else a last one that is a number.
     pub sieves: Option<Sieves>,
 }
 
@@ -42,7 +42,7 @@ pub struct Sieves {
     pub position: usize,
     /// How the arguments vary at each level of the chain of shortcuts.
     pub levels: Vec<Varying>,
-    /// Present for the rules on the operations of the chain.
+    /// Present for the rules on the operations of the chain that can ever match.
     pub of_rule: List<RuleId, Option<Sieve>>,
 }
 
@@ -71,7 +71,11 @@ impl Offer {
     fn new(game: &Game, operation: OperationId) -> Offer {
         let parameters = &game.schema().operations[operation];
         let domains = (0..game.schema().most_players).map(|_| OnceLock::new()).collect();
-        let mut items = (1..parameters.len()).filter(|&position| parameters[position].sort.one().is_item());
+        let mut spreadable: Vec<usize> =
+            (1..parameters.len()).filter(|&position| parameters[position].sort.one().is_item()).collect();
+        if spreadable.is_empty() && parameters.len() > 1 && parameters[parameters.len() - 1].range.is_some() {
+            spreadable.push(parameters.len() - 1);
+        }
         let takes_entries = parameters.iter().any(|parameter| parameter.sort == Sort::Entry);
         Offer {
             operation,
@@ -81,7 +85,7 @@ impl Offer {
                 .code()
                 .chain(operation)
                 .fold(Phases::default(), |all, link| all.or(game.rules.shelf(link, Role::Permit).phases)),
-            sieves: items.find_map(|position| Sieves::new(game, operation, position)),
+            sieves: spreadable.into_iter().find_map(|position| Sieves::new(game, operation, position)),
         }
     }
 }
@@ -155,11 +159,13 @@ impl Sieves {
     fn new(game: &Game, operation: OperationId, position: usize) -> Option<Sieves> {
         let code = game.code();
         let chain: Vec<OperationId> = code.chain(operation).collect();
-        let mut levels = vec![Varying { lane: Some(Register::argument(position)), computed: 0 }];
+        let is_card =
+            operation == OperationId::PICK || game.schema().operations[operation][position].sort.one().is_item();
+        let mut levels = vec![Varying { lane: Some(Register::argument(position)), is_card, computed: 0 }];
         for &outer in &chain {
             let Act::Shortcut { arguments, .. } = &code.acts[outer] else { break };
             let above = levels[levels.len() - 1];
-            let mut varying = Varying { lane: None, computed: 0 };
+            let mut varying = Varying { lane: None, is_card, computed: 0 };
             for (at, argument) in
                 arguments.iter().enumerate().filter(|(_, argument)| argument.registers() & above.bits() != 0)
             {
@@ -175,7 +181,7 @@ impl Sieves {
         }
         let sieve = |rule: &Rule| {
             let level = chain.iter().position(|&link| link == rule.operation).filter(|_| rule.timing().is_none())?;
-            Some(Sieve::of_rule(game, rule, levels[level]))
+            Sieve::of_rule(game, rule, levels[level])
         };
         let of_rule = code.rules.values().map(sieve).collect();
         // Whether a `Move` of no card is legal depends on triggers, which are matched a move at a time.

@@ -7,6 +7,7 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Arithmetic, Value};
 
 use super::{Ending, Frame, Lack, Machine, Paying, Task};
+use crate::eval::Compiled;
 use crate::log::Entry;
 use crate::secrets::Sight;
 
@@ -18,18 +19,24 @@ impl Machine<'_> {
     pub fn assign_given(&mut self, assignment: &Assignment, span: Span) {
         self.push_frame(BodyId::NOTHING, [Value::EMPTY; _], None, Default::default());
         if let Some(Task::Effect(mut frame)) = self.state.tasks.pop() {
-            self.assign(&mut frame, assignment, span);
+            self.assign(&mut frame, assignment, &self.game.compile_assignment(assignment), span);
             self.run_effect(frame);
         }
     }
 
-    pub(super) fn assign(&mut self, frame: &mut Frame, Assignment { target, change, value }: &Assignment, span: Span) {
+    pub(super) fn assign(
+        &mut self,
+        frame: &mut Frame,
+        Assignment { target, change, value }: &Assignment,
+        operands: &[Compiled],
+        span: Span,
+    ) {
         if value.ty.list {
             return self.assign_list(frame, target, *change, value);
         }
         let (game, eval) = (self.game, self.eval(frame));
-        let holder = if let Target::Property(_, holder) = target { eval.value(holder) } else { Value::EMPTY };
-        let (amount, mut value) = (value, eval.value(value));
+        let holder = operands.get(1).map_or(Value::EMPTY, |holder| holder.value(&eval));
+        let (amount, mut value) = (value, operands[0].value(&eval));
         if let Some(change) = change {
             let old = match target {
                 _ if value.is_empty() => return frame.done = false,

@@ -1,5 +1,6 @@
 //! Steps through the body of a trigger or an operation.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use cardlaw_lang::diagnostic::Diagnostic;
@@ -9,9 +10,10 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{DECIMAL_SCALE, Value};
 
-use super::{Frame, Machine, Outcome, Paying, Task};
+use super::{Frame, Machine, Outcome, Paying, State, Task};
 use crate::action::Action;
-use crate::eval::Eval;
+use crate::compiled_code::CompiledStep;
+use crate::eval::{Compiled, Eval, Scene};
 use crate::log::Entry;
 use crate::secrets::Pointing;
 
@@ -31,15 +33,21 @@ impl Machine<'_> {
 
     pub(super) fn run_effect(&mut self, mut frame: Frame) {
         let (body, depth) = (&self.game.code().bodies[frame.body], self.state.tasks.len());
+        let compiled = self.game.compiled_body(frame.body);
         while let Some((step, span)) = body.steps.get(frame.step) {
-            if !matches!(step, Step::Jump(_)) && !frame.awaits && !self.count_step(body.span) || self.meter.has_failed()
+            if !matches!(step, Step::Jump(_) | Step::Return(None)) && !frame.awaits && !self.count_step(body.span)
+                || self.meter.has_failed()
             {
                 return;
             }
             if self.state.knowledge.is_some() {
                 self.note_step(&frame, step);
             }
-            let next = self.step(&mut frame, step, *span);
+            let CompiledStep::Act(operands) = &compiled[frame.step] else {
+                frame.step = self.run_pure_steps(&frame, compiled);
+                continue;
+            };
+            let next = self.step(&mut frame, step, operands, *span);
             if frame.paying != Paying::No && !self.audit(&frame, step, *span, &next) {
                 return;
             }
@@ -62,13 +70,45 @@ impl Machine<'_> {
         state.outcome = Outcome { value: frame.result, ..state.outcome };
     }
 
+    /// Runs steps that only test and name values, for as long as none has to be watched. Gives the step to go on from.
+    fn run_pure_steps(&mut self, frame: &Frame, steps: &[CompiledStep]) -> usize {
+        let allowed = if self.state.knowledge.is_some() { 0 } else { self.unwatched_steps() };
+        let State { world, locals, lists, .. } = &mut *self.state;
+        let mut eval = frame.eval(Scene { game: self.game, world, meter: self.meter, partial: None }, lists);
+        eval.changing_locals = Cell::from_mut(&mut locals[frame.first_local..]).as_slice_of_cells();
+        // The caller has counted the first.
+        let (mut at, mut taken) = (frame.step, u32::from(matches!(steps[frame.step], CompiledStep::Jump(_))));
+        loop {
+            at = match steps.get(at) {
+                Some(CompiledStep::Jump(target)) => {
+                    at = *target;
+                    continue;
+                }
+                Some(CompiledStep::JumpUnless(test, target)) if taken <= allowed => {
+                    if test.holds(&eval) {
+                        at + 1
+                    } else {
+                        *target
+                    }
+                }
+                Some(CompiledStep::Let(slot, value)) if taken <= allowed => {
+                    eval.changing_locals[*slot].set(value.value(&eval));
+                    at + 1
+                }
+                _ => break,
+            };
+            taken += 1;
+        }
+        self.steps += taken - 1;
+        at
+    }
+
     #[inline]
-    fn step(&mut self, frame: &mut Frame, step: &Step, span: Span) -> Next {
+    fn step(&mut self, frame: &mut Frame, step: &Step, operands: &[Compiled], span: Span) -> Next {
         match step {
-            Step::Assign(assignment) => self.assign(frame, assignment, span),
-            Step::Jump(target) => return Next::Jump(*target),
-            Step::JumpUnless(condition, _) if self.eval(frame).holds(condition) => {}
-            Step::JumpUnless(_, target) => return Next::Jump(*target),
+            Step::Assign(assignment) => self.assign(frame, assignment, operands, span),
+            // These are pure.
+            Step::Jump(_) | Step::JumpUnless(..) | Step::Return(None) => {}
             Step::CountDown { left, exit } => {
                 let left = &mut self.state.locals[frame.first_local + left];
                 let Some(more) = left.number().filter(|more| *more > 0) else { return Next::Jump(*exit) };
@@ -81,7 +121,7 @@ impl Machine<'_> {
                 let Some(&element) = self.list_mut(frame, *list).get(at) else { return Next::Jump(*exit) };
                 self.store(frame, *into, &[element]);
             }
-            Step::Perform(call) => return self.perform(frame, call),
+            Step::Perform(call) => return self.perform(frame, call, operands),
             Step::Deal(deal) => return self.deal(frame, deal),
             Step::Roll { low, high, into, is_depth } => self.roll(frame, [low, high], *into, *is_depth),
             Step::Tell { players, text } if self.log.is_some() => {
@@ -144,8 +184,8 @@ impl Machine<'_> {
                     self.state.request = Some((Action::new(OperationId::TRANSITION, &[player, target]), frame.lineage));
                 }
             }
-            Step::Return(value) => {
-                frame.result = value.as_ref().map_or(frame.result, |value| self.eval(frame).value(value));
+            Step::Return(Some(value)) => {
+                frame.result = self.eval(frame).value(value);
                 return Next::Jump(usize::MAX);
             }
         }

@@ -42,8 +42,10 @@ impl Machine<'_> {
     /// Takes the first transition whose condition holds and that the rules let through.
     fn take_automatic_transition(&mut self) -> bool {
         let game = self.game;
-        for exit in game.exits(self.state.world.phase()) {
-            if exit.when.as_ref().is_some_and(|when| scene!(self).eval().holds(when)) {
+        for place in game.places_of_exits(self.state.world.phase()) {
+            let exit = &game.code().transitions[place];
+            if exit.when.as_ref().is_some_and(|when| game.compiled_transition(place, when).holds(&scene!(self).eval()))
+            {
                 let is_blocked = self.count_step(exit.span)
                     && self.start(self.unasked_transition(exit.to)).is_some_and(|outcome| !outcome.done);
                 if !is_blocked {
@@ -57,8 +59,7 @@ impl Machine<'_> {
     /// A player who has lost makes no more decisions, so the turn goes on to the next.
     fn pass_over_loser(&mut self) -> bool {
         let (game, world) = (self.game, &self.state.world);
-        let successor =
-            |seat: Seat| world.has(game, seat, PropertyId::HAS_LOST).then(|| world.onward(game, seat, 1))?;
+        let successor = |seat: Seat| world.has_lost(seat).then(|| world.onward(seat, 1))?;
         match (successor(world.active()), successor(world.deciding())) {
             (Some(next), _) => self.start_turn(next),
             (None, Some(next)) => self.state.world.hand_to(game, next),
@@ -73,7 +74,7 @@ impl Machine<'_> {
         self.note(|_| Entry::Turn(seat));
         if !self.state.world.added.is_empty() {
             // One who has lost will start no more turns.
-            let playing: Seats = self.state.world.round(self.game, seat, false).collect();
+            let playing: Seats = self.state.world.round(seat, false).collect();
             self.end_rules(|added| added.until_turn.is_some_and(|awaited| awaited == seat || !playing.has(awaited)));
         }
     }
@@ -81,7 +82,7 @@ impl Machine<'_> {
     /// Applies what winning and losing imply, and gives whether that ends the game.
     fn is_decided(&mut self) -> bool {
         let (game, world) = (self.game, &mut self.state.world);
-        let left: Seats = world.round(game, Seat(0), false).collect();
+        let left: Seats = world.round(Seat(0), false).collect();
         for seat in world.seats().filter(|&seat| game.schema().team(seat) & left == Seats::NONE) {
             world.set_property(game, PropertyId::HAS_WON, seat.into(), Value::FALSE);
         }
@@ -113,9 +114,9 @@ impl Machine<'_> {
             && !world.seats().any(|seat| world.has(game, seat, PropertyId::HAS_WON))
         {
             let score = |seat: Seat| world.property(game, PropertyId::SCORE, seat.into()).number();
-            let scores = world.round(game, Seat(0), false).filter_map(score);
+            let scores = world.round(Seat(0), false).filter_map(score);
             let best = if game.schema().lowest_wins { scores.min() } else { scores.max() };
-            let winners: Seats = world.round(game, Seat(0), false).filter(|&seat| score(seat) == best).collect();
+            let winners: Seats = world.round(Seat(0), false).filter(|&seat| score(seat) == best).collect();
             for seat in world.seats().filter(|&seat| winners.has(seat)) {
                 world.set_property(game, PropertyId::HAS_WON, seat.into(), Value::TRUE);
             }

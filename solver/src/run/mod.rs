@@ -191,6 +191,11 @@ impl<'a> Machine<'a> {
         self.steps < limits::STEPS - WATCHED_STEPS || self.watch(source)
     }
 
+    #[inline]
+    fn unwatched_steps(&self) -> u32 {
+        (limits::STEPS - WATCHED_STEPS).saturating_sub(self.steps)
+    }
+
     #[cold]
     fn watch(&mut self, source: Span) -> bool {
         if !self.suspects.contains(&source) {

@@ -28,28 +28,13 @@ impl Machine<'_> {
         let Some(destination) = operation.current().arguments[DESTINATION].zone() else { return operation.undone() };
         let leaves_play = game.schema().zone_kind(source).in_play && !game.schema().zone_kind(destination).in_play;
         let seen_leaving = if self.log.is_some() { self.state.witnesses(game, card) } else { Seats::NONE };
-        if !game.code().formers.is_empty() && source != destination {
-            self.note_former(card);
-        }
+        self.note_former(card, destination);
         if leaves_play {
             self.announce(operation, true);
         }
-        let batch = &mut self.state.batch;
-        let arrived = batch
-            .arrived
-            .iter_mut()
-            .find(|(zone, _)| *zone == destination)
-            .map(|(_, last)| std::mem::replace(last, card));
-        batch.arrived.extend((batch.depth > 0 && arrived.is_none()).then_some((destination, card)));
-        let above = if operation.depth == Depth::Top {
-            arrived
-        } else {
-            arrived.or_else(|| self.card_above(card, destination, operation))
-        };
-        self.state.world.place(game, card, destination, above);
-        if let Some(census) = &mut self.solver.census {
-            census.note_move(game, card, source, destination);
-        }
+        self.put(card, destination, |machine| {
+            (operation.depth != Depth::Top).then(|| machine.card_above(card, destination, operation))?
+        });
         if self.log.is_some() {
             self.tell_of_move(operation, card, source, seen_leaving);
         }
@@ -59,8 +44,34 @@ impl Machine<'_> {
         operation.outcome(true, card.into())
     }
 
+    /// The cards of a batch keep their order, so only the first to arrive goes under the card that `above` gives.
+    #[inline(always)]
+    pub(super) fn put(&mut self, card: ItemId, destination: ZoneId, above: impl FnOnce(&mut Self) -> Option<ItemId>) {
+        let (source, batch) = (self.state.world.location(card), &mut self.state.batch);
+        let above = match batch.arrived.iter_mut().find(|(zone, _)| *zone == destination) {
+            Some((_, last)) => Some(std::mem::replace(last, card)),
+            None => {
+                if batch.depth > 0 {
+                    batch.arrived.push((destination, card));
+                }
+                above(self)
+            }
+        };
+        self.state.world.place(self.game, card, destination, above);
+        if let Some(census) = &mut self.solver.census {
+            census.note_move(self.game, card, source, destination);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn note_former(&mut self, card: ItemId, destination: ZoneId) {
+        if !self.game.code().formers.is_empty() && self.state.world.location(card) != destination {
+            self.keep_former(card);
+        }
+    }
+
     /// Keeps what `Former` reads of a card, as it was before the open batch.
-    fn note_former(&mut self, card: ItemId) {
+    fn keep_former(&mut self, card: ItemId) {
         let before = self.state.batch.before.as_deref().filter(|before| card.index() < before.item_count());
         let eval = Scene { world: before.unwrap_or(&self.state.world), ..self.scene() }.eval();
         eval.set(Register(0), card.into());

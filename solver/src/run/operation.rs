@@ -225,8 +225,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn triggers_of(&self, operation: &Operation, role: Role) -> super::triggers::Firings {
-        let chain = self.scene().chain(*operation.current());
-        self.scene().triggers(&chain[0], &chain[chain.len() - 1], operation.cause, role)
+        let (scene, action) = (self.scene(), operation.current());
+        scene.triggers(action, || *scene.chain(*action).last().unwrap_or(action), operation.cause, role)
     }
 
     fn run_before(&mut self, operation: &mut Operation) -> bool {

@@ -21,7 +21,10 @@ impl Machine<'_> {
         }
         let next =
             if self.game.schema().stack.is_some() && self.pushes(first) { self.next_for_stack() } else { Some(0) };
-        if let Some(firing) = next.and_then(|next| self.state.waiting.remove(next)) {
+        let waiting = &mut self.state.waiting;
+        if let Some(firing) =
+            if next == Some(0) { waiting.pop_front() } else { next.and_then(|next| waiting.remove(next)) }
+        {
             self.fire(firing);
         }
         true
@@ -42,8 +45,7 @@ impl Machine<'_> {
             };
             Some((seat, (0..waiting.len()).filter(is_own).collect::<Vec<_>>())).filter(|(_, own)| !own.is_empty())
         };
-        let Some((seat, own)) = world.round(self.game, world.active(), world.is_reversed(self.game)).find_map(of_seat)
-        else {
+        let Some((seat, own)) = world.round(world.active(), world.is_reversed()).find_map(of_seat) else {
             return Some(0);
         };
         let firings: Vec<Firing> = own.iter().map(|&at| waiting[at].clone()).collect();

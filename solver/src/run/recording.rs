@@ -23,7 +23,9 @@ impl Machine<'_> {
                 }
                 let unsure = if self.log.is_some() { self.unsure_of(counter, &eval, operation) } else { Seats::NONE };
                 if eval.holds(&counter.matches) {
-                    let kept = eval.action(action.operation, &counter.keeps).arguments;
+                    let kept = std::array::from_fn(|at| {
+                        counter.keeps.get(at).filter(|value| !value.ty.list).map(|value| eval.value(value)).into()
+                    });
                     let tally = self.state.world.record(game, id, kept);
                     self.log_count(tally, action, operation);
                 }

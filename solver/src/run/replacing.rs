@@ -25,7 +25,7 @@ impl Machine<'_> {
         if let Some(before) = batch.before.as_deref().filter(|before| before.has_items_of(&chain)) {
             let earlier = Scene { world: before, ..self.scene() }.triggers(
                 &chain[0],
-                &chain[chain.len() - 1],
+                || chain[chain.len() - 1],
                 operation.cause,
                 Role::Instead,
             );

@@ -11,10 +11,11 @@ use cardlaw_lang::value::Value;
 use super::effect::Next;
 use super::{Depth, Frame, Lack, Machine, Operation, Outcome, Paying, Progress, scene};
 use crate::action::Action;
-use crate::eval::Fault;
+use crate::eval::{Compiled, Fault};
 use crate::legality::Scrutiny;
 use crate::log::Entry;
 use crate::secrets::Pointing;
+use crate::world::World;
 
 impl Progress {
     pub fn new(template: Action, total: usize) -> Progress {
@@ -55,7 +56,7 @@ impl Machine<'_> {
                 (_, None) => self.fall_short(Lack::Nothing),
             }
             progress.started += 1;
-            outcome = operation.map_or(Some(Outcome::default()), |operation| self.start_step(operation));
+            outcome = operation.map_or(Some(Outcome::default()), |operation| self.start(operation));
             if outcome.is_none() {
                 (frame.progress, frame.awaits) = (Some(progress), true);
                 return None;
@@ -63,16 +64,36 @@ impl Machine<'_> {
         }
     }
 
-    /// Most of a game's steps are plain moves that no rule has a word about, and those go straight to their act.
-    #[inline(always)]
-    fn start_step(&mut self, operation: Operation) -> Option<Outcome> {
-        let action = operation.current();
-        match action.moved() {
-            Some(card) if self.is_unobserved(OperationId::MOVE) && self.scene().move_faults(action) == [false; 3] => {
-                self.move_card(&operation, card)
-            }
-            _ => self.start(operation),
+    /// Most of a game's steps are moves that no rule is about and nobody is told of. This makes the first of a
+    /// series for as long as they are such, with no more than their act. `next` gives each card and its destination.
+    #[inline]
+    fn run_plain_moves(
+        &mut self,
+        frame: &Frame,
+        progress: &mut Progress,
+        from_anywhere: bool,
+        next: impl Fn(&World, &[Value], usize) -> Option<(ItemId, Value)>,
+    ) {
+        let (template, lists) = (progress.template, frame.first_list);
+        let is_plain = template.player().is_some() && template.arguments[DEPTH].is_empty() && !self.meter.has_failed();
+        if !is_plain || !self.is_unobserved(OperationId::MOVE) {
+            return;
         }
+        let (source, most) = (template.arguments[SOURCE].zone(), progress.total.min(self.unwatched_steps() as usize));
+        while progress.started < most
+            && let Some((card, destination)) = next(&self.state.world, &self.state.lists[lists], progress.started)
+            && let Some(destination) = destination.zone()
+        {
+            let source = if from_anywhere { Some(self.state.world.location(card)) } else { source };
+            if self.scene().faults_of_moving(card, source, Some(destination), false) != [false; 3] {
+                break;
+            }
+            self.note_former(card, destination);
+            self.put(card, destination, |_| None);
+            self.state.lists[lists + 1].push(card.into());
+            progress.started += 1;
+        }
+        self.steps += progress.started.saturating_sub(1) as u32;
     }
 
     /// Hands the results to `into`, and empties the working lists.
@@ -92,16 +113,23 @@ impl Machine<'_> {
         self.state.lists[frame.first_list].len()
     }
 
-    pub(super) fn perform(&mut self, frame: &mut Frame, call: &Call) -> Next {
+    pub(super) fn perform(&mut self, frame: &mut Frame, call: &Call, arguments: &[Compiled]) -> Next {
         let is_batch = |progress: &Progress| {
             matches!(call.repetition, Repetition::Batch(_) | Repetition::Create(..)) && progress.total > 1
         };
         if frame.progress.is_none() {
-            let progress = self.begin_call(frame, call);
+            let mut progress = self.begin_call(frame, call, arguments);
             if is_batch(&progress) {
                 let cards = std::mem::take(&mut self.state.lists[frame.first_list]);
                 self.open_batch(call.operation, cards.iter().filter_map(|card| card.item()));
                 self.state.lists[frame.first_list] = cards;
+            }
+            if call.operation == OperationId::MOVE && matches!(call.repetition, Repetition::Batch(CARD)) {
+                let (from_anywhere, destination) =
+                    (call.arguments[SOURCE].ty == Type::ANY, progress.template.arguments[DESTINATION]);
+                self.run_plain_moves(frame, &mut progress, from_anywhere, |_, cards, at| {
+                    Some((cards[at].item()?, destination))
+                });
             }
             frame.progress = Some(progress);
         }
@@ -146,9 +174,9 @@ impl Machine<'_> {
         self.end_series(frame, call.result, progress.all_done)
     }
 
-    fn begin_call(&mut self, frame: &Frame, call: &Call) -> Progress {
+    fn begin_call(&mut self, frame: &Frame, call: &Call, arguments: &[Compiled]) -> Progress {
         let eval = self.eval(frame);
-        let template = eval.action(call.operation, &call.arguments);
+        let template = eval.action(call.operation, arguments);
         match &call.repetition {
             Repetition::Once => Progress::new(template, 1),
             Repetition::Times(times) | Repetition::Create(_, times) => {
@@ -195,14 +223,19 @@ impl Machine<'_> {
             hands.extend(
                 first
                     .into_iter()
-                    .flat_map(|first| self.state.world.round(game, first, false))
+                    .flat_map(|first| self.state.world.round(first, false))
                     .map(|seat| Value::from(game.schema().zone(*hand, Some(seat)))),
             );
             let template =
                 Action::new(OperationId::MOVE, &[frame.registers[Register::ACTOR.index()]]).with(SOURCE, from);
             // Nothing refills the pile during a deal, so one round more than it holds is enough to fall short.
             let rounds = count.min(self.state.world.item_count() + 1);
-            frame.progress = Some(Progress::new(template, rounds * hands.len()));
+            let mut progress = Progress::new(template, rounds * hands.len());
+            let next = |world: &World, hands: &[Value], at: usize| {
+                Some((world.top(game, from.zone()?)?, hands[at % hands.len()]))
+            };
+            self.run_plain_moves(frame, &mut progress, false, next);
+            frame.progress = Some(progress);
             self.note(|_| Entry::Dealt { count, from });
         }
         let next = |machine: &mut Self, frame: &Frame, progress: &Progress| {

@@ -246,6 +246,18 @@ impl Question {
 impl Frame {
     pub const WORDING: usize = 2;
     pub const WORKING_LISTS: usize = 3;
+
+    /// With all its names but the locals.
+    #[inline(always)]
+    pub fn eval<'a>(&self, scene: Scene<'a>, lists: &'a [Vec<Value>]) -> Eval<'a> {
+        let mut eval = scene.eval();
+        eval.load(Register(0), &self.registers);
+        if let Some(([_, _, wording], own)) = lists[self.first_list..].split_first_chunk::<{ Frame::WORKING_LISTS }>() {
+            (eval.wording, eval.lists) = (wording, own);
+        }
+        eval.done = self.done;
+        eval
+    }
 }
 
 impl State {
@@ -278,11 +290,8 @@ impl State {
 
     #[inline]
     pub fn eval_in<'a>(&'a self, scene: Scene<'a>, frame: &Frame) -> Eval<'a> {
-        let mut eval = scene.eval();
-        eval.load(Register(0), &frame.registers);
-        eval.wording = &self.lists[frame.first_list + Frame::WORDING];
-        (eval.locals, eval.lists, eval.done) =
-            (&self.locals[frame.first_local..], &self.lists[frame.first_list + Frame::WORKING_LISTS..], frame.done);
+        let mut eval = frame.eval(scene, &self.lists);
+        eval.locals = &self.locals[frame.first_local..];
         eval
     }
 

@@ -11,15 +11,22 @@ use smallvec::SmallVec;
 use super::{Event, Firing, Frame, Lineage, Machine, Paying, Registers, Task, scene};
 use crate::action::Action;
 use crate::eval::{Eval, Scene};
-use crate::in_force::{Instance, Role, Source};
+use crate::in_force::{Instance, Role, Shelf, Source};
 use crate::log::Entry;
 use crate::world::{Kept, World};
 
 pub type Firings = SmallVec<[Firing; 2]>;
 
 impl Eval<'_> {
+    /// One with a step is tested later.
+    #[inline(always)]
+    fn sets_off(&self, trigger: RuleId, cause: Cause) -> bool {
+        let (game, rule) = (self.scene.game, &self.scene.game.code().rules[trigger]);
+        rule.cause.is_none_or(|own| own == cause) && (rule.step.is_some() || game.compiled_rule(trigger).holds(self))
+    }
+
     /// A match of the rule that it stands for. `player` is the effect's player, unless a card's owner is.
-    #[inline]
+    #[inline(always)]
     pub(super) fn firing(&self, instance: Instance, player: Value) -> Firing {
         let mut registers: Registers = std::array::from_fn(|at| self.get(Register::argument(at)));
         registers[Register::ACTOR.index()] = self.get(Register::OWNER).or(player);
@@ -44,26 +51,41 @@ impl Scene<'_> {
         }
     }
 
-    /// The triggers that match `action`, in the order in which they run. `inner` is what it comes down to.
-    pub fn triggers(self, action: &Action, inner: &Action, cause: Cause, role: Role) -> Firings {
+    /// Gives `found` each of the game's own triggers that matches, in the order in which they run.
+    #[inline(always)]
+    fn plain_triggers(self, action: &Action, cause: Cause, shelf: &Shelf, mut found: impl FnMut(Firing)) {
+        let eval = self.eval();
+        eval.load(Register(0), &action.arguments);
+        for &rule in shelf.game.iter().filter(|&&rule| self.game.rules.gates[rule].admits(self.world.phase(), action)) {
+            if eval.sets_off(rule, cause) {
+                found(eval.firing(Instance { rule, source: Source::Game }, action.arguments[parameter::ORIGINATOR]));
+            }
+        }
+    }
+
+    /// The triggers that match `action`, in the order in which they run. `inner` gives what it comes down to.
+    pub fn triggers(self, action: &Action, inner: impl FnOnce() -> Action, cause: Cause, role: Role) -> Firings {
         let mut firings = Firings::new();
         let shelf = self.game.rules.shelf(action.operation, role);
-        if !self.may_match(action, role) {
+        if !shelf.phases.has(self.world.phase()) {
             return firings;
         }
+        if shelf.is_plain(self.world) {
+            self.plain_triggers(action, cause, shelf, |firing| firings.push(firing));
+            return firings;
+        }
+        let inner = inner();
         let leaves_input = inner.moved().is_some() && inner.arguments[parameter::SOURCE] == ZoneId::INPUT.into();
         let mut eval = self.eval();
         eval.load(Register(0), &action.arguments);
         let mut test = |instance: Instance| {
-            if !self.game.rules.gates[instance.rule].admits(self.world.phase(), action) {
+            if !self.game.rules.gates[instance.rule].admits(self.world.phase(), action)
+                || leaves_input && matches!(instance.source, Source::Card(_))
+            {
                 return;
             }
-            let rule = &self.game.code().rules[instance.rule];
             eval.stand_for(instance);
-            if rule.cause.is_none_or(|own| own == cause)
-                && !(leaves_input && matches!(instance.source, Source::Card(_)))
-                && (rule.step.is_some() || eval.holds(&rule.about))
-            {
+            if eval.sets_off(instance.rule, cause) {
                 firings.push(eval.firing(instance, action.arguments[parameter::ORIGINATOR]));
             }
         };
@@ -105,9 +127,22 @@ impl Machine<'_> {
             return;
         }
         let mut stepped = Vec::new();
-        for action in chain.iter().rev().filter(|action| self.game.rules.shelf(action.operation, Role::After).is_used) {
+        for action in chain.iter().rev() {
             let scene = Scene { world: earlier.unwrap_or(&self.state.world), ..scene!(self) };
-            for firing in scene.triggers(action, &chain[chain.len() - 1], cause, Role::After) {
+            let shelf = self.game.rules.shelf(action.operation, Role::After);
+            if !shelf.phases.has(scene.world.phase()) {
+                continue;
+            }
+            if shelf.is_plain(scene.world)
+                && !shelf.has_steps
+                && self.state.waiting.len() + shelf.game.len() < limits::WAITING_TRIGGERS
+            {
+                scene.plain_triggers(action, cause, shelf, |firing| {
+                    self.state.waiting.push_back(Firing { lineage, ..firing })
+                });
+                continue;
+            }
+            for firing in scene.triggers(action, || chain[chain.len() - 1], cause, Role::After) {
                 if self.step_of(&firing).is_some() {
                     stepped.push(Firing { lineage, ..firing });
                 } else if self.claim(&firing) {
@@ -221,6 +256,7 @@ impl Machine<'_> {
         true
     }
 
+    #[inline(always)]
     pub(super) fn push_frame(&mut self, body: BodyId, registers: Registers, kept: Option<&Kept>, lineage: Lineage) {
         let (state, Body { locals, lists, span, .. }) = (&mut *self.state, &self.game.code().bodies[body]);
         self.meter.bound(state.tasks.len() / 2, limits::PILED_UP, "effects run inside one another", *span);

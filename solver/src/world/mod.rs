@@ -13,9 +13,10 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Holder, Program, Reading, Seats};
 use cardlaw_lang::value::Value;
 pub use history::Tally;
+use seats::Seating;
 pub use stack::{Aim, StackEntry};
 pub use storage::Storage;
-pub use zones::{Lanes, NARROW};
+pub use zones::{Lanes, NARROW, Place};
 use zones::{Pile, Placement};
 
 use crate::game::Game;
@@ -27,6 +28,7 @@ pub struct World {
     pub players: usize,
     phase: StateId,
     active: Seat,
+    seating: Seating,
     /// Who must answer the open pick or option.
     asked: Option<Seat>,
     /// Who has been handed the decision, in this turn.
@@ -107,6 +109,7 @@ impl World {
             players: program.schema.most_players,
             phase: StateId::START,
             active: Seat(0),
+            seating: Seating::default(),
             asked: None,
             handed_to: None,
             source: Value::EMPTY,
@@ -140,9 +143,15 @@ impl World {
         self.forget(game, part);
     }
 
-    /// Forgets what was worked out from this part of the state.
-    #[inline]
+    #[inline(always)]
     fn forget(&mut self, game: &Game, part: Reading) {
+        if game.keeps_results {
+            self.forget_results(game, part);
+        }
+    }
+
+    /// Forgets what was worked out from this part of the state.
+    fn forget_results(&mut self, game: &Game, part: Reading) {
         let affects_layers = game.layers.may_read(part);
         if affects_layers {
             self.overlay.take();
@@ -206,8 +215,11 @@ impl World {
         self.forget(game, Reading::Flow);
     }
 
-    /// A card that changes zone is a new object to the added rules and the targets that knew it.
-    fn let_go(&mut self, card: Value) {
+    /// A card that changes zone is a new object: its properties reset, and the added rules and targets let go of it.
+    #[inline(never)]
+    fn start_afresh(&mut self, game: &Game, item: ItemId) {
+        let card = Value::from(item);
+        game.storage.resets.iter().for_each(|&property| self.reset(game, property, card));
         let knows = |kept: &Kept| kept.locals.contains(&card) || kept.lists.iter().any(|list| list.contains(&card));
         for added in self.added.iter_mut().filter(|added| knows(&added.kept)) {
             let kept = Arc::make_mut(&mut added.kept);

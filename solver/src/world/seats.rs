@@ -1,12 +1,39 @@
 //! The seats, and the order of turns.
 
 use cardlaw_lang::ids::*;
+use cardlaw_lang::program::Seats;
 use cardlaw_lang::value::Value;
 
 use super::World;
 use crate::game::Game;
 
+/// The three properties that decide the order of turns, kept ready. Each starts false.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Seating {
+    lost: Seats,
+    sitting_out: Seats,
+    is_reversed: bool,
+}
+
 impl World {
+    #[inline]
+    pub(super) fn note_seating(&mut self, property: PropertyId, holder: Value, value: Value) {
+        let (seating, holds) = (&mut self.seating, value == Value::TRUE);
+        let seats = match property {
+            PropertyId::HAS_LOST => &mut seating.lost,
+            PropertyId::SITS_OUT => &mut seating.sitting_out,
+            PropertyId::REVERSED => return seating.is_reversed = holds,
+            _ => return,
+        };
+        let seat = holder.seat().map_or(Seats::NONE, Seats::from);
+        *seats = if holds { *seats | seat } else { *seats & !seat };
+    }
+
+    #[inline]
+    pub fn has_lost(&self, seat: Seat) -> bool {
+        self.seating.lost.has(seat)
+    }
+
     pub fn seats(&self) -> impl Iterator<Item = Seat> + Clone + use<> {
         (0..self.players).map(Seat::at)
     }
@@ -18,40 +45,34 @@ impl World {
 
     /// The players still in the game, from `first` round.
     #[inline]
-    pub fn round<'a>(
-        &'a self,
-        game: &'a Game,
-        first: Seat,
-        backwards: bool,
-    ) -> impl Iterator<Item = Seat> + Clone + 'a {
+    pub fn round(&self, first: Seat, backwards: bool) -> impl Iterator<Item = Seat> + Clone + '_ {
         let (first, players) = (first.index(), self.players);
         (0..players)
             .map(move |step| if backwards { first + players - step } else { first + step })
             .map(move |seat| Seat::at(if seat >= players { seat - players } else { seat }))
-            .filter(move |&seat| !self.has(game, seat, PropertyId::HAS_LOST))
+            .filter(move |&seat| !self.has_lost(seat))
     }
 
     #[inline]
-    pub fn is_reversed(&self, game: &Game) -> bool {
-        self.property(game, PropertyId::REVERSED, Value::EMPTY) == Value::TRUE
+    pub fn is_reversed(&self) -> bool {
+        self.seating.is_reversed
     }
 
     /// Who plays so many turns after `seat`, or before it. Those who have lost or sit out are passed over.
-    #[inline]
-    pub fn onward(&self, game: &Game, seat: Seat, turns: i64) -> Option<Seat> {
-        if turns == 0 || seat.index() >= self.players {
-            return (seat.index() < self.players).then_some(seat);
+    #[inline(always)]
+    pub fn onward(&self, seat: Seat, turns: i64) -> Option<Seat> {
+        let next = Seat(if seat.index() + 1 < self.players { seat.0 + 1 } else { 0 });
+        let is_plain = turns == 1 && !self.is_reversed() && !(self.seating.lost | self.seating.sitting_out).has(next);
+        match seat.index() < self.players {
+            true if is_plain => Some(next),
+            true if turns != 0 => self.count_onward(seat, turns),
+            is_there => is_there.then_some(seat),
         }
-        let backwards = self.is_reversed(game) != (turns < 0);
-        let (is_out, next) = (
-            |other: Seat| self.has(game, other, PropertyId::HAS_LOST) || self.has(game, other, PropertyId::SITS_OUT),
-            seat.index() + if backwards { self.players - 1 } else { 1 },
-        );
-        let next = Seat::at(if next >= self.players { next - self.players } else { next });
-        if turns.unsigned_abs() == 1 && !is_out(next) {
-            return Some(next);
-        }
-        let playing = self.round(game, seat, backwards).filter(|&other| !self.has(game, other, PropertyId::SITS_OUT));
+    }
+
+    fn count_onward(&self, seat: Seat, turns: i64) -> Option<Seat> {
+        let playing =
+            self.round(seat, self.is_reversed() != (turns < 0)).filter(|&other| !self.seating.sitting_out.has(other));
         let mut after =
             playing.clone().filter(|&other| other != seat).chain(playing.clone().filter(|&other| other == seat));
         let skipped = turns.unsigned_abs() - 1;

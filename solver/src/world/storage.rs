@@ -86,23 +86,25 @@ impl Storage {
     }
 }
 
-/// Whether `holder`'s property changes, and its cell, unless the holder is missing.
-#[inline(always)]
-fn cell(game: &Game, property: PropertyId, holder: Value) -> Option<(bool, usize)> {
-    let column = &game.storage.columns[property];
-    let row = match column.holder {
-        Holder::State => 0,
-        Holder::Player if column.is_shared_by_team => game.schema().team(holder.seat()?).first().index(),
-        Holder::Player => holder.seat()?.index(),
-        Holder::Item(_) => {
-            let item = holder.item()?;
-            if let Some(place) = item.creatable() {
-                return Some((column.changes, created_cell(game, property, item, place)));
+impl Game {
+    /// Whether `holder`'s property changes, and its cell, unless the holder is missing.
+    #[inline(always)]
+    pub(crate) fn cell(&self, property: PropertyId, holder: Value) -> Option<(bool, usize)> {
+        let column = &self.storage.columns[property];
+        let row = match column.holder {
+            Holder::State => 0,
+            Holder::Player if column.is_shared_by_team => self.schema().team(holder.seat()?).first().index(),
+            Holder::Player => holder.seat()?.index(),
+            Holder::Item(_) => {
+                let item = holder.item()?;
+                if let Some(place) = item.creatable() {
+                    return Some((column.changes, created_cell(self, property, item, place)));
+                }
+                item.index()
             }
-            item.index()
-        }
-    };
-    Some((column.changes, column.first + row))
+        };
+        Some((column.changes, column.first + row))
+    }
 }
 
 #[inline(never)]
@@ -116,7 +118,7 @@ fn created_cell(game: &Game, property: PropertyId, item: ItemId, place: usize) -
 impl World {
     #[inline(always)]
     pub fn property(&self, game: &Game, property: PropertyId, holder: Value) -> Value {
-        match cell(game, property, holder) {
+        match game.cell(property, holder) {
             Some((true, at)) => self.values[at],
             Some((false, at)) => game.storage.fixed.values[at],
             None => Value::EMPTY,
@@ -124,7 +126,7 @@ impl World {
     }
 
     pub fn list_property<'a>(&'a self, game: &'a Game, property: PropertyId, holder: Value) -> &'a [Value] {
-        match cell(game, property, holder) {
+        match game.cell(property, holder) {
             Some((true, at)) => &self.lists[at],
             Some((false, at)) => &game.storage.fixed.lists[at],
             None => &[],
@@ -137,7 +139,7 @@ impl World {
         if let (Holder::Item(kind), Some(item)) = (game.schema().properties[property].holder, holder.item()) {
             game.schema().is_of_kind(item, kind).then_some(())?;
         }
-        cell(game, property, holder).filter(|(changes, _)| *changes).map(|(_, at)| at)
+        game.cell(property, holder).filter(|(changes, _)| *changes).map(|(_, at)| at)
     }
 
     /// Gives whether there was such a property to set.
@@ -146,6 +148,7 @@ impl World {
         let Some(at) = self.writable(game, property, holder) else { return false };
         if std::mem::replace(&mut self.values[at], value) != value {
             self.changed(game, Reading::Property(property));
+            self.note_seating(property, holder, value);
         }
         true
     }
@@ -164,7 +167,8 @@ impl World {
         if property.ty.list {
             start.clone_into(&mut self.lists[at])
         } else {
-            self.values[at] = start.first().copied().unwrap_or_default()
+            self.values[at] = start.first().copied().unwrap_or_default();
+            self.note_seating(id, holder, self.values[at]);
         }
     }
 

@@ -2,7 +2,7 @@
 //! a copy of the state is a few `memcpy`s.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::Reading;
+use cardlaw_lang::program::{Reading, Schema};
 
 use super::World;
 use crate::game::Game;
@@ -32,6 +32,25 @@ pub struct Pile {
     top: Link,
     bottom: Link,
     count: u32,
+}
+
+/// What every move needs to know of a zone, gathered from the schema.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    owner: Option<Seat>,
+    in_play: bool,
+    pub is_leaf: bool,
+}
+
+impl Place {
+    pub fn all(schema: &Schema) -> List<ZoneId, Place> {
+        let place = |id| Place {
+            owner: schema.zones[id].owner,
+            in_play: schema.zone_kind(id).in_play,
+            is_leaf: schema.is_leaf(id),
+        };
+        schema.zones.ids().map(place).collect()
+    }
 }
 
 /// An `Option<ItemId>` in four bytes.
@@ -74,7 +93,7 @@ impl World {
 
     #[inline]
     pub fn controller(&self, game: &Game, item: ItemId) -> Option<Seat> {
-        game.schema().zones[self.location(item)].owner
+        game.places[self.location(item)].owner
     }
 
     #[inline]
@@ -89,7 +108,7 @@ impl World {
 
     #[inline]
     pub fn is_in_play(&self, game: &Game, item: ItemId) -> bool {
-        game.schema().zone_kind(self.location(item)).in_play
+        game.places[self.location(item)].in_play
     }
 
     #[inline]
@@ -109,8 +128,12 @@ impl World {
         self.piles(game, zone).map(|pile| pile.count as usize).sum()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn top(&self, game: &Game, zone: ZoneId) -> Option<ItemId> {
+        if game.places[zone].is_leaf {
+            return self.piles[zone.index()].top.item();
+        }
+
         self.piles(game, zone).find_map(|pile| pile.top.item())
     }
 
@@ -127,19 +150,18 @@ impl World {
 
     /// Puts `item` on top of `zone`, or right under the card `under` if that is there.
     pub fn place(&mut self, game: &Game, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
-        let was_in_play = self.is_in_play(game, item);
+        let (source, Place { owner, in_play: is_in_play, .. }) = (self.location(item), game.places[zone]);
+        let was_in_play = game.places[source].in_play;
         if item.creatable().is_some() {
             self.changed(game, Reading::Items);
         }
-        if self.location(item) != zone {
-            game.storage.resets.iter().for_each(|&property| self.reset(game, property, item.into()));
-            self.let_go(item.into());
+        if source != zone && game.storage.resets.len() | self.added.len() | self.entries.len() | self.aims.len() != 0 {
+            self.start_afresh(game, item);
         }
         self.unlink(item);
         self.link(item, zone, under.filter(|&under| under != item && self.location(under) == zone));
-        let (is_in_play, now) = (self.is_in_play(game, item), self.tick());
-        let placement = &mut self.placements[item.index()];
-        placement.last_controller = game.schema().zones[zone].owner.or(placement.last_controller);
+        let (now, placement) = (self.tick(), &mut self.placements[item.index()]);
+        placement.last_controller = owner.or(placement.last_controller);
         if !(was_in_play && is_in_play) {
             placement.since = now;
         }
@@ -180,7 +202,7 @@ impl World {
         self.changed(game, Reading::Zones);
     }
 
-    #[inline]
+    #[inline(always)]
     fn unlink(&mut self, item: ItemId) {
         let Placement { zone, above, below, .. } = self.placements[item.index()];
         let pile = &mut self.piles[zone.index()];
@@ -190,7 +212,7 @@ impl World {
         *below.item().map_or(&mut pile.bottom, |below| &mut self.placements[below.index()].above) = above;
     }
 
-    #[inline]
+    #[inline(always)]
     fn link(&mut self, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
         let pile = &mut self.piles[zone.index()];
         pile.count += 1;

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cardlaw_lang::Request;
 use cardlaw_lang::ids::*;
@@ -176,6 +177,22 @@ fn compare_from(mut position: Position, solver: &mut Solver, seed: u64, most: us
     most
 }
 
+/// With nobody to tell, effects take short cuts.
+fn assert_a_log_changes_nothing(game: &Arc<Game>, players: usize, solver: &mut Solver) {
+    let start = |keeps_log| Position::start(game, &Setup { keeps_log, ..Setup::new(players, 3) }, solver);
+    let ([mut quiet, mut logged], mut bot) = ([false, true].map(start), RandomBot::new(3));
+    for _ in 0..200 {
+        assert_eq!((quiet.moves(), &quiet.state.world.values), (logged.moves(), &logged.state.world.values));
+        assert!(game.schema().zones.ids().all(|zone| quiet.contents(zone).eq(logged.contents(zone))));
+        if quiet.moves().is_empty() {
+            return;
+        }
+        let action = quiet.moves()[bot.choose(quiet.moves().len())];
+        quiet.play(solver, action);
+        logged.play(solver, action);
+    }
+}
+
 #[test]
 fn random_play_agrees_with_a_naive_reading_with_or_without_the_cache_and_loses_no_card() {
     let children = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -192,6 +209,7 @@ fn random_play_agrees_with_a_naive_reading_with_or_without_the_cache_and_loses_n
         for players in game.schema().fewest_players..=game.schema().most_players {
             decisions +=
                 compare_from(Position::start(&game, &Setup::new(players, players as u64), solver), solver, 1, 400);
+            assert_a_log_changes_nothing(&game, players, solver);
         }
         for scenario in &game.code().scenarios {
             decisions += compare_from(run_scenario(&game, scenario, solver).unwrap(), solver, 2, 6);
