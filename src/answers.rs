@@ -65,6 +65,7 @@ impl Reason {
     pub(crate) fn new(reason: &solver::Reason, sources: &SourceMap) -> Reason {
         let kind = match reason.kind {
             ReasonKind::BuiltIn => "built-in",
+            ReasonKind::Hidden => "hidden",
             ReasonKind::Prohibition => "prohibition",
             ReasonKind::Requirement => "requirement",
             ReasonKind::Preference => "preference",

@@ -33,7 +33,7 @@ use setup::{AskerArgs, GameArgs, PositionArgs};
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// Answer in JSON
+    /// Answer in JSON; not for play, lsp or completions
     #[arg(long, global = true)]
     json: bool,
 }
@@ -159,6 +159,14 @@ pub fn run_command() -> ExitCode {
 fn answer() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
     let out = &mut Output::new(json);
+    if let Command::Play(play::PlayArgs { position, .. })
+    | Command::Legal(position)
+    | Command::Rules { position, .. }
+    | Command::Why { position, action: Some(_), .. }
+    | Command::Query { position, condition: Some(_) } = &command
+    {
+        position.warn_of_unread_game(out);
+    }
     let answer = match command {
         Command::New { name } => new::run(&name, out),
         Command::Check(arguments) => check::run(&arguments, out),

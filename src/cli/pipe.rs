@@ -28,7 +28,7 @@ type Settings = BTreeMap<String, String>;
 enum Request {
     New {
         players: Option<usize>,
-        seed: Option<u64>,
+        seed: Option<Value>,
         options: Option<BTreeMap<String, Value>>,
         deck: Option<Vec<String>>,
     },
@@ -91,6 +91,14 @@ pub fn parse<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<T, Error> {
     crate::json::convert(value).map_err(refuse)
 }
 
+/// Saves and `simulate` write a seed as a string, since many JSON readers round large numbers.
+fn read_seed(seed: Value) -> Result<u64, Error> {
+    let refusal = || {
+        Error::request("cannot read this `seed`", "give a whole number from 0 to 2^64 - 1, or its digits as a string")
+    };
+    seed.as_u64().or_else(|| seed.as_str()?.parse().ok()).ok_or_else(refusal)
+}
+
 impl Pipe<'_> {
     fn answer(&mut self, request: Request) -> Result<Value, Error> {
         match request {
@@ -98,7 +106,7 @@ impl Pipe<'_> {
                 let game = self.game(options.unwrap_or_default())?;
                 let start = Start {
                     players: game.seats(players)?,
-                    seed: seed.unwrap_or(0),
+                    seed: seed.map_or(Ok(0), read_seed)?,
                     deck: deck.unwrap_or_default(),
                     scenario: None,
                 };

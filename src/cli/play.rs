@@ -22,7 +22,7 @@ use crate::{Error, Position, Status};
 #[derive(Args)]
 pub struct PlayArgs {
     #[command(flatten)]
-    position: PositionArgs,
+    pub position: PositionArgs,
     #[command(flatten)]
     seating: Seating,
     /// Stop when bots have made this many decisions in a row

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use cardlaw_lang::english::excerpt;
 use cardlaw_lang::ids::Seat;
-use cardlaw_lang::source::Sources;
+use cardlaw_lang::source::{Sources, normal_form};
 use cardlaw_lang::syntax::has_scenario;
 use clap::{Args, ValueHint};
 
+use super::output::Output;
 use crate::files::{Files, Target};
 use crate::game::{Start, find, no_such_scenario};
 use crate::save::disk;
@@ -121,6 +122,16 @@ impl PositionArgs {
     /// The argument after `GAME`. With `--load` there need be no `GAME`, and then it has been read in that one's place.
     pub fn last_word<'a>(&'a self, word: Option<&'a str>) -> &'a str {
         word.or(self.game.as_deref()).unwrap_or_default()
+    }
+
+    /// Whoever names a game beside a save may think that its files are read.
+    pub fn warn_of_unread_game(&self, out: &mut Output) {
+        if let (Some(game), Some(_)) = (&self.game, &self.load) {
+            out.remark(&format!(
+                "note: a save opens under the rules that it holds, so `{}` is not read",
+                excerpt(&normal_form(game))
+            ));
+        }
     }
 
     pub fn game(&self) -> GameArgs {

@@ -16,7 +16,6 @@ fn hint(game: &str, players: usize, seed: u64, deck: &[&str], moves: &[&str]) ->
     screen.split_once("Best first").unwrap().1.to_owned()
 }
 
-/// F17.
 #[test]
 fn hidden_cards_and_shuffles_to_come_make_no_difference() {
     let names: Vec<String> =
@@ -44,7 +43,6 @@ after Transition(_, Main) then
     if (Total + P1.Plan) % 3 is 0 then P2.HasWon = true else P1.HasWon = true.
 "#;
 
-/// F17.
 #[test]
 fn secret_values_and_secret_picks_make_no_difference() {
     let folder = game_folder(GUESSING);
@@ -70,7 +68,6 @@ after Transition(_, Main) then
     shuffle State.General.Pile.
 "#;
 
-/// F17.
 #[test]
 fn what_a_running_effect_has_read_or_rolled_makes_no_difference() {
     let guess = "P1 picks Guess from 1 to 2.";

@@ -1,5 +1,5 @@
 //! Kinds of fault that other card engines have shipped, where a scenario cannot say it. The rest are in
-//! `tests/faults/game.law`, with F4 in `invariants.rs` and F10 in `solver/tests/naive` too.
+//! `tests/faults/game.law`.
 
 use cardlaw::{Error, Game, Status};
 
@@ -15,7 +15,7 @@ fn the_fault_scenarios_pass() {
 }
 
 #[test]
-fn f2_two_hard_rules_that_leave_no_move_stall_the_game_and_are_both_named() {
+fn two_hard_rules_that_leave_no_move_stall_the_game_and_are_both_named() {
     let status = at("legal", "Stuck", &["--json"]).json();
     let rules: Vec<_> =
         status["reasons"].as_array().unwrap().iter().map(|reason| reason["rule"].as_str().unwrap()).collect();
@@ -23,7 +23,7 @@ fn f2_two_hard_rules_that_leave_no_move_stall_the_game_and_are_both_named() {
 }
 
 #[test]
-fn f8_discarding_most_of_a_large_hand_is_asked_a_card_at_a_time() {
+fn discarding_most_of_a_large_hand_is_asked_a_card_at_a_time() {
     let cards: String = (0..200).map(|number| format!("Card:\n    Name: C{number}\n")).collect();
     let folder = game_folder(format!(
         "define game \"Large\" for 1 player. import std.hands. define state Main. define transition Start to Main.
@@ -39,7 +39,7 @@ after Transition(_, Main) then {{ move Input.Deck to P1.Hand. P1 picks 150 Cards
 }
 
 #[test]
-fn f13_an_endless_chain_is_an_error_that_names_its_rules() {
+fn an_endless_chain_is_an_error_that_names_its_rules() {
     let ran = at("legal", "Perpetual", &["--move", "Ping(P1)"]);
     assert_eq!(ran.status, 2);
     assert!(
@@ -50,7 +50,7 @@ fn f13_an_endless_chain_is_an_error_that_names_its_rules() {
 }
 
 #[test]
-fn f19_one_seed_is_one_series_of_games_whatever_the_process_threads_or_cache() {
+fn one_seed_is_one_series_of_games_whatever_the_process_threads_or_cache() {
     let report = |extra: &[&str]| {
         let mut report = run(&[
             &["simulate", "monster-lab", "--games", "9", "--seed", "4", "--max-decisions", "500", "--json"],
@@ -67,7 +67,7 @@ fn f19_one_seed_is_one_series_of_games_whatever_the_process_threads_or_cache() {
 }
 
 #[test]
-fn f19_the_deal_depends_on_the_seed_alone() {
+fn the_deal_depends_on_the_seed_alone() {
     let first_draw = |people: &str| {
         let screen = run_in(
             tempfile::tempdir().unwrap().path(),
@@ -84,7 +84,7 @@ fn f19_the_deal_depends_on_the_seed_alone() {
 }
 
 #[test]
-fn f20_a_misspelt_key_on_a_card_is_an_error_with_its_place_and_a_suggestion() {
+fn a_misspelt_key_on_a_card_is_an_error_with_its_place_and_a_suggestion() {
     let folder = game_folder(
         "define property Card.Weight (Number) = 1.\nCard:\n    Name: Anvil\n    Wieght: 9\n    Catagory: Tool\n",
     );

@@ -146,6 +146,11 @@ fn a_request_in_another_form_is_read_or_has_its_cause_named() {
     let mut pipe = Pipe::open(folder.path());
     assert_eq!(pipe.send(b"\xef\xbb\xbf{\"cmd\": \"new\"}\r")["ok"], true);
     assert_eq!(pipe.send(b"{\"cmd\": \"play\", \"move\": \"play caf\xe9 mouse\"}")["ok"], true);
+    let mut start = |seed| {
+        [json!({ "cmd": "new", "seed": seed }), json!({ "cmd": "save" })]
+            .map(|request| pipe.send(request.to_string().as_bytes()))
+    };
+    assert_eq!(start(json!(u64::MAX.to_string())), start(json!(u64::MAX)));
     let wide = utf16(r#"{"cmd": "new"}"#, u16::to_le_bytes);
     for (request, cause) in [(&wide[..], "UTF-16"), (b" ", "blank"), (br#"{"Cmd": "new"}"#, "wrong case")] {
         assert!(pipe.send(request)["error"].as_str().unwrap().contains(cause));

@@ -42,7 +42,6 @@ fn assert_three_ways_agree(position: &mut Position, listed: &[String], text: &st
     !answer.legal
 }
 
-/// F4.
 #[test]
 fn a_move_is_listed_exactly_when_it_is_accepted_and_why_calls_it_legal() {
     let mut refusals = 0;

@@ -95,7 +95,10 @@ fn card_names_stay_text() {
 fn rows_do_not_replace_a_card_sheet() {
     let folder = game_folder(RACE);
     fs::write(folder.path().join("cards.csv"), "Name\nDud\n").unwrap();
-    assert_eq!(run_in(folder.path(), &["simulate", ".", "--csv", "cards.csv"], "").status, 2);
+    for (flag, earlier) in [("--csv", "rows.csv"), ("--report", "page.html")] {
+        let status = |file: &str| run_in(folder.path(), &["simulate", ".", "--games", "5", flag, file], "").status;
+        assert_eq!([status("cards.csv"), status("game.law"), status(earlier)], [2, 2, 0]);
+    }
     assert_eq!(read(&folder, "cards.csv"), "Name\nDud\n");
 }
 

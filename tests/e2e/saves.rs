@@ -16,7 +16,6 @@ fn portrait(position: &Position) -> Value {
     json!([views, position.legal_moves(), position.scores(), position.winners()])
 }
 
-/// F18.
 #[test]
 fn undo_forks_and_saves_give_back_the_whole_state_at_any_decision() {
     for game in examples().iter().map(|example| Game::load(example).unwrap()) {
@@ -129,6 +128,8 @@ fn play_undoes_saves_and_loads_in_the_middle_of_an_effect() {
         left_by_loading[0] == saved[0] && left_by_quitting[0] == saved[0] && left_by_loading[1] != left_by_quitting[1]
     );
     let why = run_in(folder.path(), &["why", "--load", "one.json", saved[0].as_str().unwrap()], "");
+    let beside_a_game = run_in(folder.path(), &["legal", "hearts", "--load", "one.json"], "");
+    assert!(why.err.is_empty() && beside_a_game.err.contains("`hearts` is not read"), "{}", beside_a_game.err);
     assert!(why.status == 1 && why.out.contains("picked already"), "{}{}", why.out, why.err);
 }
 

@@ -70,7 +70,6 @@ fn compare_twins(game: &Game, cards: &[&str], first_deck: &[&str], seed: u64) ->
     moves.len()
 }
 
-/// F14.
 #[test]
 fn two_games_that_differ_only_in_unseen_cards_are_the_same_to_a_seat() {
     for example in examples() {
@@ -132,7 +131,6 @@ fn neither_the_words_of_why_nor_its_choice_of_rules_gives_a_card_away() {
     }
 }
 
-/// F15.
 #[test]
 fn a_seen_card_is_lost_track_of_when_one_of_its_hand_is_played_face_down() {
     let (deck, there_and_back) = (["Coin", "Ruby", "Coin", "Key"], ["Show(P2, \"Ruby\")", "Fetch(P2, \"Ruby\")"]);
@@ -144,7 +142,7 @@ fn a_seen_card_is_lost_track_of_when_one_of_its_hand_is_played_face_down() {
     assert_ne!(ruby.view(1).unwrap(), key.view(1).unwrap());
 }
 
-/// F16, with priority and with a pick that may have no candidate.
+/// With priority and with a pick that may have no candidate.
 #[test]
 fn the_others_see_the_same_whether_or_not_a_player_holds_a_response() {
     let game = Game::load("duel").unwrap();

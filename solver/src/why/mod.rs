@@ -39,6 +39,8 @@ pub struct Explanation {
 pub enum ReasonKind {
     /// A rule of the language itself, such as that only the deciding player moves.
     BuiltIn,
+    /// The seat that asks cannot see what stops the move.
+    Hidden,
     Prohibition,
     Requirement,
     Preference,
@@ -261,7 +263,7 @@ impl<'a> Explainer<'a> {
         let suspects = examination.in_doubt.iter().filter(|instance| instance.source == Source::Game);
         let details = suspects
             .map(|&instance| format!("it may turn on {}", self.scene.game.describe_sentence(self.rule(instance).span)));
-        let (kind, verb) = if legal { (ReasonKind::Permission, "allows") } else { (ReasonKind::BuiltIn, "rules out") };
+        let (kind, verb) = if legal { (ReasonKind::Permission, "allows") } else { (ReasonKind::Hidden, "rules out") };
         Reason {
             details: details.collect(),
             ..Reason::plain(kind, format!("something that you cannot see {verb} this move"))

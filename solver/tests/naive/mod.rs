@@ -141,7 +141,6 @@ fn legal_moves(position: &Position) -> BTreeSet<Action> {
     legal
 }
 
-/// F10.
 fn assert_each_card_is_in_one_zone(position: &Position) {
     let schema = position.game.schema();
     let zones = schema.zones.ids().filter(|&zone| schema.is_leaf(zone) && Some(zone) != schema.outside);

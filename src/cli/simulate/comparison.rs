@@ -14,7 +14,7 @@ const FEWEST_PAIRS: f64 = 30.0;
 
 #[derive(Serialize)]
 pub struct Comparison {
-    pub variant: String,
+    pub change: String,
     pub stalled: u64,
     pub errors: u64,
     pub differences: Vec<Difference>,
@@ -114,7 +114,7 @@ impl Pairs {
         }
     }
 
-    pub fn comparison(&self, game: &Game, variant: String, totals: &Totals) -> Comparison {
+    pub fn comparison(&self, game: &Game, change: String, totals: &Totals) -> Comparison {
         let by_seat = |sums: &[Sums], what: &str, is_share: bool| -> Vec<Difference> {
             sums.iter()
                 .enumerate()
@@ -128,6 +128,6 @@ impl Pairs {
             self.decisions.difference("Decisions".to_owned(), false),
             self.finished.difference("Finished".to_owned(), true),
         ]);
-        Comparison { variant, stalled: totals.count(|fate| fate == Fate::Stalled), errors: totals.errors, differences }
+        Comparison { change, stalled: totals.count(|fate| fate == Fate::Stalled), errors: totals.errors, differences }
     }
 }

@@ -11,9 +11,17 @@ use crate::drafts::{Draft, unwritable};
 use crate::files::is_law_file;
 use crate::{Error, Game};
 
-/// A slip must not lose a game's rules or cards.
-pub fn draft(path: &Path) -> Result<Draft, Error> {
-    if is_law_file(path) { Err(unwritable(path, "it names a file of rules")) } else { Draft::new(path) }
+/// Replaces only a file that starts as this one will, since a slip must not lose a game's rules, cards or saves.
+pub fn draft(path: &Path, opening: &str, what: &str) -> Result<Draft, Error> {
+    let start =
+        || std::fs::File::open(path).and_then(|file| io::read_to_string(io::Read::take(file, opening.len() as u64)));
+    if is_law_file(path) {
+        Err(unwritable(path, "it names a file of rules"))
+    } else if path.is_file() && !start().is_ok_and(|start| start.is_empty() || start == opening) {
+        Err(unwritable(path, format!("it holds something other than the {what} of an earlier run")))
+    } else {
+        Draft::new(path)
+    }
 }
 
 /// `--csv`.
@@ -30,10 +38,7 @@ fn as_text(cell: String) -> String {
 
 impl Rows {
     pub fn new(path: &Path, arguments: &SimulateArgs, players: usize) -> Result<Rows, Error> {
-        if path.is_file() && !Rows::may_replace(path) {
-            return Err(unwritable(path, "it holds something other than the rows of an earlier run"));
-        }
-        let draft = draft(path)?;
+        let draft = draft(path, Rows::COLUMNS, "rows")?;
         let file = draft.handle()?;
         let mut rows = Rows { writer: csv::Writer::from_writer(file), draft, variant: arguments.compare.join(", ") };
         let by_seat = |what: &'static str| (0..players).map(move |seat| format!("{what}_{}", Seat::at(seat)));
@@ -42,13 +47,6 @@ impl Rows {
     }
 
     const COLUMNS: &str = "game,seed,variant,outcome,ending,decisions,choices,winners";
-
-    /// A card sheet is a CSV file too, and a slip must not lose it.
-    fn may_replace(path: &Path) -> bool {
-        let start = std::fs::File::open(path)
-            .and_then(|file| io::read_to_string(io::Read::take(file, Rows::COLUMNS.len() as u64)));
-        start.is_ok_and(|start| Rows::COLUMNS.starts_with(&start))
-    }
 
     fn write(&mut self, cells: impl Iterator<Item = String>) -> Result<(), Error> {
         self.writer.write_record(cells).map_err(|error| unwritable(&self.draft.path, error))

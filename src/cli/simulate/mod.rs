@@ -137,7 +137,7 @@ pub fn run(arguments: &SimulateArgs, out: &mut Output) -> Outcome {
         return Err(Error::request("`--csv` and `--report` name the same file", "give each its own").into());
     }
     // Both are opened first, so that a wrong path costs no long run.
-    let page = arguments.report.as_deref().map(files::draft).transpose()?;
+    let page = arguments.report.as_deref().map(|path| files::draft(path, page::OPENING, "report")).transpose()?;
     let mut rows = arguments.csv.as_deref().map(|path| Rows::new(path, arguments, players)).transpose()?;
     // If no handler can be set, Ctrl-C ends the program as usual. So does a second one.
     let _ = ctrlc::set_handler(|| {

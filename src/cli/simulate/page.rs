@@ -6,6 +6,9 @@ use html_escape::encode_text;
 use super::summary::{Card, Count, Rate, Summary};
 use super::text::{CARD_COLUMNS, COMPARISON_COLUMNS, headline};
 
+/// It tells an earlier report from any other page.
+pub const OPENING: &str =
+    r#"<!doctype html><html lang="en"><head><meta charset="utf-8"><meta name="generator" content="cardlaw">"#;
 const STYLE: &str = include_str!("page.css");
 
 /// Markup. A game's own words become it only through [`text`].
@@ -91,7 +94,7 @@ pub fn html(summary: &Summary) -> String {
                 .map(|cell| if difference.beyond_noise { Html(format!("<b>{}</b>", text(cell).0)) } else { text(cell) })
         });
         body += &section(
-            &format!("With {}", comparison.variant),
+            &format!("With {}", comparison.change),
             "On the same seeds. Noise is three standard errors.",
             table(COMPARISON_COLUMNS, rows),
         );
@@ -137,8 +140,7 @@ pub fn html(summary: &Summary) -> String {
     }
     let (title, lead) = (text(format!("{}: playtest report", summary.game)).0, text(headline(summary)).0);
     format!(
-        r#"<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+        r#"{OPENING}<meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>{title}</title><style>{STYLE}</style></head>
 <body><h1>{title}</h1><p>{lead}. Seed {}, from game {}.</p>

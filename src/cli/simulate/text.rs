@@ -81,7 +81,7 @@ pub fn summary(summary: &Summary) -> String {
     text.extend(summary.stats.as_ref().map(|own| stats(summary, own)));
     if let Some(comparison) = &summary.comparison {
         let rows = comparison.differences.iter().map(|difference| difference.cells());
-        text += &section(&format!("With {}, on the same seeds", comparison.variant), &table(COMPARISON_COLUMNS, rows));
+        text += &section(&format!("With {}, on the same seeds", comparison.change), &table(COMPARISON_COLUMNS, rows));
     }
     text
 }
