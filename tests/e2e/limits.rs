@@ -126,6 +126,20 @@ fn a_request_that_is_too_large_is_refused() {
 }
 
 #[test]
+fn thousands_of_cards_in_play_may_each_have_their_own_effect() {
+    let card = "Card:\n    Name: C@\n    Effect \"E@\": State.N += 1.\n    Rules:\n        continuously in Boost: this.Size += 1.\n";
+    let rules = "define layers { Boost }
+define property Card.Size (Number) = 0.
+after Transition(_, Main) then move Input.Deck to P1.Field.
+Use(_, Card is in Originator.Field and Card.Size is 1, _) is allowed.
+Use(_, _, \"E7\") is not allowed.";
+    let folder = game_folder(format!("{GAME}{}{rules}", numbered(12_000, card)));
+    let moves = run_in(folder.path(), &["legal", "game.law"], "").out;
+    assert_eq!(moves.lines().filter(|line| line.starts_with("Use(")).count(), 11_999);
+    assert!(moves.contains(r#"Use(P1, "C8", "E8")"#) && !moves.contains(r#""E7""#));
+}
+
+#[test]
 fn twenty_thousand_cards_are_played_and_undone() {
     let cards = numbered(20_000, "Card:\n    Name: C@\n    Event: Go(_)\n        State.N += 1.\n");
     let folder = game_folder(format!("{GAME}{cards}after Go(_) then move Input.Deck.Top to P1.Field."));

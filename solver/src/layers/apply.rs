@@ -1,5 +1,7 @@
 //! Applies the continuous effects, a layer at a time.
 
+use std::collections::VecDeque;
+
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Arithmetic, Value};
@@ -40,20 +42,21 @@ pub struct Touch {
 pub(super) fn lay(scene: Scene, mut touches: Option<&mut Vec<Touch>>) -> Overlay {
     let (mut overlay, mut effects) = (Overlay::new(scene), Vec::new());
     enrol(scene, &overlay, &mut effects);
-    let (mut pending, code) = (Vec::new(), scene.game.code());
+    let (mut pending, code) = (VecDeque::new(), scene.game.code());
     for layer in scene.game.schema().layers.ids() {
         let (mut known, mut newest) = (0, 0);
         loop {
             if known < effects.len() {
                 let is_here = |&at: &usize| code.continuous[effects[at].id].parts.iter().any(|(own, _)| *own == layer);
                 pending.extend((known..effects.len()).filter(is_here));
-                pending.sort_by_key(|&at| effects[at].since);
+                pending.make_contiguous().sort_by_key(|&at| effects[at].since);
                 known = effects.len();
             }
             if pending.is_empty() || scene.meter.has_failed() {
                 break;
             }
-            let next = pending.remove(super::order::next(scene, &overlay, layer, &effects, &pending));
+            let place = super::order::next(scene, &overlay, layer, &effects, pending.make_contiguous());
+            let Some(next) = pending.remove(place) else { break };
             let (effect, earlier) = (&mut effects[next], touches.as_ref().map_or(0, |touches| touches.len()));
             effect.apply(scene, &mut overlay, layer, touches.as_deref_mut());
             for touch in touches.iter_mut().flat_map(|touches| &mut touches[earlier..]) {

@@ -20,6 +20,8 @@ pub struct Footprints {
     /// Nothing, if it could read anything.
     reads: List<ContinuousId, Option<Vec<Aspect>>>,
     writes: List<ContinuousId, Vec<(LayerId, Aspect)>>,
+    /// What any of them writes, with no repeats.
+    all_writes: Vec<(LayerId, Aspect)>,
     /// The parts of the state that any of them reads, sorted.
     state: Vec<Reading>,
 }
@@ -50,14 +52,15 @@ fn reached<'a>(code: &'a Code, mut waiting: Vec<&'a Expr>) -> Vec<&'a Expr> {
 impl Footprints {
     pub fn new(Program { schema, code, .. }: &Program) -> Footprints {
         let mut footprints = Footprints { is_used: !schema.layers.is_empty(), ..Footprints::default() };
+        let mut conditions: List<ContinuousId, Vec<&Expr>> = code.continuous.ids().map(|_| Vec::new()).collect();
+        for rule in code.rules.values() {
+            if let RuleKind::Continuous(id) = rule.kind {
+                conditions[id].push(&rule.about);
+            }
+        }
         for (id, Continuous { subjects, parts }) in code.continuous.iter() {
-            let mut values: Vec<&Expr> = code
-                .rules
-                .values()
-                .filter(|rule| rule.kind == RuleKind::Continuous(id))
-                .map(|rule| &rule.about)
-                .chain(subjects)
-                .collect();
+            let mut values = std::mem::take(&mut conditions[id]);
+            values.extend(subjects);
             let mut writes = Vec::new();
             for (layer, (step, _)) in
                 parts.iter().flat_map(|&(layer, body)| code.bodies[body].steps.iter().map(move |step| (layer, step)))
@@ -79,6 +82,11 @@ impl Footprints {
             let implied = [Aspect::Rules, Aspect::Wording, Aspect::Controller];
             let asks = parts.iter().any(|part| matches!(part.kind, ExprKind::Possible(..)));
             footprints.reads.push((!asks).then(|| parts.iter().filter_map(aspect).chain(implied).collect()));
+            for write in &writes {
+                if !footprints.all_writes.contains(write) {
+                    footprints.all_writes.push(*write);
+                }
+            }
             footprints.writes.push(writes);
             footprints.state.extend(parts.iter().flat_map(|part| part.reads(schema, code)));
         }
@@ -104,19 +112,22 @@ impl Footprints {
         self.writes[effect].contains(&(layer, Aspect::Face))
     }
 
-    fn may_depend(&self, layer: LayerId, reader: ContinuousId, writer: ContinuousId) -> bool {
+    fn may_read_any(&self, layer: LayerId, reader: ContinuousId, writes: &[(LayerId, Aspect)]) -> bool {
         let is_read = |aspect: &Aspect| {
             *aspect == Aspect::Face || self.reads[reader].as_ref().is_none_or(|reads| reads.contains(aspect))
         };
-        self.writes[writer].iter().any(|(own, aspect)| *own == layer && is_read(aspect))
+        writes.iter().any(|(own, aspect)| *own == layer && is_read(aspect))
     }
 }
 
 /// Which of the `pending` effects, which are sorted by age, goes next.
 pub(super) fn next(scene: Scene, overlay: &Overlay, layer: LayerId, effects: &[Effect], pending: &[usize]) -> usize {
-    let effect = |at: usize| &effects[pending[at]];
+    let (effect, footprints) = (|at: usize| &effects[pending[at]], &scene.game.layers);
+    if !footprints.may_read_any(layer, effect(0).id, &footprints.all_writes) {
+        return 0;
+    }
     let may_depend = |reader: usize, writer: usize| {
-        reader != writer && scene.game.layers.may_depend(layer, effect(reader).id, effect(writer).id)
+        reader != writer && footprints.may_read_any(layer, effect(reader).id, &footprints.writes[effect(writer).id])
     };
     if !scene.meter.spend(pending.len() as u64, scene.game.schema().layers.span(layer))
         || !(1..pending.len()).any(|writer| may_depend(0, writer))

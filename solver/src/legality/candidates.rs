@@ -66,6 +66,11 @@ impl Solver {
         match (&offer.sieves, &domains[..]) {
             (None, []) => return self.gather_one(scene, template, false),
             (Some(sieves), [domain]) => return self.gather_spread(scene, template, sieves, domain),
+            (Some(sieves), [cards, _])
+                if !scene.game.is_narrow && Some(offer.operation) == scene.game.schema().use_operation =>
+            {
+                return self.gather_uses(scene, template, sieves, cards);
+            }
             _ => {}
         }
         let counted = || {
@@ -100,6 +105,27 @@ impl Solver {
         }
     }
 
+    /// Tries each card with its own labels, since a large game may have as many labels as cards.
+    fn gather_uses(&mut self, scene: Scene, template: Action, sieves: &Sieves, domain: &[Value]) {
+        let permitted = sieves.permitted_cards(scene, &[template], Register::argument(parameter::EFFECT).bit());
+        let uses = |&card: &Value| {
+            let options = card.item().and_then(|item| scene.text_of(item)).map(|text| &scene.game.code().options[text]);
+            options.into_iter().flatten().map(move |option| (option.label, card))
+        };
+        let cards = permitted.as_deref().unwrap_or(domain).iter().filter(|card| domain.binary_search(card).is_ok());
+        let mut uses: Vec<(Value, Value)> = cards.flat_map(uses).take(limits::CANDIDATES + 1).collect();
+        if uses.len() > limits::CANDIDATES {
+            scene.meter.fail(Fault::TooManyMoves, scene.game.schema().operations.span(template.operation));
+            return;
+        }
+        uses.sort_unstable();
+        uses.dedup();
+        for alike in uses.chunk_by(|a, b| a.0 == b.0) {
+            let chain = [template.with(parameter::EFFECT, alike[0].0)];
+            self.gather_windows(scene, &chain, sieves, alike.iter().map(|(_, card)| *card), false);
+        }
+    }
+
     fn gather_spread(&mut self, scene: Scene, template: Action, sieves: &Sieves, domain: &[Value]) {
         let (Scene { game, world, .. }, chain) = (scene, scene.chain(template));
         if !sieves.levels[0].is_card {
@@ -119,7 +145,7 @@ impl Solver {
             None if game.is_narrow => {
                 self.gather_lanes(scene, &chain, sieves, 0..0, first_lanes(game.offers.items.len()), false)
             }
-            None => match sieves.permitted_cards(scene, &chain) {
+            None => match sieves.permitted_cards(scene, &chain, 0) {
                 Some(cards) => self.gather_cards(
                     scene,
                     &chain,

@@ -131,10 +131,11 @@ fn zones_of(test: &Expr, varying: Varying) -> Option<Vec<&Expr>> {
 
 impl Sieves {
     /// The only cards that could be permitted, if each permission in force says where they lie. So a large game does not
-    /// look at the cards that are out of play.
-    pub fn permitted_cards(&self, scene: Scene, chain: &[Action]) -> Option<Vec<Value>> {
+    /// look at the cards that are out of play. `unknown` has a bit for each other argument that is not filled in yet.
+    pub fn permitted_cards(&self, scene: Scene, chain: &[Action], unknown: u32) -> Option<Vec<Value>> {
         let mut cards = Some(Vec::new());
         for (action, &varying) in chain.iter().zip(&self.levels) {
+            let varying = Varying { computed: varying.computed | unknown, ..varying };
             let mut eval = scene.eval();
             eval.load(Register(0), &action.arguments);
             scene.in_force(action.operation, Role::Permit, |instance| {
