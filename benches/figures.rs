@@ -135,7 +135,10 @@ fn growth() -> std::io::Result<()> {
         print!("| {kind} |");
         for size in [2_000, 20_000] {
             let more = match kind {
-                "rows of a sheet" => "import cards from \"cards.csv\".".to_owned(),
+                "rows of a sheet" => {
+                    "import cards from \"cards.csv\".\ndefine operation Wait(Originator (Player)).\nWait(_) is allowed."
+                        .to_owned()
+                }
                 "cards in play, each triggered" => {
                     repeated(size, "Card:\n    Name: W@\n    Event: Use(_, _, _)\n        Owner.Score += 1.\n")
                         + "define zone Yard for each Player, in play.\nafter Play(_, _) then move Input.Deck to P1.Yard."
@@ -146,7 +149,9 @@ fn growth() -> std::io::Result<()> {
             std::fs::write(&game, large_game(if more.is_empty() { size } else { 5 }) + &more)?;
             std::fs::write(game.with_file_name("cards.csv"), "Name,Worth\n".to_owned() + &repeated(size, "S@,@\n"))?;
             let arguments = format!("{} --games 1 --threads 1 --max-decisions 200", game.display());
-            print!(" {:.2} s, {} MB |", simulate(&arguments).0, peak_memory(&arguments).unwrap_or_default());
+            let (seconds, report) = simulate(&arguments);
+            assert_eq!(report["decisions"], 200, "{kind}");
+            print!(" {seconds:.2} s, {} MB |", peak_memory(&arguments).unwrap_or_default());
         }
         println!();
     }
