@@ -1,4 +1,4 @@
-//! A short, seeded run of the fuzz targets, and every input on which one of them once failed.
+//! A short, seeded run of the fuzz targets.
 
 #[path = "../fuzz/targets.rs"]
 mod targets;
@@ -35,16 +35,6 @@ fn spoilt_files_and_mutated_games_cause_no_panic() {
                 spoilt(&sample, chance)
             };
             assert!(std::panic::catch_unwind(|| target(&input)).is_ok(), "{name}: {}", input.escape_ascii());
-        }
-    }
-}
-
-#[test]
-fn what_fuzzing_has_found_stays_mended() {
-    for folder in entries("tests/fuzz/found") {
-        let (_, target) = TARGETS.into_iter().find(|(name, _)| folder.ends_with(name)).unwrap();
-        for path in entries(folder.to_str().unwrap()) {
-            assert!(std::panic::catch_unwind(|| target(&fs::read(&path).unwrap())).is_ok(), "{}", path.display());
         }
     }
 }

@@ -66,9 +66,7 @@ impl Solver {
         match (&offer.sieves, &domains[..]) {
             (None, []) => return self.gather_one(scene, template, false),
             (Some(sieves), [domain]) => return self.gather_spread(scene, template, sieves, domain),
-            (Some(sieves), [cards, _])
-                if !scene.game.is_narrow && Some(offer.operation) == scene.game.schema().use_operation =>
-            {
+            (Some(sieves), [cards, _]) if Some(offer.operation) == scene.game.schema().use_operation => {
                 return self.gather_uses(scene, template, sieves, cards);
             }
             _ => {}
@@ -105,7 +103,7 @@ impl Solver {
         }
     }
 
-    /// Tries each card with its own labels, since a large game may have as many labels as cards.
+    /// Tries each card with its own labels, since a game may have as many labels as cards.
     fn gather_uses(&mut self, scene: Scene, template: Action, sieves: &Sieves, domain: &[Value]) {
         let permitted = sieves.permitted_cards(scene, &[template], Register::argument(parameter::EFFECT).bit());
         let uses = |&card: &Value| {
@@ -122,7 +120,7 @@ impl Solver {
         uses.dedup();
         for alike in uses.chunk_by(|a, b| a.0 == b.0) {
             let chain = [template.with(parameter::EFFECT, alike[0].0)];
-            self.gather_windows(scene, &chain, sieves, alike.iter().map(|(_, card)| *card), false);
+            self.gather_cards(scene, &chain, sieves, alike.iter().map(|(_, card)| *card), false);
         }
     }
 
