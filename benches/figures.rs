@@ -51,10 +51,10 @@ fn rates() {
 
 /// The two take turns, so that a busy moment on the machine spoils a pair and not the median.
 fn threads() {
-    let time = |threads: u32| fastest(1, || command(&format!("{HEARTS} --games 16000 --threads {threads}")).output());
-    let mut ratios = [(); 7].map(|()| time(1) / time(2));
+    let time = |threads: u32| fastest(1, || command(&format!("{HEARTS} --games 30000 --threads {threads}")).output());
+    let mut ratios = [(); 15].map(|()| time(1) / time(2));
     ratios.sort_by(f64::total_cmp);
-    println!("\nTwo threads are {:.2} times as fast as one (from {:.2} to {:.2}).", ratios[3], ratios[0], ratios[6]);
+    println!("\nTwo threads are {:.2} times as fast as one (from {:.2} to {:.2}).", ratios[7], ratios[0], ratios[14]);
 }
 
 /// In megabytes, where Linux tells it.
