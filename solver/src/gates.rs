@@ -62,7 +62,7 @@ impl Gate {
 
     /// What is left to test of a rule, in a phase that its gate admits.
     pub fn further_tests(game: &Game, rule: &Rule) -> Vec<Expr> {
-        let is_exact = rule.step.is_none() && game.schema().states.len() <= 64;
+        let is_exact = rule.step.is_none() && game.schema().states.len() <= u64::BITS as usize;
         let is_settled = |test: &&Expr| is_exact && confinement(test, &ExprKind::Global(Global::Phase)).is_some();
         let unmet = rule.demand.clone().map(Expr::negated);
         rule.about.conjuncts().iter().filter(|test| !is_settled(test)).cloned().chain(unmet).collect()

@@ -332,7 +332,6 @@ impl<'a> Eval<'a> {
             Binary::Equals => (left == right()).into(),
             Binary::Order(order) => order.holds(left, right()).into(),
             Binary::Arithmetic(operator) => self.arithmetic(operator, left, right(), span),
-
             Binary::IsWithin => {
                 let zones = left.zone().zip(right().zone());
                 zones

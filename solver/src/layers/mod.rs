@@ -110,11 +110,12 @@ impl<'a> Scene<'a> {
         changed.unwrap_or_default().iter().filter_map(|tag| tag.tag()).chain(printed.iter().copied())
     }
 
+    pub fn options_of(self, card: Value) -> &'a [CardOption] {
+        card.item().and_then(|item| self.text_of(item)).map_or(&[], |text| &self.game.code().options[text])
+    }
+
     pub fn option(self, card: Value, label: Value) -> Option<BodyId> {
-        self.game.code().options[self.text_of(card.item()?)?]
-            .iter()
-            .find(|option| option.label == label)
-            .map(|option| option.body)
+        self.options_of(card).iter().find(|option| option.label == label).map(|option| option.body)
     }
 }
 

@@ -83,14 +83,12 @@ impl Solver {
             .filter(|sieves| !sieves.levels[0].is_card)
             .map(|sieves| domains[sieves.position - 1].len());
         if numbers.fold(combinations, usize::saturating_mul) > limits::CANDIDATES {
-            scene.meter.fail(Fault::TooManyMoves, scene.game.schema().operations.span(offer.operation));
-            return;
+            return self.give_up(scene, offer.operation);
         }
         for mut combination in 0..combinations as u32 {
             if self.listing.groups.len() + self.listing.cards.len() / 8 > limits::CANDIDATES || scene.meter.has_failed()
             {
-                scene.meter.fail(Fault::TooManyMoves, scene.game.schema().operations.span(offer.operation));
-                return self.listing.groups.clear();
+                return self.give_up(scene, offer.operation);
             }
             for (position, domain) in counted().rev() {
                 template.arguments[position] = domain[(combination % domain.len() as u32) as usize];
@@ -103,18 +101,19 @@ impl Solver {
         }
     }
 
+    #[cold]
+    fn give_up(&mut self, scene: Scene, operation: OperationId) {
+        scene.meter.fail(Fault::TooManyMoves, scene.game.schema().operations.span(operation));
+        self.listing.groups.clear();
+    }
+
     /// Tries each card with its own labels, since a game may have as many labels as cards.
     fn gather_uses(&mut self, scene: Scene, template: Action, sieves: &Sieves, domain: &[Value]) {
-        let permitted = sieves.permitted_cards(scene, &[template], Register::argument(parameter::EFFECT).bit());
-        let uses = |&card: &Value| {
-            let options = card.item().and_then(|item| scene.text_of(item)).map(|text| &scene.game.code().options[text]);
-            options.into_iter().flatten().map(move |option| (option.label, card))
-        };
-        let cards = permitted.as_deref().unwrap_or(domain).iter().filter(|card| domain.binary_search(card).is_ok());
-        let mut uses: Vec<(Value, Value)> = cards.flat_map(uses).take(limits::CANDIDATES + 1).collect();
+        let cards = sieves.permitted_cards(scene, &[template], domain, Register::argument(parameter::EFFECT).bit());
+        let uses = |card: Value| scene.options_of(card).iter().map(move |option| (option.label, card));
+        let mut uses: Vec<(Value, Value)> = cards.into_iter().flat_map(uses).take(limits::CANDIDATES + 1).collect();
         if uses.len() > limits::CANDIDATES {
-            scene.meter.fail(Fault::TooManyMoves, scene.game.schema().operations.span(template.operation));
-            return;
+            return self.give_up(scene, template.operation);
         }
         uses.sort_unstable();
         uses.dedup();
@@ -143,16 +142,10 @@ impl Solver {
             None if game.is_narrow => {
                 self.gather_lanes(scene, &chain, sieves, 0..0, first_lanes(game.offers.items.len()), false)
             }
-            None => match sieves.permitted_cards(scene, &chain, 0) {
-                Some(cards) => self.gather_cards(
-                    scene,
-                    &chain,
-                    sieves,
-                    cards.into_iter().filter(|card| domain.binary_search(card).is_ok()),
-                    false,
-                ),
-                None => self.gather_cards(scene, &chain, sieves, domain.iter().copied(), false),
-            },
+            None => {
+                let cards = sieves.permitted_cards(scene, &chain, domain, 0);
+                self.gather_cards(scene, &chain, sieves, cards.into_iter(), false)
+            }
         }
     }
 

@@ -67,14 +67,14 @@ impl Solver {
     /// The legal moves, by operation, then by their other arguments, then by card.
     pub(crate) fn list(&mut self, scene: Scene, question: Option<&Question>, moves: &mut Vec<Action>) {
         moves.clear();
-        if question.is_some() || scene.world.phase() == StateId::END {
+        if question.is_some() {
             return operations(scene, question).for_each(|operation| {
                 self.begin_listing();
                 self.gather(scene, question, operation);
                 self.keep_legal(scene, moves);
             });
         }
-        for offer in scene.game.offers.free.iter().filter(|offer| offer.phases.has(scene.world.phase())) {
+        for offer in free_offers(scene).iter().filter(|offer| offer.phases.has(scene.world.phase())) {
             self.list_offer(scene, offer, moves);
         }
     }
@@ -212,6 +212,11 @@ impl Solver {
     }
 }
 
+/// What is on offer when no question is open.
+pub(super) fn free_offers<'a>(scene: Scene<'a>) -> &'a [Offer] {
+    if scene.world.phase() == StateId::END { &[] } else { &scene.game.offers.free }
+}
+
 /// The operations on offer.
 pub(super) fn operations<'a>(
     scene: Scene<'a>,
@@ -221,8 +226,7 @@ pub(super) fn operations<'a>(
         Some(Asking::Offer) => (&[OperationId::ACCEPT, OperationId::DECLINE], &[]),
         Some(Asking::Pick { may_finish: true, .. }) => (&[OperationId::PICK, OperationId::DONE], &[]),
         Some(Asking::Pick { .. } | Asking::Order) => (&[OperationId::PICK], &[]),
-        None if scene.world.phase() == StateId::END => (&[], &[]),
-        None => (&[], &scene.game.offers.free),
+        None => (&[], free_offers(scene)),
     };
     answers.iter().copied().chain(free.iter().map(|offer| offer.operation))
 }

@@ -130,9 +130,9 @@ fn zones_of(test: &Expr, varying: Varying) -> Option<Vec<&Expr>> {
 }
 
 impl Sieves {
-    /// The only cards that could be permitted, if each permission in force says where they lie. So a large game does not
-    /// look at the cards that are out of play. `unknown` has a bit for each other argument that is not filled in yet.
-    pub fn permitted_cards(&self, scene: Scene, chain: &[Action], unknown: u32) -> Option<Vec<Value>> {
+    /// Those of `domain` that could be permitted: all, unless each permission in force says where its cards lie. So a large
+    /// game does not look at the cards that are out of play. `unknown` has a bit for each other argument not yet filled in.
+    pub fn permitted_cards(&self, scene: Scene, chain: &[Action], domain: &[Value], unknown: u32) -> Vec<Value> {
         let mut cards = Some(Vec::new());
         for (action, &varying) in chain.iter().zip(&self.levels) {
             let varying = Varying { computed: varying.computed | unknown, ..varying };
@@ -150,10 +150,11 @@ impl Sieves {
                 }
             });
         }
-        let mut cards = cards?;
+        let Some(mut cards) = cards else { return domain.to_vec() };
+        cards.retain(|card| domain.binary_search(card).is_ok());
         cards.sort_unstable();
         cards.dedup();
-        Some(cards)
+        cards
     }
 
     /// Gives nothing if a shortcut computes some other card from this one, since that card's own rules would differ.

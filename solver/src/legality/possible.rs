@@ -1,12 +1,12 @@
 //! Questions that come up while another is being decided, such as `PATTERN is possible`.
 
-use cardlaw_lang::ids::{OperationId, StateId};
+use cardlaw_lang::ids::OperationId;
 use cardlaw_lang::limits;
 use cardlaw_lang::program::{Expr, Register};
 use cardlaw_lang::source::Span;
 
 use super::Solver;
-
+use super::listing::free_offers;
 use crate::eval::{Eval, Fault, Meter};
 
 /// What one question costs, in the meter's units.
@@ -54,12 +54,12 @@ impl Eval<'_> {
         let ask = |solver: &mut Solver| {
             let mut moves = std::mem::take(&mut solver.spare_moves);
             moves.clear();
-            let offers = scene.game.offers.free.iter().filter(|_| scene.world.phase() != StateId::END);
+            let offers = free_offers(scene).iter();
             for offer in offers.filter(|offer| scene.game.code().chain(offer.operation).any(|link| link == operation)) {
                 solver.list_offer(scene, offer, &mut moves);
             }
-            let is_possible = test.conjuncts().is_empty() && !moves.is_empty()
-                || moves.iter().flat_map(|&action| scene.chain(action)).filter(|link| link.operation == operation).any(
+            let is_possible =
+                moves.iter().flat_map(|&action| scene.chain(action)).filter(|link| link.operation == operation).any(
                     |link| {
                         self.load(Register::FIRST_EVENT, &link.arguments);
                         self.holds(test)

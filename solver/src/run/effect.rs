@@ -35,9 +35,8 @@ impl Machine<'_> {
         let (body, depth) = (&self.game.code().bodies[frame.body], self.state.tasks.len());
         let compiled = self.game.compiled_body(frame.body);
         while let Some((step, span)) = body.steps.get(frame.step) {
-            if !matches!(step, Step::Jump(_) | Step::Return(None)) && !frame.awaits && !self.count_step(body.span)
-                || self.meter.has_failed()
-            {
+            let is_jump = matches!(compiled[frame.step], CompiledStep::Jump(_));
+            if !is_jump && !frame.awaits && !self.count_step(body.span) || self.meter.has_failed() {
                 return;
             }
             if self.state.knowledge.is_some() {

@@ -196,12 +196,9 @@ impl Machine<'_> {
         if Some(action.operation) != schema.use_operation || !action.arguments[EFFECT].is_empty() {
             return false;
         }
-        let options = action.arguments[CARD]
-            .item()
-            .and_then(|card| self.scene().text_of(card))
-            .map(|card| &game.code().options[card]);
-        let labels = options.into_iter().flatten().map(|option| option.label).filter(|label| !label.is_empty());
-        self.settle_argument(operation, EFFECT, labels.collect())
+        let options = scene!(self).options_of(action.arguments[CARD]);
+        let labels = options.iter().map(|option| option.label).filter(|label| !label.is_empty()).collect();
+        self.settle_argument(operation, EFFECT, labels)
     }
 
     /// Of the values that the rules let through, takes the only one, or asks if there are several.

@@ -21,10 +21,7 @@ impl Machine<'_> {
         }
         let next =
             if self.game.schema().stack.is_some() && self.pushes(first) { self.next_for_stack() } else { Some(0) };
-        let waiting = &mut self.state.waiting;
-        if let Some(firing) =
-            if next == Some(0) { waiting.pop_front() } else { next.and_then(|next| waiting.remove(next)) }
-        {
+        if let Some(firing) = next.and_then(|next| self.state.waiting.remove(next)) {
             self.fire(firing);
         }
         true

@@ -252,8 +252,8 @@ impl Frame {
     pub fn eval<'a>(&self, scene: Scene<'a>, lists: &'a [Vec<Value>]) -> Eval<'a> {
         let mut eval = scene.eval();
         eval.load(Register(0), &self.registers);
-        if let Some(([_, _, wording], own)) = lists[self.first_list..].split_first_chunk::<{ Frame::WORKING_LISTS }>() {
-            (eval.wording, eval.lists) = (wording, own);
+        if let Some((working, own)) = lists[self.first_list..].split_first_chunk::<{ Frame::WORKING_LISTS }>() {
+            (eval.wording, eval.lists) = (&working[Frame::WORDING], own);
         }
         eval.done = self.done;
         eval

@@ -133,7 +133,6 @@ impl World {
         if game.places[zone].is_leaf {
             return self.piles[zone.index()].top.item();
         }
-
         self.piles(game, zone).find_map(|pile| pile.top.item())
     }
 
@@ -155,7 +154,8 @@ impl World {
         if item.creatable().is_some() {
             self.changed(game, Reading::Items);
         }
-        if source != zone && game.storage.resets.len() | self.added.len() | self.entries.len() | self.aims.len() != 0 {
+        let is_unknown = self.added.is_empty() && self.entries.is_empty() && self.aims.is_empty();
+        if source != zone && !(is_unknown && game.storage.resets.is_empty()) {
             self.start_afresh(game, item);
         }
         self.unlink(item);
