@@ -107,14 +107,14 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn import(&mut self, import: &Import, importer: Option<&str>, from: NodeIndex) -> Option<FileId> {
-        let (Import::File(name) | Import::Standard(name) | Import::Sheet(name)) = import;
+        let (Import::File(name) | Import::Standard(name) | Import::Sheet(name, _)) = import;
         if self.is_overfull() {
             return None;
         }
         let read = self.read(import, importer);
         self.complete &= read.is_ok();
         let source = read.map_err(|problem| self.problems.push(problem)).ok()?.in_normal_form();
-        if matches!(import, Import::Sheet(_)) {
+        if matches!(import, Import::Sheet(..)) {
             if !self.sheets.iter().any(|(known, ..)| known.key == source.key) {
                 let node = self.graph.add_node(None);
                 self.graph.add_edge(from, node, ());
@@ -149,7 +149,7 @@ impl Loader<'_> {
                     Diagnostic::error(name.span, format!("`{}` is a sheet, not a file of rules", name.text)).help(help)
                 );
             }
-            Import::File(name) | Import::Sheet(name) => name,
+            Import::File(name) | Import::Sheet(name, _) => name,
             Import::Standard(name) => {
                 return self.sources.bundle(&name.text).ok_or_else(|| {
                     let known = self.sources.bundle_names();

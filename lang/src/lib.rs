@@ -12,6 +12,7 @@ mod check;
 pub mod diagnostic;
 pub mod editing;
 pub mod english;
+mod format;
 pub mod ids;
 mod imports;
 mod letter_case;
@@ -24,6 +25,7 @@ pub mod syntax;
 pub mod value;
 
 use diagnostic::Diagnostic;
+pub use format::SaveFormat;
 use program::{Expr, Program, Schema, WrittenMove};
 pub use sheets::is_named_like_one as is_sheet_name;
 use source::{SourceFile, SourceMap, Sources, Span};
@@ -40,6 +42,8 @@ pub struct Request {
     pub question: Option<String>,
     /// Effects that were typed in play. They are checked with the game because they may assign, create or add anything.
     pub effects: Vec<String>,
+    /// That of the save which holds the game, if one does.
+    pub format: SaveFormat,
 }
 
 /// Mistakes, with the texts that they point into.

@@ -6,8 +6,8 @@ mod rulebook;
 use std::path::Path;
 use std::sync::Arc;
 
-use cardlaw_lang::Request;
 use cardlaw_lang::source::normal_form;
+use cardlaw_lang::{Request, SaveFormat};
 pub use rulebook::{Recorder, Rulebook};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -17,7 +17,6 @@ use crate::position::Played;
 use crate::{Error, Game, Position, Severity};
 
 const FORMAT: &str = "cardlaw save";
-const VERSION: u64 = 1;
 /// Starts an effect that was typed in `play --debug`, among the moves.
 const TYPED: &str = "debug: ";
 
@@ -59,13 +58,14 @@ impl Save {
         if value["format"] != FORMAT {
             return Err(Error::request("this is not a saved game", "`save FILE` in `cardlaw play` writes one"));
         }
+        let newest = SaveFormat::default().number();
         match value["version"].as_u64() {
-            Some(VERSION) => {
+            Some(version) if SaveFormat::numbered(version).is_some() => {
                 let save: Save = crate::json::convert(value).map_err(damaged)?;
                 Ok(Save { moves: save.moves.iter().map(|text| normal_form(text).into_owned()).collect(), ..save })
             }
-            Some(newer) if newer > VERSION => Err(Error::request(
-                format!("this save is in format {newer}, and this cardlaw reads formats up to {VERSION}"),
+            Some(newer) if newer > newest => Err(Error::request(
+                format!("this save is in format {newer}, and this cardlaw reads formats up to {newest}"),
                 "it has not been changed; open it with a newer cardlaw",
             )),
             _ => Err(damaged("its `version` is missing, or is not a whole number from 1 up")),
@@ -86,7 +86,8 @@ impl Save {
 
     fn load_rules(&self, question: Option<&str>) -> Result<Game, Error> {
         let effects = self.moves.iter().filter_map(|text| text.strip_prefix(TYPED)).map(str::to_owned).collect();
-        Game::read(&*self.rules, &Request { question: question.map(str::to_owned), effects, ..self.rules.request() })
+        let (question, format) = (question.map(str::to_owned), SaveFormat::numbered(self.version).unwrap_or_default());
+        Game::read(&*self.rules, &Request { question, effects, format, ..self.rules.request() })
     }
 
     fn replay(&self, game: &Game) -> Result<Position, Error> {
@@ -157,7 +158,7 @@ impl Position {
         let Start { players, seed, deck, scenario } = self.start.clone();
         Save {
             format: FORMAT.to_owned(),
-            version: VERSION,
+            version: self.inner.game().schema().format.number(),
             game: self.game.name().to_owned(),
             players,
             seed: seed.to_string(),

@@ -239,7 +239,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn assignment(&mut self, assignment: &ast::Assignment) -> Option<Assignment> {
-        let ast::Assignment { target, change, value } = assignment;
+        let ast::Assignment { target, change, value, is_out_of_turn } = assignment;
         if let Some(name) =
             target.as_name().filter(|name| change.is_none() && self.scope.effect.is_some() && self.is_unbound(name))
         {
@@ -251,7 +251,7 @@ impl Checker<'_> {
             self.bind_broken(&name);
             return None;
         }
-        let place = self.value(target, None);
+        let place = self.place(target);
         let mut value = self.value(value, Some(place.ty));
         if place.ty == Type::ANY
             && !value.ty.list
@@ -273,9 +273,11 @@ impl Checker<'_> {
             self.mismatch(&place, Type::NUMBER);
         }
         let in_layer = self.scope.effect.as_ref().is_some_and(|effect| effect.in_layer);
-        let target = if in_layer { self.layer_target(place) } else { self.target(place) }?;
-        if let Target::Property(property, _) = target {
-            self.code.assigned[property] = true;
+        let mut target = if in_layer { self.layer_target(place) } else { self.target(place) }?;
+        match target {
+            Target::Property(property, _) => self.code.assigned[property] = true,
+            Target::ActivePlayer if *is_out_of_turn => target = Target::ActivePlayerOutOfTurn,
+            _ => {}
         }
         Some(Assignment { target, change: *change, value })
     }

@@ -20,6 +20,7 @@ pub fn warn(schema: &Schema, code: &Code, sources: &SourceMap, problems: &mut Ve
     }
     let lints = Lints { schema, code, sources, reachable, raised: raised(schema, code) };
     problems.extend(lints.flow());
+    problems.extend(lints.untaken_transitions());
     problems.extend(lints.unbounded_offers());
     problems.extend(look_alike_cards(schema));
     problems.extend(code.rules.values().filter(|rule| rule.built_in().is_none()).filter_map(|rule| lints.rule(rule)));
@@ -106,6 +107,24 @@ impl Lints<'_> {
         let is_missed =
             |state: &StateId| !self.reachable.contains(state) && (*state == StateId::END || !is_optional(state));
         states.ids().filter(|state| is_game && is_missed(state)).map(warn).collect()
+    }
+
+    fn untaken_transitions(&self) -> Vec<Diagnostic> {
+        let warn = |exit: &Transition| {
+            let [from, to] = [exit.from, exit.to].map(|state| self.schema.states.name(state));
+            let help = format!(
+                "add `when true` to go on from `{from}` at once, write `transition to {to}.` in an effect, or permit \
+                 `Transition(_, {to})`"
+            );
+            Diagnostic::warning(exit.span, format!("the state `{to}` is unreachable: nothing takes this transition"))
+                .help(help)
+        };
+        // A bundle leaves the flow to its importer, and offers more than any one game uses.
+        let is_own = |exit: &&Transition| {
+            self.schema.declared_at.placed().is_some() && !self.sources.is_standard(exit.span.file)
+        };
+        let reads_option = |when: &Expr| self.schema.reads_option(self.sources, when);
+        super::reach::untaken(self.schema, self.code, reads_option).into_iter().filter(is_own).map(warn).collect()
     }
 
     /// Players cannot be offered a move whose arguments have no end.

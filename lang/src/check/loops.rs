@@ -3,6 +3,7 @@
 use super::Checker;
 use super::effects::UNKNOWN;
 use super::scope::{Loop, Origin};
+use crate::SaveFormat;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind};
@@ -89,6 +90,25 @@ impl Checker<'_> {
         );
     }
 
+    /// In `for Other in Players where Other is not P1`, the loop's name stands for the element being tested.
+    fn loop_list(&mut self, name: &Name, elements: &ast::Expr) -> Expr {
+        let Some((among, condition)) = elements.split(ast::Binary::Where) else { return self.list(elements) };
+        let among = self.loop_list(name, among);
+        let mentions =
+            |wanted: &str| condition.parts().iter().any(|part| part.as_name().is_some_and(|own| own.text == wanted));
+        let mut names = self.element_names(among.ty.sort);
+        let is_taken = self.speculate(|checker| checker.known_name(name, None)).is_some();
+        // `for P in Players where Player is not P` compares each player with an earlier `P`.
+        let means_earlier = names.iter().any(|usual| mentions(usual)) || self.schema.format == SaveFormat::One;
+        if among.ty.is_broken() || !mentions(&name.text) || is_taken && means_earlier {
+            return self.search(among, Search::Where, condition).at(elements.span);
+        }
+        names.push(name.text.clone());
+        let test = |checker: &mut Self, element: Register| (element, checker.condition(condition));
+        let (((element, test), _), ty) = (self.with_element(&names, among.ty.sort.one(), condition.span, test), among.ty);
+        among.search(Search::Where, element, test, ty).at(elements.span)
+    }
+
     pub(super) fn for_each(
         &mut self,
         sentence: &Sentence,
@@ -97,7 +117,7 @@ impl Checker<'_> {
         at_once: bool,
         in_secret: bool,
     ) {
-        let (elements, span) = (self.list(elements), sentence.span);
+        let (elements, span) = (self.loop_list(name, elements), sentence.span);
         let (list, was_secret) = (self.scope.new_list(), self.effect().in_secret);
         let each = (name, list, elements.ty.sort.one());
         self.set(Variable::List(list), elements, span);

@@ -24,6 +24,7 @@ mod patterns;
 mod picks;
 mod plan;
 mod possible;
+mod reach;
 mod rules;
 mod scenarios;
 mod scope;

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::scope::Origin;
+use crate::SaveFormat;
 use crate::english::{closest, count};
 use crate::ids::*;
 use crate::program::*;
@@ -185,6 +186,7 @@ impl Checker<'_> {
                 !is_present
             });
         }
+        let outer = self.scope.bindings.len();
         self.scope.add_parameters(&parameters, first, shape.span);
         for argument in shape.misplaced {
             let head = argument.split(ast::Binary::Where).map_or(argument, |(head, _)| head);
@@ -206,7 +208,11 @@ impl Checker<'_> {
                     &mut pattern,
                 )
             });
-            tests.extend((!is_named).then_some((position, head)));
+            if !is_named {
+                tests.push((position, head));
+            } else if head.as_name().is_some_and(|name| name.text != parameters[position].name) {
+                self.uncover_outer_name(&parameters[position].name, outer);
+            }
             tests.extend(condition.map(|condition| (usize::MAX, condition)));
         }
         for (position, test) in tests {
@@ -220,6 +226,16 @@ impl Checker<'_> {
             pattern.values.splice(..0, self.picked_sort_test(shape, first));
         }
         pattern
+    }
+
+    /// Once an argument has a name of its own, its parameter's name goes back to what it means outside the pattern, if
+    /// it means anything there. The pattern's bindings start at `outer`.
+    fn uncover_outer_name(&mut self, name: &str, outer: usize) {
+        let (outside, inside) = self.scope.bindings.split_at(outer);
+        let is_hidden = outside.iter().any(|binding| binding.name == name) && self.schema.format > SaveFormat::One;
+        if let Some(parameter) = inside.iter().position(|binding| binding.name == name).filter(|_| is_hidden) {
+            self.scope.bindings.remove(outer + parameter);
+        }
     }
 
     /// In history, a plain value that means something outside the pattern.

@@ -41,7 +41,7 @@ impl Checker<'_> {
             }
             (["State", "History", ..], ..) => return self.member(subject, name),
             (["Players"], "Cycle", []) if !self.scope.has("Players") => {
-                return Expr::global(Global::ActivePlayer, Type::PLAYER, span).unary(Unary::Next, Type::PLAYER);
+                return Expr::global(Global::PlayerInTurn, Type::PLAYER, span).unary(Unary::Next, Type::PLAYER);
             }
             (_, way @ ("Next" | "Previous"), [seats]) => {
                 let (player, mut seats) = (self.expect(subject, Type::PLAYER), self.expect(seats, Type::NUMBER));
@@ -118,7 +118,7 @@ impl Checker<'_> {
     }
 
     /// What the element of a list of `sort` is called when nothing names it.
-    fn element_names(&self, sort: Sort) -> Vec<String> {
+    pub(super) fn element_names(&self, sort: Sort) -> Vec<String> {
         let names = match sort {
             Sort::Item(_) => {
                 let others = self.schema.kinds.names().chain(["Item"]).filter(|name| !self.scope.has(name));

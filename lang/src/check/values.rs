@@ -92,6 +92,14 @@ impl Checker<'_> {
         self.for_any_copy(checked)
     }
 
+    /// What an assignment changes. It is no test, so a card with copies is its first copy even in `"Pup".IsReady`.
+    pub(super) fn place(&mut self, target: &ast::Expr) -> Expr {
+        match &target.kind {
+            Ast::Member(subject, name) => self.member(subject, name).at(target.span),
+            _ => self.value(target, None),
+        }
+    }
+
     fn unbounded_value(&mut self, value: &ast::Expr, hint: Option<Type>) -> Expr {
         let span = value.span;
         match &value.kind {

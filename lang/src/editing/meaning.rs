@@ -68,7 +68,7 @@ impl Survey {
     }
 
     fn imported(&self, files: &dyn Sources, import: &Import, place: Span) -> Option<Symbol> {
-        let (Import::File(name) | Import::Sheet(name) | Import::Standard(name)) = import;
+        let (Import::File(name) | Import::Sheet(name, _) | Import::Standard(name)) = import;
         let source = match import {
             _ if place.start > name.span.end => None,
             Import::Standard(_) => files.bundle(&name.text),

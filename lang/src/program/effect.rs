@@ -146,6 +146,8 @@ pub enum Target {
     Variable(Variable),
     Property(PropertyId, Expr),
     ActivePlayer,
+    /// It starts a turn that leaves the order of turns where it was.
+    ActivePlayerOutOfTurn,
     DecidingPlayer,
     /// Only in a layer.
     Aspect(super::Aspect, Expr),

@@ -104,6 +104,8 @@ pub enum ExprKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Global {
     ActivePlayer,
+    /// Where the order of turns stands: the active player, unless their turn is taken out of turn.
+    PlayerInTurn,
     DecidingPlayer,
     Phase,
     Done,

@@ -20,7 +20,7 @@ enum Raw {
     CommentOpen,
     #[regex(r"\p{L}[\p{L}\p{M}\p{N}_]*")]
     Word,
-    #[regex(r"\.(\p{L}[\p{L}\p{M}\p{N}_]*|\*)")]
+    #[regex(r"\.(_?\p{L}[\p{L}\p{M}\p{N}_]*|\*)")]
     Member,
     #[regex(r"[0-9]+")]
     Number,

@@ -140,10 +140,31 @@ fn parse_words(outline: &Outline, problems: &mut Vec<Diagnostic>) -> Option<Sent
     } else if is_phrase(outline) {
         mark_phrase(&outline.lexemes, outline.span)
     } else {
-        outline.lexemes.clone()
+        with_local_keywords(outline.lexemes.clone())
     };
     let parsed = grammar::SentenceParser::new().parse(outline.span.file, marked.iter().map(located));
     parsed.map_err(|error| problems.push(slips::explain(&error, &outline.lexemes, outline.span, Some(outline)))).ok()
+}
+
+/// Some words are keywords in one sentence only, so that a game may use them in a `written` sentence of its own.
+fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
+    let tokens: Vec<&Token> = lexemes.iter().map(|lexeme| &lexeme.token).collect();
+    match tokens.strip_prefix(&[&Token::Key("given")]).unwrap_or(&tokens) {
+        [Token::Key("import"), Token::Key("cards"), ..] => {
+            for lexeme in &mut lexemes {
+                if let Token::Word(word @ ("tab" | "ignoring")) = lexeme.token {
+                    lexeme.token = Token::Key(word);
+                }
+            }
+        }
+        [Token::Name("ActivePlayer"), .., Token::Word("out"), Token::Key("of"), Token::Word("turn")] => {
+            let first = lexemes.len() - 3;
+            lexemes.truncate(first + 1);
+            lexemes[first].token = Token::Key("out of turn");
+        }
+        _ => {}
+    }
+    lexemes
 }
 
 fn marker(key: &str, at: Span) -> Lexeme<'_> {

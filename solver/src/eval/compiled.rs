@@ -74,7 +74,7 @@ impl Compiled {
             ExprKind::Variable(Variable::Register(register)) => Compiled::Register(*register),
             ExprKind::Variable(Variable::Local(slot)) => Compiled::Local(*slot),
             &ExprKind::Global(global) => {
-                call_for_each!(global in ActivePlayer | Phase of Global, |eval| eval.global(global))
+                call_for_each!(global in ActivePlayer | PlayerInTurn | Phase of Global, |eval| eval.global(global))
             }
             ExprKind::Stored(property, holder) => Compiled::stored(game, *property, compile(holder)),
             &ExprKind::Computed(property, ref holder) => {

@@ -161,6 +161,7 @@ impl<'a> Eval<'a> {
         let world = self.scene.world;
         match global {
             Global::ActivePlayer => world.active().into(),
+            Global::PlayerInTurn => world.in_turn().into(),
             Global::DecidingPlayer => world.deciding().into(),
             Global::Phase => world.phase().into(),
             Global::Done => self.done.into(),

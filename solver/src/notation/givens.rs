@@ -19,7 +19,12 @@ impl Position {
             return None;
         }
         let mut lines = vec![format!("state {}", schema.states.name(world.phase()))];
-        lines.extend((world.active() != Seat(0)).then(|| format!("ActivePlayer = {}", world.active())));
+        if world.in_turn() != Seat(0) {
+            lines.push(format!("ActivePlayer = {}", world.in_turn()));
+        }
+        if world.active() != world.in_turn() {
+            lines.push(format!("ActivePlayer = {} out of turn", world.active()));
+        }
         lines.extend((world.deciding() != world.active()).then(|| format!("DecidingPlayer = {}", world.deciding())));
         let is_placed = |&zone: &ZoneId| schema.is_leaf(zone) && zone != ZoneId::INPUT && Some(zone) != schema.outside;
         for zone in schema.zones.ids().filter(is_placed) {

@@ -44,18 +44,19 @@ impl Machine<'_> {
                 Target::Variable(variable) => {
                     eval.value(&Expr { kind: ExprKind::Variable(*variable), ty: Type::NUMBER, span })
                 }
-                Target::ActivePlayer | Target::DecidingPlayer | Target::Aspect(..) => Value::EMPTY,
+                _ => Value::EMPTY,
             };
             value = eval.arithmetic(*change, old, value, span);
         }
         match *target {
             _ if self.meter.has_failed() => {}
             Target::Variable(variable) => self.store(frame, variable, &[value]),
-            Target::ActivePlayer | Target::DecidingPlayer => {
+            Target::ActivePlayer | Target::ActivePlayerOutOfTurn | Target::DecidingPlayer => {
                 let seat = value.seat().filter(|seat| seat.index() < self.state.world.players);
                 frame.done = seat.is_some();
                 match (seat, target) {
-                    (Some(seat), Target::ActivePlayer) => self.start_turn(seat),
+                    (Some(seat), Target::ActivePlayer) => self.start_turn(seat, true),
+                    (Some(seat), Target::ActivePlayerOutOfTurn) => self.start_turn(seat, false),
                     (Some(seat), _) => self.state.world.hand_to(game, seat),
                     (None, _) => {}
                 }

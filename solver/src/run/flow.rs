@@ -1,5 +1,6 @@
 //! What happens between effects: waiting triggers, transitions, and the end of the game.
 
+use cardlaw_lang::SaveFormat;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Cause, Reading, Seats};
 use cardlaw_lang::value::Value;
@@ -59,23 +60,31 @@ impl Machine<'_> {
     /// A player who has lost makes no more decisions, so the turn goes on to the next.
     fn pass_over_loser(&mut self) -> bool {
         let (game, world) = (self.game, &self.state.world);
-        let successor = |seat: Seat| world.has_lost(seat).then(|| world.onward(seat, 1))?;
-        match (successor(world.active()), successor(world.deciding())) {
-            (Some(next), _) => self.start_turn(next),
+        let successor = |seat: Seat, from: Seat| world.has_lost(seat).then(|| world.onward(from, 1))?;
+        match (successor(world.active(), world.in_turn()), successor(world.deciding(), world.deciding())) {
+            (Some(next), _) => self.start_turn(next, true),
             (None, Some(next)) => self.state.world.hand_to(game, next),
             (None, None) => return false,
         }
         true
     }
 
-    pub(super) fn start_turn(&mut self, seat: Seat) {
-        self.state.world.start_turn(self.game, seat);
+    pub(super) fn start_turn(&mut self, seat: Seat, is_in_turn: bool) {
+        let last = self.state.world.in_turn();
+        self.state.world.start_turn(self.game, seat, is_in_turn);
         self.state.knowledge.iter_mut().for_each(|knowledge| knowledge.start_turn());
         self.note(|_| Entry::Turn(seat));
         if !self.state.world.added.is_empty() {
-            // One who has lost will start no more turns.
-            let playing: Seats = self.state.world.round(seat, false).collect();
-            self.end_rules(|added| added.until_turn.is_some_and(|awaited| awaited == seat || !playing.has(awaited)));
+            let world = &self.state.world;
+            // One who has lost starts no more turns, so a rule that waits for one ends as play goes past their seat.
+            let passed = match self.game.schema().format {
+                SaveFormat::One => Seats::ALL,
+                _ if is_in_turn => world.passed_between(last, seat),
+                _ => Seats::NONE,
+            };
+            let playing: Seats = world.round(seat, false).collect();
+            let due = Seats::from(seat) | passed & !playing;
+            self.end_rules(|added| added.until_turn.is_some_and(|awaited| due.has(awaited)));
         }
     }
 

@@ -164,10 +164,11 @@ impl Reader<'_> {
     fn may_read(self, id: PropertyId, holder: Value) -> bool {
         let (meter, game) = (Meter::default(), &self.position.game);
         let is_altered = || self.position.scene(&meter).altered(Aspect::Property(id), holder).is_some();
-        let Property { label, visibility, computed, .. } = &game.schema().properties[id];
+        let Property { name, label, visibility, computed, .. } = &game.schema().properties[id];
         // A formula is shown if it asks to be, and a hidden one to the designer.
         let is_listed = label.is_some() || *computed && *visibility == Visibility::Nobody;
-        (game.code().assigned[id] && game.code().formulas[id].is_none() || is_listed || is_altered())
+        let is_book_keeping = name.starts_with('_');
+        (game.code().assigned[id] && game.code().formulas[id].is_none() && !is_book_keeping || is_listed || is_altered())
             && self.is_among(self.position.state.readers(&self.position.game, id, holder))
     }
 

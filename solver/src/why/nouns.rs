@@ -74,7 +74,7 @@ impl Narrator<'_> {
             ExprKind::Constant(_) | ExprKind::Global(Global::Seat(_)) | ExprKind::Unary(Unary::Zone(_), _) => {
                 self.shown(value)
             }
-            ExprKind::Global(Global::ActivePlayer) => "the active player".to_owned(),
+            ExprKind::Global(Global::ActivePlayer | Global::PlayerInTurn) => "the active player".to_owned(),
             ExprKind::Global(Global::DecidingPlayer) => "the deciding player".to_owned(),
             ExprKind::Global(Global::Phase) => "the phase".to_owned(),
             ExprKind::Stored(property, holder) | ExprKind::Computed(property, holder) => {

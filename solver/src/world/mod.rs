@@ -28,6 +28,8 @@ pub struct World {
     pub players: usize,
     phase: StateId,
     active: Seat,
+    /// Who last began a turn that was not out of turn.
+    in_turn: Seat,
     seating: Seating,
     /// Who must answer the open pick or option.
     asked: Option<Seat>,
@@ -109,6 +111,7 @@ impl World {
             players: program.schema.most_players,
             phase: StateId::START,
             active: Seat(0),
+            in_turn: Seat(0),
             seating: Seating::default(),
             asked: None,
             handed_to: None,
@@ -193,7 +196,15 @@ impl World {
         self.active
     }
 
-    pub fn start_turn(&mut self, game: &Game, seat: Seat) {
+    #[inline]
+    pub fn in_turn(&self) -> Seat {
+        self.in_turn
+    }
+
+    pub fn start_turn(&mut self, game: &Game, seat: Seat, is_in_turn: bool) {
+        if is_in_turn {
+            self.in_turn = seat;
+        }
         (self.active, self.handed_to) = (seat, None);
         self.tallies.iter_mut().for_each(|tally| tally.this_turn = 0);
         self.changed(game, Reading::Flow);

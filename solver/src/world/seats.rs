@@ -79,6 +79,13 @@ impl World {
         after.nth(if skipped == 0 { 0 } else { skipped.checked_rem(playing.clone().count() as u64)? as usize })
     }
 
+    /// The seats that play goes past on its way from one to another. From a seat to itself it goes right round.
+    pub fn passed_between(&self, from: Seat, to: Seat) -> Seats {
+        let step = if self.is_reversed() { self.players - 1 } else { 1 };
+        let onward = (1..self.players).map(|steps| Seat::at((from.index() + steps * step) % self.players));
+        onward.take_while(|&seat| seat != to).collect()
+    }
+
     /// Whether a value exists with this many players.
     #[inline]
     pub fn is_present(&self, game: &Game, value: Value) -> bool {

@@ -56,6 +56,7 @@ pub fn declare<'m>(
     {
         declarer.out.schema.texts.intern(text, Span::default(), ());
     }
+    declarer.out.schema.format = request.format;
     declarer.game(modules.root);
     declarer.teams();
     declarer.built_in_operations();

@@ -261,7 +261,16 @@ pub enum SentenceKind {
 pub enum Import {
     File(Name),
     Standard(Name),
-    Sheet(Name),
+    Sheet(Name, Vec<SheetClause>),
+}
+
+/// What an import says of its sheet.
+#[derive(Clone, Debug)]
+pub enum SheetClause {
+    Tab(Name),
+    /// A header, and the column that it stands for.
+    Column(Name, Name),
+    Ignore(Vec<Name>),
 }
 
 #[derive(Clone, Debug)]
@@ -384,6 +393,7 @@ pub struct Assignment {
     /// `+=` or `-=`.
     pub change: Option<Arithmetic>,
     pub value: Expr,
+    pub is_out_of_turn: bool,
 }
 
 #[derive(Clone, Debug)]
