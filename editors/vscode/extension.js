@@ -36,11 +36,8 @@ async function stop() {
   await running?.dispose().catch(() => {});
 }
 
-/**
- * @param {vscode.FileSystemWatcher} fileEvents
- * @param {vscode.LogOutputChannel} outputChannel
- */
-async function restart(fileEvents, outputChannel) {
+/** @param {vscode.LogOutputChannel} outputChannel */
+async function restart(outputChannel) {
   await stop();
   const command = vscode.workspace.getConfiguration().get(SETTING, "").trim() || "cardlaw";
   // Not the workspace: Windows looks for a program in the current folder before it looks on PATH.
@@ -49,11 +46,8 @@ async function restart(fileEvents, outputChannel) {
     // The client's own report of a missing program is several messages, none of which says what to do.
     await promisify(execFile)(command, ["lsp", "--help"], { ...options, timeout: 10_000 });
     const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: "cardlaw" }));
-    client = new LanguageClient(
-      "cardlaw",
-      { command, args: ["lsp"], options },
-      { documentSelector, outputChannel, synchronize: { fileEvents } },
-    );
+    // The server registers its own file watcher, so one here would report every change twice.
+    client = new LanguageClient("cardlaw", { command, args: ["lsp"], options }, { documentSelector, outputChannel });
     await client.start();
   } catch (error) {
     void complain(command, error);
@@ -65,10 +59,9 @@ async function restart(fileEvents, outputChannel) {
  * @returns {Promise<void>}
  */
 function activate(context) {
-  const watcher = vscode.workspace.createFileSystemWatcher("**/*.{law,csv,tsv}");
   const log = vscode.window.createOutputChannel("cardlaw", { log: true });
   const start = () => {
-    pending = pending.then(() => restart(watcher, log));
+    pending = pending.then(() => restart(log));
     return pending;
   };
   const listener = vscode.workspace.onDidChangeConfiguration((change) => {
@@ -76,7 +69,7 @@ function activate(context) {
       void start();
     }
   });
-  context.subscriptions.push(watcher, log, listener);
+  context.subscriptions.push(log, listener);
   return start();
 }
 
