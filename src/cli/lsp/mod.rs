@@ -1,114 +1,149 @@
 //! `cardlaw lsp`: the protocol's loop.
 //!
-//! `workspace` holds the open files and finds the game that each belongs to. `diagnostics` and `requests` put what
-//! the language says of them into the protocol's terms, with `positions` counted as the editor counts them.
+//! `workspace` lays the open `documents` over the disk and finds the game that each belongs to. `diagnostics` and
+//! `requests` put what the language says of them into the protocol's terms, with `positions` and `uris` as the editor
+//! writes them.
 
+mod capabilities;
 mod diagnostics;
+mod documents;
+mod params;
 mod positions;
 mod requests;
+mod transport;
+mod uris;
 mod workspace;
 
 use std::io;
 
+use capabilities::Client;
 use diagnostics::Publisher;
-use lsp_server::{Connection, ErrorCode, Message, Notification, Response};
+use lsp_server::{ErrorCode, Notification, Request, Response};
 use lsp_types::notification::{self, Notification as _};
-use lsp_types::*;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use lsp_types::request::{self, Request as _};
+use params::{ChangeParams, DocumentParams, OpenParams};
+use serde_json::{Value, from_value};
+use transport::{Incoming, send};
 use workspace::Workspace;
 
 use super::output::Outcome;
 
-fn capabilities() -> ServerCapabilities {
-    let sync = TextDocumentSyncOptions {
-        open_close: Some(true),
-        change: Some(TextDocumentSyncKind::FULL),
-        save: Some(TextDocumentSyncSaveOptions::Supported(true)),
-        ..Default::default()
-    };
-    let triggers = Some(vec![".".to_owned(), "\"".to_owned()]);
-    ServerCapabilities {
-        text_document_sync: Some(sync.into()),
-        definition_provider: Some(OneOf::Left(true)),
-        hover_provider: Some(true.into()),
-        completion_provider: Some(CompletionOptions { trigger_characters: triggers, ..Default::default() }),
-        code_action_provider: Some(true.into()),
-        document_symbol_provider: Some(OneOf::Left(true)),
-        document_formatting_provider: Some(OneOf::Left(true)),
-        ..Default::default()
-    }
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Uninitialized,
+    Running,
+    ShutDown,
 }
 
+struct Server {
+    stage: Stage,
+    client: Client,
+    workspace: Workspace,
+    publisher: Publisher,
+    /// Whether a file may have changed since the last check.
+    is_stale: bool,
+}
+
+/// The status is 0 if the editor asked for a shutdown before it left, and 1 if it did not.
 pub fn run() -> Outcome {
-    let (connection, threads) = Connection::stdio();
-    let was_shut_down = serve(&connection)?;
-    drop(connection);
-    if was_shut_down {
-        threads.join()?;
-    }
-    Ok(was_shut_down.into())
-}
-
-/// Gives whether the editor said goodbye.
-fn serve(connection: &Connection) -> io::Result<bool> {
-    let (id, client) = connection.initialize_start().map_err(io::Error::other)?;
-    let server = json!({ "name": "cardlaw", "version": env!("CARGO_PKG_VERSION") });
-    connection
-        .initialize_finish(id, json!({ "capabilities": capabilities(), "serverInfo": server }))
-        .map_err(io::Error::other)?;
-    let has_snippets = client["capabilities"]["textDocument"]["completion"]["completionItem"]["snippetSupport"] == true;
-    let send = |message: Message| connection.sender.send(message).map_err(io::Error::other);
-    let (mut workspace, mut publisher, mut is_stale) = (Workspace::new()?, Publisher::default(), false);
-    for message in &connection.receiver {
-        match message {
-            Message::Request(request) if connection.handle_shutdown(&request).map_err(io::Error::other)? => {
-                return Ok(true);
-            }
-            Message::Request(request) => {
-                let response = match requests::answer(&workspace, &request.method, request.params, has_snippets) {
-                    Some(Ok(result)) => Response::new_ok(request.id, result),
-                    Some(Err(error)) => {
-                        Response::new_err(request.id, ErrorCode::InvalidParams as i32, error.to_string())
-                    }
-                    None => Response::new_err(request.id, ErrorCode::MethodNotFound as i32, request.method),
-                };
-                send(response.into())?;
-            }
-            Message::Notification(news) if news.method == notification::Exit::METHOD => break,
-            Message::Notification(news) => is_stale |= take_note(&mut workspace, news).is_some(),
-            Message::Response(_) => {}
-        }
+    let mut server = Server {
+        stage: Stage::Uninitialized,
+        client: Client::default(),
+        workspace: Workspace::new()?,
+        publisher: Publisher::default(),
+        is_stale: false,
+    };
+    let inbox = transport::listen()?;
+    loop {
         // Someone who types faster than the game is checked has only their latest text checked.
-        if connection.receiver.is_empty() && std::mem::take(&mut is_stale) {
-            for file in publisher.update(&workspace) {
-                send(Notification::new(notification::PublishDiagnostics::METHOD.to_owned(), file).into())?;
+        let mut next = inbox.try_recv().ok();
+        if next.is_none() {
+            server.check()?;
+            next = inbox.recv().ok();
+        }
+        match next.transpose()? {
+            None => break,
+            Some(Incoming::Notification(news)) if news.method == notification::Exit::METHOD => break,
+            Some(Incoming::Notification(news)) => server.take_note(news)?,
+            Some(Incoming::Request(request)) => server.answer(request)?,
+            Some(Incoming::Malformed(malformed)) => transport::refuse(malformed)?,
+        }
+    }
+    Ok((server.stage == Stage::ShutDown).into())
+}
+
+impl Server {
+    fn check(&mut self) -> io::Result<()> {
+        if std::mem::take(&mut self.is_stale) {
+            self.workspace.open.refresh_keys();
+            for file in self.publisher.update(&self.workspace) {
+                send(Notification::new(notification::PublishDiagnostics::METHOD.to_owned(), file))?;
             }
         }
+        Ok(())
     }
-    Ok(false)
-}
 
-fn read<T: DeserializeOwned>(parameters: Value) -> Option<T> {
-    serde_json::from_value(parameters).ok()
-}
-
-/// Gives nothing if no file can have changed.
-fn take_note(workspace: &mut Workspace, Notification { method, params }: Notification) -> Option<()> {
-    match &*method {
-        notification::DidOpenTextDocument::METHOD => {
-            let document = read::<DidOpenTextDocumentParams>(params)?.text_document;
-            workspace.set(document.uri, Some(document.text));
-        }
-        notification::DidChangeTextDocument::METHOD => {
-            let mut change: DidChangeTextDocumentParams = read(params)?;
-            workspace.set(change.text_document.uri, Some(change.content_changes.pop()?.text));
-        }
-        notification::DidCloseTextDocument::METHOD => {
-            workspace.set(read::<DidCloseTextDocumentParams>(params)?.text_document.uri, None);
-        }
-        notification::DidSaveTextDocument::METHOD | notification::DidChangeWatchedFiles::METHOD => {}
-        _ => return None,
+    fn answer(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
+        let result = match (self.stage, &*method) {
+            (Stage::Uninitialized, request::Initialize::METHOD) => {
+                (self.stage, self.client) = (Stage::Running, Client::new(&params));
+                Ok(capabilities::offer())
+            }
+            (Stage::Uninitialized, _) => Err((ErrorCode::ServerNotInitialized, "send `initialize` first".to_owned())),
+            (Stage::Running, request::Initialize::METHOD) => {
+                Err((ErrorCode::InvalidRequest, "the server is already initialized".to_owned()))
+            }
+            (Stage::Running, request::Shutdown::METHOD) => {
+                // Nothing is published after a shutdown, so the last edits are checked now.
+                self.check()?;
+                self.stage = Stage::ShutDown;
+                Ok(Value::Null)
+            }
+            (Stage::Running, _) => {
+                if let Some(uri) = params["textDocument"]["uri"].as_str() {
+                    self.workspace.open.refresh_keys();
+                    self.workspace.open.focus(uri);
+                }
+                match requests::answer(&self.workspace, &method, params, self.client.has_snippets) {
+                    Some(result) => result.map_err(|error| (ErrorCode::InvalidParams, error.to_string())),
+                    None => Err((ErrorCode::MethodNotFound, method)),
+                }
+            }
+            (Stage::ShutDown, _) => Err((ErrorCode::InvalidRequest, "the server has shut down".to_owned())),
+        };
+        send(match result {
+            Ok(result) => Response::new_ok(id, result),
+            Err((code, reason)) => Response::new_err(id, code as i32, reason),
+        })
     }
-    Some(())
+
+    /// A notification has no reply, so one that is unknown, malformed or out of turn is dropped.
+    fn take_note(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
+        if self.stage != Stage::Running {
+            return Ok(());
+        }
+        let open = &mut self.workspace.open;
+        match &*method {
+            notification::Initialized::METHOD if std::mem::take(&mut self.client.can_watch) => {
+                return send(capabilities::watch_request());
+            }
+            notification::DidOpenTextDocument::METHOD => {
+                let Ok(OpenParams { text_document: opened }) = from_value(params) else { return Ok(()) };
+                open.set(opened.uri, opened.text, opened.version);
+            }
+            notification::DidChangeTextDocument::METHOD => {
+                let Ok(ChangeParams { text_document, mut content_changes }) = from_value(params) else { return Ok(()) };
+                let Some(latest) = content_changes.pop() else { return Ok(()) };
+                open.set(text_document.uri, latest.text, text_document.version);
+            }
+            notification::DidCloseTextDocument::METHOD => {
+                let Ok(DocumentParams { text_document }) = from_value(params) else { return Ok(()) };
+                open.remove(&text_document.uri);
+            }
+            notification::DidSaveTextDocument::METHOD | notification::DidChangeWatchedFiles::METHOD => {}
+            _ => return Ok(()),
+        }
+        self.is_stale = true;
+        Ok(())
+    }
 }

@@ -8,8 +8,10 @@ use lsp_types::*;
 use serde_json::{Value, from_value, json};
 
 use super::diagnostics::{diagnostic, mistakes};
+use super::params::{DocumentParams, PositionParams, RangeParams};
 use super::positions::Positions;
-use super::workspace::{Workspace, key_of};
+use super::uris::key_of;
+use super::workspace::Workspace;
 
 /// Gives nothing for a method that is not served.
 pub fn answer(
@@ -19,9 +21,7 @@ pub fn answer(
     has_snippets: bool,
 ) -> Option<serde_json::Result<Value>> {
     let cursor = |asked: Value| from_value(asked).map(|place| Cursor::new(workspace, &place));
-    let file = |asked: Value| {
-        from_value::<TextDocumentIdentifier>(asked["textDocument"].clone()).map(|file| key_of(&file.uri))
-    };
+    let file = |asked: Value| from_value(asked).map(|file: DocumentParams| key_of(&file.text_document.uri));
     Some(match method {
         request::GotoDefinition::METHOD => cursor(asked).map(|cursor| json!(cursor.and_then(|it| it.definition()))),
         request::HoverRequest::METHOD => cursor(asked).map(|cursor| json!(cursor.and_then(|it| it.hover()))),
@@ -47,7 +47,7 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    fn new(workspace: &'a Workspace, place: &TextDocumentPositionParams) -> Option<Cursor<'a>> {
+    fn new(workspace: &'a Workspace, place: &PositionParams) -> Option<Cursor<'a>> {
         let key = key_of(&place.text_document.uri);
         let (survey, positions) = (Survey::new(workspace, &workspace.game_of(&key)), workspace.positions(&key));
         let file = survey.file(&key).filter(|&file| !survey.sources.is_sheet(file))?;
@@ -55,7 +55,7 @@ impl<'a> Cursor<'a> {
         Some(Cursor { workspace, file, offset, survey, positions })
     }
 
-    fn definition(&self) -> Option<Vec<Location>> {
+    fn definition(&self) -> Option<Vec<Value>> {
         let (_, symbols) = self.survey.meaning(self.workspace, self.file, self.offset)?;
         Some(symbols.iter().filter_map(|symbol| self.workspace.location(&self.survey.sources, symbol.span?)).collect())
     }
@@ -129,7 +129,7 @@ fn kinds(kind: Kind) -> (CompletionItemKind, SymbolKind) {
     }
 }
 
-fn quick_fixes(workspace: &Workspace, asked: &CodeActionParams) -> Vec<Value> {
+fn quick_fixes(workspace: &Workspace, asked: &RangeParams) -> Vec<Value> {
     let (uri, key) = (&asked.text_document.uri, key_of(&asked.text_document.uri));
     let (found, positions) = (mistakes(workspace, &workspace.game_of(&key)), workspace.positions(&key));
     let action = |mistake| {

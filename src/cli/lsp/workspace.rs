@@ -1,16 +1,18 @@
 //! The files that the editor has open, laid over those on the disk, and the game that each belongs to.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use cardlaw_lang::editing::Survey;
 use cardlaw_lang::source::{SourceFile, SourceMap, Sources, Span};
 use cardlaw_lang::{Request, limits};
-use lsp_types::{Location, Position, Range, Uri};
+use lsp_types::{Position, Range};
+use serde_json::{Value, json};
 use tempfile::TempDir;
-use url::Url;
 
+use super::documents::{Document, Documents};
 use super::positions::Positions;
+use super::uris::{is_buffer, key_of_path, short_name, uri_of};
 use crate::files::{Files, MAIN_FILE, is_law_file};
 
 /// How many folders above a file its game is looked for.
@@ -18,32 +20,33 @@ const FOLDERS_UP: usize = 3;
 const MOST_NEIGHBOURS: usize = 50;
 
 pub struct Workspace {
-    /// By key, each with the address that the editor knows it by.
-    open: BTreeMap<String, (Uri, String)>,
+    pub open: Documents,
     /// Standard bundles are written here when the editor is sent to one.
     bundles: TempDir,
 }
 
-fn key_of_path(path: &Path) -> String {
-    let in_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_folder).as_deref().unwrap_or(path).to_string_lossy().into_owned()
-}
-
-/// A text that was never saved goes by its address.
-pub fn key_of(uri: &Uri) -> String {
-    let path = Url::parse(uri.as_str()).ok().and_then(|url| url.to_file_path().ok());
-    path.map_or_else(|| uri.as_str().to_owned(), |path| key_of_path(&path))
+fn open_file(Document { key, text, .. }: &Document) -> Result<SourceFile, String> {
+    if text.len() > limits::FILE_BYTES {
+        return Err(format!("it is larger than {} MiB", limits::FILE_BYTES >> 20));
+    }
+    Ok(SourceFile { key: key.clone(), name: short_name(key), text: text.clone() })
 }
 
 impl Sources for Workspace {
     fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
-        let beside = importer.map(|importer| key_of_path(&Path::new(importer).with_file_name("").join(path)));
-        match self.open.get_key_value(beside.as_deref().unwrap_or(path)) {
-            Some((key, (_, text))) => {
-                Ok(SourceFile { key: key.clone(), name: short_name(key), text: text.as_str().into() })
-            }
-            None => Files.file(path, importer).map(|file| SourceFile { name: short_name(&file.key), ..file }),
+        if importer.is_some_and(is_buffer) && !Path::new(path).is_absolute() {
+            return Err("this text is not saved in a folder, so no file is beside it".to_owned());
         }
+        let beside = importer.map(|importer| key_of_path(&Path::new(importer).with_file_name("").join(path)));
+        if let Some(document) = self.open.get(beside.as_deref().unwrap_or(path)) {
+            return open_file(document);
+        }
+        if importer.is_none() && is_buffer(path) {
+            return Err("it is not open".to_owned());
+        }
+        // The disk may spell a name's accents in another way than the import does, and that file may be open too.
+        let file = Files.file(path, importer)?;
+        self.open.get(&file.key).map_or_else(|| Ok(SourceFile { name: short_name(&file.key), ..file }), open_file)
     }
 
     fn bundle(&self, name: &str) -> Option<SourceFile> {
@@ -55,25 +58,9 @@ impl Sources for Workspace {
     }
 }
 
-fn short_name(key: &str) -> String {
-    Path::new(key).file_name().map_or(key.into(), |name| name.to_string_lossy()).into_owned()
-}
-
 impl Workspace {
     pub fn new() -> std::io::Result<Workspace> {
-        Ok(Workspace { open: BTreeMap::new(), bundles: TempDir::with_prefix("cardlaw-bundles-")? })
-    }
-
-    /// With no text, the file is closed.
-    pub fn set(&mut self, uri: Uri, text: Option<String>) {
-        match text.filter(|text| text.len() <= limits::FILE_BYTES) {
-            Some(text) => self.open.insert(key_of(&uri), (uri, text)),
-            None => self.open.remove(&key_of(&uri)),
-        };
-    }
-
-    pub fn open_files(&self) -> impl Iterator<Item = (&String, &Uri)> {
-        self.open.iter().map(|(key, (uri, _))| (key, uri))
+        Ok(Workspace { open: Documents::default(), bundles: TempDir::with_prefix("cardlaw-bundles-")? })
     }
 
     /// A file's text as it is written.
@@ -86,16 +73,16 @@ impl Workspace {
         Positions::new(self.text(key).as_deref().unwrap_or_default())
     }
 
-    pub fn uri(&self, key: &str) -> Option<Uri> {
-        if let Some((uri, _)) = self.open.get(key) {
-            return Some(uri.clone());
+    pub fn uri(&self, key: &str) -> Option<String> {
+        if let Some(document) = self.open.get(key) {
+            return Some(document.uri.clone());
         }
         let mut path = PathBuf::from(key);
         if key.starts_with("std.") {
             path = self.bundles.path().join(format!("{key}.law"));
             std::fs::write(&path, &*self.text(key)?).ok()?;
         }
-        Url::from_file_path(path).ok()?.as_str().parse().ok()
+        uri_of(&path)
     }
 
     /// In a sheet, it is the start of the row.
@@ -104,23 +91,23 @@ impl Workspace {
         if sources.is_sheet(span.file) { Range::new(row(), row()) } else { positions.range(span) }
     }
 
-    pub fn location(&self, sources: &SourceMap, span: Span) -> Option<Location> {
+    pub fn location(&self, sources: &SourceMap, span: Span) -> Option<Value> {
         let key = &sources.file(span.file).key;
-        Some(Location::new(self.uri(key)?, Workspace::range(sources, span, &self.positions(key))))
+        Some(json!({ "uri": self.uri(key)?, "range": Workspace::range(sources, span, &self.positions(key)) }))
     }
 
     /// What to load so that a file is checked as a part of its game: itself if it has a `define game` or imports one,
     /// else a neighbour that imports it, and else the nearest game with it laid over, unless it does better alone.
+    /// A text that is not a file has no neighbours, and is no file's game.
     pub fn game_of(&self, key: &str) -> Request {
         let rooted = |root: &str| Request { root: root.to_owned(), ..Request::default() };
-        if Survey::new(self, &rooted(key)).has_game() {
+        if is_buffer(key) || Survey::new(self, &rooted(key)).has_game() {
             return rooted(key);
         }
         let folders = || Path::new(key).ancestors().skip(1).take(FOLDERS_UP);
         let mains: Vec<String> = folders()
-            .map(|folder| folder.join(MAIN_FILE))
-            .filter(|main| main.is_file())
-            .map(|main| key_of_path(&main))
+            .map(|folder| key_of_path(&folder.join(MAIN_FILE)))
+            .filter(|main| Path::new(main).is_file() || self.open.get(main).is_some())
             .collect();
         let beside = folders().flat_map(std::fs::read_dir).flatten().flatten().map(|entry| entry.path());
         let neighbours = beside.filter(|path| is_law_file(path)).take(MOST_NEIGHBOURS).map(|path| key_of_path(&path));
@@ -128,7 +115,9 @@ impl Workspace {
             let survey = Survey::new(self, root);
             survey.has_game() && survey.file(key).is_some()
         };
-        let mut others = mains.iter().chain(self.open.keys()).cloned().chain(neighbours).map(|root| rooted(&root));
+        // They are sorted, so that a file does not change its game as the others are edited.
+        let open: BTreeSet<&String> = self.open.iter().map(|open| &open.key).filter(|key| !is_buffer(key)).collect();
+        let mut others = mains.iter().chain(open).cloned().chain(neighbours).map(|root| rooted(&root));
         others.find(imports_it).unwrap_or_else(|| {
             let errors =
                 |request: &Request| cardlaw_lang::load(self, request).err().map_or(0, |found| found.diagnostics.len());
