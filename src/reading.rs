@@ -73,7 +73,7 @@ impl Position {
                 rest.split_once([',', ')']).map(|(seat, rest)| format!("{seat} {name} {rest}"))
             });
             let mut tries =
-                [text].into_iter().chain(reordered.as_deref()).map(|words| self.inner.typed_readings(words));
+                [text].into_iter().chain(reordered.as_deref()).map(|words| self.inner.typed_readings(words, asker));
             let found = tries.find(|found| !found.is_empty()).unwrap_or_default();
             return if found.is_empty() { Err(self.names_no_move(text)) } else { Ok(found) };
         }
@@ -132,7 +132,7 @@ impl Position {
             .explain(&mut self.solver, action, reader)
             .map_err(|fault| Error::fault(&fault, self.sources()))?;
         let reasons = answer.reasons.iter().map(|reason| Reason::new(reason, self.sources())).collect();
-        Ok(Explanation { text: self.inner.move_text(&action), legal: answer.legal, value: None, reasons })
+        Ok(Explanation { text: self.inner.move_text_for(&action, reader), legal: answer.legal, value: None, reasons })
     }
 }
 

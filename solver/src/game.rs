@@ -12,6 +12,7 @@ use crate::compiled_code::CompiledCode;
 use crate::in_force::RuleIndex;
 use crate::layers::Footprints;
 use crate::legality::{Offers, is_printed, printed_values};
+use crate::notation::Distinctions;
 use crate::relations::Derived;
 use crate::world::{NARROW, Place, Storage, World};
 
@@ -36,6 +37,7 @@ pub struct Game {
     /// Before set-up: every card in `Input.Deck`.
     pub(crate) blank: World,
     pub(crate) has_copies: bool,
+    pub(crate) distinctions: Distinctions,
     /// Whether every card has a lane of its own, all game long.
     pub(crate) is_narrow: bool,
 }
@@ -63,6 +65,7 @@ impl Game {
             compiled: CompiledCode::new(code),
             keeps_results: layers.is_used || !blank.solved.is_empty(),
             places: Place::all(schema),
+            distinctions: if has_copies { Distinctions::new(&program) } else { Distinctions::default() },
             program,
             tables,
             layers,

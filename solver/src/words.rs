@@ -234,13 +234,18 @@ impl<'a> Reader<'a> {
 impl Position {
     /// A move as an order in plain words, which can also be typed: "play Oak Arm to LeftArm".
     pub fn move_words(&self, action: &Action) -> String {
+        self.move_words_for(action, None)
+    }
+
+    /// The same, for a seat that has named the move. It does not say where a card is that the seat cannot see.
+    pub fn move_words_for(&self, action: &Action, seat: Option<Seat>) -> String {
         let (game, schema) = (&self.game, self.game.schema());
         let zone_words = |zone: ZoneId| match schema.zones[zone].owner.filter(|&owner| Some(owner) != action.player()) {
             Some(_) => game.zone_words(zone),
             None => schema.zone_kinds.name(schema.zones[zone].kind).to_owned(),
         };
         game.deed_words(action, None, |at, value, sort| {
-            let place = self.telling_apart(action, at).map(|(zone, copy)| {
+            let place = self.telling_apart(action, at, seat).map(|(zone, copy)| {
                 format!(" in {}{}", zone_words(zone), copy.map(|copy| format!(" #{copy}")).unwrap_or_default())
             });
             match self.stack_place(value) {

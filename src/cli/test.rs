@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::output::{Outcome, Output};
 use super::setup::GameArgs;
+use crate::error::first_few;
 use crate::{Diagnostic, Game};
 
 #[derive(Serialize)]
@@ -16,6 +17,7 @@ struct Tested<'a> {
     file: &'a str,
     line: usize,
     failure: Option<Diagnostic>,
+    warnings: Vec<Diagnostic>,
 }
 
 pub fn run(game: &GameArgs, out: &mut Output) -> Outcome {
@@ -25,15 +27,21 @@ pub fn run(game: &GameArgs, out: &mut Output) -> Outcome {
     for game in &games {
         let (mut solver, sources) = (Solver::default(), game.sources());
         for scenario in &game.inner.code().scenarios {
-            let failure = run_scenario(&game.inner, scenario, &mut solver)
+            let mut warnings = Vec::new();
+            let failure = run_scenario(&game.inner, scenario, &mut solver, &mut warnings)
                 .err()
                 .map(|failure| Diagnostic::new(&failure, sources));
             // A scenario that only names a position is not counted, unless it cannot reach it.
             if scenario.expects() || failure.is_some() {
                 let (file, line) = (&sources.file(scenario.span.file).name, sources.line(scenario.span));
-                tested.push(Tested { name: &scenario.name, passed: failure.is_none(), file, line, failure });
+                let warnings = warnings.iter().map(|warning| Diagnostic::new(warning, sources)).collect();
+                tested.push(Tested { name: &scenario.name, passed: failure.is_none(), file, line, failure, warnings });
             }
         }
+    }
+    let warnings: Vec<String> = tested.iter().flat_map(|scenario| &scenario.warnings).map(|one| one.rendered.clone()).collect();
+    if !warnings.is_empty() {
+        out.remark(&first_few(warnings.into_iter()));
     }
     let failed = tested.iter().filter(|scenario| !scenario.passed).count();
     out.answer(&json!({ "scenarios": tested }), || {

@@ -132,6 +132,56 @@ pub enum Step {
     Return(Option<Expr>),
 }
 
+impl Step {
+    /// The values that it works out, but for those in its texts.
+    pub fn values(&self) -> Vec<&Expr> {
+        match self {
+            Step::Assign(Assignment { target: Target::Property(_, holder) | Target::Aspect(_, holder), value, .. }) => {
+                vec![holder, value]
+            }
+            Step::Assign(Assignment { value, .. })
+            | Step::JumpUnless(value, _)
+            | Step::Tell { players: value, .. }
+            | Step::Renew(value)
+            | Step::RemoveStep(value)
+            | Step::RequestTransition(value)
+            | Step::Return(Some(value)) => vec![value],
+            Step::Perform(Call { arguments, repetition: Repetition::Times(times) | Repetition::Create(_, times), .. }) => {
+                arguments.iter().chain([times]).collect()
+            }
+            Step::Perform(call) => call.arguments.iter().collect(),
+            Step::Deal(deal) => [&deal.count, &deal.from].into_iter().chain(&deal.first).collect(),
+            Step::Roll { low: first, high: second, .. }
+            | Step::Take { cards: first, count: second, .. }
+            | Step::Show { player: first, cards: second, .. } => vec![first, second],
+            Step::Pick(pick) => {
+                let set = pick.set.iter().flat_map(|set| [&set.fewest, &set.condition]);
+                let Selection { among, condition, .. } = &pick.selection;
+                [&pick.player, &pick.count, among].into_iter().chain(condition).chain(set).collect()
+            }
+            Step::Find(selection) => [&selection.among].into_iter().chain(&selection.condition).collect(),
+            Step::Offer(offer) => vec![&offer.player],
+            Step::Jump(_)
+            | Step::CountDown { .. }
+            | Step::Next { .. }
+            | Step::Stash { .. }
+            | Step::Unstash { .. }
+            | Step::OpenBatch
+            | Step::CloseBatch
+            | Step::OpenCost
+            | Step::CloseCost
+            | Step::Push { .. }
+            | Step::AddRule(_)
+            | Step::RemoveRule(_)
+            | Step::RemoveThisRule
+            | Step::Halt
+            | Step::Warn(_)
+            | Step::Fail(_)
+            | Step::Return(None) => Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Assignment {
     pub target: Target,

@@ -7,7 +7,7 @@ use crate::source::Span;
 use crate::value::{Arithmetic, Order, Value};
 
 /// One of the few cells that an expression reads its names from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Register(pub u8);
 
 impl Register {
@@ -41,7 +41,7 @@ impl Register {
 }
 
 /// Where a name's value is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Variable {
     Register(Register),
     /// In the running effect, or kept by an added rule.

@@ -99,6 +99,26 @@ impl Code {
         self.bodies.values().flat_map(|body| &body.steps).map(|(step, _)| step)
     }
 
+    /// Every value that play works out, but for those of steps and formulas.
+    pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
+        let rules = self.rules.values().flat_map(|rule| [&rule.about].into_iter().chain(&rule.demand));
+        let shortcuts = self.acts.values().flat_map(|act| match act {
+            Act::Shortcut { arguments, .. } => &arguments[..],
+            _ => &[],
+        });
+        let facts = self.logic.clauses.values().filter(|clause| clause.predicate != Predicate::Answer);
+        rules
+            .chain(shortcuts)
+            .chain(facts.map(|clause| &clause.body))
+            .chain(self.counters.values().flat_map(|counter| [&counter.matches].into_iter().chain(&counter.keeps)))
+            .chain(self.additions.values().flat_map(|addition| &addition.until_turn))
+            .chain(self.affects.values().flatten())
+            .chain(self.continuous.values().flat_map(|effect| &effect.subjects))
+            .chain(self.checks.values().flat_map(|check| &check.domains))
+            .chain(&self.formers)
+            .chain(self.transitions.iter().flat_map(|transition| &transition.when))
+    }
+
     #[inline]
     pub fn alters(&self, aspect: Aspect) -> bool {
         match aspect {

@@ -100,8 +100,9 @@ impl Solver {
         if sight.seat.is_none() {
             return self.examine(scene, state, action);
         }
-        let (chain, code) = (scene.chain(action), scene.game.code());
+        let (mut chain, code) = (scene.chain(action), scene.game.code());
         let (matches, in_doubt) = matches_in_sight(sight, &chain);
+        chain.truncate(sight.known_links(&chain));
         let signature_of = |matches: &[Match], in_doubt: &[Instance]| {
             let helpful = in_doubt.iter().filter(|instance| {
                 matches!(code.rules[instance.rule].kind, RuleKind::Permission | RuleKind::Exemption(_))
@@ -150,17 +151,27 @@ fn all_matches(scene: Scene, state: &State, chain: &[Action]) -> Vec<Match> {
 fn matches_in_sight(sight: &Sight, chain: &[Action]) -> (Vec<Match>, Vec<Instance>) {
     let (Sight { scene, state, .. }, mut in_doubt) = (sight, Vec::new());
     let mut matches = all_matches(*scene, state, chain);
-    matches.retain(|found| sight.knows_of(found.instance) && sight.can_judge(found.instance, &chain[found.level]));
-    for (action, &role) in
-        chain.iter().flat_map(|action| roles(state, &chain[0]).iter().map(move |role| (action, role)))
-    {
-        let mut weigh = |instance: Instance| {
-            let rule = &scene.game.code().rules[instance.rule];
-            let counts = rule.cause != Some(Cause::Effect) && rule.built_in().is_none() && sight.knows_of(instance);
-            in_doubt.extend((counts && !sight.can_judge(instance, action)).then_some(instance));
-        };
-        scene.in_force(action.operation, role, &mut weigh);
-        action.items().for_each(|item| scene.about_itself(item, action.operation, role, &mut weigh));
+    let known = sight.known_links(chain);
+    matches.retain(|found| match scene.game.code().rules[found.instance.rule].built_in() {
+        _ if found.level >= known => false,
+        Some(BuiltIn::NothingToMove) => known == chain.len(),
+        Some(BuiltIn::CannotPay | BuiltIn::DeadEnd) => known == chain.len() && sight.shortfall(chain).is_some(),
+        _ => sight.knows_of(found.instance) && sight.can_judge(found.instance, &chain[found.level]),
+    });
+    for (level, action) in chain.iter().enumerate() {
+        for &role in roles(state, &chain[0]) {
+            let mut weigh = |instance: Instance| {
+                let rule = &scene.game.code().rules[instance.rule];
+                let counts = rule.cause != Some(Cause::Effect) && rule.built_in().is_none() && sight.knows_of(instance);
+                if counts && (level >= known || !sight.can_judge(instance, action)) {
+                    in_doubt.push(instance);
+                }
+            };
+            scene.in_force(action.operation, role, &mut weigh);
+            if level < known {
+                action.items().for_each(|item| scene.about_itself(item, action.operation, role, &mut weigh));
+            }
+        }
     }
     (matches, in_doubt)
 }

@@ -1,6 +1,7 @@
 //! Moves as text: written out, read back, and typed loosely at a prompt.
 
 mod givens;
+mod order;
 mod pointed;
 mod twins;
 mod typed;
@@ -11,6 +12,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::limits::PARAMETERS;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
+pub use twins::Distinctions;
 
 use crate::action::Action;
 use crate::eval::Meter;
@@ -62,9 +64,14 @@ impl Position {
 
     /// `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`. No two legal moves have the same text.
     pub fn move_text(&self, action: &Action) -> String {
+        self.move_text_for(action, None)
+    }
+
+    /// The same, for a seat that has named the move. It does not say where a card is that the seat cannot see.
+    pub fn move_text_for(&self, action: &Action, seat: Option<Seat>) -> String {
         let schema = self.game.schema();
         let spell = |(at, value, sort): (usize, Value, Sort)| {
-            let place = self.telling_apart(action, at).map(|(zone, copy)| {
+            let place = self.telling_apart(action, at, seat).map(|(zone, copy)| {
                 format!(" in {}{}", schema.zone_path(zone), copy.map(|copy| format!(" #{copy}")).unwrap_or_default())
             });
             self.entry_text(value).unwrap_or_else(|| schema.spell(value, sort) + &place.unwrap_or_default())
@@ -99,9 +106,12 @@ impl Position {
 
     /// Where the card at one argument is, if a legal move with the same words has another copy there, and which of
     /// the copies in that zone it is, if that matters too.
-    pub(crate) fn telling_apart(&self, action: &Action, at: usize) -> Option<(ZoneId, Option<usize>)> {
+    pub(crate) fn telling_apart(&self, action: &Action, at: usize, seat: Option<Seat>) -> Option<(ZoneId, Option<usize>)> {
         let schema = self.game.schema();
         let item = action.arguments[at].item().filter(|&item| schema.cards[schema.card_of(item)].has_copies())?;
+        if seat.is_some_and(|seat| !self.state.sees(&self.game, seat, item)) && !self.moves.contains(action) {
+            return None;
+        }
         let by_name = |action: &Action| self.by_name(action);
         let alike =
             self.moves.iter().filter(|other| other.operation == action.operation && by_name(other) == by_name(action));
@@ -235,13 +245,29 @@ impl Position {
             return Some(*only);
         }
         let (meter, reader) = (Meter::default(), Reader { position: self, seat });
-        let listed = self.shown_moves().into_iter().find(|listed| readings.contains(listed));
+        let mut listed: Vec<Action> = self.moves.iter().filter(|listed| readings.contains(listed)).copied().collect();
+        if seat.is_none() {
+            // Of copies that differ only by place or past, a bare name means the first that the rules find. Saves and
+            // scenarios rest on that. A seat gets the first that it is shown, since the test looks at hidden values.
+            self.keep_one_of_each(&mut listed, Position::are_alike);
+        }
+        if !listed.is_empty() {
+            return self.shown_moves().into_iter().find(|shown| listed.contains(shown));
+        }
         let unseen = |reading: &Action| reading.items().filter(|&item| !reader.sees(item.into())).count();
         let fewest_unseen = readings.iter().map(unseen).min()?;
-        let mut readings = readings.iter().filter(|reading| unseen(reading) == fewest_unseen);
+        let readings = readings.iter().filter(|reading| unseen(reading) == fewest_unseen);
+        // Of equals, the choice must not rest on which copy is which.
+        let looks = |reading: &Action| {
+            let place = |item: ItemId| {
+                let zone = self.location(item);
+                (zone, self.contents(zone).position(|other| other == item))
+            };
+            (self.by_name(reading), reading.arguments.map(|value| value.item().filter(|_| reader.sees(value)).map(place)))
+        };
         // Comparing the readings would tell an onlooker of the open question.
-        if listed.is_some() || fewest_unseen > 0 || !reader.is_among(self.state.world.deciding().into()) {
-            return listed.or(readings.next().copied());
+        if fewest_unseen > 0 || !reader.is_among(self.state.world.deciding().into()) {
+            return readings.min_by_key(|reading| looks(reading)).copied();
         }
         let sight = reader.sight(self.scene(&meter));
         let distance = |reading: &&Action| {
@@ -252,9 +278,7 @@ impl Position {
                 .items()
                 .filter(|&item| self.state.world.controller(&self.game, item) != reading.player())
                 .count();
-            // Of equals, the choice must not rest on which copy is which.
-            let places = reading.arguments.map(|value| value.item().map(|item| self.location(item)));
-            (is_illegal, built_in, lacking, blockers, not_held, self.by_name(reading), places)
+            (is_illegal, built_in, lacking, blockers, not_held, looks(reading))
         };
         readings.min_by_key(distance).copied()
     }

@@ -1,6 +1,6 @@
 //! Moves as people point at them, on a table that is drawn.
 
-use cardlaw_lang::ids::{OperationId, Seat};
+use cardlaw_lang::ids::{ItemId, OperationId, Seat};
 use cardlaw_lang::value::Value;
 
 use super::combinations;
@@ -16,20 +16,29 @@ const MOST_REFUSED: usize = 400;
 
 impl Position {
     /// The deciding player's moves, legal or not, that have these among their arguments, in this order.
-    pub fn attempts_with(&self, pointed: &[Value]) -> Vec<Action> {
+    pub fn attempts_with(&self, pointed: &[Value], reader: Option<Seat>) -> Vec<Action> {
         let schema = self.game.schema();
         let is_picking = self.state.question.as_ref().is_some_and(|open| !matches!(open.asking, Asking::Offer));
         let attempts = |operation: OperationId| {
             let (parameters, mut left) = (&schema.operations[operation], pointed.iter().peekable());
             let options = |at: usize| match left.next_if(|value| is_of(schema, **value, parameters[at].sort)) {
                 Some(value) => vec![*value],
-                None => self.game.domain(operation, at, &self.state.world),
+                None => self.without_secret_items(self.game.domain(operation, at, &self.state.world), reader),
             };
             let options: Vec<Vec<Value>> = (1..if is_picking { 2 } else { parameters.len() }).map(options).collect();
             if left.peek().is_none() { combinations(self.template(operation), 1, &options) } else { Vec::new() }
         };
         let operations = if is_picking { vec![OperationId::PICK] } else { self.game.code().offered() };
         operations.into_iter().flat_map(attempts).collect()
+    }
+
+    /// Leaves out the items that were created out of a seat's sight, since it cannot know which cards those are.
+    pub(super) fn without_secret_items(&self, mut values: Vec<Value>, seat: Option<Seat>) -> Vec<Value> {
+        if let Some(seat) = seat {
+            let is_secret = |item: ItemId| item.creatable().is_some() && !self.state.sees(&self.game, seat, item);
+            values.retain(|value| !value.item().is_some_and(is_secret));
+        }
+        values
     }
 
     /// Whether any move that could be tried now takes a card.

@@ -1,20 +1,24 @@
 //! Moves as people type them: `play oak arm`, `oak arm to left arm`, `end turn`.
 //!
 //! A move's *terms* are its operation and its arguments. Typed words fit a move when, leaving out small words such as
-//! `to`, they spell some of its terms, in any order, letter case and spacing. Failing that, a term may be given by a
-//! part of it.
+//! `to`, they spell some of its terms, in any letter case and spacing. Failing that, a term may be given by a part of
+//! it. Arguments that could change places, such as two cards, must come in their order; the rest may come in any.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::{Act, Sort};
+use cardlaw_lang::program::{Act, Slot, Sort};
 use cardlaw_lang::value::Value;
 
 use super::combinations;
 use crate::action::Action;
+use crate::eval::{Meter, is_of};
 use crate::position::Position;
 use crate::words::split_words;
 
 const SMALL_WORDS: &[&str] =
     &["a", "an", "the", "to", "in", "into", "on", "onto", "at", "from", "my", "with", "for", "s", "go"];
+
+/// After one of these, people often name what an operation has first: `attack brute with ogre`.
+const TURNING_WORDS: &[&str] = &["with", "from"];
 
 /// More words than this name no move.
 const MOST_WORDS: usize = 24;
@@ -23,6 +27,28 @@ const MOST_WORDS: usize = 24;
 enum Strictness {
     Whole,
     Part,
+}
+
+struct Term {
+    words: Vec<String>,
+    /// The argument that it belongs to, by its place in the typed order, and that argument's sort.
+    argument: Option<(usize, Sort)>,
+}
+
+impl Term {
+    fn must_precede(&self, other: &Term) -> bool {
+        let pair = self.argument.zip(other.argument);
+        pair.is_some_and(|((own, sort), (later, other))| own < later && sort.common(other).is_some())
+    }
+}
+
+/// What was typed, and by whom.
+#[derive(Clone, Copy)]
+struct Typed<'w> {
+    words: &'w [String],
+    strictness: Strictness,
+    /// The seat that must learn nothing hidden from how its words are read.
+    asker: Option<Seat>,
 }
 
 /// Whether `typed`, run together, gives the term whose words are `term`.
@@ -42,13 +68,16 @@ fn spells(typed: &str, term: &[String], strictness: Strictness) -> bool {
 }
 
 /// Whether all the words can be shared out among the terms. `used` has a bit for each term that is taken.
-fn fit(words: &[String], terms: &[Vec<String>], used: u32, strictness: Strictness) -> bool {
+fn fit(words: &[String], terms: &[Term], used: u32, strictness: Strictness) -> bool {
     let Some(first) = words.first() else { return used != 0 };
     let takes = |length: usize| {
         let typed = words[..length].concat();
-        let mut free = (0..terms.len()).filter(|at| used & 1 << at == 0);
-        free.any(|at| {
-            spells(&typed, &terms[at], strictness) && fit(&words[length..], terms, used | 1 << at, strictness)
+        let is_used = |at: &usize| used & 1 << at != 0;
+        let is_too_late = |at: usize| (0..terms.len()).filter(is_used).any(|other| terms[at].must_precede(&terms[other]));
+        (0..terms.len()).filter(|at| !is_used(at)).any(|at| {
+            spells(&typed, &terms[at].words, strictness)
+                && !is_too_late(at)
+                && fit(&words[length..], terms, used | 1 << at, strictness)
         })
     };
     (1..=words.len()).any(takes) || (SMALL_WORDS.contains(&&**first) && fit(&words[1..], terms, used, strictness))
@@ -76,21 +105,55 @@ impl Position {
         }
     }
 
-    fn terms(&self, action: &Action) -> Vec<Vec<String>> {
-        let mut terms = vec![split_words(self.game.schema().operations.name(action.operation))];
+    /// `rank` gives each argument's place in the order in which they are typed.
+    fn terms(&self, action: &Action, asker: Option<Seat>, rank: impl Fn(usize) -> usize) -> Vec<Term> {
+        let mut terms = vec![Term { words: split_words(self.game.schema().operations.name(action.operation)), argument: None }];
         for (at, value, sort) in self.written_arguments(action).skip(1) {
-            terms.extend(self.terms_of_value(value, sort));
-            if let Some((zone, copy)) = self.telling_apart(action, at) {
-                terms.extend(self.terms_of_value(zone.into(), Sort::Zone));
-                terms.extend(copy.map(|copy| vec![copy.to_string()]));
+            let mut own = self.terms_of_value(value, sort);
+            if let Some((zone, copy)) = self.telling_apart(action, at, asker) {
+                own.extend(self.terms_of_value(zone.into(), Sort::Zone));
+                own.extend(copy.map(|copy| vec![copy.to_string()]));
             }
+            terms.extend(own.into_iter().map(|words| Term { words, argument: Some((rank(at), sort)) }));
         }
         terms.truncate(u32::BITS as usize);
         terms
     }
 
+    /// The operation's `written` sentence, if it has a turning word that was typed too.
+    fn echoed_sentence(&self, operation: OperationId, words: &[String]) -> Option<&[Slot]> {
+        let is_echoed = |slot: &Slot| matches!(slot, Slot::Word(word) if TURNING_WORDS.contains(&&**word) && words.contains(word));
+        let mut sayings = self.game.code().sayings.iter();
+        sayings.find(|(own, slots)| *own == operation && slots.iter().any(is_echoed)).map(|(_, slots)| &slots[..])
+    }
+
+    fn fits(&self, action: &Action, Typed { words, strictness, asker }: Typed) -> bool {
+        let sentence = self.echoed_sentence(action.operation, words);
+        let rank = |at: usize| sentence.and_then(|slots| slots.iter().position(|slot| *slot == Slot::Parameter(at)));
+        // The words that a move is listed with always mean that move.
+        let is_as_listed = |action: &Action| split_words(&self.move_words_for(action, asker)) == words;
+        fit(words, &self.terms(action, asker, |at| rank(at).unwrap_or(at)), 0, strictness)
+            || sentence.is_some() && is_as_listed(action)
+    }
+
+    /// The other legal moves that the words mean if a turning word turns them round. The player is then asked which.
+    fn turned_round(&self, found: &[Action], typed: Typed) -> Vec<Action> {
+        let is_in_doubt = |action: &Action| {
+            typed.words.iter().any(|word| TURNING_WORDS.contains(&&**word))
+                && self.echoed_sentence(action.operation, typed.words).is_none()
+                && split_words(&self.move_words_for(action, typed.asker)) != typed.words
+        };
+        let operations: Vec<OperationId> = found.iter().filter(|own| is_in_doubt(own)).map(|own| own.operation).collect();
+        let fits_any_way = |action: &&Action| {
+            operations.contains(&action.operation)
+                && !found.contains(action)
+                && fit(typed.words, &self.terms(action, typed.asker, |_| 0), 0, typed.strictness)
+        };
+        self.moves.iter().filter(fits_any_way).copied().collect()
+    }
+
     /// The legal moves that `text` fits. If there are none, the illegal ones that it fits.
-    pub fn typed_readings(&self, text: &str) -> Vec<Action> {
+    pub fn typed_readings(&self, text: &str, asker: Option<Seat>) -> Vec<Action> {
         let mut words = split_words(&text.replace(" -", " minus "));
         if words.len() > MOST_WORDS {
             return Vec::new();
@@ -105,29 +168,18 @@ impl Position {
             !self.game.code().has_shortcuts(*operation) && words.starts_with(&split_words(operations.name(*operation)))
         };
         let named: Vec<OperationId> = operations.ids().filter(opens).collect();
-        let fitting = |moves: &[Action], strictness: Strictness, named: &[OperationId]| -> Vec<Action> {
-            moves
-                .iter()
-                .filter(|action| {
-                    (named.is_empty() || named.contains(&action.operation))
-                        && fit(&words, &self.terms(action), 0, strictness)
-                })
-                .copied()
-                .collect()
-        };
         for (strictness, named) in
             [&named[..], &[]].into_iter().flat_map(|named| [(Strictness::Whole, named), (Strictness::Part, named)])
         {
-            let mut found = if is_deciding { fitting(&self.moves, strictness, named) } else { Vec::new() };
+            let typed = Typed { words: &words, strictness, asker };
+            let fits = |action: &Action| (named.is_empty() || named.contains(&action.operation)) && self.fits(action, typed);
+            let mut found: Vec<Action> = self.moves.iter().copied().filter(|action| is_deciding && fits(action)).collect();
             if found.is_empty() {
-                let conceivable = self
-                    .game
-                    .schema()
-                    .operations
-                    .ids()
-                    .flat_map(|operation| self.conceivable(operation, Some((&words, strictness))));
+                let conceivable = operations.ids().flat_map(|operation| self.conceivable(operation, Some(typed)));
                 let by_seat = |action: Action| seat.map_or(action, |seat| action.with(0, seat.into()));
-                found = fitting(&conceivable.map(by_seat).collect::<Vec<_>>(), strictness, named);
+                found = self.of_the_sort_asked_for(conceivable.map(by_seat).filter(fits).collect(), asker);
+            } else {
+                found.extend(self.turned_round(&found, typed));
             }
             if !found.is_empty() {
                 return found;
@@ -136,13 +188,27 @@ impl Position {
         Vec::new()
     }
 
+    /// A word may name a card, a tag and a zone at once. In answer to a pick it means the sort that is being picked.
+    fn of_the_sort_asked_for(&self, readings: Vec<Action>, asker: Option<Seat>) -> Vec<Action> {
+        let meter = Meter::default();
+        let is_asked = asker.is_none_or(|seat| seat == self.deciding());
+        let Some((pick, _)) = self.state.open_pick(self.scene(&meter), Value::EMPTY).filter(|_| is_asked) else {
+            return readings;
+        };
+        let is_apt = |action: &Action| {
+            action.operation == OperationId::PICK
+                && is_of(self.game.schema(), action.arguments[1], pick.selection.among.ty.sort)
+        };
+        if readings.iter().any(is_apt) { readings.into_iter().filter(is_apt).collect() } else { readings }
+    }
+
     /// Every move of an operation that the deciding player could try.
     pub(crate) fn every_attempt(&self, operation: OperationId) -> Vec<Action> {
         self.conceivable(operation, None)
     }
 
     /// Given words, an argument is narrowed to the values that they mention, if they mention any.
-    fn conceivable(&self, operation: OperationId, words: Option<(&[String], Strictness)>) -> Vec<Action> {
+    fn conceivable(&self, operation: OperationId, typed: Option<Typed>) -> Vec<Action> {
         let (game, schema) = (&*self.game, self.game.schema());
         let is_pick = operation == OperationId::PICK;
         if game.code().has_shortcuts(operation)
@@ -160,14 +226,12 @@ impl Position {
                 values =
                     sorts.into_iter().flat_map(|sort| self.state.world.values_of(game, sort, None)).flatten().collect();
             }
-            let numbers = words
-                .iter()
-                .flat_map(|(words, _)| words.iter())
-                .filter_map(|word| Value::from_number(word.parse().ok()?));
+            values = self.without_secret_items(values, typed.and_then(|typed| typed.asker));
+            let numbers = typed.iter().flat_map(|typed| typed.words).filter_map(|word| Value::from_number(word.parse().ok()?));
             values.extend(numbers.filter(|_| matches!(sort, Sort::Number | Sort::Any)));
             let is_mentioned = |value: &Value| {
                 let term = self.terms_of_value(*value, sort).pop().unwrap_or_default();
-                words.is_some_and(|(words, strictness)| {
+                typed.is_some_and(|Typed { words, strictness, .. }| {
                     (0..words.len())
                         .any(|from| (from..words.len()).any(|to| spells(&words[from..=to].concat(), &term, strictness)))
                 })

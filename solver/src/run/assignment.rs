@@ -9,7 +9,6 @@ use cardlaw_lang::value::{Arithmetic, Value};
 use super::{Ending, Frame, Lack, Machine, Paying, Task};
 use crate::eval::Compiled;
 use crate::log::Entry;
-use crate::secrets::Sight;
 
 /// Shorter lists are not worth adding up.
 const LONG_LIST: usize = 100;
@@ -36,7 +35,7 @@ impl Machine<'_> {
         }
         let (game, eval) = (self.game, self.eval(frame));
         let holder = operands.get(1).map_or(Value::EMPTY, |holder| holder.value(&eval));
-        let (amount, mut value) = (value, operands[0].value(&eval));
+        let mut value = operands[0].value(&eval);
         if let Some(change) = change {
             let old = match target {
                 _ if value.is_empty() => return frame.done = false,
@@ -65,14 +64,7 @@ impl Machine<'_> {
             Target::Property(property, _) => {
                 let (wanted, value) = (value, game.schema().properties[property].nearest(value));
                 if wanted != value && frame.paying != Paying::No {
-                    let eval = self.eval(frame);
-                    let can_tell = |&seat: &Seat| {
-                        !amount.reads_locals()
-                            && !Sight::new(eval.scene, self.state, Some(seat)).is_secret(&eval, amount)
-                    };
-                    let told = self.state.world.seats().filter(can_tell).collect();
                     self.fall_short(Lack::Range {
-                        told,
                         property,
                         holder,
                         from: self.state.world.property(game, property, holder),

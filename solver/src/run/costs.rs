@@ -9,12 +9,14 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
 use super::effect::Next;
+use super::onlooker::Onlooker;
 use super::{Frame, Machine, Paying, Snag, State, Task, scene};
 use crate::action::Action;
 use crate::eval::Scene;
 use crate::in_force::Instance;
 use crate::legality::Solver;
 use crate::position::Setup;
+use crate::secrets::Sight;
 
 /// Answers tried for one cost, before it is taken to be unpayable.
 pub const MOST_TRIES: usize = 2_000;
@@ -35,8 +37,6 @@ pub enum Lack {
         holder: Value,
         from: Value,
         to: Value,
-        /// The seats that can work out `to` for themselves.
-        told: Seats,
     },
     Blocked(Action, Instance),
     /// With a rule that refused a candidate, if one did.
@@ -72,22 +72,52 @@ impl Trial {
 impl Scene<'_> {
     /// What keeps the cost of an operation that is no shortcut from being paid, if it has one and anything does.
     pub fn shortfall(self, action: &Action) -> Option<Shortfall> {
+        self.try_cost(action, None)
+    }
+
+    fn try_cost(self, action: &Action, onlooker: Option<Onlooker>) -> Option<Shortfall> {
         let body = self.body_of(action).map(|body| &self.game.code().bodies[body]).filter(|body| body.has_cost)?;
         let state = State::new(self.world.clone(), &Setup::new(self.world.players, 0));
         let start = |machine: &mut Machine| _ = machine.enter_body(action, Default::default(), false);
-        self.meter.with_helper(body.span, |solver| search(self, solver, state, start))?
+        self.meter.with_helper(body.span, |solver| search(self, solver, state, onlooker, start))?
     }
 }
 
-/// Gives the first shortfall met, unless some series of answers pays in full.
-fn search(scene: Scene, solver: &mut Solver, state: State, start: impl FnOnce(&mut Machine)) -> Option<Shortfall> {
+impl Sight<'_> {
+    /// Where the cost of a move falls short, or the open cost after an answer, if the seat can tell that it does.
+    pub fn shortfall(&self, chain: &[Action]) -> Option<Shortfall> {
+        let onlooker = self.seat.map(|seat| Onlooker { seat, real: self.state, is_lost: false });
+        let Some(question) = &self.state.question else {
+            // The effects of a card that is out of sight are a secret, and so is whether they have a cost.
+            let is_unseen_use = |last: &&Action| Some(last.operation) == self.scene.game.schema().use_operation && !self.sees(last.arguments[parameter::CARD]);
+            return self.scene.try_cost(chain.last().filter(|last| !is_unseen_use(last))?, onlooker);
+        };
+        let (answer, dead_end) = (chain[0], *question.dead_end(&chain[0])?);
+        let Some(seat) = self.seat.filter(|_| !matches!(dead_end.lack, Lack::Set(_))) else { return Some(dead_end) };
+        if self.state.knowledge.as_ref().is_some_and(|knowledge| knowledge.secret_round(seat).is_some()) {
+            return None;
+        }
+        let state = State { knowledge: None, ..self.state.clone() };
+        let try_answer = |solver: &mut Solver| search(self.scene, solver, state, onlooker, |machine| machine.choose(answer));
+        self.scene.meter.with_helper(dead_end.span, try_answer)?
+    }
+}
+
+/// Gives the first shortfall met, unless some series of answers pays in full, or the onlooker cannot follow one.
+fn search(
+    scene: Scene,
+    solver: &mut Solver,
+    state: State,
+    onlooker: Option<Onlooker>,
+    start: impl FnOnce(&mut Machine),
+) -> Option<Shortfall> {
     let mut run = |mut state: State, first: Box<dyn FnOnce(&mut Machine) + '_>| {
         let mut moves = Vec::new();
         let mut machine = Machine::new(scene.game, &mut state, solver, &mut moves, scene.meter);
-        machine.trial = Trial::Running;
+        (machine.trial, machine.onlooker) = (Trial::Running, onlooker);
         first(&mut machine);
         machine.settle();
-        let trial = machine.trial;
+        let trial = if machine.onlooker.is_some_and(|onlooker| onlooker.is_lost) { Trial::Paid } else { machine.trial };
         moves.reverse();
         (trial, state, moves)
     };
@@ -156,7 +186,7 @@ impl Machine<'_> {
         }
         let (scene, state) = (scene!(self), State { knowledge: None, ..self.state.clone() });
         let try_answer = |&answer: &Action| {
-            Some((answer, search(scene, self.solver, state.clone(), |machine| machine.choose(answer))?))
+            Some((answer, search(scene, self.solver, state.clone(), None, |machine| machine.choose(answer))?))
         };
         let dead_ends: Vec<_> = self.moves.iter().filter_map(try_answer).collect();
         if let Some(question) =

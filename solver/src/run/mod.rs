@@ -9,6 +9,7 @@ mod costs;
 mod effect;
 mod flow;
 mod moving;
+mod onlooker;
 mod operation;
 mod ordering;
 mod picks;
@@ -59,6 +60,7 @@ pub struct Machine<'a> {
     /// The triggers, operations and transitions that ran in the watched steps.
     suspects: Vec<Span>,
     trial: costs::Trial,
+    onlooker: Option<onlooker::Onlooker<'a>>,
 }
 
 /// A scene that borrows only the world, so that the machine's other parts stay free.
@@ -87,6 +89,7 @@ impl<'a> Machine<'a> {
             steps: 0,
             suspects: Vec::new(),
             trial: costs::Trial::No,
+            onlooker: None,
         }
     }
 

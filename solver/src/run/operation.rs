@@ -107,6 +107,9 @@ impl Machine<'_> {
                     return operation.undone();
                 }
                 Stage::Rules => {
+                    if self.onlooker.is_some() {
+                        self.look_at_action(operation.current());
+                    }
                     if self.game.schema().stack.is_some() && !self.is_about_stack_as_it_is(operation) {
                         return operation.undone();
                     }

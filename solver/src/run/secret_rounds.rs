@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use cardlaw_lang::ids::Seat;
-use cardlaw_lang::program::{Assignment, Seats, Step, Target};
+use cardlaw_lang::ids::{ItemId, Seat, ZoneId};
+use cardlaw_lang::program::{Assignment, Expr, Seats, Step, Target};
 
 use super::{Frame, Machine, Task};
 use crate::action::Action;
 use crate::eval::{Meter, Scene};
-use crate::secrets::{Pointing, SecretRound, Sight};
+use crate::secrets::{Pointing, SecretRound, Sight, Veiled};
 
 impl Machine<'_> {
     pub(super) fn note_decision(&mut self, action: Action) {
@@ -35,6 +35,30 @@ impl Machine<'_> {
             let scene = Scene { meter: &meter, ..machine.scene() };
             Sight::new(scene, machine.state, Some(seat)).is_secret(&machine.state.eval_in(scene, frame), read)
         });
+    }
+
+    /// Call it once an item is created, and before it arrives. Anyone can read off the rules which card it is, unless
+    /// something that they were not shown led to this sentence.
+    pub(super) fn note_creation(&mut self, frame: &Frame, item: ItemId, count: &Expr, zone: ZoneId) {
+        let (Some(knowledge), meter) = (&self.state.knowledge, Meter::default()) else { return };
+        let scene = Scene { meter: &meter, ..self.scene() };
+        let callers = self.state.tasks.iter().filter_map(|task| if let Task::Effect(own) = task { Some(own) } else { None });
+        let is_left_out = |&seat: &Seat| {
+            let sight = Sight::new(scene, self.state, Some(seat));
+            let began_in_secret = |frame: &Frame| {
+                let rule = frame.rule.map(|instance| &scene.game.code().rules[instance.rule]);
+                !frame.registers.iter().all(|value| sight.sees(*value))
+                    || frame.rule.is_some_and(|instance| !sight.knows_of(instance))
+                    || rule.is_some_and(|rule| sight.is_secret(&self.state.eval_in(scene, frame), &rule.about))
+            };
+            knowledge.secret_round(seat).is_some()
+                || sight.is_secret(&self.state.eval_in(scene, frame), count)
+                || callers.clone().chain([frame]).any(began_in_secret)
+        };
+        let seats: Seats = self.state.world.seats().filter(is_left_out).collect();
+        if let Some(knowledge) = self.state.knowledge.as_mut().filter(|_| seats != Seats::NONE) {
+            knowledge.veiled.push(Veiled { item, seats, zone });
+        }
     }
 
     fn open_secret_round(&mut self, running: Option<&Frame>, is_left_out: impl Fn(&Self, Seat) -> bool) {

@@ -138,8 +138,11 @@ impl Machine<'_> {
                 Repetition::Batch(position) => {
                     progress.template.with(position, machine.state.lists[frame.first_list][progress.started])
                 }
-                Repetition::Create(creatable, _) if !progress.template.arguments[DESTINATION].is_empty() => {
+                Repetition::Create(creatable, ref count) if let Some(zone) = progress.template.arguments[DESTINATION].zone() => {
                     let item = machine.state.world.create(machine.game, creatable);
+                    if let Some(item) = item {
+                        machine.note_creation(frame, item, count, zone);
+                    }
                     progress.template.with(
                         CARD,
                         item.map_or_else(

@@ -68,6 +68,7 @@ impl State {
         let knowledge = self.knowledge.take().unwrap_or_default();
         self.chance = chance.offshoot();
         self.forget_secrets(game, seat, &knowledge);
+        let stand_ins = self.create_afresh(game, seat, &knowledge, chance);
         let (schema, by_name) = (game.schema(), |item: &ItemId| (game.schema().card_of(*item), *item));
         let pools = pools(schema, seat, &knowledge);
         let is_known = |state: &State, item: ItemId| state.sees(game, seat, item) || knowledge.of(item).zone.has(seat);
@@ -112,7 +113,33 @@ impl State {
         self.world.pass_on_pasts(game, &pairs);
         self.values_mut().for_each(|value| *value = succeed(*value, &successors));
         self.start_afresh(game, &pairs);
-        successors
+        let of_stand_ins = stand_ins.iter().map(|(&old, new)| (old, successors.get(new).copied().unwrap_or(*new)));
+        of_stand_ins.collect::<Vec<_>>().into_iter().chain(successors).collect()
+    }
+
+    /// Puts a new item in the place of each that was created as a card which the seat cannot know. It is any of the
+    /// cards that the game creates there.
+    fn create_afresh(&mut self, game: &Game, seat: Seat, knowledge: &Knowledge, chance: &mut Chance) -> Successors {
+        let (mut pairs, Some(outside)) = (Vec::new(), game.schema().outside) else { return Successors::default() };
+        for veiled in knowledge.veiled.iter().filter(|veiled| veiled.seats.has(seat)) {
+            let (old, zone) = (veiled.item, self.world.location(veiled.item));
+            if zone == outside || self.sees(game, seat, old) {
+                continue;
+            }
+            let cards = created_in(game, veiled.zone);
+            let Some(new) = self.world.create(game, cards[chance.below(cards.len())]) else { break };
+            let owner = self.world.property(game, PropertyId::OWNER, old.into());
+            self.world.place(game, new, zone, Some(old));
+            self.world.set_property(game, PropertyId::OWNER, new.into(), owner);
+            pairs.push((old, new));
+        }
+        let stand_ins: Successors = pairs.iter().copied().collect();
+        if !pairs.is_empty() {
+            self.world.pass_on_pasts(game, &pairs);
+            self.values_mut().for_each(|value| *value = succeed(*value, &stand_ins));
+            pairs.iter().for_each(|&(old, _)| self.world.place(game, old, outside, None));
+        }
+        stand_ins
     }
 
     /// What effects have done to a hidden card is hidden too, but for whose it is.
@@ -165,6 +192,26 @@ impl State {
         let named = self.locals.iter_mut().chain(self.lists.iter_mut().flatten());
         named.chain(running).chain(waiting).chain(self.world.values_mut())
     }
+}
+
+/// The cards that some sentence may create in a zone, by their places among those that the game creates.
+fn created_in(game: &Game, zone: ZoneId) -> Vec<usize> {
+    let schema = game.schema();
+    let may_lead_there = |destination: &Expr| match destination.kind {
+        ExprKind::Constant(named) => named == zone.into(),
+        ExprKind::Unary(Unary::Zone(kind), _) => kind == schema.zones[zone].kind,
+        _ => true,
+    };
+    let card = |step: &Step| match step {
+        Step::Perform(Call { repetition: Repetition::Create(card, _), arguments, .. }) => {
+            may_lead_there(&arguments[parameter::DESTINATION]).then_some(*card)
+        }
+        _ => None,
+    };
+    let mut cards: Vec<usize> = game.code().steps().filter_map(card).collect();
+    cards.sort_unstable();
+    cards.dedup();
+    cards
 }
 
 /// By zone, the first of the zones whose unknown cards the seat cannot tell from its own.

@@ -26,6 +26,8 @@ pub struct Knowledge {
     clouded: Vec<(CounterId, Seats, bool)>,
     /// Pairs of zones between which a card has passed, with the seats that could not follow it.
     pub mingled: Vec<([ZoneId; 2], Seats)>,
+    /// The created items whose card some seats have neither seen nor could work out, oldest first.
+    pub veiled: Vec<Veiled>,
     /// Whether a scenario has placed cards, so that any unseen card could be anywhere.
     pub is_arranged: bool,
     /// Whether anyone has made a decision yet.
@@ -42,6 +44,14 @@ pub struct SecretRound {
     pub start: Arc<State>,
     /// Each with whether it was secret.
     pub answers: Vec<(Action, bool)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Veiled {
+    pub item: ItemId,
+    pub seats: Seats,
+    /// Where it was created.
+    pub zone: ZoneId,
 }
 
 /// Beside those who see the card as it lies.
@@ -104,9 +114,16 @@ impl Knowledge {
 
     pub fn show(&mut self, item: ItemId, seats: Seats, pointing: Pointing) {
         self.unknown_zone = None;
+        self.unveil(item, seats);
         let known = self.entry(item);
         known.zone = known.zone | seats;
         known.place = known.place | if pointing == Pointing::Unseen { Seats::NONE } else { seats };
+    }
+
+    fn unveil(&mut self, item: ItemId, seats: Seats) {
+        if let Ok(at) = self.veiled.binary_search_by_key(&item.index(), |veiled| veiled.item.index()) {
+            self.veiled[at].seats = self.veiled[at].seats & !seats;
+        }
     }
 
     pub fn note_pick(&mut self, item: ItemId, now: u64) {
@@ -139,6 +156,7 @@ impl Knowledge {
         let (schema, before) = (game.schema(), self.of(card));
         let sure = seen_leaving | if pointing == Pointing::Unseen { Seats::NONE } else { before.place };
         let followers = sure | seen_arriving;
+        self.unveil(card, followers);
         let picked_at =
             self.picked.iter().rposition(|(picked, _)| *picked == card).map(|at| self.picked.swap_remove(at).1);
         // Those who see an unexpected copy come out cannot tell it from one that they knew of.

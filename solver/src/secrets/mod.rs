@@ -12,7 +12,7 @@ mod sight;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Holder, Seats};
 use cardlaw_lang::value::Value;
-pub use knowledge::{Knowledge, Passage, Pointing, SecretRound};
+pub use knowledge::{Knowledge, Passage, Pointing, SecretRound, Veiled};
 pub use sight::Sight;
 
 use crate::game::Game;

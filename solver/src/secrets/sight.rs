@@ -27,6 +27,8 @@ pub struct Sight<'a> {
     pub seat: Option<Seat>,
     /// A card that the seat is about to see.
     pub turning_up: Option<ItemId>,
+    /// While a cost is tried: the game as it really stands. What the trial brings to light is still a secret.
+    pub real: Option<&'a State>,
     secret_facts: RefCell<FxHashMap<(Predicate, Row), bool>>,
     bindings: Cell<usize>,
     depth: Cell<usize>,
@@ -35,7 +37,7 @@ pub struct Sight<'a> {
 impl<'a> Sight<'a> {
     pub fn new(scene: Scene<'a>, state: &'a State, seat: Option<Seat>) -> Self {
         let (secret_facts, bindings, depth) = Default::default();
-        Sight { scene, state, seat, turning_up: None, secret_facts, bindings, depth }
+        Sight { scene, state, seat, turning_up: None, real: None, secret_facts, bindings, depth }
     }
 
     fn is_among(&self, seats: Seats) -> bool {
@@ -44,14 +46,32 @@ impl<'a> Sight<'a> {
 
     pub fn sees(&self, value: Value) -> bool {
         value.item().is_none_or(|item| {
-            self.turning_up == Some(item) || self.is_among(self.state.witnesses(self.scene.game, item))
+            self.turning_up == Some(item)
+                || self.states_with(value).all(|state| self.is_among(state.witnesses(self.scene.game, item)))
         })
+    }
+
+    /// The state, and the real one too if this is a trial that did not create the value.
+    fn states_with(&self, value: Value) -> impl Iterator<Item = &'a State> {
+        let has_it = move |real: &&State| value.item().is_none_or(|item| item.index() < real.world.item_count());
+        std::iter::once(self.state).chain(self.real.filter(has_it))
+    }
+
+    pub fn reads(&self, property: PropertyId, holder: Value) -> bool {
+        self.states_with(holder).all(|state| self.is_among(state.readers(self.scene.game, property, holder)))
+    }
+
+    /// Whether the seat cannot tell how many copies of a card there are, since some may have been created unseen.
+    pub fn is_uncounted(&self, card: CardId) -> bool {
+        let Scene { game, world, .. } = self.scene;
+        game.schema().cards[card].is_created && world.created_items(game).any(|item| !self.sees(item.into()))
     }
 
     /// Whether the seat can tell that this rule is in force.
     pub fn knows_of(&self, instance: Instance) -> bool {
         match (instance.source, self.scene.game.code().rules[instance.rule].home) {
-            (Source::Game, _) | (_, Home::Card(_, Reach::Anywhere)) => true,
+            (Source::Game, _) => true,
+            (Source::Card(item), Home::Card(_, Reach::Anywhere)) if item.creatable().is_none() => true,
             (Source::Card(item), _) => self.sees(item.into()),
             (Source::Added(serial), _) => {
                 self.scene.world.added(serial).is_some_and(|added| self.is_among(added.seen_by))
@@ -81,6 +101,35 @@ impl<'a> Sight<'a> {
         !self.is_secret(eval, test) && eval.holds(test) == outcome
     }
 
+    /// Like [`Sight::is_secret`], but a hidden card is no secret where anyone can tell which place it is taken from.
+    pub fn is_secret_place(&self, eval: &Eval, value: &Expr) -> bool {
+        match &value.kind {
+            _ if !matches!(value.ty.sort, Sort::Item(_)) => self.is_secret(eval, value),
+            ExprKind::Variable(_) => false,
+            ExprKind::Constant(card) => !self.sees(*card),
+            ExprKind::Global(Global::Copies(_)) => {
+                self.is_secret(eval, value) || eval.collect(value).into_iter().any(|copy| !self.sees(copy))
+            }
+            ExprKind::Unary(Unary::Contents | Unary::Top | Unary::Bottom, _)
+            | ExprKind::Binary(Binary::Take, _)
+            | ExprKind::List(_) => value.children().into_iter().any(|part| self.is_secret_place(eval, part)),
+            _ => self.is_secret(eval, value),
+        }
+    }
+
+    /// How many links of a chain the seat can work out. A shortcut may compute the next from something hidden.
+    pub fn known_links(&self, chain: &[Action]) -> usize {
+        let leads_out_of_sight = |action: &Action| {
+            let (Act::Shortcut { arguments, .. }, eval) = (&self.scene.game.code().acts[action.operation], self.scene.eval())
+            else {
+                return false;
+            };
+            eval.load(Register(0), &action.arguments);
+            arguments.iter().any(|argument| self.is_secret_place(&eval, argument))
+        };
+        chain.iter().position(leads_out_of_sight).map_or(chain.len(), |last| last + 1)
+    }
+
     pub fn is_secret(&self, eval: &Eval, value: &Expr) -> bool {
         let (Scene { game, world, .. }, Some(seat)) = (self.scene, self.seat) else { return false };
         let secret = |part: &Expr| self.is_secret(eval, part);
@@ -93,7 +142,7 @@ impl<'a> Sight<'a> {
             ExprKind::Variable(Variable::Register(Register::OWNER)) => !self.sees(eval.get(Register::THIS)),
             ExprKind::Variable(_) => comes_to_unseen(value),
             ExprKind::Stored(property, holder) => {
-                let is_closed = || !self.is_among(self.state.readers(game, *property, eval.value(holder)));
+                let is_closed = || !self.reads(*property, eval.value(holder));
                 secret(holder)
                     || is_closed()
                     || (game.code().assigned[*property] || game.code().layered[*property])
@@ -102,13 +151,14 @@ impl<'a> Sight<'a> {
             ExprKind::Computed(property, holder) => {
                 secret(holder)
                     || game.code().layered[*property] && comes_to_unseen(holder)
-                    || !self.is_among(self.state.readers(game, *property, eval.value(holder)))
+                    || !self.reads(*property, eval.value(holder))
                     || eval.formula(*property, holder).is_some_and(|(inner, formula)| self.is_secret(&inner, formula))
             }
             ExprKind::ByCard(cards, formulas) => {
                 !self.sees(eval.get(Register(0))) || secret(eval.own_formula(cards, formulas))
             }
             ExprKind::Unary(Unary::OfEntry(_), entry) => secret(entry) || comes_to_unseen(value),
+            ExprKind::Global(Global::Copies(card)) => self.is_uncounted(*card),
             ExprKind::Global(Global::Source) => comes_to_unseen(value),
             ExprKind::Unary(Unary::Location | Unary::Controller, card) | ExprKind::Former(_, card) => {
                 secret(card) || comes_to_unseen(card)
@@ -165,7 +215,8 @@ impl<'a> Sight<'a> {
             }
             ExprKind::History { counter, this_turn, test } => {
                 let is_clouded = self
-                    .state
+                    .real
+                    .unwrap_or(self.state)
                     .knowledge
                     .as_ref()
                     .is_none_or(|knowledge| knowledge.is_clouded(*counter, seat, *this_turn));

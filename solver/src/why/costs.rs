@@ -16,8 +16,7 @@ impl Explainer<'_> {
         }
         let opening =
             if dead_end.is_some() { "after it, the cost could not be paid" } else { "its cost cannot be paid" };
-        let Some(Shortfall { span, lack }) =
-            dead_end.copied().or_else(|| self.scene.shortfall(&chain[chain.len() - 1]))
+        let Some(Shortfall { span, lack }) = self.sight.shortfall(chain)
         else {
             return Reason::plain(ReasonKind::Cost, opening.to_owned());
         };
@@ -25,10 +24,7 @@ impl Explainer<'_> {
         let is_known = |rule: &Instance| self.sight.knows_of(*rule) && self.rule(*rule).built_in().is_none();
         let sentence = game.program.sources.quote(span);
         let (cause, rule) = match lack {
-            Lack::Range { property, holder, from, to, told }
-                if self.reader.is_among(told)
-                    && self.reader.sees(holder)
-                    && self.reader.is_among(state.readers(game, property, holder)) =>
+            Lack::Range { property, holder, from, to } if holder.item().is_none_or(|item| item.index() < state.world.item_count()) =>
             {
                 let Property { name, range, .. } = &game.schema().properties[property];
                 let whose = if holder.is_empty() {

@@ -238,10 +238,15 @@ impl<'a> Explainer<'a> {
             if rule.demand.is_some() { &mut context } else { &mut account }.add(narrator.account(test));
         }
         if account.facts.is_empty() {
-            let stands_for = if found.level > 0 {
-                format!("it stands for {}, and ", self.reader.position.move_text(action))
-            } else {
-                String::new()
+            let stands_for = match found.level {
+                0 => String::new(),
+                _ if action.items().all(|item| self.reader.sees(item.into())) => {
+                    format!("it stands for {}, and ", self.reader.position.move_text(action))
+                }
+                _ => {
+                    let operation = self.scene.game.schema().operations.name(action.operation);
+                    format!("it stands for a `{operation}` of a hidden card, and ")
+                }
             };
             account
                 .facts

@@ -63,7 +63,12 @@ impl<'a> Explainer<'a> {
                     world.since(item),
                 )
             };
-            *value = Expr::constant(world.copies(game, *card).min_by_key(rank), value.ty, value.span);
+            let is_known = |&item: &ItemId| item.creatable().is_none() || self.reader.sees(item.into());
+            let copy = world.copies(game, *card).filter(is_known).min_by_key(rank);
+            // With no copy in sight, whether one has been created may be a secret.
+            if copy.is_some() || !self.sight.is_uncounted(*card) {
+                *value = Expr::constant(copy, value.ty, value.span);
+            }
         }
         value.children_mut().into_iter().for_each(|child| self.prefer_copy_in_play(child));
     }

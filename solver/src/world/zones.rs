@@ -141,6 +141,19 @@ impl World {
         self.piles(game, zone).rev().find_map(|pile| pile.bottom.item())
     }
 
+    /// Whether only further copies of their card lie between two in one zone.
+    pub fn are_in_one_run(&self, schema: &Schema, a: ItemId, b: ItemId) -> bool {
+        let below = |item: &ItemId| {
+            self.placements[item.index()].below.item().filter(|&next| schema.card_of(next) == schema.card_of(a))
+        };
+        // From both at once, so that the cost follows the distance between them.
+        let [mut from_a, mut from_b] = [a, b].map(Some);
+        while from_a.or(from_b).is_some() && from_a != Some(b) && from_b != Some(a) {
+            [from_a, from_b] = [from_a, from_b].map(|item| item.as_ref().and_then(below));
+        }
+        from_a.or(from_b).is_some()
+    }
+
     /// Its cards, in a game of up to [`NARROW`].
     #[inline]
     pub fn lanes(&self, game: &Game, zone: ZoneId) -> Lanes {

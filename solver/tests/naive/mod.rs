@@ -211,7 +211,7 @@ fn random_play_agrees_with_a_naive_reading_with_or_without_the_cache_and_loses_n
             assert_a_log_changes_nothing(&game, players, solver);
         }
         for scenario in &game.code().scenarios {
-            decisions += compare_from(run_scenario(&game, scenario, solver).unwrap(), solver, 2, 6);
+            decisions += compare_from(run_scenario(&game, scenario, solver, &mut Vec::new()).unwrap(), solver, 2, 6);
         }
     }
     assert!(decisions > 1_000, "only {decisions} decisions were compared");

@@ -245,7 +245,7 @@ impl Session {
         }
         let readings = match text {
             Some(text) => self.position.readings(&text, reader)?,
-            None => self.position.inner.attempts_with(&Scene::new(&self.position, reader).values(pointed)?),
+            None => self.position.inner.attempts_with(&Scene::new(&self.position, reader).values(pointed)?, reader),
         };
         if readings.is_empty() {
             return Ok(
@@ -254,7 +254,7 @@ impl Session {
         }
         let action = self.position.nearest(&readings, reader);
         let mut why = json!(self.position.explain(action, reader)?);
-        why["words"] = self.position.inner.move_words(&action).into();
+        why["words"] = self.position.inner.move_words_for(&action, reader).into();
         Ok(json!({ "why": why }))
     }
 

@@ -1,5 +1,7 @@
 //! Runs a scenario.
 
+mod spares;
+
 use std::sync::Arc;
 
 use cardlaw_lang::diagnostic::Diagnostic;
@@ -7,6 +9,7 @@ use cardlaw_lang::english::count;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
+use spares::Spares;
 
 use crate::action::Action;
 use crate::eval::Meter;
@@ -17,27 +20,38 @@ use crate::run::Lack;
 use crate::why::Explanation;
 
 /// The position where a scenario ends, or the first of its lines that fails.
-pub fn run_scenario(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver) -> Result<Position, Diagnostic> {
-    run(game, scenario, solver, true)
+/// A line that holds only by a spare copy of a card adds to `warnings`.
+pub fn run_scenario(
+    game: &Arc<Game>,
+    scenario: &Scenario,
+    solver: &mut Solver,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Position, Diagnostic> {
+    run(game, scenario, solver, Some(warnings))
 }
 
 /// The same, but its `expect`s are not tested, so that the position can be tried under changed rules.
 pub fn reach_scenario(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver) -> Result<Position, Diagnostic> {
-    run(game, scenario, solver, false)
+    run(game, scenario, solver, None)
 }
 
-fn run(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver, tests: bool) -> Result<Position, Diagnostic> {
+fn run(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver, mut warnings: Option<&mut Vec<Diagnostic>>) -> Result<Position, Diagnostic> {
     let position = Position::unstarted(game, &Setup { keeps_log: true, ..Setup::new(scenario.players, scenario.seed) });
-    let mut runner = Runner { position, solver, is_settled: false, given: Vec::new(), given_earlier: 0 };
+    let mut runner = Runner { position, solver, is_settled: false, given: Vec::new(), given_earlier: 0, named: Vec::new() };
     if scenario.sets_up {
         runner.settle()?;
     }
+    let began = runner.position.state.world.now();
     for (line, span) in &scenario.lines {
         if !line.is_given() {
             runner.settle()?;
             runner.given_earlier = runner.given.len();
         }
-        if tests || !matches!(line, Line::Expect(_) | Line::ExpectMove { .. }) {
+        if let Some(warnings) = &mut warnings {
+            let spares = Spares { position: &runner.position, began, named: &runner.named };
+            warnings.extend(spares.warning(line, *span, runner.solver));
+        }
+        if warnings.is_some() || !matches!(line, Line::Expect(_) | Line::ExpectMove { .. }) {
             runner.line(line, *span)?;
         }
     }
@@ -51,6 +65,8 @@ struct Runner<'s> {
     /// The copies that `given` has placed, and how many of them it placed before the last `do` or `expect`.
     given: Vec<ItemId>,
     given_earlier: usize,
+    /// The copies that `do` has named.
+    named: Vec<ItemId>,
 }
 
 impl Runner<'_> {
@@ -78,6 +94,7 @@ impl Runner<'_> {
                 if !explanation.legal {
                     return Err(refusal(span, "this move is not allowed", &explanation));
                 }
+                self.named.extend(action.items());
                 self.position.play(self.solver, action);
             }
             Line::Expect(condition) => self
