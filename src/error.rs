@@ -2,7 +2,7 @@
 
 use cardlaw_lang::Mistakes;
 use cardlaw_lang::diagnostic as lang;
-use cardlaw_lang::source::SourceMap;
+use cardlaw_lang::source::{Doubt, SourceMap};
 use serde::Serialize;
 
 use crate::answers::Explanation;
@@ -85,6 +85,12 @@ impl Diagnostic {
             line: found.span.map(|span| sources.line(span)),
             rendered: found.render(sources),
         }
+    }
+
+    /// The warning about a text that is none of a game's files. `place` says which it is.
+    pub(crate) fn of_doubt(place: &str, Doubt { line, message, help }: &Doubt) -> Diagnostic {
+        let warning = lang::Diagnostic::warning(Default::default(), format!("{place}, line {}: {message}", line + 1));
+        Diagnostic::new(&warning.help(help), &SourceMap::default())
     }
 
     pub(crate) fn all(mistakes: &Mistakes) -> Vec<Diagnostic> {

@@ -20,6 +20,8 @@ use crate::save::{Recorder, Rulebook};
 pub struct Game {
     pub(crate) inner: Arc<solver::Game>,
     pub(crate) rulebook: Arc<Rulebook>,
+    /// About the file of the save that it came from.
+    pub(crate) save_warning: Option<Arc<Diagnostic>>,
 }
 
 /// With the rules and the moves, this fixes a game.
@@ -102,11 +104,13 @@ impl Game {
     pub(crate) fn read(sources: &dyn Sources, request: &Request) -> Result<Game, Error> {
         let recorder = Recorder::new(sources);
         let loaded = cardlaw_lang::load(&recorder, request).and_then(solver::Game::new);
-        loaded.map(|inner| Game { inner, rulebook: Arc::new(recorder.finish(request)) }).map_err(|mistakes| {
-            // A mistake with no place is in what was asked for, and not in a file.
-            let is_in_request = mistakes.diagnostics.iter().any(|found| found.span.is_none() && found.is_error());
-            (if is_in_request { Error::Request } else { Error::Mistakes })(Diagnostic::all(&mistakes))
-        })
+        loaded.map(|inner| Game { inner, rulebook: Arc::new(recorder.finish(request)), save_warning: None }).map_err(
+            |mistakes| {
+                // A mistake with no place is in what was asked for, and not in a file.
+                let is_in_request = mistakes.diagnostics.iter().any(|found| found.span.is_none() && found.is_error());
+                (if is_in_request { Error::Request } else { Error::Mistakes })(Diagnostic::all(&mistakes))
+            },
+        )
     }
 
     /// The name in `define game`.
@@ -122,6 +126,12 @@ impl Game {
     /// Sentences that are well formed, but probably not what was meant.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         self.inner.warnings().iter().map(|warning| Diagnostic::new(warning, self.sources())).collect()
+    }
+
+    /// The warnings that a file or a sheet may have been misread, so that this may not be the game that was meant.
+    pub(crate) fn reading_warnings(&self) -> Vec<Diagnostic> {
+        let own = self.inner.program.reading_warnings.iter().map(|warning| Diagnostic::new(warning, self.sources()));
+        self.save_warning.as_deref().cloned().into_iter().chain(own).collect()
     }
 
     /// Sets the game up and runs it to its first decision. One seed and one series of moves always give one game.

@@ -9,7 +9,7 @@ use miette::{
 };
 
 use crate::english::cut_short;
-use crate::source::{SourceFile, SourceMap, Span, normal_form};
+use crate::source::{Cell, SourceMap, Span, normal_form};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -113,7 +113,9 @@ impl miette::Diagnostic for Report<'_> {
 /// The whole lines around a span, cut down if they would fill the screen.
 #[derive(Debug)]
 struct Excerpt<'a> {
-    file: &'a SourceFile,
+    name: &'a str,
+    /// A file, or a cell of a sheet.
+    text: &'a str,
     shown: Range<usize>,
     underlined: Range<usize>,
     /// Both counted from 0.
@@ -126,16 +128,26 @@ impl<'a> Excerpt<'a> {
     const MOST_AROUND: usize = 120;
 
     fn new(sources: &'a SourceMap, span: Span) -> Self {
-        let (file, Range { start, end }) = (sources.file(span.file), span.range());
-        let text = &*file.text;
+        let (file, cell) = (sources.file(span.file), sources.cell(span));
+        let (text, Range { start, end }) =
+            cell.map_or((&*file.text, span.range()), |cell| (&*cell.text, Self::within(cell, &file.text, span)));
         let (start, end) =
             (text.floor_char_boundary(start), text.ceil_char_boundary(end.min(start + Self::MOST_UNDERLINED)));
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
         let line_end = text[end..].find('\n').map_or(text.len(), |at| end + at);
         let from = line_start.max(text.floor_char_boundary(start.saturating_sub(Self::MOST_AROUND)));
         let to = line_end.min(text.floor_char_boundary(end + Self::MOST_AROUND));
-        let (line, column) = (sources.line(span) - 1, text[line_start..start].chars().count());
-        Self { file, shown: from..to, underlined: start..end, line, column }
+        let column = cell.map_or_else(|| text[line_start..start].chars().count(), |cell| cell.column);
+        Self { name: &file.name, text, shown: from..to, underlined: start..end, line: sources.line(span) - 1, column }
+    }
+
+    /// Where a stretch of the block that a cell was written out as lies in the cell itself: one line of it at most,
+    /// since all of a cell's lines have one row.
+    fn within(cell: &Cell, blocks: &str, span: Span) -> Range<usize> {
+        let wanted = blocks.get(span.range()).and_then(|text| text.lines().next()).unwrap_or_default();
+        let earlier = blocks.get(cell.start as usize..span.start as usize).unwrap_or_default().matches(wanted).count();
+        let found = cell.text.match_indices(wanted).take(earlier + 1).last().filter(|_| !wanted.is_empty());
+        found.map_or(0..cell.text.lines().next().map_or(0, str::len), |(start, _)| start..start + wanted.len())
     }
 }
 
@@ -146,7 +158,7 @@ impl miette::SourceCode for Excerpt<'_> {
         _: usize,
         _: usize,
     ) -> Result<Box<dyn SpanContents<'s> + 's>, MietteError> {
-        let (name, text) = (self.file.name.clone(), &self.file.text[self.shown.clone()]);
+        let (name, text) = (self.name.to_owned(), &self.text[self.shown.clone()]);
         let (span, lines) = (self.shown.clone().into(), text.lines().count());
         Ok(Box::new(MietteSpanContents::new_named(name, text.as_bytes(), span, self.line, self.column, lines)))
     }

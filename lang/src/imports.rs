@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::Diagnostic;
 use crate::english::suggest;
 use crate::ids::FileId;
-use crate::source::{SourceFile, SourceMap, Sources, Span, normal_form};
-use crate::syntax::ast::{Import, Name, Sentence, SentenceKind};
+use crate::source::{Doubt, SourceFile, SourceMap, Sources, Span, normal_form};
+use crate::syntax::ast::{Import, Name, Sentence, SentenceKind, SheetClause};
 use crate::syntax::{Parsed, parse_file};
-use crate::{Request, limits, sheets, size};
+use crate::{Request, SaveFormat, limits, sheets, size};
 
 /// One parsed file of a game.
 pub struct Module {
@@ -33,7 +33,7 @@ pub struct Modules {
 /// Loads `root` and the bundles laid over it. Gives nothing if `root` cannot be read, or the game is too large.
 pub fn gather(
     sources: &dyn Sources,
-    Request { root, bundles, effects, .. }: &Request,
+    Request { root, bundles, effects, format, .. }: &Request,
     map: &mut SourceMap,
     problems: &mut Vec<Diagnostic>,
 ) -> Option<Modules> {
@@ -59,7 +59,7 @@ pub fn gather(
         let import = standard.map_or_else(|| Import::File(unplaced(bundle)), |name| Import::Standard(unplaced(name)));
         loader.import(&import, None, top);
     }
-    loader.read_sheets();
+    loader.read_sheets(*format);
     let mut finished = Vec::new();
     // petgraph yields the latest edge first, so reversing the finishing order keeps sibling imports as written.
     petgraph::visit::depth_first_search(&loader.graph, [top], |event| {
@@ -97,12 +97,19 @@ struct Loader<'a> {
     /// The chain of imports being followed.
     open: Vec<FileId>,
     modules: Vec<Module>,
-    /// Those that wait to be read, each with its node and its place among the modules.
-    sheets: Vec<(SourceFile, NodeIndex, usize)>,
+    sheets: Vec<UnreadSheet>,
     complete: bool,
     /// Of the files so far.
     bytes: usize,
     words: usize,
+}
+
+struct UnreadSheet {
+    source: SourceFile,
+    clauses: Vec<SheetClause>,
+    node: NodeIndex,
+    /// Its place among the modules.
+    place: usize,
 }
 
 impl Loader<'_> {
@@ -114,12 +121,15 @@ impl Loader<'_> {
         let read = self.read(import, importer);
         self.complete &= read.is_ok();
         let source = read.map_err(|problem| self.problems.push(problem)).ok()?.in_normal_form();
-        if matches!(import, Import::Sheet(..)) {
-            if !self.sheets.iter().any(|(known, ..)| known.key == source.key) {
+        if let Import::Sheet(_, clauses) = import {
+            if !self.sheets.iter().any(|known| known.source.key == source.key) {
                 let node = self.graph.add_node(None);
                 self.graph.add_edge(from, node, ());
                 self.count(name.span, source.text.len(), 0);
-                self.sheets.push((source, node, self.modules.len()));
+                self.sheets.push(UnreadSheet { source, clauses: clauses.clone(), node, place: self.modules.len() });
+            } else if clauses.iter().any(|clause| !matches!(clause, SheetClause::Tab(_))) {
+                let message = format!("`{}` is imported already, so what this says of it is not used", name.text);
+                self.problems.push(Diagnostic::warning(name.span, message).help("say it in the first import"));
             }
             return None;
         }
@@ -174,7 +184,12 @@ impl Loader<'_> {
         } else {
             "name a `.law` file"
         };
-        let file = self.sources.file(&name.text, importer).map_err(|cause| refuse(cause, help))?;
+        let path =
+            if let Import::Sheet(name, clauses) = import { sheets::path(name, clauses)? } else { name.text.clone() };
+        let file = self.sources.file(&path, importer).map_err(|cause| match cause.split_once('\n') {
+            Some((cause, own_help)) => refuse(cause.to_owned(), own_help),
+            None => refuse(cause, help),
+        })?;
         if file.text.len() > limits::FILE_BYTES {
             return Err(refuse(
                 format!("it is larger than {} MiB", limits::FILE_BYTES >> 20),
@@ -185,17 +200,19 @@ impl Loader<'_> {
     }
 
     /// A sheet is read last, since its columns are the properties of every other file.
-    fn read_sheets(&mut self) {
+    fn read_sheets(&mut self, format: SaveFormat) {
         if self.sheets.is_empty() {
             return;
         }
-        let mut glossary = sheets::Glossary::new(&self.modules, self.map);
-        for (earlier, (source, node, place)) in std::mem::take(&mut self.sheets).into_iter().enumerate() {
+        let mut glossary = sheets::Glossary::new(&self.modules, self.map, format);
+        for (earlier, UnreadSheet { source, clauses, node, place }) in
+            std::mem::take(&mut self.sheets).into_iter().enumerate()
+        {
             if self.is_overfull() {
                 return;
             }
             let known = self.problems.len();
-            let file = sheets::read(&source, &mut glossary, self.map, self.problems);
+            let file = sheets::read(&source, &clauses, &mut glossary, self.map, self.problems);
             // The cards of a sheet with a bad row would all look misspelt.
             self.complete &= !self.problems[known..].iter().any(Diagnostic::is_error);
             let parsed = self.parse(file);
@@ -232,6 +249,9 @@ impl Loader<'_> {
         let file = self.map.add(source.clone());
         let node = self.graph.add_node(Some(file));
         self.loaded.insert(source.key.clone(), (file, node));
+        if let Some(Doubt { line, message, help }) = &source.doubt {
+            self.problems.push(Diagnostic::warning(self.map.whole_line(file, *line), message).help(help));
+        }
         let parsed = self.parse(file);
         self.open.push(file);
         for sentence in &parsed.sentences {

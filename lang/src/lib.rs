@@ -27,7 +27,7 @@ pub mod value;
 use diagnostic::Diagnostic;
 pub use format::SaveFormat;
 use program::{Expr, Program, Schema, WrittenMove};
-pub use sheets::is_named_like_one as is_sheet_name;
+pub use sheets::{has_usual_header, is_named_like_one as is_sheet_name, is_workbook_name, split_tab};
 use source::{SourceFile, SourceMap, Sources, Span};
 
 /// What to load.
@@ -61,6 +61,7 @@ pub fn load(sources: &dyn Sources, request: &Request) -> Result<Program, Mistake
 fn load_as_written(sources: &dyn Sources, request: &Request) -> Result<Program, Mistakes> {
     let (mut map, mut diagnostics) = (SourceMap::default(), Vec::new());
     let modules = imports::gather(sources, request, &mut map, &mut diagnostics);
+    let from_reading: Vec<_> = diagnostics.iter().filter_map(|found| found.span).collect();
     let checked = modules
         .filter(|modules| modules.is_complete)
         .map(|modules| (modules.root, check::game(&modules, request, &mut map, &mut diagnostics)));
@@ -76,7 +77,9 @@ fn load_as_written(sources: &dyn Sources, request: &Request) -> Result<Program, 
     }
     match checked {
         Some((root, (schema, code))) if !diagnostics.iter().any(Diagnostic::is_error) => {
-            Ok(Program { sources: map, root, schema, code, warnings: diagnostics })
+            let is_urgent = |span: Span| map.is_sheet(span.file) || from_reading.contains(&span);
+            let urgent = diagnostics.iter().filter(|found| found.span.is_some_and(is_urgent)).cloned().collect();
+            Ok(Program { sources: map, root, schema, code, warnings: diagnostics, reading_warnings: urgent })
         }
         _ => Err(Mistakes { diagnostics, sources: map }),
     }

@@ -13,7 +13,9 @@ use crate::ids::FileId;
 pub trait Sources {
     /// Reads `path`, relative to the file whose key is `importer` if there is one.
     ///
-    /// The error finishes the sentence "cannot read the file: …".
+    /// A workbook gives one of its tabs as CSV, and [`crate::split_tab`] says which.
+    ///
+    /// The error finishes the sentence "cannot read the file: …". A second line, if it has one, says what to do.
     fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String>;
 
     /// The standard bundle that `import std.NAME.` names.
@@ -24,19 +26,29 @@ pub trait Sources {
 }
 
 /// One text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct SourceFile {
     /// The same for every spelling of one file's path, so that it is loaded once.
     pub key: String,
     /// What messages call the file.
     pub name: String,
     pub text: Arc<str>,
+    pub doubt: Option<Doubt>,
+}
+
+/// Why a text may not be what its author meant, as when its encoding was guessed. It is reported as a warning.
+#[derive(Clone, Debug)]
+pub struct Doubt {
+    /// Counted from 0.
+    pub line: usize,
+    pub message: String,
+    pub help: String,
 }
 
 impl SourceFile {
     /// A text that is not a file, such as a move typed on the command line.
     pub fn typed(name: &str, text: &str) -> Self {
-        Self { key: format!("<{name}>"), name: name.to_owned(), text: text.into() }.in_normal_form()
+        Self { key: format!("<{name}>"), name: name.to_owned(), text: text.into(), doubt: None }.in_normal_form()
     }
 
     #[must_use]
@@ -103,13 +115,23 @@ pub struct Cell {
     pub start: u32,
     /// Counted from 1, as a spreadsheet does.
     pub row: usize,
-    /// "C (Power)".
-    pub column: String,
+    /// Counted from 0.
+    pub column: usize,
+    pub header: Arc<str>,
+    /// As the sheet has it.
+    pub text: Box<str>,
+}
+
+/// A column as a spreadsheet calls it: "A" to "Z", and then "AA".
+pub fn column_letters(column: usize) -> String {
+    let last = char::from(b'A' + (column % 26) as u8);
+    if column < 26 { last.into() } else { format!("{}{last}", column_letters(column / 26 - 1)) }
 }
 
 impl std::fmt::Display for Cell {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "row {}, column {}", self.row, self.column)
+        write!(f, "row {}, column {}", self.row, column_letters(self.column))?;
+        if self.header.is_empty() { Ok(()) } else { write!(f, " ({})", self.header) }
     }
 }
 
@@ -182,6 +204,13 @@ impl SourceMap {
     pub fn numbered_lines(&self, file: FileId) -> impl Iterator<Item = usize> {
         let starts = std::iter::once(0).chain(self.line_ends[file.index()].iter().map(|end| end + 1));
         starts.map(move |start| self.line(Span { file, start, end: start }))
+    }
+
+    /// A whole line of a file that is no sheet, counted from 0.
+    pub fn whole_line(&self, file: FileId, line: usize) -> Span {
+        let (ends, length) = (&self.line_ends[file.index()], self.file(file).text.len() as u32);
+        let start = line.checked_sub(1).and_then(|before| ends.get(before)).map_or(0, |end| end + 1);
+        Span { file, start, end: ends.get(line).copied().unwrap_or(length).max(1) }
     }
 
     /// `file:line`.

@@ -56,7 +56,7 @@ pub fn status(position: &mut Position) -> serde_json::Value {
 }
 
 pub fn legal(arguments: &PositionArgs, out: &mut Output) -> Outcome {
-    let mut position = arguments.position()?;
+    let mut position = arguments.position(out)?;
     let moves = position.legal_moves();
     out.answer(&status(&mut position), || {
         if moves.is_empty() {
@@ -69,14 +69,14 @@ pub fn legal(arguments: &PositionArgs, out: &mut Output) -> Outcome {
 }
 
 pub fn why(arguments: &PositionArgs, asker: &AskerArgs, action: &str, out: &mut Output) -> Outcome {
-    let mut position = arguments.position()?;
+    let mut position = arguments.position(out)?;
     let explanation = position.why_for(action, asker.seat(&position)?)?;
     out.answer(&explanation, || explanation.rendered())?;
     Ok(explanation.legal.into())
 }
 
 pub fn query(arguments: &PositionArgs, condition: &str, out: &mut Output) -> Outcome {
-    let position = arguments.position_with(0, Some(condition))?;
+    let position = arguments.position_with(0, Some(condition), out)?;
     let schema = position.inner.game().schema();
     let (names, rows) = position.inner.answers().map_err(|fault| Error::fault(&fault, position.sources()))?;
     let binding = |row: &Vec<Value>| -> serde_json::Map<_, _> {
@@ -120,7 +120,7 @@ pub fn rule_entry(position: &Position, rule: &RuleInForce) -> serde_json::Value 
 }
 
 pub fn rules(arguments: &PositionArgs, asker: &AskerArgs, out: &mut Output) -> Outcome {
-    let position = arguments.position()?;
+    let position = arguments.position(out)?;
     let rules = position.inner.rules_in_force(asker.seat(&position)?);
     let entry = |rule: &RuleInForce| rule_entry(&position, rule);
     out.answer(&json!({ "rules": rules.iter().map(entry).collect::<Vec<_>>() }), || rule_list(&position, &rules))?;

@@ -5,14 +5,14 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use cardlaw_lang::english::count;
-use cardlaw_lang::source::{SourceFile, SourceMap, normal_form};
+use cardlaw_lang::source::{Doubt, SourceFile, SourceMap, normal_form};
 use cardlaw_lang::{Mistakes, editing, limits};
 use clap::Args;
 use serde_json::json;
 
 use super::output::{Outcome, Output};
 use crate::drafts::Draft;
-use crate::files::{decode, is_law_file, read_game_file};
+use crate::files::{Decoded, decode, is_law_file, read_game_file};
 use crate::{Diagnostic, Error};
 
 #[derive(Args)]
@@ -45,7 +45,11 @@ fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
 }
 
 fn formatted(path: &Path, bytes: &[u8]) -> Result<String, Error> {
-    let text = decode(bytes).map_err(|cause| unreadable(path, cause))?;
+    let Decoded { text, guess } = decode(bytes).map_err(|cause| unreadable(path, cause.replace('\n', "; ")))?;
+    if let Some(Doubt { line, message, help }) = guess {
+        // Writing it back would make a wrong guess final.
+        return Err(Error::request(format!("`{}` is left alone; line {}: {message}", path.display(), line + 1), help));
+    }
     let mut sources = SourceMap::default();
     let file = sources.add(SourceFile::typed(&path.display().to_string(), &text));
     if sources.file(file).text.matches(REPLACEMENT_CHARACTER).count() > text.matches(REPLACEMENT_CHARACTER).count() {

@@ -78,7 +78,7 @@ impl<'a> Graph<'a> {
 }
 
 pub fn run(arguments: &GraphArgs, out: &mut Output) -> Outcome {
-    let game = arguments.game.load()?;
+    let game = arguments.game.load(out)?;
     let graph = Graph::of(&game);
     out.answer(&graph, || match arguments.format {
         Format::Mermaid => graph.mermaid(),

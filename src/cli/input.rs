@@ -52,6 +52,9 @@ impl Input {
         let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
         let editor = (io::stdin().is_terminal() && io::stdout().is_terminal())
             .then(|| Editor::with_history(config, MemHistory::new()));
+        if editor.is_some() {
+            super::signals::remember_terminal();
+        }
         Ok(Input { editor: editor.transpose().map_err(io::Error::other)? })
     }
 
@@ -89,6 +92,11 @@ impl Input {
         if self.is_terminal() && self.read(&format!("{seat} is next. Press Enter to hide your cards. "))?.is_none() {
             return Ok(false);
         }
+        self.wait_for(seat)
+    }
+
+    /// The same, when nobody's cards are on the screen.
+    pub fn wait_for(&mut self, seat: Seat) -> io::Result<bool> {
         let Some(editor) = &mut self.editor else { return Ok(true) };
         editor.clear_history().and_then(|()| editor.clear_screen()).map_err(io::Error::other)?;
         write!(io::stdout(), "{CLEAR_SCROLLBACK}").and_then(|()| io::stdout().flush())?;

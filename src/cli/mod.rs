@@ -1,12 +1,12 @@
 //! The `cardlaw` command: its arguments, and what each exit status means.
 
 mod ask;
+mod autosave;
 mod bundles;
 mod check;
 mod fmt;
 mod graph;
 mod input;
-mod keeper;
 mod lsp;
 mod new;
 mod output;
@@ -16,6 +16,7 @@ mod replay;
 mod screen;
 mod seating;
 mod setup;
+mod signals;
 mod simulate;
 mod table;
 mod test;
@@ -37,9 +38,6 @@ struct Arguments {
     #[arg(long, global = true)]
     json: bool,
 }
-
-/// The status of a program that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
 
 /// For each thread that loads or plays a game. Only the part that is used takes up memory.
 const STACK_BYTES: usize = 16 << 20;
@@ -181,7 +179,7 @@ fn answer() -> ExitCode {
         Command::Rules { position, asker } => ask::rules(&position, &asker, out),
         Command::Bundles { name } => bundles::run(name.as_deref(), out),
         Command::Replay(arguments) => replay::run(&arguments, out),
-        Command::Pipe(game) => pipe::run(&game),
+        Command::Pipe(game) => pipe::run(&game, out),
         Command::Fmt(arguments) => fmt::run(&arguments, out),
         Command::Lsp { stdio: _ } => lsp::run(),
         Command::Completions { shell } => completions(shell, out),
@@ -191,6 +189,7 @@ fn answer() -> ExitCode {
     match answer {
         Ok(Answer::Yes) => return ExitCode::SUCCESS,
         Ok(Answer::No) => return ExitCode::from(1),
+        Ok(Answer::CutShort(status)) => return ExitCode::from(status),
         Err(Failure::Unanswered(error)) => out.remark(&error.rendered()),
         // Whoever was reading has stopped, and needs no telling.
         Err(Failure::Io(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => {}

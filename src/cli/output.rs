@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 use serde::Serialize;
 
+use crate::error::first_few;
 use crate::{Diagnostic, Error, Game};
 
 pub const BOLD: Style = Style::new().bold();
@@ -13,6 +14,8 @@ pub const DIM: Style = Style::new().dimmed();
 pub enum Answer {
     Yes,
     No,
+    /// By a signal, with the status that stands for it.
+    CutShort(u8),
 }
 
 impl From<bool> for Answer {
@@ -42,11 +45,12 @@ pub fn json_line(value: &impl Serialize) -> io::Result<String> {
 
 pub struct Output {
     pub json: bool,
+    warned: Vec<Diagnostic>,
 }
 
 impl Output {
     pub fn new(json: bool) -> Output {
-        Output { json }
+        Output { json, warned: Vec::new() }
     }
 
     /// Writes whole lines.
@@ -59,12 +63,15 @@ impl Output {
         if self.json { io::stdout().write_all(json_line(value)?.as_bytes()) } else { self.say(&text()) }
     }
 
-    /// Other warnings wait for `check`, but a column that is not read changes the game that is about to be played.
-    pub fn warn_of_sheets(&mut self, game: &Game) {
-        let (warnings, sources) = (&game.inner.program.warnings, game.sources());
-        for warning in warnings.iter().filter(|warning| warning.span.is_some_and(|span| sources.is_sheet(span.file))) {
-            self.remark(&Diagnostic::new(warning, sources).rendered);
+    /// Other warnings wait for `check`, but a misread file changes the game that is about to be used. Several games
+    /// may share a file, so each warning is given once.
+    pub fn warn_of_misreading(&mut self, game: &Game) {
+        let mut warnings = game.reading_warnings();
+        warnings.retain(|warning| !self.warned.contains(warning));
+        if !warnings.is_empty() {
+            self.remark(&first_few(warnings.iter().map(|warning| warning.rendered.clone())));
         }
+        self.warned.extend(warnings);
     }
 
     pub fn remark(&mut self, text: &str) {

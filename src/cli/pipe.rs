@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::io::{self, BufRead, Read, Write};
 
 use cardlaw_lang::english::excerpt;
+use cardlaw_lang::source::Doubt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::ask::status;
-use super::output::{Outcome, json_line};
-use super::setup::{GameArgs, seat_called};
+use super::output::{Outcome, Output, json_line};
+use super::setup::{GameArgs, seat_called, seed_from};
 
-use crate::files::decode;
+use crate::files::{Decoded, decode};
 use crate::game::Start;
 use crate::save::{Save, disk};
-use crate::{Error, Game, Position};
+use crate::{Diagnostic, Error, Game, Position};
 
 /// The most sets of options whose games are kept loaded.
 const MOST_GAMES: usize = 64;
@@ -54,15 +55,15 @@ struct Pipe<'a> {
     position: Option<Position>,
 }
 
-pub fn run(arguments: &GameArgs) -> Outcome {
-    let mut pipe = Pipe { arguments, games: [(Settings::new(), arguments.load()?)].into(), position: None };
+pub fn run(arguments: &GameArgs, out: &mut Output) -> Outcome {
+    let mut pipe = Pipe { arguments, games: [(Settings::new(), arguments.load(out)?)].into(), position: None };
     let (mut input, mut output, mut line) = (io::stdin().lock(), io::stdout().lock(), Vec::new());
     while input.by_ref().take(disk::LARGEST as u64).read_until(b'\n', &mut line)? > 0 {
         let reply = if line.len() == disk::LARGEST && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
             Err(Error::request(format!("this request is longer than {} MiB", disk::LARGEST >> 20), REQUESTS))
         } else {
-            parse(&line, REQUESTS).and_then(|request| pipe.answer(request))
+            parse(&line, REQUESTS).and_then(|(request, guess)| pipe.reply(request, guess))
         };
         let mut reply = reply.unwrap_or_else(|error| json!({ "ok": false, "error": error.in_words() }));
         reply["ok"] = reply.get("error").is_none().into();
@@ -73,13 +74,11 @@ pub fn run(arguments: &GameArgs) -> Outcome {
     Ok(true.into())
 }
 
-/// Reads one JSON request.
-pub fn parse<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<T, Error> {
+/// Reads one JSON request, and gives the warning if its encoding was guessed.
+pub fn parse<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<(T, Option<Doubt>), Error> {
     let refuse = |cause: String| Error::request(format!("cannot read this request: {cause}"), help);
-    if line.contains(&0) {
-        return Err(refuse("it is in UTF-16, and must be in UTF-8".to_owned()));
-    }
-    let text = decode(line).map_err(refuse)?;
+    let Decoded { text, guess } = decode(line)
+        .map_err(|cause| refuse(format!("{}, and should be UTF-8", cause.lines().next().unwrap_or_default())))?;
     if text.trim().is_empty() {
         return Err(refuse("it is blank".to_owned()));
     }
@@ -88,7 +87,7 @@ pub fn parse<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<T, Error> {
     if let Some(name) = fields.keys().find(|name| name.contains(char::is_uppercase)) {
         return Err(refuse(format!("`{}` is in the wrong case; fields are lower case", excerpt(name))));
     }
-    crate::json::convert(value).map_err(refuse)
+    Ok((crate::json::convert(value).map_err(refuse)?, guess))
 }
 
 /// Saves and `simulate` write a seed as a string, since many JSON readers round large numbers.
@@ -96,10 +95,25 @@ fn read_seed(seed: Value) -> Result<u64, Error> {
     let refusal = || {
         Error::request("cannot read this `seed`", "give a whole number from 0 to 2^64 - 1, or its digits as a string")
     };
-    seed.as_u64().or_else(|| seed.as_str()?.parse().ok()).ok_or_else(refusal)
+    seed.as_u64().or_else(|| seed_from(seed.as_str()?).ok()).ok_or_else(refusal)
 }
 
 impl Pipe<'_> {
+    /// Warnings go in the reply, since a program that never reads standard error would block once that was full.
+    fn reply(&mut self, request: Request, guess: Option<Doubt>) -> Result<Value, Error> {
+        let opens_game = matches!(request, Request::New { .. } | Request::Load { .. });
+        let mut reply = self.answer(request)?;
+        let mut warnings: Vec<Diagnostic> =
+            guess.iter().map(|guess| Diagnostic::of_doubt("in the request", guess)).collect();
+        if opens_game {
+            warnings.extend(self.position()?.game.reading_warnings());
+        }
+        if !warnings.is_empty() {
+            reply["warnings"] = json!(warnings);
+        }
+        Ok(reply)
+    }
+
     fn answer(&mut self, request: Request) -> Result<Value, Error> {
         match request {
             Request::New { players, seed, options, deck } => {

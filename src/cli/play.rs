@@ -9,8 +9,8 @@ use cardlaw_solver::{Action, Bots};
 use clap::Args;
 
 use super::ask::{ending, rule_list};
+use super::autosave::Autosave;
 use super::input::Input;
-use super::keeper::Keeper;
 use super::output::{Answer, BOLD, Failure, Outcome, Output};
 use super::screen;
 use super::seating::{Seating, time_limit};
@@ -64,21 +64,21 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
             Error::request("`play` has no JSON form", "ask `legal --json` and `why --json`, with `--move`").into()
         );
     }
-    let position = arguments.position.position_with(fresh_seed(), None)?;
+    let position = arguments.position.position_with(fresh_seed(), None, out)?;
     let players = position.inner.players();
     arguments.seating.check(players)?;
-    out.warn_of_sheets(&position.game);
     let title = &position.inner.game().schema().title;
     out.say(&format!("{BOLD}{title}{BOLD:#}, for {}. Type `help` for the commands.", count(players, "player")))?;
-    let keeper = Keeper::new(&position, "play");
+    let (input, command) = (Input::new()?, if arguments.debug { "play --debug" } else { "play" });
+    let autosave = Autosave::new(&position, command.to_owned(), &arguments.seating, input.is_terminal());
     if arguments.position.load.is_some() {
-        keeper.rest(&position);
+        autosave.rest(&position);
     }
     let mut session = Session {
         position,
         out,
-        input: Input::new()?,
-        keeper,
+        input,
+        autosave,
         seating: arguments.seating.clone(),
         has_moved: false,
         told: vec![0; players],
@@ -89,7 +89,7 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     // A game between bots is played again from its seed.
     let is_kept = arguments.seating.people == 0
         || session.position.status() == Status::Finished
-        || session.keeper.rescue(session.out);
+        || session.autosave.rescue(session.out);
     // Not before, since the seed gives away every card.
     if session.position.start.scenario.is_none() {
         session.out.remark(&format!("\nThis deal was `--seed {}`.", session.position.start.seed));
@@ -109,7 +109,7 @@ struct Session<'o> {
     position: Position,
     out: &'o mut Output,
     input: Input,
-    keeper: Keeper,
+    autosave: Autosave,
     seating: Seating,
     /// Whether a person has moved since this game was started or loaded.
     has_moved: bool,
@@ -165,7 +165,7 @@ impl Session<'_> {
                 self.tell_everyone()?;
                 return Err(fault.into());
             }
-            self.keeper.follow(&self.position);
+            self.autosave.follow(&self.position, &self.seating);
         }
         self.tell_everyone()?;
 
@@ -199,6 +199,10 @@ impl Session<'_> {
 
     /// Answers a person until they move, change the position or leave.
     fn decide(&mut self, seat: Seat) -> Result<Reply, Failure> {
+        // Whoever started a shared game need not be the one to decide first.
+        if self.at_terminal.is_none() && self.seating.people > 1 && !self.input.wait_for(seat)? {
+            return Ok(Reply::Quit);
+        }
         if let Some(last) = self.at_terminal.replace(seat).filter(|last| *last != seat) {
             if self.input.is_terminal() {
                 self.tell(self.told[last.index()], &[last])?;
@@ -269,14 +273,14 @@ impl Session<'_> {
             }
             ("undo", "") => return self.undo(),
             ("save", "") => {
-                self.keeper.follow(&self.position);
-                self.keeper.rescue(self.out);
+                self.autosave.follow(&self.position, &self.seating);
+                self.autosave.rescue(self.out);
                 String::new()
             }
             ("save" | "load", _) if self.has_legal_reading(line) => return self.attempt(line, seat, moves),
             ("save", file) => {
                 self.position.save_file(unquoted(file))?;
-                self.keeper.rest(&self.position);
+                self.autosave.rest_in(&self.position, unquoted(file).as_ref());
                 format!("Saved as {file}.")
             }
             ("load", "") => "Name a saved game, as in `load hearts-1.save.json`.".to_owned(),
@@ -303,7 +307,7 @@ impl Session<'_> {
         let after = self.position.after_effect(effect)?;
         self.has_moved = true;
         self.position = after;
-        self.keeper.follow(&self.position);
+        self.autosave.follow(&self.position, &self.seating);
         Ok(Reply::Changed("The effect has run.".to_owned()))
     }
 
@@ -311,22 +315,23 @@ impl Session<'_> {
     fn undo(&mut self) -> Result<Reply, Error> {
         self.seating.undo(&mut self.position)?;
         self.told.iter_mut().for_each(|told| *told = self.position.inner.log_length().min(*told));
-        self.keeper.follow(&self.position);
+        self.autosave.follow(&self.position, &self.seating);
         Ok(Reply::Changed("The move is taken back.".to_owned()))
     }
 
     fn load(&mut self, file: &str) -> Result<Reply, Error> {
         let position = Position::load_file(file)?.unless_failed()?;
-        if self.has_moved && !self.keeper.rescue(self.out) {
+        if self.has_moved && !self.autosave.rescue(self.out) {
             return Err(Error::request(
                 "loading would lose this game",
                 "first `save FILE`, somewhere that can be written",
             ));
         }
-        self.keeper.rest(&position);
+        self.out.warn_of_misreading(&position.game);
+        self.autosave.rest(&position);
         (self.told, self.has_moved) = (vec![0; position.inner.players()], false);
         self.seating.people = self.seating.people.min(position.inner.players());
-        self.position = position;
+        (self.position, self.at_terminal) = (position, None);
         Ok(Reply::Changed(format!("Loaded {file}: {}.", self.position.game.name())))
     }
 

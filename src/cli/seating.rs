@@ -12,13 +12,15 @@ use crate::{Error, Position};
 /// A person is waiting, so in a game with slow playouts a search makes do with fewer.
 const BOT_TIME: Duration = Duration::from_secs(1);
 
+const USUAL_BOT: &str = "search:200";
+
 #[derive(Args, Clone)]
 pub struct Seating {
     /// How many seats, from P1, are people at this screen; the rest are bots
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub people: usize,
     /// Who plays the other seats, in order: random or search:N. The last plays all that are left
-    #[arg(long, value_name = "BOT", value_delimiter = ',', default_value = "search:200")]
+    #[arg(long, value_name = "BOT", value_delimiter = ',', default_value = USUAL_BOT)]
     bots: Vec<Bot>,
 }
 
@@ -34,6 +36,13 @@ impl Seating {
         }
         let message = format!("{} people cannot share {}", self.people, count(players, "seat"));
         Err(Error::request(message, "give fewer, or more players if the game allows more"))
+    }
+
+    /// The flags that seat everyone in this way again, each after a space.
+    pub fn flags(&self) -> String {
+        let bots = self.bots.iter().map(Bot::to_string).collect::<Vec<_>>().join(",");
+        let people = if self.people == 1 { String::new() } else { format!(" --people {}", self.people) };
+        if bots == USUAL_BOT { people } else { format!("{people} --bots {bots}") }
     }
 
     pub fn is_person(&self, seat: Seat) -> bool {

@@ -39,6 +39,11 @@ pub fn fresh_seed() -> u64 {
     RandomState::new().hash_one(0) % 1_000_000
 }
 
+/// `simulate --csv` groups the digits of a long seed with `_`.
+pub fn seed_from(text: &str) -> Result<u64, std::num::ParseIntError> {
+    text.trim().replace('_', "").parse()
+}
+
 fn setting(text: &str) -> Result<(String, String), String> {
     let (option, value) = text.split_once('=').ok_or("write it as Option=Value")?;
     Ok((option.trim().to_owned(), value.trim().to_owned()))
@@ -51,8 +56,8 @@ impl GameArgs {
         self.changes.with.iter().fold(options, |options, bundle| options.with(bundle))
     }
 
-    pub fn load(&self) -> Result<Game, Error> {
-        Game::load_with(&self.game, &self.options())
+    pub fn load(&self, out: &mut Output) -> Result<Game, Error> {
+        Game::load_with(&self.game, &self.options()).inspect(|game| out.warn_of_misreading(game))
     }
 
     /// Each file that `test` runs, loaded as its own root.
@@ -105,7 +110,7 @@ pub struct PositionArgs {
     #[arg(long, value_name = "N")]
     players: Option<usize>,
     /// Fixes every shuffle [default: 0, or a new one for play and table]
-    #[arg(long)]
+    #[arg(long, value_parser = seed_from)]
     seed: Option<u64>,
     /// Start where this scenario ends
     #[arg(long, value_name = "NAME", conflicts_with_all = ["players", "seed"])]
@@ -138,12 +143,12 @@ impl PositionArgs {
         GameArgs { game: self.game.clone().unwrap_or_default(), changes: self.changes.clone() }
     }
 
-    pub fn position(&self) -> Result<Position, Error> {
-        self.position_with(0, None)
+    pub fn position(&self, out: &mut Output) -> Result<Position, Error> {
+        self.position_with(0, None, out)
     }
 
     /// `seed` is used unless one was given. A `question` is checked with the game.
-    pub fn position_with(&self, seed: u64, question: Option<&str>) -> Result<Position, Error> {
+    pub fn position_with(&self, seed: u64, question: Option<&str>, out: &mut Output) -> Result<Position, Error> {
         let game = self.game();
         let mut options = game.options();
         options.request.question = question.map(str::to_owned);
@@ -152,9 +157,11 @@ impl PositionArgs {
             (_, Some(name)) => game.end_of_scenario(name, &options)?,
             _ => {
                 let game = Game::load_with(&game.game, &options)?;
+                out.warn_of_misreading(&game);
                 game.start(game.seats(self.players)?, self.seed.unwrap_or(seed))?
             }
         };
+        out.warn_of_misreading(&position.game);
         self.moves.iter().try_for_each(|action| position.play(action))?;
         Ok(position)
     }

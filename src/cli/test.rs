@@ -22,7 +22,7 @@ struct Tested<'a> {
 
 pub fn run(game: &GameArgs, out: &mut Output) -> Outcome {
     let games: Vec<Game> = game.load_roots()?.into_iter().collect::<Result<_, _>>()?;
-    games.first().into_iter().for_each(|game| out.warn_of_sheets(game));
+    games.iter().for_each(|game| out.warn_of_misreading(game));
     let mut tested = Vec::new();
     for game in &games {
         let (mut solver, sources) = (Solver::default(), game.sources());
@@ -39,7 +39,8 @@ pub fn run(game: &GameArgs, out: &mut Output) -> Outcome {
             }
         }
     }
-    let warnings: Vec<String> = tested.iter().flat_map(|scenario| &scenario.warnings).map(|one| one.rendered.clone()).collect();
+    let warnings: Vec<String> =
+        tested.iter().flat_map(|scenario| &scenario.warnings).map(|one| one.rendered.clone()).collect();
     if !warnings.is_empty() {
         out.remark(&first_few(warnings.into_iter()));
     }

@@ -8,16 +8,16 @@ use tempfile::NamedTempFile;
 use super::Save;
 use crate::Error;
 use crate::drafts::{Draft, scratch_file};
-use crate::files::read_text;
+use crate::files::read_bytes;
 
 /// Room for the largest games, with their text escaped.
 pub const LARGEST: usize = 64 << 20;
 
 pub fn read(path: &Path) -> Result<Save, Error> {
-    let text = read_text(path, LARGEST).map_err(|cause| {
+    let bytes = read_bytes(path, LARGEST).map_err(|cause| {
         Error::request(format!("cannot read `{}`: {cause}", path.display()), "name a file that `save` wrote")
     })?;
-    Save::parse(&text)
+    Save::from_bytes(&bytes)
 }
 
 fn draft(save: &Save, folder: &Path) -> io::Result<NamedTempFile> {
@@ -33,6 +33,12 @@ pub fn write(save: &Save, path: &Path) -> Result<(), Error> {
         return Err(Error::request(message, "it has not been changed; choose another name"));
     }
     Draft::new(path)?.finish_with(&save.text())
+}
+
+/// Replaces a file that [`write_new`] made.
+pub fn rewrite(save: &Save, path: &Path) -> io::Result<()> {
+    draft(save, &Path::new(".").join(path).with_file_name(""))?.persist(path)?;
+    Ok(())
 }
 
 /// Writes under the game's name, in the working folder or else the temporary one, and replaces nothing.

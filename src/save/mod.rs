@@ -6,15 +6,16 @@ mod rulebook;
 use std::path::Path;
 use std::sync::Arc;
 
-use cardlaw_lang::source::normal_form;
+use cardlaw_lang::source::{Doubt, normal_form};
 use cardlaw_lang::{Request, SaveFormat};
 pub use rulebook::{Recorder, Rulebook};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::files::{Decoded, decode};
 use crate::game::Start;
 use crate::position::Played;
-use crate::{Error, Game, Position, Severity};
+use crate::{Diagnostic, Error, Game, Position, Severity};
 
 const FORMAT: &str = "cardlaw save";
 /// Starts an effect that was typed in `play --debug`, among the moves.
@@ -34,6 +35,9 @@ pub struct Save {
     scenario: Option<String>,
     pub moves: Vec<String>,
     rules: Arc<Rulebook>,
+    /// Of the file that it was read from.
+    #[serde(skip)]
+    guess: Option<Doubt>,
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
@@ -42,7 +46,8 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 
 impl Save {
     pub fn from_bytes(bytes: &[u8]) -> Result<Save, Error> {
-        Save::parse(&crate::files::decode(bytes).unwrap_or_default())
+        let Ok(Decoded { text, guess }) = decode(bytes) else { return Save::from_json(Value::Null) };
+        Ok(Save { guess, ..Save::parse(&text)? })
     }
 
     pub fn parse(text: &str) -> Result<Save, Error> {
@@ -72,6 +77,15 @@ impl Save {
         }
     }
 
+    /// Brings it up to a game that has gone on or back a little, without copying every move again.
+    pub fn keep_up_with(&mut self, position: &Position) {
+        if !Arc::ptr_eq(&self.rules, &position.game.rulebook) {
+            *self = position.to_save();
+        }
+        self.moves.truncate(position.moves_made());
+        self.moves.extend(position.played[self.moves.len()..].iter().map(|(_, text)| text.clone()));
+    }
+
     pub fn text(&self) -> String {
         serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
     }
@@ -87,7 +101,9 @@ impl Save {
     fn load_rules(&self, question: Option<&str>) -> Result<Game, Error> {
         let effects = self.moves.iter().filter_map(|text| text.strip_prefix(TYPED)).map(str::to_owned).collect();
         let (question, format) = (question.map(str::to_owned), SaveFormat::numbered(self.version).unwrap_or_default());
-        Game::read(&*self.rules, &Request { question, effects, format, ..self.rules.request() })
+        let mut game = Game::read(&*self.rules, &Request { question, effects, format, ..self.rules.request() })?;
+        game.save_warning = self.guess.as_ref().map(|guess| Diagnostic::of_doubt("in the save", guess).into());
+        Ok(game)
     }
 
     fn replay(&self, game: &Game) -> Result<Position, Error> {
@@ -166,6 +182,7 @@ impl Position {
             scenario,
             moves: self.played.iter().map(|(_, text)| text.clone()).collect(),
             rules: Arc::clone(&self.game.rulebook),
+            guess: None,
         }
     }
 }

@@ -54,7 +54,7 @@ impl Rulebook {
     fn source(&self, place: usize) -> Option<SourceFile> {
         let File { name, standard, text, .. } = self.files.get(place)?;
         let key = if *standard { name.clone() } else { place.to_string() };
-        Some(SourceFile { key, name: name.clone(), text: Arc::clone(text) })
+        Some(SourceFile { key, name: name.clone(), text: Arc::clone(text), doubt: None })
     }
 }
 

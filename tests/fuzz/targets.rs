@@ -48,7 +48,7 @@ impl Sources for InMemory {
 
     fn bundle(&self, name: &str) -> Option<SourceFile> {
         let text = std::fs::read_to_string(project().join(format!("stdlib/{name}.law"))).ok()?;
-        Some(SourceFile { key: format!("std.{name}"), name: format!("std.{name}"), text: text.into() })
+        Some(SourceFile { key: format!("std.{name}"), name: format!("std.{name}"), text: text.into(), doubt: None })
     }
 
     fn bundle_names(&self) -> Vec<String> {

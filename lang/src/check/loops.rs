@@ -105,7 +105,8 @@ impl Checker<'_> {
         }
         names.push(name.text.clone());
         let test = |checker: &mut Self, element: Register| (element, checker.condition(condition));
-        let (((element, test), _), ty) = (self.with_element(&names, among.ty.sort.one(), condition.span, test), among.ty);
+        let (((element, test), _), ty) =
+            (self.with_element(&names, among.ty.sort.one(), condition.span, test), among.ty);
         among.search(Search::Where, element, test, ty).at(elements.span)
     }
 

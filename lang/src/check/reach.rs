@@ -88,7 +88,9 @@ pub fn untaken<'c>(schema: &Schema, code: &'c Code, is_optional: impl Fn(&Expr) 
         }
         let is_open = |exit: &Transition| is_entered[exit.from.index()];
         next.extend(automatic.extract_if(.., |exit| is_open(exit)).map(|exit| exit.to));
-        next.extend(on_request.extract_if(.., |exit| is_open(exit) && is_asked_for[exit.to.index()]).map(|exit| exit.to));
+        next.extend(
+            on_request.extract_if(.., |exit| is_open(exit) && is_asked_for[exit.to.index()]).map(|exit| exit.to),
+        );
     }
     // `End` is also reached by winning, and has a warning of its own.
     on_request.retain(|exit| is_entered[exit.from.index()] && !is_entered[exit.to.index()] && exit.to != StateId::END);

@@ -72,7 +72,10 @@ impl Survey {
         let source = match import {
             _ if place.start > name.span.end => None,
             Import::Standard(_) => files.bundle(&name.text),
-            _ => files.file(&name.text, Some(&self.sources.file(place.file).key)).ok(),
+            Import::Sheet(name, clauses) => {
+                files.file(&crate::sheets::path(name, clauses).ok()?, Some(&self.sources.file(place.file).key)).ok()
+            }
+            Import::File(_) => files.file(&name.text, Some(&self.sources.file(place.file).key)).ok(),
         }?;
         let span = Some(Span::new(self.file(&source.key)?, 0..0));
         Some(Symbol { name: name.text.clone(), kind: Kind::File, detail: source.name, span })

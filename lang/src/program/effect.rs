@@ -136,7 +136,9 @@ impl Step {
     /// The values that it works out, but for those in its texts.
     pub fn values(&self) -> Vec<&Expr> {
         match self {
-            Step::Assign(Assignment { target: Target::Property(_, holder) | Target::Aspect(_, holder), value, .. }) => {
+            Step::Assign(Assignment {
+                target: Target::Property(_, holder) | Target::Aspect(_, holder), value, ..
+            }) => {
                 vec![holder, value]
             }
             Step::Assign(Assignment { value, .. })
@@ -146,9 +148,11 @@ impl Step {
             | Step::RemoveStep(value)
             | Step::RequestTransition(value)
             | Step::Return(Some(value)) => vec![value],
-            Step::Perform(Call { arguments, repetition: Repetition::Times(times) | Repetition::Create(_, times), .. }) => {
-                arguments.iter().chain([times]).collect()
-            }
+            Step::Perform(Call {
+                arguments,
+                repetition: Repetition::Times(times) | Repetition::Create(_, times),
+                ..
+            }) => arguments.iter().chain([times]).collect(),
             Step::Perform(call) => call.arguments.iter().collect(),
             Step::Deal(deal) => [&deal.count, &deal.from].into_iter().chain(&deal.first).collect(),
             Step::Roll { low: first, high: second, .. }

@@ -119,7 +119,9 @@ impl Expr {
             ExprKind::Unary(Unary::Location | Unary::Contents, _) => vec![Reading::Zones],
             ExprKind::Unary(Unary::Next | Unary::Previous, _) | ExprKind::Binary(Binary::Onward, _) => ORDER.to_vec(),
             ExprKind::Unary(Unary::IsReachable, _) => vec![Reading::Flow],
-            ExprKind::Global(Global::ActivePlayer | Global::PlayerInTurn | Global::DecidingPlayer | Global::Phase) => vec![Reading::Flow],
+            ExprKind::Global(Global::ActivePlayer | Global::PlayerInTurn | Global::DecidingPlayer | Global::Phase) => {
+                vec![Reading::Flow]
+            }
             ExprKind::Global(Global::Players) => [&ORDER[..], &[Reading::Flow]].concat(),
             ExprKind::Possible(..) => vec![Reading::Moves],
             ExprKind::Global(Global::Every | Global::Copies(_))

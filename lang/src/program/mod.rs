@@ -35,6 +35,8 @@ pub struct Program {
     pub schema: Schema,
     pub code: Code,
     pub warnings: Vec<Diagnostic>,
+    /// Those of the warnings that say that a file or a sheet may have been misread.
+    pub reading_warnings: Vec<Diagnostic>,
 }
 
 /// What a game's sentences say about the things in its [`Schema`].

@@ -1,8 +1,9 @@
 //! What a game's files call things, so that a sheet may spell them in any case and with spaces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Flaw;
+use crate::SaveFormat;
 use crate::english::closest;
 use crate::imports::Module;
 use crate::source::SourceMap;
@@ -34,6 +35,15 @@ const BUILT_IN: [(&str, Column); 8] = [
 ];
 
 impl Column {
+    pub fn holds_sentences(&self) -> bool {
+        matches!(self, Column::Rules | Column::Event | Column::Effect)
+    }
+
+    pub fn holds_numbers(&self) -> bool {
+        matches!(self, Column::Copies)
+            || matches!(self, Column::Property { ty, is_list: false, .. } if ty == "Number" || ty == "Decimal")
+    }
+
     pub fn is_decimal(&self) -> bool {
         matches!(self, Column::Property { ty, .. } if ty == "Decimal")
     }
@@ -44,9 +54,27 @@ pub fn plain(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// Without case, spaces, or the marks that only join words. Any other mark may tell two things apart, as in `A+` and
+/// `A-`, or `Level 1.5` and `Level 15`.
+pub fn spelling(text: &str) -> String {
+    let letters: Vec<char> = text.trim().trim_end_matches(['.', ':']).chars().collect();
+    let joins = |at: usize| {
+        let before = letters[..at].iter().rev().take(4).find(|letter| letter.is_alphanumeric());
+        let after = letters[at..].iter().take(4).find(|letter| letter.is_alphanumeric());
+        let stands_between = before.zip(after).is_some_and(|(a, b)| !a.is_numeric() || !b.is_numeric());
+        letters[at].is_whitespace() || letters[at] == '_' || "-–'.,:".contains(letters[at]) && stands_between
+    };
+    (0..letters.len()).filter(|&at| !joins(at)).flat_map(|at| letters[at].to_lowercase()).collect()
+}
+
 #[derive(Default)]
 pub struct Glossary {
+    pub format: SaveFormat,
     columns: Vec<(String, Column)>,
+    /// The first of the columns with each plain name.
+    plain_columns: BTreeMap<String, usize>,
+    /// The plain forms of the names that the game's own files use.
+    written: BTreeSet<String>,
     /// Each tag's values, with their labels.
     pub tags: BTreeMap<String, Vec<(String, String)>>,
     pub kinds: Vec<String>,
@@ -63,10 +91,10 @@ fn field(block: &Sentence, key: &str) -> Option<String> {
 }
 
 impl Glossary {
-    pub fn new(modules: &[Module], map: &SourceMap) -> Glossary {
+    pub fn new(modules: &[Module], map: &SourceMap, format: SaveFormat) -> Glossary {
         let columns = BUILT_IN.map(|(name, column)| (name.to_owned(), column)).into();
         let mut glossary =
-            Glossary { columns, kinds: vec!["Item".to_owned(), "Card".to_owned()], ..Glossary::default() };
+            Glossary { format, columns, kinds: vec!["Item".to_owned(), "Card".to_owned()], ..Glossary::default() };
         for module in modules {
             module.parsed.sentences.iter().for_each(|sentence| sentence.walk(&mut |inner| glossary.note(inner)));
             for name in names_in(&map.file(module.file).text) {
@@ -74,7 +102,19 @@ impl Glossary {
                 spellings.extend((!spellings.iter().any(|known| known == name)).then(|| name.to_owned()));
             }
         }
+        glossary.written = glossary.names.keys().cloned().collect();
+        glossary.plain_columns =
+            glossary.columns.iter().enumerate().rev().map(|(at, (name, _))| (plain(name), at)).collect();
         glossary
+    }
+
+    /// Whether the game's own files have a name that these words spell.
+    pub fn is_written(&self, words: &str) -> bool {
+        self.written.contains(&plain(words))
+    }
+
+    pub fn column_names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|(name, _)| name.as_str())
     }
 
     fn note(&mut self, sentence: &Sentence) {
@@ -106,34 +146,31 @@ impl Glossary {
     }
 
     pub fn column(&self, header: &str) -> Option<Column> {
-        let (plain_header, columns) = (plain(header), || self.columns.iter().filter(|_| !header.starts_with("//")));
+        let plain_header = Some(plain(header)).filter(|_| !header.starts_with("//"))?;
+        if let Some(&first) = self.plain_columns.get(&plain_header) {
+            let exact = self.columns[first..].iter().find(|(name, _)| name == header);
+            return Some(exact.unwrap_or(&self.columns[first]).1.clone());
+        }
         // A card may have several of these: `Effect 1`, `Effect 2`.
-        let is_numbered = |(name, column): &&(String, Column)| {
-            matches!(column, Column::Rules | Column::Event | Column::Effect)
-                && plain(name) == plain_header.trim_end_matches(|c: char| c.is_ascii_digit())
-        };
-        let found = columns()
-            .find(|(name, _)| name == header)
-            .or_else(|| columns().find(|(name, _)| plain(name) == plain_header));
-        found.or_else(|| columns().find(is_numbered)).map(|(_, column)| column.clone())
+        let (_, numbered) =
+            &self.columns[*self.plain_columns.get(plain_header.trim_end_matches(|c: char| c.is_ascii_digit()))?];
+        numbered.holds_sentences().then(|| numbered.clone())
     }
 
     pub fn unknown_column(&self, header: &str) -> Flaw {
         let plain_header = plain(header);
         let near = match &*plain_header {
-            "type" | "types" | "categories" => Some("Category"),
-            "count" | "qty" | "quantity" | "amount" => Some("Copies"),
-            "text" | "cardtext" => Some("Description"),
-            _ => closest(&plain_header, self.columns.iter().map(|(name, _)| name.as_str())),
+            "amount" | "number" => Some("Copies"),
+            _ => closest(&plain_header, self.column_names()),
         };
         let help = near.map_or_else(
             || {
                 format!(
-                    "declare it with `define property Card.{} (Text).`, or start a header of notes with `//`",
+                    "declare it with `define property Card.{} (Text).`, or end the import in `ignoring \"{header}\"`",
                     capitalised(header)
                 )
             },
-            |near| format!("did you mean `{near}`?"),
+            |near| format!("did you mean `{near}`? Rename it, or end the import in `with \"{header}\" as {near}`"),
         );
         (format!("cards have no `{}`, so this column is not read", crate::english::excerpt(header)), help)
     }

@@ -1,7 +1,8 @@
 //! One cell to the lines of a `Card:` block. A cell that could be read in two ways is refused.
 
-use super::Flaw;
-use super::glossary::{Column, Glossary, plain};
+use super::glossary::{Column, Glossary, plain, spelling};
+use super::{Flaw, categories};
+use crate::SaveFormat;
 use crate::english::{excerpt, on_one_line, suggest};
 
 const INDENT: &str = "    ";
@@ -38,7 +39,7 @@ pub fn lines(column: &Column, cell: &str, mark: Option<char>, glossary: &mut Glo
             ("Description", on_one_line(cell))
         }
         Column::Description => ("Description", quoted(cell)),
-        Column::Category => ("Category", each(cell, |part| name(part, glossary))?),
+        Column::Category => ("Category", each(categories::split(cell, glossary), |part| name(part, glossary))?),
         Column::Property { name, ty, .. } if cell.starts_with("is ") && ty != "Text" && !cell.contains(". ") => {
             (&**name, on_one_line(cell))
         }
@@ -47,7 +48,9 @@ pub fn lines(column: &Column, cell: &str, mark: Option<char>, glossary: &mut Glo
         {
             return flaw(cell, "could be one number or several", "put `;` after each number of a list");
         }
-        Column::Property { name, ty, is_list: true } => (&**name, each(cell, |part| value(ty, part, mark, glossary))?),
+        Column::Property { name, ty, is_list: true } => {
+            (&**name, each(elements(cell), |part| value(ty, part, mark, glossary))?)
+        }
         Column::Property { name, ty, .. } => (&**name, value(ty, cell, mark, glossary)?),
     };
     Ok(format!("{INDENT}{key}: {value}"))
@@ -58,19 +61,63 @@ fn has_comma_in_digits(cell: &str) -> bool {
 }
 
 /// A list's elements. With semicolons between them, they may hold commas.
-fn each(cell: &str, read: impl FnMut(&str) -> Result<String, Flaw>) -> Result<String, Flaw> {
+pub fn elements(cell: &str) -> impl Iterator<Item = &str> {
     let separators: &[char] = if cell.contains(';') { &[';', '\n'] } else { &[',', '\n'] };
-    let parts = cell.split(separators).map(str::trim).filter(|part| !part.is_empty());
-    Ok(parts.map(read).collect::<Result<Vec<_>, _>>()?.join(", "))
+    cell.split(separators).map(str::trim).filter(|part| !part.is_empty())
+}
+
+fn each<'c>(
+    parts: impl IntoIterator<Item = &'c str>,
+    read: impl FnMut(&str) -> Result<String, Flaw>,
+) -> Result<String, Flaw> {
+    Ok(parts.into_iter().map(read).collect::<Result<Vec<_>, _>>()?.join(", "))
+}
+
+/// Whether a name made of a cell's letters would lose a mark that means something, as `A` does of `A-`.
+fn loses_mark(cell: &str, glossary: &Glossary) -> bool {
+    glossary.format > SaveFormat::One && spelling(cell) != plain(cell)
 }
 
 fn name(cell: &str, glossary: &mut Glossary) -> Result<String, Flaw> {
     if cell.starts_with(char::is_alphabetic)
         && cell.chars().all(|letter| letter.is_alphanumeric() || letter.is_whitespace() || "-_".contains(letter))
+        && !loses_mark(cell, glossary)
     {
         return Ok(glossary.name(cell));
     }
     flaw(cell, "is not a name", "a name is letters and digits; put commas between several")
+}
+
+/// The value of a tag that a cell names, by its name or its label.
+fn tag(ty: &str, values: &[(String, String)], cell: &str, glossary: &Glossary) -> Result<String, Flaw> {
+    let exact =
+        values.iter().find(|(value, _)| value == cell).or_else(|| values.iter().find(|(_, label)| label == cell));
+    if let Some((value, _)) = exact {
+        return Ok(value.clone());
+    }
+    let (letters, lower) = (Some(plain(cell)).filter(|letters| !letters.is_empty()), cell.to_lowercase());
+    let is_marked = loses_mark(cell, glossary);
+    let is_like = |(value, label): &&(String, String)| {
+        !is_marked && letters == Some(plain(value)) || label.to_lowercase() == lower
+    };
+    match values.iter().filter(is_like).take(2).collect::<Vec<_>>()[..] {
+        [(first, _), (second, _)] if glossary.format > SaveFormat::One => {
+            flaw(cell, &format!("could be `{first}` or `{second}`"), "write the one that is meant, in its own case")
+        }
+        [(value, _), ..] => Ok(value.clone()),
+        [] if is_marked => {
+            let help = format!(
+                "a value may have a label with any marks: `define tag {ty} {{ …, Other \"{}\" }}`",
+                excerpt(cell)
+            );
+            flaw(cell, &format!("is not a value of `{ty}`"), help)
+        }
+        [] => flaw(
+            cell,
+            &format!("is not a value of `{ty}`"),
+            suggest(cell, values.iter().map(|(value, _)| value.as_str()), ""),
+        ),
+    }
 }
 
 fn value(ty: &str, cell: &str, mark: Option<char>, glossary: &mut Glossary) -> Result<String, Flaw> {
@@ -81,23 +128,7 @@ fn value(ty: &str, cell: &str, mark: Option<char>, glossary: &mut Glossary) -> R
         "Boolean" if NO.contains(&&*cell.to_lowercase()) => Ok("false".to_owned()),
         "Boolean" => flaw(cell, "is neither true nor false", "write `yes` or `no`"),
         _ if ty == "Text" || glossary.kinds.iter().any(|kind| kind == ty) => Ok(quoted(cell)),
-        _ if let Some(values) = glossary.tags.get(ty) => {
-            let exact = values
-                .iter()
-                .find(|(value, _)| value == cell)
-                .or_else(|| values.iter().find(|(_, label)| label == cell));
-            let is_like = |(value, label): &&(String, String)| {
-                !plain(cell).is_empty() && plain(value) == plain(cell) || label.to_lowercase() == cell.to_lowercase()
-            };
-            match exact.or_else(|| values.iter().find(is_like)) {
-                Some((value, _)) => Ok(value.clone()),
-                None => flaw(
-                    cell,
-                    &format!("is not a value of `{ty}`"),
-                    suggest(cell, values.iter().map(|(value, _)| value.as_str()), ""),
-                ),
-            }
-        }
+        _ if let Some(values) = glossary.tags.get(ty) => tag(ty, values, cell, glossary),
         _ => name(cell, glossary),
     }
 }
@@ -128,6 +159,11 @@ impl Digits<'_> {
     fn may_be_thousands(&self) -> bool {
         self.fraction.len() == 3 && (1..=3).contains(&self.whole.len()) && !self.whole.starts_with('0')
     }
+}
+
+/// Near enough to see whether a row adds up others.
+pub fn approximately(cell: &str) -> Option<f64> {
+    Digits::of(cell).and_then(|Digits { sign, whole, fraction, .. }| format!("{sign}0{whole}.{fraction}").parse().ok())
 }
 
 /// The mark that the sheet's plainest decimals use, or else the one that goes with its delimiter.

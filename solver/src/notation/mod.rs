@@ -106,7 +106,12 @@ impl Position {
 
     /// Where the card at one argument is, if a legal move with the same words has another copy there, and which of
     /// the copies in that zone it is, if that matters too.
-    pub(crate) fn telling_apart(&self, action: &Action, at: usize, seat: Option<Seat>) -> Option<(ZoneId, Option<usize>)> {
+    pub(crate) fn telling_apart(
+        &self,
+        action: &Action,
+        at: usize,
+        seat: Option<Seat>,
+    ) -> Option<(ZoneId, Option<usize>)> {
         let schema = self.game.schema();
         let item = action.arguments[at].item().filter(|&item| schema.cards[schema.card_of(item)].has_copies())?;
         if seat.is_some_and(|seat| !self.state.sees(&self.game, seat, item)) && !self.moves.contains(action) {
@@ -263,7 +268,10 @@ impl Position {
                 let zone = self.location(item);
                 (zone, self.contents(zone).position(|other| other == item))
             };
-            (self.by_name(reading), reading.arguments.map(|value| value.item().filter(|_| reader.sees(value)).map(place)))
+            (
+                self.by_name(reading),
+                reading.arguments.map(|value| value.item().filter(|_| reader.sees(value)).map(place)),
+            )
         };
         // Comparing the readings would tell an onlooker of the open question.
         if fewest_unseen > 0 || !reader.is_among(self.state.world.deciding().into()) {

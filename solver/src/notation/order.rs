@@ -228,7 +228,8 @@ impl Flow<'_> {
         }
         // Further moves to the same zone may come before its shuffle.
         let calls = rest.iter().map_while(|(step, _)| if let Step::Perform(call) = step { Some(call) } else { None });
-        let is_bulk = |call: &&Call| call.operation == OperationId::MOVE && matches!(call.repetition, Repetition::Batch(CARD));
+        let is_bulk =
+            |call: &&Call| call.operation == OperationId::MOVE && matches!(call.repetition, Repetition::Batch(CARD));
         let shuffles = |next: &Call| {
             next.operation == OperationId::SHUFFLE
                 && next.arguments.get(PART[0]).is_none()
@@ -250,9 +251,7 @@ impl Flow<'_> {
             let is_orderless = match step {
                 Step::Assign(Assignment { target, change, value }) => match target {
                     Target::Property(_, holder) if holder.kind == ExprKind::Variable(element) => {
-                        let is_on_another = |kind: &ExprKind| {
-                            matches!((kind, target), (ExprKind::Stored(own, of), Target::Property(id, _)) if own == id && **of != *holder)
-                        };
+                        let is_on_another = |kind: &ExprKind| matches!((kind, target), (ExprKind::Stored(own, of), Target::Property(id, _)) if own == id && **of != *holder);
                         !reads(round, &is_on_another)
                     }
                     _ if value.ty.list && change.is_some() => false,
@@ -277,7 +276,9 @@ impl Flow<'_> {
                     true
                 }
                 Step::Jump(target) | Step::JumpUnless(_, target) => *target != exit,
-                Step::Next { .. } | Step::CountDown { .. } | Step::Tell { .. } | Step::Warn(_) | Step::Show { .. } => true,
+                Step::Next { .. } | Step::CountDown { .. } | Step::Tell { .. } | Step::Warn(_) | Step::Show { .. } => {
+                    true
+                }
                 _ => false,
             };
             if !is_orderless {

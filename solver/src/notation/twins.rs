@@ -30,7 +30,8 @@ impl Position {
         // Each copy that a move uses, with the first of its twins that one does.
         let mut elders: SmallVec<[(ItemId, ItemId); 16]> = SmallVec::new();
         let by_card = |item: ItemId| (schema.card_of(item), item);
-        for item in moves.iter().flat_map(Action::items).filter(|&item| schema.cards[schema.card_of(item)].has_copies()) {
+        for item in moves.iter().flat_map(Action::items).filter(|&item| schema.cards[schema.card_of(item)].has_copies())
+        {
             if let Err(at) = elders.binary_search_by_key(&by_card(item), |(known, _)| by_card(*known)) {
                 let is_kin = |(known, _): &&(ItemId, ItemId)| schema.card_of(*known) == schema.card_of(item);
                 let kin = elders[..at].iter().rev().take_while(is_kin).chain(elders[at..].iter().take_while(is_kin));
@@ -110,7 +111,9 @@ impl Position {
         match self.game.distinctions.orders.of_zones[schema.zones[zone].kind] {
             OrderUse::Unread => false,
             // Either of two neighbours leaves the same row behind, unless the move could mark the one that it names.
-            OrderUse::Sequence if !self.game.distinctions.cards_can_change => !self.state.world.are_in_one_run(schema, a, b),
+            OrderUse::Sequence if !self.game.distinctions.cards_can_change => {
+                !self.state.world.are_in_one_run(schema, a, b)
+            }
             OrderUse::Sequence | OrderUse::Identity => true,
         }
     }
@@ -120,7 +123,12 @@ impl Position {
         let (scene, code) = (self.scene(&meter), game.code());
         let former = |item: ItemId| world.formers.get(item.index()).and_then(Option::as_deref);
         let is_named_by_event = |item: ItemId| {
-            self.state.batch.events.iter().flat_map(|event| &event.chain).any(|action| action.items().any(|own| own == item))
+            self.state
+                .batch
+                .events
+                .iter()
+                .flat_map(|event| &event.chain)
+                .any(|action| action.items().any(|own| own == item))
         };
         // A card's events are those of its last controller, once it has none.
         let has_events = || game.rules.has_triggers(scene.face(a));
@@ -130,7 +138,8 @@ impl Position {
             || world.last_controller(a) != world.last_controller(b) && has_events()
             || world.is_in_play(game, a) && {
                 let ages = world.since(a).min(world.since(b)) + 1..world.since(a).max(world.since(b));
-                let by_age = scene.printed_on(a).iter().map(|&rule| &code.rules[rule]).filter(|rule| goes_by_age(code, rule));
+                let by_age =
+                    scene.printed_on(a).iter().map(|&rule| &code.rules[rule]).filter(|rule| goes_by_age(code, rule));
                 { by_age }.any(|rule| self.has_rival(a, rule, &ages))
             }
     }
@@ -147,7 +156,8 @@ impl Position {
             // Added rules come after those of all cards, but for continuous effects.
             _ if matches!(other.home, Home::Added(_)) || !goes_by_age(code, other) => false,
             _ => {
-                let reaches = |outer: &Rule, inner: &Rule| code.chain(outer.operation).any(|link| link == inner.operation);
+                let reaches =
+                    |outer: &Rule, inner: &Rule| code.chain(outer.operation).any(|link| link == inner.operation);
                 rule.timing() == other.timing() && (reaches(rule, other) || reaches(other, rule))
             }
         };
@@ -168,7 +178,8 @@ impl Position {
     fn may_differ_in_secret(&self, card: ItemId) -> bool {
         let (game, state, seat) = (&*self.game, &self.state, self.deciding());
         let is_closed = |&id: &_| {
-            let (property, is_unreadable) = (&game.schema().properties[id], |holder| !state.readers(game, id, holder).has(seat));
+            let (property, is_unreadable) =
+                (&game.schema().properties[id], |holder| !state.readers(game, id, holder).has(seat));
             match property.ty.sort {
                 Sort::Item(_) => state.world.holders(game, property.holder).into_iter().any(is_unreadable),
                 _ => is_unreadable(card.into()),
@@ -228,7 +239,10 @@ impl Distinctions {
         Distinctions {
             orders: Orders::new(program),
             cards_can_change: !marks.is_empty() || !code.additions.is_empty() && !code.continuous.is_empty(),
-            hidden_marks: marks.into_iter().filter(|&id| schema.properties[id].visibility != Visibility::Everyone).collect(),
+            hidden_marks: marks
+                .into_iter()
+                .filter(|&id| schema.properties[id].visibility != Visibility::Everyone)
+                .collect(),
             counts_secret_picks: code.counters.values().any(keeps_pick)
                 && code.steps().any(|step| matches!(step, Step::Pick(pick) if pick.manner.in_secret)),
         }

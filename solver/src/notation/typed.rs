@@ -73,7 +73,8 @@ fn fit(words: &[String], terms: &[Term], used: u32, strictness: Strictness) -> b
     let takes = |length: usize| {
         let typed = words[..length].concat();
         let is_used = |at: &usize| used & 1 << at != 0;
-        let is_too_late = |at: usize| (0..terms.len()).filter(is_used).any(|other| terms[at].must_precede(&terms[other]));
+        let is_too_late =
+            |at: usize| (0..terms.len()).filter(is_used).any(|other| terms[at].must_precede(&terms[other]));
         (0..terms.len()).filter(|at| !is_used(at)).any(|at| {
             spells(&typed, &terms[at].words, strictness)
                 && !is_too_late(at)
@@ -107,7 +108,8 @@ impl Position {
 
     /// `rank` gives each argument's place in the order in which they are typed.
     fn terms(&self, action: &Action, asker: Option<Seat>, rank: impl Fn(usize) -> usize) -> Vec<Term> {
-        let mut terms = vec![Term { words: split_words(self.game.schema().operations.name(action.operation)), argument: None }];
+        let mut terms =
+            vec![Term { words: split_words(self.game.schema().operations.name(action.operation)), argument: None }];
         for (at, value, sort) in self.written_arguments(action).skip(1) {
             let mut own = self.terms_of_value(value, sort);
             if let Some((zone, copy)) = self.telling_apart(action, at, asker) {
@@ -122,7 +124,8 @@ impl Position {
 
     /// The operation's `written` sentence, if it has a turning word that was typed too.
     fn echoed_sentence(&self, operation: OperationId, words: &[String]) -> Option<&[Slot]> {
-        let is_echoed = |slot: &Slot| matches!(slot, Slot::Word(word) if TURNING_WORDS.contains(&&**word) && words.contains(word));
+        let is_echoed =
+            |slot: &Slot| matches!(slot, Slot::Word(word) if TURNING_WORDS.contains(&&**word) && words.contains(word));
         let mut sayings = self.game.code().sayings.iter();
         sayings.find(|(own, slots)| *own == operation && slots.iter().any(is_echoed)).map(|(_, slots)| &slots[..])
     }
@@ -143,7 +146,8 @@ impl Position {
                 && self.echoed_sentence(action.operation, typed.words).is_none()
                 && split_words(&self.move_words_for(action, typed.asker)) != typed.words
         };
-        let operations: Vec<OperationId> = found.iter().filter(|own| is_in_doubt(own)).map(|own| own.operation).collect();
+        let operations: Vec<OperationId> =
+            found.iter().filter(|own| is_in_doubt(own)).map(|own| own.operation).collect();
         let fits_any_way = |action: &&Action| {
             operations.contains(&action.operation)
                 && !found.contains(action)
@@ -172,8 +176,10 @@ impl Position {
             [&named[..], &[]].into_iter().flat_map(|named| [(Strictness::Whole, named), (Strictness::Part, named)])
         {
             let typed = Typed { words: &words, strictness, asker };
-            let fits = |action: &Action| (named.is_empty() || named.contains(&action.operation)) && self.fits(action, typed);
-            let mut found: Vec<Action> = self.moves.iter().copied().filter(|action| is_deciding && fits(action)).collect();
+            let fits =
+                |action: &Action| (named.is_empty() || named.contains(&action.operation)) && self.fits(action, typed);
+            let mut found: Vec<Action> =
+                self.moves.iter().copied().filter(|action| is_deciding && fits(action)).collect();
             if found.is_empty() {
                 let conceivable = operations.ids().flat_map(|operation| self.conceivable(operation, Some(typed)));
                 let by_seat = |action: Action| seat.map_or(action, |seat| action.with(0, seat.into()));
@@ -227,7 +233,8 @@ impl Position {
                     sorts.into_iter().flat_map(|sort| self.state.world.values_of(game, sort, None)).flatten().collect();
             }
             values = self.without_secret_items(values, typed.and_then(|typed| typed.asker));
-            let numbers = typed.iter().flat_map(|typed| typed.words).filter_map(|word| Value::from_number(word.parse().ok()?));
+            let numbers =
+                typed.iter().flat_map(|typed| typed.words).filter_map(|word| Value::from_number(word.parse().ok()?));
             values.extend(numbers.filter(|_| matches!(sort, Sort::Number | Sort::Any)));
             let is_mentioned = |value: &Value| {
                 let term = self.terms_of_value(*value, sort).pop().unwrap_or_default();

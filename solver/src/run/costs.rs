@@ -89,7 +89,10 @@ impl Sight<'_> {
         let onlooker = self.seat.map(|seat| Onlooker { seat, real: self.state, is_lost: false });
         let Some(question) = &self.state.question else {
             // The effects of a card that is out of sight are a secret, and so is whether they have a cost.
-            let is_unseen_use = |last: &&Action| Some(last.operation) == self.scene.game.schema().use_operation && !self.sees(last.arguments[parameter::CARD]);
+            let is_unseen_use = |last: &&Action| {
+                Some(last.operation) == self.scene.game.schema().use_operation
+                    && !self.sees(last.arguments[parameter::CARD])
+            };
             return self.scene.try_cost(chain.last().filter(|last| !is_unseen_use(last))?, onlooker);
         };
         let (answer, dead_end) = (chain[0], *question.dead_end(&chain[0])?);
@@ -98,7 +101,8 @@ impl Sight<'_> {
             return None;
         }
         let state = State { knowledge: None, ..self.state.clone() };
-        let try_answer = |solver: &mut Solver| search(self.scene, solver, state, onlooker, |machine| machine.choose(answer));
+        let try_answer =
+            |solver: &mut Solver| search(self.scene, solver, state, onlooker, |machine| machine.choose(answer));
         self.scene.meter.with_helper(dead_end.span, try_answer)?
     }
 }

@@ -74,7 +74,8 @@ impl Machine<'_> {
 
     /// Runs steps that only test and name values, for as long as none has to be watched. Gives the step to go on from.
     fn run_pure_steps(&mut self, frame: &Frame, steps: &[CompiledStep]) -> usize {
-        let allowed = if self.state.knowledge.is_some() || self.onlooker.is_some() { 0 } else { self.unwatched_steps() };
+        let allowed =
+            if self.state.knowledge.is_some() || self.onlooker.is_some() { 0 } else { self.unwatched_steps() };
         let State { world, locals, lists, .. } = &mut *self.state;
         let mut eval = frame.eval(Scene { game: self.game, world, meter: self.meter, partial: None }, lists);
         eval.changing_locals = Cell::from_mut(&mut locals[frame.first_local..]).as_slice_of_cells();

@@ -60,11 +60,15 @@ fn is_secret_step(sight: &Sight, eval: &Eval, step: &Step) -> bool {
     match step {
         Step::Roll { .. } => true,
         Step::Pick(pick) => {
-            let is_secret_set = |set: &SetDemand| sight.is_secret(eval, &set.fewest) || reads_secret(sight, &set.condition);
+            let is_secret_set =
+                |set: &SetDemand| sight.is_secret(eval, &set.fewest) || reads_secret(sight, &set.condition);
             pick.at_random
                 || [&pick.player, &pick.count].into_iter().any(|value| sight.is_secret(eval, value))
                 || pick.set.as_ref().is_some_and(is_secret_set)
-                || is_secret_selection(&pick.selection, template(OperationId::PICK, eval.value(&pick.player), &pick.selection))
+                || is_secret_selection(
+                    &pick.selection,
+                    template(OperationId::PICK, eval.value(&pick.player), &pick.selection),
+                )
         }
         Step::Find(selection) => {
             is_secret_selection(selection, template(OperationId::FIND, eval.get(Register::ACTOR), selection))

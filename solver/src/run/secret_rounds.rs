@@ -42,7 +42,8 @@ impl Machine<'_> {
     pub(super) fn note_creation(&mut self, frame: &Frame, item: ItemId, count: &Expr, zone: ZoneId) {
         let (Some(knowledge), meter) = (&self.state.knowledge, Meter::default()) else { return };
         let scene = Scene { meter: &meter, ..self.scene() };
-        let callers = self.state.tasks.iter().filter_map(|task| if let Task::Effect(own) = task { Some(own) } else { None });
+        let callers =
+            self.state.tasks.iter().filter_map(|task| if let Task::Effect(own) = task { Some(own) } else { None });
         let is_left_out = |&seat: &Seat| {
             let sight = Sight::new(scene, self.state, Some(seat));
             let began_in_secret = |frame: &Frame| {

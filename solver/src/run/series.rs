@@ -138,7 +138,9 @@ impl Machine<'_> {
                 Repetition::Batch(position) => {
                     progress.template.with(position, machine.state.lists[frame.first_list][progress.started])
                 }
-                Repetition::Create(creatable, ref count) if let Some(zone) = progress.template.arguments[DESTINATION].zone() => {
+                Repetition::Create(creatable, ref count)
+                    if let Some(zone) = progress.template.arguments[DESTINATION].zone() =>
+                {
                     let item = machine.state.world.create(machine.game, creatable);
                     if let Some(item) = item {
                         machine.note_creation(frame, item, count, zone);

@@ -35,9 +35,15 @@ pub fn reach_scenario(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver
     run(game, scenario, solver, None)
 }
 
-fn run(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver, mut warnings: Option<&mut Vec<Diagnostic>>) -> Result<Position, Diagnostic> {
+fn run(
+    game: &Arc<Game>,
+    scenario: &Scenario,
+    solver: &mut Solver,
+    mut warnings: Option<&mut Vec<Diagnostic>>,
+) -> Result<Position, Diagnostic> {
     let position = Position::unstarted(game, &Setup { keeps_log: true, ..Setup::new(scenario.players, scenario.seed) });
-    let mut runner = Runner { position, solver, is_settled: false, given: Vec::new(), given_earlier: 0, named: Vec::new() };
+    let mut runner =
+        Runner { position, solver, is_settled: false, given: Vec::new(), given_earlier: 0, named: Vec::new() };
     if scenario.sets_up {
         runner.settle()?;
     }

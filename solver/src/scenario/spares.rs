@@ -27,12 +27,15 @@ impl Spares<'_> {
                 let item = self.position.scene(&Meter::default()).eval().value(holder).item();
                 (item.filter(|&item| self.is_spare(item))?, "this changes")
             }
-            Line::ExpectMove { action, allowed: true, .. } => (self.that_allows(action, solver)?, "this is allowed only for"),
+            Line::ExpectMove { action, allowed: true, .. } => {
+                (self.that_allows(action, solver)?, "this is allowed only for")
+            }
             _ => return None,
         };
         let (schema, zone) = (self.position.game.schema(), self.position.location(spare));
         let message = format!("{what} a spare copy of \"{}\", in {}", schema.item_name(spare), schema.zone_path(zone));
-        let meant = self.in_use(schema.card_of(spare)).next().map(|item| schema.zone_path(self.position.location(item)))?;
+        let meant =
+            self.in_use(schema.card_of(spare)).next().map(|item| schema.zone_path(self.position.location(item)))?;
         let help = format!("a name means any copy; say which, as in `{meant}.Top` or `{meant}.Contains(…)`");
         Some(Diagnostic::warning(span, message).help(help))
     }
@@ -43,7 +46,9 @@ impl Spares<'_> {
         let is_touched = move |item: &ItemId| world.since(*item) > self.began || self.named.contains(item);
         let any_touched = world.copies(game, card).any(|item| is_touched(&item));
         let is_out = move |item: ItemId| world.location(item) != ZoneId::INPUT;
-        world.copies(game, card).filter(move |item| is_touched(item) || world.is_in_play(game, *item) || !any_touched && is_out(*item))
+        world
+            .copies(game, card)
+            .filter(move |item| is_touched(item) || world.is_in_play(game, *item) || !any_touched && is_out(*item))
     }
 
     fn is_spare(&self, item: ItemId) -> bool {

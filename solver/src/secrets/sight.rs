@@ -120,7 +120,8 @@ impl<'a> Sight<'a> {
     /// How many links of a chain the seat can work out. A shortcut may compute the next from something hidden.
     pub fn known_links(&self, chain: &[Action]) -> usize {
         let leads_out_of_sight = |action: &Action| {
-            let (Act::Shortcut { arguments, .. }, eval) = (&self.scene.game.code().acts[action.operation], self.scene.eval())
+            let (Act::Shortcut { arguments, .. }, eval) =
+                (&self.scene.game.code().acts[action.operation], self.scene.eval())
             else {
                 return false;
             };

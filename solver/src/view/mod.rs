@@ -168,7 +168,9 @@ impl Reader<'_> {
         // A formula is shown if it asks to be, and a hidden one to the designer.
         let is_listed = label.is_some() || *computed && *visibility == Visibility::Nobody;
         let is_book_keeping = name.starts_with('_');
-        (game.code().assigned[id] && game.code().formulas[id].is_none() && !is_book_keeping || is_listed || is_altered())
+        (game.code().assigned[id] && game.code().formulas[id].is_none() && !is_book_keeping
+            || is_listed
+            || is_altered())
             && self.is_among(self.position.state.readers(&self.position.game, id, holder))
     }
 

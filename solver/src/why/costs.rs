@@ -16,15 +16,15 @@ impl Explainer<'_> {
         }
         let opening =
             if dead_end.is_some() { "after it, the cost could not be paid" } else { "its cost cannot be paid" };
-        let Some(Shortfall { span, lack }) = self.sight.shortfall(chain)
-        else {
+        let Some(Shortfall { span, lack }) = self.sight.shortfall(chain) else {
             return Reason::plain(ReasonKind::Cost, opening.to_owned());
         };
         // A rule that the trial itself added is no longer there to be named.
         let is_known = |rule: &Instance| self.sight.knows_of(*rule) && self.rule(*rule).built_in().is_none();
         let sentence = game.program.sources.quote(span);
         let (cause, rule) = match lack {
-            Lack::Range { property, holder, from, to } if holder.item().is_none_or(|item| item.index() < state.world.item_count()) =>
+            Lack::Range { property, holder, from, to }
+                if holder.item().is_none_or(|item| item.index() < state.world.item_count()) =>
             {
                 let Property { name, range, .. } = &game.schema().properties[property];
                 let whose = if holder.is_empty() {

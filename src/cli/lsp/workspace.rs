@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::documents::{Document, Documents};
 use super::positions::Positions;
 use super::uris::{is_buffer, key_of_path, short_name, uri_of};
-use crate::files::{Files, MAIN_FILE, is_law_file};
+use crate::files::{Files, MAIN_FILE, is_law_file, is_on_network};
 
 /// How many folders above a file its game is looked for.
 const FOLDERS_UP: usize = 3;
@@ -29,13 +29,16 @@ fn open_file(Document { key, text, .. }: &Document) -> Result<SourceFile, String
     if text.len() > limits::FILE_BYTES {
         return Err(format!("it is larger than {} MiB", limits::FILE_BYTES >> 20));
     }
-    Ok(SourceFile { key: key.clone(), name: short_name(key), text: text.clone() })
+    Ok(SourceFile { key: key.clone(), name: short_name(key), text: text.clone(), doubt: None })
 }
 
 impl Sources for Workspace {
     fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
         if importer.is_some_and(is_buffer) && !Path::new(path).is_absolute() {
             return Err("this text is not saved in a folder, so no file is beside it".to_owned());
+        }
+        if importer.is_some() && is_on_network(Path::new(path)) {
+            return Files.file(path, importer);
         }
         let beside = importer.map(|importer| key_of_path(&Path::new(importer).with_file_name("").join(path)));
         if let Some(document) = self.open.get(beside.as_deref().unwrap_or(path)) {
@@ -77,7 +80,7 @@ impl Workspace {
         if let Some(document) = self.open.get(key) {
             return Some(document.uri.clone());
         }
-        let mut path = PathBuf::from(key);
+        let mut path = PathBuf::from(cardlaw_lang::split_tab(key).0);
         if key.starts_with("std.") {
             path = self.bundles.path().join(format!("{key}.law"));
             std::fs::write(&path, &*self.text(key)?).ok()?;

@@ -1,6 +1,6 @@
 //! The files that a run writes. Each takes its name only once it is whole.
 
-use std::io;
+use std::io::{Read, Seek};
 use std::path::Path;
 
 use cardlaw_lang::ids::Seat;
@@ -11,13 +11,22 @@ use crate::drafts::{Draft, unwritable};
 use crate::files::is_law_file;
 use crate::{Error, Game};
 
+/// Without a byte order mark, Excel takes UTF-8 for its own country's encoding.
+const MARK: &[u8] = "\u{feff}".as_bytes();
+/// A spreadsheet keeps so many digits of a number.
+const EXACT_DIGITS: usize = 15;
+
 /// Replaces only a file that starts as this one will, since a slip must not lose a game's rules, cards or saves.
 pub fn draft(path: &Path, opening: &str, what: &str) -> Result<Draft, Error> {
-    let start =
-        || std::fs::File::open(path).and_then(|file| io::read_to_string(io::Read::take(file, opening.len() as u64)));
+    let opens_alike = || {
+        let mut start = Vec::new();
+        let read = std::fs::File::open(path)
+            .and_then(|file| file.take((MARK.len() + opening.len()) as u64).read_to_end(&mut start));
+        read.is_ok() && (start.is_empty() || start.strip_prefix(MARK).unwrap_or(&start).starts_with(opening.as_bytes()))
+    };
     if is_law_file(path) {
         Err(unwritable(path, "it names a file of rules"))
-    } else if path.is_file() && !start().is_ok_and(|start| start.is_empty() || start == opening) {
+    } else if path.is_file() && !opens_alike() {
         Err(unwritable(path, format!("it holds something other than the {what} of an earlier run")))
     } else {
         Draft::new(path)
@@ -26,9 +35,11 @@ pub fn draft(path: &Path, opening: &str, what: &str) -> Result<Draft, Error> {
 
 /// `--csv`.
 pub struct Rows {
+    /// The rows wait here, since the file's first bytes depend on them.
     writer: csv::Writer<std::fs::File>,
     draft: Draft,
     variant: String,
+    is_ascii: bool,
 }
 
 /// A spreadsheet would run a cell that starts like a formula.
@@ -36,11 +47,18 @@ fn as_text(cell: String) -> String {
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }
 
+/// With `_` between its groups of digits, a spreadsheet takes a long seed for text. `--seed` and Python's `int` read it.
+fn seed_as_text(seed: u64) -> String {
+    let digits = seed.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(5).rev().map(String::from_utf8_lossy).collect();
+    if digits.len() > EXACT_DIGITS { groups.join("_") } else { digits }
+}
+
 impl Rows {
     pub fn new(path: &Path, arguments: &SimulateArgs, players: usize) -> Result<Rows, Error> {
         let draft = draft(path, Rows::COLUMNS, "rows")?;
-        let file = draft.handle()?;
-        let mut rows = Rows { writer: csv::Writer::from_writer(file), draft, variant: arguments.compare.join(", ") };
+        let writer = csv::Writer::from_writer(draft.unnamed_neighbour()?);
+        let mut rows = Rows { writer, draft, variant: arguments.compare.join(", "), is_ascii: true };
         let by_seat = |what: &'static str| (0..players).map(move |seat| format!("{what}_{}", Seat::at(seat)));
         let header = Rows::COLUMNS.split(',').map(str::to_owned).chain(by_seat("score"));
         rows.write(header.chain(by_seat("played").filter(|_| arguments.takes_census()))).map(|()| rows)
@@ -49,6 +67,7 @@ impl Rows {
     const COLUMNS: &str = "game,seed,variant,outcome,ending,decisions,choices,winners";
 
     fn write(&mut self, cells: impl Iterator<Item = String>) -> Result<(), Error> {
+        let cells = cells.inspect(|cell| self.is_ascii &= cell.is_ascii());
         self.writer.write_record(cells).map_err(|error| unwritable(&self.draft.path, error))
     }
 
@@ -67,7 +86,7 @@ impl Rows {
             });
             let cells = [
                 record.number.to_string(),
-                record.seed.to_string(),
+                seed_as_text(record.seed),
                 as_text(variant),
                 record.fate.word().to_owned(),
                 as_text(record.fate.describe(game)),
@@ -80,8 +99,14 @@ impl Rows {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<(), Error> {
-        self.writer.flush().map_err(|error| unwritable(&self.draft.path, error.kind()))?;
+    /// The mark is left out where it makes no difference, since many scripts take it for a part of the first header.
+    pub fn finish(self) -> Result<(), Error> {
+        let (mut file, mark) = (self.draft.handle()?, if self.is_ascii { &[] } else { MARK });
+        let copied = self.writer.into_inner().map_err(|error| error.into_error()).and_then(|mut rows| {
+            rows.rewind()?;
+            std::io::copy(&mut mark.chain(rows), &mut file)
+        });
+        copied.map_err(|error| unwritable(&self.draft.path, error.kind()))?;
         self.draft.finish_with("")
     }
 }

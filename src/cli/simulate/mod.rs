@@ -12,7 +12,7 @@ mod text;
 mod totals;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 
 use cardlaw_lang::english::count;
 use cardlaw_solver::{Bot, Bots, Series, seed_of_game};
@@ -24,13 +24,15 @@ use summary::Summary;
 use totals::Totals;
 
 use super::ask::ending;
-use super::output::{Outcome, Output};
-use super::setup::GameArgs;
+use super::output::{Answer, Outcome, Output};
+use super::setup::{GameArgs, seed_from};
+use super::signals;
 use crate::save::disk;
 use crate::{Error, Game};
 
-/// Set by Ctrl-C.
+/// Set by a signal, as is the status that stands for it.
 static STOP: AtomicBool = AtomicBool::new(false);
+static STOPPED_BY: AtomicI32 = AtomicI32::new(0);
 
 #[derive(Args)]
 pub struct SimulateArgs {
@@ -46,7 +48,7 @@ pub struct SimulateArgs {
     #[arg(long, value_name = "N")]
     players: Option<usize>,
     /// Fixes every game: each depends only on this and its number
-    #[arg(long, default_value_t = 0)]
+    #[arg(long, default_value_t = 0, value_parser = seed_from)]
     seed: u64,
     /// How many threads to use; the games are the same for any number [default: all cores]
     #[arg(long, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -125,10 +127,10 @@ impl SimulateArgs {
 }
 
 pub fn run(arguments: &SimulateArgs, out: &mut Output) -> Outcome {
-    let game = arguments.game.load()?;
-    out.warn_of_sheets(&game);
+    let game = arguments.game.load(out)?;
     let players = game.seats(arguments.players)?;
     let (bots, variant) = (arguments.seats(players)?, arguments.variant(players)?);
+    variant.iter().for_each(|variant| out.warn_of_misreading(variant));
     let end = arguments
         .first_game
         .checked_add(arguments.games)
@@ -139,11 +141,10 @@ pub fn run(arguments: &SimulateArgs, out: &mut Output) -> Outcome {
     // Both are opened first, so that a wrong path costs no long run.
     let page = arguments.report.as_deref().map(|path| files::draft(path, page::OPENING, "report")).transpose()?;
     let mut rows = arguments.csv.as_deref().map(|path| Rows::new(path, arguments, players)).transpose()?;
-    // If no handler can be set, Ctrl-C ends the program as usual. So does a second one.
-    let _ = ctrlc::set_handler(|| {
-        if STOP.swap(true, Ordering::Relaxed) {
-            std::process::exit(super::INTERRUPTED)
-        }
+    // A second signal ends it at once.
+    signals::on_termination(|status| {
+        STOPPED_BY.store(status, Ordering::Relaxed);
+        STOP.swap(true, Ordering::Relaxed).then_some(status)
     });
 
     let games: Vec<&Game> = [&game].into_iter().chain(&variant).collect();
@@ -178,5 +179,9 @@ pub fn run(arguments: &SimulateArgs, out: &mut Output) -> Outcome {
         rows.map_or(Ok(()), Rows::finish).and(page.map_or(Ok(()), |page| page.finish_with(&page::html(&summary))));
     out.answer(&summary, || text::summary(&summary))?;
     written?;
-    Ok(totals.iter().all(|totals| totals.errors == 0).into())
+    // Whoever presses Ctrl-C has seen enough. Any other signal cut short a run that somebody may be waiting for.
+    match STOPPED_BY.load(Ordering::Relaxed) {
+        0 | signals::INTERRUPTED => Ok(totals.iter().all(|totals| totals.errors == 0).into()),
+        status => Ok(Answer::CutShort(status as u8)),
+    }
 }

@@ -37,7 +37,7 @@ pub struct TableArgs {
 }
 
 pub fn run(arguments: &TableArgs, out: &mut Output) -> Outcome {
-    let position = arguments.position.position_with(fresh_seed(), None)?;
+    let position = arguments.position.position_with(fresh_seed(), None, out)?;
     arguments.seating.check(position.inner.players())?;
     let (files, is_saved) = (arguments.position.game(), arguments.position.load.is_some());
     let shelf = if files.game.is_empty() { Shelf::holding(&position.game) } else { Shelf::watching(files) };
@@ -46,7 +46,9 @@ pub fn run(arguments: &TableArgs, out: &mut Output) -> Outcome {
         Error::request(message, "`--port 0` takes any free one")
     })?;
     let url = format!("http://{}/", listener.local_addr()?);
-    let session = Session::new(position, is_saved, arguments.seating.clone(), shelf);
+    // On the same port, a page that is still open finds the table again.
+    let command = if arguments.port == 0 { "table".to_owned() } else { format!("table --port {}", arguments.port) };
+    let session = Session::new(position, is_saved, arguments.seating.clone(), shelf, command);
     out.answer(&json!({ "url": url }), || url.clone())?;
     out.remark("The table is open at that address. Ctrl-C closes it.");
     if !arguments.no_open && open::that_detached(&url).is_err() {

@@ -1,5 +1,6 @@
 //! The one game at the table, and what the page can ask of it.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use cardlaw_lang::ids::Seat;
@@ -10,12 +11,13 @@ use super::reload::{Snag, replay_under};
 use super::scenario;
 use super::scene::{Scene, Token};
 use super::shelf::Shelf;
-use crate::cli::keeper::Keeper;
+use crate::cli::autosave::Autosave;
 use crate::cli::seating::{Seating, time_limit};
 use crate::cli::setup::fresh_seed;
+use crate::error::first_few;
 use crate::game::{Start, no_such_scenario};
 use crate::save::Save;
-use crate::{Error, Position};
+use crate::{Diagnostic, Error, Position};
 
 /// Bots go on for this long through decisions that leave nothing to show.
 const QUIET_TIME: Duration = Duration::from_millis(300);
@@ -64,37 +66,39 @@ pub enum Command {
     Source {
         file: String,
     },
-    Scenario {},
+    /// It names every hidden card, so it needs the designer's switch, or to have been warned of.
+    Scenario {
+        #[serde(default)]
+        warned: bool,
+    },
 }
 
 pub struct Session {
     position: Position,
     seating: Seating,
     shelf: Shelf,
-    keeper: Keeper,
+    autosave: Autosave,
     /// False for a save of some other game than the one whose files are watched.
     follows_files: bool,
     snag: Option<Snag>,
-    at_screen: Seat,
-    /// Whether the screen is on its way from one person to the next.
-    is_covered: bool,
+    /// Nobody, while a shared screen is on its way to the next person.
+    at_screen: Option<Seat>,
     is_designer: bool,
     version: u64,
     notice: Option<String>,
 }
 
 impl Session {
-    pub fn new(position: Position, is_saved: bool, seating: Seating, shelf: Shelf) -> Session {
-        let keeper = Keeper::new(&position, "table");
+    pub fn new(position: Position, is_saved: bool, seating: Seating, shelf: Shelf, command: String) -> Session {
+        let autosave = Autosave::new(&position, command, &seating, true);
         let mut session = Session {
             position: position.clone(),
             seating,
             shelf,
-            keeper,
+            autosave,
             follows_files: true,
             snag: None,
-            at_screen: Seat(0),
-            is_covered: false,
+            at_screen: None,
             is_designer: false,
             version: 1,
             notice: None,
@@ -123,30 +127,32 @@ impl Session {
             }
             Command::Why { r#move, pointed, .. } => return self.why(r#move, &pointed.unwrap_or_default()),
             Command::Source { file } => return self.source(&file),
-            Command::Scenario {} if self.is_designer => {
+            Command::Scenario { warned } if warned || self.is_designer => {
                 return Ok(json!({ "scenario": scenario::write(&self.position)? }));
             }
-            Command::Scenario {} => {
+            Command::Scenario { .. } => {
                 return Err(Error::request("a scenario names every hidden card", "turn on the designer's switch"));
             }
             Command::Play { r#move, .. } => self.play(&r#move).map(|()| None)?,
             Command::Bot { .. } => self.let_bots_move(),
             Command::Undo { .. } => self.undo().map(|()| None)?,
             Command::Sit { .. } => {
-                self.at_screen = self.next_person().filter(|_| self.is_covered).unwrap_or(self.at_screen);
-                self.is_covered = !self.is_covered;
+                match (self.at_screen, self.awaited()) {
+                    (None, awaited) => self.at_screen = awaited,
+                    (Some(_), Some(_)) => self.at_screen = None,
+                    (Some(_), None) => {}
+                }
                 None
             }
             Command::Rewind { .. } => self.rewind()?,
             Command::New { players, people, seed, scenario } => self.start(players, people, seed, scenario)?,
             Command::Designer { on } => {
-                self.is_designer = on;
+                if std::mem::replace(&mut self.is_designer, on) && !on {
+                    self.leave_screen();
+                }
                 None
             }
-            Command::Save {} => {
-                self.keeper.follow(&self.position);
-                self.put_by()?.map(|path| format!("Saved as {path}."))
-            }
+            Command::Save {} => named(self.autosave.save_now(&self.position))?.map(|path| format!("Saved as {path}.")),
         };
         Ok(self.changed(notice))
     }
@@ -161,9 +167,18 @@ impl Session {
         self.table()
     }
 
-    /// Whose eyes the page looks through.
+    /// Whose eyes the page looks through. While nobody has the screen, nothing of the game is sent.
     fn reader(&self) -> Option<Seat> {
-        (!self.is_designer).then_some(self.at_screen)
+        (!self.is_designer).then(|| self.at_screen.unwrap_or(Seat(0)))
+    }
+
+    fn is_covered(&self) -> bool {
+        !self.is_designer && self.at_screen.is_none()
+    }
+
+    /// Whoever clicked last, a shared screen then waits for somebody to say who they are.
+    fn leave_screen(&mut self) {
+        self.at_screen = (self.seating.people < 2).then_some(Seat(0));
     }
 
     fn next_person(&self) -> Option<Seat> {
@@ -172,13 +187,25 @@ impl Session {
 
     /// Whether whoever is at the screen may move now.
     fn may_move(&self) -> bool {
-        self.next_person().is_some_and(|seat| self.reader().is_none_or(|reader| reader == seat))
+        self.next_person().is_some_and(|seat| self.is_designer || self.at_screen == Some(seat))
+    }
+
+    /// Who should be given the screen. A game that is over is shown to the first seat.
+    fn awaited(&self) -> Option<Seat> {
+        let is_over = self.position.deciding().is_none();
+        self.next_person().filter(|_| !self.may_move()).or((is_over && self.is_covered()).then_some(Seat(0)))
+    }
+
+    /// Those of the files as they are now, if the game follows them.
+    fn warnings(&self) -> Option<Value> {
+        let files = self.shelf.game(self.position.start.scenario.as_deref()).filter(|_| self.follows_files);
+        let warnings = files.unwrap_or(&self.position.game).reading_warnings();
+        let details = first_few(warnings.iter().map(Diagnostic::to_string));
+        (!warnings.is_empty()).then(|| json!({ "count": warnings.len(), "details": details }))
     }
 
     fn table(&mut self) -> Value {
-        let (reader, may_move) = (self.reader(), self.may_move());
-        let awaited = self.next_person().filter(|_| !may_move);
-        self.is_covered &= awaited.is_some();
+        let (reader, may_move, is_covered) = (self.reader(), self.may_move(), self.is_covered());
         let mistakes = self
             .shelf
             .mistakes
@@ -189,16 +216,17 @@ impl Session {
             "version": self.version,
             "title": self.position.game.name(),
             "designer": self.is_designer,
-            "viewer": self.next_person().filter(|_| self.is_designer).unwrap_or(self.at_screen).to_string(),
+            "viewer": self.next_person().filter(|_| self.is_designer).or(self.at_screen).unwrap_or(Seat(0)).to_string(),
             "people": self.seating.people,
             "seats": [game.players().start(), game.players().end()],
             "scenarios": self.shelf.scenarios(),
             "notice": self.notice,
-            "trouble": mistakes.or_else(|| self.snag.as_ref().map(|snag| snag.describe(reader))),
+            "trouble": mistakes.or_else(|| self.snag.as_ref().filter(|_| !is_covered).map(|snag| snag.describe(reader))),
+            "warnings": self.warnings(),
             "canUndo": self.seating.last_decision(&self.position).is_some(),
             "botToMove": self.position.deciding().is_some() && self.next_person().is_none(),
-            "handOver": awaited.map(|seat| seat.to_string()),
-            "scene": (!self.is_covered).then(|| Scene::new(&self.position, reader).describe(may_move)),
+            "handOver": self.awaited().map(|seat| seat.to_string()),
+            "scene": (!is_covered).then(|| Scene::new(&self.position, reader).describe(may_move)),
         })
     }
 
@@ -211,7 +239,7 @@ impl Session {
         self.position
             .play_as(text, reader)
             .or_else(|error| if self.position.moves_made() > before { Ok(()) } else { Err(error) })?;
-        self.keeper.follow(&self.position);
+        self.autosave.follow(&self.position, &self.seating);
         Ok(())
     }
 
@@ -225,13 +253,13 @@ impl Session {
                 break;
             }
         }
-        self.keeper.follow(&self.position);
+        self.autosave.follow(&self.position, &self.seating);
         self.notice.take()
     }
 
     fn undo(&mut self) -> Result<(), Error> {
         self.seating.undo(&mut self.position)?;
-        self.keeper.follow(&self.position);
+        self.autosave.follow(&self.position, &self.seating);
         if self.snag.is_some() {
             self.follow_rules();
         }
@@ -277,9 +305,10 @@ impl Session {
         match replay_under(game, &self.position) {
             Ok(position) => {
                 self.position = position;
-                self.keeper.rest(&self.position);
                 if self.position.moves_made() > 0 {
-                    self.keeper.follow(&self.position);
+                    self.autosave.follow(&self.position, &self.seating);
+                } else {
+                    self.autosave.rest(&self.position);
                 }
                 self.notice = Some("The rules are reloaded, and the game so far is replayed under them.".to_owned());
             }
@@ -291,8 +320,7 @@ impl Session {
         self.follow_rules();
         let Some(Snag::Move { before, .. }) = &self.snag else { return Ok(None) };
         let before = (**before).clone();
-        self.keeper.follow(&self.position);
-        let saved = self.put_by()?;
+        let saved = named(self.autosave.save_now(&self.position))?;
         self.seat_at(before, false);
         Ok(saved.map(|path| format!("The game under the earlier rules is saved as {path}.")))
     }
@@ -316,34 +344,35 @@ impl Session {
         })?;
         let notice = self.replace(position, false)?;
         self.seating.people = people.unwrap_or(self.seating.people).min(self.position.inner.players());
+        self.leave_screen();
         Ok(notice)
     }
 
     /// The game that was on the table is saved first, if a person was in the middle of it.
     fn replace(&mut self, position: Position, is_saved: bool) -> Result<Option<String>, Error> {
         let is_under_way = self.position.deciding().is_some() && self.seating.last_decision(&self.position).is_some();
-        let saved = if is_under_way { self.put_by()? } else { None };
+        let saved = if is_under_way { named(self.autosave.save())? } else { None };
         self.seat_at(position, is_saved);
         Ok(saved.map(|path| format!("The earlier game is saved as {path}.")))
     }
 
     fn seat_at(&mut self, position: Position, is_saved: bool) {
         self.follows_files = !is_saved || self.shelf.game(None).is_some_and(|game| game.name() == position.game.name());
-        self.keeper.rest(&position);
-        if !is_saved && position.moves_made() > 0 {
-            self.keeper.follow(&position);
-        }
+        self.autosave.rest(&position);
         self.seating.people = self.seating.people.min(position.inner.players());
-        (self.position, self.snag, self.at_screen) = (position, None, Seat(0));
+        if !is_saved && position.moves_made() > 0 {
+            self.autosave.follow(&position, &self.seating);
+        }
+        (self.position, self.snag) = (position, None);
+        self.leave_screen();
     }
+}
 
-    fn put_by(&self) -> Result<Option<String>, Error> {
-        let saved = self.keeper.save().map_err(|error| {
-            Error::request(
-                format!("the game cannot be saved: {}", error.kind()),
-                "it is still on the table; make room on the disk",
-            )
-        })?;
-        Ok(saved.map(|path| path.display().to_string()))
-    }
+/// The name of the file that a game was saved in, if it needed saving.
+fn named(saved: std::io::Result<Option<PathBuf>>) -> Result<Option<String>, Error> {
+    let saved = saved.map_err(|error| {
+        let message = format!("the game cannot be saved: {}", error.kind());
+        Error::request(message, "it is still on the table; make room on the disk")
+    })?;
+    Ok(saved.map(|path| path.display().to_string()))
 }

@@ -66,7 +66,8 @@ impl Shelf {
         self.mistakes = roots.iter().find_map(|root| root.as_ref().err()).cloned();
         let read = roots.iter().flatten().flat_map(|game| game.sources().files()).map(|(_, file)| &file.key);
         let faulty = self.mistakes.iter().flat_map(Error::diagnostics).filter_map(|mistake| mistake.file.as_ref());
-        let paths = read.chain(faulty).filter_map(|path| Path::new(path).canonicalize().ok());
+        let paths =
+            read.chain(faulty).filter_map(|path| Path::new(cardlaw_lang::split_tab(path).0).canonicalize().ok());
         self.folders.extend(paths.filter_map(|path| Some(path.parent()?.to_owned())));
         if roots.first().is_some_and(Result::is_ok) {
             self.games = roots.into_iter().flatten().collect();
@@ -75,6 +76,9 @@ impl Shelf {
 
     fn stamps(&self) -> Vec<(PathBuf, u64, Option<SystemTime>)> {
         let entries = self.folders.iter().flat_map(std::fs::read_dir).flatten().flatten().map(|entry| entry.path());
+        // A spreadsheet program keeps a lock beside a workbook, under a name with the same ending.
+        let entries =
+            entries.filter(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"~$")));
         let stamp = |path: PathBuf| path.metadata().ok().map(|facts| (path, facts.len(), facts.modified().ok()));
         let mut stamps: Vec<_> = entries.filter(|path| is_game_file(path)).filter_map(stamp).collect();
         stamps.sort();

@@ -47,10 +47,19 @@ export function sourceLink(file, line) {
   });
 }
 
+/** @returns {void} */
+export function warnOfScenario() {
+  const warning = make("p", "", "A scenario names every card, in all hands and piles. Whoever sees it knows them.");
+  const show = button("primary", "Show every card", () => {
+    dialog.close();
+    showScenario();
+  });
+  open("Show the hidden cards?", warning, make("div", "dialog-head", show));
+}
+
 /** @returns {Promise<void>} */
 export async function showScenario() {
-  await ask("designer", { on: true });
-  const { scenario } = await ask("scenario");
+  const { scenario } = await ask("scenario", { warned: true });
   if (!scenario) return;
   const copy = button("primary", "Copy", async () => {
     await navigator.clipboard.writeText(scenario);

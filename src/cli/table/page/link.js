@@ -3,12 +3,14 @@
 import { fill, part } from "./dom.js";
 
 const NOTICE_TIME = 6000;
+const RUN = "Cardlaw-Run";
 
 /** @type {{ table: Table | null, redraw: () => void }} */
 export const shared = { table: null, redraw: () => {} };
 
 let noticeTimer = 0;
-let isCutOff = false;
+/** The run of the server that sent the table. One that is started again counts its versions from 1. */
+let run = "";
 
 /**
  * @param {string} text
@@ -33,20 +35,24 @@ export function notify(text) {
 export async function post(path, body) {
   /** @type {Reply & { error?: string }} */
   let reply;
+  let sender = "";
   try {
-    reply = await (await fetch(path, { method: "POST", headers: { "Content-Type": "application/json" }, body })).json();
+    const headers = { "Content-Type": "application/json", ...(run && { [RUN]: run }) };
+    const response = await fetch(path, { method: "POST", headers, body });
+    sender = response.headers.get(RUN) ?? "";
+    reply = await response.json();
   } catch {
-    isCutOff = true;
     notify("The table does not answer. Start `cardlaw table` again to go on.");
     return {};
   }
   if (reply.error) notify(reply.error);
-  // Replies can overtake one another, but a table that was started again counts from 1.
-  if (reply.version && (isCutOff || reply.version > (shared.table?.version ?? 0))) {
+  // Replies can overtake one another.
+  if (reply.version && (sender !== run || reply.version > (shared.table?.version ?? 0))) {
+    if (sender !== run) part("notice").hidden = true;
     if (reply.trouble && !reply.notice) part("notice").hidden = true;
     if (reply.notice && reply.notice !== shared.table?.notice) notify(reply.notice);
     shared.table = /** @type {Table} */ (reply);
-    isCutOff = false;
+    run = sender;
     shared.redraw();
   }
   return reply;
@@ -68,5 +74,5 @@ export function ask(cmd, fields = {}) {
  * @returns {Promise<Reply>}
  */
 export function act(cmd, fields = {}) {
-  return ask(cmd, { version: isCutOff ? 0 : (shared.table?.version ?? 0), ...fields });
+  return ask(cmd, { version: shared.table?.version ?? 0, ...fields });
 }

@@ -1,11 +1,11 @@
 // Draws each table that the server sends, and keeps asking for the next.
 
 import { Board } from "./board.js";
-import { showNewGame, showScenario } from "./dialogs.js";
+import { showNewGame, showScenario, warnOfScenario } from "./dialogs.js";
 import { button, fill, make, part, spaced } from "./dom.js";
 import { act, ask, post, shared } from "./link.js";
 import { choose, chosen } from "./pointing.js";
-import { drawPrompt } from "./prompt.js";
+import { drawCover, drawPrompt } from "./prompt.js";
 import { drawSide } from "./side.js";
 import { hide } from "./why.js";
 
@@ -16,6 +16,8 @@ const designer = /** @type {HTMLInputElement} */ (part("designer"));
 const file = /** @type {HTMLInputElement} */ (part("file"));
 /** Whether the last thing done was by keyboard, so that the focus should follow the game. */
 let isTyping = false;
+/** Whether the cards were hidden at the first of the present run of clicks. */
+let wasCovered = false;
 
 /**
  * @param {Table} table
@@ -43,6 +45,29 @@ function drawFrame({ title, scene, trouble, canUndo, designer: isDesigner }) {
   fill(part("trouble"), headline, trouble.details && make("pre", "", trouble.details), rewind);
 }
 
+/**
+ * The list stays open or shut as the table is drawn again.
+ * @param {Table} table
+ * @returns {void}
+ */
+function drawWarnings({ warnings }) {
+  part("warnings").hidden = !warnings;
+  const amount = warnings?.count === 1 ? "1 warning" : `${warnings?.count} warnings`;
+  fill(part("warnings-headline"), warnings && `The game's files may have been misread: ${amount}`);
+  fill(part("warnings-details"), warnings?.details);
+}
+
+/**
+ * The second half of a double click must not act on what the first half hid or showed.
+ * @param {MouseEvent} event
+ * @returns {void}
+ */
+function guardCover(event) {
+  const isCovered = !shared.table?.scene;
+  if (event.detail <= 1) wasCovered = isCovered;
+  else if (isCovered !== wasCovered) event.stopPropagation();
+}
+
 /** @returns {HTMLElement[]} */
 function playable() {
   return [...document.querySelectorAll(".playable")].filter((element) => element instanceof HTMLElement);
@@ -67,7 +92,8 @@ shared.redraw = () => {
   const focus = document.activeElement instanceof HTMLElement ? document.activeElement.dataset.key : undefined;
   const board = table.scene && new Board(table.scene);
   drawFrame(table);
-  fill(part("board"), ...(board?.draw(table.viewer) ?? []));
+  drawWarnings(table);
+  fill(part("board"), ...(board?.draw(table.viewer) ?? [drawCover(table)]));
   fill(part("prompt"), ...drawPrompt(table));
   fill(part("side"), ...(board ? drawSide(board) : []));
   fit();
@@ -75,7 +101,7 @@ shared.redraw = () => {
   if (isTyping && document.activeElement === document.body) {
     // A lit card gets the focus only when asked for, so that a second Enter plays nothing by accident.
     const same = focus && document.querySelector(`[data-key="${CSS.escape(focus)}"]:not(.playable, .chosen)`);
-    const next = chosen().length > 0 || table.handOver ? playable()[0] : undefined;
+    const next = chosen().length > 0 || (table.handOver && table.scene) ? playable()[0] : undefined;
     (same instanceof HTMLElement ? same : next)?.focus();
   }
 };
@@ -101,6 +127,7 @@ function takeKey(event) {
 }
 
 window.addEventListener("resize", fit);
+document.addEventListener("click", guardCover, { capture: true });
 document.addEventListener("keydown", takeKey);
 document.addEventListener("pointerdown", () => {
   isTyping = false;
@@ -109,7 +136,7 @@ part("undo").addEventListener("click", () => act("undo"));
 part("new").addEventListener("click", () => shared.table && showNewGame(shared.table));
 part("save").addEventListener("click", () => ask("save"));
 part("load").addEventListener("click", () => file.click());
-part("scenario").addEventListener("click", showScenario);
+part("scenario").addEventListener("click", () => (shared.table?.designer ? showScenario() : warnOfScenario()));
 designer.addEventListener("change", () => ask("designer", { on: designer.checked }));
 file.addEventListener("change", async () => {
   if (file.files?.[0]) await post("load", file.files[0]);

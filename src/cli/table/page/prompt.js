@@ -66,17 +66,28 @@ function decision(scene) {
 }
 
 /**
+ * What stands in place of the board while nobody has the screen. Its button is far from "Hide my cards", so that no
+ * second click on that can land on it.
+ * @param {Table} table
+ * @returns {HTMLElement}
+ */
+export function drawCover({ handOver }) {
+  if (!handOver) return make("div", "cover", make("h2", "", "A bot is thinking…"));
+  const sit = button("move playable", `I am ${handOver}`, () => act("sit"));
+  sit.dataset.key = "sit";
+  return make("div", "cover", make("h2", "", `Pass the screen to ${handOver}`), sit);
+}
+
+/**
  * @param {Table} table
  * @returns {import("./dom.js").Child[]}
  */
 export function drawPrompt({ scene, handOver }) {
-  if (handOver || !scene) {
-    const sit = button("move playable", scene ? "Hide my cards" : `I am ${handOver}`, () => act("sit"));
-    sit.dataset.key = scene ? "leave" : "sit";
-    return [
-      make("div", "asked", make("h2", "", scene ? `${handOver} is next` : `Pass the screen to ${handOver}`)),
-      make("div", "moves", sit),
-    ];
+  if (!scene) return [];
+  if (handOver) {
+    const leave = button("move playable", "Hide my cards", () => act("sit"));
+    leave.dataset.key = "leave";
+    return [make("div", "asked", make("h2", "", `${handOver} is next`)), make("div", "moves", leave)];
   }
   if (scene.ending) {
     const [headline, ...details] = scene.ending.split("\n");

@@ -96,6 +96,8 @@ interface Table {
   scenarios: string[];
   notice: string | null;
   trouble: { headline: string; details: string | null; rewinds?: boolean } | null;
+  /** That a file or a sheet may have been misread. */
+  warnings: { count: number; details: string } | null;
   canUndo: boolean;
   botToMove: boolean;
   /** The person who must take the screen. While it is on its way to them, there is no scene. */

@@ -1,11 +1,15 @@
 //! Where `.law` files come from: the disk, and the bundles and examples built into the binary.
 
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+mod text;
+mod workbook;
 
-use cardlaw_lang::limits;
+use std::fs;
+use std::path::{Component, Path, PathBuf, Prefix};
+
 use cardlaw_lang::source::{SourceFile, Sources, normal_form};
+use cardlaw_lang::{is_sheet_name, is_workbook_name, limits, split_tab};
 use include_dir::{Dir, include_dir};
+pub use text::{Decoded, decode};
 
 static BUNDLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/stdlib");
 static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
@@ -13,7 +17,8 @@ static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
 /// Starts the path of a built-in example's file.
 const BUILT_IN: &str = "built-in:";
 pub const MAIN_FILE: &str = "game.law";
-const OTHER_FILE: &str = "a game is made only of `.law` files, and `.csv` or `.tsv` sheets";
+const OTHER_FILE: &str = "a game is made only of `.law` files, and `.csv`, `.tsv`, `.xlsx` or `.ods` sheets";
+const OTHER_WORKBOOKS: [&str; 5] = ["xls", "xlsm", "xlsb", "numbers", "fods"];
 const LONGEST_PATH: usize = 1_000;
 
 pub struct Files;
@@ -23,17 +28,21 @@ impl Sources for Files {
         if path.len() > LONGEST_PATH {
             return Err("its path is too long".to_owned());
         }
+        let (path, tab) = split_tab(path);
+        if importer.is_some() && is_on_network(Path::new(path)) {
+            return Err("it lies on another computer\ncopy it beside the game".to_owned());
+        }
         let beside = importer.and_then(|importer| Path::new(importer).parent());
         let path = beside.map_or_else(|| PathBuf::from(path), |folder| folder.join(path));
         match path.to_str().and_then(|path| path.strip_prefix(BUILT_IN)) {
             Some(inside) => example_file(Path::new(inside)).ok_or_else(|| "there is no such file".to_owned()),
-            None => disk_file(&path, importer.is_none()),
+            None => disk_file(&path, tab, importer.is_none()),
         }
     }
 
     fn bundle(&self, name: &str) -> Option<SourceFile> {
         let text = BUNDLES.get_file(format!("{name}.law"))?.contents_utf8()?;
-        Some(SourceFile { key: format!("std.{name}"), name: format!("std.{name}"), text: text.into() })
+        Some(SourceFile { key: format!("std.{name}"), name: format!("std.{name}"), text: text.into(), doubt: None })
     }
 
     fn bundle_names(&self) -> Vec<String> {
@@ -55,18 +64,40 @@ fn example_file(path: &Path) -> Option<SourceFile> {
         }
     }
     let name = parts.join("/");
-    Some(SourceFile { key: format!("{BUILT_IN}{name}"), text: EXAMPLES.get_file(&name)?.contents_utf8()?.into(), name })
+    Some(SourceFile {
+        key: format!("{BUILT_IN}{name}"),
+        text: EXAMPLES.get_file(&name)?.contents_utf8()?.into(),
+        name,
+        doubt: None,
+    })
 }
 
-fn disk_file(path: &Path, is_named_by_user: bool) -> Result<SourceFile, String> {
+/// Windows would contact the computer that such a path names, and a game must not reach the network.
+pub fn is_on_network(path: &Path) -> bool {
+    let is_drive = |prefix: Prefix| matches!(prefix, Prefix::Disk(_) | Prefix::VerbatimDisk(_));
+    matches!(path.components().next(), Some(Component::Prefix(prefix)) if !is_drive(prefix.kind()))
+}
+
+fn disk_file(path: &Path, tab: Option<&str>, is_named_by_user: bool) -> Result<SourceFile, String> {
     let path = &as_on_disk(path)?;
     if !is_named_by_user && !is_game_file(path) {
-        return Err(OTHER_FILE.to_owned());
+        let is_other_workbook =
+            path.extension().is_some_and(|ending| OTHER_WORKBOOKS.iter().any(|own| ending.eq_ignore_ascii_case(own)));
+        return Err(format!("{OTHER_FILE}{}", if is_other_workbook { "\nsave it as `.xlsx`" } else { "" }));
     }
-    let (text, full) = (decode(&read_game_file(path)?)?, fs::canonicalize(path).map_err(cause)?);
+    let (bytes, full) = (read_game_file(path)?, fs::canonicalize(path).map_err(cause)?);
     let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
     let name = if is_named_by_user { path } else { full.strip_prefix(here).unwrap_or(&full) };
-    Ok(SourceFile { key: full.to_string_lossy().into_owned(), name: name.display().to_string(), text: text.into() })
+    let (key, name) = (full.to_string_lossy().into_owned(), name.display().to_string());
+    if is_workbook_name(&key) {
+        let tab = workbook::read(&bytes, tab)?;
+        // A game may import several tabs of one workbook.
+        let (key, name) =
+            if tab.is_only { (key, name) } else { (format!("{key}:{}", tab.name), format!("{name}:{}", tab.name)) };
+        return Ok(SourceFile { key, name, text: tab.csv.into(), doubt: tab.doubt });
+    }
+    let Decoded { text, guess } = decode(&bytes)?;
+    Ok(SourceFile { key, name, text: text.into(), doubt: guess })
 }
 
 /// Some systems keep a name's accents decomposed, and an import is read in its normal form.
@@ -103,11 +134,7 @@ fn cause(error: std::io::Error) -> String {
 }
 
 /// The error finishes the sentence "cannot read the file: …".
-pub fn read_text(path: &Path, most_bytes: usize) -> Result<String, String> {
-    decode(&read_bytes(path, most_bytes)?)
-}
-
-fn read_bytes(path: &Path, most_bytes: usize) -> Result<Vec<u8>, String> {
+pub fn read_bytes(path: &Path, most_bytes: usize) -> Result<Vec<u8>, String> {
     let metadata = fs::metadata(path).map_err(cause)?;
     if !metadata.is_file() {
         return Err("it is not a file".to_owned());
@@ -118,43 +145,13 @@ fn read_bytes(path: &Path, most_bytes: usize) -> Result<Vec<u8>, String> {
     fs::read(path).map_err(cause)
 }
 
-/// UTF-8, UTF-16, or else Windows-1252.
-pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    // In UTF-16, most letters of the Latin alphabet have a zero on the same side.
-    let has_zeros =
-        |side: usize| 4 * bytes.iter().skip(side).step_by(2).filter(|byte| **byte == 0).count() > bytes.len();
-    let unmarked = match (has_zeros(0), has_zeros(1)) {
-        (true, false) => encoding_rs::UTF_16BE,
-        (false, true) => encoding_rs::UTF_16LE,
-        _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    let (text, encoding, is_damaged) = unmarked.decode(bytes);
-    if bytes.starts_with(b"PK\x03\x04") {
-        return Err("it is a workbook or an archive; save a sheet as CSV".to_owned());
-    }
-    // An accented letter or a curly quote in UTF-8 would come out as two or three wrong ones.
-    let has_utf8 =
-        || bytes.utf8_chunks().any(|chunk| chunk.valid().contains(|letter| matches!(letter, 'À'..='ÿ' | '–'..='…')));
-    if encoding == encoding_rs::WINDOWS_1252 && has_utf8() {
-        return Err("it mixes UTF-8 with another encoding; save it again as UTF-8".to_owned());
-    }
-    if is_damaged {
-        return Err(format!("it starts as {} and does not go on so; save it again as UTF-8", encoding.name()));
-    }
-    if text.contains('\0') {
-        return Err("it is not text; save it as UTF-8".to_owned());
-    }
-    Ok(text.into_owned())
-}
-
 pub fn is_law_file(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("law"))
 }
 
 /// Whether a game may import it.
 pub fn is_game_file(path: &Path) -> bool {
-    is_law_file(path) || cardlaw_lang::is_sheet_name(&path.to_string_lossy())
+    is_law_file(path) || is_sheet_name(&path.to_string_lossy())
 }
 
 /// A bundle laid over the game at `root`: the path as given, or else that of a file beside the game.

@@ -1,0 +1,61 @@
+//! A cell of categories: `Beast, Worker`, `Action - Attack`, `Action/Attack`.
+
+use rustc_hash::FxHashSet;
+
+use super::glossary::{Glossary, plain};
+use super::{Flaw, flaw};
+use crate::SaveFormat;
+use crate::english::excerpt;
+
+/// The words of each category in a cell.
+pub fn split<'c>(cell: &'c str, glossary: &Glossary) -> Vec<&'c str> {
+    let listed = super::values::elements(cell);
+    if glossary.format == SaveFormat::One {
+        return listed.collect();
+    }
+    let divide = |element: &'c str| -> Vec<&'c str> {
+        // A game that writes `ActionAttack` itself means the one name.
+        if glossary.is_written(element) && !element.contains(['–', '—', '/', '|']) {
+            return vec![element];
+        }
+        let parts = element
+            .split([',', '–', '—', '/', '|'])
+            .flat_map(|part| part.split(" - "))
+            .flat_map(|part| part.split(" & "));
+        parts.map(str::trim).filter(|part| !part.is_empty()).collect()
+    };
+    listed.flat_map(divide).collect()
+}
+
+/// Finds words that are read as one category, and may be meant as several: `Action-Attack`, where other cards are
+/// an `Action`.
+pub struct Compounds {
+    /// The plain form of each category that a cell names.
+    named: FxHashSet<String>,
+    reported: FxHashSet<String>,
+}
+
+impl Compounds {
+    pub fn new<'c>(cells: impl Iterator<Item = &'c str>, glossary: &Glossary) -> Compounds {
+        Compounds {
+            named: cells.flat_map(|cell| split(cell, glossary)).map(plain).collect(),
+            reported: FxHashSet::default(),
+        }
+    }
+
+    pub fn doubt(&mut self, cell: &str, glossary: &mut Glossary) -> Option<Flaw> {
+        let is_doubtful = |words: &&str| {
+            let is_category =
+                |part: &str| self.named.contains(&plain(part)) || words.contains('-') && glossary.is_written(part);
+            words.contains([' ', '-']) && !glossary.is_written(words) && words.split([' ', '-']).any(is_category)
+        };
+        let words = split(cell, glossary)
+            .into_iter()
+            .filter(|words| !self.reported.contains(&plain(words)))
+            .find(is_doubtful)?;
+        self.reported.insert(plain(words));
+        let name = glossary.name(words);
+        let message = format!("`{}` is read as one category, `{name}`", excerpt(words));
+        Some(flaw(message, format!("put commas between several, or write `{name}` if it is one")))
+    }
+}
