@@ -40,12 +40,6 @@ impl Draft {
         self.file.as_file().try_clone().map_err(|error| unwritable(&self.path, error.kind()))
     }
 
-    /// A file on the same disk that leaves no trace.
-    pub fn unnamed_neighbour(&self) -> Result<File, Error> {
-        let folder = self.file.path().parent().unwrap_or(Path::new("."));
-        tempfile::tempfile_in(folder).map_err(|error| unwritable(&self.path, error.kind()))
-    }
-
     pub fn finish_with(mut self, text: &str) -> Result<(), Error> {
         let written = self.file.write_all(text.as_bytes()).and_then(|()| self.file.as_file().sync_all());
         written

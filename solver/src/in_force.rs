@@ -94,7 +94,6 @@ pub struct RuleIndex {
     shelves: List<OperationId, [Shelf; Role::ALL.len()]>,
     /// Each card's rules, but for those that apply anywhere.
     printed: List<CardId, Vec<RuleId>>,
-    has_triggers: List<CardId, bool>,
     added: List<AdditionId, Vec<RuleId>>,
     pub counters: List<OperationId, Vec<CounterId>>,
     /// Whether a layer can give any card the text of another.
@@ -109,7 +108,6 @@ impl RuleIndex {
         let mut index = RuleIndex {
             shelves: schema.operations.ids().map(|_| Default::default()).collect(),
             printed: schema.cards.ids().map(|_| Vec::new()).collect(),
-            has_triggers: schema.cards.ids().map(|_| false).collect(),
             added: code.additions.ids().map(|_| Vec::new()).collect(),
             counters: schema.operations.ids().map(|_| Vec::new()).collect(),
             has_copying: code.alters(Aspect::Face),
@@ -124,9 +122,6 @@ impl RuleIndex {
             shelf.is_fixed = (shelf.is_fixed || !shelf.is_used) && matches!(rule.home, Home::BuiltIn(_) | Home::Game);
             (shelf.is_used, shelf.phases) = (true, shelf.phases.or(index.gates[id].phases));
             shelf.has_steps |= rule.step.is_some();
-            if let Home::Card(card, _) = rule.home {
-                index.has_triggers[card] |= rule.timing().is_some();
-            }
             match rule.home {
                 Home::BuiltIn(_) | Home::Game => shelf.game.push(id),
                 Home::Card(card, Reach::Anywhere) => shelf.anywhere.push((card, id)),
@@ -154,10 +149,6 @@ impl RuleIndex {
 
     pub fn added_by(&self, addition: AdditionId) -> &[RuleId] {
         &self.added[addition]
-    }
-
-    pub fn has_triggers(&self, card: CardId) -> bool {
-        self.has_triggers[card]
     }
 
     #[inline]

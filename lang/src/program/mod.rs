@@ -101,16 +101,14 @@ impl Code {
         self.bodies.values().flat_map(|body| &body.steps).map(|(step, _)| step)
     }
 
-    /// Every value that play works out, but for those of steps and formulas.
-    pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
-        let rules = self.rules.values().flat_map(|rule| [&rule.about].into_iter().chain(&rule.demand));
+    /// Every value that play works out, but for those of rules, steps and formulas.
+    pub fn other_values(&self) -> impl Iterator<Item = &Expr> {
         let shortcuts = self.acts.values().flat_map(|act| match act {
             Act::Shortcut { arguments, .. } => &arguments[..],
             _ => &[],
         });
         let facts = self.logic.clauses.values().filter(|clause| clause.predicate != Predicate::Answer);
-        rules
-            .chain(shortcuts)
+        shortcuts
             .chain(facts.map(|clause| &clause.body))
             .chain(self.counters.values().flat_map(|counter| [&counter.matches].into_iter().chain(&counter.keeps)))
             .chain(self.additions.values().flat_map(|addition| &addition.until_turn))
@@ -141,6 +139,19 @@ impl Code {
             Act::Shortcut { operation, .. } => Some(*operation),
             _ => None,
         })
+    }
+
+    /// The arguments of the `Move` that an operation stands for, given any of its own, or else what it comes down to.
+    pub fn as_move<'e>(
+        &'e self,
+        mut operation: OperationId,
+        mut arguments: Vec<&'e Expr>,
+    ) -> Result<Vec<&'e Expr>, OperationId> {
+        while let Act::Shortcut { operation: inner, arguments: own } = &self.acts[operation] {
+            let given = |value| Expr::as_register(value).and_then(|at| arguments.get(at.index()).copied());
+            (operation, arguments) = (*inner, own.iter().map(|value| given(value).unwrap_or(value)).collect());
+        }
+        if operation == OperationId::MOVE { Ok(arguments) } else { Err(operation) }
     }
 
     pub fn has_shortcuts(&self, operation: OperationId) -> bool {

@@ -157,7 +157,7 @@ impl Glossary {
         numbered.holds_sentences().then(|| numbered.clone())
     }
 
-    pub fn unknown_column(&self, header: &str) -> Flaw {
+    pub fn unknown_column(&self, header: &str, ty: &str) -> Flaw {
         let plain_header = plain(header);
         let near = match &*plain_header {
             "amount" | "number" => Some("Copies"),
@@ -166,7 +166,7 @@ impl Glossary {
         let help = near.map_or_else(
             || {
                 format!(
-                    "declare it with `define property Card.{} (Text).`, or end the import in `ignoring \"{header}\"`",
+                    "declare it with `define property Card.{} ({ty}).`, or end the import in `ignoring \"{header}\"`",
                     capitalised(header)
                 )
             },

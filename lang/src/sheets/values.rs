@@ -161,6 +161,16 @@ impl Digits<'_> {
     }
 }
 
+/// The type to suggest for a column that the game does not declare.
+pub fn likely_type<'c>(cells: impl Iterator<Item = &'c str> + Clone) -> &'static str {
+    let filled = || cells.clone().filter(|cell| !cell.is_empty());
+    match filled().next() {
+        Some(_) if filled().all(|cell| whole(cell).is_ok()) => "Number",
+        Some(_) if filled().all(|cell| Digits::of(cell).is_some()) => "Decimal",
+        _ => "Text",
+    }
+}
+
 /// Near enough to see whether a row adds up others.
 pub fn approximately(cell: &str) -> Option<f64> {
     Digits::of(cell).and_then(|Digits { sign, whole, fraction, .. }| format!("{sign}0{whole}.{fraction}").parse().ok())

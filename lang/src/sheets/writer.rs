@@ -241,7 +241,9 @@ impl Writer {
                 None if header.is_empty() => {
                     Some(flaw("this column has no header, so it is not read", "name it, or empty it"))
                 }
-                None => Some(glossary.unknown_column(header)),
+                None => Some(
+                    glossary.unknown_column(header, values::likely_type(table.rows.iter().map(|row| row.cell(at)))),
+                ),
                 Some((column, claim)) => match best(column) {
                     _ if column.holds_sentences() => None,
                     // `Type` and `Subtype` may both be categories.

@@ -5,9 +5,10 @@
 //! and looks at the pile's top, the order of a hand is read too, unless the pile is shuffled straight after.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::parameter::{CARD, DESTINATION, PART};
+use cardlaw_lang::program::parameter::{CARD, DESTINATION, PART, SOURCE};
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
+use cardlaw_lang::value::Value;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Reversed, Walker};
 use rustc_hash::FxHashSet;
@@ -48,30 +49,36 @@ struct Flow<'p> {
     code: &'p Code,
     graph: DiGraphMap<Node, ()>,
     first_copies: FxHashSet<CardId>,
+    /// The rule whose condition or effect is being followed.
+    rule: Option<&'p Rule>,
 }
 
 impl Orders {
     pub fn new(Program { schema, code, .. }: &Program) -> Orders {
-        let mut flow = Flow { schema, code, graph: DiGraphMap::new(), first_copies: FxHashSet::default() };
+        let mut flow = Flow { schema, code, graph: DiGraphMap::new(), first_copies: FxHashSet::default(), rule: None };
         for (id, kind) in schema.zone_kinds.iter() {
             flow.graph.extend([(Node::Zone(id), Node::FromAnyZone), (Node::ToAnyZone, Node::Zone(id))]);
             flow.graph.extend(kind.top_visible.then_some((Node::Zone(id), Node::Read)));
         }
-        code.conditions().for_each(|value| flow.value(value, None));
+        code.other_values().for_each(|value| flow.value(value, None));
         for (id, formula) in code.formulas.iter().filter_map(|(id, formula)| Some((id, formula.as_ref()?))) {
             flow.value(formula, None);
             flow.link(formula, None, Node::Property(id));
         }
-        let (mut panels, mut added) = (FxHashSet::default(), FxHashSet::default());
+        let mut rules_of_bodies = vec![None; code.bodies.len()];
         for rule in code.rules.values() {
-            match (rule.kind, rule.home) {
-                (RuleKind::Panel(body, _), _) => panels.extend([body]),
-                (RuleKind::Trigger(_, body), Home::Added(_)) => added.extend([body]),
-                _ => {}
+            flow.rule = Some(rule);
+            [&rule.about].into_iter().chain(&rule.demand).for_each(|condition| flow.value(condition, None));
+            if let RuleKind::Panel(body, _) | RuleKind::Trigger(_, body) = rule.kind {
+                rules_of_bodies[body.index()] = Some(rule);
             }
         }
-        for body in code.bodies.ids().filter(|body| !panels.contains(body)) {
-            flow.body(body, added.contains(&body));
+        for (body, rule) in code.bodies.ids().zip(rules_of_bodies) {
+            flow.rule = rule;
+            // A panel only shows what it reads.
+            if !rule.is_some_and(|rule| matches!(rule.kind, RuleKind::Panel(..))) {
+                flow.body(body);
+            }
         }
         let [read, compared] = [Node::Read, Node::Compared].map(|end| flow.leading_to(end));
         let usage = |kind: ZoneKindId| match [&read, &compared].map(|nodes| nodes.contains(&Node::Zone(kind))) {
@@ -100,16 +107,52 @@ impl Flow<'_> {
             ExprKind::Unary(Unary::Zone(kind), _) => Some(self.schema.zone_kinds[*kind].first),
             ExprKind::Binary(Binary::ZoneFor, sides) => return self.zones(&sides[0], unknown),
             ExprKind::If(parts) => return parts[1..].iter().flat_map(|part| self.zones(part, unknown)).collect(),
+            _ if let Some(source) = self.source_beside(zone) => {
+                let sources = self.zones(source, unknown);
+                return self.schema.zone_kinds.ids().map(Node::Zone).filter(|kind| !sources.contains(kind)).collect();
+            }
             _ => return vec![unknown],
         };
         let leaves = whole.into_iter().flat_map(|zone| &self.schema.zones[zone].leaves);
         leaves.map(|&leaf| Node::Zone(self.schema.zones[leaf].kind)).collect()
     }
 
+    /// If a zone is the destination of the move that the rule is about, that move's source, which it cannot be.
+    fn source_beside(&self, zone: &Expr) -> Option<&Expr> {
+        let operation = self.rule.map(|rule| rule.operation).filter(|&own| own != OperationId::MOVE)?;
+        let arguments = self.code.as_move(operation, Vec::new()).ok()?;
+        (zone.as_register().is_some() && arguments[DESTINATION] == zone && arguments[SOURCE] != zone)
+            .then_some(arguments[SOURCE])
+    }
+
+    /// Whether a test is `Card is Destination.Top` after a move, which asks where that card landed and nothing else.
+    fn is_about_landing(&self, test: &Expr) -> bool {
+        let is_after_move = |rule: &Rule| rule.operation == OperationId::MOVE && rule.timing() == Some(Timing::After);
+        let is_argument = |value: &Expr, position: usize| value.as_register() == Some(Register::argument(position));
+        self.rule.is_some_and(is_after_move)
+            && test.as_binary(Binary::Equals).is_some_and(|[card, top]| {
+                let zone = top.as_unary(Unary::Top).and_then(|list| list.as_unary(Unary::Contents));
+                is_argument(card, CARD) && zone.is_some_and(|zone| is_argument(zone, DESTINATION))
+            })
+    }
+
+    /// Whether a value is `Top(0)`, as it is in a bundle whose count the game has left at none.
+    fn takes_none(&self, value: &Expr) -> bool {
+        value.as_binary(Binary::Take).is_some_and(|[_, count]| {
+            let formula = if let ExprKind::Computed(id, _) = count.kind {
+                self.code.formulas[id].as_ref().filter(|_| !self.code.layered[id])
+            } else {
+                None
+            };
+            formula.or(count.as_unary(Unary::Reworded)).unwrap_or(count).as_constant() == Some(Value::ZERO)
+        })
+    }
+
     /// Where the order of a list comes from, or the order by which a single card was taken.
     fn origins(&self, value: &Expr, body: Option<BodyId>) -> Vec<Node> {
         let of_all = |parts: &[Expr]| parts.iter().flat_map(|part| self.origins(part, body)).collect();
         match &value.kind {
+            _ if self.takes_none(value) => Vec::new(),
             ExprKind::Unary(Unary::Contents, zone) => self.zones(zone, Node::FromAnyZone),
             ExprKind::Variable(Variable::Register(_)) if body.is_none() => Vec::new(),
             ExprKind::Variable(name) => vec![body.map_or(Node::Kept, |body| Node::Name(body, *name))],
@@ -132,6 +175,7 @@ impl Flow<'_> {
 
     fn value(&mut self, value: &Expr, body: Option<BodyId>) {
         match &value.kind {
+            _ if self.takes_none(value) || self.is_about_landing(value) => return,
             ExprKind::Unary(Unary::Top, list) if let ExprKind::Global(Global::Copies(card)) = list.kind => {
                 self.first_copies.insert(card);
             }
@@ -166,10 +210,10 @@ impl Flow<'_> {
         value.children().into_iter().for_each(|child| self.value(child, body));
     }
 
-    fn body(&mut self, id: BodyId, is_added: bool) {
+    fn body(&mut self, id: BodyId) {
         let (Body { steps, lists, locals, .. }, body) = (&self.code.bodies[id], Some(id));
         let name = |variable: Variable| Node::Name(id, variable);
-        if is_added {
+        if self.rule.is_some_and(|rule| matches!(rule.home, Home::Added(_))) {
             let names = (0..*lists).map(Variable::List).chain((0..*locals).map(Variable::Local));
             self.graph.extend(names.map(|variable| (Node::Kept, name(variable))));
         }
@@ -197,12 +241,12 @@ impl Flow<'_> {
                     self.graph.extend(piles.into_iter().map(|pile| (pile, Node::Read)));
                 }
                 Step::Perform(call @ Call { repetition: Repetition::Batch(position), .. }) => {
-                    for to in self.outcome_of_order(call, &steps[at + 1..]).into_iter().chain(call.result.map(name)) {
+                    for to in self.outcome_of_moves(call, &steps[at + 1..]).into_iter().chain(call.result.map(name)) {
                         self.link(&call.arguments[*position], body, to);
                     }
                 }
                 Step::Next { list, into, exit, .. } => {
-                    let outcomes = self.outcome_of_loop(steps, at, *exit, *into);
+                    let outcomes = self.outcome_of_loop(id, at, *exit, *into);
                     self.graph.extend(outcomes.into_iter().map(|to| (name(Variable::List(*list)), to)));
                 }
                 Step::AddRule(addition) => {
@@ -215,37 +259,53 @@ impl Flow<'_> {
         }
     }
 
-    /// What the order of several runs of an operation passes on to. `rest` are the steps that follow.
-    fn outcome_of_order(&self, call: &Call, rest: &[(Step, Span)]) -> Vec<Node> {
-        let (mut operation, mut arguments) = (call.operation, call.arguments.iter().collect::<Vec<_>>());
-        while let Act::Shortcut { operation: inner, arguments: own } = &self.code.acts[operation] {
-            let given = |value| Expr::as_register(value).and_then(|at| arguments.get(at.index()).copied());
-            (operation, arguments) = (*inner, own.iter().map(|value| given(value).unwrap_or(value)).collect());
+    /// The zones that take on the order of several runs of an operation. `rest` are the steps that follow, and may
+    /// shuffle those zones before they look at them.
+    fn outcome_of_moves(&self, call: &Call, rest: &[(Step, Span)]) -> Vec<Node> {
+        let (mut zones, mut calls, mut entered) = (Vec::new(), vec![call], FxHashSet::default());
+        while let Some(call) = calls.pop() {
+            match self
+                .code
+                .as_move(call.operation, call.arguments.iter().collect())
+                .map_err(|inner| &self.code.acts[inner])
+            {
+                Ok(arguments) => zones.extend(self.zones(arguments[DESTINATION], Node::ToAnyZone)),
+                Err(Act::Body(body)) if entered.insert(*body) => {
+                    let steps = self.code.bodies[*body].steps.iter();
+                    calls.extend(
+                        steps.filter_map(|(step, _)| if let Step::Perform(call) = step { Some(call) } else { None }),
+                    )
+                }
+                Err(_) => {}
+            }
         }
-        if operation != OperationId::MOVE {
-            let is_event_only = matches!(self.code.acts[operation], Act::Own);
-            return if is_event_only { Vec::new() } else { vec![Node::Read] };
-        }
-        // Further moves to the same zone may come before its shuffle.
-        let calls = rest.iter().map_while(|(step, _)| if let Step::Perform(call) = step { Some(call) } else { None });
-        let is_bulk =
-            |call: &&Call| call.operation == OperationId::MOVE && matches!(call.repetition, Repetition::Batch(CARD));
-        let shuffles = |next: &Call| {
-            next.operation == OperationId::SHUFFLE
-                && next.arguments.get(PART[0]).is_none()
-                && next.arguments[1] == *arguments[DESTINATION]
+        let looks = |step: &Step| {
+            let is_by_place = |part: &Expr| matches!(part.kind, ExprKind::Unary(Unary::Top | Unary::Bottom, _));
+            matches!(step, Step::Take { .. } | Step::Deal(_))
+                || step.values().into_iter().flat_map(Expr::parts).any(is_by_place)
         };
-        let is_shuffled = { calls }.find(|call| !is_bulk(call)).is_some_and(shuffles);
-        if is_shuffled { Vec::new() } else { self.zones(arguments[DESTINATION], Node::ToAnyZone) }
+        for (step, _) in rest.iter().take_while(|(step, _)| !looks(step)) {
+            if let Step::Perform(Call { operation: OperationId::SHUFFLE, arguments, .. }) = step
+                && arguments.get(PART[0]).is_none()
+            {
+                let shuffled = self.zones(&arguments[1], Node::Kept);
+                zones.retain(|zone| !shuffled.contains(zone));
+            }
+        }
+        zones
     }
 
     /// What the order of a loop's rounds passes on to. Rounds that change only their own element, or only add to
     /// numbers that they do not read, come to the same in any order.
-    fn outcome_of_loop(&self, steps: &[(Step, Span)], head: usize, exit: usize, element: Variable) -> Vec<Node> {
+    fn outcome_of_loop(&self, body: BodyId, head: usize, exit: usize, element: Variable) -> Vec<Node> {
+        let steps = &self.code.bodies[body].steps;
         let (before, (round, after)) = (&steps[..head], steps[head + 1..].split_at(exit - head - 1));
         let reads = |steps: &[(Step, Span)], is_it: &dyn Fn(&ExprKind) -> bool| {
             steps.iter().flat_map(|(step, _)| step.values()).flat_map(Expr::parts).any(|part| is_it(&part.kind))
         };
+        // The rounds of a loop that runs `at once` have no order, but that of the cards which they move.
+        let is_at_once = matches!(round.first(), Some((Step::Unstash { .. }, _)))
+            || matches!(round, [.., (Step::Stash { .. }, _), _]);
         let mut outcomes = Vec::new();
         for (step, _) in round {
             let is_orderless = match step {
@@ -254,7 +314,14 @@ impl Flow<'_> {
                         let is_on_another = |kind: &ExprKind| matches!((kind, target), (ExprKind::Stored(own, of), Target::Property(id, _)) if own == id && **of != *holder);
                         !reads(round, &is_on_another)
                     }
-                    _ if value.ty.list && change.is_some() => false,
+                    Target::Property(id, _) if value.ty.list && change.is_some() => {
+                        outcomes.push(Node::Property(*id));
+                        true
+                    }
+                    Target::Variable(name) if value.ty.list && change.is_some() => {
+                        outcomes.push(Node::Name(body, *name));
+                        !reads(round, &|kind| *kind == ExprKind::Variable(*name))
+                    }
                     Target::Property(id, _) => {
                         let is_read = reads(round, &|kind| matches!(kind, ExprKind::Stored(own, _) if own == id));
                         !is_read && (change.is_some() || value.as_constant().is_some())
@@ -272,7 +339,14 @@ impl Flow<'_> {
                     _ => false,
                 },
                 Step::Perform(call) => {
-                    outcomes.extend(self.outcome_of_order(call, after));
+                    outcomes.extend(self.outcome_of_moves(call, after));
+                    let has_body = self
+                        .code
+                        .chain(call.operation)
+                        .any(|link| matches!(self.code.acts[link], Act::Body(_) | Act::Use));
+                    if has_body && !is_at_once {
+                        outcomes.push(Node::Read);
+                    }
                     true
                 }
                 Step::Jump(target) | Step::JumpUnless(_, target) => *target != exit,
@@ -281,7 +355,7 @@ impl Flow<'_> {
                 }
                 _ => false,
             };
-            if !is_orderless {
+            if !is_orderless && !is_at_once {
                 return vec![Node::Read, Node::Compared];
             }
         }

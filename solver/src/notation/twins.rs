@@ -4,7 +4,7 @@
 //! the game cannot tell them apart by their places or their pasts either. The list of moves must give no secret away,
 //! so copies that might differ in something hidden are never twins, whether or not they do.
 
-use cardlaw_lang::ids::{ItemId, OperationId, PropertyId};
+use cardlaw_lang::ids::{CardId, ItemId, OperationId, PropertyId};
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 use rustc_hash::FxHashSet;
@@ -130,8 +130,7 @@ impl Position {
                 .flat_map(|event| &event.chain)
                 .any(|action| action.items().any(|own| own == item))
         };
-        // A card's events are those of its last controller, once it has none.
-        let has_events = || game.rules.has_triggers(scene.face(a));
+        let has_events = || game.distinctions.recall_controller.contains(&scene.face(a));
         former(a) != former(b)
             || self.state.witnesses(game, a) != self.state.witnesses(game, b)
             || is_named_by_event(a) != is_named_by_event(b)
@@ -221,6 +220,8 @@ pub struct Distinctions {
     cards_can_change: bool,
     /// The properties that change in secret, and are on a card or hold one.
     hidden_marks: Vec<PropertyId>,
+    /// The cards with an event that can match while they have no controller, and is then their last one's.
+    recall_controller: FxHashSet<CardId>,
     /// Whether history keeps the card of a pick that was made in secret.
     counts_secret_picks: bool,
 }
@@ -236,7 +237,20 @@ impl Distinctions {
         let keeps_pick = |counter: &Counter| {
             counter.operation == OperationId::PICK && counter.keeps.iter().any(|kept| kept.ty.is_item())
         };
+        let has_shared_play = schema.zone_kinds.values().any(|kind| kind.in_play && !kind.per_player);
+        let is_own_zone = |zone: &&Expr| matches!(zone.kind, ExprKind::Unary(Unary::Zone(kind), _) if schema.zone_kinds[kind].per_player);
+        let recalls = |rule: &Rule| match rule.home {
+            Home::Card(card, Reach::InPlay) => has_shared_play.then_some(card),
+            // A move to or from a player's zone gives it a new last controller first.
+            Home::Card(card, Reach::Itself) if let Ok(arguments) = code.as_move(rule.operation, Vec::new()) => {
+                let ends = if rule.timing() == Some(Timing::After) { 2 } else { 1 };
+                (!arguments.iter().skip(parameter::SOURCE).take(ends).any(is_own_zone)).then_some(card)
+            }
+            Home::Card(card, _) => Some(card),
+            _ => None,
+        };
         Distinctions {
+            recall_controller: code.rules.values().filter(|rule| rule.timing().is_some()).filter_map(recalls).collect(),
             orders: Orders::new(program),
             cards_can_change: !marks.is_empty() || !code.additions.is_empty() && !code.continuous.is_empty(),
             hidden_marks: marks

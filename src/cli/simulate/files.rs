@@ -35,7 +35,6 @@ pub fn draft(path: &Path, opening: &str, what: &str) -> Result<Draft, Error> {
 
 /// `--csv`.
 pub struct Rows {
-    /// The rows wait here, since the file's first bytes depend on them.
     writer: csv::Writer<std::fs::File>,
     draft: Draft,
     variant: String,
@@ -57,7 +56,7 @@ fn seed_as_text(seed: u64) -> String {
 impl Rows {
     pub fn new(path: &Path, arguments: &SimulateArgs, players: usize) -> Result<Rows, Error> {
         let draft = draft(path, Rows::COLUMNS, "rows")?;
-        let writer = csv::Writer::from_writer(draft.unnamed_neighbour()?);
+        let writer = csv::Writer::from_writer(draft.handle()?);
         let mut rows = Rows { writer, draft, variant: arguments.compare.join(", "), is_ascii: true };
         let by_seat = |what: &'static str| (0..players).map(move |seat| format!("{what}_{}", Seat::at(seat)));
         let header = Rows::COLUMNS.split(',').map(str::to_owned).chain(by_seat("score"));
@@ -100,13 +99,15 @@ impl Rows {
     }
 
     /// The mark is left out where it makes no difference, since many scripts take it for a part of the first header.
-    pub fn finish(self) -> Result<(), Error> {
-        let (mut file, mark) = (self.draft.handle()?, if self.is_ascii { &[] } else { MARK });
-        let copied = self.writer.into_inner().map_err(|error| error.into_error()).and_then(|mut rows| {
-            rows.rewind()?;
-            std::io::copy(&mut mark.chain(rows), &mut file)
-        });
-        copied.map_err(|error| unwritable(&self.draft.path, error.kind()))?;
-        self.draft.finish_with("")
+    pub fn finish(mut self) -> Result<(), Error> {
+        let refuse = |error: std::io::Error| unwritable(&self.draft.path, error.kind());
+        self.writer.flush().map_err(refuse)?;
+        if self.is_ascii {
+            return self.draft.finish_with("");
+        }
+        let (marked, mut rows) = (Draft::new(&self.draft.path)?, self.draft.handle()?);
+        rows.rewind().map_err(refuse)?;
+        std::io::copy(&mut MARK.chain(rows), &mut marked.handle()?).map_err(refuse)?;
+        marked.finish_with("")
     }
 }
