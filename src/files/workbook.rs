@@ -167,7 +167,7 @@ impl<'a> Workbook<'a> {
 fn shown(value: &Data, is_formula: bool) -> String {
     match value {
         // A script may write formulas and leave them to the next program that opens the file.
-        Data::Empty if is_formula => "#NOT CALCULATED!".to_owned(),
+        Data::Empty if is_formula => cardlaw_lang::NOT_CALCULATED.to_owned(),
         // A spreadsheet shows fifteen digits, which hides the error in a sum such as 0.1 + 0.2.
         Data::Float(number) => format!("{number:.14e}").parse::<f64>().unwrap_or(*number).to_string(),
         Data::DateTime(time) => match time.to_ymd_hms_milli() {

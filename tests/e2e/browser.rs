@@ -65,10 +65,7 @@ impl Browser {
             }
             std::thread::sleep(Duration::from_millis(50));
         }
-        panic!(
-            "no {selector} holds {text:?}:\n{}",
-            self.post("/execute/sync", json!({ "script": "return document.body.innerText", "args": [] }))
-        );
+        panic!("no {selector} holds {text:?}:\n{}", self.script("return document.body.innerText"));
     }
 
     fn pointer(&self, selector: &str, text: &str, then: &[Value]) {
@@ -81,6 +78,16 @@ impl Browser {
 
     fn click(&self, selector: &str, text: &str) {
         self.pointer(selector, text, &["pointerDown", "pointerUp"].map(|kind| json!({ "type": kind, "button": 0 })));
+    }
+
+    fn script(&self, script: &str) -> Value {
+        self.post("/execute/sync", json!({ "script": script, "args": [] }))
+    }
+
+    /// The second click comes once the page has had time to answer the first.
+    fn double_click(&self, selector: &str, text: &str) {
+        let click = ["pointerDown", "pointerUp"].map(|kind| json!({ "type": kind, "button": 0 }));
+        self.pointer(selector, text, &[&click[..], &[json!({ "type": "pause", "duration": 250 })], &click].concat());
     }
 
     fn press(&self, key: &str) {
@@ -139,4 +146,54 @@ fn a_refusal_a_pick_an_undo_and_a_reload() {
     browser.find(".hand .card", "Lays eggs.");
     browser.post("/refresh", json!({}));
     browser.find("[data-zone='P1 Field Gate'] .card", "Scout");
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver; .ci/run installs them and runs it"]
+fn a_shared_screen_shows_no_hand_by_accident() {
+    let folder = game_folder(GAME);
+    let table = Table::open(folder.path(), &[".", "--people", "2"]);
+    let browser = Browser::open(&table.url);
+    let shows = |card: &str| browser.script("return document.body.innerText").as_str().unwrap().contains(card);
+    browser.find(".cover", "Pass the screen to P1");
+    assert!(!shows("Scout"));
+    browser.click(".cover button", "I am P1");
+    browser.click(".card.playable", "Hen");
+    browser.click("[data-zone='P1 Field Yard'] .target.playable", "");
+    browser.double_click("#prompt button", "Hide my cards");
+
+    browser.click("#scenario", "");
+    browser.find("dialog", "names every card");
+    browser.find(".cover", "Pass the screen to P2");
+    assert!(!shows("Secret"));
+    browser.click("dialog button", "Show every card");
+    browser.find("dialog pre", "Secret");
+    browser.press(ESCAPE);
+    browser.find("body:not(:has(dialog[open])) .cover", "Pass the screen to P2");
+    assert!(!shows("Secret"));
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver; .ci/run installs them and runs it"]
+fn the_page_finds_a_table_that_was_started_again_between_two_looks() {
+    let folder = game_folder(GAME);
+    let table = Table::open(folder.path(), &["."]);
+    let (browser, port) =
+        (Browser::open(&table.url), table.url.trim_end_matches('/').rsplit(':').next().unwrap().to_owned());
+    browser.click(".card.playable", "Scout");
+    browser.click("[data-zone='P1 Field Gate'] .target.playable", "");
+    browser.find("#prompt", "Pick a card to throw away");
+    // The page's next request is held back, so that none of them fails.
+    browser.script(
+        "const send = fetch;
+        const released = new Promise((release) => { window.release = release; });
+        window.fetch = async (...request) => { document.body.dataset.held = 'yes'; await released; return send(...request); };",
+    );
+    browser.find("body[data-held]", "");
+    drop(table);
+    let _table = Table::open(folder.path(), &[".", "--port", &port]);
+    browser.script("release()");
+    browser.click(".hand .card.playable", "Scout");
+    browser.click("[data-zone='P1 Field Yard'] .target.playable", "");
+    browser.find("[data-zone='P1 Field Yard'] .card", "Scout");
 }

@@ -91,6 +91,32 @@ fn every_way_of_saving_a_file_gives_the_same_game() {
 }
 
 #[test]
+fn a_guessed_encoding_is_named_and_its_file_is_not_formatted() {
+    let named = |name: &str| GAME.replace("Café Mouse", name).replace(['é', 'è', 'â'], "e");
+    let stray = [named("Медведь").as_bytes(), b"// caf\xe9\n"].concat();
+    let mut cases =
+        vec![(stray, None, "windows-1252", 24), (utf16(&named("Ox"), u16::to_be_bytes), Some("Ox"), "UTF-16BE", 1)];
+    for name in ["£5", "Naïve", "Œuvre", "Lim-Dûl", "Ø"] {
+        cases.push((encoding_rs::WINDOWS_1252.encode(&named(name)).0.into(), Some(name), "windows-1252", 14));
+    }
+    cases.push((encoding_rs::WINDOWS_1251.encode(&named("Медведь")).0.into(), Some("Медведь"), "windows-1251", 14));
+    for (bytes, name, encoding, line) in cases {
+        let folder = game_folder(&bytes);
+        fs::write(folder.path().join("regles e.law"), IMPORT).unwrap();
+        let ran = run_in(folder.path(), &["legal", "game.law"], "");
+        assert!(name.is_none_or(|name| ran.out.contains(&format!("Play(P1, \"{name}\")"))), "{}", ran.out);
+        assert!(
+            ran.err.contains(&format!("read as {encoding}")) && ran.err.contains(&format!("game.law:{line}:")),
+            "{}",
+            ran.err
+        );
+        let ran = run_in(folder.path(), &["fmt", "game.law"], "");
+        assert!(ran.status == 2 && ran.err.contains(encoding), "{}", ran.err);
+        assert_eq!(fs::read(folder.path().join("game.law")).unwrap(), bytes);
+    }
+}
+
+#[test]
 fn a_path_may_have_spaces_and_decomposed_accents() {
     let outer = tempfile::tempdir().unwrap();
     let folder = outer.path().join("mes jeux d'été");
@@ -145,7 +171,8 @@ fn a_request_in_another_form_is_read_or_has_its_cause_named() {
     let folder = folder_with(GAME);
     let mut pipe = Pipe::open(folder.path());
     assert_eq!(pipe.send(b"\xef\xbb\xbf{\"cmd\": \"new\"}\r")["ok"], true);
-    assert_eq!(pipe.send(b"{\"cmd\": \"play\", \"move\": \"play caf\xe9 mouse\"}")["ok"], true);
+    let guessed = pipe.send(b"{\"cmd\": \"play\", \"move\": \"play caf\xe9 mouse\"}");
+    assert!(guessed["ok"] == true && guessed["warnings"][0].to_string().contains("windows-1252"), "{guessed}");
     let mut start = |seed| {
         [json!({ "cmd": "new", "seed": seed }), json!({ "cmd": "save" })]
             .map(|request| pipe.send(request.to_string().as_bytes()))

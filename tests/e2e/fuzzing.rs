@@ -26,6 +26,7 @@ fn spoilt_files_and_mutated_games_cause_no_panic() {
     let (games, saves) = ([law_files("tests/language"), law_files("tests/mistakes")].concat(), entries("tests/saves"));
     let chance = &mut RandomBot::new(8);
     for (name, target) in TARGETS {
+        let mut sound = 0;
         for _ in 0..300 {
             let samples = if name == "saves" { &saves } else { &games };
             let sample = fs::read_to_string(&samples[chance.choose(samples.len())]).unwrap();
@@ -34,7 +35,12 @@ fn spoilt_files_and_mutated_games_cause_no_panic() {
             } else {
                 spoilt(&sample, chance)
             };
-            assert!(std::panic::catch_unwind(|| target(&input)).is_ok(), "{name}: {}", input.escape_ascii());
+            let outcome = std::panic::catch_unwind(|| target(&input));
+            sound += usize::from(outcome.unwrap_or_else(|_| panic!("{name}: {}", input.escape_ascii())));
         }
+        // An input that is refused at once tests little.
+        let floor = if name == "play" { 100 } else { 5 };
+        println!("{name}: {sound}");
+        assert!(sound >= floor, "{name}: only {sound} of 300 inputs were sound");
     }
 }

@@ -24,11 +24,26 @@ fn numbered(count: usize, line: &str) -> String {
     (0..count).map(|number| line.replace('@', &number.to_string())).collect()
 }
 
-fn assert_refused(more: &str, other_file: &str, command: &str, cause: &str) {
+fn run_capped(more: &str, other_file: &str, command: &str) -> Ran {
     let folder = game_folder(format!("{GAME}{more}"));
     fs::write(folder.path().join("other.csv"), other_file).unwrap();
-    let ran = shell(folder.path(), &format!("ulimit -v 1048576; $0 {command} 2>&1"));
-    assert!(ran.status <= 2 && ran.out.contains(cause) && ran.out.len() < 12_000, "{cause}: {:.600}", ran.out);
+    shell(folder.path(), &format!("ulimit -v 1048576; $0 {command} 2>&1"))
+}
+
+fn assert_refused(more: &str, other_file: &str, command: &str, cause: &str) {
+    let ran = run_capped(more, other_file, command);
+    assert!(ran.status == 2 && ran.out.contains(cause) && ran.out.len() < 12_000, "{cause}: {:.600}", ran.out);
+}
+
+/// The pipe refuses in its last reply, and goes on.
+fn assert_request_refused(requests: &str, cause: &str) {
+    let ran = run_capped("", requests, "pipe game.law < other.csv");
+    let reply: serde_json::Value = serde_json::from_str(ran.last_line()).unwrap();
+    assert!(
+        ran.status == 0 && reply["ok"] == false && reply["error"].as_str().unwrap().contains(cause),
+        "{:.600}",
+        ran.out
+    );
 }
 
 #[test]
@@ -106,7 +121,8 @@ fn formulas_that_each_use_the_next_twice_are_not_unfolded() {
         (0..50).map(link).collect::<String>() + &format!("define property {holder}.Q50 (Boolean) is {last}.\n")
     };
     let offer = "define operation Tap(Originator (Player), Card (Item)).\nTap(_, Card.Q0) is allowed.\n";
-    assert_refused(&(chain("Card", "true") + offer), "", "legal game.law", "Tap(P1, \"Base\")");
+    let printed = run_capped(&(chain("Card", "true") + offer), "", "legal game.law");
+    assert!(printed.status == 0 && printed.out.contains("Tap(P1, \"Base\")"), "{}", printed.out);
     assert_refused(
         &(chain("Card", "State.N is 0") + offer + "after Go(_) then State.N += 1."),
         "",
@@ -120,9 +136,9 @@ fn formulas_that_each_use_the_next_twice_are_not_unfolded() {
 #[test]
 fn a_request_that_is_too_large_is_refused() {
     let play = format!("{{\"cmd\": \"new\"}}\n{{\"cmd\": \"play\", \"move\": \"Go{}\"}}", "(".repeat(1 << 20));
-    assert_refused("", &play, "pipe game.law < other.csv", "longer than 10000 bytes");
+    assert_request_refused(&play, "longer than 10000 bytes");
     assert_refused("", &format!("{{\"moves\": [{}0]}}", "0,".repeat(3 << 20)), "replay other.csv", "2500000 values");
-    assert_refused("", &" ".repeat(65 << 20), "pipe game.law < other.csv", "longer than 64 MiB");
+    assert_request_refused(&" ".repeat(65 << 20), "longer than 64 MiB");
 }
 
 #[test]

@@ -111,6 +111,21 @@ fn a_stall_comes_with_its_cause_and_a_save() {
     assert!(matches!(position.status(), cardlaw::Status::Stalled(_)));
 }
 
+#[test]
+fn a_spreadsheet_keeps_the_accents_and_every_digit_of_a_seed() {
+    let folder = game_folder(RACE.replace("=1+1", "Dûd"));
+    for _ in 0..2 {
+        simulate(&folder, "--games 20 --stats --csv rows.csv");
+    }
+    let rows = read(&folder, "rows.csv");
+    assert!(rows.starts_with("\u{feff}game,seed,") && rows.contains("Dûd"), "{rows}");
+    let seed = rows.lines().nth(1).unwrap().split(',').nth(1).unwrap();
+    let digits = cardlaw_solver::seed_of_game(0, 0).to_string();
+    assert!(seed.parse::<f64>().is_err() && seed.replace('_', "") == digits, "{seed}");
+    let dealt = |seed: &str| run(&["legal", "hearts", "--seed", seed]).out;
+    assert!(dealt(seed) == dealt(&digits) && dealt(seed) != dealt("0"));
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_reports_the_games_so_far() {

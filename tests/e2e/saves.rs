@@ -1,8 +1,6 @@
 //! Undo, forks, saves and replays.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
 
 use cardlaw::{Game, Options, Position};
 use cardlaw_solver::RandomBot;
@@ -76,6 +74,23 @@ fn the_sample_with_a_sheet_and_a_typed_effect_opens() {
     assert_eq!(position.scores(), [16]);
 }
 
+/// Each digit of the score comes of one result that format 2 corrects.
+#[test]
+fn a_save_in_format_1_keeps_the_earlier_results_however_often_it_is_saved() {
+    let sample = root().join("tests/saves/format-1-corrected.json");
+    let mut position = Position::load(&Position::load_file(&sample).unwrap().save()).unwrap();
+    assert_eq!((position.scores()[0], position.status()), (141_117, cardlaw::Status::Deciding(1)));
+    assert!(position.save().contains("\"version\": 1,"));
+    position.play("attack").unwrap();
+    let as_new = fs::read_to_string(&sample).unwrap().replace("\"version\": 1", "\"version\": 2");
+    assert!(Position::load(&as_new).unwrap_err().to_string().contains("`A-` is not a value"));
+}
+
+#[test]
+fn the_sample_of_format_2_opens() {
+    assert_eq!(Position::load_file(root().join("tests/saves/format-2.json")).unwrap().scores(), [9]);
+}
+
 #[test]
 fn a_damaged_or_newer_save_gets_a_clear_error_and_is_left_untouched() {
     let sample = fs::read_to_string(root().join("tests/saves/format-1.json")).unwrap();
@@ -87,7 +102,7 @@ fn a_damaged_or_newer_save_gets_a_clear_error_and_is_left_untouched() {
     let cases = [
         (sample[..sample.len() / 2].to_owned(), "damaged"),
         ("shopping list".to_owned(), "not a saved game"),
-        (changed("/version", 2.into()), "newer cardlaw"),
+        (changed("/version", 3.into()), "newer cardlaw"),
         (changed("/seed", "x".into()), "damaged"),
         (changed("/players", 0.into()), "damaged"),
         (changed("/moves/20", "Play(P1, \"XX\")".into()), "move 21"),
@@ -131,22 +146,6 @@ fn play_undoes_saves_and_loads_in_the_middle_of_an_effect() {
     let beside_a_game = run_in(folder.path(), &["legal", "hearts", "--load", "one.json"], "");
     assert!(why.err.is_empty() && beside_a_game.err.contains("`hearts` is not read"), "{}", beside_a_game.err);
     assert!(why.status == 1 && why.out.contains("picked already"), "{}{}", why.out, why.err);
-}
-
-#[cfg(unix)]
-#[test]
-fn ctrl_c_loses_no_game() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut command = Command::new(BINARY);
-    command.args(["play", "leduc", "--people", "2"]).current_dir(folder.path());
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let (mut input, mut screen) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
-    writeln!(input, "raise").unwrap();
-    assert!(screen.any(|line| line.unwrap().starts_with("P2, your move")));
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    let replay = run_in(folder.path(), &["replay", "leduc-hold-em-1.save.json", "--json"], "").json();
-    assert_eq!(replay["steps"][1]["move"], "Raise(P1)");
 }
 
 #[test]

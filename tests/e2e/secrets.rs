@@ -40,6 +40,9 @@ fn compare_twins(game: &Game, cards: &[&str], first_deck: &[&str], seed: u64) ->
     }
     // One from near the top, so that it is likely to be in a hand.
     let (a, b) = (unseen[bot.choose(unseen.len().min(6))], unseen[bot.choose(unseen.len())]);
+    if deck[a] == deck[b] {
+        return 0;
+    }
     deck.swap(a, b);
     let (mut first, mut second) = (start, game.start_with_deck(players, seed, &deck).unwrap());
     for (compared, text) in moves.iter().enumerate() {
@@ -54,7 +57,8 @@ fn compare_twins(game: &Game, cards: &[&str], first_deck: &[&str], seed: u64) ->
             let (operation, rest) = attempt.split_once('(').unwrap();
             let own = format!("{operation}(P{}{}", seat + 1, &rest[2..]);
             attempts.extend(own.split('"').nth(1).map(|named| own.replace(named, card)));
-            attempts.extend([own, card.to_lowercase()]);
+            attempts.extend([own, card.to_lowercase(), format!("\"{card}\".Location"), format!("\"{card}\".Type")]);
+            attempts.extend((1..=players).map(|holder| format!("{operation} {card} p{holder} hand")));
         }
         assert_eq!(
             told(&mut first, seat, &attempts),
@@ -88,8 +92,13 @@ fn two_games_that_differ_only_in_unseen_cards_are_the_same_to_a_seat() {
             rows["bindings"].as_array().unwrap().iter().map(|row| row["X"].as_str().unwrap()).collect::<Vec<_>>()
         });
         let game = Game::load(&example).unwrap();
-        let compared: usize = (0..25).map(|seed| compare_twins(&game, &cards, &first_deck, seed)).sum();
-        assert!(compared > 50 || example.ends_with("ambush"), "{example}: only {compared} decisions were compared");
+        let lengths: Vec<usize> = (0..25).map(|seed| compare_twins(&game, &cards, &first_deck, seed)).collect();
+        let (twins, decisions) = (lengths.iter().filter(|length| **length > 0).count(), lengths.iter().sum::<usize>());
+        // Ambush hides nothing.
+        assert!(
+            twins >= 10 && decisions > 50 || example.ends_with("ambush"),
+            "{example}: {twins} twins, {decisions} decisions"
+        );
     }
 }
 

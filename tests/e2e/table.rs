@@ -54,13 +54,13 @@ scenario "The ox alone":
 pub struct Table {
     child: Child,
     pub url: String,
-    shown: Value,
+    pub shown: Value,
 }
 
 impl Table {
     pub fn open(folder: &Path, arguments: &[&str]) -> Table {
         let mut command = Command::new(BINARY);
-        command.args(["table", "--no-open", "--port", "0", "--bots", "random"]).args(arguments).current_dir(folder);
+        command.args(["table", "--no-open", "--bots", "random"]).args(arguments).current_dir(folder);
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let mut table = Table { child, url, shown: Value::Null };
@@ -94,12 +94,12 @@ impl Table {
         self.post("/command", &command.to_string())
     }
 
-    fn act(&mut self, mut command: Value) -> Value {
+    pub fn act(&mut self, mut command: Value) -> Value {
         command["version"] = self.shown["version"].clone();
         self.ask(command)
     }
 
-    fn play(&mut self, text: &str) -> Value {
+    pub fn play(&mut self, text: &str) -> Value {
         self.act(json!({ "cmd": "play", "move": text }))
     }
 }
@@ -176,12 +176,43 @@ fn two_deals_that_a_seat_cannot_tell_apart_are_sent_alike() {
 #[test]
 fn a_shared_screen_shows_nothing_until_the_next_person_sits() {
     let (_folder, mut table) = sockets(&["--people", "2"]);
+    table.act(json!({ "cmd": "sit" }));
     let passed = table.play("play hen to yard");
     assert!(passed["handOver"] == "P2" && !passed.to_string().contains("Secret"));
     assert_eq!(table.act(json!({ "cmd": "sit" }))["scene"], Value::Null);
     assert!(table.play("play secret to yard")["error"].is_string());
     let seated = table.act(json!({ "cmd": "sit" })).to_string();
     assert!(seated.contains("Secret") && !seated.contains("Scout"));
+}
+
+#[test]
+fn a_shared_screen_is_covered_whenever_nobody_has_said_who_they_are() {
+    let (folder, mut table) = sockets(&["--people", "2"]);
+    let assert_covered = |table: &mut Table, next: &str| {
+        assert_eq!((&table.shown["scene"], &table.shown["handOver"]), (&Value::Null, &json!(next)));
+        assert_eq!(table.act(json!({ "cmd": "why", "move": "play ox to yard" })), json!({}));
+        assert!(table.play("play scout to yard")["error"].is_string());
+        assert_eq!(table.act(json!({ "cmd": "sit" }))["viewer"], next);
+    };
+    assert_covered(&mut table, "P1");
+    table.play("play hen to yard");
+    table.ask(json!({ "cmd": "new" }));
+    assert_covered(&mut table, "P1");
+    table.post("/load", &fs::read_to_string(folder.path().join("sockets-1.save.json")).unwrap());
+    assert_covered(&mut table, "P2");
+    [true, false].into_iter().for_each(|on| drop(table.ask(json!({ "cmd": "designer", "on": on }))));
+    assert_covered(&mut table, "P2");
+    assert_covered(&mut Table::open(folder.path(), &["--load", "sockets-1.save.json", "--people", "2"]), "P2");
+    assert!(table.ask(json!({ "cmd": "new", "people": 1 }))["scene"].is_object());
+}
+
+#[test]
+fn a_click_on_the_page_of_an_earlier_run_does_nothing() {
+    let (_folder, table) = sockets(&[]);
+    let head =
+        format!("POST /command HTTP/1.1\r\nHost: {}\r\nContent-Type: application/json\r\nCardlaw-Run: 7", table.host());
+    let (_, reply) = table.raw(&head, r#"{"cmd": "play", "version": 1, "move": "play hen to yard"}"#);
+    assert_eq!(serde_json::from_str::<Value>(&reply).unwrap(), table.shown);
 }
 
 #[test]

@@ -10,7 +10,8 @@ use cardlaw_lang::{Request, editing, syntax};
 use cardlaw_solver::RandomBot;
 use serde_json::Value;
 
-pub type Target = fn(&[u8]);
+/// Gives whether the input was sound enough to reach the last stage.
+pub type Target = fn(&[u8]) -> bool;
 
 pub const TARGETS: [(&str, Target); 5] =
     [("lexer", lexer), ("parser", parser), ("checker", checker), ("saves", saves), ("play", play)];
@@ -19,18 +20,18 @@ fn project() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().find(|folder| folder.join("stdlib").is_dir()).unwrap().to_owned()
 }
 
-fn lexer(bytes: &[u8]) {
-    syntax::names_in(&normal_form(&String::from_utf8_lossy(bytes)));
+fn lexer(bytes: &[u8]) -> bool {
+    !syntax::names_in(&normal_form(&String::from_utf8_lossy(bytes))).is_empty()
 }
 
-fn parser(bytes: &[u8]) {
+fn parser(bytes: &[u8]) -> bool {
     let mut sources = SourceMap::default();
     let file = sources.add(SourceFile::typed("game.law", &String::from_utf8_lossy(bytes)));
     editing::outline(&sources.file(file).text);
-    match editing::format(file, &sources.file(file).text) {
-        Ok(once) => assert_eq!(editing::format(file, &once).as_ref(), Ok(&once)),
-        Err(mistakes) => mistakes.iter().take(5).for_each(|mistake| drop(mistake.render(&sources))),
-    }
+    editing::format(file, &sources.file(file).text)
+        .inspect(|once| assert_eq!(editing::format(file, once).as_ref(), Ok(once)))
+        .inspect_err(|mistakes| mistakes.iter().take(5).for_each(|mistake| drop(mistake.render(&sources))))
+        .is_ok()
 }
 
 /// A game, and after a form feed the one sheet that it can import.
@@ -56,10 +57,11 @@ impl Sources for InMemory {
     }
 }
 
-fn checker(bytes: &[u8]) {
+fn checker(bytes: &[u8]) -> bool {
     let files = InMemory(String::from_utf8_lossy(bytes).into_owned());
     let request = Request { root: "game.law".to_owned(), ..Request::default() };
-    match cardlaw_lang::load(&files, &request).and_then(cardlaw_solver::Game::new) {
+    let loaded = cardlaw_lang::load(&files, &request).and_then(cardlaw_solver::Game::new);
+    match &loaded {
         Ok(game) => drop(game.warnings()),
         Err(found) => found.diagnostics.iter().take(5).for_each(|mistake| {
             mistake.render(&found.sources);
@@ -75,13 +77,14 @@ fn checker(bytes: &[u8]) {
         .iter()
         .flat_map(|(_, found)| found)
         .for_each(|symbol| drop(survey.declaration(symbol)));
+    loaded.is_ok()
 }
 
-fn saves(bytes: &[u8]) {
-    match Position::load(&String::from_utf8_lossy(bytes)) {
-        Ok(position) => play_on(position, 3),
-        Err(error) => assert!(!error.to_string().contains(['\x1b', '\r', '\u{9b}'])),
-    }
+fn saves(bytes: &[u8]) -> bool {
+    Position::load(&String::from_utf8_lossy(bytes))
+        .map(|position| play_on(position, 3))
+        .inspect_err(|error| assert!(!error.to_string().contains(['\x1b', '\r', '\u{9b}'])))
+        .is_ok()
 }
 
 /// Each example as a save with no moves, which holds all its files.
@@ -97,8 +100,8 @@ static EXAMPLES: LazyLock<Vec<Value>> = LazyLock::new(|| {
 });
 
 /// The first byte chooses an example, and every six after it are an edit to one of its files.
-fn play(bytes: &[u8]) {
-    let [example, edits @ ..] = bytes else { return };
+fn play(bytes: &[u8]) -> bool {
+    let [example, edits @ ..] = bytes else { return false };
     let mut save = EXAMPLES[usize::from(*example) % EXAMPLES.len()].clone();
     save["seed"] = example.to_string().into();
     let files = save["rules"]["files"].as_array_mut().unwrap();
@@ -107,9 +110,7 @@ fn play(bytes: &[u8]) {
             (usize::from(file) % files.len(), [[a, b], [c, d]].map(|pair| usize::from(u16::from_le_bytes(pair))));
         files[at]["text"] = mutated(files[at]["text"].as_str().unwrap(), kind, places).into();
     }
-    if let Ok(position) = Position::load(&save.to_string()) {
-        play_on(position, 60);
-    }
+    Position::load(&save.to_string()).map(|position| play_on(position, 60)).is_ok()
 }
 
 /// An edit that has a fair chance of leaving a game that loads.

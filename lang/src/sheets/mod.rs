@@ -16,6 +16,7 @@ mod writer;
 pub use glossary::Glossary;
 use grid::Grid;
 use headers::Headers;
+pub use values::NOT_CALCULATED;
 use writer::Writer;
 
 use crate::diagnostic::{Diagnostic, Severity};

@@ -79,7 +79,9 @@ impl Dialect {
             };
             let quotes = match is_quoted {
                 false => None,
-                true if cell.contains('\n') && looks_like_rows(whole, record, delimiter) => Some(Quotes::AroundRows),
+                true if cell.contains('\n') && !cell.contains('"') && looks_like_rows(whole, record, delimiter) => {
+                    Some(Quotes::AroundRows)
+                }
                 true if cell.contains([delimiter, '\n', '"']) => Some(Quotes::Needed),
                 true => Some(Quotes::Needless),
             };

@@ -10,10 +10,19 @@ const INDENT: &str = "    ";
 const YES: &[&str] = &["true", "yes", "y", "x", "1", "wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar"];
 const NO: &[&str] = &["false", "no", "n", "0", "falsch", "faux", "falso", "onwaar"];
 
+/// What a workbook gives for a formula that it holds no value for.
+pub const NOT_CALCULATED: &str = "#NOT CALCULATED!";
+
 /// `#REF!` and its like, in any language.
-fn is_formula_error(cell: &str) -> bool {
+fn refuse_failed_formula(cell: &str) -> Result<(), Flaw> {
     let is_shouted = cell.starts_with('#') && cell.ends_with(['!', '?']) && !cell.contains(char::is_lowercase);
-    is_shouted || matches!(cell, "#N/A" | "#NV" | "#N/D") || cell.starts_with("Err:5")
+    if cell == NOT_CALCULATED {
+        Err(super::flaw("this formula has never been worked out", "open the workbook in a spreadsheet, and save it"))
+    } else if is_shouted || matches!(cell, "#N/A" | "#NV" | "#N/D") || cell.starts_with("Err:5") {
+        flaw(cell, "is a formula that failed", "mend it in the spreadsheet, and save the sheet again")
+    } else {
+        Ok(())
+    }
 }
 
 fn flaw<T>(cell: &str, message: &str, help: impl Into<String>) -> Result<T, Flaw> {
@@ -25,10 +34,7 @@ fn quoted(text: &str) -> String {
 }
 
 pub fn lines(column: &Column, cell: &str, mark: Option<char>, glossary: &mut Glossary) -> Result<String, Flaw> {
-    if is_formula_error(cell) {
-        return flaw(cell, "is a formula that failed", "mend it in the spreadsheet, and save the sheet again");
-    }
-
+    refuse_failed_formula(cell)?;
     let (key, value) = match column {
         Column::Rules | Column::Event | Column::Effect => return sentences(column, cell),
         Column::Name | Column::Copies => ("Name", quoted(cell)),
@@ -217,6 +223,7 @@ fn decimal(cell: &str, mark: Option<char>) -> Result<String, Flaw> {
 }
 
 pub fn copies(cell: &str) -> Result<u32, Flaw> {
+    refuse_failed_formula(cell)?;
     let count = whole(cell).ok().and_then(|number| number.parse().ok());
     count.map_or_else(
         || flaw(cell, "is not a number of copies", "write a whole number from 0 up, or leave it empty for 1"),

@@ -1,6 +1,8 @@
 //! Legality read straight off the language reference, with no index, sieve, cache or Datalog, and compared with the
 //! solver on random play of every example and acceptance game. Only conditions, layers and the trying of costs are shared.
 
+mod twins;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -153,19 +155,34 @@ fn assert_each_card_is_in_one_zone(position: &Position) {
 }
 
 /// Gives the number of decisions compared.
-fn compare_from(mut position: Position, solver: &mut Solver, seed: u64, most: usize) -> usize {
+fn compare_from(
+    mut position: Position,
+    solver: &mut Solver,
+    seed: u64,
+    most: usize,
+    twins_played: &mut usize,
+) -> usize {
     let (mut bot, mut uncached, forgetful) = (RandomBot::new(seed), position.clone(), &mut Solver::without_cache());
     for decision in 0..most {
         assert_each_card_is_in_one_zone(&position);
         assert_eq!(position.moves(), uncached.moves());
-        let (meter, mut listed) = (Meter::default(), Vec::new());
-        solver.list(position.scene(&meter), position.state.question.as_ref(), &mut listed);
-        assert_eq!(
-            listed.into_iter().collect::<BTreeSet<_>>(),
-            legal_moves(&position),
-            "{}, seed {seed}",
-            position.game.schema().title
-        );
+        let (legal, title) = (legal_moves(&position), &position.game.schema().title);
+        assert!(position.moves().iter().all(|listed| legal.contains(listed)), "{title}, seed {seed}");
+        let merged: Vec<&Action> = legal.iter().filter(|action| !position.moves().contains(action)).collect();
+        for &action in &merged {
+            assert!(
+                twins::alike(&position, action).next().is_some(),
+                "{title}: {} is not listed",
+                position.move_text(action)
+            );
+        }
+        if !merged.is_empty() {
+            let action = merged[bot.choose(merged.len())];
+            let is_stood_for =
+                twins::alike(&position, action).any(|listed| twins::play_alike(&position, [*action, listed], solver));
+            assert!(is_stood_for, "{title}: no listed move does what {} does", position.move_text(action));
+            *twins_played += 1;
+        }
         if position.moves().is_empty() {
             return decision;
         }
@@ -196,8 +213,12 @@ fn assert_a_log_changes_nothing(game: &Arc<Game>, players: usize, solver: &mut S
 fn random_play_agrees_with_a_naive_reading_with_or_without_the_cache_and_loses_no_card() {
     let children = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let examples = children(project().join("examples")).flat_map(children);
-    let mut decisions = 0;
-    for file in examples.chain(children(project().join("tests/acceptance"))).filter(|path| path.is_file()) {
+    let (mut decisions, twins) = (0, &mut 0);
+    for file in examples
+        .chain(children(project().join("tests/acceptance")))
+        .chain([project().join("tests/language/copies.law")])
+        .filter(|path| path.is_file())
+    {
         let text = fs::read_to_string(&file).unwrap();
         if !text.contains("define game") && !cardlaw_lang::syntax::has_scenario(&text) {
             continue;
@@ -206,13 +227,19 @@ fn random_play_agrees_with_a_naive_reading_with_or_without_the_cache_and_loses_n
             cardlaw_lang::load(&Disk, &Request { root: file.display().to_string(), ..Request::default() }).unwrap();
         let (game, solver) = (Game::new(program).unwrap(), &mut Solver::default());
         for players in game.schema().fewest_players..=game.schema().most_players {
-            decisions +=
-                compare_from(Position::start(&game, &Setup::new(players, players as u64), solver), solver, 1, 400);
+            decisions += compare_from(
+                Position::start(&game, &Setup::new(players, players as u64), solver),
+                solver,
+                1,
+                400,
+                twins,
+            );
             assert_a_log_changes_nothing(&game, players, solver);
         }
         for scenario in &game.code().scenarios {
-            decisions += compare_from(run_scenario(&game, scenario, solver, &mut Vec::new()).unwrap(), solver, 2, 6);
+            decisions +=
+                compare_from(run_scenario(&game, scenario, solver, &mut Vec::new()).unwrap(), solver, 2, 6, twins);
         }
     }
-    assert!(decisions > 1_000, "only {decisions} decisions were compared");
+    assert!(decisions > 1_000 && *twins > 100, "only {decisions} decisions and {twins} twins were compared");
 }

@@ -1,0 +1,69 @@
+//! How loosely typed words are read.
+
+use cardlaw::{Error, Game, Position};
+
+use crate::support::*;
+
+const GAME: &str = r#"define game "Typed" for 3 players.
+define zone Row.
+define zone Left.
+define tag Role { Guard, King }
+define state Main.
+define transition Start to Main.
+after Transition(_, Main) then move Input.Deck to State.General.Row.
+define operation Attack(Originator (Player), Card (Item), Target (Item)).
+define operation Block(Originator (Player), Card (Item), Foe (Item)) written "{Originator} blocks {Foe} with {Card}".
+define operation Trade(Originator (Player), Giver (Player), Taker (Player)).
+define operation Bid(Originator (Player), Count (Number from 1 to 6), Face (Number from 1 to 6)).
+define operation Put(Originator (Player), Card (Item), Destination (CardGroup)).
+define operation Accuse(Originator (Player)): Originator picks Guess of type Role where Guess is not Guard.
+Attack(_, _, Target is not Card) is allowed and Block(_, _, Foe is not Card) is allowed and Accuse(_) is allowed.
+Trade(_, Giver is not P2, _) is allowed and Bid(_, Count < Face, _) is allowed and Put(_, _, State.General.Left) is allowed.
+rule "Ogres sleep": Attack(_, "Ogre", _) is not allowed.
+Card:
+    Name: Ogre
+Card:
+    Name: Brute
+Card:
+    Name: Guard
+"#;
+
+fn start() -> Position {
+    Game::load(game_folder(GAME).path().to_str().unwrap()).unwrap().start(3, 0).unwrap()
+}
+
+#[test]
+fn arguments_that_could_change_places_keep_their_order() {
+    for (words, text, is_legal) in [
+        ("attack ogre brute", r#"Attack(P1, "Ogre", "Brute")"#, false),
+        ("attack ogr on bru", r#"Attack(P1, "Ogre", "Brute")"#, false),
+        ("attack(p1, \"ogre\", \"brute\")", r#"Attack(P1, "Ogre", "Brute")"#, false),
+        ("brute attacks ogre", r#"Attack(P1, "Brute", "Ogre")"#, true),
+        ("attack guard brute", r#"Attack(P1, "Guard", "Brute")"#, true),
+        ("trade p2 p3", "Trade(P1, P2, P3)", false),
+        ("bid 4 3", "Bid(P1, 4, 3)", false),
+        ("bid 3 with 4", "Bid(P1, 3, 4)", true),
+        ("block ogre brute", r#"Block(P1, "Ogre", "Brute")"#, true),
+        ("block ogre with brute", r#"Block(P1, "Brute", "Ogre")"#, true),
+        ("left ogre put", r#"Put(P1, "Ogre", State.General.Left)"#, true),
+    ] {
+        let mut position = start();
+        let answer = position.why(words).unwrap();
+        assert_eq!((&*answer.text, answer.legal, position.play(words).is_ok()), (text, is_legal, is_legal), "{words}");
+    }
+}
+
+#[test]
+fn words_that_may_be_turned_round_are_asked_about() {
+    assert!(
+        matches!(start().play("attack guard with brute"), Err(Error::Request(found)) if found[0].message.contains("several"))
+    );
+}
+
+#[test]
+fn an_answer_is_read_as_the_sort_that_is_being_picked() {
+    let mut position = start();
+    position.play("accuse").unwrap();
+    let answer = position.why("pick guard").unwrap();
+    assert!(answer.text == "Pick(P1, Guard)" && answer.reasons[0].message.ends_with("Guess is Guard"), "{answer}");
+}
