@@ -40,7 +40,6 @@ fn spoilt_files_and_mutated_games_cause_no_panic() {
         }
         // An input that is refused at once tests little.
         let floor = if name == "play" { 100 } else { 5 };
-        println!("{name}: {sound}");
         assert!(sound >= floor, "{name}: only {sound} of 300 inputs were sound");
     }
 }

@@ -74,7 +74,7 @@ fn the_table_keeps_a_game_from_its_first_move_to_its_last() {
     assert_eq!(moves_in(&folder.path().join("leduc-hold-em-1.save.json")), json!(["Raise(P1)"]));
 
     let mut table = Table::open(folder.path(), &["--load", "leduc-hold-em-1.save.json", "--people", "2"]);
-    table.act(json!({ "cmd": "designer", "on": true }));
+    table.ask(json!({ "cmd": "designer", "on": true }));
     table.play("raise");
     assert_eq!(files(folder.path()).len(), 2);
     table.play("fold");

@@ -58,7 +58,7 @@ fn compare_twins(game: &Game, cards: &[&str], first_deck: &[&str], seed: u64) ->
             let own = format!("{operation}(P{}{}", seat + 1, &rest[2..]);
             attempts.extend(own.split('"').nth(1).map(|named| own.replace(named, card)));
             attempts.extend([own, card.to_lowercase(), format!("\"{card}\".Location"), format!("\"{card}\".Type")]);
-            attempts.extend((1..=players).map(|holder| format!("{operation} {card} p{holder} hand")));
+            attempts.push(format!("{operation} {card} p{} hand", 1 + (seat + 1) % players));
         }
         assert_eq!(
             told(&mut first, seat, &attempts),

@@ -167,6 +167,7 @@ fn categories_and_tags_lose_no_mark() {
             ("Name,Type\nWitch,Action - Attack\n", witch, ""),
             ("Name,Type\nWitch,Action — Attack\n", witch, ""),
             ("Name,Type\nWitch,Action/Attack\n", witch, ""),
+            ("Name,Type\nOx,-\nHen,Bird\n", &["1 Ox", "1 Hen; Bird"], ""),
             ("Name,Type\nElf,Half-Elf\n", &["1 Elf; HalfElf"], ""),
             (
                 "Name,Type\nWitch,Action-Attack\nMine,Action\n",
@@ -215,6 +216,8 @@ fn a_further_header_may_have_another_order() {
             ("Name,Copies,Cost\nOx,2,1\n\nCOST,qty,name\n3,4,Hen\n", cards, ""),
             ("Name,Copies,\nOx,2,\nName,Cost,Copies\nHen,3,4\n", &["2 Ox", "4 Hen; 3"], ""),
             ("Name,Copies,Cost\nOx,2,1\nTitle,Cost,Qty\nHen,3,4\n", cards, "is read as a new header"),
+            ("Name,Category,Text\nStorm,Event,Card\nOx,Beast,\n", &["1 Storm; Event; \"Card\"", "1 Ox; Beast"], ""),
+            ("Title,Farm,Type,Builder\nAuthor,Me\n\nName,Copies,Cost\nOx,2,1\n", &cards[..1], ""),
             ("Hen,4,3\nName,Copies,Cost\nOx,2,1\n", &cards[..1], "is above the header"),
         ],
     );

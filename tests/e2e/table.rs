@@ -90,7 +90,7 @@ impl Table {
         reply
     }
 
-    fn ask(&mut self, command: Value) -> Value {
+    pub fn ask(&mut self, command: Value) -> Value {
         self.post("/command", &command.to_string())
     }
 

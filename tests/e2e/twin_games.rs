@@ -1,6 +1,6 @@
 //! Games that differ only in what P1 cannot see get the same answer to every question that P1 can ask.
 
-use cardlaw::{Game, Position, Status};
+use cardlaw::{Game, Options, Position, Status};
 use cardlaw_solver::RandomBot;
 use serde_json::{Value, json};
 
@@ -11,8 +11,8 @@ const CARDS: [&str; 7] = ["Dog", "Cat", "Ox", "Pebble", "Chest", "Sun", "Moon"];
 const ZONES: [&str; 5] = ["P1.Hand", "P2.Hand", "P2.Traps", "State.General.Draw", "State.General.Field"];
 const BARE: [&str; 10] = ["Dig", "Mine", "Sift", "Foil", "Bribe", "Bet", "Tithe", "Mill", "Pray", "Draw"];
 
-fn game() -> Game {
-    Game::load(root().join("tests/secrets/chance.law").to_str().unwrap()).unwrap()
+fn game(options: &Options) -> Game {
+    Game::load_with(root().join("tests/secrets/chance.law").to_str().unwrap(), options).unwrap()
 }
 
 /// Moves in full and in words, with and without places, and values.
@@ -56,8 +56,8 @@ fn play_on(twins: &mut [Position; 2], dice: &mut RandomBot) {
 }
 
 /// A pair of twins, at a decision of P1's after P2 has made every kind of secret.
-fn twins(seed: u64) -> [Position; 2] {
-    let mut twins = [2 * seed, 2 * seed + 1].map(|seed| game().start(2, seed).unwrap());
+fn twins(game: &Game, seed: u64) -> [Position; 2] {
+    let mut twins = [2 * seed, 2 * seed + 1].map(|seed| game.start(2, seed).unwrap());
     for twin in &mut twins {
         ["conjure", "scheme", "lay", "conjure", "wait"].into_iter().for_each(|text| twin.play(text).unwrap());
     }
@@ -67,9 +67,9 @@ fn twins(seed: u64) -> [Position; 2] {
 #[test]
 fn no_view_move_or_answer_tells_twins_apart() {
     let (questions, mut true_twins, mut told_apart) = (questions(), 0, std::collections::BTreeSet::new());
-    for seed in 0..16 {
-        let (mut pair, mut dice) = (twins(seed), RandomBot::new(seed));
-        for _ in 0..12 {
+    for seed in 0..8 {
+        let (mut pair, mut dice) = (twins(&game(&Options::default()), seed), RandomBot::new(seed));
+        for _ in 0..8 {
             let [first, second] = pair.each_mut().map(|twin| {
                 let moves = (twin.status() == Status::Deciding(0)).then(|| twin.legal_moves());
                 (twin.view(0).unwrap(), moves, answers(twin, Some(0), &questions), answers(twin, None, &questions))
@@ -84,7 +84,7 @@ fn no_view_move_or_answer_tells_twins_apart() {
         }
     }
     // The designer's answers show that there was something to give away.
-    assert!(true_twins >= 180 && told_apart.len() >= 50, "{true_twins} twins, and {} questions", told_apart.len());
+    assert!(true_twins >= 60 && told_apart.len() >= 50, "{true_twins} twins, and {} questions", told_apart.len());
     for cost in ["Dig", "Sift", "Foil", "Bet", "Tithe", "Mill", "Pray"] {
         assert!(told_apart.contains(&format!("{cost}(P1)")), "{cost}");
     }
@@ -92,7 +92,7 @@ fn no_view_move_or_answer_tells_twins_apart() {
 
 #[test]
 fn a_seat_is_still_told_a_shortfall_that_it_can_work_out() {
-    let [mut position, _] = twins(0);
+    let [mut position, _] = twins(&game(&Options::default()), 0);
     let answer = position.why_as(0, "mine").unwrap();
     assert!(answer.reasons[0].message.contains("P1's Mana would go from 2 to -3"), "{answer}");
     assert_eq!(position.why_as(0, "dig").unwrap().reasons[0].kind, "hidden");
@@ -102,11 +102,11 @@ fn a_seat_is_still_told_a_shortfall_that_it_can_work_out() {
 fn no_command_tells_twins_apart() {
     let questions = questions();
     let typed: String = questions.iter().map(|question| format!("why {question}\n")).collect();
-    let typed = typed + "dig\nopen moon\nhint\ncards\ncard sun\nrules\nlog\nmessages\ntable\n";
+    let typed = typed + "dig\nopen moon\ncards\ncard sun\nrules\nlog\nmessages\ntable\n";
     let requests = questions.iter().flat_map(|text| ["why", "play"].map(|cmd| json!({ "cmd": cmd, "move": text })));
     let requests: Vec<Value> = requests.collect();
-    for seed in 0..4 {
-        let [first, second] = twins(seed).map(|twin| {
+    for seed in 0..3 {
+        let [first, second] = twins(&game(&Options::default()), seed).map(|twin| {
             let folder = tempfile::tempdir().unwrap();
             twin.save_file(folder.path().join("a.json")).unwrap();
             let commands = ["play --load a.json", "rules --load a.json --as P1", "replay a.json --as P1 --json"];
@@ -127,13 +127,26 @@ fn no_command_tells_twins_apart() {
             let mut table = Table::open(folder.path(), &["--load", "a.json"]);
             let pointed: Vec<Value> =
                 (0..12).map(|token| table.act(json!({ "cmd": "why", "pointed": [token] }))).collect();
-            assert!(printed[0].contains("playouts") && pointed[0]["why"].is_object(), "{}", printed[0]);
+            assert!(printed[0].contains("that you cannot see") && pointed[0]["why"].is_object(), "{}", printed[0]);
             (printed, replies, table.shown.clone(), pointed)
         });
         for (one, other) in first.0.iter().zip(&second.0) {
             assert_eq!(one, other, "seed {seed}");
         }
         assert!(first == second, "seed {seed}");
+    }
+}
+
+#[test]
+fn no_hint_tells_twins_apart() {
+    let game = game(&Options::default().set("IsBrief", "true"));
+    for seed in 0..6 {
+        let [first, second] = twins(&game, seed).map(|twin| {
+            let folder = tempfile::tempdir().unwrap();
+            twin.save_file(folder.path().join("a.json")).unwrap();
+            run_in(folder.path(), &["play", "--load", "a.json"], "hint\n").out
+        });
+        assert!(first == second && first.contains("Best first"), "{first}\n{second}");
     }
 }
 

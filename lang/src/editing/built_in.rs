@@ -2,7 +2,7 @@
 
 #[rustfmt::skip]
 const NOTES: &[(&str, &str)] = &[
-    ("ActivePlayer", "The player whose turn it is. Assigning to it starts a turn."),
+    ("ActivePlayer", "The player whose turn it is. Assigning to it starts a turn; one `out of turn` leaves the order as it was."),
     ("Bottom", "The last card of a zone, or element of a list."),
     ("Category", "The card's types. `Card.Type` has them, and all that follow from facts."),
     ("Contains", "Whether any element fits a condition."),

@@ -47,7 +47,9 @@ impl Compounds {
         let is_doubtful = |words: &&str| {
             let is_category =
                 |part: &str| self.named.contains(&plain(part)) || words.contains('-') && glossary.is_written(part);
-            words.contains([' ', '-']) && !glossary.is_written(words) && words.split([' ', '-']).any(is_category)
+            words.trim_matches('-').contains([' ', '-'])
+                && !glossary.is_written(words)
+                && words.split([' ', '-']).any(is_category)
         };
         let words = split(cell, glossary)
             .into_iter()

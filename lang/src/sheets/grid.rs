@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::glossary::{Column, Glossary, plain};
 use super::headers::{Claim, Headers};
 use super::rows::{Dialect, Quotes, Row};
+use super::values::approximately;
 use crate::SaveFormat;
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
@@ -90,12 +91,14 @@ impl Reader<'_> {
             let Some((_, claim)) = self.names(&row) else { continue };
             let is_usual = matches!(claim, Claim::Usual(_));
             // A later header may have more columns, and the cards above it count all the same.
-            if self.known(&row) > 1 && self.glossary.format > SaveFormat::One && self.is_mostly_known(&row, None) {
+            let (known, filled) = (self.known(&row), row.filled().count());
+            let is_plainly_header = known > 1 && 2 * known >= filled + usize::from(is_usual) && !has_number(&row);
+            if is_plainly_header && self.glossary.format > SaveFormat::One {
                 return Some(row);
             }
             usual += usize::from(is_usual);
             if !is_usual || usual <= TITLE_ROWS {
-                candidates.push((Reverse(self.known(&row)), is_usual, row));
+                candidates.push((Reverse(known), is_usual, row));
             }
             if candidates.iter().filter(|(_, is_usual, _)| !is_usual).count() == TITLE_ROWS {
                 break;
@@ -104,19 +107,21 @@ impl Reader<'_> {
         candidates.into_iter().min_by_key(|(known, is_usual, _)| (*known, *is_usual)).map(|(.., row)| row)
     }
 
-    /// Whether at least half of a row's cells are headers that the game knows, or that an earlier header has.
-    fn is_mostly_known(&self, row: &Row, earlier: Option<&Row>) -> bool {
-        let is_repeated =
-            |cell: &str| earlier.is_some_and(|earlier| earlier.filled().any(|own| plain(own) == plain(cell)));
-        let known = row.filled().filter(|cell| self.headers.knows(cell, self.glossary) || is_repeated(cell)).count();
-        2 * known >= row.filled().count() && (known > 1 || earlier.is_some_and(|earlier| earlier.filled().count() == 1))
-    }
-
-    /// A card may be called "Title", so a further header must have another known cell too, and no number.
+    /// A card may be called "Title", or be of the type "Card". So a further header has no number, and its cells are
+    /// known or were in the earlier header: half of them, or all if its names are headed in a new way.
     fn names_in_further_header(&self, row: &Row, earlier: &Row) -> Option<usize> {
-        let (at, claim) = self.names(row).filter(|_| self.glossary.format > SaveFormat::One)?;
-        let is_lone_card = row.filled().count() == 1 && matches!(claim, Claim::Usual(_));
-        let has_number = row.filled().any(|cell| cell.parse::<f64>().is_ok());
-        (!is_lone_card && !has_number && self.is_mostly_known(row, Some(earlier))).then_some(at)
+        let (at, claim) = self.names(row).filter(|_| self.glossary.format > SaveFormat::One && !has_number(row))?;
+        let is_repeated = |cell: &str| earlier.filled().any(|own| plain(own) == plain(cell));
+        let known = row.filled().filter(|cell| self.headers.knows(cell, self.glossary) || is_repeated(cell)).count();
+        let is_header = match row.filled().count() {
+            1 => earlier.filled().count() == 1 && is_repeated(row.cell(at)),
+            filled if matches!(claim, Claim::Usual(_)) && !is_repeated(row.cell(at)) => known == filled,
+            filled => known > 1 && 2 * known >= filled,
+        };
+        is_header.then_some(at)
     }
+}
+
+fn has_number(row: &Row) -> bool {
+    row.filled().any(|cell| approximately(cell).is_some())
 }

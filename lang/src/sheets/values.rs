@@ -45,6 +45,8 @@ pub fn lines(column: &Column, cell: &str, mark: Option<char>, glossary: &mut Glo
             ("Description", on_one_line(cell))
         }
         Column::Description => ("Description", quoted(cell)),
+        // A dash is how people leave a cell empty on purpose.
+        Column::Category if !cell.contains(char::is_alphanumeric) => return Ok(String::new()),
         Column::Category => ("Category", each(categories::split(cell, glossary), |part| name(part, glossary))?),
         Column::Property { name, ty, .. } if cell.starts_with("is ") && ty != "Text" && !cell.contains(". ") => {
             (&**name, on_one_line(cell))

@@ -276,7 +276,7 @@ impl Writer {
 
     /// Why a column cannot be what its header usually means, if one of its cells says so.
     fn unfitting_cell(&self, table: &Table, at: usize, column: &Column, glossary: &mut Glossary) -> Option<Flaw> {
-        table.rows.iter().filter(|row| !row.cell(at).is_empty()).find_map(|row| {
+        table.rows.iter().filter(|row| row.cell(at).contains(char::is_alphanumeric)).find_map(|row| {
             let (cause, help) = match column {
                 Column::Copies => values::copies(row.cell(at)).err()?,
                 _ => values::lines(column, row.cell(at), None, glossary).err()?,
@@ -313,6 +313,7 @@ impl Writer {
         for (at, column) in filled.into_iter().filter(|(_, column)| **column != Column::Copies) {
             match (values::lines(column, row.cell(at), mark, glossary), &mut categories) {
                 (Err(flaw), _) => self.report_at(Severity::Error, row, at, flaw),
+                (Ok(line), _) if line.is_empty() => {}
                 (Ok(line), Some((_, earlier))) if *column == Column::Category => {
                     *earlier += &line.replacen("Category:", ",", 1)
                 }
