@@ -30,8 +30,11 @@ fn detect(bytes: &[u8]) -> &'static Encoding {
 /// The error finishes the sentence "cannot read the file: …".
 pub fn decode(bytes: &[u8]) -> Result<Decoded, String> {
     let (text, encoding, is_damaged) = unmarked_utf16(bytes).unwrap_or_else(|| detect(bytes)).decode(bytes);
-    if is_damaged || text.contains('\0') {
-        return Err(format!("it is not text in {}\nsave it as UTF-8, or a workbook as `.xlsx`", encoding.name()));
+    if text.contains('\0') {
+        return Err("it holds a zero byte, which no text does\nsave it as UTF-8, or a workbook as `.xlsx`".to_owned());
+    }
+    if is_damaged {
+        return Err(format!("it starts as {} and does not go on so\nsave it again as UTF-8", encoding.name()));
     }
     let guess = (encoding != UTF_8 && Encoding::for_bom(bytes).is_none()).then(|| {
         let valid =

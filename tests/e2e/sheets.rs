@@ -139,6 +139,17 @@ fn the_usual_headers_are_read() {
 }
 
 #[test]
+fn an_exponent_is_read_unless_it_has_lost_digits() {
+    assert_read(
+        "",
+        &[
+            ("```\nName,Cost\nOx,1.20E+02\nHen,-30e-1\n```\n", &["1 Ox; 120", "1 Hen; -3"], ""),
+            ("Name,Cost\nOx,1.23457E+11\n", &[], "`1.23457E+11` is not a number"),
+        ],
+    );
+}
+
+#[test]
 fn an_import_says_which_column_is_which() {
     let said = " with \"Karte\" as Name, \"Anzahl\" as Qty, \"Art\" as Category, \"Preis\" as Cost, ignoring \"Text\", \"Bild\"";
     assert_read(

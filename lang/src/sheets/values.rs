@@ -130,8 +130,8 @@ fn tag(ty: &str, values: &[(String, String)], cell: &str, glossary: &Glossary) -
 
 fn value(ty: &str, cell: &str, mark: Option<char>, glossary: &mut Glossary) -> Result<String, Flaw> {
     match ty {
-        "Number" => whole(cell),
-        "Decimal" => decimal(cell, mark),
+        "Number" => whole(without_exponent(cell).as_deref().unwrap_or(cell)),
+        "Decimal" => decimal(without_exponent(cell).as_deref().unwrap_or(cell), mark),
         "Boolean" if YES.contains(&&*cell.to_lowercase()) => Ok("true".to_owned()),
         "Boolean" if NO.contains(&&*cell.to_lowercase()) => Ok("false".to_owned()),
         "Boolean" => flaw(cell, "is neither true nor false", "write `yes` or `no`"),
@@ -167,6 +167,16 @@ impl Digits<'_> {
     fn may_be_thousands(&self) -> bool {
         self.fraction.len() == 3 && (1..=3).contains(&self.whole.len()) && !self.whole.starts_with('0')
     }
+}
+
+/// `1E-05` in plain digits. One such as `1.23457E+11` is left as it is, since its last digits have been rounded away.
+fn without_exponent(cell: &str) -> Option<String> {
+    let (size, exponent) = cell.split_once(['E', 'e'])?;
+    let (Digits { sign, whole, fraction, .. }, exponent) = (Digits::of(size)?, exponent.parse::<i8>().ok()?);
+    let digits = format!("{}{whole}{fraction}", "0".repeat(exponent.min(0).unsigned_abs().into()));
+    let (whole, fraction) = digits.split_at_checked(whole.len() + usize::from(exponent.max(0).unsigned_abs()))?;
+    // With four places, it cannot be taken for thousands.
+    Some(format!("{sign}{whole}.{fraction:0<4}"))
 }
 
 /// The type to suggest for a column that the game does not declare.
