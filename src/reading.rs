@@ -54,11 +54,7 @@ impl Position {
         let readings = self.readings(text, asker)?;
         let legal = self.legal_among(&readings);
         if legal.len() > 1 && !is_written_in_full(text) {
-            let choices = list(legal.iter().map(|reading| format!("`{}`", self.inner.move_text(reading))), "or");
-            return Err(Error::request(
-                format!("`{}` could be several moves", excerpt(text)),
-                format!("write {choices}"),
-            ));
+            return Err(several(text, legal.iter().map(|reading| self.inner.move_text(reading))));
         }
         let action = self.legal_reading(&readings, asker)?;
         self.play_legal(action)
@@ -75,6 +71,10 @@ impl Position {
             let mut tries =
                 [text].into_iter().chain(reordered.as_deref()).map(|words| self.inner.typed_readings(words, asker));
             let found = tries.find(|found| !found.is_empty()).unwrap_or_default();
+            let turned = found.iter().find_map(|own| Some([*own, self.inner.turned_round(text, own, asker)?]));
+            if let Some(ways) = turned {
+                return Err(several(text, ways.iter().map(|way| self.inner.move_text_for(way, asker))));
+            }
             return if found.is_empty() { Err(self.names_no_move(text)) } else { Ok(found) };
         }
         let written = cardlaw_lang::read_move(&self.inner.game().program, text)
@@ -107,8 +107,12 @@ impl Position {
         Error::request(format!("`{}` names no move", excerpt(text)), help)
     }
 
+    /// The legal readings that are worth asking a player to choose between.
     pub(crate) fn legal_among(&self, readings: &[Action]) -> Vec<Action> {
-        self.inner.shown_moves().into_iter().filter(|legal| readings.contains(legal)).collect()
+        let mut legal = self.inner.shown_moves();
+        legal.retain(|legal| readings.contains(legal));
+        self.inner.merge_near_twins(&mut legal);
+        legal
     }
 
     /// The reading to play, or why none can be.
@@ -134,6 +138,11 @@ impl Position {
         let reasons = answer.reasons.iter().map(|reason| Reason::new(reason, self.sources())).collect();
         Ok(Explanation { text: self.inner.move_text_for(&action, reader), legal: answer.legal, value: None, reasons })
     }
+}
+
+fn several(text: &str, moves: impl Iterator<Item = String>) -> Error {
+    let choices = list(moves.map(|written| format!("`{written}`")), "or");
+    Error::request(format!("`{}` could be several moves", excerpt(text)), format!("write {choices}"))
 }
 
 fn as_typed(text: &str) -> Result<Cow<'_, str>, Error> {

@@ -98,17 +98,19 @@ impl<'a> Workbook<'a> {
         &mut self,
         names: impl Iterator<Item = &'n str>,
     ) -> Result<(String, Cells, Option<Doubt>), String> {
-        let (mut with_header, mut without) = (Vec::new(), Vec::new());
+        let mut tabs = Vec::new();
         for name in names {
             let cells = self.cells(name)?;
-            let top = cells.range(..(TOP_ROWS, 0)).map(|(_, cell)| cell.trim());
-            if !cells.is_empty() {
-                if cardlaw_lang::has_usual_header(top) { &mut with_header } else { &mut without }.push(name);
+            let likelihood = cardlaw_lang::header_likelihood(cells.range(..(TOP_ROWS, 0)).map(|(_, cell)| cell.trim()));
+            if let Some(((top, _), (bottom, _))) = cells.keys().next().zip(cells.keys().next_back()) {
+                tabs.push((name, top < bottom, likelihood));
             }
         }
-        let names = if with_header.is_empty() { without } else { with_header };
-        let (first, others) =
-            names.split_first().ok_or("it has no cards\ngive it a header row, and a row for each card")?;
+        let best =
+            tabs.iter().rev().max_by_key(|(_, has_rows, likelihood)| (*has_rows && *likelihood > 0, *likelihood));
+        let (first, ..) = best.ok_or("it has no cards\ngive it a header row, and a row for each card")?;
+        let others: Vec<_> =
+            tabs.iter().filter(|(name, has_rows, _)| *has_rows && name != first).map(|tab| tab.0).collect();
         let doubt = (!others.is_empty()).then(|| Doubt {
             line: 0,
             message: format!(
@@ -170,8 +172,12 @@ fn shown(value: &Data, is_formula: bool) -> String {
         Data::Empty if is_formula => cardlaw_lang::NOT_CALCULATED.to_owned(),
         // A spreadsheet shows fifteen digits, which hides the error in a sum such as 0.1 + 0.2.
         Data::Float(number) => format!("{number:.14e}").parse::<f64>().unwrap_or(*number).to_string(),
+        Data::DateTime(time) if time.is_duration() => {
+            let minutes = (time.as_f64() * 24.0 * 60.0).round() as i64;
+            format!("{}:{:02}", minutes / 60, minutes.abs() % 60)
+        }
         Data::DateTime(time) => match time.to_ymd_hms_milli() {
-            (.., hour, minute, _, _) if time.is_duration() || time.as_f64() < 1.0 => format!("{hour}:{minute:02}"),
+            (.., hour, minute, _, _) if time.as_f64() < 1.0 => format!("{hour}:{minute:02}"),
             (year, month, day, ..) => format!("{year}-{month:02}-{day:02}"),
         },
         other => other.to_string(),

@@ -78,6 +78,17 @@ fn copies_are_one_move_only_if_nothing_can_tell_them_apart() {
 }
 
 #[test]
+fn loose_words_take_the_first_copy_if_the_order_counts_only_in_another_zone() {
+    let is_played = |effect: &str| {
+        let folder = game_folder(format!("{GAME}after Hit(_, _) then\n    move Card to P1.Bag.\n    {effect}"));
+        let mut position = cardlaw::Game::load(folder.path().to_str().unwrap()).unwrap().start(2, 0).unwrap();
+        position.play("hit ogre").is_ok()
+    };
+    assert!(is_played("move State.General.Row to State.General.Pile.\n    move State.General.Pile.Top to P2.Bag."));
+    assert!(!is_played("move State.General.Row.Top to P2.Bag."));
+}
+
+#[test]
 fn copies_that_came_from_different_places_are_two_moves_if_the_game_asks() {
     let game = GAME.replacen(
         "    move \"Ogre\" from Input.Deck to State.General.Row.",

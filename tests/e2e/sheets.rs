@@ -185,6 +185,7 @@ fn categories_and_tags_lose_no_mark() {
                 &["1 Witch; ActionAttack", "1 Mine; Action"],
                 "is read as one",
             ),
+            ("Name,Type\nOx,N/A\n", &["1 Ox"], "`N/A` is not a name"),
             ("Name,Category\nOx,A-\n", &[], "`A-` is not a name"),
             ("Name,Grade\nOx,a+\nHen,a\nRam,Mr. Big\n", &["1 Ox; APlus", "1 Hen; A", "1 Ram; MrBig"], ""),
             ("Name,Grade\nOx,A-\n", &[], "`A-` is not a value of `Grade`"),
@@ -194,6 +195,10 @@ fn categories_and_tags_lose_no_mark() {
     );
     let own = ".\nif Card.Type is ActionAttack then Card.Type is Mean";
     assert_read(own, &[("Name,Category\nWitch,Action - Attack\n", &["1 Witch; ActionAttack and Mean"], "")]);
+    let asked = ".\nif Card.Cost > 5 then Card.Type is Creature";
+    assert_read(asked, &[("Name,Type\nGolem,Artifact Creature\n", &["1 Golem; ArtifactCreature"], "is read as one")]);
+    let (_, messages) = read("Name,Type\nOx,Beast\n", ".\nif Card.Type is Baest then Card.Type is Mean");
+    assert!(messages.contains("`Baest`") && !messages.contains("depends on itself"), "{messages}");
 }
 
 #[test]
@@ -212,6 +217,21 @@ fn a_row_of_totals_is_found_under_any_name() {
             (&with("Ram,5,Beast"), &[cards[0], cards[1], "5 Ram; Beast"], ""),
             ("Name,Qty,Type\nAll,5,\nOx,2,Beast\nHen,3,Bird\n", &["5 All", cards[0], cards[1]], doubted),
             ("Name,Cost\nOx,2\nHen,3\nTogether,5\n", &["1 Ox; 2", "1 Hen; 3", "1 Together; 5"], doubted),
+            (&with("Total War,5,"), &[cards[0], cards[1], "5 Total War"], doubted),
+            (&with("Deck size,5,cards"), &[cards[0], cards[1], "5 Deck size; Cards"], doubted),
+            (&with("\nTarget,60,"), &[cards[0], cards[1], "60 Target"], "looks like a row of totals"),
+            (
+                &with("Total Birds,3,\nRam,1,Beast"),
+                &[cards[0], cards[1], "3 Total Birds", "1 Ram; Beast"],
+                "looks like",
+            ),
+            ("Name,Qty\nOx,2\nTotal War,2\nCat,1\n", &["2 Ox", "2 Total War", "1 Cat"], ""),
+            ("Name,Cost\nOx,2\nHen,4\nAverage,3\n", &["1 Ox; 2", "1 Hen; 4", "1 Average; 3"], "looks like"),
+            (
+                "Name,Qty,Type\nFarm,5,\nOx,2,Beast\nHen,3,Bird\n\nAxe,9,Tool\n",
+                &["5 Farm", cards[0], cards[1], "9 Axe; Tool"],
+                doubted,
+            ),
             ("Name,Qty\nOx,1\nHen,1\nRam,2\nCat,1\n", &["1 Ox", "1 Hen", "2 Ram", "1 Cat"], ""),
         ],
     );
@@ -228,6 +248,7 @@ fn a_further_header_may_have_another_order() {
             ("Name,Copies,\nOx,2,\nName,Cost,Copies\nHen,3,4\n", &["2 Ox", "4 Hen; 3"], ""),
             ("Name,Copies,Cost\nOx,2,1\nTitle,Cost,Qty\nHen,3,4\n", cards, "is read as a new header"),
             ("Name,Category,Text\nStorm,Event,Card\nOx,Beast,\n", &["1 Storm; Event; \"Card\"", "1 Ox; Beast"], ""),
+            ("Name,Type,Text\nEvent,Text,Type\n", &["1 Event; Text; \"Type\""], "looks like a header"),
             ("Title,Farm,Type,Builder\nAuthor,Me\n\nName,Copies,Cost\nOx,2,1\n", &cards[..1], ""),
             ("Hen,4,3\nName,Copies,Cost\nOx,2,1\n", &cards[..1], "is above the header"),
         ],
@@ -246,6 +267,8 @@ fn a_quote_in_tab_separated_text_is_text_or_is_reported() {
             ),
             ("Name\tText\nOx\t\"Moo\nHen\tCluck\"\n", &[r#"1 Ox; "\"Moo""#, r#"1 Hen; "Cluck\"""#], ""),
             ("Name\tText\nOx\t\"Two\nlines, \"\"so\"\"\"\n", &[r#"1 Ox; "Two lines, \"so\"""#], ""),
+            ("Name\tText\tCost\nOx\t\"Two\nlines\"\t2\n", &["1 Ox; 2; \"Two lines\""], ""),
+            ("Name\tText\nOx\t\"Moo\nHen\t\"\"no\"\"\"\n", &[r#"1 Ox; "\"Moo""#, r#"1 Hen; "\"\"no\"\"\"""#], ""),
             ("Name\tText\nOx\t\"Moo\"\n", &["1 Ox; \"Moo\""], "the quotes around this cell are dropped"),
             ("Name\tText\nOx\t\"Two\nlines\"\nHen\t\"Cluck\" it said\n", &[], "do not pair up"),
             ("Name,Qty,Text\nOx,1,\"Moo\nHen,2,Cluck\"\n", &["1 Ox; \"Moo Hen,2,Cluck\""], "look like rows"),

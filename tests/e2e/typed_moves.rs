@@ -16,6 +16,9 @@ define operation Block(Originator (Player), Card (Item), Foe (Item)) written "{O
 define operation Trade(Originator (Player), Giver (Player), Taker (Player)).
 define operation Bid(Originator (Player), Count (Number from 1 to 6), Face (Number from 1 to 6)).
 define operation Put(Originator (Player), Card (Item), Destination (CardGroup)).
+define operation Show(Originator (Player), Card (Item)).
+define operation Raise(Originator (Player), Step (Number from -3 to 30)).
+Show(_, Card is not "Ogre+") is allowed and Raise(_, _) is allowed.
 define operation Accuse(Originator (Player)): Originator picks Guess of type Role where Guess is not Guard.
 Attack(_, _, Target is not Card) is allowed and Block(_, _, Foe is not Card) is allowed and Accuse(_) is allowed.
 Trade(_, Giver is not P2, _) is allowed and Bid(_, Count < Face, _) is allowed and Put(_, _, State.General.Left) is allowed.
@@ -26,6 +29,12 @@ Card:
     Name: Brute
 Card:
     Name: Guard
+Card:
+    Name: "Ogre+"
+Card:
+    Name: "-2"
+Card:
+    Name: "Halt!"
 "#;
 
 fn start() -> Position {
@@ -36,7 +45,7 @@ fn start() -> Position {
 fn arguments_that_could_change_places_keep_their_order() {
     for (words, text, is_legal) in [
         ("attack ogre brute", r#"Attack(P1, "Ogre", "Brute")"#, false),
-        ("attack ogr on bru", r#"Attack(P1, "Ogre", "Brute")"#, false),
+        ("attack ogre on bru", r#"Attack(P1, "Ogre", "Brute")"#, false),
         ("attack(p1, \"ogre\", \"brute\")", r#"Attack(P1, "Ogre", "Brute")"#, false),
         ("brute attacks ogre", r#"Attack(P1, "Brute", "Ogre")"#, true),
         ("attack guard brute", r#"Attack(P1, "Guard", "Brute")"#, true),
@@ -55,9 +64,31 @@ fn arguments_that_could_change_places_keep_their_order() {
 
 #[test]
 fn words_that_may_be_turned_round_are_asked_about() {
-    assert!(
-        matches!(start().play("attack guard with brute"), Err(Error::Request(found)) if found[0].message.contains("several"))
-    );
+    for words in ["attack guard with brute", "attack brute with the ogre", "attack ogre with brute", "trade p3 from p2"]
+    {
+        let refusal = start().play(words);
+        assert!(matches!(refusal, Err(Error::Request(found)) if found[0].message.contains("several")), "{words}");
+    }
+}
+
+#[test]
+fn marks_and_signs_count() {
+    for (words, text) in [
+        ("show ogre", Some(r#"Show(P1, "Ogre")"#)),
+        ("show ogre+", Some(r#"Show(P1, "Ogre+")"#)),
+        ("show -2", Some(r#"Show(P1, "-2")"#)),
+        ("show 2", Some(r#"Show(P1, "-2")"#)),
+        ("show +2", None),
+        ("show halt", Some(r#"Show(P1, "Halt!")"#)),
+        ("show brute!", Some(r#"Show(P1, "Brute")"#)),
+        ("raise −2", Some("Raise(P1, -2)")),
+        ("raise -9", Some("Raise(P1, -9)")),
+        ("raise +2", Some("Raise(P1, 2)")),
+        ("raise 2.0", None),
+        ("raise 1 2", None),
+    ] {
+        assert_eq!(start().why(words).ok().map(|answer| answer.text).as_deref(), text, "{words}");
+    }
 }
 
 #[test]

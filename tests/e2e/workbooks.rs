@@ -83,12 +83,13 @@ fn both_kinds_give_the_same_cards_and_a_save_needs_neither() {
 #[test]
 fn what_a_workbook_could_hide_is_named() {
     let two = ods(&[
-        ("Notes", &ods_rows(&["To do"])),
+        ("Notes", &ods_rows(&["Title", "My game"])),
         ("Beasts", &ods_rows(&["Name", "Ox"])),
-        ("Tools", &ods_rows(&["Card", "Axe"])),
+        ("Tools", &ods_rows(&["Werkzeug", "Axe"])),
+        ("Spare", &ods_rows(&["To do"])),
     ]);
     for (file, more, bytes, status, message) in [
-        ("a.ods", "", two, 0, "only the tab `Beasts` is read, and not `Tools`"),
+        ("a.ods", "", two, 0, "only the tab `Beasts` is read, and not `Notes` or `Tools`\n"),
         ("a.xlsx", " tab \"Beast\"", sample("farm.xlsx"), 2, "did you mean `Beasts`?"),
         ("a.xlsx", " tab \"Slips\"", sample("farm.xlsx"), 2, "row 2, column B (Weight): `2024-01-02` is not a number"),
         ("a.ods", " tab \"Slips\"", sample("farm.ods"), 2, "`#DIV/0!` is a formula that failed"),

@@ -129,6 +129,8 @@ impl Checker<'_> {
         match (atom(value), &value.kind) {
             (Some((predicate, _)), _) => add(Definition::Predicate(predicate), !positive),
             (_, ExprKind::Computed(property, _)) => add(Definition::Property(*property), true),
+            // A mistyped name has its own error, and is no type to depend on.
+            (_, ExprKind::Binary(Binary::HasType, sides)) if sides[1].as_constant().is_some() => {}
             (_, ExprKind::Binary(Binary::HasType, _) | ExprKind::Unary(Unary::Types, _)) => {
                 self.schema.tag_sets[TagSetId::TYPES]
                     .iter()

@@ -18,11 +18,14 @@ pub fn split<'c>(cell: &'c str, glossary: &Glossary) -> Vec<&'c str> {
         if glossary.is_written(element) && !element.contains(['–', '—', '/', '|']) {
             return vec![element];
         }
-        let parts = element
-            .split([',', '–', '—', '/', '|'])
-            .flat_map(|part| part.split(" - "))
-            .flat_map(|part| part.split(" & "));
-        parts.map(str::trim).filter(|part| !part.is_empty()).collect()
+        let parts = element.split([',', '–', '—', '|']).flat_map(|part| part.split(" - "));
+        let pieces = |part: &'c str| {
+            let pieces: Vec<&str> = part.split('/').flat_map(|piece| piece.split(" & ")).collect();
+            // `N/A` and `R & D` are not two words.
+            let is_initial = |piece: &&str| piece.trim().len() == 1;
+            if pieces.iter().any(is_initial) { vec![part] } else { pieces }
+        };
+        parts.flat_map(pieces).map(str::trim).filter(|part| !part.is_empty()).collect()
     };
     listed.flat_map(divide).collect()
 }
@@ -30,7 +33,7 @@ pub fn split<'c>(cell: &'c str, glossary: &Glossary) -> Vec<&'c str> {
 /// Finds words that are read as one category, and may be meant as several: `Action-Attack`, where other cards are
 /// an `Action`.
 pub struct Compounds {
-    /// The plain form of each category that a cell names.
+    /// The plain form of each category that a cell or the game names.
     named: FxHashSet<String>,
     reported: FxHashSet<String>,
 }
@@ -38,7 +41,7 @@ pub struct Compounds {
 impl Compounds {
     pub fn new<'c>(cells: impl Iterator<Item = &'c str>, glossary: &Glossary) -> Compounds {
         Compounds {
-            named: cells.flat_map(|cell| split(cell, glossary)).map(plain).collect(),
+            named: cells.flat_map(|cell| split(cell, glossary)).map(plain).chain(glossary.categories.clone()).collect(),
             reported: FxHashSet::default(),
         }
     }

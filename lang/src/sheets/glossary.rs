@@ -62,7 +62,11 @@ pub fn spelling(text: &str) -> String {
         let before = letters[..at].iter().rev().take(4).find(|letter| letter.is_alphanumeric());
         let after = letters[at..].iter().take(4).find(|letter| letter.is_alphanumeric());
         let stands_between = before.zip(after).is_some_and(|(a, b)| !a.is_numeric() || !b.is_numeric());
-        letters[at].is_whitespace() || letters[at] == '_' || "-–'.,:".contains(letters[at]) && stands_between
+        let is_sign = letters[..at].last().is_some_and(|letter| letter.is_whitespace())
+            && letters.get(at + 1).is_some_and(|letter| letter.is_numeric());
+        letters[at].is_whitespace()
+            || letters[at] == '_'
+            || "-–'.,:".contains(letters[at]) && stands_between && !is_sign
     };
     (0..letters.len()).filter(|&at| !joins(at)).flat_map(|at| letters[at].to_lowercase()).collect()
 }
@@ -75,6 +79,8 @@ pub struct Glossary {
     plain_columns: BTreeMap<String, usize>,
     /// The plain forms of the names that the game's own files use.
     written: BTreeSet<String>,
+    /// The plain forms of the categories that those files give to cards or ask about.
+    pub categories: BTreeSet<String>,
     /// Each tag's values, with their labels.
     pub tags: BTreeMap<String, Vec<(String, String)>>,
     pub kinds: Vec<String>,
@@ -97,7 +103,10 @@ impl Glossary {
             Glossary { format, columns, kinds: vec!["Item".to_owned(), "Card".to_owned()], ..Glossary::default() };
         for module in modules {
             module.parsed.sentences.iter().for_each(|sentence| sentence.walk(&mut |inner| glossary.note(inner)));
-            for name in names_in(&map.file(module.file).text) {
+            let names = names_in(&map.file(module.file).text);
+            let tested = names.windows(2).filter(|pair| pair[0] == "Type");
+            glossary.categories.extend(tested.map(|pair| plain(pair[1])));
+            for name in names {
                 let spellings = glossary.names.entry(plain(name)).or_default();
                 spellings.extend((!spellings.iter().any(|known| known == name)).then(|| name.to_owned()));
             }
@@ -129,6 +138,13 @@ impl Glossary {
                 self.tags.insert(name.text.clone(), labelled.collect());
             }
             Kind::Field(header) if header.key.text == "ItemDefinition" => self.kinds.extend(field(sentence, "Name")),
+            Kind::Field(header) if header.key.text == "Category" => {
+                let names = header.values.iter().filter_map(|value| match &value.kind {
+                    ExprKind::Name(name) => Some(plain(name)),
+                    _ => None,
+                });
+                self.categories.extend(names)
+            }
             Kind::Field(header) if header.key.text == "Property" => {
                 if let Some((name, ty)) =
                     field(sentence, "Name").zip(field(sentence, "Type")).filter(|(name, _)| name != "Type")
@@ -164,11 +180,11 @@ impl Glossary {
             _ => closest(&plain_header, self.column_names()),
         };
         let help = near.map_or_else(
-            || {
-                format!(
-                    "declare it with `define property Card.{} ({ty}).`, or end the import in `ignoring \"{header}\"`",
-                    capitalised(header)
-                )
+            || match capitalised(header) {
+                name if name.starts_with(char::is_alphabetic) => format!(
+                    "declare it with `define property Card.{name} ({ty}).`, or end the import in `ignoring \"{header}\"`"
+                ),
+                _ => format!("end the import in `ignoring \"{header}\"`, or in `with \"{header}\" as …`"),
             },
             |near| format!("did you mean `{near}`? Rename it, or end the import in `with \"{header}\" as {near}`"),
         );

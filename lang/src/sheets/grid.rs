@@ -53,7 +53,8 @@ impl Grid {
             let opening = [row.cell(name)].into_iter().chain(row.filled()).find(|cell| !cell.is_empty());
             // Text that was pasted from a chat ends in a fence.
             let is_fence = opening == Some("```") && glossary.format > SaveFormat::One;
-            let is_skipped = opening.is_none_or(|cell| cell.starts_with("//")) || is_fence || row.cells == table.header.cells;
+            let is_skipped =
+                opening.is_none_or(|cell| cell.starts_with("//")) || is_fence || row.cells == table.header.cells;
             if row.number <= first || is_skipped && !row.has(Quotes::Unpaired) {
                 above = if row.number + 1 == first && !is_skipped { Some(row) } else { above };
             } else if let Some(column) = reader.names_in_further_header(&row, &table.header) {

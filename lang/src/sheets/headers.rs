@@ -1,6 +1,6 @@
 //! Which column a header is: the one that the import says, the one of that name, or the one that it usually means.
 
-use super::glossary::{Column, Glossary, plain, spelling};
+use super::glossary::{Column, Glossary, spelling};
 use super::grid::Grid;
 use crate::SaveFormat;
 use crate::diagnostic::Diagnostic;
@@ -41,8 +41,14 @@ fn usual(header: &str) -> Option<(Column, Claim)> {
     USUAL.iter().position(|(own, _)| *own == spelt).map(|at| (USUAL[at].1.clone(), Claim::Usual(at)))
 }
 
-pub fn is_usual_for_names(header: &str) -> bool {
-    header.len() <= LONGEST && (plain(header) == "name" || matches!(usual(header), Some((Column::Name, _))))
+/// How surely some cells hold the header of a sheet of cards, with nothing said of its columns: 0, 1 or 2.
+pub fn header_likelihood<'c>(cells: impl Iterator<Item = &'c str>) -> u8 {
+    let likelihood = |cell: &str| match &*spelling(cell) {
+        "name" | "cardname" | "cardtitle" => 2,
+        // A page of notes may say `Title` too.
+        _ => u8::from(matches!(usual(cell), Some((Column::Name, _)))),
+    };
+    cells.filter(|cell| cell.len() <= LONGEST).map(likelihood).max().unwrap_or(0)
 }
 
 /// What one import says of its sheet's headers.

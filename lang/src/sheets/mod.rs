@@ -16,6 +16,7 @@ mod writer;
 pub use glossary::Glossary;
 use grid::Grid;
 use headers::Headers;
+pub use headers::header_likelihood;
 pub use values::NOT_CALCULATED;
 use writer::Writer;
 
@@ -64,11 +65,6 @@ pub fn path(file: &Name, clauses: &[SheetClause]) -> Result<String, Diagnostic> 
 pub fn split_tab(path: &str) -> (&str, Option<&str>) {
     let split = path.rsplit_once(BEFORE_TAB).filter(|(file, _)| is_workbook_name(file));
     split.map_or((path, None), |(file, tab)| (file, Some(tab)))
-}
-
-/// Whether these cells could be the header of a sheet of cards, with nothing said of its columns.
-pub fn has_usual_header<'c>(mut cells: impl Iterator<Item = &'c str>) -> bool {
-    cells.any(headers::is_usual_for_names)
 }
 
 pub fn read(

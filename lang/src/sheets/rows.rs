@@ -79,7 +79,7 @@ impl Dialect {
             };
             let quotes = match is_quoted {
                 false => None,
-                true if cell.contains('\n') && !cell.contains('"') && looks_like_rows(whole, record, delimiter) => {
+                true if cell.contains('\n') && looks_like_rows(cell, whole, record, delimiter) => {
                     Some(Quotes::AroundRows)
                 }
                 true if cell.contains([delimiter, '\n', '"']) => Some(Quotes::Needed),
@@ -94,17 +94,19 @@ impl Dialect {
     }
 }
 
-/// Whether each line of a record would be a row like its first, if no cell were quoted.
-fn looks_like_rows(raw: &str, record: &csv::StringRecord, delimiter: char) -> bool {
+/// Whether a quoted cell of several lines looks like rows that a stray quote has run together. `raw` starts its record.
+fn looks_like_rows(cell: &str, raw: &str, record: &csv::StringRecord, delimiter: char) -> bool {
+    if delimiter == '\t' {
+        // In a cell, a tab is only ever an indent.
+        return cell.lines().any(|line| line.trim_start().contains('\t'));
+    }
     let mut lines = raw.lines().take(1 + record.as_slice().matches('\n').count()).filter(|line| !line.is_empty());
     let is_number = |cell: &str| cell.trim().parse::<i64>().is_ok();
     let first: Vec<bool> = lines.next().unwrap_or_default().split(delimiter).map(is_number).collect();
-    // Prose is full of commas, so there it takes a number in the same column too. Only an indent starts with a tab.
-    lines.all(|line| {
-        let cells: Vec<&str> = line.split(delimiter).collect();
-        match delimiter {
-            '\t' => cells.len() > 1 && !line.starts_with('\t'),
-            _ => cells.len() == first.len() && cells.iter().zip(&first).any(|(cell, above)| *above && is_number(cell)),
-        }
-    })
+    // Prose is full of commas, so it takes as many cells, and a number in the same column.
+    !cell.contains('"')
+        && lines.all(|line| {
+            let cells: Vec<&str> = line.split(delimiter).collect();
+            cells.len() == first.len() && cells.iter().zip(&first).any(|(cell, above)| *above && is_number(cell))
+        })
 }

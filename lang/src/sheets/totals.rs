@@ -10,13 +10,23 @@ const WORDS: &[&str] = &[
     "totale", "totaal", "razem", "итого", "всего", "合計", "合计", "총계",
 ];
 
+/// These may stand beside a word for a total without making it a card's name, as `War` does in `Total War`.
+#[rustfmt::skip]
+const DECK_WORDS: &[&str] = &[
+    "card", "cards", "copies", "deck", "size", "all", "grand", "sub", "count", "qty", "quantity", "number", "of", "in",
+    "the", "karten", "cartes", "cartas",
+];
+
+const MEAN_WORDS: &[&str] = &["average", "avg", "mean", "median", "durchschnitt", "moyenne", "promedio"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// Its numbers add up, and it is called a total or has no name.
+    /// Its numbers add up, and it is called a total and no more, or has no name.
     Total,
     /// Its numbers add up, and it stands apart from the cards.
     AddsUp,
-    CalledTotal,
+    /// Its name or its place is that of a total, though its numbers are not.
+    LooksLikeTotal,
 }
 
 /// Of some rows, by column.
@@ -67,43 +77,95 @@ fn is_blank(cell: &str) -> bool {
     !cell.contains(char::is_alphanumeric)
 }
 
-fn has_total_word(cell: &str) -> bool {
-    cell.split(|letter: char| !letter.is_alphabetic()).any(|word| WORDS.contains(&&*word.to_lowercase()))
+fn words(cell: &str) -> impl Iterator<Item = String> {
+    cell.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+}
+
+fn has_any(cell: &str, wanted: &[&str]) -> bool {
+    words(cell).any(|word| wanted.contains(&&*word))
+}
+
+/// A table's rows, with what is asked of each more than once.
+struct Judge<'t> {
+    rows: &'t [Row],
+    columns: &'t [Option<Column>],
+    name: usize,
+    /// Whether each row has any text beside its label.
+    has_text: Vec<bool>,
+}
+
+impl Judge<'_> {
+    fn label(&self, at: usize) -> &str {
+        let row = &self.rows[at];
+        if row.cell(self.name).is_empty() { row.filled().next().unwrap_or_default() } else { row.cell(self.name) }
+    }
+
+    fn follows_gap(&self, at: usize) -> bool {
+        at > 0 && self.rows.get(at).is_some_and(|row| row.number > self.rows[at - 1].number + 1)
+    }
+
+    fn is_called_summary(&self, at: usize) -> bool {
+        at < self.rows.len() && (has_any(self.label(at), WORDS) || has_any(self.label(at), MEAN_WORDS))
+    }
+
+    /// Of the cards that a row without text would head: those with text, down to the next gap.
+    fn section_under(&self, at: usize) -> Sums {
+        let mut sums = Sums::default();
+        let section = (at + 1..self.rows.len()).take_while(|&next| self.has_text[next] && !self.follows_gap(next));
+        section.for_each(|next| sums.add(&self.rows[next], self.columns));
+        sums
+    }
+
+    /// `others` are the sets of rows that it may add up.
+    fn verdict(&self, at: usize, others: &[&Sums], is_in_foot: bool) -> Option<Verdict> {
+        let (row, label, has_text) = (&self.rows[at], self.label(at), self.has_text[at]);
+        let is_nameless = row.cell(self.name).is_empty();
+        let is_only_total =
+            has_any(label, WORDS) && words(label).all(|word| WORDS.contains(&&*word) || DECK_WORDS.contains(&&*word));
+        let fewest = if is_nameless || is_only_total && plain(label).contains("total") { 1 } else { 2 };
+        let added = others.iter().find(|sums| sums.are_given_by(row, self.columns, fewest));
+        let (is_last, is_called) = (at + 1 == self.rows.len(), self.is_called_summary(at));
+        let stands_apart =
+            is_last || self.follows_gap(at) || self.follows_gap(at + 1) || self.is_called_summary(at + 1);
+        let is_barer = || others.iter().any(|sums| sums.rows > 1 && sums.fill_more_than(row));
+        let has_number = row.filled().any(|cell| approximately(cell).is_some());
+        let opens_foot = is_in_foot && at > 0 && (self.follows_gap(at) || self.is_called_summary(at - 1));
+        match added {
+            Some(_) if !has_text && (is_nameless || is_only_total) => Some(Verdict::Total),
+            Some(sums) if !has_text && (stands_apart || is_called || sums.fill_more_than(row)) => Some(Verdict::AddsUp),
+            Some(_) if is_last && (is_called || is_nameless || has_any(label, DECK_WORDS)) => Some(Verdict::AddsUp),
+            _ if is_nameless => None,
+            _ if !has_text && self.section_under(at).are_given_by(row, self.columns, 2) => Some(Verdict::AddsUp),
+            _ if is_only_total || !has_text && is_called && (is_last || is_barer()) => Some(Verdict::LooksLikeTotal),
+            _ if opens_foot && has_number && is_barer() => Some(Verdict::LooksLikeTotal),
+            _ => None,
+        }
+    }
 }
 
 /// A verdict for each row of a table that is not plainly a card. `earlier` holds the copies in the tables above.
 pub fn judge(rows: &[Row], columns: &[Option<Column>], earlier: &mut f64) -> Vec<Option<Verdict>> {
     let find = |wanted: Column| columns.iter().position(|column| column.as_ref() == Some(&wanted));
-    let (name, copies) = (find(Column::Name).unwrap_or_default(), find(Column::Copies));
+    let copies = find(Column::Copies);
+    let mut judge = Judge { rows, columns, name: find(Column::Name).unwrap_or_default(), has_text: Vec::new() };
+    let has_text = |at: usize| {
+        let mut read = rows[at].cells.iter().zip(columns).filter(|(_, column)| column.is_some());
+        read.any(|(cell, _)| cell != judge.label(at) && !is_blank(cell) && approximately(cell).is_none())
+    };
+    judge.has_text = (0..rows.len()).map(has_text).collect();
+    // The foot is the rows under the last one with text.
+    let foot = judge.has_text.iter().rposition(|&has_text| has_text).map_or(rows.len(), |last| last + 1);
     let (mut block, mut table, mut below) = (Sums::default(), Sums::default(), Sums::default());
     rows.iter().skip(1).for_each(|row| below.add(row, columns));
     let mut verdicts = Vec::new();
     for (at, row) in rows.iter().enumerate() {
-        let label = if row.cell(name).is_empty() { row.filled().next().unwrap_or_default() } else { row.cell(name) };
-        let is_called = has_total_word(label) || row.cell(name).is_empty();
-        let has_text = (0..columns.len()).filter(|&column| columns[column].is_some()).any(|column| {
-            let cell = row.cell(column);
-            cell != label && !is_blank(cell) && approximately(cell).is_none()
-        });
         let mut sheet = table.clone();
         if let Some(sum) = copies.and_then(|copies| sheet.numbers.get_mut(copies)) {
             *sum += *earlier;
         }
-        let fewest = if is_called { 1 } else { 2 };
-        let candidates = if at == 0 { vec![&below] } else { vec![&block, &table, &sheet] };
-        let added = candidates.into_iter().find(|sums| sums.are_given_by(row, columns, fewest));
-        let is_last = at + 1 == rows.len();
-        let has_gap = |other: Option<&Row>| other.is_some_and(|other| other.number.abs_diff(row.number) > 1);
-        let stands_apart = is_last || has_gap(rows.get(at + 1)) || at > 0 && has_gap(rows.get(at - 1));
-        let verdict = match added {
-            Some(_) if is_called && !has_text => Some(Verdict::Total),
-            Some(sums) if !has_text && (stands_apart || sums.fill_more_than(row)) => Some(Verdict::AddsUp),
-            Some(_) if is_called && is_last => Some(Verdict::AddsUp),
-            _ if row.cell(name).is_empty() => None,
-            _ if WORDS.contains(&&*plain(label)) || is_called && is_last && !has_text => Some(Verdict::CalledTotal),
-            _ => None,
-        };
-        if verdict.is_some() || at > 0 && has_gap(rows.get(at - 1)) {
+        let others = if at == 0 { vec![&below] } else { vec![&block, &table, &sheet] };
+        let verdict = judge.verdict(at, &others, at >= foot);
+        if verdict.is_some() || judge.follows_gap(at) {
             block = Sums::default();
         }
         if verdict.is_none() {

@@ -108,6 +108,7 @@ impl Writer {
                     continue;
                 }
                 self.check_heading(row, columns, next_header == Some(row.number + 1));
+                self.check_repeats(row, &table.header, name);
                 self.card(row, columns, mark, glossary);
                 for column in (0..columns.len()).filter(|&column| columns[column] == Some(Column::Category)) {
                     if let Some(doubt) = compounds.doubt(row.cell(column), glossary) {
@@ -202,7 +203,7 @@ impl Writer {
             _ if is_left_out => {
                 flaw("this is a row of totals, so it is not read", "start its name with `//` to say so")
             }
-            Some(Verdict::CalledTotal) => flaw(
+            Some(Verdict::LooksLikeTotal) => flaw(
                 "this looks like a row of totals, and is read as a card",
                 "start its name with `//` to leave it out",
             ),
@@ -222,6 +223,15 @@ impl Writer {
         if has_only_name && (read().count() > 2 || row.cells.len() < columns.len() || is_above_header) {
             let help = "if it is one, give it `Copies`; start a heading with `//`";
             self.report_at(Severity::Warning, row, name, flaw("this row has only a name, and is read as a card", help));
+        }
+    }
+
+    fn check_repeats(&mut self, row: &Row, header: &Row, name: usize) {
+        let repeats = row.filled().filter(|cell| header.filled().any(|own| own.eq_ignore_ascii_case(cell)));
+        if repeats.take(2).count() == 2 && row.filled().all(|cell| values::approximately(cell).is_none()) {
+            let help =
+                format!("if it is one, head its names with `{}`, and name only known columns", header.cell(name));
+            self.report_at(Severity::Warning, row, name, flaw("this looks like a header, and is read as a card", help));
         }
     }
 

@@ -3,6 +3,7 @@
 mod givens;
 mod order;
 mod pointed;
+mod spelling;
 mod twins;
 mod typed;
 

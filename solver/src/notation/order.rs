@@ -26,6 +26,8 @@ pub enum OrderUse {
 #[derive(Debug, Default)]
 pub struct Orders {
     pub of_zones: List<ZoneKindId, OrderUse>,
+    /// Whether a zone's order is read there, and not only in another zone that takes it on.
+    pub read_in_place: List<ZoneKindId, bool>,
     /// The cards whose name stands somewhere for their first copy, which is thereby unlike the others.
     pub first_copies: FxHashSet<CardId>,
 }
@@ -86,7 +88,22 @@ impl Orders {
             [true, false] => OrderUse::Sequence,
             [true, true] => OrderUse::Identity,
         };
-        Orders { of_zones: schema.zone_kinds.ids().map(usage).collect(), first_copies: flow.first_copies }
+        flow.graph.remove_node(Node::ToAnyZone);
+        let into_zones: Vec<_> = flow
+            .graph
+            .all_edges()
+            .filter(|edge| matches!(edge.1, Node::Zone(_)))
+            .map(|(from, to, _)| (from, to))
+            .collect();
+        for (from, to) in into_zones {
+            flow.graph.remove_edge(from, to);
+        }
+        let in_place = flow.leading_to(Node::Read);
+        Orders {
+            of_zones: schema.zone_kinds.ids().map(usage).collect(),
+            read_in_place: schema.zone_kinds.ids().map(|kind| in_place.contains(&Node::Zone(kind))).collect(),
+            first_copies: flow.first_copies,
+        }
     }
 }
 

@@ -59,12 +59,22 @@ impl Position {
     /// Whether nothing tells two copies of one card apart.
     pub fn are_twins(&self, a: ItemId, b: ItemId) -> bool {
         a == b
-            || self.location(a) == self.location(b)
-                && !self.game.distinctions.orders.first_copies.contains(&self.game.schema().card_of(a))
-                && !self.differ_by_place(a, b)
-                && self.are_alike(a, b)
-                && !self.differ_by_past(a, b)
-                && !self.may_differ_in_secret(a)
+            || self.location(a) == self.location(b) && !self.differ_by_place(a, b) && self.are_twins_but_for_place(a, b)
+    }
+
+    /// Also merges copies whose order counts only once their zone has been moved to another, as a hand is discarded.
+    pub fn merge_near_twins(&self, moves: &mut Vec<Action>) {
+        self.keep_one_of_each(moves, |position, a, b| {
+            let kind = position.game.schema().zones[position.location(a)].kind;
+            !position.game.distinctions.orders.read_in_place[kind] && position.are_twins_but_for_place(a, b)
+        });
+    }
+
+    fn are_twins_but_for_place(&self, a: ItemId, b: ItemId) -> bool {
+        !self.game.distinctions.orders.first_copies.contains(&self.game.schema().card_of(a))
+            && self.are_alike(a, b)
+            && !self.differ_by_past(a, b)
+            && !self.may_differ_in_secret(a)
     }
 
     pub(super) fn are_alike(&self, a: ItemId, b: ItemId) -> bool {

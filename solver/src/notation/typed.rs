@@ -9,25 +9,16 @@ use cardlaw_lang::program::{Act, Slot, Sort};
 use cardlaw_lang::value::Value;
 
 use super::combinations;
+use super::spelling::{MINUS, SMALL_WORDS, Strictness, is_mark, joined, spells, words_and_marks};
 use crate::action::Action;
 use crate::eval::{Meter, is_of};
 use crate::position::Position;
-use crate::words::split_words;
-
-const SMALL_WORDS: &[&str] =
-    &["a", "an", "the", "to", "in", "into", "on", "onto", "at", "from", "my", "with", "for", "s", "go"];
 
 /// After one of these, people often name what an operation has first: `attack brute with ogre`.
 const TURNING_WORDS: &[&str] = &["with", "from"];
 
 /// More words than this name no move.
 const MOST_WORDS: usize = 24;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Strictness {
-    Whole,
-    Part,
-}
 
 struct Term {
     words: Vec<String>,
@@ -47,41 +38,30 @@ impl Term {
 struct Typed<'w> {
     words: &'w [String],
     strictness: Strictness,
+    /// The runs of words that are the whole name of a card, and so are no part of another's.
+    card_names: &'w [String],
     /// The seat that must learn nothing hidden from how its words are read.
     asker: Option<Seat>,
 }
 
-/// Whether `typed`, run together, gives the term whose words are `term`.
-fn spells(typed: &str, term: &[String], strictness: Strictness) -> bool {
-    let is_long_enough = typed.len() >= 3 && !typed.starts_with(|c: char| c.is_ascii_digit());
-    match strictness {
-        Strictness::Whole => {
-            term.concat() == typed
-                || (term.len() > 1 && SMALL_WORDS.contains(&&*term[0]) && term[1..].concat() == typed)
-        }
-        Strictness::Part => {
-            term.concat() == typed
-                || is_long_enough && typed.strip_suffix('s') == Some(&term.concat())
-                || is_long_enough && (0..term.len()).any(|from| term[from..].concat().starts_with(typed))
-        }
-    }
-}
-
 /// Whether all the words can be shared out among the terms. `used` has a bit for each term that is taken.
-fn fit(words: &[String], terms: &[Term], used: u32, strictness: Strictness) -> bool {
+fn fit(words: &[String], terms: &[Term], used: u32, all: Typed) -> bool {
     let Some(first) = words.first() else { return used != 0 };
     let takes = |length: usize| {
-        let typed = words[..length].concat();
+        let typed = joined(&words[..length]);
         let is_used = |at: &usize| used & 1 << at != 0;
         let is_too_late =
             |at: usize| (0..terms.len()).filter(is_used).any(|other| terms[at].must_precede(&terms[other]));
         (0..terms.len()).filter(|at| !is_used(at)).any(|at| {
+            let is_card = terms[at].argument.is_some_and(|(_, sort)| matches!(sort, Sort::Item(_) | Sort::Any));
+            let strictness =
+                if is_card && all.card_names.contains(&typed) { Strictness::Whole } else { all.strictness };
             spells(&typed, &terms[at].words, strictness)
                 && !is_too_late(at)
-                && fit(&words[length..], terms, used | 1 << at, strictness)
+                && fit(&words[length..], terms, used | 1 << at, all)
         })
     };
-    (1..=words.len()).any(takes) || (SMALL_WORDS.contains(&&**first) && fit(&words[1..], terms, used, strictness))
+    (1..=words.len()).any(takes) || (SMALL_WORDS.contains(&&**first) && fit(&words[1..], terms, used, all))
 }
 
 impl Position {
@@ -93,23 +73,24 @@ impl Position {
                 .iter()
                 .map(Seat::to_string)
                 .chain(schema.zone_names(zone.kind).into_iter().map(str::to_owned))
-                .map(|term| split_words(&term))
+                .map(|term| words_and_marks(&term))
                 .collect(),
+            // A number's sign is no mark to leave out.
             None if value.number().is_some_and(|number| number < 0) => {
-                vec![vec!["minus".to_owned(), schema.show(value, sort).replace('-', "")]]
+                vec![vec![joined(&words_and_marks(&schema.show(value, sort)))]]
             }
             None if let Some(place) = self.stack_place(value) => {
-                let words = split_words(&self.state.entry_words(&self.game, value));
+                let words = words_and_marks(&self.state.entry_words(&self.game, value));
                 vec![words[..1].to_vec(), words[2..].to_vec(), vec![place.to_string()]]
             }
-            None => vec![split_words(&schema.show(value, sort))],
+            None => vec![words_and_marks(&schema.show(value, sort))],
         }
     }
 
     /// `rank` gives each argument's place in the order in which they are typed.
     fn terms(&self, action: &Action, asker: Option<Seat>, rank: impl Fn(usize) -> usize) -> Vec<Term> {
         let mut terms =
-            vec![Term { words: split_words(self.game.schema().operations.name(action.operation)), argument: None }];
+            vec![Term { words: words_and_marks(self.game.schema().operations.name(action.operation)), argument: None }];
         for (at, value, sort) in self.written_arguments(action).skip(1) {
             let mut own = self.terms_of_value(value, sort);
             if let Some((zone, copy)) = self.telling_apart(action, at, asker) {
@@ -130,35 +111,70 @@ impl Position {
         sayings.find(|(own, slots)| *own == operation && slots.iter().any(is_echoed)).map(|(_, slots)| &slots[..])
     }
 
-    fn fits(&self, action: &Action, Typed { words, strictness, asker }: Typed) -> bool {
+    fn fits(&self, action: &Action, typed: Typed) -> bool {
+        let Typed { words, asker, .. } = typed;
         let sentence = self.echoed_sentence(action.operation, words);
         let rank = |at: usize| sentence.and_then(|slots| slots.iter().position(|slot| *slot == Slot::Parameter(at)));
         // The words that a move is listed with always mean that move.
-        let is_as_listed = |action: &Action| split_words(&self.move_words_for(action, asker)) == words;
-        fit(words, &self.terms(action, asker, |at| rank(at).unwrap_or(at)), 0, strictness)
+        let is_as_listed = |action: &Action| words_and_marks(&self.move_words_for(action, asker)) == words;
+        fit(words, &self.terms(action, asker, |at| rank(at).unwrap_or(at)), 0, typed)
             || sentence.is_some() && is_as_listed(action)
     }
 
-    /// The other legal moves that the words mean if a turning word turns them round. The player is then asked which.
-    fn turned_round(&self, found: &[Action], typed: Typed) -> Vec<Action> {
-        let is_in_doubt = |action: &Action| {
-            typed.words.iter().any(|word| TURNING_WORDS.contains(&&**word))
-                && self.echoed_sentence(action.operation, typed.words).is_none()
-                && split_words(&self.move_words_for(action, typed.asker)) != typed.words
+    /// The move that `text` means if a turning word turns two of `action`'s arguments round. Only the player can say.
+    pub fn turned_round(&self, text: &str, action: &Action, asker: Option<Seat>) -> Option<Action> {
+        let (schema, words) = (self.game.schema(), words_and_marks(text));
+        let turn = words.iter().rposition(|word| TURNING_WORDS.contains(&&**word))?;
+        if words.len() > MOST_WORDS
+            || self.echoed_sentence(action.operation, &words).is_some()
+            || words.ends_with(&words_and_marks(&self.move_words_for(action, asker)))
+        {
+            return None;
+        }
+        let arguments: Vec<_> = self.written_arguments(action).skip(1).collect();
+        let opens = |words: &[String], &(_, value, sort): &(usize, Value, Sort)| {
+            let name = self.terms_of_value(value, sort).pop().unwrap_or_default();
+            let is_spelt =
+                |typed: &str| [Strictness::Unmarked, Strictness::Part].iter().any(|&way| spells(typed, &name, way));
+            (1..=words.len()).any(|length| is_spelt(&joined(&words[..length])))
         };
-        let operations: Vec<OperationId> =
-            found.iter().filter(|own| is_in_doubt(own)).map(|own| own.operation).collect();
-        let fits_any_way = |action: &&Action| {
-            operations.contains(&action.operation)
-                && !found.contains(action)
-                && fit(typed.words, &self.terms(action, typed.asker, |_| 0), 0, typed.strictness)
+        let rest = &words[turn + 1..];
+        let small = rest.iter().take_while(|word| SMALL_WORDS.contains(&&***word)).count();
+        let place = arguments.iter().rposition(|argument| (0..=small).any(|from| opens(&rest[from..], argument)))?;
+        let (later, value, sort) = arguments[place];
+        let parameters = &schema.operations[action.operation];
+        let is_plain = match &*words[turn] {
+            "from" => ["Source", "From"].contains(&&*parameters[later].name),
+            _ => !matches!(sort, Sort::Player | Sort::Item(_) | Sort::Entry),
         };
-        self.moves.iter().filter(fits_any_way).copied().collect()
+        let could_swap = |earlier: &&(usize, Value, Sort)| {
+            let &(_, other, other_sort) = *earlier;
+            other != value
+                && is_of(schema, value, other_sort)
+                && is_of(schema, other, sort)
+                && (0..turn).any(|from| opens(&words[from..turn], earlier))
+        };
+        let &(earlier, other, _) = arguments[..place].iter().rfind(could_swap).filter(|_| !is_plain)?;
+        Some(action.with(earlier, value).with(later, other))
     }
 
     /// The legal moves that `text` fits. If there are none, the illegal ones that it fits.
     pub fn typed_readings(&self, text: &str, asker: Option<Seat>) -> Vec<Action> {
-        let mut words = split_words(&text.replace(" -", " minus "));
+        let words = words_and_marks(text);
+        let is_sign =
+            |at: usize| words[at] == MINUS && words.get(at + 1).is_some_and(|next| next.starts_with(char::is_numeric));
+        let bare: Vec<String> =
+            (0..words.len()).filter(|&at| !is_mark(&words[at]) || is_sign(at)).map(|at| words[at].clone()).collect();
+        let found =
+            self.readings_of(words.clone(), &[Strictness::Whole, Strictness::Unmarked, Strictness::Part], asker);
+        if !found.is_empty() || bare == words {
+            return found;
+        }
+        // The marks are in no name, as in `raise +2` or `pass!`. They must not stand for other marks.
+        self.readings_of(bare, &[Strictness::Whole, Strictness::Part], asker)
+    }
+
+    fn readings_of(&self, mut words: Vec<String>, ways: &[Strictness], asker: Option<Seat>) -> Vec<Action> {
         if words.len() > MOST_WORDS {
             return Vec::new();
         }
@@ -169,13 +185,19 @@ impl Position {
         // `draw` is the operation, even if a zone has that name too.
         let operations = &self.game.schema().operations;
         let opens = |operation: &OperationId| {
-            !self.game.code().has_shortcuts(*operation) && words.starts_with(&split_words(operations.name(*operation)))
+            !self.game.code().has_shortcuts(*operation)
+                && words.starts_with(&words_and_marks(operations.name(*operation)))
         };
         let named: Vec<OperationId> = operations.ids().filter(opens).collect();
         for (strictness, named) in
-            [&named[..], &[]].into_iter().flat_map(|named| [(Strictness::Whole, named), (Strictness::Part, named)])
+            [&named[..], &[]].into_iter().flat_map(|named| ways.iter().map(move |&way| (way, named)))
         {
-            let typed = Typed { words: &words, strictness, asker };
+            let card_names = if strictness == Strictness::Whole { Vec::new() } else { self.card_names_in(&words) };
+            // With no marks in any name, this way finds only what the first did.
+            if strictness == Strictness::Unmarked && !self.has_marked_names() {
+                continue;
+            }
+            let typed = Typed { words: &words, strictness, card_names: &card_names, asker };
             let fits =
                 |action: &Action| (named.is_empty() || named.contains(&action.operation)) && self.fits(action, typed);
             let mut found: Vec<Action> =
@@ -184,14 +206,24 @@ impl Position {
                 let conceivable = operations.ids().flat_map(|operation| self.conceivable(operation, Some(typed)));
                 let by_seat = |action: Action| seat.map_or(action, |seat| action.with(0, seat.into()));
                 found = self.of_the_sort_asked_for(conceivable.map(by_seat).filter(fits).collect(), asker);
-            } else {
-                found.extend(self.turned_round(&found, typed));
             }
             if !found.is_empty() {
                 return found;
             }
         }
         Vec::new()
+    }
+
+    fn has_marked_names(&self) -> bool {
+        let schema = self.game.schema();
+        let is_marked = |name: &str| words_and_marks(name).iter().any(|word| is_mark(word));
+        schema.cards.names().any(is_marked)
+    }
+
+    fn card_names_in(&self, words: &[String]) -> Vec<String> {
+        let all = joined(words);
+        let names = self.game.schema().cards.names().map(|name| joined(&words_and_marks(name)));
+        names.filter(|name| all.contains(name)).collect()
     }
 
     /// A word may name a card, a tag and a zone at once. In answer to a pick it means the sort that is being picked.
@@ -233,14 +265,14 @@ impl Position {
                     sorts.into_iter().flat_map(|sort| self.state.world.values_of(game, sort, None)).flatten().collect();
             }
             values = self.without_secret_items(values, typed.and_then(|typed| typed.asker));
-            let numbers =
-                typed.iter().flat_map(|typed| typed.words).filter_map(|word| Value::from_number(word.parse().ok()?));
+            let numbers = typed.iter().flat_map(|typed| typed.words).filter_map(|word| word.parse::<i64>().ok());
+            let numbers = numbers.flat_map(|number| [number, -number]).filter_map(Value::from_number);
             values.extend(numbers.filter(|_| matches!(sort, Sort::Number | Sort::Any)));
             let is_mentioned = |value: &Value| {
                 let term = self.terms_of_value(*value, sort).pop().unwrap_or_default();
                 typed.is_some_and(|Typed { words, strictness, .. }| {
                     (0..words.len())
-                        .any(|from| (from..words.len()).any(|to| spells(&words[from..=to].concat(), &term, strictness)))
+                        .any(|from| (from..words.len()).any(|to| spells(&joined(&words[from..=to]), &term, strictness)))
                 })
             };
             let mentioned: Vec<Value> = values.iter().copied().filter(is_mentioned).collect();
