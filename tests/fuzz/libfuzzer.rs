@@ -11,4 +11,6 @@ static CHOSEN: LazyLock<targets::Target> = LazyLock::new(|| {
     targets::TARGETS.iter().find(|(name, _)| *name == wanted).expect("TARGET names a target").1
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = CHOSEN(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    CHOSEN(bytes);
+});
