@@ -8,7 +8,7 @@ use crate::english::closest;
 use crate::imports::Module;
 use crate::source::SourceMap;
 use crate::syntax::ast::{ExprKind, Sentence, SentenceKind as Kind};
-use crate::syntax::names_in;
+use crate::syntax::{names_in, types_named_in};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Column {
@@ -103,10 +103,9 @@ impl Glossary {
             Glossary { format, columns, kinds: vec!["Item".to_owned(), "Card".to_owned()], ..Glossary::default() };
         for module in modules {
             module.parsed.sentences.iter().for_each(|sentence| sentence.walk(&mut |inner| glossary.note(inner)));
-            let names = names_in(&map.file(module.file).text);
-            let tested = names.windows(2).filter(|pair| pair[0] == "Type");
-            glossary.categories.extend(tested.map(|pair| plain(pair[1])));
-            for name in names {
+            let text = &map.file(module.file).text;
+            glossary.categories.extend(types_named_in(text).into_iter().map(plain));
+            for name in names_in(text) {
                 let spellings = glossary.names.entry(plain(name)).or_default();
                 spellings.extend((!spellings.iter().any(|known| known == name)).then(|| name.to_owned()));
             }

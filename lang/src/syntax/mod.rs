@@ -85,6 +85,17 @@ pub fn names_in(text: &str) -> Vec<&str> {
         .collect()
 }
 
+/// The names that follow `.Type is` or `.Type is not` in a file.
+pub(crate) fn types_named_in(text: &str) -> Vec<&str> {
+    let lexemes = lexer::lex(text, Span::new(FileId(0), 0..text.len()), &mut Vec::new()).lexemes;
+    let tests = (0..lexemes.len()).filter(|&at| matches!(lexemes[at].token, Token::Member("Type")));
+    let name_after = |at: usize| {
+        let mut next = lexemes[at + 1..].iter().take(3);
+        next.find_map(|lexeme| if let Token::Name(name) = lexeme.token { Some(name) } else { None })
+    };
+    tests.filter_map(name_after).collect()
+}
+
 /// Whether a file has a scenario, even one with mistakes in it.
 pub fn has_scenario(text: &str) -> bool {
     let text = &*crate::source::normal_form(text);
