@@ -3,6 +3,7 @@
 use super::Checker;
 use super::declare::OwnFormula;
 use super::scope::{Effect, OnCard, Origin, Scope};
+use crate::SaveFormat;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
@@ -119,6 +120,11 @@ impl<'a> Checker<'a> {
         let (body, scope) = self.in_scope(self.scope_of(operation), |checker| checker.body(sentence, effect));
         self.operations.open_bodies -= 1;
         self.code.acts[operation] = Act::Body(body);
+        let is_standard = self.sources.is_standard(self.code.bodies[body].span.file);
+        if is_standard && self.schema.operations.name(operation) == "FinishTurn" && self.schema.format > SaveFormat::One
+        {
+            self.code.turn_finisher = Some(operation);
+        }
         if let Some(ty) = scope.effect.and_then(|effect| effect.returns) {
             self.operations.results[operation] = ty.sort;
         }

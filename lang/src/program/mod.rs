@@ -48,6 +48,8 @@ pub struct Code {
     pub bodies: List<BodyId, Body>,
     /// What each operation does.
     pub acts: List<OperationId, Act>,
+    /// The operation of the standard bundle that keeps the turn order, whose body also passes on a loser's turn.
+    pub turn_finisher: Option<OperationId>,
     /// The formula of each computed property, with its holder in register 0.
     pub formulas: List<PropertyId, Option<Expr>>,
     /// Whether anything assigns to each property. The others stay out of the state.

@@ -62,6 +62,10 @@ impl Machine<'_> {
         let (game, world) = (self.game, &self.state.world);
         let successor = |seat: Seat, from: Seat| world.has_lost(seat).then(|| world.onward(from, 1))?;
         match (successor(world.active(), world.in_turn()), successor(world.deciding(), world.deciding())) {
+            // The body alone spends skips and extra turns. A loser does not finish a turn, so there is no event.
+            (Some(_), _) if let Some(finisher) = game.code().turn_finisher => {
+                return self.enter_body(&Action::new(finisher, &[world.active().into()]), Lineage::default(), false);
+            }
             (Some(next), _) => self.start_turn(next, true),
             (None, Some(next)) => self.state.world.hand_to(game, next),
             (None, None) => return false,
