@@ -27,7 +27,9 @@ pub mod value;
 use diagnostic::Diagnostic;
 pub use format::SaveFormat;
 use program::{Expr, Program, Schema, WrittenMove};
-pub use sheets::{NOT_CALCULATED, header_likelihood, is_named_like_one as is_sheet_name, is_workbook_name, split_tab};
+pub use sheets::{
+    NOT_CALCULATED, header_likelihood, is_named_like_one as is_sheet_name, is_workbook_name, split_tab, with_tab,
+};
 use source::{SourceFile, SourceMap, Sources, Span};
 
 /// What to load.

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf, Prefix};
 
 use cardlaw_lang::source::{SourceFile, Sources, normal_form};
-use cardlaw_lang::{is_sheet_name, is_workbook_name, limits, split_tab};
+use cardlaw_lang::{is_sheet_name, is_workbook_name, limits, split_tab, with_tab};
 use include_dir::{Dir, include_dir};
 pub use text::{Decoded, decode};
 
@@ -93,7 +93,7 @@ fn disk_file(path: &Path, tab: Option<&str>, is_named_by_user: bool) -> Result<S
         let tab = workbook::read(&bytes, tab)?;
         // A game may import several tabs of one workbook.
         let (key, name) =
-            if tab.is_only { (key, name) } else { (format!("{key}:{}", tab.name), format!("{name}:{}", tab.name)) };
+            if tab.is_only { (key, name) } else { (with_tab(&key, &tab.name), with_tab(&name, &tab.name)) };
         return Ok(SourceFile { key, name, text: tab.csv.into(), doubt: tab.doubt });
     }
     let Decoded { text, guess } = decode(&bytes)?;

@@ -35,6 +35,10 @@ const BUILT_IN: [(&str, Column); 8] = [
 ];
 
 impl Column {
+    pub fn place_in(&self, columns: &[Option<Column>]) -> Option<usize> {
+        columns.iter().position(|column| column.as_ref() == Some(self))
+    }
+
     pub fn holds_sentences(&self) -> bool {
         matches!(self, Column::Rules | Column::Event | Column::Effect)
     }

@@ -55,10 +55,15 @@ pub fn path(file: &Name, clauses: &[SheetClause]) -> Result<String, Diagnostic> 
     match (tabs.next(), tabs.next()) {
         (None, _) => Ok(file.text.clone()),
         (_, Some(second)) => Err(Diagnostic::error(second.span, "an import reads one tab").help("give each its own")),
-        (Some(tab), _) if is_workbook_name(&file.text) => Ok(format!("{}{BEFORE_TAB}{}", file.text, tab.text)),
+        (Some(tab), _) if is_workbook_name(&file.text) => Ok(with_tab(&file.text, &tab.text)),
         (Some(tab), _) => Err(Diagnostic::error(tab.span, format!("`{}` has no tabs", file.text))
             .help("only an `.xlsx` or `.ods` workbook has")),
     }
+}
+
+/// The path or key of one tab of a workbook.
+pub fn with_tab(file: &str, tab: &str) -> String {
+    format!("{file}{BEFORE_TAB}{tab}")
 }
 
 /// The file that a path or a key names, and the tab if it names one.

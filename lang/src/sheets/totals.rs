@@ -145,9 +145,9 @@ impl Judge<'_> {
 
 /// A verdict for each row of a table that is not plainly a card. `earlier` holds the copies in the tables above.
 pub fn judge(rows: &[Row], columns: &[Option<Column>], earlier: &mut f64) -> Vec<Option<Verdict>> {
-    let find = |wanted: Column| columns.iter().position(|column| column.as_ref() == Some(&wanted));
-    let copies = find(Column::Copies);
-    let mut judge = Judge { rows, columns, name: find(Column::Name).unwrap_or_default(), has_text: Vec::new() };
+    let copies = Column::Copies.place_in(columns);
+    let mut judge =
+        Judge { rows, columns, name: Column::Name.place_in(columns).unwrap_or_default(), has_text: Vec::new() };
     let has_text = |at: usize| {
         let mut read = rows[at].cells.iter().zip(columns).filter(|(_, column)| column.is_some());
         read.any(|(cell, _)| cell != judge.label(at) && !is_blank(cell) && approximately(cell).is_none())

@@ -33,10 +33,6 @@ pub struct Writer {
     headers: Vec<Arc<str>>,
 }
 
-fn find(columns: &[Option<Column>], wanted: Column) -> Option<usize> {
-    columns.iter().position(|column| column.as_ref() == Some(&wanted))
-}
-
 /// The filled cells of the columns that pass a test, in all tables.
 fn cells_of<'g>(
     grid: &'g Grid,
@@ -92,7 +88,7 @@ impl Writer {
             self.turn_to(table);
             self.check_quotes(&table.header);
             let (name, verdicts) = (
-                find(columns, Column::Name).unwrap_or_default(),
+                Column::Name.place_in(columns).unwrap_or_default(),
                 totals::judge(&table.rows, columns, &mut copies_above),
             );
             if first.header.filled().all(|own| plain(own) != plain(table.header.cell(name))) {
@@ -125,7 +121,7 @@ impl Writer {
 
     /// What concerns the whole sheet: a card above its header, and quotes that tab-separated text may mean as text.
     fn check_top(&mut self, grid: &Grid, columns: &[Option<Column>]) {
-        let name = find(columns, Column::Name).unwrap_or_default();
+        let name = Column::Name.place_in(columns).unwrap_or_default();
         let is_like_card = |row: &&Row| {
             let is_number = |at: usize| {
                 columns[at].as_ref().is_some_and(Column::holds_numbers) && values::approximately(row.cell(at)).is_some()
@@ -217,7 +213,7 @@ impl Writer {
     }
 
     fn check_heading(&mut self, row: &Row, columns: &[Option<Column>], is_above_header: bool) {
-        let name = find(columns, Column::Name).unwrap_or_default();
+        let name = Column::Name.place_in(columns).unwrap_or_default();
         let read = || (0..columns.len()).filter(|&at| columns[at].is_some());
         let has_only_name = read().all(|at| row.cell(at).is_empty() != (at == name));
         if has_only_name && (read().count() > 2 || row.cells.len() < columns.len() || is_above_header) {
@@ -296,7 +292,7 @@ impl Writer {
     }
 
     fn card(&mut self, row: &Row, columns: &[Option<Column>], mark: Option<char>, glossary: &mut Glossary) {
-        let (name, copies) = (find(columns, Column::Name).unwrap_or_default(), find(columns, Column::Copies));
+        let (name, copies) = (Column::Name.place_in(columns).unwrap_or_default(), Column::Copies.place_in(columns));
         let read = columns.iter().enumerate().filter_map(|(at, column)| Some((at, column.as_ref()?)));
         let filled: Vec<(usize, &Column)> = read.filter(|(at, _)| !row.cell(*at).is_empty()).collect();
         if row.cell(name).is_empty() {

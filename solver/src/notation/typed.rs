@@ -4,6 +4,8 @@
 //! `to`, they spell some of its terms, in any letter case and spacing. Failing that, a term may be given by a part of
 //! it. Arguments that could change places, such as two cards, must come in their order; the rest may come in any.
 
+use std::cell::LazyCell;
+
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Act, Slot, Sort};
 use cardlaw_lang::value::Value;
@@ -147,6 +149,9 @@ impl Position {
             "from" => ["Source", "From"].contains(&&*parameters[later].name),
             _ => !matches!(sort, Sort::Player | Sort::Item(_) | Sort::Entry),
         };
+        if is_plain {
+            return None;
+        }
         let could_swap = |earlier: &&(usize, Value, Sort)| {
             let &(_, other, other_sort) = *earlier;
             other != value
@@ -154,7 +159,7 @@ impl Position {
                 && is_of(schema, other, sort)
                 && (0..turn).any(|from| opens(&words[from..turn], earlier))
         };
-        let &(earlier, other, _) = arguments[..place].iter().rfind(could_swap).filter(|_| !is_plain)?;
+        let &(earlier, other, _) = arguments[..place].iter().rfind(could_swap)?;
         Some(action.with(earlier, value).with(later, other))
     }
 
@@ -189,15 +194,21 @@ impl Position {
                 && words.starts_with(&words_and_marks(operations.name(*operation)))
         };
         let named: Vec<OperationId> = operations.ids().filter(opens).collect();
+        // Most moves are typed whole, and need neither.
+        let cards = LazyCell::new(|| self.game.schema().cards.names().map(words_and_marks).collect::<Vec<_>>());
+        let card_names = LazyCell::new(|| {
+            let all = joined(&words);
+            cards.iter().map(joined).filter(|name| all.contains(name)).collect::<Vec<_>>()
+        });
         for (strictness, named) in
             [&named[..], &[]].into_iter().flat_map(|named| ways.iter().map(move |&way| (way, named)))
         {
-            let card_names = if strictness == Strictness::Whole { Vec::new() } else { self.card_names_in(&words) };
             // With no marks in any name, this way finds only what the first did.
-            if strictness == Strictness::Unmarked && !self.has_marked_names() {
+            if strictness == Strictness::Unmarked && !cards.iter().flatten().any(|word| is_mark(word)) {
                 continue;
             }
-            let typed = Typed { words: &words, strictness, card_names: &card_names, asker };
+            let card_names = if strictness == Strictness::Whole { &[][..] } else { &card_names[..] };
+            let typed = Typed { words: &words, strictness, card_names, asker };
             let fits =
                 |action: &Action| (named.is_empty() || named.contains(&action.operation)) && self.fits(action, typed);
             let mut found: Vec<Action> =
@@ -212,18 +223,6 @@ impl Position {
             }
         }
         Vec::new()
-    }
-
-    fn has_marked_names(&self) -> bool {
-        let schema = self.game.schema();
-        let is_marked = |name: &str| words_and_marks(name).iter().any(|word| is_mark(word));
-        schema.cards.names().any(is_marked)
-    }
-
-    fn card_names_in(&self, words: &[String]) -> Vec<String> {
-        let all = joined(words);
-        let names = self.game.schema().cards.names().map(|name| joined(&words_and_marks(name)));
-        names.filter(|name| all.contains(name)).collect()
     }
 
     /// A word may name a card, a tag and a zone at once. In answer to a pick it means the sort that is being picked.
