@@ -1,5 +1,8 @@
 //! Wording that messages share: near misses, lists, articles and plurals.
 
+use crate::text::normal_form;
+pub use crate::text::{cut_short, on_one_line};
+
 /// The candidate that `wrong` is most likely a slip for.
 pub fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let lower = wrong.to_lowercase();
@@ -49,18 +52,9 @@ pub fn list(entries: impl IntoIterator<Item = String>, joiner: &str) -> String {
     }
 }
 
-/// The start of a text, with a mark if there was more.
-pub fn cut_short(text: &str, letters: usize) -> String {
-    text.char_indices().nth(letters).map_or_else(|| text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
-}
-
-pub fn on_one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 /// The start of something that a person wrote, to quote back at them.
 pub fn excerpt(text: &str) -> String {
-    crate::source::normal_form(&cut_short(&on_one_line(text), 70)).into_owned()
+    normal_form(&cut_short(&on_one_line(text), 70)).into_owned()
 }
 
 /// "an Arm", "a Leg".

@@ -5,14 +5,15 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SaveFormat {
     One = 1,
+    Two = 2,
     /// Every game that is loaded from its files.
     #[default]
-    Two = 2,
+    Three = 3,
 }
 
 impl SaveFormat {
     pub fn numbered(number: u64) -> Option<SaveFormat> {
-        [SaveFormat::One, SaveFormat::Two].into_iter().find(|format| format.number() == number)
+        [SaveFormat::One, SaveFormat::Two, SaveFormat::Three].into_iter().find(|format| format.number() == number)
     }
 
     pub fn number(self) -> u64 {

@@ -5,7 +5,8 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use crate::source::Span;
+pub use crate::span::FileId;
+use crate::span::Span;
 
 /// A position in a [`List`] or [`Table`].
 pub trait Id: Copy {
@@ -46,7 +47,6 @@ macro_rules! ids {
 }
 
 ids! {
-    FileId,
     TextId,
     TagId,
     /// The card types, the reasons, the zone types, or one `define tag`.

@@ -9,18 +9,10 @@ use crate::english::suggest;
 use crate::ids::FileId;
 use crate::source::{Doubt, SourceFile, SourceMap, Sources, Span, normal_form};
 use crate::syntax::ast::{Import, Name, Sentence, SentenceKind, SheetClause};
-use crate::syntax::{Parsed, parse_file};
-use crate::{Request, SaveFormat, limits, sheets, size};
-
-/// One parsed file of a game.
-pub struct Module {
-    pub file: FileId,
-    pub parsed: Parsed,
-    /// Importers come before what they import: the order in which triggers run.
-    pub precedence: usize,
-    /// The files that it imports, directly or not.
-    pub builds_on: Vec<FileId>,
-}
+use crate::syntax::{Module, Parsed, parse_file};
+use crate::format::SaveFormat;
+use crate::request::Request;
+use crate::{limits, sheets, size};
 
 /// The files of a game, imports before their importers.
 pub struct Modules {
@@ -234,10 +226,10 @@ impl Loader<'_> {
     fn count(&mut self, place: Span, bytes: usize, words: usize) {
         (self.bytes, self.words) = (self.bytes + bytes, self.words + words);
         self.problems.extend(
-            (self.bytes > limits::GAME_BYTES).then(|| size::too_many(place, limits::GAME_BYTES >> 20, "MiB of files")),
+            (self.bytes > limits::GAME_BYTES).then(|| limits::too_many(place, limits::GAME_BYTES >> 20, "MiB of files")),
         );
         self.problems
-            .extend((self.words > limits::WORDS).then(|| size::too_many(place, limits::WORDS, "words and marks")));
+            .extend((self.words > limits::WORDS).then(|| limits::too_many(place, limits::WORDS, "words and marks")));
         self.complete &= !self.is_overfull();
     }
 

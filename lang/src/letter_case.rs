@@ -9,7 +9,8 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{SourceFile, SourceMap, Sources, Span};
 use crate::syntax::lexer::lex;
 use crate::syntax::token::{KEYWORDS, Token};
-use crate::{Mistakes, Request, load_as_written};
+use crate::program::Program;
+use crate::request::Mistakes;
 
 /// The bytes of source that all the tries may read together.
 const BUDGET: usize = 2 << 20;
@@ -47,8 +48,10 @@ fn errors(diagnostics: &[Diagnostic]) -> impl Iterator<Item = &Diagnostic> {
     diagnostics.iter().filter(|found| found.is_error())
 }
 
+type Load<'a> = dyn Fn(&dyn Sources) -> Result<Program, Mistakes> + 'a;
+
 /// Puts the cause in place of the errors that it led to.
-pub fn explain(sources: &dyn Sources, request: &Request, mut found: Mistakes) -> Mistakes {
+pub fn explain(sources: &dyn Sources, load: &Load, mut found: Mistakes) -> Mistakes {
     let size: usize = found.sources.files().map(|(_, file)| file.text.len()).sum();
     let (mut tries, mut respelt) = (BUDGET / size.max(BUDGET / 64), Respelt { sources, words: Vec::new() });
     let map = found.sources.clone();
@@ -66,7 +69,7 @@ pub fn explain(sources: &dyn Sources, request: &Request, mut found: Mistakes) ->
         }
         tries -= 1;
         respelt.words.push((map.file(span.file).key.clone(), span, word.to_owned()));
-        let outcome = load_as_written(&respelt, request);
+        let outcome = load(&respelt);
         let (left, files) =
             outcome.map_or_else(|left| (left.diagnostics, left.sources), |game| (game.warnings, game.sources));
         // A mended `import` brings in other files, whose errors cannot be shown against these.

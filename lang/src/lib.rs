@@ -18,46 +18,28 @@ mod imports;
 mod letter_case;
 pub mod limits;
 pub mod program;
+mod request;
 mod sheets;
 mod size;
 pub mod source;
+mod span;
 pub mod syntax;
+mod text;
 pub mod value;
 
 use diagnostic::Diagnostic;
 pub use format::SaveFormat;
+pub use request::{Mistakes, Request};
 use program::{Expr, Program, Schema, WrittenMove};
 pub use sheets::{
     NOT_CALCULATED, header_likelihood, is_named_like_one as is_sheet_name, is_workbook_name, split_tab, with_tab,
 };
 use source::{SourceFile, SourceMap, Sources, Span};
 
-/// What to load.
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    pub root: String,
-    /// Laid over the game, as if a file imported it and then them.
-    pub bundles: Vec<String>,
-    /// Option names and their values as written. They beat any import's.
-    pub options: Vec<(String, String)>,
-    /// A condition whose free names are to be solved. It is checked with the game because it may count history.
-    pub question: Option<String>,
-    /// Effects that were typed in play. They are checked with the game because they may assign, create or add anything.
-    pub effects: Vec<String>,
-    /// That of the save which holds the game, if one does.
-    pub format: SaveFormat,
-}
-
-/// Mistakes, with the texts that they point into.
-#[derive(Clone, Debug)]
-pub struct Mistakes {
-    pub diagnostics: Vec<Diagnostic>,
-    pub sources: SourceMap,
-}
-
 /// Loads and checks a game. The error holds its warnings too.
 pub fn load(sources: &dyn Sources, request: &Request) -> Result<Program, Mistakes> {
-    load_as_written(sources, request).map_err(|found| letter_case::explain(sources, request, found))
+    let load = |sources: &dyn Sources| load_as_written(sources, request);
+    load(sources).map_err(|found| letter_case::explain(sources, &load, found))
 }
 
 fn load_as_written(sources: &dyn Sources, request: &Request) -> Result<Program, Mistakes> {

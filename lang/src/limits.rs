@@ -1,6 +1,9 @@
 //! Bounds on a game's size, as `docs/limits.md` states them. Each keeps a hostile or mistaken file from exhausting the
 //! stack, a gibibyte of memory, or its reader's patience.
 
+use crate::diagnostic::Diagnostic;
+use crate::span::Span;
+
 /// Bytes in one file, and in the text that a game's `for each` blocks come to.
 pub const FILE_BYTES: usize = 16 << 20;
 /// Bytes in all of a game's files.
@@ -35,7 +38,9 @@ pub const CANDIDATES: usize = 1_000_000;
 pub const MOVES: usize = 150_000;
 /// Sets that one `such that` tries, at one decision.
 pub const SETS: usize = 100_000;
-/// Sentences run between two decisions.
+/// Answers that are tried in search of a way to pay one cost.
+pub const TRIES: usize = 50_000;
+/// Triggers, bodies, turns of loops, transitions and repeated operations between two decisions.
 pub const STEPS: u32 = 1_000_000;
 /// Elements searched, rules looked at and formulas worked out between two decisions.
 pub const WORK: u64 = 50_000_000;
@@ -46,3 +51,9 @@ pub const WAITING_TRIGGERS: usize = 200_000;
 pub const LOG: usize = 2_000_000;
 /// Bytes in a typed move or value.
 pub const TYPED_BYTES: usize = 10_000;
+
+pub(crate) fn too_many(span: Span, most: usize, what: &str) -> Diagnostic {
+    Diagnostic::error(span, format!("a game has at most {most} {what}"))
+        .help("this is past that limit; make do with fewer")
+}
+

@@ -1,15 +1,9 @@
 //! Refuses a game that declares too much, before any time goes into checking it.
 
 use crate::diagnostic::Diagnostic;
-use crate::imports::Module;
-use crate::limits;
-use crate::source::Span;
+use crate::syntax::Module;
+use crate::limits::{self, too_many};
 use crate::syntax::ast::{Sentence, SentenceKind as Kind};
-
-pub fn too_many(span: Span, most: usize, what: &str) -> Diagnostic {
-    Diagnostic::error(span, format!("a game has at most {most} {what}"))
-        .help("this is past that limit; make do with fewer")
-}
 
 #[derive(Default)]
 struct Counts {

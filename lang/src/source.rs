@@ -1,13 +1,12 @@
 //! Source texts, places in them, and the trait through which they arrive.
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::Arc;
 
-use unicode_normalization::UnicodeNormalization;
-
-use crate::english::{cut_short, on_one_line};
-use crate::ids::FileId;
+use crate::span::FileId;
+pub use crate::span::Span;
+pub use crate::text::normal_form;
+use crate::text::{cut_short, on_one_line};
 
 /// Where `.law` text comes from: a disk, the binary, an editor's buffers.
 pub trait Sources {
@@ -55,57 +54,6 @@ impl SourceFile {
     pub fn in_normal_form(self) -> Self {
         let text = if let Cow::Owned(changed) = normal_form(&self.text) { changed.into() } else { self.text };
         Self { name: normal_form(&self.name).replace('\n', " "), text, ..self }
-    }
-}
-
-/// Every text is read in this form, so that what looks the same is the same: accents are composed, lines end in `\n`,
-/// and there is one space and one apostrophe. A control code becomes `\u{fffd}`, so that nothing quoted from a
-/// stranger's game can give orders to a terminal.
-pub fn normal_form(text: &str) -> Cow<'_, str> {
-    let plain = |letter: char| match letter {
-        '\n' | '\t' => Some(letter),
-        '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => Some('\n'),
-        '\u{1a}' | '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}' => None,
-        '‘' | '’' => Some('\''),
-        _ if letter.is_control() => Some(char::REPLACEMENT_CHARACTER),
-        _ if letter.is_whitespace() => Some(' '),
-        _ => Some(letter),
-    };
-    if text.chars().all(|letter| plain(letter) == Some(letter)) && unicode_normalization::is_nfc(text) {
-        return Cow::Borrowed(text);
-    }
-    text.replace("\r\n", "\n").chars().filter_map(plain).nfc().collect()
-}
-
-/// A stretch of one file, in bytes. The default is no place at all.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
-    pub file: FileId,
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    pub fn new(file: FileId, range: Range<usize>) -> Self {
-        Self { file, start: range.start as u32, end: range.end as u32 }
-    }
-
-    /// From the start of this span to the end of `last`.
-    pub fn to(self, last: Span) -> Self {
-        Self { end: last.end.max(self.start), ..self }
-    }
-
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    pub fn contains(self, inner: Span) -> bool {
-        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
-    }
-
-    /// This span, unless it stands for no place.
-    pub fn placed(self) -> Option<Span> {
-        (self != Span::default()).then_some(self)
     }
 }
 

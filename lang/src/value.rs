@@ -10,6 +10,8 @@ use crate::ids::{EntryId, ItemId, Seat, StateId, TagId, TextId, ZoneId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(i64);
 
+const _: () = assert!(LOWEST_NUMBER < 0, "`Value::count` takes every id for a number below zero");
+
 /// How many steps a `Decimal` has between whole numbers.
 pub const DECIMAL_SCALE: i64 = 1_000_000;
 
@@ -62,6 +64,23 @@ impl Value {
     #[inline]
     pub fn from_count(count: usize) -> Value {
         Value(count as i64)
+    }
+
+    /// A count of things. `empty` and the numbers below zero count as none.
+    #[inline]
+    pub fn count(self) -> usize {
+        self.0.max(0) as usize
+    }
+
+    /// Compiled code also keeps masks and cursors in the slots that hold values.
+    #[inline]
+    pub const fn from_bits(bits: u64) -> Value {
+        Value(bits as i64)
+    }
+
+    #[inline]
+    pub const fn bits(self) -> u64 {
+        self.0 as u64
     }
 
     /// A whole number, or a decimal in millionths.
@@ -127,17 +146,24 @@ impl Arithmetic {
     #[inline]
     pub fn apply(self, left: Value, right: Value) -> Result<Value, ArithmeticError> {
         let (Some(left), Some(right)) = (left.number(), right.number()) else { return Ok(Value::EMPTY) };
-        let (left, right, scale) = (i128::from(left), i128::from(right), i128::from(DECIMAL_SCALE));
+        let scale = i128::from(DECIMAL_SCALE);
         let exact = match self {
-            Self::Add => left + right,
-            Self::Subtract => left - right,
-            Self::Multiply => left * right,
-            Self::Divide => divide_down(left, right)?,
-            Self::Remainder => left - right * divide_down(left, right)?,
-            Self::MultiplyDecimals => divide_down(left * right, scale)?,
-            Self::DivideDecimals => divide_down(left * scale, right)?,
+            Self::Add => left.checked_add(right),
+            Self::Subtract => left.checked_sub(right),
+            Self::Multiply => left.checked_mul(right),
+            Self::Divide if right > 0 => Some(left.div_euclid(right)),
+            Self::Remainder if right > 0 => Some(left.rem_euclid(right)),
+            Self::Divide => divide_down(left.into(), right.into())?.try_into().ok(),
+            Self::Remainder => Some(-Self::remainder_of_opposites(left, right)?),
+            Self::MultiplyDecimals => divide_down(i128::from(left) * i128::from(right), scale)?.try_into().ok(),
+            Self::DivideDecimals => divide_down(i128::from(left) * scale, right.into())?.try_into().ok(),
         };
-        i64::try_from(exact).ok().and_then(Value::from_number).ok_or(ArithmeticError::Overflow)
+        exact.and_then(Value::from_number).ok_or(ArithmeticError::Overflow)
+    }
+
+    /// No number is `i64::MIN`, so each has an opposite.
+    fn remainder_of_opposites(left: i64, right: i64) -> Result<i64, ArithmeticError> {
+        (-left).checked_rem_euclid(-right).ok_or(ArithmeticError::DivisionByZero)
     }
 }
 

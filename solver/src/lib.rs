@@ -1,49 +1,36 @@
 //! A checked program to play.
 //!
-//! A [`Game`] is the program with its indexes, immutable and shared. A [`Position`] holds everything that changes, as
-//! one plain value that can be copied at any decision. Between decisions, `run` steps through effects, triggers and
-//! the phase graph. At each one, `legality` finds which rules match which candidate moves, and a crepe program turns
-//! those matches into verdicts. `why` reads its explanations off the same program.
+//! Each folder imports only those above it in this list.
+//!
+//! - `tables`: what is fixed at load.
+//! - `state`: everything that changes, as plain data that can be copied at any decision.
+//! - `datalog`: the crepe programs, which turn rule matches into verdicts and solve a game's relations.
+//! - `compile`: the sentences of a game, as routines of register instructions.
+//! - `vm`: runs those routines from one decision to the next.
+//! - `watch`: reads the rules as they are written, to tell what a seat can know. It never changes a game's course.
+//! - `position`: starting, playing and forking a game.
+//! - `explain`: `why`, views, the log's words and notation.
+//! - `play`: bots, simulations and scenarios.
 
-mod action;
-mod bots;
-mod census;
-mod chance;
-mod compiled_code;
-mod eval;
-mod game;
-mod gates;
-mod in_force;
-mod layers;
-mod legality;
-mod lints;
-mod log;
-mod notation;
-mod playout;
+mod compile;
+mod datalog;
+mod explain;
+mod play;
 mod position;
-mod relations;
-mod run;
-mod scenario;
-mod secrets;
-mod view;
-mod why;
-mod words;
-mod world;
+mod state;
+mod tables;
+mod vm;
+mod watch;
 
 // It reads the state, which is private, so it cannot be an integration test.
 #[cfg(test)]
 #[path = "../tests/naive/mod.rs"]
 mod naive;
 
-pub use action::Action;
-pub use bots::{Appraisal, Bot, Bots};
-pub use census::{CardUse, Census, CountedRule};
-pub use chance::{RandomBot, seed_of_game};
-pub use game::Game;
-pub use legality::Solver;
-pub use playout::{Playout, Series};
-pub use position::{Checkpoint, Position, Setup, Status};
-pub use run::Ending;
-pub use scenario::{reach_scenario, run_scenario};
-pub use view::{CardOptions, CardText, CardView, OptionView, Panel, SeatView, Stat, TableView, ZoneView};
-pub use why::{Explanation, Reason, ReasonKind, RuleInForce};
+pub use compile::PrintedRoutine;
+pub use explain::view::{CardOptions, CardText, CardView, OptionView, Panel, SeatView, Stat, TableView, ZoneView};
+pub use explain::why::{Explanation, Reason, ReasonKind, RuleInForce};
+pub use play::{Appraisal, Bot, Bots, Playout, Series, reach_scenario, run_scenario};
+pub use position::{Checkpoint, Position, Setup, Solver, Status};
+pub use state::{Action, CardUse, Census, CountedRule, Ending, RandomBot, seed_of_game};
+pub use vm::Game;

@@ -4,6 +4,7 @@ mod ask;
 mod autosave;
 mod bundles;
 mod check;
+mod code;
 mod fmt;
 mod graph;
 mod input;
@@ -109,6 +110,9 @@ enum Command {
     /// Print the phase graph
     #[command(after_help = examples(&["graph duel --format dot"]))]
     Graph(graph::GraphArgs),
+    /// Print a game's compiled code
+    #[command(after_help = examples(&["code hearts --only Play"]))]
+    Code(code::CodeArgs),
     /// Play many games between bots
     #[command(after_help = examples(&["simulate leduc --games 500 --report leduc.html", "simulate crazy-eights --games 100 --compare draw-twos"]))]
     Simulate(simulate::SimulateArgs),
@@ -184,6 +188,7 @@ fn answer() -> ExitCode {
         Command::Lsp { stdio: _ } => lsp::run(),
         Command::Completions { shell } => completions(shell, out),
         Command::Graph(arguments) => graph::run(&arguments, out),
+        Command::Code(arguments) => code::run(&arguments, out),
         Command::Simulate(arguments) => simulate::run(&arguments, out),
     };
     match answer {

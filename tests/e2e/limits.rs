@@ -91,7 +91,7 @@ fn play_that_grows_without_end_is_stopped() {
         (forever("create \"Base\" in P1.Field."), "100000 items"),
         (forever("add rule: Nudge(_) is not allowed."), "10000 added rules"),
         (forever("on the stack: State.N += 1."), "10000 entries on the stack"),
-        (forever(&format!("tell P1 \"{}\".", "word ".repeat(1_000))), "entries in the log"),
+        (forever(&format!("tell P1 \"{}\".", "word ".repeat(1_000))), "a million steps"),
         (many(20_000) + &forever("shuffle Input.Deck."), "too long"),
         ("instead of Go(_) then Go(P1) again.".to_owned(), "inside one another"),
         (

@@ -12,6 +12,7 @@ mod formatting;
 mod forms;
 mod fuzzing;
 mod invariants;
+mod layout;
 mod limits;
 mod lost_work;
 mod lsp;

@@ -91,6 +91,15 @@ fn the_sample_of_format_2_opens() {
     assert_eq!(Position::load_file(root().join("tests/saves/format-2.json")).unwrap().scores(), [9]);
 }
 
+/// The two hold one game. Each digit of the score comes of one result that format 3 corrects.
+#[test]
+fn a_save_in_format_2_keeps_the_earlier_results_and_one_in_format_3_has_the_corrected_ones() {
+    let open = |name: &str| Position::load(&Position::load_file(root().join("tests/saves").join(name)).unwrap().save());
+    let [earlier, corrected] = ["format-2-corrected.json", "format-3.json"].map(|name| open(name).unwrap());
+    assert_eq!((earlier.scores(), corrected.scores()), (vec![111_111], vec![222_222]));
+    assert!(earlier.save().contains("\"version\": 2,") && corrected.save().contains("\"version\": 3,"));
+}
+
 #[test]
 fn a_damaged_or_newer_save_gets_a_clear_error_and_is_left_untouched() {
     let sample = fs::read_to_string(root().join("tests/saves/format-1.json")).unwrap();
@@ -102,7 +111,7 @@ fn a_damaged_or_newer_save_gets_a_clear_error_and_is_left_untouched() {
     let cases = [
         (sample[..sample.len() / 2].to_owned(), "damaged"),
         ("shopping list".to_owned(), "not a saved game"),
-        (changed("/version", 3.into()), "newer cardlaw"),
+        (changed("/version", 4.into()), "newer cardlaw"),
         (changed("/seed", "x".into()), "damaged"),
         (changed("/players", 0.into()), "damaged"),
         (changed("/moves/20", "Play(P1, \"XX\")".into()), "move 21"),

@@ -55,10 +55,44 @@ fn exactly_the_picks_that_can_be_completed_are_offered() {
 }
 
 #[test]
-fn past_the_bound_why_says_that_it_gave_up() {
+fn running_totals_rule_out_a_card_among_too_many_sets_to_try() {
     let mut worths = vec![1; 40];
     worths[39] = 100;
     let mut position = game(&worths, "1 or more", 2).start(1, 0).unwrap();
     assert_eq!(position.legal_moves().len(), 39);
-    assert!(position.why("Pick(P1, \"C39\")").unwrap().reasons[0].message.starts_with("none of the first 100000 sets"));
+    assert!(position.why("Pick(P1, \"C39\")").unwrap().reasons[0].message.contains("no set that fits holds C39"));
+}
+
+/// Nothing ever fits or pays, and no total shows that.
+#[test]
+fn why_the_log_and_simulate_all_say_when_a_search_gives_up() {
+    for (picks, rest) in [
+        ("1 or more Cards in State.General.Table such that Cards.Top is empty", ""),
+        ("12 Cards in State.General.Table", "Originator.Mana -= 1 + Cards.Sum(Card.Worth)."),
+    ] {
+        let cards: String = (0..40).map(|at| format!("Card:\n    Name: C{at}\n    Worth: {at}\n")).collect();
+        let folder = game_folder(format!(
+            "define game \"Hopeless\" for 1 player.
+define zone Table.
+define property Card.Worth (Number) = 0.
+define property Player.Mana (Number from 0) = 0.
+define state Main.
+define transition Start to Main.
+after Transition(_, Main) then move Input.Deck to State.General.Table.
+define operation Leave(Originator (Player)): Originator.HasWon = true.
+define operation Pay(Originator (Player)):
+    cost:
+        Originator picks {picks}.
+        {rest}
+Pay(_) is allowed and Leave(_) is allowed.
+{cards}"
+        ));
+        let ask = |command: &[&str]| run_in(folder.path(), command, "leave\n");
+        let (why, played) = (ask(&["why", ".", "pay"]), ask(&["play", "."]));
+        assert!(why.out.contains("the search gave up") && !why.out.contains("nothing fits"), "{}", why.out);
+        assert!(played.out.contains("gave up"), "{}", played.out);
+        let simulated = ask(&["simulate", ".", "--games", "1", "--json"]);
+        assert!(simulated.err.contains("gave up in 1 game"), "{}", simulated.err);
+        assert_eq!(simulated.json()["gave_up"][0]["count"], 1);
+    }
 }

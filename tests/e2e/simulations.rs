@@ -133,3 +133,29 @@ fn random_play_wins_the_colony_now_and_then() {
     assert_eq!(report["finished"], 400);
     assert!((20..=160).contains(&report["wins"][0].as_u64().unwrap()), "{report}");
 }
+
+/// `simulate` keeps no log, and `legal` does.
+#[test]
+fn a_fault_is_met_or_not_whoever_watches() {
+    for (body, is_fault) in [
+        ("tell Originator \"{10 / State.Shares} each\".", true),
+        ("warn \"{10 / State.Shares} each\".", true),
+        ("Originator.Score = State.History.Count(Go(_) where State.IsOpen and 10 / State.Shares > 1).", false),
+    ] {
+        let folder = game_folder(format!(
+            "define game \"Shares\" for 1 player.
+define property State.IsOpen (Boolean) = false, hidden.
+define property State.Shares (Number) = 0.
+define state Main.
+define transition Start to Main.
+define operation Open(Originator (Player)): {{ State.Shares = 2. State.IsOpen = true. }}
+define operation Go(Originator (Player)):
+    {body}
+    Originator.HasWon = true.
+Go(_) is allowed."
+        ));
+        let simulated = run_in(folder.path(), &["simulate", ".", "--games", "1", "--json"], "").json();
+        let watched = run_in(folder.path(), &["legal", ".", "--move", "go"], "");
+        assert_eq!((simulated["errors"] == 1, watched.err.contains("division by zero")), (is_fault, is_fault), "{body}");
+    }
+}

@@ -1,9 +1,18 @@
 //! Values that are known at load: defaults, options and a card's printed properties.
 
 use super::Checker;
+use crate::format::SaveFormat;
 use crate::program::*;
 use crate::syntax::ast;
-use crate::value::{Arithmetic, DECIMAL_SCALE, Value};
+use crate::value::Value;
+
+/// A written list leaves out its `empty` elements, at load as in play.
+fn list_of(schema: &Schema, mut elements: Vec<Value>) -> Vec<Value> {
+    if schema.format >= SaveFormat::Three {
+        elements.retain(|element| !element.is_empty());
+    }
+    elements
+}
 
 /// The value, if it is the same in every state and computing it does not fail.
 pub fn fold(schema: &Schema, value: &Expr) -> Option<Value> {
@@ -11,26 +20,17 @@ pub fn fold(schema: &Schema, value: &Expr) -> Option<Value> {
     let holds = |condition: &Expr| Some(fold(condition)? == Value::TRUE);
     Some(match &value.kind {
         ExprKind::Constant(value) => *value,
-        ExprKind::Unary(Unary::Not, inner) => (!holds(inner)?).into(),
-        ExprKind::Unary(Unary::ToDecimal, inner) => {
-            Arithmetic::Multiply.apply(fold(inner)?, Value::from_number(DECIMAL_SCALE)?).ok()?
+        ExprKind::Unary(operator @ (Unary::Not | Unary::ToDecimal | Unary::Position(_) | Unary::Label(_)), inner) => {
+            schema.unary(*operator, fold(inner)?)?.ok()?
         }
-        ExprKind::Unary(Unary::Position(set), inner) => schema.position(*set, fold(inner)?),
-        ExprKind::Unary(Unary::Label(set), inner) => schema.label(*set, fold(inner)?),
         ExprKind::Binary(Binary::IsAmong, sides) => {
             let ExprKind::List(elements) = &sides[1].kind else { return None };
-            elements.iter().map(fold).collect::<Option<Vec<_>>>()?.contains(&fold(&sides[0])?).into()
+            list_of(schema, elements.iter().map(fold).collect::<Option<_>>()?).contains(&fold(&sides[0])?).into()
         }
-        ExprKind::Binary(operator, sides) => {
-            let (left, right) = (fold(&sides[0])?, fold(&sides[1])?);
-            match operator {
-                Binary::Arithmetic(operator) => operator.apply(left, right).ok()?,
-                Binary::Order(order) => order.holds(left, right).into(),
-                Binary::Equals => (left == right).into(),
-                Binary::ZoneFor => schema.zone_for(left, right).into(),
-                _ => return None,
-            }
-        }
+        ExprKind::Binary(
+            operator @ (Binary::Arithmetic(_) | Binary::Order(_) | Binary::Equals | Binary::ZoneFor),
+            sides,
+        ) => schema.binary(*operator, fold(&sides[0])?, fold(&sides[1])?)?.ok()?,
         ExprKind::And(parts) => parts.iter().map(holds).try_fold(true, |all, next| Some(all & next?))?.into(),
         ExprKind::Or(parts) => parts.iter().map(holds).try_fold(false, |any, next| Some(any | next?))?.into(),
         ExprKind::If(parts) => fold(&parts[if holds(&parts[0])? { 1 } else { 2 }])?,
@@ -43,7 +43,10 @@ impl Checker<'_> {
     pub(super) fn constant(&mut self, value: &ast::Expr, ty: Type) -> Vec<Value> {
         let checked = self.expect(value, ty);
         match &checked.kind {
-            ExprKind::List(elements) => elements.iter().map(|element| self.known_value(element)).collect(),
+            ExprKind::List(elements) => {
+                let elements = elements.iter().map(|element| self.known_value(element)).collect();
+                list_of(self.schema, elements)
+            }
             _ => vec![self.known_value(&checked)],
         }
     }

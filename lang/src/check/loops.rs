@@ -3,7 +3,7 @@
 use super::Checker;
 use super::effects::UNKNOWN;
 use super::scope::{Loop, Origin};
-use crate::SaveFormat;
+use crate::format::SaveFormat;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind};

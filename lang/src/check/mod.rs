@@ -36,7 +36,7 @@ mod values;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Request;
+use crate::request::Request;
 use crate::diagnostic::Diagnostic;
 use crate::english::{excerpt, suggest};
 use crate::ids::*;

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::declare::OwnFormula;
 use super::scope::{Effect, OnCard, Origin, Scope};
-use crate::SaveFormat;
+use crate::format::SaveFormat;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::scope::Origin;
-use crate::SaveFormat;
+use crate::format::SaveFormat;
 use crate::english::{closest, count};
 use crate::ids::*;
 use crate::program::*;

@@ -5,7 +5,7 @@ use super::declare::CardBlock;
 use super::patterns::Pattern;
 use super::scope::{OnCard, Origin, Scope};
 use crate::ids::*;
-use crate::imports::Module;
+use crate::syntax::Module;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as Kind, Verdict};

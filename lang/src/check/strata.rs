@@ -35,7 +35,7 @@ pub fn atom(test: &Expr) -> Option<(Predicate, Vec<Option<&Expr>>)> {
 impl Checker<'_> {
     pub(super) fn stratify(&mut self) {
         let graph = self.dependencies();
-        let mut summaries: FxHashMap<Definition, (Vec<Reading>, usize)> = FxHashMap::default();
+        let mut summaries: FxHashMap<Definition, (bool, usize)> = FxHashMap::default();
         let mut clauses_of: FxHashMap<Predicate, Vec<ClauseId>> = FxHashMap::default();
         for (id, clause) in self.code.logic.clauses.iter() {
             clauses_of.entry(clause.predicate).or_default().push(id);
@@ -46,14 +46,14 @@ impl Checker<'_> {
             let mut stratum = Stratum::default();
             let mut depth = 0;
             for &definition in &component {
-                for (reads, below) in graph.neighbors(definition).filter_map(|read| summaries.get(&read)) {
-                    stratum.reads.extend(reads);
+                for (can_change, below) in graph.neighbors(definition).filter_map(|read| summaries.get(&read)) {
+                    stratum.can_change |= can_change;
                     depth = depth.max(*below);
                 }
                 match definition {
-                    Definition::Property(property) => self.code.formulas[property]
-                        .iter()
-                        .for_each(|formula| self.note_reads(formula, &mut stratum.reads)),
+                    Definition::Property(property) => {
+                        stratum.can_change |= self.code.formulas[property].iter().any(|own| self.reads_state(own))
+                    }
                     Definition::Predicate(predicate) => {
                         stratum.predicates.push(predicate);
                         stratum.clauses.extend(clauses_of.get(&predicate).into_iter().flatten());
@@ -63,28 +63,18 @@ impl Checker<'_> {
             stratum.clauses.sort();
             for &clause in &stratum.clauses {
                 let Clause { body, names, .. } = &self.code.logic.clauses[clause];
-                self.note_reads(body, &mut stratum.reads);
-                stratum.reads.extend(
-                    names.iter().any(|name| matches!(name.sort, Sort::Player | Sort::Zone)).then_some(Reading::Seats),
-                );
-                let has_items = names.iter().any(|name| matches!(name.sort, Sort::Item(_)));
-                stratum.reads.extend((has_items && self.schema.outside.is_some()).then_some(Reading::Items));
-                stratum.reads.extend(names.iter().any(|name| name.sort == Sort::Entry).then_some(Reading::Flow));
+                stratum.can_change |= self.reads_state(body) || names.iter().any(|name| self.schema.can_vary(name.sort));
                 if is_sound {
                     self.plan(clause, &stratum.predicates);
                 }
             }
             let is_type = |predicate: &Predicate| matches!(predicate, Predicate::Type(_));
-            stratum.reads.extend(
-                (self.code.alters(Aspect::Types) && stratum.predicates.iter().any(is_type)).then_some(Reading::Layers),
-            );
-            stratum.reads.sort();
-            stratum.reads.dedup();
+            stratum.can_change |= self.code.alters(Aspect::Types) && stratum.predicates.iter().any(is_type);
             // Unchanging types are solved at load, in order. The rest are solved on demand, one inside another.
             let is_fixed_type = |definition: &Definition| {
                 matches!(definition, Definition::Predicate(Predicate::Type(_) | Predicate::NotType(_)))
             };
-            depth = if stratum.reads.is_empty() && component.iter().all(is_fixed_type) { 0 } else { depth + 1 };
+            depth = if !stratum.can_change && component.iter().all(is_fixed_type) { 0 } else { depth + 1 };
             if depth == limits::NESTING + 1 {
                 let (name, span) = self.describe(component[0]);
                 self.error(
@@ -93,7 +83,7 @@ impl Checker<'_> {
                     "shorten the chain",
                 );
             }
-            summaries.extend(component.iter().map(|&definition| (definition, (stratum.reads.clone(), depth))));
+            summaries.extend(component.iter().map(|&definition| (definition, (stratum.can_change, depth))));
             if !stratum.clauses.is_empty() {
                 let logic = &mut self.code.logic;
                 logic
@@ -184,9 +174,7 @@ impl Checker<'_> {
         }
     }
 
-    fn note_reads(&self, value: &Expr, reads: &mut Vec<Reading>) {
-        for part in value.parts() {
-            reads.extend(part.reads(self.schema, &self.code));
-        }
+    fn reads_state(&self, value: &Expr) -> bool {
+        value.parts().iter().any(|part| part.reads_state(self.schema, &self.code))
     }
 }

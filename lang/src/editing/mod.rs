@@ -15,13 +15,15 @@ pub use outline::{Heading, outline};
 pub use symbols::{Kind, Symbol};
 
 use crate::ids::FileId;
-use crate::imports::{self, Module};
+use crate::imports;
+use crate::syntax::Module;
 use crate::program::Schema;
 use crate::source::{SourceMap, Sources, Span};
 use crate::syntax::ast::Sentence;
 use crate::syntax::lexer::lex;
 use crate::syntax::token::Lexeme;
-use crate::{Request, check};
+use crate::check;
+use crate::request::Request;
 
 /// A game's files, and all that they declare.
 pub struct Survey {

@@ -64,8 +64,6 @@ impl PartialEq for Expr {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-// A tag of its own is much cheaper to match on than one packed into a field.
-#[repr(u8)]
 pub enum ExprKind {
     Constant(Value),
     Variable(Variable),
@@ -122,7 +120,7 @@ pub enum Global {
     Source,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Unary {
     Not,

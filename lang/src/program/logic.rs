@@ -7,6 +7,7 @@ use super::schema::{Parameter, Schema};
 use super::types::Sort;
 use super::{Aspect, Code};
 use crate::ids::*;
+use crate::value::Value;
 use crate::source::Span;
 
 /// Something that clauses conclude.
@@ -69,72 +70,38 @@ pub enum Term {
 pub struct Stratum {
     pub predicates: Vec<Predicate>,
     pub clauses: Vec<ClauseId>,
-    /// What its answers depend on, through other definitions too.
-    pub reads: Vec<Reading>,
-}
-
-/// A part of the state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reading {
-    Zones,
-    /// The phase, the active player and the deciding one.
-    Flow,
-    History,
-    Property(PropertyId),
-    /// How many play, which is fixed once a game starts.
-    Seats,
-    /// Which items there are, in a game that creates them.
-    Items,
-    /// What is legal, which anything may change.
-    Moves,
-    /// What continuous effects have changed, and so everything that they can read.
-    Layers,
+    /// Whether its answers can differ from one moment or game to another. If not, they are worked out once for all.
+    pub can_change: bool,
 }
 
 impl Expr {
-    /// The parts of the state that this operator itself reads, leaving aside its operands and other definitions.
-    pub fn reads(&self, schema: &Schema, code: &Code) -> Vec<Reading> {
-        const ORDER: [Reading; 4] = [
-            Reading::Seats,
-            Reading::Property(PropertyId::HAS_LOST),
-            Reading::Property(PropertyId::SITS_OUT),
-            Reading::Property(PropertyId::REVERSED),
-        ];
-        let alters = |aspects: &[Aspect]| aspects.iter().any(|&aspect| code.alters(aspect));
+    /// Whether this operator itself reads the state, leaving aside its operands and other definitions. Which parts of
+    /// the state an answer rests on is for its compiled code to say.
+    pub fn reads_state(&self, schema: &Schema, code: &Code) -> bool {
         match self.kind {
-            ExprKind::Stored(property, _) | ExprKind::Computed(property, _) if code.layered[property] => {
-                vec![Reading::Layers]
-            }
-            ExprKind::Unary(Unary::Types, _) | ExprKind::Binary(Binary::HasType, _) if alters(&[Aspect::Types]) => {
-                vec![Reading::Layers]
-            }
-            ExprKind::Binary(Binary::HasOption, _) if alters(&[Aspect::Face, Aspect::Rules]) => vec![Reading::Layers],
-            ExprKind::Unary(Unary::Controller | Unary::Reworded, _) => vec![Reading::Layers],
-            ExprKind::Former(..) => vec![Reading::Zones],
-            ExprKind::Global(Global::Stack | Global::Source) | ExprKind::Unary(Unary::OfEntry(_), _) => {
-                vec![Reading::Flow]
-            }
-            ExprKind::Global(Global::Every) if self.ty.sort == Sort::Entry => vec![Reading::Flow],
-            ExprKind::Stored(property, _) if code.assigned[property] => vec![Reading::Property(property)],
-            ExprKind::Unary(Unary::Location | Unary::Contents, _) => vec![Reading::Zones],
-            ExprKind::Unary(Unary::Next | Unary::Previous, _) | ExprKind::Binary(Binary::Onward, _) => ORDER.to_vec(),
-            ExprKind::Unary(Unary::IsReachable, _) => vec![Reading::Flow],
-            ExprKind::Global(Global::ActivePlayer | Global::PlayerInTurn | Global::DecidingPlayer | Global::Phase) => {
-                vec![Reading::Flow]
-            }
-            ExprKind::Global(Global::Players) => [&ORDER[..], &[Reading::Flow]].concat(),
-            ExprKind::Possible(..) => vec![Reading::Moves],
-            ExprKind::Global(Global::Every | Global::Copies(_))
-                if matches!(self.ty.sort, Sort::Item(_)) && schema.outside.is_some() =>
-            {
-                vec![Reading::Items]
-            }
-            ExprKind::Global(Global::Seat(_)) | ExprKind::Unary(Unary::Team, _) => vec![Reading::Seats],
-            ExprKind::Global(Global::Every) if matches!(self.ty.sort, Sort::Player | Sort::Zone) => {
-                vec![Reading::Seats]
-            }
-            ExprKind::History { .. } => vec![Reading::History],
-            _ => Vec::new(),
+            ExprKind::Stored(property, _) => code.layered[property] || code.assigned[property],
+            ExprKind::Computed(property, _) => code.layered[property],
+            ExprKind::Unary(Unary::Types, _) | ExprKind::Binary(Binary::HasType, _) => code.alters(Aspect::Types),
+            ExprKind::Binary(Binary::HasOption, _) => code.alters(Aspect::Face) || code.alters(Aspect::Rules),
+            ExprKind::Unary(Unary::Count | Unary::Top | Unary::Bottom | Unary::IsEmpty, _) => false,
+            ExprKind::Unary(operator, _) => schema.unary(operator, Value::EMPTY).is_none(),
+            ExprKind::Binary(Binary::Take | Binary::Range | Binary::IsAmong | Binary::OrElse, _) => false,
+            ExprKind::Binary(operator, _) => schema.binary(operator, Value::EMPTY, Value::EMPTY).is_none(),
+            ExprKind::Global(Global::Every | Global::Copies(_)) => schema.can_vary(self.ty.sort),
+            ExprKind::Global(_) | ExprKind::Former(..) | ExprKind::Possible(..) | ExprKind::History { .. } => true,
+            ExprKind::Constant(_) | ExprKind::Variable(_) | ExprKind::List(_) | ExprKind::ByCard(..) => false,
+            ExprKind::And(_) | ExprKind::Or(_) | ExprKind::If(_) | ExprKind::Search { .. } => false,
+            ExprKind::Related(..) => false,
+        }
+    }
+}
+
+impl Schema {
+    /// Whether the values of a sort can differ from one moment or game to another.
+    pub fn can_vary(&self, sort: Sort) -> bool {
+        match sort {
+            Sort::Item(_) => self.outside.is_some(),
+            _ => matches!(sort, Sort::Player | Sort::Zone | Sort::Entry),
         }
     }
 }

@@ -4,6 +4,7 @@ mod describe;
 mod effect;
 mod expr;
 mod logic;
+mod operators;
 mod rule;
 mod scenario;
 mod schema;

@@ -13,7 +13,7 @@ use crate::value::Value;
 #[derive(Debug, Default)]
 pub struct Schema {
     pub title: String,
-    pub format: crate::SaveFormat,
+    pub format: crate::format::SaveFormat,
     /// The `define game` sentence. A bundle that is checked on its own has none.
     pub declared_at: Span,
     pub fewest_players: usize,

@@ -51,7 +51,7 @@ pub struct CardWords {
 }
 
 /// What can be read of an entry on the stack.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EntryPart {
     Originator,
     Card,

@@ -3,7 +3,7 @@
 use crate::ids::{KindId, TagSetId};
 
 /// The type of one value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sort {
     Number,
     Decimal,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::glossary::{Glossary, plain};
 use super::{Flaw, flaw};
-use crate::SaveFormat;
+use crate::format::SaveFormat;
 use crate::english::excerpt;
 
 /// The words of each category in a cell.

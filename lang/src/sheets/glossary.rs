@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Flaw;
-use crate::SaveFormat;
+use crate::format::SaveFormat;
 use crate::english::closest;
-use crate::imports::Module;
+use crate::syntax::Module;
 use crate::source::SourceMap;
 use crate::syntax::ast::{ExprKind, Sentence, SentenceKind as Kind};
 use crate::syntax::{names_in, types_named_in};

@@ -6,7 +6,7 @@ use super::glossary::{Column, Glossary, plain};
 use super::headers::{Claim, Headers};
 use super::rows::{Dialect, Quotes, Row};
 use super::values::approximately;
-use crate::SaveFormat;
+use crate::format::SaveFormat;
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 

@@ -2,7 +2,7 @@
 
 use super::glossary::{Column, Glossary, spelling};
 use super::grid::Grid;
-use crate::SaveFormat;
+use crate::format::SaveFormat;
 use crate::diagnostic::Diagnostic;
 use crate::english::suggest;
 use crate::syntax::ast::{Name, SheetClause};

@@ -2,7 +2,7 @@
 
 use super::glossary::{Column, Glossary, plain, spelling};
 use super::{Flaw, categories};
-use crate::SaveFormat;
+use crate::format::SaveFormat;
 use crate::english::{excerpt, on_one_line, suggest};
 
 const INDENT: &str = "    ";

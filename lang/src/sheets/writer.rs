@@ -9,7 +9,7 @@ use super::headers::{Claim, Headers};
 use super::rows::{Quotes, Row};
 use super::totals::{self, Verdict};
 use super::{Flaw, flaw, values};
-use crate::SaveFormat;
+use crate::format::SaveFormat;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::english::excerpt;
 use crate::ids::FileId;

@@ -5,7 +5,7 @@ use logos::Logos;
 use super::token::{Lexeme, Token, is_keyword};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::size::too_many;
+use crate::limits::too_many;
 use crate::source::Span;
 use crate::value::DECIMAL_SCALE;
 

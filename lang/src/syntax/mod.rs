@@ -20,6 +20,16 @@ use crate::ids::FileId;
 use crate::limits;
 use crate::source::Span;
 
+/// One parsed file of a game.
+pub(crate) struct Module {
+    pub file: FileId,
+    pub parsed: Parsed,
+    /// Importers come before what they import: the order in which triggers run.
+    pub precedence: usize,
+    /// The files that it imports, directly or not.
+    pub builds_on: Vec<FileId>,
+}
+
 /// One parsed file.
 #[derive(Debug, Default)]
 pub struct Parsed {

@@ -2,6 +2,7 @@
 //! solver on random play of every example and acceptance game. Only conditions, layers and the trying of costs are shared.
 
 mod twins;
+mod watching;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -13,10 +14,11 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::{SourceFile, Sources};
 
-use crate::eval::{Meter, Scene};
-use crate::in_force::{Instance, Source};
-use crate::run::Asking;
-use crate::{Action, Game, Position, RandomBot, Setup, Solver, run_scenario};
+use crate::play::run_scenario;
+use crate::position::{Position, Setup, Solver};
+use crate::state::{Action, Asking, Instance, RandomBot, Source};
+use crate::vm::{EvalContext, Game, Meter};
+use crate::watch::Evaluator;
 
 fn project() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
@@ -41,8 +43,8 @@ impl Sources for Disk {
 }
 
 /// Every rule in force, in the order of preferences.
-fn instances(scene: Scene) -> Vec<Instance> {
-    let Scene { game, world, .. } = scene;
+fn instances(context: EvalContext) -> Vec<Instance> {
+    let EvalContext { game, world, .. } = context;
     let mut items: Vec<ItemId> = world.items(game).collect();
     items.sort_by_key(|&item| (!world.is_in_play(game, item), world.since(item)));
     let sources = [Source::Game].into_iter().chain(items.into_iter().map(Source::Card));
@@ -50,7 +52,7 @@ fn instances(scene: Scene) -> Vec<Instance> {
     let applies = |source: Source, rule: &Rule| match (source, rule.home) {
         (Source::Game, Home::Game | Home::BuiltIn(_)) => true,
         (Source::Card(item), Home::Card(card, reach)) => {
-            scene.text_of(item) == Some(card) && (reach != Reach::InPlay || world.is_in_play(game, item))
+            context.text_of(item) == Some(card) && (reach != Reach::InPlay || world.is_in_play(game, item))
         }
         (Source::Added(serial), Home::Added(addition)) => world.added(serial).unwrap().addition == addition,
         _ => false,
@@ -67,13 +69,13 @@ fn instances(scene: Scene) -> Vec<Instance> {
 
 fn legal_moves(position: &Position) -> BTreeSet<Action> {
     let meter = Meter::default();
-    let (scene, code) = (position.scene(&meter), position.game.code());
-    let instances = instances(scene);
+    let (context, code) = (position.context(&meter), position.game.code());
+    let instances = instances(context);
     let kind = |instance: &Instance| code.rules[instance.rule].kind;
     let matches = |instance: &Instance, action: &Action| {
         let rule = &code.rules[instance.rule];
-        scene.chain(*action).iter().filter(|link| link.operation == rule.operation).any(|link| {
-            let mut eval = scene.eval();
+        context.chain(*action).iter().filter(|link| link.operation == rule.operation).any(|link| {
+            let mut eval = Evaluator::new(context);
             eval.load(Register(0), &link.arguments);
             eval.stand_for(*instance);
             rule.cause != Some(Cause::Effect)
@@ -113,7 +115,7 @@ fn legal_moves(position: &Position) -> BTreeSet<Action> {
     }
     let is_paid = |action: &Action| {
         let is_dead_end = position.state.question.as_ref().is_some_and(|open| open.dead_end(action).is_some());
-        !is_dead_end && scene.shortfall(scene.chain(*action).last().unwrap()).is_none()
+        !is_dead_end && context.shortfall(&context.chain(*action)).is_none()
     };
     let mut legal = BTreeSet::new();
     for operation in code.acts.ids().filter(|&operation| !code.has_shortcuts(operation)) {
@@ -128,11 +130,11 @@ fn legal_moves(position: &Position) -> BTreeSet<Action> {
             (None, _) if position.phase() != StateId::END && !operation.belongs_to_effects() => position
                 .every_attempt(operation)
                 .into_iter()
-                .filter(|action| is_permitted(action) && !scene.has_nothing_to_move(&scene.chain(*action)))
+                .filter(|action| is_permitted(action) && !context.has_nothing_to_move(&context.chain(*action)))
                 .collect(),
             _ => Vec::new(),
         };
-        moves.retain(|action| !is_blocked(action) && scene.chain(*action).iter().all(is_possible) && is_paid(action));
+        moves.retain(|action| !is_blocked(action) && context.chain(*action).iter().all(is_possible) && is_paid(action));
         for preference in instances.iter().filter(|instance| kind(instance) == RuleKind::Preference) {
             if !moves.iter().all(|action| binds(preference, action)) {
                 moves.retain(|action| !binds(preference, action));
@@ -194,38 +196,27 @@ fn compare_from(
 }
 
 /// With nobody to tell, effects take short cuts.
-fn assert_a_log_changes_nothing(game: &Arc<Game>, players: usize, solver: &mut Solver) {
-    let start = |keeps_log| Position::start(game, &Setup { keeps_log, ..Setup::new(players, 3) }, solver);
-    let ([mut quiet, mut logged], mut bot) = ([false, true].map(start), RandomBot::new(3));
-    for _ in 0..200 {
-        assert_eq!((quiet.moves(), &quiet.state.world.values), (logged.moves(), &logged.state.world.values));
-        assert!(game.schema().zones.ids().all(|zone| quiet.contents(zone).eq(logged.contents(zone))));
-        if quiet.moves().is_empty() {
-            return;
-        }
-        let action = quiet.moves()[bot.choose(quiet.moves().len())];
-        quiet.play(solver, action);
-        logged.play(solver, action);
-    }
+fn children(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+}
+
+fn load(file: PathBuf) -> Option<(String, Arc<Game>)> {
+    let (text, root) = (fs::read_to_string(&file).ok()?, file.display().to_string());
+    let is_game = text.contains("define game") || cardlaw_lang::syntax::has_scenario(&text);
+    let request = Request { root: root.clone(), ..Request::default() };
+    is_game.then(|| (root, Game::new(cardlaw_lang::load(&Disk, &request).unwrap()).unwrap()))
+}
+
+fn games_in(folder: PathBuf) -> impl Iterator<Item = (String, Arc<Game>)> {
+    children(folder).filter_map(load)
 }
 
 #[test]
 fn random_play_agrees_with_a_naive_reading_with_or_without_the_cache_and_loses_no_card() {
-    let children = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let examples = children(project().join("examples")).flat_map(children);
+    let folders = children(project().join("examples")).chain([project().join("tests/acceptance")]);
     let (mut decisions, twins) = (0, &mut 0);
-    for file in examples
-        .chain(children(project().join("tests/acceptance")))
-        .chain([project().join("tests/language/copies.law")])
-        .filter(|path| path.is_file())
-    {
-        let text = fs::read_to_string(&file).unwrap();
-        if !text.contains("define game") && !cardlaw_lang::syntax::has_scenario(&text) {
-            continue;
-        }
-        let program =
-            cardlaw_lang::load(&Disk, &Request { root: file.display().to_string(), ..Request::default() }).unwrap();
-        let (game, solver) = (Game::new(program).unwrap(), &mut Solver::default());
+    for (_, game) in folders.flat_map(games_in).chain(load(project().join("tests/language/copies.law"))) {
+        let solver = &mut Solver::default();
         for players in game.schema().fewest_players..=game.schema().most_players {
             decisions += compare_from(
                 Position::start(&game, &Setup::new(players, players as u64), solver),
@@ -234,7 +225,6 @@ fn random_play_agrees_with_a_naive_reading_with_or_without_the_cache_and_loses_n
                 400,
                 twins,
             );
-            assert_a_log_changes_nothing(&game, players, solver);
         }
         for scenario in &game.code().scenarios {
             decisions +=

@@ -4,7 +4,8 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::Holder;
 use cardlaw_lang::value::Value;
 
-use crate::{Action, Position, RandomBot, Solver};
+use crate::position::{Position, Solver};
+use crate::state::{Action, RandomBot};
 
 /// How far two games are played on, to see whether they part.
 const DECISIONS: usize = 12;
@@ -58,7 +59,7 @@ pub fn play_alike(position: &Position, mut moves: [Action; 2], solver: &mut Solv
     let (mut games, mut bot) = ([position.clone(), position.clone()], RandomBot::new(0));
     for _ in 0..DECISIONS {
         games.iter_mut().zip(moves).for_each(|(game, action)| game.play(solver, action));
-        if format!("{:?}", games[0].state.chance) != format!("{:?}", position.state.chance) {
+        if format!("{:?}", games[0].state.rng) != format!("{:?}", position.state.rng) {
             return true;
         }
         let [first, second] = games.each_ref().map(|game| {

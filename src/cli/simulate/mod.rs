@@ -171,6 +171,10 @@ pub fn run(arguments: &SimulateArgs, out: &mut Output) -> Outcome {
             .into_iter()
             .chain(totals.first_stall)
             .for_each(|number| out.remark(&format!("{lead}{}", arguments.trouble(game, &bots, number))));
+        for (&span, &games) in &totals.gave_up {
+            let (sentence, games) = (game.inner.quote_with_place(span), count(games as usize, "game"));
+            out.remark(&format!("{lead}The search for {sentence} gave up in {games}, so legal moves may be missing."));
+        }
     }
     let mut summary = Summary::new(&game, arguments, &bots, &totals[0], runner.solver_runs());
     summary.comparison =

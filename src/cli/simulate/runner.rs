@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use cardlaw_lang::program::Seats;
+use cardlaw_lang::source::Span;
 use cardlaw_solver::{Census, Ending, Playout, Series, Solver, Status, seed_of_game};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::ThreadPool;
@@ -36,6 +37,8 @@ pub struct Record {
     pub winners: Seats,
     pub scores: Vec<i64>,
     pub census: Option<Census>,
+    /// The first sentence at which a search gave up.
+    pub gave_up: Option<Span>,
 }
 
 impl Record {
@@ -143,5 +146,6 @@ fn play(arguments: &SimulateArgs, series: &Series, number: u64, solvers: &mut [S
         winners: position.winners().collect(),
         scores: position.scores().collect(),
         census: solvers[0].census.take(),
+        gave_up: position.gave_up(),
     }
 }

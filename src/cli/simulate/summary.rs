@@ -37,6 +37,7 @@ pub struct Summary {
     pub keeps_score: bool,
     pub length: Length,
     pub endings: Vec<Count>,
+    pub gave_up: Vec<Count>,
     pub solver_runs: u64,
     #[serde(flatten)]
     pub stats: Option<Stats>,
@@ -157,6 +158,7 @@ impl Summary {
             keeps_score: game.inner.code().keeps_score(),
             length: Length::new(totals),
             endings: ranked(totals.fates.iter().map(|(fate, games)| (fate.describe(game), *games))),
+            gave_up: ranked(totals.gave_up.iter().map(|(span, games)| (game.inner.quote_with_place(*span), *games))),
             solver_runs,
             stats: arguments.takes_census().then(|| Stats::new(game, totals)),
             comparison: None,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use cardlaw_lang::ids::{CardId, RuleId, Seat};
 use cardlaw_lang::program::Seats;
+use cardlaw_lang::source::Span;
 
 use super::runner::{Fate, Record};
 
@@ -25,6 +26,8 @@ pub struct Totals {
     pub rules: BTreeMap<RuleId, u64>,
     pub first_stall: Option<u64>,
     pub first_error: Option<u64>,
+    /// By sentence, the games in which its search was the first to give up.
+    pub gave_up: BTreeMap<Span, u64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -67,6 +70,7 @@ impl Totals {
         self.choices += game.choices;
         *self.fates.entry(game.fate).or_default() += 1;
         *self.lengths.entry(game.decisions).or_default() += 1;
+        game.gave_up.into_iter().for_each(|span| *self.gave_up.entry(span).or_default() += 1);
         match game.fate {
             Fate::Finished(_) => {
                 self.won_by_nobody += u64::from(game.winners == Seats::NONE);

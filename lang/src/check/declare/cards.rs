@@ -9,7 +9,7 @@ use crate::check::values::as_text;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
-use crate::size::too_many;
+use crate::limits::too_many;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as Kind};
 use crate::value::Value;
 

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 pub use timing::UNNAMED_TRIGGER;
 
 use super::Checker;
-use crate::Request;
+use crate::request::Request;
 use crate::diagnostic::Diagnostic;
 use crate::ids::*;
 use crate::imports::Modules;

@@ -1,7 +1,7 @@
 //! Options: a default, unless an importer or the command line gives a value.
 
 use super::Declarer;
-use crate::Request;
+use crate::request::Request;
 use crate::program::*;
 use crate::source::{SourceFile, Span, normal_form};
 use crate::syntax::ast::{self, ExprKind as Ast, Name, SentenceKind as Kind};

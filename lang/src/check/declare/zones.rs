@@ -18,7 +18,7 @@ impl Declarer<'_, '_> {
         for sentence in self.sentences.clone() {
             let Kind::Zone { name, traits } = &sentence.kind else { continue };
             if self.out.schema.zone_kinds.len() > limits::ZONES {
-                self.problems.push(crate::size::too_many(name.span, limits::ZONES, "zones"));
+                self.problems.push(crate::limits::too_many(name.span, limits::ZONES, "zones"));
                 break;
             }
             let is_member = ZONE_MEMBERS.contains(&&*name.text) || PLAYER_MEMBERS.contains(&&*name.text);
@@ -59,7 +59,7 @@ impl Declarer<'_, '_> {
                 continue;
             }
             if schema.zone_kinds.len() + schema.tag_sets[set].len() > limits::ZONES {
-                return self.problems.push(crate::size::too_many(name.span, limits::ZONES, "zones"));
+                return self.problems.push(crate::limits::too_many(name.span, limits::ZONES, "zones"));
             }
             let whole = ZoneKind {
                 has_sub_zones: true,

@@ -1,0 +1,378 @@
+//! A routine under construction: its slots, labels and instructions.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::{Expr, Register};
+use cardlaw_lang::source::Span;
+use cardlaw_lang::value::Value;
+use rustc_hash::FxHashMap;
+
+use super::routine::reads;
+use super::{Assembly, Label, Library, ListSlot, Op, Routine, Slot};
+use crate::state::FIRST_LOCAL;
+use crate::tables::{Parts, Tables};
+
+/// The parts of formulas that one sentence may take in, before the rest are called.
+const INLINED_PARTS: usize = 400;
+
+/// A slot of a value that a loop works out once holds this until then. No value is ever this.
+const UNSET: Value = Value::from_bits(Value::EMPTY.bits() + 1);
+
+/// The slots that the names of the sentence being compiled stand for.
+#[derive(Clone, Copy)]
+pub struct Names {
+    pub registers: [Slot; Register::COUNT],
+    /// Whether the frame's wording applies. It does not inside a formula.
+    pub is_worded: bool,
+}
+
+/// What holds whenever the routine runs.
+#[derive(Clone, Copy, Default)]
+pub struct Facts {
+    pub phase: Option<StateId>,
+    pub deciding: Option<Seat>,
+    pub players: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct SlotUse {
+    is_constant: bool,
+    /// How many loops it is inside, and so varies with.
+    depth: usize,
+}
+
+pub struct Compiler<'a> {
+    pub game: &'a Tables,
+    pub library: Library<'a>,
+    pub names: Names,
+    pub facts: Facts,
+    /// The place that a fault in the next instruction is reported at.
+    pub span: Span,
+    pub empty: Slot,
+    /// An effect's `done`.
+    pub done: Slot,
+    pub inlining_left: usize,
+    pub inlining_depth: usize,
+    /// Whether what it does turns on the order of a list.
+    pub reads_order: bool,
+    code: Vec<(Op, Span)>,
+    initial: Vec<Value>,
+    uses: Vec<SlotUse>,
+    constants: FxHashMap<Value, Slot>,
+    name_count: usize,
+    temporaries: Vec<Slot>,
+    spare: Vec<Slot>,
+    named_lists: usize,
+    next_list: usize,
+    list_count: usize,
+    is_jumped_to: Vec<bool>,
+    is_reachable: bool,
+    /// Where in the code each open loop starts.
+    loops: Vec<usize>,
+}
+
+impl<'a> Compiler<'a> {
+    /// The first `names` slots and `lists` lists are filled by the caller, or are named in the source.
+    pub fn new(library: Library<'a>, names: usize, lists: usize) -> Compiler<'a> {
+        let mut compiler = Compiler {
+            game: library.tables,
+            library,
+            names: Names { registers: [Slot(0); Register::COUNT], is_worded: library.tables.schema().rewords },
+            facts: Facts::default(),
+            span: Span::default(),
+            empty: Slot(0),
+            done: Slot::at(names),
+            inlining_left: INLINED_PARTS,
+            inlining_depth: 0,
+            reads_order: false,
+            code: Vec::new(),
+            initial: vec![Value::EMPTY; names],
+            uses: vec![SlotUse::default(); names],
+            constants: FxHashMap::default(),
+            name_count: names,
+            temporaries: Vec::new(),
+            spare: Vec::new(),
+            named_lists: lists,
+            next_list: lists,
+            list_count: 0,
+            is_jumped_to: Vec::new(),
+            is_reachable: true,
+            loops: Vec::new(),
+        };
+        compiler.lasting(Value::TRUE);
+        compiler.empty = compiler.constant(Value::EMPTY);
+        let given = names.min(FIRST_LOCAL);
+        compiler.names.registers = std::array::from_fn(|at| if at < given { Slot::at(at) } else { compiler.empty });
+        compiler
+    }
+
+    pub fn finish(self) -> Routine {
+        let (labels, order) = (self.is_jumped_to.len(), if self.reads_order { Parts::ORDER } else { Parts::NONE });
+        let has_hooks = self.code.iter().any(|(op, _)| matches!(op, Op::Hook(_)));
+        let lists = if self.list_count > 0 { self.list_count.max(self.named_lists) } else { 0 };
+        Routine {
+            initial: self.initial.into(),
+            lists,
+            names: self.name_count,
+            named_lists: self.named_lists.min(lists),
+            plain: Assembly::new(&self.code, labels, false),
+            hooked: has_hooks.then(|| Assembly::new(&self.code, labels, true)),
+            reads: self.code.iter().fold(Parts::NONE, |all, (op, _)| all | reads(op, self.game)).without(Parts::ORDER)
+                | order,
+            results: Vec::new(),
+            steps: Vec::new(),
+            targets: Vec::new(),
+        }
+    }
+
+    /// Ends a routine that works out one value.
+    pub fn returning(mut self, value: Slot) -> Routine {
+        self.emit(Op::Return { value });
+        self.finish()
+    }
+
+    /// A slot that is never used for anything else.
+    pub fn lasting(&mut self, initial: Value) -> Slot {
+        self.initial.push(initial);
+        self.uses.push(SlotUse { is_constant: false, depth: self.loops.len() });
+        Slot::at(self.initial.len() - 1)
+    }
+
+    /// So many slots in a row.
+    pub fn row(&mut self, count: usize) -> Slot {
+        let first = Slot::at(self.initial.len());
+        (0..count).for_each(|_| _ = self.lasting(Value::EMPTY));
+        first
+    }
+
+    pub fn constant(&mut self, value: impl Into<Value>) -> Slot {
+        let value = value.into();
+        self.constants.get(&value).copied().unwrap_or_else(|| {
+            let slot = self.lasting(value);
+            self.uses[slot.index()] = SlotUse { is_constant: true, depth: 0 };
+            self.constants.insert(value, slot);
+            slot
+        })
+    }
+
+    pub fn known(&self, slot: Slot) -> Option<Value> {
+        self.uses[slot.index()].is_constant.then(|| self.initial[slot.index()])
+    }
+
+    pub fn is_name(&self, slot: Slot) -> bool {
+        slot.index() < self.name_count
+    }
+
+    /// A slot for the rest of the sentence.
+    pub fn temporary(&mut self) -> Slot {
+        let slot = self.spare.pop().unwrap_or_else(|| self.lasting(Value::EMPTY));
+        self.uses[slot.index()].depth = self.loops.len();
+        self.temporaries.push(slot);
+        slot
+    }
+
+    /// A new slot that starts with this value.
+    pub fn variable(&mut self, from: Slot) -> Slot {
+        self.compute(|to| Op::Copy { to, from })
+    }
+
+    /// An empty list for the rest of the sentence.
+    pub fn temporary_list(&mut self) -> ListSlot {
+        let list = self.list(self.next_list);
+        self.next_list += 1;
+        self.emit(Op::Clear { list });
+        list
+    }
+
+    pub fn list(&mut self, index: usize) -> ListSlot {
+        self.list_count = self.list_count.max(index + 1);
+        ListSlot::at(index)
+    }
+
+    /// Compiles one sentence, whose temporary slots and lists are free again afterwards.
+    pub fn sentence<T>(&mut self, span: Span, compile: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.temporaries.len(), self.next_list, self.names, self.span);
+        self.span = span;
+        if self.inlining_depth == 0 {
+            self.inlining_left = INLINED_PARTS;
+        }
+        let result = compile(self);
+        self.spare.extend(self.temporaries.drain(outer.0..));
+        (_, self.next_list, self.names, self.span) = outer;
+        result
+    }
+
+    /// Compiles something in which these registers stand for these slots.
+    pub fn with<T>(&mut self, first: Register, slots: &[Slot], compile: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.names;
+        self.names.registers[first.index()..][..slots.len()].copy_from_slice(slots);
+        let result = compile(self);
+        self.names = outer;
+        result
+    }
+
+    /// Compiles something in which the first registers stand for these slots, and the others for `empty`.
+    pub fn with_only<T>(&mut self, slots: &[Slot], compile: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.names, Names { registers: [self.empty; _], is_worded: false });
+        let result = self.with(Register(0), slots, compile);
+        self.names = outer;
+        result
+    }
+
+    pub fn emit(&mut self, mut op: Op) {
+        if self.is_reachable {
+            if let Some(label) = op.jump_mut() {
+                self.is_jumped_to[label.0 as usize] = true;
+            }
+            self.is_reachable = op.falls_through();
+            self.code.push((op, self.span));
+        }
+    }
+
+    pub fn emit_at(&mut self, span: Span, op: Op) {
+        let outer = std::mem::replace(&mut self.span, span);
+        self.emit(op);
+        self.span = outer;
+    }
+
+    /// Emits an instruction that fills a new slot.
+    pub fn compute(&mut self, op: impl FnOnce(Slot) -> Op) -> Slot {
+        let to = self.temporary();
+        self.emit(op(to));
+        to
+    }
+
+    /// Gives `to` the value that `compile` comes to, with no copy if its last instruction can fill `to` itself.
+    pub fn assign(&mut self, to: Slot, compile: impl FnOnce(&mut Self) -> Slot) {
+        let first_own = self.temporaries.len();
+        let from = compile(self);
+        let is_own = self.is_reachable && self.temporaries[first_own..].contains(&from);
+        match self.code.last_mut().and_then(|(op, _)| op.result_mut()) {
+            Some(result) if is_own && *result == from => *result = to,
+            _ if from == to => {}
+            _ => self.emit(Op::Copy { to, from }),
+        }
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.is_jumped_to.push(false);
+        Label(self.is_jumped_to.len() as u32 - 1)
+    }
+
+    /// Notes that an instruction other than a jump may lead to a label.
+    pub fn reach(&mut self, label: Label) -> Label {
+        self.is_jumped_to[label.0 as usize] |= self.is_reachable;
+        label
+    }
+
+    /// A label that the next instruction may lead to.
+    pub fn exit(&mut self) -> Label {
+        let label = self.label();
+        self.reach(label)
+    }
+
+    pub fn place(&mut self, label: Label) {
+        if matches!(self.code.last(), Some((Op::Jump { to }, _)) if *to == label) {
+            self.code.pop();
+        }
+        self.is_reachable |= self.is_jumped_to(label);
+        self.code.push((Op::Place(label), self.span));
+    }
+
+    pub fn here(&mut self) -> Label {
+        let label = self.label();
+        self.place(label);
+        label
+    }
+
+    pub fn jump(&mut self, to: Label) {
+        self.emit(Op::Jump { to });
+    }
+
+    /// For an instruction that always goes on from one of its labels.
+    pub fn emit_last(&mut self, op: Op) {
+        self.emit(op);
+        self.is_reachable = false;
+    }
+
+    /// Lets the code from here on be started from outside.
+    pub fn make_reachable(&mut self) {
+        self.is_reachable = true;
+    }
+
+    pub fn is_reachable(&self) -> bool {
+        self.is_reachable
+    }
+
+    pub fn is_jumped_to(&self, label: Label) -> bool {
+        self.is_jumped_to[label.0 as usize]
+    }
+
+    /// Whether any instruction so far passes a test.
+    pub fn has_emitted(&self, test: impl Fn(&Op) -> bool) -> bool {
+        self.code.iter().any(|(op, _)| test(op))
+    }
+
+    pub fn forget_code(&mut self) {
+        self.code.clear();
+        self.is_jumped_to.clear();
+    }
+
+    /// A loop that is tested at its end. `body` is given the label of the next turn. `next` makes the instruction that
+    /// moves on, from the cursor, what `body` gave and the label of the body.
+    pub fn repeat<T>(&mut self, body: impl FnOnce(&mut Self, Label) -> T, next: impl FnOnce(Slot, T, Label) -> Op) {
+        let (cursor, onward, span) = (self.temporary(), self.label(), self.span);
+        self.loop_from(Op::Begin { cursor, to: onward }, onward, body, |made, top| (next(cursor, made, top), span));
+    }
+
+    /// The same, where `start` jumps to `onward`.
+    pub fn loop_from<T>(
+        &mut self,
+        start: Op,
+        onward: Label,
+        body: impl FnOnce(&mut Self, Label) -> T,
+        next: impl FnOnce(T, Label) -> (Op, Span),
+    ) {
+        let top = self.exit();
+        self.loops.push(self.code.len());
+        self.emit(start);
+        self.place(top);
+        let made = body(self, onward);
+        self.place(onward);
+        let (op, span) = next(made, top);
+        self.emit_at(span, op);
+        self.loops.pop();
+    }
+
+    /// If a value is the same at each turn of some of the open loops, gives how many it does vary with.
+    pub fn invariance(&self, value: &Expr) -> Option<usize> {
+        let reads = if self.loops.is_empty() { return None } else { value.registers() };
+        let slots = self.names.registers.iter().enumerate().filter(|(at, _)| reads >> at & 1 == 1);
+        let depth = slots.map(|(_, slot)| self.uses[slot.index()].depth).max().unwrap_or(0);
+        (depth < self.loops.len()).then_some(depth)
+    }
+
+    /// Works a value out the first time that the loops past `depth` need it, and no sooner, so it faults no sooner.
+    pub fn once(&mut self, depth: usize, compile: impl FnOnce(&mut Self) -> Slot) -> Slot {
+        let (kept, unset, ready) = (self.lasting(UNSET), self.constant(UNSET), self.label());
+        self.uses[kept.index()].depth = depth;
+        self.code.insert(self.loops[depth], (Op::Copy { to: kept, from: unset }, self.span));
+        self.loops[depth..].iter_mut().for_each(|start| *start += 1);
+        self.emit(Op::IfNotEqual { a: kept, b: unset, to: ready });
+        let inner = self.loops.split_off(depth);
+        let before = self.loops.last().copied();
+        self.assign(kept, compile);
+        // Whatever was put before an outer loop has moved the inner ones along.
+        let moved = self.loops.last().zip(before).map_or(0, |(now, before)| now - before);
+        self.loops.extend(inner.into_iter().map(|start| start + moved));
+        self.place(ready);
+        kept
+    }
+
+    /// Compiles the body of a loop in which the world changes, so that nothing is taken to be the same at each turn.
+    pub fn changing<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::take(&mut self.loops);
+        let result = compile(self);
+        self.loops = outer;
+        result
+    }
+}

@@ -1,0 +1,386 @@
+//! The instructions.
+//!
+//! Every operand is a slot of the running frame, and so is each constant. Most instructions only read the world. Those
+//! from [`Op::Return`] on are left to whoever runs the routine: the machine, or the layers.
+
+use std::fmt;
+use std::sync::Arc;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::limits::PARAMETERS;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::{Arithmetic, Value};
+
+use super::{Lookup, Query, SetSearch};
+use crate::state::{Action, Circumstances, Lack, Pointing};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Slot(pub u32);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ListSlot(pub u32);
+
+/// A place in a routine. Assembly turns the label of a jump into the place of an instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Label(pub u32);
+
+/// An operation and the slots of its arguments.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub operation: OperationId,
+    pub arguments: [Slot; PARAMETERS],
+}
+
+/// An operation at one point on its way.
+#[derive(Clone)]
+pub struct Site {
+    /// The operation, what it is a shortcut for, and so on, as far as that is worked out.
+    pub links: Vec<Link>,
+    /// The link that is being worked on.
+    pub level: usize,
+    pub cause: Cause,
+    /// An operation with a frame of its own has them there.
+    pub circumstances: Option<Circumstances>,
+}
+
+/// The rules of one bucket that come and go in play, to be tested against a site.
+#[derive(Clone, Debug)]
+pub struct Consultation {
+    pub query: Query,
+    pub link: Link,
+    pub level: usize,
+    pub live: Slot,
+    /// The zone that the whole chain takes a card from.
+    pub source: Slot,
+    pub spread: Option<Spread>,
+}
+
+/// Candidate moves that differ in one argument, which has a value in each lane.
+#[derive(Clone, Copy, Debug)]
+pub struct Spread {
+    pub template: Link,
+    /// Whether a lane is the card with that id, and not a place in the window.
+    pub by_id: bool,
+    /// Whether the rules being tested are about the lane's card.
+    pub has_card: bool,
+}
+
+#[derive(Debug)]
+pub struct PickSite {
+    pub step: usize,
+    pub player: Slot,
+    pub most: Slot,
+    pub candidates: ListSlot,
+    pub set: Option<SetSearch>,
+    pub again: Label,
+    pub answered: Label,
+    pub exit: Label,
+}
+
+/// A list that the state holds, or that is plain from it.
+#[derive(Clone, Debug)]
+pub enum ListSource {
+    Constants(Arc<[Value]>),
+    Property(PropertyId),
+    Former(usize),
+    Stack,
+    Targets,
+    Types,
+    Team,
+    Copies(CardId),
+    Every(Sort),
+    /// Rows of what was kept of an event, and then how often it happened, this turn or in all.
+    Tallies(CounterId, bool),
+    /// Rows of the arguments of the legal moves.
+    Possible(OperationId),
+}
+
+/// The length of a row of [`ListSource::Tallies`] or [`ListSource::Possible`].
+pub const ROW: usize = PARAMETERS + 1;
+
+#[derive(Clone, Debug)]
+#[rustfmt::skip]
+pub enum Op {
+    // Values.
+    Copy { to: Slot, from: Slot },
+    Add { to: Slot, a: Slot, b: Slot },
+    Subtract { to: Slot, a: Slot, b: Slot },
+    Active { to: Slot },
+    Global { to: Slot, global: Global },
+    Cell { to: Slot, at: u32 },
+    PlayerCell { to: Slot, of: Slot, first: u32 },
+    ItemCell { to: Slot, of: Slot, first: u32, stride: u32 },
+    /// As it is stored, with no layer at work.
+    Stored { to: Slot, of: Slot, property: PropertyId },
+    Lookup { to: Slot, of: Slot, table: Arc<Lookup> },
+    Location { to: Slot, of: Slot },
+    NextSeat { to: Slot, of: Slot },
+    Top { to: Slot, zone: Slot },
+    Bottom { to: Slot, zone: Slot },
+    Count { to: Slot, zone: Slot },
+    /// The last of the top `count` cards.
+    Deepest { to: Slot, zone: Slot, count: Slot },
+    Unary { to: Slot, operator: Unary, of: Slot },
+    Binary { to: Slot, operator: Binary, a: Slot, b: Slot },
+    Formula { to: Slot, property: PropertyId, of: Slot },
+    Reword { to: Slot, of: Slot },
+    /// `known` has a bit for each argument that is not `_`.
+    Related { to: Slot, relation: RelationId, first: Slot, known: u8 },
+    Tally { to: Slot, counter: CounterId, this_turn: bool },
+
+    // Jumps. One with `when` jumps if its test comes out that way.
+    Jump { to: Label },
+    IfEqual { a: Slot, b: Slot, to: Label },
+    IfNotEqual { a: Slot, b: Slot, to: Label },
+    IfLess { when: bool, a: Slot, b: Slot, to: Label },
+    IfAtMost { when: bool, a: Slot, b: Slot, to: Label },
+    IfPhase { when: bool, state: StateId, to: Label },
+    IfLookup { when: bool, of: Slot, table: Arc<Lookup>, to: Label },
+    IfWithin { when: bool, inner: Slot, outer: Slot, to: Label },
+    IfNoCards { when: bool, zone: Slot, to: Label },
+    IfRemoved { rule: RuleId, to: Label },
+    /// If a layer has changed the property, reads it and jumps.
+    IfLayered { value: Slot, property: PropertyId, of: Slot, to: Label },
+    IfListLayered { list: ListSlot, property: PropertyId, of: Slot, to: Label },
+    /// Jumps to the label of the card that an item is, or copies, if it has one. The cards are sorted.
+    IfCard { of: Slot, cards: Arc<[(CardId, Label)]> },
+    /// Goes back to the head of a loop, and counts a step.
+    Repeat { to: Label },
+
+    // Lists. A `Next…` takes the next element and jumps back to its loop's body, or else falls through.
+    Begin { cursor: Slot, to: Label },
+    NextCard { card: Slot, cursor: Slot, zone: Slot, to: Label },
+    NextElement { element: Slot, cursor: Slot, list: ListSlot, to: Label },
+    NextNumber { number: Slot, cursor: Slot, low: Slot, high: Slot, to: Label },
+    NextPlayer { player: Slot, cursor: Slot, to: Label },
+    NextRow { first: Slot, cursor: Slot, list: ListSlot, to: Label },
+    Clear { list: ListSlot },
+    Push { list: ListSlot, value: Slot },
+    Append { list: ListSlot, of: Slot, source: Box<ListSource> },
+    AppendCards { list: ListSlot, zone: Slot, most: Slot },
+    AppendList { list: ListSlot, from: ListSlot },
+    AppendFormula { list: ListSlot, property: PropertyId, of: Slot },
+    /// `=`, `+=` or `-=`. It may use up `from`.
+    ChangeList { list: ListSlot, from: ListSlot, change: Option<Arithmetic> },
+    Length { to: Slot, list: ListSlot },
+    First { to: Slot, list: ListSlot },
+    /// Jumps if the value is in a sorted list, and adds it if not.
+    IfMet { list: ListSlot, value: Slot, to: Label },
+
+    // Masks of candidates.
+    And { to: Slot, a: Slot, b: Slot },
+    AndNot { to: Slot, a: Slot, b: Slot },
+    Or { to: Slot, a: Slot, b: Slot },
+    ZoneLanes { to: Slot, zone: Slot, live: Slot },
+    CardLane { to: Slot, card: Slot, live: Slot },
+    /// Takes the lowest lane out of `left`.
+    NextLane { by_id: bool, value: Slot, lane: Slot, left: Slot, to: Label },
+    /// Sorts a list of candidates, and drops the repeats and the items that are out of the game.
+    Sort { list: ListSlot },
+    NextWindow { live: Slot, cursor: Slot, list: ListSlot, to: Label },
+    /// Turns a list of cards into sorted pairs of the label of an `Effect` and a card that has it.
+    PairLabels { list: ListSlot },
+    NextLabel { label: Slot, cursor: Slot, pairs: ListSlot, cards: ListSlot, to: Label },
+
+    // Matching rules, and listing moves.
+    Match { level: u16, rule: RuleId, lanes: Slot },
+    MatchMoveFaults { level: u16, place: Slot, source: Slot, destination: Slot, depth: Slot, lanes: Slot },
+    MatchNothingToMove { site: Arc<Site> },
+    Consult { rules: Arc<Consultation> },
+    /// Adds the cards that the permissions on cards and added ones could match. Jumps if one could match any.
+    Confine { list: ListSlot, rules: Arc<Consultation>, to: Label },
+    IfNoMatch { to: Label },
+    Matched { to: Slot },
+    /// Sorts the live candidates into classes by their matches. `position` is 0 for a single move.
+    Classify { by_id: bool, position: u8, live: Slot, template: Arc<Link> },
+    TooManyMoves,
+
+    Return { value: Slot },
+    /// Only in a layer.
+    Alter { holder: Slot, operand: Slot, list: ListSlot, step: u32 },
+
+    // The steps of effects. One with `then` may start other frames, and goes on from there when they have ended.
+    Tick { count: Slot },
+    Assign { property: PropertyId, holder: Slot, value: Slot },
+    AssignList { property: PropertyId, holder: Slot, from: ListSlot, change: Option<Arithmetic> },
+    StartTurn { is_in_turn: bool, player: Slot },
+    HandOver { player: Slot },
+    Call { again: bool, site: Arc<Site>, then: Label },
+    /// Takes the value of the operation that has just ended, or jumps if it was not done.
+    Outcome { value: Slot, undone: Label },
+    AnyCopy { site: Arc<Site>, copies: ListSlot, position: u8, from_anywhere: bool },
+    Create { card: Slot, creatable: u32, zone: Slot, step: u32 },
+    Hands { list: ListSlot, first: Slot, kind: ZoneKindId, rounds: Slot },
+    Roll { to: Slot, low: Slot, high: Slot, is_decimal: bool, is_depth: bool },
+    Stash { list: ListSlot, step: u32 },
+    Unstash { list: ListSlot, step: u32 },
+    OpenBatch { operation: Option<OperationId>, cards: ListSlot },
+    CloseBatch,
+    Renew { card: Slot },
+    OpenCost,
+    CloseCost,
+    /// Notes that a step of a cost was not done in full. It jumps if the cost has fallen short, here or deeper down.
+    Audit { lack: Option<Box<Lack>>, short: Label },
+    PushEntry { step: u32, then: Label, exit: Label },
+    BeginPick { player: Slot, most: Slot, exit: Label },
+    AskPick { pick: Arc<PickSite> },
+    TakePick { pick: Arc<PickSite> },
+    EndPick { pick: Arc<PickSite>, unfit: Label },
+    AskOffer { player: Slot, step: u32, again: Label, answered: Label },
+    /// Sets `done` by the operation that has just ended. With `accepting`, that must also be an `Accept`.
+    TakeDone { accepting: bool },
+    Show { player: Slot, cards: ListSlot, to_all: bool, pointing: Pointing },
+    AddRule { addition: AdditionId, until_turn: Slot },
+    RemoveRule { name: RuleNameId },
+    RemoveStep { step: Slot },
+    RemoveThisRule,
+    Halt,
+    Fail { step: u32 },
+    Request { target: Slot },
+    EndEffect { result: Slot },
+
+    // The stages of operations.
+    Unpaid,
+    CheckEntry { entry: Slot, resolves: bool, gone: Label, aimless: Label },
+    /// Settles a sub-zone, or which effect of a card is used, and asks if there are several.
+    Settle { site: Arc<Site>, again: Label, answered: Label },
+    Judge { tries_cost: bool, site: Arc<Site>, refused: Label },
+    Replace { site: Arc<Site>, again: Label, replaced: Label },
+    Before { site: Arc<Site>, then: Label },
+    Record { counter: CounterId, first: Slot, level: u16, site: Arc<Site> },
+    UnlessLeavesPlay { card: Slot, destination: Slot, stays: Label },
+    NoteFormer { card: Slot, destination: Slot },
+    Move { card: Slot, destination: Slot, has_depth: bool, site: Arc<Site> },
+    EnterBody { site: Arc<Site>, then: Label, missing: Label },
+    Resolve { entry: Slot, then: Label, missing: Label },
+    SetOnStack { entry: Slot, is_on_stack: bool },
+    Enter { state: Slot },
+    Shuffle { site: Arc<Site> },
+    /// In a batch, keeps the event for the end of it, and jumps.
+    Defer { leaves_play: bool, site: Arc<Site>, deferred: Label },
+    Queue { site: Arc<Site> },
+    EndOperation { done: bool, value: Slot },
+
+    /// Left out of a routine when nobody is watching.
+    Hook(Box<Hook>),
+    /// Marks a label. Assembly removes it.
+    Place(Label),
+}
+
+/// Something that the log, what the seats know, or an onlooker is to be told of. It changes nothing in the game.
+#[derive(Clone, Debug)]
+pub enum Hook {
+    /// This step is about to run, from this label.
+    Step(usize, Label),
+    /// The rules are about to be asked.
+    Attempt(Arc<Site>),
+    /// An event is about to be counted, if the pattern matches the link at this level.
+    Counting(CounterId, usize, Arc<Site>),
+    Did(Arc<Site>),
+    Dealt {
+        count: Slot,
+        from: Slot,
+    },
+    /// The `tell` or `warn` at this step.
+    Tell(usize),
+}
+
+impl Op {
+    /// The label of an instruction that jumps by itself.
+    pub(super) fn jump_mut(&mut self) -> Option<&mut Label> {
+        use Op::*;
+        match self {
+            Jump { to } | IfEqual { to, .. } | IfNotEqual { to, .. } | IfLess { to, .. } | IfAtMost { to, .. } => {
+                Some(to)
+            }
+            IfPhase { to, .. } | IfLookup { to, .. } | IfWithin { to, .. } | IfNoCards { to, .. } => Some(to),
+            IfRemoved { to, .. } | IfLayered { to, .. } | IfListLayered { to, .. } | IfMet { to, .. } => Some(to),
+            Repeat { to } | Begin { to, .. } | NextCard { to, .. } | NextElement { to, .. } => Some(to),
+            NextNumber { to, .. } | NextPlayer { to, .. } | NextRow { to, .. } | NextLane { to, .. } => Some(to),
+            NextWindow { to, .. } | NextLabel { to, .. } | Confine { to, .. } | IfNoMatch { to } => Some(to),
+            _ => None,
+        }
+    }
+
+    /// The slot that an instruction does nothing but fill.
+    pub(super) fn result_mut(&mut self) -> Option<&mut Slot> {
+        use Op::*;
+        match self {
+            Copy { to, .. } | Add { to, .. } | Subtract { to, .. } | Active { to } | Global { to, .. } => Some(to),
+            Cell { to, .. } | PlayerCell { to, .. } | ItemCell { to, .. } | Stored { to, .. } => Some(to),
+            Lookup { to, .. } | Location { to, .. } | NextSeat { to, .. } | Top { to, .. } => Some(to),
+            Bottom { to, .. } | Count { to, .. } | Deepest { to, .. } | Unary { to, .. } | Binary { to, .. } => {
+                Some(to)
+            }
+            And { to, .. } | AndNot { to, .. } | Or { to, .. } | ZoneLanes { to, .. } | CardLane { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    pub(super) fn falls_through(&self) -> bool {
+        use Op::*;
+        !matches!(
+            self,
+            Jump { .. } | Repeat { .. } | Begin { .. } | Return { .. } | EndEffect { .. } | EndOperation { .. }
+        )
+    }
+}
+
+impl Slot {
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub const fn at(index: usize) -> Slot {
+        Slot(index as u32)
+    }
+}
+
+impl ListSlot {
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub const fn at(index: usize) -> ListSlot {
+        ListSlot(index as u32)
+    }
+}
+
+impl Link {
+    #[inline(always)]
+    pub fn action(&self, slots: &[Value]) -> Action {
+        Action { operation: self.operation, arguments: std::array::from_fn(|at| slots[self.arguments[at].index()]) }
+    }
+}
+
+impl fmt::Debug for Slot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "r{}", self.0)
+    }
+}
+
+impl fmt::Debug for ListSlot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "l{}", self.0)
+    }
+}
+
+impl fmt::Debug for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "@{}", self.0)
+    }
+}
+
+impl fmt::Debug for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "op{}{:?}", self.operation.0, self.arguments)
+    }
+}
+
+impl fmt::Debug for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.links[self.level].fmt(f)
+    }
+}

@@ -1,0 +1,258 @@
+//! A game's routines, each compiled when it is first needed and then shared by every thread.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::limits::PARAMETERS;
+use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
+use cardlaw_lang::value::Value;
+use rustc_hash::FxHashMap;
+
+use super::builder::{Compiler, Facts};
+use super::lookups::Subject;
+use super::{Answer, Decision, Lookup, Query, Routine, effects, listing, operations, queries};
+use crate::datalog::GoalPlace;
+use crate::state::{Start, Task};
+use crate::tables::Tables;
+
+type Lazy<T = Routine> = OnceLock<Box<T>>;
+
+#[derive(Debug)]
+pub struct Routines {
+    bodies: List<BodyId, Lazy>,
+    operations: List<OperationId, OperationRoutines>,
+    rules: List<RuleId, Lazy>,
+    formulas: List<PropertyId, Lazy>,
+    formers: Vec<Lazy>,
+    /// By plan and goal.
+    clauses: List<ClauseId, OnceLock<Vec<Vec<Routine>>>>,
+    exits: List<StateId, OnceLock<Option<Box<Routine>>>>,
+    /// By the number of players, and then the deciding seat.
+    decisions: List<StateId, Lazy<[Lazy<Decision>]>>,
+    tables: Mutex<FxHashMap<(Subject, Value), Option<Arc<Lookup>>>>,
+    printed: List<PropertyId, OnceLock<Option<Arc<Lookup>>>>,
+    formula_sizes: List<PropertyId, usize>,
+    /// Whether anything can read what each body gives.
+    is_asked_for: List<BodyId, bool>,
+}
+
+#[derive(Debug, Default)]
+struct OperationRoutines {
+    starts: [Lazy; Start::ALL.len()],
+    matches: [Lazy; Query::COUNT],
+    shortcut: Lazy,
+    affected: Lazy,
+    /// By rule, if the operation is offered.
+    spread_rules: Lazy<[Lazy<[Routine; 2]>]>,
+}
+
+fn unset<T: Default, C: FromIterator<T>>(count: usize) -> C {
+    (0..count).map(|_| T::default()).collect()
+}
+
+impl Routines {
+    pub fn new(Program { schema, code, .. }: &Program) -> Routines {
+        Routines {
+            bodies: unset(code.bodies.len()),
+            operations: unset(code.acts.len()),
+            rules: unset(code.rules.len()),
+            formulas: unset(code.formulas.len()),
+            formers: unset(code.formers.len()),
+            clauses: unset(code.logic.clauses.len()),
+            exits: unset(schema.states.len()),
+            decisions: unset(schema.states.len()),
+            tables: Mutex::default(),
+            printed: unset(code.formulas.len()),
+            formula_sizes: code
+                .formulas
+                .values()
+                .map(|formula| formula.as_ref().map_or(0, |own| own.parts().len()))
+                .collect(),
+            is_asked_for: asked_for(code),
+        }
+    }
+
+    pub fn forget_tables(&mut self) {
+        self.tables = Mutex::default();
+    }
+}
+
+/// A body's result is read if a call names it, or if that call's own body's result is.
+fn asked_for(code: &Code) -> List<BodyId, bool> {
+    fn calls(body: &Body) -> impl Iterator<Item = &Call> {
+        body.steps.iter().filter_map(|(step, _)| if let Step::Perform(call) = step { Some(call) } else { None })
+    }
+    let mut waiting: Vec<&Call> = code.bodies.values().flat_map(calls).filter(|call| call.result.is_some()).collect();
+    let (mut is_asked_for, mut is_called): (List<BodyId, bool>, _) =
+        (unset(code.bodies.len()), vec![false; code.acts.len()]);
+    while let Some(call) = waiting.pop() {
+        let inner = code.chain(call.operation).last().unwrap_or(call.operation);
+        let bodies: Vec<BodyId> = match code.acts[inner] {
+            _ if std::mem::replace(&mut is_called[inner.index()], true) => continue,
+            Act::Body(body) => vec![body],
+            Act::Use | Act::Resolve => code.bodies.ids().collect(),
+            _ => continue,
+        };
+        for body in bodies {
+            is_asked_for[body] = true;
+            waiting.extend(calls(&code.bodies[body]));
+        }
+    }
+    is_asked_for
+}
+
+/// A game's routines, with all that it takes to compile the missing ones.
+#[derive(Clone, Copy)]
+pub struct Library<'a> {
+    pub tables: &'a Tables,
+    pub routines: &'a Routines,
+}
+
+#[inline(always)]
+fn kept<T>(cell: &Lazy<T>, compile: impl FnOnce() -> T) -> &T {
+    cell.get_or_init(|| Box::new(compile()))
+}
+
+impl<'a> Library<'a> {
+    #[inline(always)]
+    pub fn task(self, task: Task) -> &'a Routine {
+        match task {
+            Task::Effect(body) => self.body(body),
+            Task::Operation(operation, start) => {
+                kept(&self.routines.operations[operation].starts[start as usize], || {
+                    operations::routine(self, operation, start)
+                })
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn body(self, id: BodyId) -> &'a Routine {
+        kept(&self.routines.bodies[id], || {
+            effects::routine(
+                self,
+                &self.tables.code().bodies[id],
+                self.tables.may_pay[id],
+                self.routines.is_asked_for[id],
+            )
+        })
+    }
+
+    /// A scenario's `given X = …`, which stands in no effect.
+    pub fn assignment(self, assignment: &Assignment, span: Span) -> Routine {
+        let body = Body { steps: vec![(Step::Assign(assignment.clone()), span)], span, ..Body::default() };
+        effects::routine(self, &body, false, false)
+    }
+
+    /// Of a check, it lists the bindings that match. Of a continuous effect, it lists the subjects.
+    #[inline]
+    pub fn rule(self, id: RuleId) -> &'a Routine {
+        kept(&self.routines.rules[id], || {
+            let (code, rule) = (self.tables.code(), &self.tables.code().rules[id]);
+            match rule.kind {
+                RuleKind::Check(check) => queries::check(self, rule, &code.checks[check]),
+                RuleKind::Continuous(effect) => queries::subjects(self, rule, &code.continuous[effect]),
+                _ => queries::rule(self, rule),
+            }
+        })
+    }
+
+    #[inline]
+    pub fn spread_rule(self, offered: OperationId, id: RuleId) -> &'a [Routine; 2] {
+        let rules = &self.tables.code().rules;
+        let routines = self.routines.operations[offered].spread_rules.get_or_init(|| unset(rules.len()));
+        kept(&routines[id.index()], || queries::spread_rule(self, offered, &rules[id]))
+    }
+
+    #[inline]
+    pub fn matches(self, operation: OperationId, query: Query) -> &'a Routine {
+        kept(&self.routines.operations[operation].matches[query.index()], || queries::matches(self, operation, query))
+    }
+
+    /// The operation that a shortcut stands for, and the routine whose results are its arguments.
+    #[inline]
+    pub fn shortcut(self, id: OperationId) -> Option<(OperationId, &'a Routine)> {
+        let Act::Shortcut { operation, arguments } = &self.tables.code().acts[id] else { return None };
+        Some((*operation, kept(&self.routines.operations[id].shortcut, || queries::shortcut(self, arguments))))
+    }
+
+    pub fn affected(self, id: OperationId) -> Option<&'a Routine> {
+        let affected = self.tables.code().affects[id].as_ref()?;
+        Some(kept(&self.routines.operations[id].affected, || queries::value(self, PARAMETERS, affected)))
+    }
+
+    #[inline]
+    pub fn formula(self, id: PropertyId) -> Option<&'a Routine> {
+        let formula = self.tables.code().formulas[id].as_ref()?;
+        Some(kept(&self.routines.formulas[id], || queries::value(self, 1, formula)))
+    }
+
+    pub fn former(self, member: usize) -> &'a Routine {
+        kept(&self.routines.formers[member], || queries::value(self, 1, &self.tables.code().formers[member]))
+    }
+
+    #[inline]
+    pub fn goal(self, GoalPlace { clause: id, plan, goal }: GoalPlace) -> &'a Routine {
+        let clause = &self.tables.code().logic.clauses[id];
+        let compile = |goals: &Vec<Goal>| goals.iter().map(|goal| queries::goal(self, clause, goal)).collect();
+        &self.routines.clauses[id].get_or_init(|| clause.plans.iter().map(compile).collect())[plan][goal]
+    }
+
+    /// Gives `None` if no transition out of the state is ever taken unasked.
+    #[inline(always)]
+    pub fn exits(self, state: StateId) -> Option<&'a Routine> {
+        self.routines.exits[state].get_or_init(|| queries::exits(self, state).map(Box::new)).as_deref()
+    }
+
+    #[inline(always)]
+    pub fn decision(self, phase: StateId, players: usize, deciding: Seat) -> &'a Decision {
+        let most = self.tables.schema().most_players;
+        let decisions = self.routines.decisions[phase].get_or_init(|| unset(most * most));
+        kept(&decisions[(players - 1) * most + deciding.index()], || {
+            Decision::new(self, facts(phase, players, deciding))
+        })
+    }
+
+    #[inline]
+    pub fn answer(self, phase: StateId, players: usize, deciding: Seat, answer: Answer) -> &'a Routine {
+        let routine = &self.decision(phase, players, deciding).answers[answer as usize];
+        routine.get_or_init(|| listing::answer(self, facts(phase, players, deciding), answer))
+    }
+
+    /// By item, what a value of one card comes to, if nothing but what is printed on the card decides that.
+    pub fn printed_values(self, value: &Expr, card: Register) -> Option<Vec<Value>> {
+        Compiler::new(self, 0, 0).printed_values(value, card)
+    }
+
+    /// A computed property of a card, if what is printed on the card decides it.
+    pub fn printed(self, id: PropertyId, holder: Value) -> Option<Value> {
+        let table = || Compiler::new(self, 0, 0).table(Subject::Property(id), Sort::Item(None));
+        holder.item()?;
+        Some(self.routines.printed[id].get_or_init(table).as_ref()?.get(holder))
+    }
+
+    pub(super) fn formula_size(self, id: PropertyId) -> usize {
+        self.routines.formula_sizes[id]
+    }
+
+    pub(super) fn table(
+        self,
+        subject: Subject,
+        first: Value,
+        make: impl FnOnce() -> Option<Lookup>,
+    ) -> Option<Arc<Lookup>> {
+        let tables = || self.routines.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        // Making one table reads others, so the lock is not held meanwhile.
+        let known = tables().get(&(subject, first)).cloned();
+        known.unwrap_or_else(|| {
+            let table = make().map(Arc::new);
+            tables().insert((subject, first), table.clone());
+            table
+        })
+    }
+}
+
+fn facts(phase: StateId, players: usize, deciding: Seat) -> Facts {
+    Facts { phase: Some(phase), deciding: Some(deciding), players: Some(players) }
+}

@@ -1,0 +1,163 @@
+//! Remembers what the crepe program said, so that it runs once for each kind of situation and not at every decision.
+
+use cardlaw_lang::ids::{OperationId, RuleId};
+use cardlaw_lang::program::{Cause, Code, RuleKind};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::datalog::{Match, Signature, Verdict, decide, signature};
+use crate::tables::Lanes;
+
+/// Past this many entries, all is forgotten.
+const CAPACITY: usize = 1 << 15;
+
+/// A remembered class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(u32);
+
+#[derive(Clone, Debug)]
+pub struct Class {
+    pub signature: Signature,
+    /// Its verdict with no rivals.
+    pub verdict: Verdict,
+    pub has_preferences: bool,
+}
+
+/// How preferences settle a set of rivals.
+#[derive(Clone, Debug, Default)]
+pub struct Contest {
+    pub winners: SmallVec<[ClassId; 4]>,
+    /// Each other class, with each preference in its way.
+    pub losers: Vec<(ClassId, RuleId)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    /// Set by `--no-cache`: nothing is kept from one question to the next.
+    pub forgetful: bool,
+    pub runs: u64,
+    classes: Vec<Class>,
+    ids: FxHashMap<Signature, ClassId>,
+    /// The same classes by a key that is quicker to make, where one can be.
+    short_ids: FxHashMap<u64, ClassId>,
+    /// For each set of admissible classes, its place among the `contests`.
+    winners: FxHashMap<Box<[ClassId]>, usize>,
+    contests: Vec<Contest>,
+}
+
+/// A whole signature, unsorted, as one number, if it fits. The first part is never zero, so no two come to the same.
+#[inline(always)]
+fn short_key(operation: OperationId, cause: Cause, matches: &[Match], lane: Lanes) -> Option<u64> {
+    const PART_BITS: u32 = 12;
+    let mut key = u64::from(operation.0) << 2 | 2 | u64::from(cause == Cause::Choice);
+    let mut excess = key >> PART_BITS;
+    for Match { mark, .. } in matches.iter().filter(|found| found.lanes & lane != 0) {
+        excess |= key >> (u64::BITS - PART_BITS) | u64::from(mark.seniority | mark.rule.0 >> PART_BITS);
+        key = key << PART_BITS | u64::from(mark.rule.0);
+    }
+    (excess == 0).then_some(key)
+}
+
+impl Memory {
+    /// Call it between moves, when no [`ClassId`] is held.
+    #[inline(always)]
+    pub fn make_room(&mut self) {
+        if self.classes.len() + self.short_ids.len() + self.contests.len() > CAPACITY {
+            self.forget();
+        }
+    }
+
+    #[cold]
+    fn forget(&mut self) {
+        self.classes.clear();
+        self.ids.clear();
+        self.short_ids.clear();
+        self.winners.clear();
+        self.contests.clear();
+    }
+
+    /// Runs the program, remembering nothing.
+    pub fn decide(&mut self, code: &Code, classes: &[&Signature]) -> Vec<Verdict> {
+        self.runs += 1;
+        decide(code, classes)
+    }
+
+    /// The class of the candidate in one lane.
+    #[inline]
+    pub fn classify(
+        &mut self,
+        code: &Code,
+        operation: OperationId,
+        cause: Cause,
+        matches: &[Match],
+        lane: Lanes,
+    ) -> ClassId {
+        let key = short_key(operation, cause, matches, lane);
+        match key.and_then(|key| self.short_ids.get(&key)) {
+            Some(known) => *known,
+            None => self.look_up(code, &signature(operation, cause, matches, lane), key),
+        }
+    }
+
+    /// The class of an effect's step that these rules match.
+    #[inline]
+    pub fn classify_step(&mut self, code: &Code, operation: OperationId, matches: &[Match]) -> ClassId {
+        self.classify(code, operation, Cause::Effect, matches, 1)
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, code: &Code, signature: &Signature, key: Option<u64>) -> ClassId {
+        let id = self.ids.get(signature).copied().unwrap_or_else(|| self.learn(code, signature));
+        if self.forgetful {
+            self.classes[id.0 as usize].verdict = self.decide(code, &[signature]).pop().unwrap_or_default();
+        } else if let Some(key) = key {
+            self.short_ids.insert(key, id);
+        }
+        id
+    }
+
+    #[cold]
+    fn learn(&mut self, code: &Code, signature: &Signature) -> ClassId {
+        let verdict = self.decide(code, &[signature]).pop().unwrap_or_default();
+        let has_preferences = signature.marks.iter().any(|mark| code.rules[mark.rule].kind == RuleKind::Preference);
+        let id = ClassId(self.classes.len() as u32);
+        self.classes.push(Class { signature: signature.clone(), verdict, has_preferences });
+        self.ids.insert(signature.clone(), id);
+        id
+    }
+
+    #[inline]
+    pub fn class(&self, id: ClassId) -> &Class {
+        &self.classes[id.0 as usize]
+    }
+
+    /// Settles `rivals`, which are sorted and have no repeats. Give the answer to [`Memory::contest`].
+    #[inline]
+    pub fn settle(&mut self, code: &Code, rivals: &[ClassId]) -> usize {
+        self.winners.get(rivals).copied().unwrap_or_else(|| self.learn_contest(code, rivals))
+    }
+
+    #[inline]
+    pub fn contest(&self, settled: usize) -> &Contest {
+        &self.contests[settled]
+    }
+
+    #[cold]
+    fn learn_contest(&mut self, code: &Code, rivals: &[ClassId]) -> usize {
+        self.runs += 1;
+        let verdicts = decide(code, &rivals.iter().map(|&rival| &self.class(rival).signature).collect::<Vec<_>>());
+        let mut contest = Contest::default();
+        for (&rival, verdict) in rivals.iter().zip(verdicts) {
+            if verdict.legal {
+                contest.winners.push(rival);
+            }
+            contest.losers.extend(verdict.gives_way.iter().map(|(mark, _)| (rival, mark.rule)));
+        }
+        contest.losers.dedup();
+        if !self.forgetful {
+            self.winners.insert(rivals.into(), self.contests.len());
+        }
+        self.contests.push(contest);
+        self.contests.len() - 1
+    }
+}

@@ -1,0 +1,263 @@
+//! The table, as one seat may see it.
+
+mod options;
+mod panels;
+mod prompt;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+pub use options::{CardOptions, OptionView};
+pub use panels::Panel;
+
+use crate::explain::Reader;
+use crate::position::Position;
+use crate::state::StackEntry;
+use crate::vm::{EvalContext, Meter};
+
+/// A property's name and value.
+pub type Stat = (String, String);
+
+#[derive(Clone, Debug)]
+pub struct TableView {
+    pub phase: String,
+    pub active: Seat,
+    pub stats: Vec<Stat>,
+    /// The shared ones.
+    pub zones: Vec<ZoneView>,
+    pub seats: Vec<SeatView>,
+    /// From the top down, each with its targets.
+    pub stack: Vec<(EntryId, String)>,
+    /// The named rules that effects have added.
+    pub added_rules: Vec<String>,
+    /// What the deciding player is being asked, inside an effect.
+    pub prompt: Option<String>,
+    /// The description of the card that asks.
+    pub prompt_context: Option<String>,
+    /// What the reader has been told in this turn.
+    pub messages: Vec<String>,
+    pub panels: Vec<Panel>,
+    /// The cards whose effects the reader is now choosing among.
+    pub options: Vec<CardOptions>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SeatView {
+    pub seat: Seat,
+    pub stats: Vec<Stat>,
+    pub zones: Vec<ZoneView>,
+}
+
+/// A zone with no sub-zones.
+#[derive(Clone, Debug)]
+pub struct ZoneView {
+    pub zone: ZoneId,
+    pub name: String,
+    pub parent: Option<String>,
+    /// Those that the reader knows to be there: from the top down, and then those of unknown depth.
+    pub cards: Vec<CardView>,
+    pub hidden: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct CardView {
+    /// For finding its moves. It must not be shown: it tells copies apart.
+    pub item: ItemId,
+    pub name: String,
+    /// The properties that are no longer as printed.
+    pub changes: Vec<Stat>,
+    /// Whether it lies open to the reader, who may otherwise only remember that it is there.
+    pub is_seen: bool,
+    /// How many cards lie on it, if the reader knows.
+    pub depth: Option<usize>,
+}
+
+/// What is printed on a card.
+#[derive(Clone, Debug)]
+pub struct CardText {
+    pub name: String,
+    pub types: Vec<String>,
+    pub description: String,
+    pub stats: Vec<Stat>,
+}
+
+impl Position {
+    /// With no seat, the designer's view, which hides nothing.
+    pub fn table(&self, seat: Option<Seat>) -> TableView {
+        let (schema, world, reader) = (self.game.schema(), &self.state.world, Reader { position: self, seat });
+        let seat_view = |seat: Seat| SeatView {
+            seat,
+            stats: reader.stats(Holder::Player, seat.into()),
+            zones: reader.zones(Some(seat)),
+        };
+        let names = world
+            .added
+            .iter()
+            .filter(|added| reader.is_among(added.seen_by))
+            .filter_map(|added| self.game.code().additions[added.addition].name);
+        let is_asked = reader.is_among(world.deciding().into());
+        TableView {
+            phase: schema.states.name(world.phase()).to_owned(),
+            active: world.active(),
+            stats: reader.stats(Holder::State, Value::EMPTY),
+            zones: reader.zones(None),
+            seats: world.seats().map(seat_view).collect(),
+            stack: world.stack().map(|entry| (entry.id, reader.entry(entry))).collect(),
+            added_rules: names.map(|name| schema.rule_names.name(name).to_owned()).collect(),
+            prompt: reader.prompt().filter(|_| is_asked),
+            prompt_context: reader.asker_text().filter(|_| is_asked),
+            messages: self
+                .log
+                .as_ref()
+                .map(|log| log.messages(seat.map_or(Seats::NONE, Seats::from)))
+                .unwrap_or_default(),
+            panels: reader.panels(),
+            options: if is_asked { reader.options() } else { Vec::new() },
+        }
+    }
+
+    /// A card's description as it reads now, to one seat or to the designer.
+    pub fn description(&self, card: ItemId, seat: Option<Seat>) -> String {
+        Reader { position: self, seat }.description_at_a_glance(card)
+    }
+
+    pub fn card_text(&self, card: CardId) -> CardText {
+        let (schema, meter) = (self.game.schema(), Meter::default());
+        let mut blank = self.game.blank.clone();
+        let creatable = schema.creatable.iter().position(|&known| known == card);
+        let sample = schema.cards[card].items().next().or_else(|| blank.create(&self.game, creatable?));
+        let blank = EvalContext { world: &blank, ..self.context(&meter) };
+        let shown = |values: &[Value], sort: Sort| {
+            values.iter().map(|&value| schema.show(value, sort)).collect::<Vec<_>>().join(", ")
+        };
+        let own = schema.cards[card].values.iter().filter(|(property, _)| *property > PropertyId::DESCRIPTION);
+        CardText {
+            name: schema.cards.name(card).to_owned(),
+            types: sample
+                .into_iter()
+                .flat_map(|item| blank.types(item))
+                .map(|tag| schema.tags.name(tag).to_owned())
+                .collect(),
+            description: shown(schema.printed_value(card, PropertyId::DESCRIPTION), Sort::Text),
+            stats: own
+                .map(|(id, values)| {
+                    (schema.properties[*id].name.clone(), shown(values, schema.properties[*id].ty.sort))
+                })
+                .collect(),
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// As the layers leave it.
+    fn current(self, id: PropertyId, holder: Value) -> Vec<Value> {
+        self.position.context(&Meter::default()).aspect(Aspect::Property(id), holder).into_vec()
+    }
+
+    fn entry(self, entry: &StackEntry) -> String {
+        let targets: Vec<Value> = entry.aims.iter().map(|aim| aim.target).filter(|target| !target.is_empty()).collect();
+        let aimed = (!targets.is_empty()).then(|| format!(", aimed at {}", self.names(&targets, Sort::Any)));
+        self.name(entry.id.into(), Sort::Entry) + &aimed.unwrap_or_default()
+    }
+
+    fn may_read(self, id: PropertyId, holder: Value) -> bool {
+        let (meter, game) = (Meter::default(), &self.position.game);
+        let is_altered = || self.position.context(&meter).altered(Aspect::Property(id), holder).is_some();
+        let Property { name, label, visibility, computed, .. } = &game.schema().properties[id];
+        // A formula is shown if it asks to be, and a hidden one to the designer.
+        let is_listed = label.is_some() || *computed && *visibility == Visibility::Nobody;
+        let is_book_keeping = name.starts_with('_');
+        (game.code().assigned[id] && game.code().formulas[id].is_none() && !is_book_keeping
+            || is_listed
+            || is_altered())
+            && self.is_among(self.position.state.readers(&self.position.game, id, holder))
+    }
+
+    fn stat(self, id: PropertyId, values: &[Value]) -> Stat {
+        let property = &self.position.game.schema().properties[id];
+        let rounded = values.first().and_then(|&value| property.rounded(value));
+        (
+            property.label.as_ref().unwrap_or(&property.name).clone(),
+            rounded.unwrap_or_else(|| self.names(values, property.ty.sort)),
+        )
+    }
+
+    /// The properties that are `shown`, and the stored ones that can change and have something to say.
+    fn stats(self, kind: Holder, holder: Value) -> Vec<Stat> {
+        let (schema, code) = (self.position.game.schema(), self.position.game.code());
+        let ids =
+            schema.properties.ids().filter(|&id| schema.properties[id].holder == kind && self.may_read(id, holder));
+        let is_telling = |(id, values): &(PropertyId, Vec<Value>)| match *id {
+            PropertyId::HAS_WON | PropertyId::HAS_LOST | PropertyId::SITS_OUT | PropertyId::REVERSED => {
+                values == &[Value::TRUE]
+            }
+            PropertyId::SCORE => code.keeps_score(),
+            _ if schema.properties[*id].label.is_some() => true,
+            _ if !self.position.game.program.is_own(schema.properties.span(*id))
+                && *values == schema.properties[*id].default =>
+            {
+                false
+            }
+            _ => values.iter().any(|value| !value.is_empty()),
+        };
+        ids.map(|id| (id, self.current(id, holder)))
+            .filter(is_telling)
+            .map(|(id, values)| self.stat(id, &values))
+            .collect()
+    }
+
+    fn zones(self, owner: Option<Seat>) -> Vec<ZoneView> {
+        let schema = self.position.game.schema();
+        let is_shown = |&zone: &ZoneId| {
+            schema.is_leaf(zone)
+                && schema.zones[zone].owner == owner
+                && Some(zone) != schema.outside
+                && (zone != ZoneId::INPUT || self.position.contents(zone).next().is_some())
+        };
+        let view = |zone: ZoneId| {
+            let (state, count) = (&self.position.state, self.position.contents(zone).count());
+            let lies_open = self.is_among(schema.viewers(zone));
+            let card = |(depth, item): (usize, ItemId)| {
+                let known = state.knowledge.as_ref().map(|knowledge| knowledge.of(item)).unwrap_or_default();
+                let is_placed =
+                    lies_open || self.is_among(known.place) || depth == 0 && schema.zone_kind(zone).top_visible;
+                (self.sees(item.into()) || self.is_among(known.zone))
+                    .then(|| self.card(item, is_placed.then_some(depth)))
+            };
+            let mut cards: Vec<CardView> = self.position.contents(zone).enumerate().filter_map(card).collect();
+            cards.sort_by(|a, b| (a.depth.ok_or(&a.name), &a.changes).cmp(&(b.depth.ok_or(&b.name), &b.changes)));
+            let kind = schema.zones[zone].kind;
+            let parent = schema.zone_kinds[kind].parent.map(|parent| schema.zone_kinds.name(parent).to_owned());
+            ZoneView { zone, name: schema.zone_kinds.name(kind).to_owned(), parent, hidden: count - cards.len(), cards }
+        };
+        schema.zones.ids().filter(is_shown).map(view).collect()
+    }
+
+    fn card(self, item: ItemId, depth: Option<usize>) -> CardView {
+        let (schema, is_seen) = (self.position.game.schema(), self.sees(item.into()));
+        let ids = schema.properties.ids().filter(|&id| {
+            matches!(schema.properties[id].holder, Holder::Item(_)) && is_seen && self.may_read(id, item.into())
+        });
+        let given = |values: &[Value]| values.iter().copied().filter(|value| !value.is_empty()).collect::<Vec<_>>();
+        let meter = Meter::default();
+        let (context, card) = (self.position.context(&meter), Value::from(item));
+        let is_changed = |(id, now): &(PropertyId, Vec<Value>)| match schema.properties[*id].computed {
+            _ if schema.properties[*id].label.is_some() => !given(now).is_empty(),
+            true => now[..] != context.unlayered(Aspect::Property(*id), card)[..],
+            false => {
+                *id != PropertyId::DESCRIPTION && given(now) != given(schema.printed_value(schema.card_of(item), *id))
+            }
+        };
+        let mut changes: Vec<Stat> = ids
+            .map(|id| (id, self.current(id, card)))
+            .filter(is_changed)
+            .map(|(id, now)| self.stat(id, &now))
+            .collect();
+        for aspect in [Aspect::Types, Aspect::Controller, Aspect::Rules, Aspect::Wording] {
+            let altered =
+                context.altered(aspect, card).filter(|now| is_seen && now[..] != context.unlayered(aspect, card)[..]);
+            changes.extend(altered.map(|now| (self.aspect_name(aspect).to_owned(), self.aspect_words(aspect, now))));
+        }
+        CardView { item, name: schema.item_name(item).to_owned(), changes, is_seen, depth }
+    }
+}

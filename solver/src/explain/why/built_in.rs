@@ -1,0 +1,183 @@
+//! The language's own rules, in words.
+
+use cardlaw_lang::english::{count, list};
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use super::facts::Narrator;
+use super::{Explainer, Reason, ReasonKind};
+use crate::datalog::Match;
+use crate::state::Action;
+use crate::vm::Examination;
+use crate::watch::Evaluator;
+
+impl Explainer<'_> {
+    pub(super) fn built_in(&self, which: BuiltIn, found: &Match, examination: &Examination) -> Reason {
+        let (action, question) = (&examination.chain[found.level], self.reader.position.state.question.as_ref());
+        let (game, world) = (self.context.game, self.context.world);
+        let (schema, deciding) = (game.schema(), world.deciding());
+        let parameters = &schema.operations[action.operation];
+        let operation = schema.operations.name(action.operation);
+        let argument = |at: usize| self.asked_name(action.arguments[at], parameters[at].sort);
+        let answer = || self.reader.prompt().unwrap_or_default();
+        let message = match which {
+            BuiltIn::Answer => format!("it answers the open question, which needs no permission: {}", answer()),
+            BuiltIn::GameOver => "the game is over".to_owned(),
+            BuiltIn::NotDeciding => format!("the game is waiting for {deciding}, not for {}", argument(0)),
+            BuiltIn::QuestionOpen => {
+                let position = self.reader.position;
+                let instead = position
+                    .shown_moves()
+                    .into_iter()
+                    .find(|answer| answer.items().any(|item| action.items().any(|own| own == item)));
+                let hint = instead.map(|answer| format!("; did you mean `{}`?", position.move_words(&answer)));
+                format!("{deciding} must first {}{}", answer(), hint.unwrap_or_default())
+            }
+            BuiltIn::NoQuestion => {
+                format!("nothing is being asked, and `{operation}` only comes about inside an effect")
+            }
+            BuiltIn::MustPickMore => format!("this pick cannot be cut short: {}", answer()),
+            BuiltIn::AlreadyPicked => format!("{} has been picked already", argument(CARD)),
+            BuiltIn::OutsidePick | BuiltIn::FailsPickCondition => return self.pick_objection(which, action),
+            BuiltIn::CannotPay | BuiltIn::DeadEnd => return self.unpaid(examination),
+            BuiltIn::NoSuchOption => {
+                let card = action.arguments[CARD].item().and_then(|card| self.context.text_of(card));
+                let labels = card.into_iter().flat_map(|card| &game.code().options[card]).map(|option| option.label);
+                match &labels.collect::<Vec<_>>()[..] {
+                    [] => format!("{} has no effect to use", argument(CARD)),
+                    [Value::EMPTY] => format!("the effect of {} has no label", argument(CARD)),
+                    labels => format!(
+                        "name one of the effects of {}: {}",
+                        argument(CARD),
+                        self.reader.names(labels, Sort::Text)
+                    ),
+                }
+            }
+            BuiltIn::HasShortcuts => {
+                let is_shortcut = |id: &OperationId| {
+                    game.code().chain(*id).skip(1).any(|inner| inner == action.operation)
+                        && !game.code().has_shortcuts(*id)
+                };
+                let shortcuts =
+                    schema.operations.ids().filter(is_shortcut).map(|id| format!("`{}`", schema.operations.name(id)));
+                format!(
+                    "players are never offered a bare `{operation}`, only its shortcuts: {}",
+                    list(shortcuts, "and")
+                )
+            }
+            BuiltIn::NotOffered => {
+                let at = self.context.unoffered_argument(action).unwrap_or(parameters.len() - 1);
+                format!("{} is not on offer as the `{}` of `{operation}`", argument(at), parameters[at].name)
+            }
+            BuiltIn::NothingToMove => {
+                let source = examination.chain[examination.chain.len() - 1].arguments[SOURCE];
+                let is_bare = source.zone().is_some_and(|zone| world.count(game, zone) == 0);
+                format!(
+                    "there is no card to move{}",
+                    if is_bare {
+                        format!(": {} is empty", self.reader.name(source, Sort::Zone))
+                    } else {
+                        String::new()
+                    }
+                )
+            }
+            BuiltIn::NotInSource => match action.moved().filter(|&card| self.reader.sees(card.into())) {
+                Some(card) => format!(
+                    "{} is in {}, not in {}",
+                    argument(CARD),
+                    game.zone_words(world.location(card)),
+                    argument(SOURCE)
+                ),
+                None => format!("{} is not in {}", argument(CARD), argument(SOURCE)),
+            },
+            BuiltIn::SameZone => format!("{} is in {} already", argument(CARD), argument(DESTINATION)),
+            BuiltIn::ParentZone => {
+                let leaves =
+                    action.arguments[DESTINATION].zone().into_iter().flat_map(|zone| &schema.zones[zone].leaves);
+                let leaves = list(
+                    leaves.filter(|&&leaf| world.is_present(game, leaf.into())).map(|&leaf| schema.zone_path(leaf)),
+                    "or",
+                );
+                if leaves.is_empty() {
+                    "the card has nowhere to go".to_owned()
+                } else {
+                    format!("{} is made of other zones; a card goes to one of them: {leaves}", argument(DESTINATION))
+                }
+            }
+            BuiltIn::NoSuchTransition => {
+                let exits = list(game.exits(world.phase()).map(|exit| schema.states.name(exit.to).to_owned()), "or");
+                let exits = if exits.is_empty() { exits } else { format!(", only to {exits}") };
+                format!("no transition leads from {} to {}{exits}", schema.states.name(world.phase()), argument(1))
+            }
+            BuiltIn::WrongArgument(at) => match &parameters[at].range {
+                Some(range) => format!(
+                    "the `{}` of `{operation}` runs {}, and this is {}",
+                    parameters[at].name,
+                    describe_range(range),
+                    argument(at)
+                ),
+                None => format!("{} is not {}", argument(at), schema.describe_type(parameters[at].sort.one())),
+            },
+        };
+        let span = match which {
+            BuiltIn::Answer | BuiltIn::QuestionOpen | BuiltIn::MustPickMore | BuiltIn::AlreadyPicked => {
+                question.map(|open| open.span)
+            }
+            BuiltIn::WrongArgument(_) | BuiltIn::NothingToMove => Some(schema.operations.span(action.operation)),
+            _ => None,
+        };
+        Reason { span: span.and_then(|span| span.placed()), ..Reason::plain(ReasonKind::BuiltIn, message) }
+    }
+
+    /// All that a seat is told of another player's move, or of a card that it cannot see: the rules in its way would
+    /// say where that card is.
+    pub(super) fn out_of_sight(&self, action: &Action) -> Option<Reason> {
+        let deciding = self.reader.seat.map(|_| self.context.world.deciding())?;
+        let unseen = action.items().find(|&item| !self.reader.sees(item.into()));
+        let message = match action.player().filter(|&player| player != deciding && !self.reader.position.state.is_over)
+        {
+            Some(other) => format!("the game is waiting for {deciding}, not for {other}"),
+            None => format!("{} is not among the cards that you can see", self.asked_name(unseen?.into(), Sort::Any)),
+        };
+        Some(Reason::plain(ReasonKind::BuiltIn, message))
+    }
+
+    /// Whoever asks about a card has named it themselves.
+    fn asked_name(&self, value: Value, sort: Sort) -> String {
+        value
+            .item()
+            .map_or_else(|| self.reader.name(value, sort), |item| self.context.game.schema().item_name(item).to_owned())
+    }
+
+    /// A pick's `in` and `where` are requirements like any other.
+    fn pick_objection(&self, which: BuiltIn, action: &Action) -> Reason {
+        let (state, picked) = (&self.reader.position.state, action.arguments[CARD]);
+        let (name, candidates) =
+            (self.asked_name(picked, Sort::Any), state.question.as_ref().map_or(&[][..], |open| &open.candidates));
+        let choices = format!(
+            "the choice is among {}: {}",
+            count(candidates.len(), "candidate"),
+            self.reader.names(candidates, Sort::Any)
+        );
+        let Some(((pick, eval), frame)) = Evaluator::open_pick(self.context, state, picked).zip(state.asker()) else {
+            return Reason {
+                details: vec![choices],
+                ..Reason::plain(ReasonKind::Requirement, format!("{name} is not among the choices that are open"))
+            };
+        };
+        let Selection { among, condition, .. } = &pick.selection;
+        let narrator = Narrator::new(self.reader, self.sight, eval, &[]);
+        let (span, mut account) = match condition.as_ref().filter(|_| which == BuiltIn::FailsPickCondition) {
+            Some(condition) => (condition.span, narrator.account(condition)),
+            None => (among.span, narrator.absence(picked, &name, among)),
+        };
+        account.details.extend((which == BuiltIn::OutsidePick).then_some(choices));
+        let card = state.names(frame)[Register::THIS.index()]
+            .item()
+            .map(|card| format!(" on the card {}", self.reader.name(card.into(), Sort::Any)));
+        let message = format!("the pick{} does not take it: {}", card.unwrap_or_default(), account.facts.join("; "));
+        Reason { kind: ReasonKind::Requirement, rule: None, span: span.placed(), message, details: account.details }
+    }
+}

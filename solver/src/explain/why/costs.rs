@@ -1,0 +1,79 @@
+//! Why a cost cannot be paid.
+
+use cardlaw_lang::program::*;
+
+use super::{Explainer, Reason, ReasonKind};
+use crate::state::{Instance, Lack, SetFailure, Shortfall};
+use crate::vm::{Examination, most_tries};
+
+impl Explainer<'_> {
+    pub(super) fn unpaid(&self, Examination { chain, .. }: &Examination) -> Reason {
+        let (game, state) = (self.context.game, &self.reader.position.state);
+        let dead_end = state.question.as_ref().and_then(|question| question.dead_end(&chain[0]));
+        if let Some(reason) = dead_end.and_then(|dead_end| self.no_set(dead_end, &chain[0])) {
+            return reason;
+        }
+        let opening =
+            if dead_end.is_some() { "after it, the cost could not be paid" } else { "its cost cannot be paid" };
+        let Some(Shortfall { span, lack }) = self.sight.shortfall(chain) else {
+            return Reason::plain(ReasonKind::Cost, opening.to_owned());
+        };
+        // A rule that the trial itself added is no longer there to be named.
+        let is_known = |rule: &Instance| self.sight.knows_of(*rule) && self.rule(*rule).built_in().is_none();
+        let sentence = game.program.sources.quote(span);
+        let (cause, rule) = match lack {
+            Lack::Range { property, holder, from, to }
+                if holder.item().is_none_or(|item| item.index() < state.world.item_count()) =>
+            {
+                let Property { name, range, .. } = &game.schema().properties[property];
+                let whose = if holder.is_empty() {
+                    String::new()
+                } else {
+                    format!("{}'s ", self.reader.name(holder, Sort::Any))
+                };
+                let [from, to] = [from, to].map(|value| self.reader.name(value, Sort::Number));
+                (
+                    format!(
+                        "{whose}{name} would go from {from} to {to}, but runs {}",
+                        range.as_ref().map(describe_range).unwrap_or_default()
+                    ),
+                    None,
+                )
+            }
+            Lack::Blocked(action, rule)
+                if is_known(&rule)
+                    && self.context.world.has_items_of(&[action])
+                    && action.items().all(|item| self.reader.sees(item.into())) =>
+            {
+                let step = game.action_words(&action, None, |_, value, sort| self.reader.name(value, sort));
+                let because = self
+                    .rule(rule)
+                    .because
+                    .as_ref()
+                    .map(|text| format!(": {}", self.narrator(rule, &action).fill(text)));
+                (
+                    format!("it would {step}, which is blocked by {}{}", self.title(rule), because.unwrap_or_default()),
+                    Some(rule),
+                )
+            }
+            Lack::Candidates(Some(rule)) if is_known(&rule) => {
+                (format!("`{sentence}` has too few candidates, because of {}", self.title(rule)), Some(rule))
+            }
+            Lack::Candidates(_) => (format!("`{sentence}` has too few candidates"), None),
+            Lack::GaveUp => (
+                format!("the search gave up: none of the first {} ways of picking pays it", most_tries(game.schema())),
+                None,
+            ),
+            Lack::Set(SetFailure::GaveUp) => {
+                (format!("the search gave up before it found a set that fits `{sentence}`"), None)
+            }
+            Lack::Set(_) => (format!("nothing fits `{sentence}`"), None),
+            Lack::Nothing => (format!("`{sentence}` has nothing to act on"), None),
+            _ if span.placed().is_none() => ("a step of it is blocked".to_owned(), None),
+            _ => (format!("`{sentence}` cannot be done in full"), None),
+        };
+        let rule =
+            rule.and_then(|rule| self.rule(rule).name()).map(|name| game.schema().rule_names.name(name).to_owned());
+        Reason { rule, span: span.placed(), ..Reason::plain(ReasonKind::Cost, format!("{opening}: {cause}")) }
+    }
+}

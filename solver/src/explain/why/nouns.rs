@@ -1,0 +1,238 @@
+//! Words for values: what one is called, what it comes to, and how.
+
+use cardlaw_lang::english::{count, list};
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use super::Explainer;
+use super::facts::{Account, Narrator};
+use crate::state::Counted;
+
+/// Looks through the conversions that the checker adds.
+fn as_written(value: &Expr) -> &Expr {
+    match &value.kind {
+        ExprKind::Unary(Unary::ToDecimal, inner) => as_written(inner),
+        ExprKind::Unary(Unary::Position(_), inner) if inner.span == value.span => as_written(inner),
+        _ => value,
+    }
+}
+
+impl Narrator<'_> {
+    /// Whether it is written as its own value. An option is not.
+    pub fn is_literal(&self, value: &Expr) -> bool {
+        let value = as_written(value);
+        let is_as_printed =
+            value.as_unary(Unary::Reworded).is_some_and(|word| self.eval.value(word) == self.eval.value(value));
+        (is_as_printed || matches!(value.kind, ExprKind::Constant(_) | ExprKind::Global(Global::Seat(_))))
+            && !self.schema().is_option(&self.eval.context.game.program.sources, value)
+    }
+
+    pub fn is_secret(&self, value: &Expr) -> bool {
+        self.sight.is_secret(&self.eval, value)
+    }
+
+    /// What it comes to.
+    pub fn shown(&self, value: &Expr) -> String {
+        let value = as_written(value);
+        match value.ty.list {
+            _ if self.is_secret(value) => if value.ty.is_item() { "a hidden card" } else { "hidden" }.to_owned(),
+            true if value.ty.sort == Sort::State => {
+                list(self.eval.collect(value).into_iter().map(|state| self.reader.name(state, Sort::State)), "or")
+            }
+            true => self.reader.names(&self.eval.collect(value), value.ty.sort),
+            false => self.reader.name(self.eval.value(value), value.ty.sort),
+        }
+    }
+
+    /// "HandLimit (4)", or just "4".
+    pub fn named(&self, value: &Expr) -> String {
+        let (noun, shown) = (self.noun(value), self.shown(value));
+        let is_plain =
+            self.is_literal(value) || value.ty.list || noun == shown || value.as_register() == Some(Register::THIS);
+        if is_plain { shown } else { format!("{noun} ({shown})") }
+    }
+
+    /// What it is called, with its holders' values filled in: "Oak Arm's Weight".
+    pub fn noun(&self, value: &Expr) -> String {
+        let value = as_written(value);
+        let of = |holder: &Expr, member: &str| match self.eval.value(holder).is_empty() {
+            true => format!("the {member} of {}", self.noun(holder)),
+            false => format!("{}'s {member}", self.shown(holder)),
+        };
+        let place = |among: &Expr| {
+            among.as_unary(Unary::Contents).map_or_else(|| format!("`{}`", self.quote(among)), |zone| self.shown(zone))
+        };
+        match &value.kind {
+            ExprKind::Variable(Variable::Register(register))
+                if let Some(parameter) = self.parameters.get(register.index()) =>
+            {
+                format!("the {}", parameter.name)
+            }
+            ExprKind::Variable(Variable::Register(Register::OWNER)) => "this card's owner".to_owned(),
+            ExprKind::Variable(_) | ExprKind::Constant(_) if !self.is_literal(value) => self.quote(value),
+            ExprKind::Constant(_) | ExprKind::Global(Global::Seat(_)) | ExprKind::Unary(Unary::Zone(_), _) => {
+                self.shown(value)
+            }
+            ExprKind::Global(Global::ActivePlayer | Global::PlayerInTurn) => "the active player".to_owned(),
+            ExprKind::Global(Global::DecidingPlayer) => "the deciding player".to_owned(),
+            ExprKind::Global(Global::Phase) => "the phase".to_owned(),
+            ExprKind::Stored(property, holder) | ExprKind::Computed(property, holder) => {
+                match &self.schema().properties[*property] {
+                    Property { holder: Holder::State, name, .. } => name.clone(),
+                    Property { name, .. } => of(holder, name),
+                }
+            }
+            ExprKind::Binary(Binary::OrElse, sides) => self.noun(&sides[0]),
+            ExprKind::Unary(Unary::Location, card) => of(card, "place"),
+            ExprKind::Unary(Unary::Controller, card) => of(card, "controller"),
+            ExprKind::Unary(Unary::Reworded, word) => format!("its text's `{}`", self.quote(word)),
+            ExprKind::Unary(Unary::Position(_), tag) => format!("the position of {}", self.noun(tag)),
+            ExprKind::Unary(Unary::ZoneOwner, zone) => zone
+                .as_unary(Unary::Location)
+                .map_or_else(|| format!("the owner of {}", self.shown(zone)), |card| of(card, "controller")),
+            ExprKind::Unary(Unary::ZoneName, zone) => self.noun(zone),
+            ExprKind::Unary(Unary::Next, player) => format!("the player after {}", self.shown(player)),
+            ExprKind::Unary(Unary::Previous, player) => format!("the player before {}", self.shown(player)),
+            ExprKind::Unary(Unary::Top, among) => format!("the top of {}", place(among)),
+            ExprKind::Unary(Unary::Bottom, among) => format!("the bottom of {}", place(among)),
+            ExprKind::Unary(Unary::Count, among) if among.as_unary(Unary::Contents).is_some() => {
+                format!("the count of {}", place(among))
+            }
+            ExprKind::Search { search: search @ (Search::Sum | Search::Max | Search::Min), parts, .. } => {
+                let measure = match &as_written(&parts[1]).kind {
+                    ExprKind::Stored(property, _) | ExprKind::Computed(property, _) => {
+                        self.schema().properties[*property].name.clone()
+                    }
+                    _ => format!("`{}`", self.quote(&parts[1])),
+                };
+                let which = if *search == Search::Sum {
+                    "total"
+                } else if *search == Search::Max {
+                    "highest"
+                } else {
+                    "lowest"
+                };
+                format!("the {which} {measure} in {}", place(&parts[0]))
+            }
+            _ => format!("`{}`", self.quote(value)),
+        }
+    }
+
+    /// One fact that gives its value: "P1's Hand holds 5 cards".
+    pub fn statement(&self, value: &Expr) -> Account {
+        let value = as_written(value);
+        let counted = value.as_unary(Unary::Count).map(|among| match &among.kind {
+            ExprKind::Search { element, parts, .. } => {
+                (parts[0].as_unary(Unary::Contents), self.sought(*element, &parts[1]))
+            }
+            _ => (among.as_unary(Unary::Contents), Some("card".to_owned())),
+        });
+        let number = self.eval.value(value).number().unwrap_or(0) as usize;
+        let parts = self.eval_parts(value);
+        let fact = match (&value.kind, counted) {
+            (_, Some((Some(zone), Some(noun)))) if !self.is_secret(value) => {
+                format!("{} {}", self.zone_holds(zone), count(number, &noun))
+            }
+            (ExprKind::Global(Global::Phase), _) => format!("the game is in {}", self.shown(value)),
+            (ExprKind::History { .. }, _) => self.history(value),
+            (ExprKind::Binary(Binary::Arithmetic(_), _), _)
+                if parts.iter().all(|part| matches!(part.kind, ExprKind::History { .. })) && number > 0 =>
+            {
+                let happened = parts.iter().filter(|part| self.eval.value(part) != Value::ZERO);
+                return Account::of(list(happened.map(|part| self.history(part)), "and"));
+            }
+            _ => format!("{} is {}", self.noun(value), self.shown(value)),
+        };
+        Account { facts: vec![fact], details: self.workings(value) }
+    }
+
+    /// The terms of a sum, other than plain numbers.
+    fn eval_parts<'e>(&self, value: &'e Expr) -> Vec<&'e Expr> {
+        match &as_written(value).kind {
+            ExprKind::Binary(Binary::Arithmetic(_), sides) => {
+                sides.iter().flat_map(|side| self.eval_parts(side)).collect()
+            }
+            _ if self.is_literal(value) => Vec::new(),
+            _ => vec![as_written(value)],
+        }
+    }
+
+    /// How a sum or a computed property comes to its value.
+    pub fn workings(&self, value: &Expr) -> Vec<String> {
+        let mut account = Account::default();
+        match &as_written(value).kind {
+            ExprKind::Binary(Binary::Arithmetic(_), _) => {
+                self.eval_parts(value).into_iter().for_each(|part| account.add(self.statement(part)))
+            }
+            ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder)
+                if self.eval.layered(*id, holder).is_some() =>
+            {
+                let explainer = Explainer { reader: self.reader, context: self.eval.context, sight: self.sight };
+                return explainer.layer_lines(Aspect::Property(*id), self.eval.value(holder));
+            }
+            ExprKind::ByCard(cards, formulas) => return self.workings(self.eval.own_formula(cards, formulas)),
+            ExprKind::If(parts) => {
+                account = self.account(&parts[0]);
+                account.details.extend(self.workings(self.eval.branch(parts)));
+            }
+            ExprKind::Computed(property, holder) if value.ty != Type::BOOLEAN && !value.ty.list => {
+                let Some((inner, formula)) = self
+                    .eval
+                    .formula(*property, holder)
+                    .and_then(|(eval, formula)| Some((self.deeper(eval, &[])?, formula)))
+                else {
+                    return Vec::new();
+                };
+                let mut lines = inner.workings(formula);
+                lines.iter_mut().take(1).for_each(|grounds| {
+                    *grounds = format!("{} is {}, since {grounds}", self.noun(value), self.shown(value))
+                });
+                return lines;
+            }
+            _ => {}
+        }
+        (!account.facts.is_empty()).then(|| list(account.facts, "and")).into_iter().chain(account.details).collect()
+    }
+
+    /// "this turn, P1 already did `Play(…)` once: play Oak Arm to P1's LeftArm".
+    fn history(&self, value: &Expr) -> String {
+        let ExprKind::History { counter, this_turn, test } = &value.kind else { return String::new() };
+        let (game, position) = (self.eval.context.game, self.reader.position);
+        let pattern = game.program.sources.quote(game.code().counters[*counter].span);
+        let period = match &game.code().counters[*counter].since[..] {
+            _ if *this_turn => "this turn".to_owned(),
+            [] => "in this game".to_owned(),
+            states => {
+                format!("since {}", list(states.iter().map(|&state| self.schema().states.name(state).to_owned()), "or"))
+            }
+        };
+        let number = self.eval.value(value).number().unwrap_or(0) as usize;
+        let times = match number {
+            0 => return format!("`{pattern}` has not happened {period}"),
+            1 => "once".to_owned(),
+            times => format!("{times} times"),
+        };
+        let tallies: Vec<usize> = self.eval.counted(*counter, test).map(|(place, _)| place).collect();
+        let tell = |Counted { action, seen_by, .. }: &Counted| {
+            game.action_words(action, Some(&self.reader.name(action.arguments[0], Sort::Player)), |_, value, sort| {
+                match value.item() {
+                    Some(item) if self.reader.is_among(*seen_by) => self.schema().item_name(item).to_owned(),
+                    Some(_) => "a hidden card".to_owned(),
+                    None => self.reader.name(value, sort),
+                }
+            })
+        };
+        // The count takes in the latest events.
+        let events = position.log.iter().flat_map(|log| log.counted(&tallies).rev());
+        let mut events: Vec<String> = events.take(number.min(4)).map(tell).collect();
+        events.reverse();
+        let examples =
+            if (1..=3).contains(&events.len()) { format!(" ({})", events.join("; ")) } else { String::new() };
+        format!("`{pattern}` has happened {times} {period}{examples}")
+    }
+
+    pub fn item_words(&self, item: ItemId) -> String {
+        self.reader.name(item.into(), Sort::Any)
+    }
+}

@@ -1,0 +1,49 @@
+//! Why an answer to `picks … such that` is a dead end.
+
+use cardlaw_lang::limits;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use super::facts::Narrator;
+use super::{Explainer, Reason, ReasonKind};
+use crate::state::{Action, FIRST_OWN_LIST, Lack, RESULTS, SetFailure, Shortfall};
+use crate::watch::Evaluator;
+
+impl Explainer<'_> {
+    /// Gives nothing if it is a cost that makes the answer a dead end.
+    pub(super) fn no_set(&self, dead_end: &Shortfall, answer: &Action) -> Option<Reason> {
+        let state = &self.reader.position.state;
+        let (frame, (pick, eval)) = state.asker().zip(Evaluator::open_pick(self.context, state, Value::EMPTY))?;
+        let (Lack::Set(failure), Some(set)) =
+            (dead_end.lack, pick.set.as_ref().filter(|set| set.condition.span == dead_end.span))
+        else {
+            return None;
+        };
+        let mut lists = state.named_lists(frame)[FIRST_OWN_LIST..].to_vec();
+        lists[set.slot].clone_from(&state.named_lists(frame)[RESULTS]);
+        lists[set.slot].extend(Some(answer.arguments[parameter::CARD]).filter(|value| !value.is_empty()));
+        let (members, mut eval) = (&lists[set.slot], eval.clone());
+        eval.lists = &lists;
+        let (names, fewest) =
+            (self.reader.names(members, pick.selection.among.ty.sort), eval.value(&set.fewest).number().unwrap_or(0));
+        let mut details = Vec::new();
+        if (members.len() as i64) < fewest {
+            details.push(format!("a set needs at least {fewest}, and this is {}", members.len()));
+        }
+        if !members.is_empty() && !eval.holds(&set.condition) {
+            let account = Narrator::new(self.reader, self.sight, eval, &[]).account(&set.condition);
+            details.push(format!("as it stands: {}", account.facts.join("; ")));
+        }
+        let message = match failure {
+            SetFailure::NoSet => format!("the pick could not be completed: no set that fits holds {names}"),
+            SetFailure::GaveUp => {
+                format!(
+                    "the search gave up: none of the first {} sets that it tried both fits and holds {names}",
+                    limits::SETS
+                )
+            }
+            SetFailure::Unfinished => format!("the pick cannot end with {names}"),
+        };
+        Some(Reason { span: dead_end.span.placed(), details, ..Reason::plain(ReasonKind::Requirement, message) })
+    }
+}

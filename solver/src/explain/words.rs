@@ -1,0 +1,182 @@
+//! Names things in plain words, for one reader. A seat is never told the name of a card that it cannot see.
+
+use cardlaw_lang::english::{count, list};
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use crate::position::Position;
+use crate::state::{Action, Ending};
+use crate::vm::{EvalContext, Game};
+use crate::watch::Sight;
+
+/// `LeftArm` and `left-arm` both give `left` and `arm`.
+pub fn split_words(text: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut previous = ' ';
+    for letter in text.chars() {
+        if !letter.is_alphanumeric() || (letter.is_uppercase() && previous.is_lowercase()) {
+            words.push(String::new());
+        }
+        words
+            .last_mut()
+            .into_iter()
+            .for_each(|word| word.extend(letter.to_lowercase().filter(|c| c.is_alphanumeric())));
+        previous = letter;
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+/// "play" to "plays".
+fn third_person(verb: &str) -> String {
+    match verb.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
+        Some(stem) => format!("{stem}ies"),
+        None if verb.ends_with(['s', 'x', 'z', 'o']) || verb.ends_with("ch") || verb.ends_with("sh") => {
+            format!("{verb}es")
+        }
+        None => format!("{verb}s"),
+    }
+}
+
+impl Game {
+    /// How a finished game came to its end.
+    pub fn describe_ending(&self, ending: Ending) -> String {
+        match ending {
+            Ending::Fate(Some(rule), _) => format!("by {}", self.describe_rule(&self.code().rules[rule])),
+            Ending::Fate(None, span) => format!("by {}", self.describe(None, span)),
+            Ending::From(state) => format!("from {} to End", self.schema().states.name(state)),
+        }
+    }
+
+    /// An action in words. `name` names its values. Without a subject it is an order: "play Oak Arm to P1's LeftArm".
+    pub(crate) fn action_words(
+        &self,
+        action: &Action,
+        subject: Option<&str>,
+        name: impl Fn(usize, Value, Sort) -> String,
+    ) -> String {
+        let schema = self.schema();
+        let parameters = &schema.operations[action.operation];
+        let mut verb = split_words(schema.operations.name(action.operation));
+        let argument = |at: usize| name(at, action.arguments[at], parameters[at].sort);
+        let mut rest: Vec<String> = Vec::new();
+        match action.operation {
+            OperationId::DONE => verb = vec!["finish".to_owned(), "picking".to_owned()],
+            OperationId::TRANSITION => (verb, rest) = (vec!["go".to_owned()], vec![format!("to {}", argument(1))]),
+            OperationId::MOVE => {
+                rest.push(format!("{} from {} to {}", argument(CARD), argument(SOURCE), argument(DESTINATION)))
+            }
+            _ => {
+                for at in (1..parameters.len())
+                    .filter(|&at| parameters[at].name != "Reason" && !action.arguments[at].is_empty())
+                {
+                    if parameters[at].sort == Sort::Boolean {
+                        rest.push(format!("({}: {})", parameters[at].name, argument(at)));
+                        continue;
+                    }
+                    let joiner = match (&*parameters[at].name, parameters[at].sort) {
+                        ("Source", _) => "from ",
+                        _ if rest.is_empty() => "",
+                        (_, Sort::Zone) => "to ",
+                        (_, Sort::Player | Sort::Item(_) | Sort::Entry) => "on ",
+                        _ => "with ",
+                    };
+                    rest.push(format!("{joiner}{}", argument(at)));
+                }
+            }
+        }
+        if let Some((first, subject)) = verb.first_mut().zip(subject) {
+            *first = format!("{subject} {}", third_person(first));
+        }
+        [verb, rest].concat().join(" ")
+    }
+}
+
+/// A position as one reader may be told of it. With no seat, that is the designer, who sees everything.
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    pub position: &'a Position,
+    pub seat: Option<Seat>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn sight(self, context: EvalContext<'a>) -> Sight<'a> {
+        Sight::new(context, &self.position.state, self.seat)
+    }
+
+    pub fn is_among(self, seats: Seats) -> bool {
+        self.seat.is_none_or(|seat| seats.has(seat))
+    }
+
+    pub fn sees(self, value: Value) -> bool {
+        self.is_among(self.position.state.witnesses_of(&self.position.game, &[value]))
+    }
+
+    pub fn name(self, value: Value, sort: Sort) -> String {
+        let game = &self.position.game;
+        match value.zone() {
+            Some(zone) => game.zone_words(zone),
+            None if value.entry().is_some() => self.position.state.entry_words(game, value),
+            None if value.text().is_some() && sort != Sort::ZoneName => game.schema().spell(value, sort),
+            None if self.sees(value) => game.schema().show(value, sort),
+            None => "a hidden card".to_owned(),
+        }
+    }
+
+    pub fn aspect_name(self, aspect: Aspect) -> &'a str {
+        match aspect {
+            Aspect::Property(id) => &self.position.game.schema().properties[id].name,
+            Aspect::Types => "Type",
+            Aspect::Controller => "Controller",
+            Aspect::Face => "Copy of",
+            Aspect::Rules => "Rules",
+            Aspect::Wording => "Text",
+        }
+    }
+
+    pub fn aspect_words(self, aspect: Aspect, values: &[Value]) -> String {
+        let change =
+            |pair: &[Value]| format!("{} for {}", self.name(pair[1], Sort::Any), self.name(pair[0], Sort::Any));
+        match aspect {
+            Aspect::Property(id) => self.names(values, self.position.game.schema().properties[id].ty.sort),
+            Aspect::Rules => "lost".to_owned(),
+            Aspect::Wording => format!("reads {}", list(values.chunks(2).map(change), "and")),
+            _ => self.names(values, Sort::Any),
+        }
+    }
+
+    /// "Oak Arm, Spark and 2 hidden cards".
+    pub fn names(self, values: &[Value], sort: Sort) -> String {
+        let seen: Vec<String> =
+            values.iter().filter(|value| self.sees(**value)).map(|value| self.name(*value, sort)).collect();
+        let hidden = (seen.len() < values.len()).then(|| count(values.len() - seen.len(), "hidden card"));
+        if values.is_empty() { "nothing".to_owned() } else { list(seen.into_iter().chain(hidden), "and") }
+    }
+}
+
+impl Position {
+    /// A move as an order in plain words, which can also be typed: "play Oak Arm to LeftArm".
+    pub fn move_words(&self, action: &Action) -> String {
+        self.move_words_for(action, None)
+    }
+
+    /// The same, for a seat that has named the move. It does not say where a card is that the seat cannot see.
+    pub fn move_words_for(&self, action: &Action, seat: Option<Seat>) -> String {
+        let (game, schema) = (&self.game, self.game.schema());
+        let zone_words = |zone: ZoneId| match schema.zones[zone].owner.filter(|&owner| Some(owner) != action.player()) {
+            Some(_) => game.zone_words(zone),
+            None => schema.zone_kinds.name(schema.zones[zone].kind).to_owned(),
+        };
+        game.action_words(action, None, |at, value, sort| {
+            let place = self.telling_apart(action, at, seat).map(|(zone, copy)| {
+                format!(" in {}{}", zone_words(zone), copy.map(|copy| format!(" #{copy}")).unwrap_or_default())
+            });
+            match self.stack_place(value) {
+                Some(place) => format!("{} #{place}", self.state.entry_words(game, value)),
+                None => value.zone().map_or_else(|| schema.show(value, sort), zone_words) + &place.unwrap_or_default(),
+            }
+        })
+    }
+}

@@ -1,0 +1,10 @@
+//! Plays games: with bots, in series, and from scenarios.
+
+mod bots;
+mod determinize;
+mod playout;
+mod scenario;
+
+pub use bots::{Appraisal, Bot, Bots};
+pub use playout::{Playout, Series};
+pub use scenario::{reach_scenario, run_scenario};

@@ -1,0 +1,215 @@
+//! A game at one moment, with its legal moves.
+
+mod solver;
+mod twins;
+
+use std::sync::Arc;
+
+use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::{Parameter, Predicate};
+use cardlaw_lang::source::Span;
+use cardlaw_lang::value::Value;
+pub use solver::Solver;
+
+use crate::state::{Action, Ending, Log, State};
+use crate::vm::{EvalContext, Game, Machine, Meter, Observer};
+use crate::watch::Witness;
+
+/// Cloning one forks the game, at any decision.
+#[derive(Clone, Debug)]
+pub struct Position {
+    pub(crate) game: Arc<Game>,
+    pub(crate) state: State,
+    pub(crate) moves: Vec<Action>,
+    pub(crate) log: Option<Log>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Checkpoint {
+    state: State,
+    moves: Vec<Action>,
+    log: Option<[usize; 3]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Status<'a> {
+    Deciding(Seat),
+    Finished,
+    /// The deciding player has no legal move.
+    Stalled(Seat),
+    /// A fault in the rules stopped the game.
+    Failed(&'a Diagnostic),
+}
+
+/// How a game starts.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// It must be a number that the game allows.
+    pub players: usize,
+    pub seed: u64,
+    /// The cards that the first shuffle puts on top, top first.
+    pub deck: Vec<CardId>,
+    /// Whether to keep a log, and what each seat knows. Views need both, and a simulation neither.
+    pub keeps_log: bool,
+}
+
+impl Setup {
+    pub fn new(players: usize, seed: u64) -> Setup {
+        Setup { players, seed, deck: Vec::new(), keeps_log: false }
+    }
+}
+
+impl Position {
+    /// Before set-up.
+    pub(crate) fn unstarted(game: &Arc<Game>, setup: &Setup) -> Position {
+        let mut world = game.blank.clone();
+        world.players = setup.players;
+        Position {
+            game: Arc::clone(game),
+            state: State {
+                knowledge: setup.keeps_log.then(Box::default),
+                stacked: setup.deck.clone(),
+                ..State::new(world, setup.seed)
+            },
+            moves: Vec::new(),
+            log: setup.keeps_log.then(Log::default),
+        }
+    }
+
+    /// Sets the game up, and runs it to its first decision.
+    pub fn start(game: &Arc<Game>, setup: &Setup, solver: &mut Solver) -> Position {
+        let mut position = Position::unstarted(game, setup);
+        position.run(solver, |_| {});
+        position
+    }
+
+    /// Makes one of the legal moves, and runs on to the next decision. The move is not checked again.
+    pub fn play(&mut self, solver: &mut Solver, action: Action) {
+        self.run(solver, |machine| machine.choose(action));
+    }
+
+    /// Runs one of the effects that the game was loaded with, and then on to the next decision.
+    pub fn run_typed(&mut self, solver: &mut Solver, effect: usize) {
+        let body = self.game.code().typed[effect];
+        self.run(solver, |machine| machine.interject(body));
+    }
+
+    pub(crate) fn with_machine(&mut self, solver: &mut Solver, work: impl FnOnce(&mut Machine)) {
+        let (Position { game, state, moves, log }, (meter, census)) = (self, solver.parts());
+        let meter = &*meter;
+        meter.with_scratch(|scratch| {
+            let mut machine = Machine::new(game, state, meter, moves, scratch);
+            (machine.is_watched, machine.observer) = (log.is_some(), Some(&Witness as &dyn Observer));
+            (machine.log, machine.census) = (log.as_mut(), census);
+            work(&mut machine);
+            machine.collect_faults();
+        });
+    }
+
+    pub(crate) fn run(&mut self, solver: &mut Solver, first: impl FnOnce(&mut Machine)) {
+        self.with_machine(solver, |machine| {
+            first(machine);
+            machine.settle();
+        });
+        if self.game.has_copies {
+            self.merge_twins();
+        }
+    }
+
+    /// The position as it is now, to come back to. It costs the same however long the game has been.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { state: self.state.clone(), moves: self.moves.clone(), log: self.log.as_ref().map(Log::extent) }
+    }
+
+    /// Goes back to an earlier moment of this same game.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) {
+        self.state.clone_from(&checkpoint.state);
+        self.moves.clone_from(&checkpoint.moves);
+        self.log.iter_mut().zip(checkpoint.log).for_each(|(log, extent)| log.cut_back(extent));
+    }
+
+    /// A copy for reading the words of a seat that is not deciding, and so must learn nothing of the moves on offer.
+    #[must_use]
+    pub fn without_moves(&self) -> Position {
+        Position { game: Arc::clone(&self.game), state: self.state.clone(), moves: Vec::new(), log: None }
+    }
+
+    pub(crate) fn context<'a>(&'a self, meter: &'a Meter) -> EvalContext<'a> {
+        EvalContext { game: &self.game, world: &self.state.world, meter, partial: None }
+    }
+
+    pub fn game(&self) -> &Arc<Game> {
+        &self.game
+    }
+
+    pub fn players(&self) -> usize {
+        self.state.world.players
+    }
+
+    /// In a stable order. Copies of a card that nothing tells apart give one move.
+    pub fn moves(&self) -> &[Action] {
+        &self.moves
+    }
+
+    pub fn status(&self) -> Status<'_> {
+        let deciding = self.state.world.deciding();
+        match &self.state.failure {
+            Some(failure) => Status::Failed(failure),
+            None if !self.moves.is_empty() => Status::Deciding(deciding),
+            None if self.state.is_over => Status::Finished,
+            None => Status::Stalled(deciding),
+        }
+    }
+
+    /// Who decides, or last did.
+    pub fn deciding(&self) -> Seat {
+        self.state.world.deciding()
+    }
+
+    /// How it ended, if it is finished.
+    pub fn ending(&self) -> Option<Ending> {
+        self.state.ending.filter(|_| matches!(self.status(), Status::Finished))
+    }
+
+    /// The first sentence at which a search for a set, or for a way to pay, gave up, so that a legal move may be missing.
+    pub fn gave_up(&self) -> Option<Span> {
+        self.state.gave_up
+    }
+
+    pub fn phase(&self) -> StateId {
+        self.state.world.phase()
+    }
+
+    pub fn location(&self, item: ItemId) -> ZoneId {
+        self.state.world.location(item)
+    }
+
+    /// From the top down.
+    pub fn contents(&self, zone: ZoneId) -> impl Iterator<Item = ItemId> {
+        self.state.world.contents(&self.game, zone)
+    }
+
+    /// By seat. A score that is `empty` counts as 0.
+    pub fn scores(&self) -> impl Iterator<Item = i64> {
+        let world = &self.state.world;
+        world.seats().map(|seat| world.property(&self.game, PropertyId::SCORE, seat.into()).number().unwrap_or(0))
+    }
+
+    /// Nobody, until the game is finished.
+    pub fn winners(&self) -> impl Iterator<Item = Seat> {
+        let world = &self.state.world;
+        world.seats().filter(|&seat| {
+            matches!(self.status(), Status::Finished) && world.has(&self.game, seat, PropertyId::HAS_WON)
+        })
+    }
+
+    /// The free names of the query that the game was loaded with, and every binding of them, sorted.
+    pub fn answers(&self) -> Result<(&[Parameter], Vec<Vec<Value>>), Diagnostic> {
+        let meter = Meter::default();
+        let names = self.game.code().question.as_ref().map_or(&[][..], |question| &question.names);
+        let rows =
+            self.context(&meter).facts(Predicate::Answer).iter().map(|row| row[..names.len()].to_vec()).collect();
+        meter.take_fault().map_or(Ok((names, rows)), Err)
+    }
+}

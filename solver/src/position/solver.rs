@@ -1,0 +1,63 @@
+//! What one thread keeps from one move to the next.
+
+use std::sync::{Mutex, PoisonError};
+
+use crate::state::Census;
+use crate::vm::Meter;
+
+/// A thread's remembered verdicts and working space. It belongs to one game, and is no part of any position.
+#[derive(Default)]
+pub struct Solver {
+    /// The lock is never waited for. It lets whatever holds a solver be shared between threads.
+    meter: Mutex<Meter>,
+    /// Counts what the games that it runs do.
+    pub census: Option<Census>,
+}
+
+impl Solver {
+    /// A solver that runs crepe for every question, and keeps no layer, relation or check past any change.
+    pub fn without_cache() -> Solver {
+        let mut solver = Solver::default();
+        solver.meter().memory.get_mut().forgetful = true;
+        solver
+    }
+
+    /// How often crepe has run.
+    pub fn runs(&self) -> u64 {
+        let meter = self.meter.lock().unwrap_or_else(PoisonError::into_inner);
+        meter.memory.borrow().runs + meter.relation_runs.get()
+    }
+
+    /// How many steps the last run took.
+    #[cfg(test)]
+    pub(crate) fn steps(&self) -> u32 {
+        self.meter.lock().unwrap_or_else(PoisonError::into_inner).steps.get()
+    }
+
+    /// Its meter, with nothing on it.
+    #[inline]
+    pub(crate) fn meter(&mut self) -> &mut Meter {
+        self.parts().0
+    }
+
+    #[inline]
+    pub(super) fn parts(&mut self) -> (&mut Meter, Option<&mut Census>) {
+        let meter = self.meter.get_mut().unwrap_or_else(PoisonError::into_inner);
+        meter.restart();
+        (meter, self.census.as_mut())
+    }
+}
+
+impl Clone for Solver {
+    fn clone(&self) -> Solver {
+        let mut solver = Solver { census: self.census.clone(), ..Solver::default() };
+        solver.meter().memory = self.meter.lock().unwrap_or_else(PoisonError::into_inner).memory.clone();
+        solver
+    }
+}
+
+impl std::fmt::Debug for Solver {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Solver").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,216 @@
+//! Copies of a card that nothing tells apart give one move.
+//!
+//! Two copies are *alike* if they lie in one zone, hold the same values, and nothing names either. They are *twins* if
+//! the game cannot tell them apart by their places or their pasts either. The list of moves must give no secret away,
+//! so copies that might differ in something hidden are never twins, whether or not they do.
+
+use cardlaw_lang::ids::ItemId;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use crate::position::Position;
+use crate::state::{Action, Added, Frame, StackEntry};
+use crate::tables::OrderUse;
+use crate::vm::Meter;
+
+impl Position {
+    pub(crate) fn merge_twins(&mut self) {
+        let mut moves = std::mem::take(&mut self.moves);
+        self.keep_one_of_each(&mut moves, Position::are_twins);
+        self.moves = moves;
+    }
+
+    /// Keeps the first of the moves that differ only in copies which are the same by this test.
+    pub(crate) fn keep_one_of_each(&self, moves: &mut Vec<Action>, are_same: fn(&Position, ItemId, ItemId) -> bool) {
+        let schema = self.game.schema();
+        // Each copy that a move uses, with the first of its twins that one does.
+        let mut elders: SmallVec<[(ItemId, ItemId); 16]> = SmallVec::new();
+        let by_card = |item: ItemId| (schema.card_of(item), item);
+        for item in moves.iter().flat_map(Action::items).filter(|&item| schema.cards[schema.card_of(item)].has_copies())
+        {
+            if let Err(at) = elders.binary_search_by_key(&by_card(item), |(known, _)| by_card(*known)) {
+                let is_kin = |(known, _): &&(ItemId, ItemId)| schema.card_of(*known) == schema.card_of(item);
+                let kin = elders[..at].iter().rev().take_while(is_kin).chain(elders[at..].iter().take_while(is_kin));
+                let elder = { kin }.find(|(known, _)| are_same(self, *known, item)).map_or(item, |(_, elder)| *elder);
+                elders.insert(at, (item, elder));
+            }
+        }
+        if elders.iter().all(|(item, elder)| item == elder) {
+            return;
+        }
+        let elder_of = |value: Value| {
+            value
+                .item()
+                .and_then(|item| elders.binary_search_by_key(&by_card(item), |(known, _)| by_card(*known)).ok())
+                .map_or(value, |at| elders[at].1.into())
+        };
+        let mut seen = FxHashSet::default();
+        moves.retain(|action| {
+            // One copy given twice is not the same as two copies.
+            let repeats = action.arguments.map(|value| action.arguments.iter().position(|earlier| *earlier == value));
+            seen.insert((action.operation, action.arguments.map(elder_of), repeats))
+        });
+    }
+
+    /// Whether nothing tells two copies of one card apart.
+    pub fn are_twins(&self, a: ItemId, b: ItemId) -> bool {
+        a == b
+            || self.location(a) == self.location(b) && !self.differ_by_place(a, b) && self.are_twins_but_for_place(a, b)
+    }
+
+    /// Also merges copies whose order counts only once their zone has been moved to another, as a hand is discarded.
+    pub fn merge_near_twins(&self, moves: &mut Vec<Action>) {
+        self.keep_one_of_each(moves, |position, a, b| {
+            let kind = position.game.schema().zones[position.location(a)].kind;
+            !position.game.distinctions.orders.read_in_place[kind] && position.are_twins_but_for_place(a, b)
+        });
+    }
+
+    fn are_twins_but_for_place(&self, a: ItemId, b: ItemId) -> bool {
+        !self.game.distinctions.orders.first_copies.contains(&self.game.schema().card_of(a))
+            && self.are_alike(a, b)
+            && !self.differ_by_past(a, b)
+            && !self.may_differ_in_secret(a)
+    }
+
+    pub(crate) fn are_alike(&self, a: ItemId, b: ItemId) -> bool {
+        let (state, world) = (&self.state, &self.state.world);
+        if world.location(a) != world.location(b) || !world.have_same_properties(&self.game, a, b) {
+            return false;
+        }
+        let (a_value, b_value) = (Value::from(a), Value::from(b));
+        let names_neither = |values: &[Value]| !values.contains(&a_value) && !values.contains(&b_value);
+        let holds_both_or_neither =
+            |lists: &[Vec<Value>]| lists.iter().all(|list| list.contains(&a_value) == list.contains(&b_value));
+        let frame_is_blind =
+            |frame: &Frame| names_neither(state.names(frame)) && holds_both_or_neither(state.named_lists(frame));
+        let meter = Meter::default();
+        let (context, code) = (self.context(&meter), self.game.code());
+        let layered =
+            code.layered.ids().filter(|&id| code.layered[id]).map(Aspect::Property).chain(code.altered.iter().copied());
+        let entry_is_blind = |entry: &StackEntry| {
+            names_neither(&entry.registers)
+                && names_neither(&entry.kept.locals)
+                && holds_both_or_neither(&entry.kept.lists)
+        };
+        { layered }.all(|aspect| context.altered(aspect, a_value) == context.altered(aspect, b_value))
+            && world.stack().all(entry_is_blind)
+            && names_neither(&world.values)
+            && holds_both_or_neither(&world.lists)
+            && state.frames.iter().all(frame_is_blind)
+            && state.waiting.iter().all(|firing| names_neither(&firing.registers))
+            && world.tallies.iter().all(|tally| names_neither(&tally.kept))
+            && world.removed.iter().all(|(_, card)| names_neither(&[(*card).into()]))
+            && world.added.iter().all(|added| {
+                names_neither(&[added.this])
+                    && names_neither(&added.kept.locals)
+                    && holds_both_or_neither(&added.kept.lists)
+            })
+    }
+
+    fn differ_by_place(&self, a: ItemId, b: ItemId) -> bool {
+        let (schema, zone) = (self.game.schema(), self.location(a));
+        match self.game.distinctions.orders.of_zones[schema.zones[zone].kind] {
+            OrderUse::Unread => false,
+            // Either of two neighbours leaves the same row behind, unless the move could mark the one that it names.
+            OrderUse::Sequence if !self.game.distinctions.cards_can_change => {
+                !self.state.world.are_in_one_run(schema, a, b)
+            }
+            OrderUse::Sequence | OrderUse::Identity => true,
+        }
+    }
+
+    fn differ_by_past(&self, a: ItemId, b: ItemId) -> bool {
+        let (game, world, meter) = (&*self.game, &self.state.world, Meter::default());
+        let (context, code) = (self.context(&meter), game.code());
+        let former = |item: ItemId| world.formers.get(item.index()).and_then(Option::as_deref);
+        let is_named_by_event = |item: ItemId| {
+            self.state
+                .batch
+                .events
+                .iter()
+                .flat_map(|event| &event.chain)
+                .any(|action| action.items().any(|own| own == item))
+        };
+        let has_events = || game.distinctions.recall_controller.contains(&context.face(a));
+        former(a) != former(b)
+            || self.state.witnesses(game, a) != self.state.witnesses(game, b)
+            || is_named_by_event(a) != is_named_by_event(b)
+            || world.last_controller(a) != world.last_controller(b) && has_events()
+            || world.is_in_play(game, a) && {
+                let ages = world.since(a).min(world.since(b)) + 1..world.since(a).max(world.since(b));
+                let by_age =
+                    context.printed_on(a).iter().map(|&rule| &code.rules[rule]).filter(|rule| goes_by_age(code, rule));
+                { by_age }.any(|rule| self.has_rival(a, rule, &ages))
+            }
+    }
+
+    /// Whether something else came into force at one of these times, and takes its turn with `rule` by age.
+    fn has_rival(&self, bearer: ItemId, rule: &Rule, ages: &std::ops::Range<u64>) -> bool {
+        let (game, world, meter) = (&*self.game, &self.state.world, Meter::default());
+        let (context, code) = (self.context(&meter), game.code());
+        let competes = |other: &Rule| match (rule.kind, other.kind) {
+            (RuleKind::Continuous(own), RuleKind::Continuous(theirs)) => {
+                let shares = |(layer, _): &_| code.continuous[theirs].parts.iter().any(|(other, _)| other == layer);
+                code.continuous[own].parts.iter().any(shares)
+            }
+            // Added rules come after those of all cards, but for continuous effects.
+            _ if matches!(other.home, Home::Added(_)) || !goes_by_age(code, other) => false,
+            _ => {
+                let reaches =
+                    |outer: &Rule, inner: &Rule| code.chain(outer.operation).any(|link| link == inner.operation);
+                rule.timing() == other.timing() && (reaches(rule, other) || reaches(other, rule))
+            }
+        };
+        let is_rival = |&item: &ItemId| {
+            // What a card out of sight does is a secret.
+            !self.state.sees(game, world.deciding(), item)
+                || context.printed_on(item).iter().any(|&other| competes(&code.rules[other]))
+                    && !(game.schema().card_of(item) == game.schema().card_of(bearer) && self.are_alike(item, bearer))
+        };
+        let is_between = |&item: &ItemId| world.is_in_play(game, item) && ages.contains(&world.since(item));
+        let mut added = world.added.iter().filter(|added| ages.contains(&added.serial));
+        world.items(game).filter(is_between).any(|item| is_rival(&item))
+            || added.any(|added| game.rules.added_by(added.addition).iter().any(|&other| competes(&code.rules[other])))
+    }
+
+    /// Whether something that the deciding player cannot see could single this card out. The answer rests only on what
+    /// they can see.
+    fn may_differ_in_secret(&self, card: ItemId) -> bool {
+        let (game, state, seat) = (&*self.game, &self.state, self.deciding());
+        let is_closed = |&id: &_| {
+            let (property, is_unreadable) =
+                (&game.schema().properties[id], |holder| !state.readers(game, id, holder).has(seat));
+            match property.ty.sort {
+                Sort::Item(_) => state.world.holders(game, property.holder).into_iter().any(is_unreadable),
+                _ => is_unreadable(card.into()),
+            }
+        };
+        let picks_in_secret = |frame: &Frame| {
+            let is_secret = |(step, _): &(Step, _)| matches!(step, Step::Pick(pick) if pick.manner.in_secret && matches!(pick.selection.among.ty.sort, Sort::Item(_)));
+            frame.body().is_some_and(|body| game.code().bodies[body].steps.iter().any(is_secret))
+        };
+        let keeps_in_secret =
+            |added: &Added| !added.seen_by.has(seat) && !game.code().additions[added.addition].keeps.is_empty();
+        let is_open_to_others = || state.world.seats().any(|other| other != seat && state.sees(game, other, card));
+        game.distinctions.hidden_marks.iter().any(is_closed)
+            || (game.distinctions.counts_secret_picks
+                || state.frames.iter().any(picks_in_secret)
+                || state.world.added.iter().any(keeps_in_secret))
+                && is_open_to_others()
+    }
+}
+
+/// Whether the age of a rule's card says when the rule takes its turn among those of other cards.
+fn goes_by_age(code: &Code, rule: &Rule) -> bool {
+    match (rule.kind, rule.home) {
+        (_, Home::Card(_, Reach::Itself)) => false,
+        // Players order replacements, and what goes on the stack. Steps are ordered by chance.
+        (RuleKind::Trigger(timing, body), _) => {
+            timing != Timing::Instead && !code.bodies[body].pushes && rule.step.is_none()
+        }
+        (kind, _) => matches!(kind, RuleKind::Preference | RuleKind::Continuous(_)),
+    }
+}

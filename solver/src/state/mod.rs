@@ -1,0 +1,119 @@
+//! Everything that changes during a game, as plain data. Cloning a [`State`] forks the game.
+
+mod action;
+mod census;
+mod facts;
+mod frames;
+mod knowledge;
+mod log;
+mod overlay;
+mod questions;
+mod rng;
+mod triggers;
+mod witnesses;
+mod world;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+pub use action::{Action, Chain};
+use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::Seats;
+use cardlaw_lang::source::Span;
+use cardlaw_lang::value::Value;
+pub use census::{CardUse, Census, CountedRule};
+pub use facts::{BLANK, Row, Solved, fits, row_of};
+pub use frames::*;
+pub use knowledge::{Knowledge, Passage, Pointing, SecretRound, Veiled};
+pub use log::{Cited, Counted, Entry, Log, LoggedAction};
+pub use overlay::{Overlay, Values};
+pub use questions::*;
+pub use rng::{RandomBot, Rng, seed_of_game};
+pub use triggers::*;
+pub use world::{Added, Aim, Kept, Removal, StackEntry, Tally, World};
+
+use crate::tables::Parts;
+
+#[derive(Clone, Debug)]
+pub struct State {
+    pub world: World,
+    pub rng: Rng,
+    /// The running effects and operations, innermost last.
+    pub frames: Vec<Frame>,
+    /// The slots of every frame, one frame's after another's.
+    pub slots: Vec<Value>,
+    /// Likewise. Those past `lists_used` are spare, and keep their capacity.
+    pub lists: Vec<Vec<Value>>,
+    pub lists_used: usize,
+    /// How the frame that ended last came out.
+    pub outcome: Outcome,
+    pub batch: Batch,
+    pub waiting: VecDeque<Firing>,
+    /// The last `transition to` asked for.
+    pub request: Option<(Action, Lineage)>,
+    pub lineages: Vec<(Instance, Lineage)>,
+    /// The cards that seats have looked at in the running effect, each with those seats.
+    pub looked: Vec<(ItemId, Seats)>,
+    /// Kept only along with a log.
+    pub knowledge: Option<Box<Knowledge>>,
+    /// The cards that the first shuffle is to put on top.
+    pub stacked: Vec<CardId>,
+    pub question: Option<Question>,
+    /// Whether a player has won or lost since the game last looked for its end.
+    pub fates_changed: bool,
+    /// What the checks read when they last looked. They wait for the game to be set up.
+    pub checked: Option<Parts>,
+    /// Whether the open batch is theirs.
+    pub is_checking: bool,
+    /// The answer to which replacement or trigger comes next, until it is used.
+    pub ordered: Option<Value>,
+    pub is_over: bool,
+    /// What last made a player win or lose, until the game ends in some other way.
+    pub ending: Option<Ending>,
+    pub failure: Option<Arc<Diagnostic>>,
+    /// The first sentence at which a search for a set, or for a way to pay, gave up.
+    pub gave_up: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ending {
+    /// A player won or lost by this sentence, in this trigger or check.
+    Fate(Option<RuleId>, Span),
+    From(StateId),
+}
+
+impl State {
+    pub fn new(world: World, seed: u64) -> State {
+        State {
+            world,
+            rng: Rng::new(seed),
+            frames: Vec::new(),
+            slots: Vec::new(),
+            lists: Vec::new(),
+            lists_used: 0,
+            outcome: Outcome::default(),
+            batch: Batch::default(),
+            waiting: VecDeque::new(),
+            request: None,
+            lineages: Vec::new(),
+            looked: Vec::new(),
+            knowledge: None,
+            stacked: Vec::new(),
+            question: None,
+            fates_changed: false,
+            checked: None,
+            is_checking: false,
+            ordered: None,
+            is_over: false,
+            ending: None,
+            failure: None,
+            gave_up: None,
+        }
+    }
+
+    pub fn is_led_to_by(&self, lineage: Lineage, replacement: Instance) -> bool {
+        let link = |lineage: Lineage| lineage.0.map(|at| self.lineages[at as usize]);
+        std::iter::successors(link(lineage), |(_, earlier)| link(*earlier)).any(|(instance, _)| instance == replacement)
+    }
+}

@@ -1,0 +1,83 @@
+//! What the continuous effects come to. Nothing stored is ever changed by one.
+
+use std::sync::{Arc, OnceLock};
+
+use cardlaw_lang::limits;
+use cardlaw_lang::program::Aspect;
+use cardlaw_lang::value::Value;
+use smallvec::SmallVec;
+
+use crate::state::Solved;
+use crate::tables::Parts;
+
+/// A list, or a single value as a list of one.
+pub type Values = SmallVec<[Value; 2]>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Overlay {
+    /// By holder, one more than the place of its latest cell, or 0. It grows as it is written to.
+    latest: Vec<u32>,
+    cells: Vec<Cell>,
+    /// The relations, as they stand part way through the layers.
+    pub solved: Vec<OnceLock<Arc<Solved>>>,
+    pub reads: Parts,
+}
+
+/// Each holder's cells are a linked list, since most holders have none and the others few.
+#[derive(Clone, Debug)]
+struct Cell {
+    aspect: Aspect,
+    earlier: u32,
+    values: Values,
+}
+
+/// `State` comes first, then the seats, and then the items.
+#[inline(always)]
+fn row(holder: Value) -> usize {
+    match holder.item() {
+        Some(item) => 1 + limits::PLAYERS + item.index(),
+        None => holder.seat().map_or(0, |seat| 1 + seat.index()),
+    }
+}
+
+impl Overlay {
+    pub fn new(strata: usize) -> Overlay {
+        Overlay { solved: vec![OnceLock::new(); strata], ..Overlay::default() }
+    }
+
+    #[must_use]
+    pub fn with_reads(self, reads: Parts) -> Overlay {
+        Overlay { reads, ..self }
+    }
+
+    #[inline(always)]
+    fn place(&self, aspect: Aspect, holder: Value) -> Option<usize> {
+        let mut next = *self.latest.get(row(holder))?;
+        loop {
+            let at = next.checked_sub(1)? as usize;
+            if self.cells[at].aspect == aspect {
+                return Some(at);
+            }
+            next = self.cells[at].earlier;
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, aspect: Aspect, holder: Value) -> Option<&[Value]> {
+        self.place(aspect, holder).map(|at| &self.cells[at].values[..])
+    }
+
+    pub fn set(&mut self, aspect: Aspect, holder: Value, values: Values) {
+        if let Some(at) = self.place(aspect, holder) {
+            self.cells[at].values = values;
+        } else {
+            let row = row(holder);
+            if self.latest.len() <= row {
+                self.latest.resize((row + 1).next_multiple_of(256), 0);
+            }
+            self.cells.push(Cell { aspect, earlier: self.latest[row], values });
+            self.latest[row] = self.cells.len() as u32;
+        }
+        self.solved.iter_mut().for_each(|solved| drop(solved.take()));
+    }
+}

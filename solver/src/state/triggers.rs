@@ -1,0 +1,66 @@
+//! Rules in force, the triggers that wait to run, and the events that wait for the end of a batch.
+
+use std::sync::Arc;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::Cause;
+
+use crate::state::{Chain, Kept, Registers, World};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    Game,
+    Card(ItemId),
+    /// By its serial number.
+    Added(u64),
+}
+
+/// One sentence, in force for one card or one `add rule`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instance {
+    pub rule: RuleId,
+    pub source: Source,
+}
+
+/// The replacements that led to something, as a place in the state's list of them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lineage(pub Option<u32>);
+
+/// A trigger that has matched, with all that it needs to run.
+#[derive(Clone, Debug)]
+pub struct Firing {
+    pub instance: Instance,
+    pub registers: Registers,
+    pub kept: Option<Arc<Kept>>,
+    pub lineage: Lineage,
+}
+
+/// The open batch, whose events triggers see as happening at once.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    /// A batch inside another is part of it.
+    pub depth: usize,
+    /// The world's clock when it opened.
+    pub since: u64,
+    /// The world before it, kept only if a card in play is among its cards and something watches.
+    pub before: Option<Arc<World>>,
+    pub events: Vec<Event>,
+    /// The last card to arrive in each zone, at each depth that was asked for. The next goes under it.
+    pub arrived: Vec<(ZoneId, Option<i64>, ItemId)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub chain: Chain,
+    pub cause: Cause,
+    pub lineage: Lineage,
+    pub leaves_play: bool,
+}
+
+impl Batch {
+    #[inline]
+    pub fn open(&mut self, now: u64) {
+        self.since = if self.depth == 0 { now } else { self.since };
+        self.depth += 1;
+    }
+}

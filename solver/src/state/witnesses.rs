@@ -1,0 +1,65 @@
+//! Which seats see a card, or may read a value.
+//!
+//! A seat *sees* a card that lies open to it, or that it has looked at in the running effect. That decides which picks
+//! are random, and what `why` may use. It *knows* of a card that it saw earlier and has not lost track of.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use crate::state::{Operation, State};
+use crate::tables::Tables;
+
+impl State {
+    /// The seats that see a card.
+    #[inline]
+    pub fn witnesses(&self, game: &Tables, item: ItemId) -> Seats {
+        let (schema, zone) = (game.schema(), self.world.location(item));
+        if schema.zone_kind(zone).top_visible && self.world.top(game, zone) == Some(item) {
+            return Seats::ALL;
+        }
+        self.looked.iter().filter(|(seen, _)| *seen == item).fold(schema.viewers(zone), |all, (_, seats)| all | *seats)
+    }
+
+    #[inline]
+    pub fn sees(&self, game: &Tables, seat: Seat, item: ItemId) -> bool {
+        self.witnesses(game, item).has(seat)
+    }
+
+    /// The seats that see all the cards among these values.
+    pub fn witnesses_of(&self, game: &Tables, values: &[Value]) -> Seats {
+        values.iter().filter_map(|value| value.item()).fold(Seats::ALL, |all, item| all & self.witnesses(game, item))
+    }
+
+    /// The card that an operation moves, and those who will see it where it goes.
+    pub fn arrival(&self, game: &Tables, operation: &Operation) -> Option<(ItemId, Seats)> {
+        let (schema, action) = (game.schema(), operation.current());
+        let zone = action.arguments[parameter::DESTINATION].zone()?;
+        let lands_face_up = schema.zone_kind(zone).top_visible && operation.depth().is_none() && self.batch.depth == 0;
+        Some((action.moved()?, if lands_face_up { Seats::ALL } else { schema.viewers(zone) }))
+    }
+
+    /// The seats that may read one holder's property, given that they see the holder.
+    pub fn readers(&self, game: &Tables, id: PropertyId, holder: Value) -> Seats {
+        let property = &game.schema().properties[id];
+        let owner = match property.holder {
+            Holder::Item(_) => holder.item().and_then(|item| self.world.controller(game, item)),
+            _ => holder.seat(),
+        };
+        game.schema().audience(property.visibility, owner)
+    }
+
+    /// "P1's Trap", "P2's Cast (Oak Bear)". The stack is public, but a card that lies hidden is left unnamed.
+    pub fn entry_words(&self, game: &Tables, entry: Value) -> String {
+        let (schema, Some(entry)) = (game.schema(), self.world.entry(entry)) else {
+            return "an entry that has left the stack".to_owned();
+        };
+        let (name, card) = (
+            schema.show(entry.name, Sort::Text),
+            entry.card.item().filter(|&card| self.witnesses(game, card) == Seats::ALL),
+        );
+        let card =
+            card.map(|card| schema.item_name(card)).filter(|card| *card != name).map(|card| format!(" ({card})"));
+        format!("{}'s {name}{}", schema.show(entry.originator(), Sort::Player), card.unwrap_or_default())
+    }
+}

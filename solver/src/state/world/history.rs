@@ -1,0 +1,66 @@
+//! History, kept as counts. No event is stored, so a long game does not grow.
+
+use cardlaw_lang::ids::{CounterId, StateId};
+use cardlaw_lang::limits::PARAMETERS;
+use cardlaw_lang::value::Value;
+
+use super::World;
+use crate::tables::{Parts, Tables};
+
+/// How often one pattern has matched events that left these values behind.
+///
+/// The world's first tallies are one for each counter, with nothing kept. The others follow.
+#[derive(Clone, Debug)]
+pub struct Tally {
+    pub counter: CounterId,
+    pub kept: [Value; PARAMETERS],
+    pub this_turn: u64,
+    pub this_game: u64,
+}
+
+impl Tally {
+    #[inline]
+    pub fn count(&self, this_turn: bool) -> Value {
+        Value::from_count(if this_turn { self.this_turn } else { self.this_game } as usize)
+    }
+
+    pub(super) fn new(counter: CounterId) -> Tally {
+        Tally { counter, kept: [Value::EMPTY; PARAMETERS], this_turn: 0, this_game: 0 }
+    }
+}
+
+impl World {
+    /// Counts one event, and gives the place of its tally.
+    pub fn record(&mut self, game: &Tables, counter: CounterId, kept: [Value; PARAMETERS]) -> usize {
+        let is_own = |tally: &Tally| tally.counter == counter && tally.kept == kept;
+        let found = self.tallies[counter.index()..].iter().position(is_own).map(|later| counter.index() + later);
+        let at = found.unwrap_or_else(|| {
+            self.tallies.push(Tally { kept, ..Tally::new(counter) });
+            self.tallies.len() - 1
+        });
+        self.tallies[at].this_turn += 1;
+        self.tallies[at].this_game += 1;
+        self.changed(game, Parts::HISTORY);
+        at
+    }
+
+    /// Starts the counts `Since` this state again.
+    pub(super) fn restart_counts(&mut self, game: &Tables, state: StateId) {
+        for tally in self.tallies.iter_mut().filter(|tally| game.code().counters[tally.counter].since.contains(&state))
+        {
+            (tally.this_turn, tally.this_game) = (0, 0);
+        }
+        self.changed(game, Parts::HISTORY);
+    }
+
+    /// A counter's tallies, with their places.
+    #[inline]
+    pub fn tallies_of<'a>(
+        &'a self,
+        game: &Tables,
+        counter: CounterId,
+    ) -> impl Iterator<Item = (usize, &'a Tally)> + use<'a> {
+        let end = if game.code().counters[counter].keeps.is_empty() { counter.index() + 1 } else { self.tallies.len() };
+        (counter.index()..end).map(|at| (at, &self.tallies[at])).filter(move |(_, tally)| tally.counter == counter)
+    }
+}

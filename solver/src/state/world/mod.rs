@@ -1,0 +1,278 @@
+//! The part of the state that rules can read.
+
+mod history;
+mod items;
+mod properties;
+mod seats;
+mod stack;
+mod zones;
+
+use std::sync::{Arc, OnceLock};
+
+use cardlaw_lang::SaveFormat;
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::{Holder, Seats};
+use cardlaw_lang::value::Value;
+pub use history::Tally;
+use seats::Seating;
+pub use stack::{Aim, StackEntry};
+use zones::{Pile, Placement};
+
+use crate::state::{Overlay, Solved};
+use crate::tables::{Cells, Parts, Tables};
+
+#[derive(Clone, Debug)]
+pub struct World {
+    pub players: usize,
+    phase: StateId,
+    active: Seat,
+    /// Who last began a turn that was not out of turn.
+    in_turn: Seat,
+    seating: Seating,
+    /// Who must answer the open pick or option.
+    asked: Option<Seat>,
+    /// Who has been handed the decision, in this turn.
+    handed_to: Option<Seat>,
+    /// The card whose effect is picking.
+    source: Value,
+    placements: Vec<Placement>,
+    piles: Vec<Pile>,
+    /// The items created in play, oldest first.
+    pub created: Vec<ItemId>,
+    /// The cards in play that have rules or events, oldest first.
+    pub in_play: Vec<ItemId>,
+    /// Stamps cards as they move, and rules as they are added.
+    clock: u64,
+    /// The properties that something assigns to, laid out by [`Storage`].
+    pub values: Vec<Value>,
+    /// Shared with the world that this one was copied from, until either writes to one.
+    pub lists: Arc<Vec<Vec<Value>>>,
+    pub added: Vec<Added>,
+    /// Printed rules that an effect removed, each with the one card that lost it, if it was only one.
+    pub removed: Vec<(Removal, Option<ItemId>)>,
+    pub tallies: Vec<Tally>,
+    /// Each stratum's answer, kept until something that it reads changes.
+    pub solved: Vec<OnceLock<Arc<Solved>>>,
+    /// What the continuous effects come to, kept until something that they read changes.
+    pub overlay: OnceLock<Arc<Overlay>>,
+    /// Oldest first. One that has left stays until its events have been dealt with.
+    entries: Vec<StackEntry>,
+    /// The targets that the running effects have picked.
+    pub aims: Vec<Aim>,
+    /// By item, the values of the code's `formers` before its last move. It grows as it is written to.
+    pub formers: Vec<Option<Arc<[Vec<Value>]>>>,
+    /// What has changed since the checks last looked.
+    pub changes: Parts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Removal {
+    Named(RuleNameId),
+    Only(RuleId),
+}
+
+/// The rules that one run of an `add rule` sentence put in force.
+#[derive(Clone, Debug)]
+pub struct Added {
+    pub addition: AdditionId,
+    pub serial: u64,
+    pub this: Value,
+    pub owner: Value,
+    /// The player whose effect added it.
+    pub by: Value,
+    pub kept: Arc<Kept>,
+    /// It ends when this player starts a turn.
+    pub until_turn: Option<Seat>,
+    /// Those who saw the card that added it.
+    pub seen_by: Seats,
+}
+
+/// The values of the effect's names, as an added rule or an entry on the stack keeps them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Kept {
+    pub locals: Vec<Value>,
+    pub lists: Vec<Vec<Value>>,
+    /// How its card's text read at the time.
+    pub wording: Vec<Value>,
+}
+
+impl Kept {
+    pub fn values_mut(kept: &mut Arc<Kept>) -> impl Iterator<Item = &mut Value> {
+        let Kept { locals, lists, .. } = Arc::make_mut(kept);
+        locals.iter_mut().chain(lists.iter_mut().flatten())
+    }
+}
+
+impl World {
+    /// Before set-up, with every card in `Input.Deck`.
+    pub fn blank(game: &Tables) -> World {
+        let (program, Cells { values, lists }) = (&game.program, game.storage.initial.clone());
+        let mut world = World {
+            players: program.schema.most_players,
+            phase: StateId::START,
+            active: Seat(0),
+            in_turn: Seat(0),
+            seating: Seating::default(),
+            asked: None,
+            handed_to: None,
+            source: Value::EMPTY,
+            placements: Vec::new(),
+            piles: vec![Pile::default(); program.schema.zones.len()],
+            created: Vec::new(),
+            in_play: Vec::new(),
+            clock: 0,
+            values,
+            lists: Arc::new(lists),
+            added: Vec::new(),
+            removed: Vec::new(),
+            tallies: program.code.counters.ids().map(Tally::new).collect(),
+            solved: Vec::new(),
+            overlay: OnceLock::new(),
+            entries: Vec::new(),
+            aims: Vec::new(),
+            formers: Vec::new(),
+            changes: Parts::NONE,
+        };
+        world.fill_input(program.schema.items.len());
+        if program.code.logic.strata.values().any(|stratum| stratum.can_change) {
+            world.solved.resize_with(program.code.logic.strata.len(), OnceLock::new);
+        }
+        world
+    }
+
+    #[inline(always)]
+    pub fn changed(&mut self, game: &Tables, parts: Parts) {
+        self.touched(game, parts | Parts::WRITTEN);
+    }
+
+    /// For a change that is no reason for a check to run again.
+    #[inline(always)]
+    fn touched(&mut self, game: &Tables, parts: Parts) {
+        self.changes |= parts;
+        if game.keeps_results {
+            self.forget_results(parts);
+        }
+    }
+
+    /// Forgets what was worked out from these parts of the state.
+    fn forget_results(&mut self, parts: Parts) {
+        if self.overlay.get().is_some_and(|overlay| overlay.reads.meets(parts)) {
+            self.overlay.take();
+        }
+        for solved in self.solved.iter_mut().filter(|solved| solved.get().is_some_and(|own| own.reads.meets(parts))) {
+            solved.take();
+        }
+    }
+
+    #[inline]
+    pub fn source(&self) -> Value {
+        self.source
+    }
+
+    #[inline]
+    pub fn set_source(&mut self, game: &Tables, card: Value) {
+        if std::mem::replace(&mut self.source, card) != card && game.schema().format >= SaveFormat::Three {
+            self.touched(game, Parts::SOURCE);
+        }
+    }
+
+    pub fn now(&self) -> u64 {
+        self.clock
+    }
+
+    pub fn tick(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
+    }
+
+    #[inline]
+    pub fn phase(&self) -> StateId {
+        self.phase
+    }
+
+    pub fn enter(&mut self, game: &Tables, phase: StateId) {
+        self.phase = phase;
+        self.changed(game, Parts::PHASE);
+        game.storage.resets_on[phase].iter().for_each(|&property| self.reset_everyones(game, property));
+        self.restart_counts(game, phase);
+    }
+
+    #[inline]
+    pub fn active(&self) -> Seat {
+        self.active
+    }
+
+    #[inline]
+    pub fn in_turn(&self) -> Seat {
+        self.in_turn
+    }
+
+    pub fn start_turn(&mut self, game: &Tables, seat: Seat, is_in_turn: bool) {
+        if is_in_turn {
+            self.in_turn = seat;
+        }
+        (self.active, self.handed_to) = (seat, None);
+        self.tallies.iter_mut().for_each(|tally| tally.this_turn = 0);
+        self.changed(game, Parts::ACTIVE | Parts::DECIDING | Parts::HISTORY);
+    }
+
+    #[inline]
+    pub fn deciding(&self) -> Seat {
+        self.asked.or(self.handed_to).unwrap_or(self.active)
+    }
+
+    pub fn hand_to(&mut self, game: &Tables, seat: Seat) {
+        self.handed_to = Some(seat);
+        self.changed(game, Parts::DECIDING);
+    }
+
+    pub fn ask(&mut self, game: &Tables, seat: Option<Seat>) {
+        self.asked = seat;
+        self.touched(game, Parts::DECIDING | Parts::SOURCE);
+    }
+
+    /// A card that changes zone is a new object: its properties reset, and the added rules and targets let go of it.
+    #[inline(never)]
+    fn start_afresh(&mut self, game: &Tables, item: ItemId) {
+        let card = Value::from(item);
+        game.storage.resets.iter().for_each(|&property| self.reset(game, property, card));
+        let knows = |kept: &Kept| kept.locals.contains(&card) || kept.lists.iter().any(|list| list.contains(&card));
+        for added in self.added.iter_mut().filter(|added| knows(&added.kept)) {
+            let kept = Arc::make_mut(&mut added.kept);
+            kept.locals.iter_mut().filter(|local| **local == card).for_each(|local| *local = Value::EMPTY);
+            kept.lists.iter_mut().for_each(|list| list.retain(|element| *element != card));
+        }
+        self.entries.iter_mut().for_each(|entry| entry.card_has_moved |= entry.card == card);
+        let aims = self.entries.iter_mut().flat_map(|entry| &mut entry.aims).chain(&mut self.aims);
+        aims.for_each(|aim| aim.has_moved |= aim.target == card);
+        self.touched(game, Parts::STACK | Parts::RULES);
+    }
+
+    /// Everything that has the properties of this kind of holder.
+    pub fn holders(&self, game: &Tables, kind: Holder) -> Vec<Value> {
+        match kind {
+            Holder::State => vec![Value::EMPTY],
+            Holder::Player => self.seats().map(Value::from).collect(),
+            Holder::Item(_) => self.items(game).map(Value::from).collect(),
+        }
+    }
+
+    /// Every value that it holds.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let added = self.added.iter_mut().flat_map(|added| Kept::values_mut(&mut added.kept).chain([&mut added.this]));
+        let entries = self.entries.iter_mut().flat_map(|entry| {
+            let targets = entry.aims.iter_mut().map(|aim| &mut aim.target);
+            Kept::values_mut(&mut entry.kept).chain(&mut entry.registers).chain(targets).chain([&mut entry.card])
+        });
+        let stored = self.values.iter_mut().chain(Arc::make_mut(&mut self.lists).iter_mut().flatten());
+        stored
+            .chain(added)
+            .chain(entries)
+            .chain(self.aims.iter_mut().map(|aim| &mut aim.target))
+            .chain([&mut self.source])
+    }
+
+    pub fn added(&self, serial: u64) -> Option<&Added> {
+        self.added.binary_search_by_key(&serial, |added| added.serial).ok().map(|at| &self.added[at])
+    }
+}

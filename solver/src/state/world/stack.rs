@@ -1,0 +1,81 @@
+//! The stack: effects that have been paid for, and wait to resolve.
+
+use std::sync::Arc;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::Register;
+use cardlaw_lang::value::Value;
+
+use super::{Kept, World};
+use crate::state::Registers;
+use crate::tables::{Parts, Tables};
+
+/// A body that stopped at `on the stack:`, with its names as they were.
+#[derive(Clone, Debug)]
+pub struct StackEntry {
+    pub id: EntryId,
+    pub is_on_stack: bool,
+    pub name: Value,
+    pub is_trigger: bool,
+    /// The card that it is written on, or else the first that its operation was given.
+    pub card: Value,
+    pub card_has_moved: bool,
+    pub body: BodyId,
+    pub step: usize,
+    pub registers: Registers,
+    pub kept: Arc<Kept>,
+    pub aims: Vec<Aim>,
+}
+
+/// One thing that a `targets` sentence picked, or `empty` if it had to pick one and could not.
+#[derive(Clone, Copy, Debug)]
+pub struct Aim {
+    /// The place among the running frames of the one that picked it.
+    pub frame: usize,
+    pub step: usize,
+    pub target: Value,
+    pub has_moved: bool,
+    /// Whether an entry has it. Later entries of the effect share it, until the effect targets anew.
+    pub is_pushed: bool,
+}
+
+impl StackEntry {
+    pub fn originator(&self) -> Value {
+        self.registers[Register::ACTOR.index()]
+    }
+}
+
+impl World {
+    /// From the top down.
+    pub fn stack(&self) -> impl Iterator<Item = &StackEntry> {
+        self.entries.iter().rev().filter(|entry| entry.is_on_stack)
+    }
+
+    pub fn entry(&self, value: Value) -> Option<&StackEntry> {
+        let id = value.entry()?;
+        self.entries.iter().rev().find(|entry| entry.id == id)
+    }
+
+    /// The entry is not on the stack until it is pushed.
+    pub fn add_entry(&mut self, game: &Tables, entry: StackEntry) {
+        self.entries.push(entry);
+        self.touched(game, Parts::STACK);
+    }
+
+    pub fn set_on_stack(&mut self, game: &Tables, value: Value, is_on_stack: bool) {
+        if let Some(at) = self.entries.iter().rposition(|entry| value == entry.id.into()) {
+            // Another may have been pushed while this one's `before` triggers ran.
+            let entry = self.entries.remove(at);
+            self.entries.push(StackEntry { is_on_stack, ..entry });
+        }
+        self.changed(game, Parts::STACK);
+    }
+
+    #[inline]
+    pub fn drop_departed_entries(&mut self, game: &Tables) {
+        if self.entries.iter().any(|entry| !entry.is_on_stack) {
+            self.entries.retain(|entry| entry.is_on_stack);
+            self.touched(game, Parts::STACK);
+        }
+    }
+}

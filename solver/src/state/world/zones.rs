@@ -1,0 +1,282 @@
+//! Where the cards are. Each zone is a list linked through one flat array, so a move costs the same in any zone and
+//! a copy of the state is a few `memcpy`s.
+
+use std::sync::Arc;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::Schema;
+use cardlaw_lang::value::Value;
+
+use super::World;
+use crate::tables::{Lanes, Parts, Place, Tables};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    zone: ZoneId,
+    above: Link,
+    below: Link,
+    last_controller: Option<Seat>,
+    /// When it came into play, or, out of play, last moved.
+    since: u64,
+}
+
+const LOOSE: Placement =
+    Placement { zone: ZoneId::INPUT, above: Link(0), below: Link(0), last_controller: None, since: 0 };
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pile {
+    lanes: Lanes,
+    top: Link,
+    bottom: Link,
+    count: u32,
+}
+
+/// An `Option<ItemId>` in four bytes.
+#[derive(Clone, Copy, Debug, Default)]
+struct Link(u32);
+
+impl Link {
+    #[inline]
+    fn to(item: ItemId) -> Link {
+        Link(item.0 + 1)
+    }
+
+    #[inline]
+    fn item(self) -> Option<ItemId> {
+        self.0.checked_sub(1).map(ItemId)
+    }
+}
+
+#[inline]
+fn lane(item: ItemId) -> Lanes {
+    // In a larger game the lanes are never read.
+    Lanes::wrapping_shl(1, item.0)
+}
+
+impl World {
+    pub(super) fn fill_input(&mut self, items: usize) {
+        self.placements = vec![LOOSE; items];
+        (0..items).rev().for_each(|item| self.link(ItemId::at(item), ZoneId::INPUT, None));
+    }
+
+    /// Gives the newest item its first place.
+    pub(super) fn bring_in(&mut self, item: ItemId, zone: ZoneId) {
+        self.placements.push(LOOSE);
+        self.link(item, zone, None);
+    }
+
+    #[inline]
+    pub fn location(&self, item: ItemId) -> ZoneId {
+        self.placements[item.index()].zone
+    }
+
+    #[inline]
+    pub fn controller(&self, game: &Tables, item: ItemId) -> Option<Seat> {
+        game.places[self.location(item)].owner
+    }
+
+    #[inline]
+    pub fn last_controller(&self, item: ItemId) -> Option<Seat> {
+        self.placements[item.index()].last_controller
+    }
+
+    #[inline]
+    pub fn since(&self, item: ItemId) -> u64 {
+        self.placements[item.index()].since
+    }
+
+    #[inline]
+    pub fn is_in_play(&self, game: &Tables, item: ItemId) -> bool {
+        game.places[self.location(item)].in_play
+    }
+
+    #[inline]
+    fn piles<'a>(&'a self, game: &'a Tables, zone: ZoneId) -> impl DoubleEndedIterator<Item = &'a Pile> {
+        game.schema().zones[zone].leaves.iter().map(|leaf| &self.piles[leaf.index()])
+    }
+
+    /// The card under this one, in the zone that it lies in.
+    #[inline(always)]
+    pub fn below(&self, item: ItemId) -> Option<ItemId> {
+        self.placements[item.index()].below.item()
+    }
+
+    /// The top card of the first of a zone's parts that has one, from the part at `leaf` on. It moves `leaf` past that.
+    #[inline(always)]
+    pub fn top_of_next_leaf(&self, game: &Tables, zone: ZoneId, leaf: &mut usize) -> Option<ItemId> {
+        let leaves = &game.schema().zones[zone].leaves;
+        loop {
+            let top = self.piles[leaves.get(*leaf)?.index()].top.item();
+            *leaf += 1;
+            if top.is_some() {
+                return top;
+            }
+        }
+    }
+
+    /// The last of a zone's top `count` cards.
+    pub fn deepest(&self, game: &Tables, zone: ZoneId, mut count: usize) -> Option<ItemId> {
+        let mut last = None;
+        for pile in self.piles(game, zone) {
+            if count < pile.count as usize {
+                let top = pile.top.item().filter(|_| count > 0);
+                return top.map(|top| (1..count).fold(top, |item, _| self.below(item).unwrap_or(item))).or(last);
+            }
+            (count, last) = (count - pile.count as usize, pile.bottom.item().or(last));
+        }
+        last
+    }
+
+    pub fn note_former(&mut self, game: &Tables, card: ItemId, members: Arc<[Vec<Value>]>) {
+        self.formers.resize(self.formers.len().max(card.index() + 1), None);
+        self.formers[card.index()] = Some(members);
+        self.changed(game, Parts::ZONES);
+    }
+
+    /// Adds a zone's cards to a list from the top down, until it is `most` longer.
+    #[inline]
+    pub fn copy_contents(&self, game: &Tables, zone: ZoneId, mut most: usize, list: &mut Vec<Value>) {
+        for pile in self.piles(game, zone) {
+            let (count, mut item) = (most.min(pile.count as usize), pile.top.item().unwrap_or_default());
+            list.extend((0..count).map(|_| {
+                let below = self.below(item).unwrap_or_default();
+                Value::from(std::mem::replace(&mut item, below))
+            }));
+            most -= count;
+        }
+    }
+
+    /// From the top down.
+    #[inline]
+    pub fn contents<'a>(&'a self, game: &'a Tables, zone: ZoneId) -> impl Iterator<Item = ItemId> + 'a {
+        self.piles(game, zone)
+            .flat_map(|pile| std::iter::successors(pile.top.item(), |item| self.placements[item.index()].below.item()))
+    }
+
+    #[inline(always)]
+    pub fn count(&self, game: &Tables, zone: ZoneId) -> usize {
+        if game.places[zone].is_leaf {
+            return self.piles[zone.index()].count as usize;
+        }
+        self.piles(game, zone).map(|pile| pile.count as usize).sum()
+    }
+
+    #[inline(always)]
+    pub fn top(&self, game: &Tables, zone: ZoneId) -> Option<ItemId> {
+        if game.places[zone].is_leaf {
+            return self.piles[zone.index()].top.item();
+        }
+        self.piles(game, zone).find_map(|pile| pile.top.item())
+    }
+
+    #[inline]
+    pub fn bottom(&self, game: &Tables, zone: ZoneId) -> Option<ItemId> {
+        self.piles(game, zone).rev().find_map(|pile| pile.bottom.item())
+    }
+
+    /// Whether only further copies of their card lie between two in one zone.
+    pub fn are_in_one_run(&self, schema: &Schema, a: ItemId, b: ItemId) -> bool {
+        let below = |item: &ItemId| {
+            self.placements[item.index()].below.item().filter(|&next| schema.card_of(next) == schema.card_of(a))
+        };
+        // From both at once, so that the cost follows the distance between them.
+        let [mut from_a, mut from_b] = [a, b].map(Some);
+        while from_a.or(from_b).is_some() && from_a != Some(b) && from_b != Some(a) {
+            [from_a, from_b] = [from_a, from_b].map(|item| item.as_ref().and_then(below));
+        }
+        from_a.or(from_b).is_some()
+    }
+
+    /// Its cards, in a game where each has a lane of its own.
+    #[inline(always)]
+    pub fn lanes(&self, game: &Tables, zone: ZoneId) -> Lanes {
+        if game.places[zone].is_leaf {
+            return self.piles[zone.index()].lanes;
+        }
+        self.piles(game, zone).fold(0, |lanes, pile| lanes | pile.lanes)
+    }
+
+    /// Puts `item` on top of `zone`, or right under the card `under` if that is there.
+    #[inline(always)]
+    pub fn place(&mut self, game: &Tables, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
+        let (source, Place { owner, in_play: is_in_play, .. }) = (self.location(item), game.places[zone]);
+        let was_in_play = game.places[source].in_play;
+        let is_unknown = self.added.is_empty() && self.entries.is_empty() && self.aims.is_empty();
+        if source != zone && !(is_unknown && game.storage.resets.is_empty()) {
+            self.start_afresh(game, item);
+        }
+        self.unlink(item);
+        self.link(item, zone, under.filter(|&under| under != item && self.location(under) == zone));
+        let (now, placement) = (self.tick(), &mut self.placements[item.index()]);
+        placement.last_controller = owner.or(placement.last_controller);
+        if !(was_in_play && is_in_play) {
+            placement.since = now;
+        }
+        if was_in_play != is_in_play {
+            self.note_in_play(game, item, is_in_play);
+        }
+        self.changed(game, Parts::ZONES);
+    }
+
+    #[inline(never)]
+    fn note_in_play(&mut self, game: &Tables, item: ItemId, is_in_play: bool) {
+        match game.rules.may_have_text(game.schema().card_of(item)) {
+            true if is_in_play => self.in_play.push(item),
+            true => self.in_play.retain(|&other| other != item),
+            false => {}
+        }
+    }
+
+    /// Makes a card the newest, where it lies.
+    pub fn renew(&mut self, game: &Tables, item: ItemId) {
+        self.placements[item.index()].since = self.tick();
+        if let Some(at) = self.in_play.iter().position(|&other| other == item) {
+            self.in_play[at..].rotate_left(1);
+        }
+        self.changed(game, Parts::ZONES);
+    }
+
+    /// Gives each second card the age and past of the first, whose place it has taken.
+    pub fn pass_on_pasts(&mut self, game: &Tables, successors: &[(ItemId, ItemId)]) {
+        let pasts: Vec<Placement> = successors.iter().map(|(old, _)| self.placements[old.index()]).collect();
+        for (&(_, new), Placement { since, last_controller, .. }) in successors.iter().zip(pasts) {
+            self.placements[new.index()] = Placement { since, last_controller, ..self.placements[new.index()] };
+            self.formers.get_mut(new.index()).into_iter().for_each(|former| *former = None);
+        }
+        let has_text =
+            |&item: &ItemId| self.is_in_play(game, item) && game.rules.may_have_text(game.schema().card_of(item));
+        let mut in_play: Vec<ItemId> = self.items(game).filter(has_text).collect();
+        in_play.sort_by_key(|&item| self.since(item));
+        self.in_play = in_play;
+        self.changed(game, Parts::ZONES);
+    }
+
+    /// Gives a zone's cards this order, top first.
+    pub fn reorder(&mut self, game: &Tables, zone: ZoneId, order: impl DoubleEndedIterator<Item = ItemId>) {
+        self.piles[zone.index()] = Pile::default();
+        order.rev().for_each(|item| self.link(item, zone, None));
+        self.changed(game, Parts::ZONES);
+    }
+
+    #[inline(always)]
+    fn unlink(&mut self, item: ItemId) {
+        let Placement { zone, above, below, .. } = self.placements[item.index()];
+        let pile = &mut self.piles[zone.index()];
+        pile.count -= 1;
+        pile.lanes &= !lane(item);
+        *above.item().map_or(&mut pile.top, |above| &mut self.placements[above.index()].below) = below;
+        *below.item().map_or(&mut pile.bottom, |below| &mut self.placements[below.index()].above) = above;
+    }
+
+    #[inline(always)]
+    fn link(&mut self, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
+        let pile = &mut self.piles[zone.index()];
+        pile.count += 1;
+        pile.lanes |= lane(item);
+        let above = under.map_or(&mut pile.top, |above| &mut self.placements[above.index()].below);
+        let below = std::mem::replace(above, Link::to(item));
+        *below.item().map_or(&mut pile.bottom, |below| &mut self.placements[below.index()].above) = Link::to(item);
+        let placement = &mut self.placements[item.index()];
+        (placement.zone, placement.above, placement.below) = (zone, under.map_or(Link(0), Link::to), below);
+    }
+}

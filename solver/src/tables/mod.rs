@@ -1,0 +1,190 @@
+//! What is fixed once a game is loaded: where its values are kept, which rules are about what, and its phase graph.
+
+mod distinctions;
+mod footprints;
+mod orders;
+mod parts;
+mod rules;
+mod storage;
+mod types;
+mod words;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+pub use distinctions::Distinctions;
+pub use footprints::Footprints;
+pub use orders::OrderUse;
+pub use parts::Parts;
+use petgraph::graph::{DiGraph, NodeIndex};
+pub use rules::{Role, RuleIndex};
+pub use storage::{Cells, Column, Storage};
+pub use types::{Bearers, CardTypes};
+
+/// One bit for each of a run of candidates.
+pub type Lanes = u64;
+
+/// How many candidates are tested at once.
+pub const LANES: usize = Lanes::BITS as usize;
+
+#[derive(Debug)]
+pub struct Tables {
+    pub program: Program,
+    pub(crate) storage: Storage,
+    pub(crate) rules: RuleIndex,
+    pub(crate) types: CardTypes,
+    pub(crate) layers: Footprints,
+    pub(crate) places: List<ZoneId, Place>,
+    /// A node for each state, in the order of their ids. An edge's weight is its place among the transitions.
+    phases: DiGraph<StateId, usize>,
+    /// The operations that players can be offered between effects.
+    pub(crate) offered: Vec<OperationId>,
+    /// Whether each body has a cost, or can run as a step of one.
+    pub(crate) may_pay: List<BodyId, bool>,
+    pub(crate) distinctions: Distinctions,
+    /// Whether a layer can change types, controllers, faces, rules and wordings.
+    altered: [bool; 5],
+    pub(crate) has_costs: bool,
+    pub(crate) has_copies: bool,
+    /// Whether a world remembers anything that is worked out from it: layers, or relations that can change.
+    pub(crate) keeps_results: bool,
+    /// Whether every card has a lane of its own, all game long.
+    pub(crate) is_narrow: bool,
+}
+
+/// What every move needs to know of a zone.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub owner: Option<Seat>,
+    pub in_play: bool,
+    pub is_leaf: bool,
+}
+
+impl Tables {
+    pub(crate) fn new(program: Program) -> Tables {
+        let Program { schema, code, .. } = &program;
+        let mut phases = DiGraph::new();
+        for state in schema.states.ids() {
+            phases.add_node(state);
+        }
+        // petgraph yields the latest edge first, and play wants them as written.
+        for (place, transition) in code.transitions.iter().enumerate().rev() {
+            phases.add_edge(NodeIndex::new(transition.from.index()), NodeIndex::new(transition.to.index()), place);
+        }
+        let place = |id: ZoneId| Place {
+            owner: schema.zones[id].owner,
+            in_play: schema.zone_kind(id).in_play,
+            is_leaf: schema.is_leaf(id),
+        };
+        let has_copies = schema.cards.values().any(Card::has_copies);
+        let has_changing_facts = code.logic.strata.values().any(|stratum| stratum.can_change);
+        Tables {
+            storage: Storage::new(&program),
+            rules: RuleIndex::new(&program),
+            types: CardTypes::new(&program),
+            layers: Footprints::new(&program),
+            places: schema.zones.ids().map(place).collect(),
+            phases,
+            offered: code.offered(),
+            may_pay: paying_bodies(code),
+            distinctions: if has_copies { Distinctions::new(&program) } else { Distinctions::default() },
+            altered: [Aspect::Types, Aspect::Controller, Aspect::Face, Aspect::Rules, Aspect::Wording]
+                .map(|own| code.alters(own)),
+            has_costs: code.bodies.values().any(|body| body.has_cost),
+            has_copies,
+            keeps_results: !schema.layers.is_empty() || has_changing_facts,
+            is_narrow: schema.items.len() <= LANES && schema.creatable.is_empty(),
+            program,
+        }
+    }
+
+    #[inline]
+    pub fn schema(&self) -> &Schema {
+        &self.program.schema
+    }
+
+    #[inline]
+    pub fn code(&self) -> &Code {
+        &self.program.code
+    }
+
+    #[inline(always)]
+    pub(crate) fn alters(&self, aspect: Aspect) -> bool {
+        match aspect {
+            Aspect::Property(property) => self.code().layered[property],
+            Aspect::Types => self.altered[0],
+            Aspect::Controller => self.altered[1],
+            Aspect::Face => self.altered[2],
+            Aspect::Rules => self.altered[3],
+            Aspect::Wording => self.altered[4],
+        }
+    }
+
+    /// The transitions out of a state, as written.
+    pub fn exits(&self, state: StateId) -> impl Iterator<Item = &Transition> {
+        self.phases.edges(NodeIndex::new(state.index())).map(|edge| &self.code().transitions[*edge.weight()])
+    }
+
+    /// Whether the body that an operation runs may have a cost.
+    #[inline]
+    pub(crate) fn may_have_cost(&self, operation: OperationId) -> bool {
+        match self.code().acts[operation] {
+            Act::Body(body) => self.code().bodies[body].has_cost,
+            Act::Use => self.has_costs,
+            _ => false,
+        }
+    }
+
+    /// Whether a move of a card that lies at `place` is out of its source, stays where it is, or goes to no single zone.
+    #[inline(always)]
+    pub(crate) fn move_faults(&self, place: Value, source: Value, destination: Value, depth: Value) -> [bool; 3] {
+        let Some(zone) = place.zone() else { return [false; 3] };
+        let is_in_source = source == place || source.zone().is_some_and(|outer| self.schema().is_within(zone, outer));
+        let is_leaf = destination.zone().is_some_and(|zone| self.places[zone].is_leaf);
+        [!is_in_source, destination == place && depth.is_empty(), !is_leaf]
+    }
+
+    /// The values that players are offered for one argument, sorted, but for those that come about in play.
+    pub(crate) fn domain(&self, operation: OperationId, position: usize, players: usize) -> Vec<Value> {
+        let (schema, code) = (self.schema(), self.code());
+        let declared = &schema.operations[operation][position];
+        let mut values = schema.values_of(declared.sort, declared.range.as_ref(), players).unwrap_or_default();
+        if declared.sort == Sort::Tag(Some(TagSetId::REASONS)) {
+            // A reason is offered only where a permission names it.
+            let permissions =
+                code.rules.values().filter(|rule| rule.kind == RuleKind::Permission && rule.operation == operation);
+            let named: Vec<Value> =
+                permissions.flat_map(|rule| rule.about.parts()).filter_map(Expr::as_constant).collect();
+            values.retain(|reason| named.contains(reason));
+            values.push(Value::EMPTY);
+        } else if (Some(operation), position) == (schema.use_operation, parameter::EFFECT) {
+            values.clone_from(&schema.effect_labels);
+        } else if (operation, position) == (OperationId::MOVE, parameter::SOURCE) {
+            values.retain(|zone| zone.zone().is_some_and(|zone| schema.is_leaf(zone)));
+        }
+        values.sort_unstable();
+        values
+    }
+}
+
+fn paying_bodies(code: &Code) -> List<BodyId, bool> {
+    let mut may_pay: List<BodyId, bool> = code.bodies.values().map(|body| body.has_cost).collect();
+    let with_costs = code.bodies.values().filter(|body| body.has_cost);
+    let costs = with_costs.flat_map(|body| body.steps.iter().take_while(|(step, _)| !matches!(step, Step::CloseCost)));
+    let (mut waiting, mut is_called): (Vec<_>, _) = (costs.collect(), vec![false; code.acts.len()]);
+    while let Some((step, _)) = waiting.pop() {
+        let Step::Perform(call) = step else { continue };
+        let inner = code.chain(call.operation).last().unwrap_or(call.operation);
+        let bodies = match code.acts[inner] {
+            _ if std::mem::replace(&mut is_called[inner.index()], true) => continue,
+            Act::Body(body) => vec![body],
+            Act::Use => code.options.values().flatten().map(|option| option.body).collect(),
+            _ => continue,
+        };
+        for body in bodies {
+            may_pay[body] = true;
+            waiting.extend(&code.bodies[body].steps);
+        }
+    }
+    may_pay
+}

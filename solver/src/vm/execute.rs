@@ -1,0 +1,252 @@
+//! Runs the innermost frame, and carries out the instructions that change the game.
+
+use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use crate::compile::{Assembly, Label, Op, Routine, Slot};
+use crate::state::{Action, Frame, Lack, Outcome, Paying, State, Task};
+use crate::vm::{EvalContext, Machine};
+
+/// Where a frame goes after an instruction.
+pub enum Next {
+    Onward,
+    Jump(Label),
+    /// It goes on from here once the frames above it have ended, or its question has been dealt with.
+    Wait(Label),
+    End,
+}
+
+impl Next {
+    #[inline(always)]
+    fn jump_if(holds: bool, label: Label) -> Next {
+        if holds { Next::Jump(label) } else { Next::Onward }
+    }
+}
+
+impl Machine<'_> {
+    /// Runs the innermost frame until it ends or waits.
+    #[inline(always)]
+    pub(super) fn run_frame(&mut self) {
+        self.run_routine(self.game.library().task(self.frame().task));
+    }
+
+    #[inline(never)]
+    pub(super) fn run_routine(&mut self, routine: &Routine) {
+        let (code, depth) = (routine.assembly(self.is_watched), self.state.frames.len() - 1);
+        let Frame { first_slot, first_list, resume, .. } = self.state.frames[depth];
+        let mut place = code.place(Label(resume));
+        loop {
+            let State { world, slots, lists, .. } = &mut *self.state;
+            let context = EvalContext { game: self.game, world, meter: self.meter, partial: None };
+            let (slots, lists) = (&mut slots[first_slot as usize..], &mut lists[first_list as usize..]);
+            let op = context.interpret(code, &mut place, slots, lists, &mut self.scratch.listing);
+            let Some(op) = op.filter(|_| !self.meter.has_failed()) else { return };
+            let next = self.execute(op, code, &mut place);
+            if self.is_stopped {
+                return self.place_shortfall(code.spans[place - 1]);
+            }
+            match next {
+                Next::Onward => {}
+                Next::Jump(label) => place = code.place(label),
+                Next::Wait(label) => return self.state.frames[depth].resume = label.0,
+                Next::End => return self.pop_frame(),
+            }
+        }
+    }
+
+    /// `place` is that of the next instruction.
+    #[inline(always)]
+    fn execute(&mut self, op: &Op, code: &Assembly, place: &mut usize) -> Next {
+        let (game, at) = (self.game, *place - 1);
+        let span = || code.spans[at];
+        match *op {
+            Op::Repeat { to } => {
+                self.count_steps(1, |_| span());
+                *place = if self.is_stopped { *place } else { to.0 as usize };
+            }
+            Op::Tick { count } => {
+                self.count_steps(u32::try_from(self.get(count).count()).unwrap_or(u32::MAX), |this| this.body().span)
+            }
+            Op::Assign { property, holder, value } => self.assign(property, self.get(holder), self.get(value), span),
+            Op::AssignList { property, holder, from, change } => {
+                self.assign_list(property, self.get(holder), from, change, span())
+            }
+            Op::StartTurn { is_in_turn, player } => {
+                if let Some(seat) = self.seat_at(player) {
+                    self.start_turn(seat, is_in_turn);
+                }
+            }
+            Op::HandOver { player } => {
+                if let Some(seat) = self.seat_at(player) {
+                    self.state.world.hand_to(game, seat);
+                }
+            }
+            Op::Call { again, ref site, then } => {
+                self.call(site, again);
+                return Next::Wait(then);
+            }
+            Op::Outcome { value, undone } => {
+                if !self.state.outcome.done {
+                    return Next::Jump(undone);
+                }
+                self.set(value, self.state.outcome.value);
+            }
+            Op::TakeDone { accepting } => {
+                let Outcome { operation, done, .. } = self.state.outcome;
+                self.set_done(done && (!accepting || operation == OperationId::ACCEPT));
+            }
+            Op::AnyCopy { ref site, copies, position, from_anywhere } => {
+                self.choose_copy(&site.links[0], copies, position.into(), from_anywhere)
+            }
+            Op::Create { card, creatable, zone, step } => {
+                self.create(card, creatable as usize, self.get(zone), step as usize, span())
+            }
+            Op::Hands { list, first, kind, rounds } => self.list_hands(list, self.get(first), kind, rounds),
+            Op::Roll { to, low, high, is_decimal, is_depth } => {
+                let rolled = self.roll([self.get(low), self.get(high)], is_decimal, is_depth);
+                self.set(to, rolled);
+            }
+            Op::Stash { list, step } => self.stash(list, step as usize),
+            Op::Unstash { list, step } => self.unstash(list, step as usize),
+            Op::OpenBatch { operation: Some(operation), cards } => self.open_batch(operation, cards),
+            Op::OpenBatch { operation: None, .. } => self.open_block_batch(),
+            Op::CloseBatch => self.close_batch(),
+            Op::Renew { card } => {
+                let card = self.get(card).item().inspect(|&card| self.state.world.renew(game, card));
+                self.set_done(card.is_some());
+            }
+            Op::OpenCost if self.frame().paying == Paying::No => self.frame_mut().paying = Paying::Own,
+            Op::CloseCost => self.close_cost(),
+            Op::Audit { ref lack, short } => {
+                if let Some(lack) = lack.as_deref().filter(|_| !self.state.is_done(self.frame())) {
+                    self.fall_short(|_| *lack);
+                }
+                return Next::jump_if(self.frame().is_short, short);
+            }
+            Op::PushEntry { step, then, exit } => {
+                return if self.push_entry(step as usize) { Next::Wait(then) } else { Next::Jump(exit) };
+            }
+            Op::BeginPick { player, most, exit } => return Next::jump_if(!self.begin_pick(player, most), exit),
+            Op::AskPick { ref pick } => return self.ask_pick(pick, span()),
+            Op::TakePick { ref pick } => return Next::Jump(if self.take_pick() { pick.again } else { pick.exit }),
+            Op::EndPick { ref pick, unfit } => return Next::jump_if(!self.end_pick(pick), unfit),
+            Op::AskOffer { player, step, again, answered } => {
+                if self.ask_offer(self.get(player), step as usize, answered, span()) {
+                    return Next::Wait(again);
+                }
+            }
+            Op::Show { player, cards, to_all, pointing } => self.show(self.get(player), cards, to_all, pointing),
+            Op::AddRule { addition, until_turn } => self.add_rule(addition, self.get(until_turn).seat()),
+            Op::RemoveRule { name } => {
+                let was_there = self.remove_rule(name, self.register(Register::THIS).item());
+                self.set_done(was_there);
+            }
+            Op::RemoveStep { step } => {
+                let was_there = self.remove_step(self.get(step));
+                self.set_done(was_there);
+            }
+            Op::RemoveThisRule if let Some(rule) = self.frame().rule => self.remove_instance(rule),
+            Op::Halt => self.state.waiting.retain(|firing| game.code().rules[firing.instance.rule].step.is_none()),
+            Op::Fail { step } => {
+                let message = self
+                    .observer
+                    .and_then(|observer| observer.words(game, self.state, &self.body().steps[step as usize].0));
+                let failure = Diagnostic::error(span(), message.map(|(_, text)| text).unwrap_or_default());
+                self.fail(failure.help("the game's own rules stop it here, with `fail`"));
+            }
+            Op::Request { target } if !self.get(target).is_empty() => {
+                let transition =
+                    Action::new(OperationId::TRANSITION, &[self.register(Register::ACTOR), self.get(target)]);
+                self.state.request = Some((transition, self.frame().lineage));
+            }
+            Op::EndEffect { result } => {
+                self.end_effect(self.get(result));
+                return Next::End;
+            }
+
+            Op::Unpaid => self.fall_short(|_| Lack::Nothing),
+            Op::CheckEntry { entry, resolves, gone, aimless } => {
+                if !self.state.world.entry(self.get(entry)).is_some_and(|entry| entry.is_on_stack) {
+                    return Next::Jump(gone);
+                }
+                return Next::jump_if(resolves && self.give_up_if_aimless(self.get(entry)), aimless);
+            }
+            Op::Settle { ref site, again, answered } => {
+                if self.settle_argument(site, answered) {
+                    return Next::Wait(again);
+                }
+            }
+            Op::Judge { tries_cost, ref site, refused } => {
+                return Next::jump_if(!self.judge(site, tries_cost), refused);
+            }
+            Op::Replace { ref site, again, replaced } => return self.replace(site, again, replaced),
+            Op::Before { ref site, then } => {
+                self.start_before_triggers(site);
+                return Next::Wait(then);
+            }
+            Op::Record { counter, first, level, ref site } => self.record(counter, first, level.into(), site),
+            Op::UnlessLeavesPlay { card, destination, stays } => {
+                let was_in_play = self.get(card).item().is_some_and(|card| self.state.world.is_in_play(game, card));
+                let leaves = was_in_play && self.get(destination).zone().is_some_and(|zone| !game.places[zone].in_play);
+                return Next::jump_if(!leaves, stays);
+            }
+            Op::NoteFormer { card, destination } => self.note_former(self.get(card), self.get(destination)),
+            Op::Move { card, destination, has_depth, ref site } => {
+                if let Some((card, destination)) = self.get(card).item().zip(self.get(destination).zone()) {
+                    self.move_card(card, destination, has_depth, site);
+                }
+            }
+            Op::EnterBody { ref site, then, missing } => {
+                let (action, frame) = (site.links[site.level].action(self.slots()), self.frame());
+                let has_body = self.enter_body(&action, frame.lineage, frame.paying);
+                return if has_body { Next::Wait(then) } else { Next::Jump(missing) };
+            }
+            Op::Resolve { entry, then, missing } => {
+                return if self.resolve(self.get(entry)) { Next::Wait(then) } else { Next::Jump(missing) };
+            }
+            Op::SetOnStack { entry, is_on_stack } => {
+                let entry = self.get(entry);
+                self.state.world.set_on_stack(game, entry, is_on_stack)
+            }
+            Op::Enter { state } if let Some(state) = self.get(state).state() => self.enter(state),
+            Op::Shuffle { ref site } => self.shuffle(&site.links[site.level].action(self.slots())),
+            Op::Defer { leaves_play, ref site, deferred } if self.state.batch.depth > 0 => {
+                self.defer(site, leaves_play);
+                return Next::Jump(deferred);
+            }
+            Op::Queue { ref site } => self.queue(site),
+            Op::EndOperation { done, value } => {
+                let Task::Operation(operation, _) = self.frame().task else { return Next::End };
+                // Whoever asked needs to know what was picked, even if a trigger replaced the pick.
+                let value = self.get(if operation == OperationId::PICK { Slot::at(parameter::CARD) } else { value });
+                self.state.outcome = Outcome { operation, done, value };
+                return Next::End;
+            }
+            Op::Hook(ref hook) => self.hook(hook),
+            _ => {}
+        }
+        Next::Onward
+    }
+
+    /// The player in a slot, if they are playing. `done` says whether they are.
+    #[inline(always)]
+    fn seat_at(&mut self, player: Slot) -> Option<Seat> {
+        let seat = self.get(player).seat().filter(|seat| seat.index() < self.state.world.players);
+        self.set_done(seat.is_some());
+        seat
+    }
+
+    #[inline(always)]
+    fn end_effect(&mut self, value: Value) {
+        let (Frame { paying, is_short, .. }, depth) = (*self.frame(), self.state.frames.len() - 1);
+        if paying == Paying::Own {
+            self.close_cost();
+        }
+        if !self.state.world.aims.is_empty() {
+            self.state.world.aims.retain(|aim| aim.frame != depth);
+        }
+        (self.state.outcome.done, self.state.outcome.value) = (!is_short, value);
+    }
+}

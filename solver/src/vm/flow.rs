@@ -1,0 +1,197 @@
+//! What happens between effects: waiting triggers, transitions, and the end of the game.
+
+use cardlaw_lang::SaveFormat;
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::Seats;
+use cardlaw_lang::value::Value;
+
+use super::machine::context;
+use crate::state::{Action, Added, Ending, Entry, Lineage, Paying, Start};
+use crate::tables::Parts;
+use crate::vm::Machine;
+
+impl Machine<'_> {
+    /// Starts the next thing that is due, and gives whether there was one.
+    #[inline(always)]
+    pub(super) fn between_effects(&mut self) -> bool {
+        self.state.looked.clear();
+        self.state.world.set_source(self.game, Value::EMPTY);
+        if std::mem::take(&mut self.state.is_checking) {
+            self.close_batch();
+        }
+        if let Some(knowledge) = &mut self.state.knowledge {
+            knowledge.end_effect();
+        }
+        if std::mem::take(&mut self.state.fates_changed)
+            && self.is_decided()
+            && self.state.world.phase() != StateId::END
+        {
+            self.state.waiting.clear();
+            self.force_end();
+        } else if self.start_checks() || self.start_waiting_trigger() {
+            return true;
+        } else if self.state.world.phase() == StateId::END {
+            self.finish();
+            return false;
+        } else if let Some((transition, lineage)) = self.state.request.take() {
+            self.start_operation(&[transition], Start::Step, lineage);
+        } else {
+            self.state.lineages.clear();
+            self.state.world.drop_departed_entries(self.game);
+            return self.take_automatic_transition() || self.pass_over_loser();
+        }
+        true
+    }
+
+    /// Takes the first transition whose condition holds and that the rules let through.
+    #[inline(always)]
+    fn take_automatic_transition(&mut self) -> bool {
+        let (phase, mut first) = (self.state.world.phase(), 0);
+        let Some(routine) = self.game.library().exits(phase) else { return false };
+        loop {
+            self.scratch.load(routine, &[Value::from_count(first)]);
+            let Some(due) = context!(self).run(routine, self.scratch).number() else { return false };
+            if self.try_transition(phase, due as usize) {
+                return true;
+            }
+            first = due as usize + 1;
+        }
+    }
+
+    /// Gives false if the rules block the transition at this place among those out of a state.
+    #[inline(never)]
+    fn try_transition(&mut self, from: StateId, place: usize) -> bool {
+        let Some(exit) = self.game.exits(from).nth(place) else { return false };
+        self.count_steps(1, |_| exit.span);
+        self.run_unasked_transition(exit.to, Start::Step);
+        self.has_stopped() || !self.state.frames.is_empty() || self.state.outcome.done
+    }
+
+    /// A player who has lost makes no more decisions, so the turn goes on to the next.
+    #[inline(always)]
+    fn pass_over_loser(&mut self) -> bool {
+        let world = &self.state.world;
+        (world.has_lost(world.active()) || world.has_lost(world.deciding())) && self.pass_on()
+    }
+
+    #[cold]
+    fn pass_on(&mut self) -> bool {
+        let (game, world) = (self.game, &self.state.world);
+        let successor = |seat: Seat, from: Seat| world.has_lost(seat).then(|| world.onward(from, 1))?;
+        match (successor(world.active(), world.in_turn()), successor(world.deciding(), world.deciding())) {
+            // The body alone spends skips and extra turns. A loser does not finish a turn, so there is no event.
+            (Some(_), _) if let Some(finisher) = game.code().turn_finisher => {
+                return self.enter_body(
+                    &Action::new(finisher, &[world.active().into()]),
+                    Lineage::default(),
+                    Paying::No,
+                );
+            }
+            (Some(next), _) => self.start_turn(next, true),
+            (None, Some(next)) => self.state.world.hand_to(game, next),
+            (None, None) => return false,
+        }
+        true
+    }
+
+    #[inline]
+    pub(super) fn start_turn(&mut self, seat: Seat, is_in_turn: bool) {
+        let last = self.state.world.in_turn();
+        self.state.world.start_turn(self.game, seat, is_in_turn);
+        if let Some(knowledge) = &mut self.state.knowledge {
+            knowledge.start_turn();
+        }
+        self.note(|_| Entry::Turn(seat));
+        if !self.state.world.added.is_empty() {
+            let world = &self.state.world;
+            // One who has lost starts no more turns, so a rule that waits for one ends as play goes past their seat.
+            let passed = match self.game.schema().format {
+                SaveFormat::One => Seats::ALL,
+                _ if is_in_turn => world.passed_between(last, seat),
+                _ => Seats::NONE,
+            };
+            let playing: Seats = world.round(seat, false).collect();
+            let due = Seats::from(seat) | passed & !playing;
+            self.end_rules(|added| added.until_turn.is_some_and(|awaited| due.has(awaited)));
+        }
+    }
+
+    /// Applies what winning and losing imply, and gives whether that ends the game.
+    #[inline(never)]
+    fn is_decided(&mut self) -> bool {
+        let (game, world) = (self.game, &mut self.state.world);
+        let left: Seats = world.round(Seat(0), false).collect();
+        for seat in world.seats().filter(|&seat| game.schema().team(seat) & left == Seats::NONE) {
+            world.set_property(game, PropertyId::HAS_WON, seat.into(), Value::FALSE);
+        }
+        let last_side =
+            (left != Seats::NONE).then(|| game.schema().team(left.first())).filter(|side| side.has_all(left));
+        if last_side.is_some_and(|side| !side.has_all(world.seats().collect())) {
+            world.set_property(game, PropertyId::HAS_WON, left.first().into(), Value::TRUE);
+        }
+        left == Seats::NONE || world.seats().any(|seat| world.has(game, seat, PropertyId::HAS_WON))
+    }
+
+    /// Goes to `End` past every rule and replacement. Its `after` triggers still run.
+    #[inline(never)]
+    fn force_end(&mut self) {
+        let fate = self.state.ending;
+        self.run_unasked_transition(StateId::END, Start::Forced);
+        self.state.ending = fate;
+    }
+
+    /// A transition that the game makes itself, on behalf of the active player.
+    fn run_unasked_transition(&mut self, to: StateId, start: Start) {
+        let transition = Action::new(OperationId::TRANSITION, &[self.state.world.active().into(), to.into()]);
+        self.start_operation(&[transition], start, Lineage::default());
+        if !self.is_stopped {
+            self.run_frame();
+        }
+    }
+
+    /// With no winner yet, the best score wins.
+    #[inline(never)]
+    fn finish(&mut self) {
+        let (game, world) = (self.game, &mut self.state.world);
+        if !std::mem::replace(&mut self.state.is_over, true)
+            && !world.seats().any(|seat| world.has(game, seat, PropertyId::HAS_WON))
+        {
+            let score = |seat: Seat| world.property(game, PropertyId::SCORE, seat.into()).number();
+            let scores = world.round(Seat(0), false).filter_map(score);
+            let best = if game.schema().lowest_wins { scores.min() } else { scores.max() };
+            let winners: Seats = world.round(Seat(0), false).filter(|&seat| score(seat) == best).collect();
+            for seat in world.seats().filter(|&seat| winners.has(seat)) {
+                world.set_property(game, PropertyId::HAS_WON, seat.into(), Value::TRUE);
+            }
+        }
+        self.state.request = None;
+    }
+
+    #[inline(never)]
+    pub(super) fn enter(&mut self, state: StateId) {
+        let additions = &self.game.code().additions;
+        if state == StateId::END {
+            self.state.ending = Some(Ending::From(self.state.world.phase()));
+        }
+        self.state.world.enter(self.game, state);
+        if let Some(knowledge) = &mut self.state.knowledge {
+            knowledge.enter(self.game, state);
+        }
+        self.end_rules(|added| additions[added.addition].until.contains(&state));
+    }
+
+    #[inline]
+    pub(super) fn end_rules(&mut self, ends: impl Fn(&Added) -> bool) {
+        let (log, before) = (&mut self.log, self.state.world.added.len());
+        self.state.world.added.retain(|added| {
+            let ends = ends(added);
+            if ends && let Some(log) = log {
+                log.push(added.seen_by, Entry::RuleEnded(added.addition));
+            }
+            !ends
+        });
+        if self.state.world.added.len() < before {
+            self.state.world.changed(self.game, Parts::RULES);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Tells those who watch a game what it is doing. Nothing here changes its course, counts as work or can fail it.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+
+use crate::compile::Hook;
+use crate::state::{Action, Entry, LoggedAction, Operation, State};
+use crate::vm::{Game, Machine};
+
+/// Reads the rules as they are written, to work out what a seat may be told. It may change only what the seats know.
+pub trait Observer {
+    fn before_decision(&self, _: &mut State, _: Action) {}
+
+    /// The innermost frame is about to run this step, and would go on from there if it were copied now.
+    fn before_step(&self, game: &Game, state: &mut State, step: &Step);
+
+    fn before_rules(&self, _: &Game, _: &State, _: &Action) {}
+
+    /// `action` is the link of the operation that the counter's pattern is about.
+    fn before_count(&self, _: &Game, _: &mut State, _: CounterId, _action: &Action, _: &Operation) {}
+
+    /// `count` says how many items the sentence creates. This one has not yet arrived in `zone`.
+    fn after_creation(&self, _: &Game, _: &mut State, _: ItemId, _count: &Expr, _zone: ZoneId) {}
+
+    /// Who is told by a `tell`, `warn` or `fail` of the innermost frame, and what.
+    fn words(&self, _: &Game, _: &State, _: &Step) -> Option<(Seats, String)> {
+        None
+    }
+}
+
+impl Machine<'_> {
+    #[inline(never)]
+    pub(super) fn hook(&mut self, hook: &Hook) {
+        let (game, Some(observer)) = (self.game, self.observer) else { return };
+        match *hook {
+            // A scenario's `given` is no step of a body.
+            Hook::Step(at, label) if let Some((step, _)) = self.body().steps.get(at) => {
+                self.frame_mut().resume = label.0;
+                observer.before_step(game, self.state, step);
+            }
+            Hook::Step(..) => {}
+            Hook::Attempt(ref site) => {
+                observer.before_rules(game, self.state, &site.links[site.level].action(self.slots()))
+            }
+            Hook::Counting(counter, level, ref site) => {
+                let operation = self.operation(site);
+                observer.before_count(game, self.state, counter, &operation.chain[level], &operation);
+            }
+            Hook::Did(ref site) => {
+                let operation = self.operation(site);
+                self.log_to(|state| LoggedAction::logged(game, state, &operation, Entry::Did));
+                if let (OperationId::PICK, Some(card), Some(knowledge)) = (
+                    operation.current().operation,
+                    operation.current().arguments[parameter::CARD].item(),
+                    &mut self.state.knowledge,
+                ) {
+                    knowledge.note_pick(card, self.state.world.now());
+                }
+            }
+            Hook::Dealt { count, from } => {
+                let (count, from) = (self.get(count).count(), self.get(from));
+                self.note(|_| Entry::Dealt { count, from });
+            }
+            Hook::Tell(at) => {
+                let (step, _) = &self.body().steps[at];
+                self.log_to(|state| {
+                    let (audience, text) = observer.words(game, state, step).unwrap_or_default();
+                    (audience, if matches!(step, Step::Warn(_)) { Entry::Warning(text) } else { Entry::Told(text) })
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Runs compiled routines.
+//!
+//! An [`EvalContext`] runs those that only read a world, and works out the layers and relations that they ask for. A
+//! [`Machine`] runs effects and operations, from one decision to the next. Both use the one loop in `interpreter`.
+
+mod assignment;
+mod checks;
+mod context;
+mod costs;
+mod execute;
+mod flow;
+mod game;
+mod hooks;
+mod in_force;
+mod interpreter;
+mod layers;
+mod listing;
+mod machine;
+mod matching;
+mod meter;
+mod moving;
+mod operations;
+mod operators;
+mod ordering;
+mod picks;
+mod relations;
+mod replacing;
+mod rules;
+mod series;
+mod sets;
+mod shuffling;
+mod stack;
+mod totals;
+mod triggers;
+
+pub use context::{Bearer, EvalContext, Scratch};
+pub use costs::most_tries;
+pub use game::Game;
+pub use hooks::Observer;
+pub use layers::Touch;
+pub use listing::offered;
+pub use machine::Machine;
+pub use matching::Examination;
+pub use meter::{Fault, Meter};
+pub use operators::reworded;

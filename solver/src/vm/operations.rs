@@ -1,0 +1,138 @@
+//! The stages of an operation that are more than matching: verdicts, open arguments, history and bodies.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::parameter::{CARD, DESTINATION, EFFECT, ORIGINATOR};
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use super::machine::context;
+use crate::compile::{Label, Link, Site, Slot};
+use crate::datalog::Match;
+use crate::state::{
+    Action, Asking, Chain, Cited, Counted, Entry, Kept, Lack, Lineage, LoggedAction, Operation, Paying, Question,
+    Registers,
+};
+use crate::vm::Machine;
+
+impl Machine<'_> {
+    pub(super) fn chain_at(&self, links: &[Link]) -> Chain {
+        links.iter().map(|link| link.action(self.slots())).collect()
+    }
+
+    pub(super) fn operation(&self, site: &Site) -> Operation {
+        let circumstances = site.circumstances.unwrap_or(self.frame().circumstances);
+        Operation { chain: self.chain_at(&site.links[..=site.level]), cause: site.cause, circumstances }
+    }
+
+    /// Has crepe decide a step by its matches. Logs it if it is blocked, and spends the `once` rules that had a say.
+    #[inline(never)]
+    pub(super) fn judge(&mut self, site: &Site, tries_cost: bool) -> bool {
+        let (game, operation, mut matches) =
+            (self.game, site.links[0].operation, std::mem::take(&mut self.scratch.listing.matches));
+        let (context, is_payment) = (context!(self), self.frame().paying != Paying::No);
+        let mut passes = context.passes(operation, &matches);
+        // A cost inside another is tried as part of that one.
+        if passes
+            && tries_cost
+            && !is_payment
+            && context.step_shortfall(&self.chain_at(&site.links), site.cause).is_some()
+        {
+            matches.push(Match::built_in(BuiltIn::CannotPay));
+            passes = context.passes(operation, &matches);
+        }
+        let is_noticed =
+            is_payment || self.log.is_some() || self.census.is_some() || !self.state.world.added.is_empty();
+        if is_noticed && !matches.is_empty() {
+            let examination = context.examine_alone(&self.chain_at(&site.links), Cause::Effect, matches.clone());
+            let spent = examination.spent(context);
+            if let Some(census) = &mut self.census {
+                examination.verdict.blocked_by.iter().for_each(|mark| census.note_rule(mark.rule, 1));
+            }
+            if let Some(&Match { level, instance, .. }) = examination.blockers().next() {
+                let operation = self.operation(site);
+                self.log_to(|state| {
+                    let blocked = |action| Entry::Blocked(action, Cited::new(game, state, instance));
+                    LoggedAction::logged(game, state, &operation, blocked)
+                });
+                self.fall_short(|_| Lack::Blocked(examination.chain[level], instance));
+            }
+            self.end_rules(|added| spent.contains(&added.serial));
+        }
+        matches.clear();
+        self.scratch.listing.matches = matches;
+        passes
+    }
+
+    /// Of the sub-zones or effects that the rules let through, takes the only one, or asks if there are several. Gives
+    /// whether it has asked.
+    #[inline(never)]
+    pub(super) fn settle_argument(&mut self, site: &Site, answered: Label) -> bool {
+        let (context, last, mut chain) = (self.context(), site.level, self.chain_at(&site.links));
+        let (action, schema) = (chain[last], self.game.schema());
+        let (position, mut open): (usize, Vec<Value>) = match action.arguments[DESTINATION].zone() {
+            Some(parent) if action.operation == OperationId::MOVE => {
+                let leaves = schema.zones[parent].leaves.iter().map(|&leaf| Value::from(leaf));
+                (DESTINATION, leaves.filter(|&leaf| context.world.is_present(self.game, leaf)).collect())
+            }
+            _ if action.operation == OperationId::MOVE => return false,
+            _ => {
+                let labels = context.options_of(action.arguments[CARD]).iter().map(|option| option.label);
+                (EFFECT, labels.filter(|label| !label.is_empty()).collect())
+            }
+        };
+        open.retain(|&value| {
+            chain[last].arguments[position] = value;
+            let mut matches = context.match_step(&chain, site.cause, Some(last));
+            if context.passes(chain[0].operation, &matches) && context.step_shortfall(&chain, site.cause).is_some() {
+                matches.push(Match::built_in(BuiltIn::CannotPay));
+            }
+            context.passes(chain[0].operation, &matches)
+        });
+        let Some(&first) = open.first() else { return false };
+        if open.len() > 1 {
+            let Some(player) = action.player() else { return false };
+            let question = Question::new(Asking::Pick { reason: None, may_finish: false }, open, Default::default());
+            self.ask(player, Question { about: Some(action), answered: answered.0, ..question });
+            if !self.moves.is_empty() {
+                return true;
+            }
+            self.close_question();
+        }
+        self.set(site.links[last].arguments[position], first);
+        false
+    }
+
+    /// Counts an event that matched a history pattern. The values to keep lie from `first` on.
+    #[inline]
+    pub(super) fn record(&mut self, counter: CounterId, first: Slot, level: usize, site: &Site) {
+        let (game, count) = (self.game, self.game.code().counters[counter].keeps.len());
+        let kept = std::array::from_fn(|at| if at < count { self.slots()[first.index() + at] } else { Value::EMPTY });
+        let tally = self.state.world.record(game, counter, kept);
+        if self.log.is_some() {
+            let operation = self.operation(site);
+            let (action, arriving) = (operation.chain[level], self.state.arrival(game, &operation));
+            let seen_by =
+                self.state.witnesses_of(game, &action.arguments) | arriving.map_or(Seats::NONE, |(_, seats)| seats);
+            if let Some(log) = &mut self.log {
+                log.count(Counted { tally, action, seen_by });
+            }
+        }
+    }
+
+    /// Starts the body that an operation runs, and gives whether it has one.
+    #[inline(always)]
+    pub(super) fn enter_body(&mut self, action: &Action, lineage: Lineage, paying: Paying) -> bool {
+        let (context, player) = (context!(self), action.arguments[ORIGINATOR]);
+        let Some(body) = context.body_of(action) else { return false };
+        let mut registers: Registers = std::array::from_fn(|at| action.arguments.get(at).copied().unwrap_or_default());
+        let mut kept = None;
+        if let (Act::Use, Some(card)) = (&self.game.code().acts[action.operation], action.arguments[CARD].item()) {
+            registers[Register::THIS.index()] = card.into();
+            registers[Register::OWNER.index()] = Value::from(context.controller(card)).or(player);
+            kept = Some(Kept { wording: context.wording(card.into()).to_vec(), ..Kept::default() });
+        }
+        registers[Register::ACTOR.index()] = registers[Register::OWNER.index()].or(player);
+        self.start_effect(body, &registers, kept.as_ref(), lineage).paying = paying;
+        true
+    }
+}

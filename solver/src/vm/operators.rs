@@ -1,0 +1,125 @@
+//! The operators that read the state. Compiled code and the evaluator that `why` uses both take their meaning from here.
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::limits;
+use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
+use cardlaw_lang::value::{ArithmeticError, Value};
+
+use crate::compile::{ListSource, Routine};
+use crate::vm::{EvalContext, Fault};
+
+/// A tag or number in a card's text, as that now reads.
+pub fn reworded(wording: &[Value], value: Value) -> Value {
+    wording.chunks(2).fold(value, |word, pair| if word == pair[0] { pair[1] } else { word })
+}
+
+impl<'a> EvalContext<'a> {
+    /// Of `Players`, it gives how many there are.
+    #[inline]
+    pub fn global(self, global: Global) -> Value {
+        let world = self.world;
+        match global {
+            Global::ActivePlayer => world.active().into(),
+            Global::PlayerInTurn => world.in_turn().into(),
+            Global::DecidingPlayer => world.deciding().into(),
+            Global::Phase => world.phase().into(),
+            Global::Seat(seat) => (seat.index() < world.players).then_some(seat).into(),
+            Global::Source => world.source(),
+            Global::Players => Value::from_count(world.seats().filter(|&seat| !world.has_lost(seat)).count()),
+            Global::Done | Global::Stack | Global::Every | Global::Copies(_) => Value::EMPTY,
+        }
+    }
+
+    /// An operator on a single value.
+    #[inline]
+    pub fn unary(self, operator: Unary, value: Value) -> Result<Value, ArithmeticError> {
+        let EvalContext { game, world, .. } = self;
+        Ok(match operator {
+            Unary::Location => value.item().map(|item| world.location(item)).into(),
+            Unary::Next => value.seat().and_then(|seat| world.onward(seat, 1)).into(),
+            Unary::Previous => value.seat().and_then(|seat| world.onward(seat, -1)).into(),
+            Unary::IsReachable => game.exits(world.phase()).any(|exit| value == exit.to.into()).into(),
+            Unary::Controller => value.item().and_then(|item| self.controller(item)).into(),
+            Unary::OfEntry(part) => world.entry(value).map_or(Value::EMPTY, |entry| match part {
+                EntryPart::Originator => entry.originator(),
+                EntryPart::Card => entry.card,
+                EntryPart::Name => entry.name,
+                EntryPart::IsTrigger => entry.is_trigger.into(),
+                EntryPart::Targets => Value::EMPTY,
+            }),
+            _ => return game.schema().unary(operator, value).unwrap_or(Ok(Value::EMPTY)),
+        })
+    }
+
+    /// An operator on two single values.
+    #[inline]
+    pub fn binary(self, operator: Binary, left: Value, right: Value) -> Result<Value, ArithmeticError> {
+        Ok(match operator {
+            Binary::HasType => left.item().zip(right.tag()).is_some_and(|(item, tag)| self.has_type(item, tag)).into(),
+            Binary::Onward => {
+                left.seat().zip(right.number()).and_then(|(seat, turns)| self.world.onward(seat, turns)).into()
+            }
+            Binary::HasOption => self.option(left, right).is_some().into(),
+            _ => return self.game.schema().binary(operator, left, right).unwrap_or(Ok(Value::EMPTY)),
+        })
+    }
+
+    /// The ends of a range. Gives `None` if one is empty, or if there are too many numbers between them.
+    #[inline]
+    pub fn range(self, low: Value, high: Value, span: impl FnOnce() -> Span) -> Option<(i64, i64)> {
+        let (low, high) = low.number().zip(high.number())?;
+        if high.saturating_sub(low) >= limits::RANGE {
+            self.meter.fail(Fault::RangeTooLarge, span());
+            return None;
+        }
+        Some((low, high))
+    }
+
+    /// A computed property's formula, unless its holder is missing or of another kind. Asking counts as work.
+    #[inline]
+    pub(super) fn formula_for(self, property: PropertyId, holder: Value, span: Span) -> Option<&'a Routine> {
+        let is_there = self.game.has_property(property, holder) && self.meter.spend(1, span);
+        if is_there { self.game.library().formula(property) } else { None }
+    }
+
+    /// Adds the elements of a list that the state holds, or that is plain from it.
+    #[inline(never)]
+    pub fn append(&self, source: &ListSource, of: Value, list: &mut Vec<Value>, span: Span) {
+        let EvalContext { game, world, .. } = *self;
+        match *source {
+            ListSource::Constants(ref values) => list.extend_from_slice(values),
+            ListSource::Property(id) => list.extend_from_slice(world.list_property(game, id, of)),
+            ListSource::Former(member) => {
+                if let Some(Some(members)) = of.item().and_then(|item| world.formers.get(item.index())) {
+                    list.extend_from_slice(&members[member]);
+                }
+            }
+            ListSource::Stack => list.extend(world.stack().map(|entry| Value::from(entry.id))),
+            ListSource::Targets => {
+                let aims = world.entry(of).into_iter().flat_map(|entry| &entry.aims);
+                list.extend(aims.filter(|aim| aim.target.item().is_some() && !aim.has_moved).map(|aim| aim.target));
+            }
+            ListSource::Types => list.extend(of.item().into_iter().flat_map(|item| self.types(item)).map(Value::from)),
+            ListSource::Team => {
+                let team = of.seat().map_or(Seats::NONE, |seat| game.schema().team(seat));
+                list.extend(world.seats().filter(|&seat| team.has(seat)).map(Value::from));
+            }
+            ListSource::Copies(card) => list.extend(world.copies(game, card).map(Value::from)),
+            ListSource::Every(sort) => list.extend(world.values_of(game, sort, None).unwrap_or_default()),
+            ListSource::Tallies(counter, this_turn) => {
+                for (_, tally) in world.tallies_of(game, counter).filter(|(_, tally)| tally.this_game > 0) {
+                    list.extend_from_slice(&tally.kept);
+                    list.push(tally.count(this_turn));
+                }
+            }
+            ListSource::Possible(operation) => _ = self.meter.inquire(span, || self.append_possible(operation, list)),
+        }
+    }
+
+    #[inline]
+    pub fn tally(self, counter: CounterId, this_turn: bool) -> Value {
+        let tallies = self.world.tallies_of(self.game, counter);
+        Value::from_count(tallies.map(|(_, tally)| tally.count(this_turn).count()).sum())
+    }
+}

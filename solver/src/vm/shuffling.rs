@@ -1,0 +1,61 @@
+//! The act of `Shuffle`, on a whole zone or a part of one.
+
+use std::ops::Range;
+
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::{DECIMAL_SCALE, Value};
+
+use crate::state::Action;
+use crate::vm::{Fault, Machine};
+
+impl Machine<'_> {
+    /// The cards that a `Shuffle` takes in, of so many. A fraction that cuts through a card takes it in.
+    fn shuffled_part(&mut self, action: &Action, count: usize) -> Range<usize> {
+        let [from, to, are_fractions] = parameter::PART.map(|at| action.arguments[at]);
+        let Some(bounds) = from.number().zip(to.number()).filter(|_| count > 0) else {
+            return 0..if are_fractions.is_empty() { count } else { 0 };
+        };
+        let player = action.arguments[parameter::ORIGINATOR];
+        if are_fractions == Value::FALSE {
+            let (from, to) = self.mend_depths(player, bounds, count as i64 - 1);
+            return from as usize..to as usize + 1;
+        }
+        let ((from, to), scale) = (self.mend_depths(player, bounds, DECIMAL_SCALE), DECIMAL_SCALE as usize);
+        from as usize * count / scale..(to as usize * count).div_ceil(scale)
+    }
+
+    #[inline(never)]
+    pub(super) fn shuffle(&mut self, action: &Action) {
+        let (game, Some(zone)) = (self.game, action.arguments[1].zone()) else { return };
+        let mut cards = self.meter.spare_list.take();
+        for &leaf in &game.schema().zones[zone].leaves {
+            self.meter.spend(
+                self.state.world.count(game, leaf) as u64,
+                game.schema().zone_kinds.span(game.schema().zones[leaf].kind),
+            );
+            let part = self.shuffled_part(action, self.state.world.count(game, leaf));
+            let state = &mut *self.state;
+            cards.clear();
+            state.world.copy_contents(game, leaf, usize::MAX, &mut cards);
+            state.rng.shuffle(&mut cards[part]);
+            let mut placed = 0;
+            state.stacked.retain(|&wanted| {
+                let is_wanted = |card: &Value| card.item().is_some_and(|item| game.schema().card_of(item) == wanted);
+                let Some(at) = cards[placed..].iter().position(is_wanted) else { return true };
+                cards[placed..=placed + at].rotate_right(1);
+                placed += 1;
+                false
+            });
+            state.world.reorder(game, leaf, cards.iter().filter_map(|card| card.item()));
+            state.looked.retain(|(card, _)| state.world.location(*card) != leaf);
+            if let Some(knowledge) = &mut state.knowledge {
+                state.world.contents(game, leaf).for_each(|item| knowledge.forget(item));
+                knowledge.uncover(game, &state.world, leaf);
+            }
+        }
+        self.meter.spare_list.set(cards);
+        if !self.state.stacked.is_empty() {
+            self.meter.fail(Fault::NotInShuffle, Default::default());
+        }
+    }
+}

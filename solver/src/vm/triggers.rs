@@ -1,0 +1,257 @@
+//! Puts the triggers that have matched in order, and starts them.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::limits;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use super::machine::context;
+use crate::compile::{ListSlot, Query, Site};
+use crate::datalog::Match;
+use crate::state::{Action, Entry, Event, Firing, Instance, Kept, Lineage, Registers, Source};
+use crate::tables::Role;
+use crate::vm::{Bearer, EvalContext, Machine};
+
+impl EvalContext<'_> {
+    /// A match of a rule with these arguments. `player` is the effect's player, unless a card's owner is.
+    #[inline(always)]
+    pub(super) fn firing(self, instance: Instance, arguments: &[Value], player: Value, lineage: Lineage) -> Firing {
+        let mut firing = Firing { instance, registers: Registers::default(), kept: None, lineage };
+        firing.registers[..arguments.len()].copy_from_slice(arguments);
+        firing.registers[Register::ACTOR.index()] = player;
+        if instance.source != Source::Game {
+            self.add_bearer(&mut firing);
+        }
+        firing
+    }
+
+    #[inline(never)]
+    fn add_bearer(self, Firing { instance, registers, kept, .. }: &mut Firing) {
+        let Bearer { this, owner, wording, .. } = self.bearer(*instance);
+        let player = owner.or(registers[Register::ACTOR.index()]);
+        registers[Register::THIS.index()..].copy_from_slice(&[this, owner, player]);
+        *kept = match instance.source {
+            Source::Added(serial) => self.world.added(serial).map(|added| Arc::clone(&added.kept)),
+            _ => (!wording.is_empty()).then(|| Arc::new(Kept { wording: wording.to_vec(), ..Kept::default() })),
+        };
+    }
+
+    /// The triggers behind some matches, in the order in which they run: those of the innermost link first.
+    pub(super) fn firings(self, chain: &[Action], matches: &mut [Match], lineage: Lineage) -> Vec<Firing> {
+        if matches.len() > 1 {
+            let inner = self.chain(chain[chain.len() - 1]).last().and_then(|inner| inner.items().next());
+            matches.sort_by_key(|found| {
+                (Reverse(found.level), self.turn_of(found.instance.source, chain[found.level].items().next().or(inner)))
+            });
+        }
+        let firing = |&Match { instance, level, .. }: &Match| {
+            self.firing(instance, &chain[level].arguments, chain[level].arguments[parameter::ORIGINATOR], lineage)
+        };
+        matches.iter().map(firing).collect()
+    }
+
+    /// The card acted on, other cards by seat and age, added rules by age, and then the game's own.
+    fn turn_of(self, source: Source, acted_on: Option<ItemId>) -> (u8, usize, u64) {
+        let (world, players) = (self.world, self.world.players);
+        match source {
+            Source::Card(item) if Some(item) == acted_on => (0, 0, 0),
+            Source::Card(item) => {
+                let seats_on = |seat: Seat| (seat.index() + players - world.active().index()) % players;
+                (1, self.controller(item).map_or(players, seats_on), world.since(item))
+            }
+            Source::Added(serial) => (2, 0, serial),
+            Source::Game => (3, 0, 0),
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// Takes the matches of the running frame, as triggers in the order in which they run.
+    pub(super) fn take_firings(&mut self, site: &Site) -> Vec<Firing> {
+        let (chain, lineage) = (self.chain_at(&site.links), self.frame().lineage);
+        let firings = context!(self).firings(&chain, &mut self.scratch.listing.matches, lineage);
+        self.scratch.listing.matches.clear();
+        firings
+    }
+
+    /// The only match of the running frame, which needs no ordering.
+    #[inline(always)]
+    fn take_only_firing(&mut self, site: &Site) -> Option<Firing> {
+        let [Match { instance, level, .. }] = self.scratch.listing.matches[..] else { return None };
+        self.scratch.listing.matches.clear();
+        let arguments = site.links[level].action(self.slots()).arguments;
+        Some(self.context().firing(instance, &arguments, arguments[parameter::ORIGINATOR], self.frame().lineage))
+    }
+
+    #[inline(never)]
+    pub(super) fn start_before_triggers(&mut self, site: &Site) {
+        if let Some(firing) = self.take_only_firing(site) {
+            if self.claim(&firing) {
+                self.fire(&firing);
+            }
+            return;
+        }
+        let firings = self.take_firings(site);
+        self.fire_all(firings);
+    }
+
+    /// Starts those that are still there to fire, so that they run in this order. Gives whether any was.
+    pub(super) fn fire_all(&mut self, mut firings: Vec<Firing>) -> bool {
+        firings.retain(|firing| self.claim(firing));
+        firings.iter().rev().for_each(|firing| self.fire(firing));
+        !firings.is_empty()
+    }
+
+    #[inline(never)]
+    pub(super) fn queue(&mut self, site: &Site) {
+        match self.take_only_firing(site) {
+            Some(firing) => self.enqueue(firing),
+            None => {
+                let firings = self.take_firings(site);
+                self.enqueue_all(firings);
+            }
+        }
+    }
+
+    /// Those with a step go last, from the lowest up, and those of one step in a random order.
+    fn enqueue_all(&mut self, mut firings: Vec<Firing>) {
+        let step = |firing: &Firing| self.game.code().rules[firing.instance.rule].step;
+        firings.sort_by_key(step);
+        let stepped = firings.partition_point(|firing| step(firing).is_none());
+        firings[stepped..].chunk_by_mut(|a, b| step(a) == step(b)).for_each(|tied| self.state.rng.shuffle(tied));
+        firings.into_iter().for_each(|firing| self.enqueue(firing));
+    }
+
+    #[inline(always)]
+    fn enqueue(&mut self, firing: Firing) {
+        let rule = &self.game.code().rules[firing.instance.rule];
+        if rule.step.is_some() || self.claim(&firing) {
+            self.meter.bound(self.state.waiting.len(), limits::WAITING_TRIGGERS, "triggers wait at once", rule.span);
+            self.state.waiting.push_back(firing);
+        }
+    }
+
+    /// Ends a `once` rule as it fires. Gives whether the trigger is still there to fire.
+    #[inline(always)]
+    pub(super) fn claim(&mut self, firing: &Firing) -> bool {
+        let Source::Added(serial) = firing.instance.source else { return true };
+        let Home::Added(addition) = self.game.code().rules[firing.instance.rule].home else { return true };
+        let (once, is_there) = (self.game.code().additions[addition].once, self.state.world.added(serial).is_some());
+        self.end_rules(|added| once && added.serial == serial);
+        is_there || !once
+    }
+
+    /// Runs a trigger `at step`, if the earlier steps have left it in force and its condition holds.
+    #[cold]
+    pub(super) fn take_step(&mut self, Firing { instance, registers, lineage, .. }: Firing) {
+        let (context, arguments) = (self.context(), &registers[..Register::THIS.index()]);
+        let is_there = match (instance.source, self.game.code().rules[instance.rule].home) {
+            (Source::Added(serial), _) => context.world.added(serial).is_some(),
+            (Source::Card(card), Home::Card(_, Reach::InPlay)) => context.world.is_in_play(self.game, card),
+            _ => true,
+        };
+        if is_there
+            && !context.is_removed(instance)
+            && context.call_rule(instance, arguments, |lanes, _| lanes.bits() == 1)
+        {
+            let firing = context.firing(instance, arguments, registers[parameter::ORIGINATOR], lineage);
+            self.claim(&firing);
+            self.fire(&firing);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fire(&mut self, firing: &Firing) {
+        let game = self.game;
+        let body = match game.code().rules[firing.instance.rule].kind {
+            RuleKind::Trigger(_, body) => body,
+            RuleKind::Check(check) => game.code().checks[check].body,
+            _ => return,
+        };
+        if self.log.is_some() || self.census.is_some() {
+            self.tell_of_firing(firing);
+        }
+        self.start_effect(body, &firing.registers, firing.kept.as_deref(), firing.lineage).rule = Some(firing.instance);
+    }
+
+    #[inline(never)]
+    fn tell_of_firing(&mut self, firing: &Firing) {
+        let game = self.game;
+        if let Some(card) = firing.registers[Register::THIS.index()].item() {
+            self.log_to(|state| (state.witnesses(game, card), Entry::Fired(card)));
+        }
+        self.log_to(|_| (Seats::NONE, Entry::Ran(firing.instance.rule)));
+        if let Some(census) = &mut self.census {
+            census.note_rule(firing.instance.rule, 1);
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn open_batch(&mut self, operation: OperationId, cards: ListSlot) {
+        let (game, cards) = (self.game, self.frame().first_list as usize + cards.index());
+        let state = &mut *self.state;
+        state.batch.open(state.world.now());
+        let watches = |link: OperationId| {
+            [Role::After, Role::Instead].into_iter().any(|role| game.rules.bucket(link, role).is_used)
+                || matches!(game.code().acts[link], Act::Body(_))
+        };
+        let is_in_play = |card: &Value| card.item().is_some_and(|card| state.world.is_in_play(game, card));
+        let has_past = || {
+            !game.code().formers.is_empty()
+                || game.code().chain(operation).any(watches) && state.lists[cards].iter().any(is_in_play)
+        };
+        if state.batch.before.is_none() && has_past() {
+            state.batch.before = Some(Arc::new(state.world.clone()));
+        }
+    }
+
+    /// For a block that runs `at once`, whose cards are not known yet.
+    pub(super) fn open_block_batch(&mut self) {
+        let state = &mut *self.state;
+        state.batch.open(state.world.now());
+        let has_past =
+            !self.game.code().formers.is_empty() || self.game.schema().zone_kinds.values().any(|kind| kind.in_play);
+        if state.batch.before.is_none() && has_past {
+            state.batch.before = Some(Arc::new(state.world.clone()));
+        }
+    }
+
+    /// Keeps an event for the end of the open batch.
+    #[inline(never)]
+    pub(super) fn defer(&mut self, site: &Site, leaves_play: bool) {
+        let event =
+            Event { chain: self.chain_at(&site.links), cause: site.cause, lineage: self.frame().lineage, leaves_play };
+        if leaves_play && self.state.batch.before.is_none() {
+            self.state.batch.before = Some(self.state.world.clone().into());
+        }
+        self.state.batch.events.push(event);
+    }
+
+    #[inline(never)]
+    pub(super) fn close_batch(&mut self) {
+        self.state.batch.depth -= 1;
+        if self.state.batch.depth > 0 {
+            return;
+        }
+        self.state.batch.arrived.clear();
+        let (mut before, mut events) = (self.state.batch.before.take(), std::mem::take(&mut self.state.batch.events));
+        // In a trigger's condition too, `Former` is the card before this batch.
+        if let Some(before) = before.as_mut().filter(|_| !events.is_empty() && !self.state.world.formers.is_empty()) {
+            Arc::make_mut(before).formers.clone_from(&self.state.world.formers);
+        }
+        let mut matches = Vec::new();
+        for Event { chain, cause, lineage, leaves_play } in events.drain(..).take_while(|_| !self.meter.has_failed()) {
+            let earlier = before.as_deref().filter(|before| leaves_play && before.has_items_of(&chain));
+            let context = EvalContext { world: earlier.unwrap_or(&self.state.world), ..context!(self) };
+            matches.clear();
+            (0..chain.len())
+                .for_each(|level| context.match_link(&chain, level, Query::all(Role::After, cause), &mut matches));
+            let firings = context.firings(&chain, &mut matches, lineage);
+            self.enqueue_all(firings);
+        }
+        self.state.batch.events = events;
+    }
+}

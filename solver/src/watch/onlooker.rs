@@ -1,0 +1,156 @@
+//! Follows the trial of a cost for one seat, and notes whether it turns on anything that the seat cannot see.
+//!
+//! A trial draws real cards and reads real values. Where it falls short may be told only if the seat could have worked
+//! that out, and whether it could have rests only on what it sees.
+
+use std::cell::Cell;
+
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use crate::state::{Action, Instance, Lack, Shortfall, Start, State};
+use crate::tables::Role;
+use crate::vm::{EvalContext, Game, Meter, Observer};
+use crate::watch::{Evaluator, Sight};
+
+struct Onlooker<'a> {
+    seat: Seat,
+    /// The game before the trial.
+    real: &'a State,
+    is_lost: Cell<bool>,
+}
+
+impl Onlooker<'_> {
+    fn look_on(&self, game: &Game, state: &State, turns_on_secret: impl FnOnce(&Sight) -> bool) {
+        if !self.is_lost.get() {
+            let meter = Meter::default();
+            let mut sight = Sight::new(
+                EvalContext { game, world: &state.world, meter: &meter, partial: None },
+                state,
+                Some(self.seat),
+            );
+            sight.real = Some(self.real);
+            self.is_lost.set(turns_on_secret(&sight));
+        }
+    }
+}
+
+impl Observer for Onlooker<'_> {
+    fn before_step(&self, game: &Game, state: &mut State, step: &Step) {
+        if let Some(frame) = state.frames.last() {
+            self.look_on(game, state, |sight| {
+                is_secret_step(sight, &Evaluator::in_frame(sight.context, sight.state, frame), step)
+            });
+        }
+    }
+
+    fn before_rules(&self, game: &Game, state: &State, action: &Action) {
+        self.look_on(game, state, |sight| is_secret_action(sight, action));
+    }
+}
+
+impl Sight<'_> {
+    /// Where the cost of a move falls short, or the open cost after an answer, if the seat can tell that it does.
+    pub fn shortfall(&self, chain: &[Action]) -> Option<Shortfall> {
+        let onlooker = self.seat.map(|seat| Onlooker { seat, real: self.state, is_lost: Cell::new(false) });
+        let observer = onlooker.as_ref().map(|onlooker| onlooker as &dyn Observer);
+        let shortfall = match &self.state.question {
+            None => {
+                // The effects of a card that is out of sight are a secret, and so is whether they have a cost.
+                let last = chain.last()?;
+                let is_use = Some(last.operation) == self.context.game.schema().use_operation;
+                if is_use && !self.sees(last.arguments[parameter::CARD]) {
+                    return None;
+                }
+                self.context.try_cost(chain, Start::Chosen, observer)
+            }
+            Some(question) => {
+                let dead_end = *question.dead_end(&chain[0])?;
+                let Some(seat) = self.seat.filter(|_| !matches!(dead_end.lack, Lack::Set(_))) else {
+                    return Some(dead_end);
+                };
+                if self.state.knowledge.as_ref().is_some_and(|knowledge| knowledge.secret_round(seat).is_some()) {
+                    return None;
+                }
+                self.context.try_answer(self.state, chain[0], observer)
+            }
+        };
+        if onlooker.is_some_and(|onlooker| onlooker.is_lost.get()) { None } else { shortfall }
+    }
+}
+
+fn is_secret_step(sight: &Sight, eval: &Evaluator, step: &Step) -> bool {
+    let is_secret_selection = |selection: &Selection, template: Action| {
+        let is_secret = |candidate: Value| {
+            eval.set(selection.element, candidate);
+            !sight.sees(candidate)
+                || selection.condition.as_ref().is_some_and(|condition| sight.is_secret(eval, condition))
+                || is_secret_action(sight, &template.with(parameter::CARD, candidate))
+        };
+        sight.is_secret(eval, &selection.among) || eval.collect(&selection.among).into_iter().any(is_secret)
+    };
+    let template = |operation: OperationId, player: Value, selection: &Selection| {
+        Action::new(operation, &[player, Value::EMPTY, selection.reason.into()])
+    };
+    match step {
+        Step::Roll { .. } => true,
+        Step::Pick(pick) => {
+            let is_secret_set =
+                |set: &SetDemand| sight.is_secret(eval, &set.fewest) || reads_secret(sight, &set.condition);
+            pick.at_random
+                || [&pick.player, &pick.count].into_iter().any(|value| sight.is_secret(eval, value))
+                || pick.set.as_ref().is_some_and(is_secret_set)
+                || is_secret_selection(
+                    &pick.selection,
+                    template(OperationId::PICK, eval.value(&pick.player), &pick.selection),
+                )
+        }
+        Step::Find(selection) => {
+            is_secret_selection(selection, template(OperationId::FIND, eval.get(Register::ACTOR), selection))
+        }
+        Step::Assign(Assignment { target: Target::Property(property, holder), value, .. }) => {
+            let holds = eval.value(holder);
+            !sight.sees(holds)
+                || !sight.reads(*property, holds)
+                || [holder, value].into_iter().any(|value| sight.is_secret(eval, value))
+        }
+        _ => step.values().into_iter().any(|value| sight.is_secret_place(eval, value)),
+    }
+}
+
+/// A set's condition is tested on many sets, so it counts as secret if it could be for any.
+fn reads_secret(sight: &Sight, condition: &Expr) -> bool {
+    let (schema, code) = (sight.context.game.schema(), sight.context.game.code());
+    condition.parts().into_iter().any(|part| match &part.kind {
+        ExprKind::Stored(id, _) | ExprKind::Computed(id, _) => {
+            schema.properties[*id].visibility != Visibility::Everyone
+                || code.formulas[*id].as_ref().is_some_and(|formula| reads_secret(sight, formula))
+        }
+        ExprKind::Unary(Unary::Contents, _) | ExprKind::Related(..) | ExprKind::History { .. } => true,
+        _ => false,
+    })
+}
+
+fn is_secret_action(sight: &Sight, action: &Action) -> bool {
+    let EvalContext { game, world, .. } = sight.context;
+    let is_unseen = |item: ItemId| !sight.sees(item.into());
+    let names_unseen = action.items().any(is_unseen);
+    let mut is_secret = action.operation == OperationId::SHUFFLE
+        || names_unseen && !game.rules.counters[action.operation].is_empty()
+        || sight.known_links(&[*action, *action]) == 1;
+    for role in [Role::Limit, Role::Instead, Role::Before] {
+        let bucket = game.rules.bucket(action.operation, role);
+        // A rule on a card that is out of sight may or may not be there.
+        is_secret |= bucket.about_own_card && names_unseen
+            || bucket.on_cards() && world.items(game).any(|item| world.is_in_play(game, item) && is_unseen(item))
+            || bucket.added && world.added.iter().any(|added| sight.seat.is_some_and(|seat| !added.seen_by.has(seat)));
+        let mut weigh = |instance: Instance| {
+            is_secret |= game.code().rules[instance.rule].built_in().is_none()
+                && !(sight.knows_of(instance) && sight.can_judge(instance, action));
+        };
+        sight.context.in_force(action.operation, role, &mut weigh);
+        action.items().for_each(|item| sight.context.about_itself(item, action.operation, role, &mut weigh));
+    }
+    is_secret
+}
