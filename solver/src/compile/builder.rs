@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::routine::reads;
 use super::{Assembly, Label, Library, ListSlot, Op, Routine, Slot};
 use crate::state::FIRST_LOCAL;
-use crate::tables::{Parts, Tables};
+use crate::tables::{Lanes, Parts, Tables};
 
 /// The parts of formulas that one sentence may take in, before the rest are called.
 const INLINED_PARTS: usize = 400;
@@ -38,6 +38,8 @@ struct SlotUse {
     is_constant: bool,
     /// How many loops it is inside, and so varies with.
     depth: usize,
+    /// Of a mask, the lanes that it cannot hold.
+    closed_lanes: Lanes,
 }
 
 pub struct Compiler<'a> {
@@ -54,6 +56,10 @@ pub struct Compiler<'a> {
     pub inlining_depth: usize,
     /// Whether what it does turns on the order of a list.
     pub reads_order: bool,
+    /// A slot that the branches between two labels do nothing but fill, each as its last act.
+    pub last_choice: Option<(Slot, Label, Label)>,
+    /// The lanes that the rules matched so far may take hold of.
+    pub matched_lanes: Lanes,
     code: Vec<(Op, Span)>,
     initial: Vec<Value>,
     uses: Vec<SlotUse>,
@@ -84,6 +90,8 @@ impl<'a> Compiler<'a> {
             inlining_left: INLINED_PARTS,
             inlining_depth: 0,
             reads_order: false,
+            last_choice: None,
+            matched_lanes: 0,
             code: Vec::new(),
             initial: vec![Value::EMPTY; names],
             uses: vec![SlotUse::default(); names],
@@ -109,13 +117,15 @@ impl<'a> Compiler<'a> {
         let (labels, order) = (self.is_jumped_to.len(), if self.reads_order { Parts::ORDER } else { Parts::NONE });
         let has_hooks = self.code.iter().any(|(op, _)| matches!(op, Op::Hook(_)));
         let lists = if self.list_count > 0 { self.list_count.max(self.named_lists) } else { 0 };
+        let assemble = |has_hooks| Assembly::new(&self.code, labels, has_hooks, self.initial.len(), self.done);
+        let (plain, hooked) = (assemble(false), has_hooks.then(|| assemble(true)));
         Routine {
             initial: self.initial.into(),
             lists,
             names: self.name_count,
             named_lists: self.named_lists.min(lists),
-            plain: Assembly::new(&self.code, labels, false),
-            hooked: has_hooks.then(|| Assembly::new(&self.code, labels, true)),
+            plain,
+            hooked,
             reads: self.code.iter().fold(Parts::NONE, |all, (op, _)| all | reads(op, self.game)).without(Parts::ORDER)
                 | order,
             results: Vec::new(),
@@ -133,7 +143,7 @@ impl<'a> Compiler<'a> {
     /// A slot that is never used for anything else.
     pub fn lasting(&mut self, initial: Value) -> Slot {
         self.initial.push(initial);
-        self.uses.push(SlotUse { is_constant: false, depth: self.loops.len() });
+        self.uses.push(SlotUse { depth: self.loops.len(), ..SlotUse::default() });
         Slot::at(self.initial.len() - 1)
     }
 
@@ -148,7 +158,7 @@ impl<'a> Compiler<'a> {
         let value = value.into();
         self.constants.get(&value).copied().unwrap_or_else(|| {
             let slot = self.lasting(value);
-            self.uses[slot.index()] = SlotUse { is_constant: true, depth: 0 };
+            self.uses[slot.index()] = SlotUse { is_constant: true, depth: 0, closed_lanes: !value.bits() };
             self.constants.insert(value, slot);
             slot
         })
@@ -158,6 +168,18 @@ impl<'a> Compiler<'a> {
         self.uses[slot.index()].is_constant.then(|| self.initial[slot.index()])
     }
 
+    /// The lanes that a mask may hold.
+    pub fn open_lanes(&self, mask: Slot) -> Lanes {
+        !self.uses[mask.index()].closed_lanes
+    }
+
+    /// Emits an instruction that fills a new slot with some of these lanes.
+    pub fn compute_lanes(&mut self, open: Lanes, op: impl FnOnce(Slot) -> Op) -> Slot {
+        let mask = self.compute(op);
+        self.uses[mask.index()].closed_lanes = !open;
+        mask
+    }
+
     pub fn is_name(&self, slot: Slot) -> bool {
         slot.index() < self.name_count
     }
@@ -165,7 +187,7 @@ impl<'a> Compiler<'a> {
     /// A slot for the rest of the sentence.
     pub fn temporary(&mut self) -> Slot {
         let slot = self.spare.pop().unwrap_or_else(|| self.lasting(Value::EMPTY));
-        self.uses[slot.index()].depth = self.loops.len();
+        self.uses[slot.index()] = SlotUse { depth: self.loops.len(), ..SlotUse::default() };
         self.temporaries.push(slot);
         slot
     }
@@ -246,6 +268,14 @@ impl<'a> Compiler<'a> {
         let first_own = self.temporaries.len();
         let from = compile(self);
         let is_own = self.is_reachable && self.temporaries[first_own..].contains(&from);
+        if let Some((_, start, end)) = self.last_choice.filter(|(result, ..)| is_own && *result == from)
+            && matches!(self.code.last(), Some((Op::Place(last), _)) if *last == end)
+        {
+            let branches = self.code.iter_mut().rev().take_while(|(op, _)| !matches!(op, Op::Place(own) if *own == start));
+            let results = branches.filter_map(|(op, _)| op.result_mut()).filter(|result| **result == from);
+            results.for_each(|result| *result = to);
+            return self.last_choice = None;
+        }
         match self.code.last_mut().and_then(|(op, _)| op.result_mut()) {
             Some(result) if is_own && *result == from => *result = to,
             _ if from == to => {}
@@ -272,6 +302,14 @@ impl<'a> Compiler<'a> {
 
     pub fn place(&mut self, label: Label) {
         if matches!(self.code.last(), Some((Op::Jump { to }, _)) if *to == label) {
+            self.code.pop();
+        }
+        // A test that only jumps over a jump is turned round.
+        if let [.., (test, _), (Op::Jump { to }, _)] = &mut self.code[..]
+            && test.jump_mut().is_some_and(|own| *own == label)
+            && test.invert()
+        {
+            test.jump_mut().into_iter().for_each(|own| *own = *to);
             self.code.pop();
         }
         self.is_reachable |= self.is_jumped_to(label);
@@ -307,6 +345,20 @@ impl<'a> Compiler<'a> {
         self.is_jumped_to[label.0 as usize]
     }
 
+    /// Compiles a value. If its last instruction fills a slot that nothing else reads, `fuse` may put another in its place.
+    pub fn fused(&mut self, value: &Expr, fuse: impl FnOnce(&Op) -> Option<Op>) -> Option<Slot> {
+        let first_own = self.temporaries.len();
+        let slot = self.value(value);
+        let is_own = self.is_reachable && self.temporaries[first_own..].contains(&slot);
+        let last = self.code.last_mut().map(|(op, _)| op).filter(|_| is_own);
+        let Some(op) = last.and_then(|op| (*op.result_mut()? == slot).then_some(&*op)).and_then(fuse) else {
+            return Some(slot);
+        };
+        self.code.pop();
+        self.emit(op);
+        None
+    }
+
     /// Whether any instruction so far passes a test.
     pub fn has_emitted(&self, test: impl Fn(&Op) -> bool) -> bool {
         self.code.iter().any(|(op, _)| test(op))
@@ -314,6 +366,7 @@ impl<'a> Compiler<'a> {
 
     pub fn forget_code(&mut self) {
         self.code.clear();
+        self.last_choice = None;
         self.is_jumped_to.clear();
     }
 

@@ -11,7 +11,7 @@ use super::builder::Compiler;
 use super::effects::Effect;
 use super::masks::Arguments;
 use super::operations::{Attempt, LOOK_THROUGH, may_be_parent};
-use super::{Hook, Label, Link, ListSlot, Op, Slot};
+use super::{Moves, Hook, Label, Link, ListSlot, Op, Slot};
 use crate::state::{Circumstances, ELEMENTS, Pointing, RESULTS};
 use crate::tables::Role;
 
@@ -55,6 +55,15 @@ impl Compiler<'_> {
         code.chain(operation).all(cannot_wait) && code.chain(operation).map(size).sum::<usize>() <= INLINED_RULES
     }
 
+    /// Whether a series is of moves that nothing in the game is about, and of which nothing is kept.
+    fn is_unopposed(&self, series: &Series) -> bool {
+        let (game, operation) = (self.game, series.operation);
+        (operation == OperationId::MOVE && series.is_inline && self.passes_unopposed(operation))
+            && [Role::Limit, Role::After].iter().all(|&role| !game.rules.bucket(operation, role).is_used)
+            && (game.rules.counters[operation].is_empty() && game.code().formers.is_empty())
+            && (series.results.is_none() && series.last.is_none() && series.all_done.is_none())
+    }
+
     /// While an operation waits, what the series goes through and has done must be where the state can find it.
     fn working_list(&mut self, series: &Series, named: usize) -> ListSlot {
         if series.is_inline { self.temporary_list() } else { self.list(named) }
@@ -70,6 +79,7 @@ impl Compiler<'_> {
             circumstances: Some(series.circumstances),
             is_cleared: self.constant(false),
             has_card: series.operation == OperationId::MOVE && needed.contains(&arguments[CARD]),
+            is_outermost: false,
             undone,
         };
         let value = if series.is_inline {
@@ -195,6 +205,12 @@ impl Compiler<'_> {
             Repetition::Batch(position) => {
                 let list = *elements.insert(self.working_list(&series, ELEMENTS));
                 self.append(list, &call.arguments[position]);
+                let (moved, has_depth) = (self.label(), arguments[DEPTH] != self.empty);
+                if position == CARD && !has_depth && self.is_unopposed(&series) && has_no_repeats(&call.arguments[CARD]) {
+                    let source = (!from_anywhere).then_some(arguments[SOURCE]);
+                    let moves = Moves { player: arguments[0], list, source, zone: arguments[DESTINATION] }.into();
+                    self.emit(Op::MoveAll { moves, to: moved });
+                }
                 let count = self.compute(|to| Op::Length { to, list });
                 self.emit(Op::Tick { count });
                 self.reads_order |= !is_inline;
@@ -204,6 +220,7 @@ impl Compiler<'_> {
                         run(this, arguments);
                     })
                 });
+                self.place(moved);
             }
             Repetition::AnyCopy(position) => {
                 let copies = self.collect(&call.arguments[position]);
@@ -247,12 +264,17 @@ impl Compiler<'_> {
         self.emit(Op::Hands { list, first, kind: *hand, rounds });
         self.hook(Hook::Dealt { count, from });
         let player = self.names.registers[Register::ACTOR.index()];
+        let dealt = self.label();
+        if self.is_unopposed(&series) {
+            self.emit(Op::DealAll { moves: Moves { player, list, source: None, zone: from }.into(), rounds, to: dealt });
+        }
         self.times(rounds, |this| {
             this.for_each(list, |this, hand| {
                 let card = this.compute(|to| Op::Top { to, zone: from });
                 this.attempt(&series, [player, card, empty, from, hand, empty], &[card], None);
             })
         });
+        self.place(dealt);
         self.end_series(effect, &series, None, None);
     }
 
@@ -295,4 +317,13 @@ impl Compiler<'_> {
 /// Whether a sentence that is given `empty` for this argument does nothing.
 fn is_thing(argument: &Expr) -> bool {
     matches!(argument.ty.sort, Sort::Player | Sort::Item(_) | Sort::Zone | Sort::State | Sort::Entry)
+}
+
+fn has_no_repeats(list: &Expr) -> bool {
+    match &list.kind {
+        ExprKind::Unary(Unary::Contents, _) | ExprKind::Global(Global::Every) => true,
+        ExprKind::Binary(Binary::Take, sides) => has_no_repeats(&sides[0]),
+        ExprKind::Search { search: Search::Where, parts, .. } => has_no_repeats(&parts[0]),
+        _ => false,
+    }
 }

@@ -3,6 +3,7 @@
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Order, Value};
 
+use crate::state::FIRST_OWN_LIST;
 use super::builder::Compiler;
 use super::lookups::Subject;
 use super::values::{key_sort, sort_of};
@@ -30,7 +31,10 @@ impl Compiler<'_> {
             }
             ExprKind::Unary(Unary::IsEmpty, list) if let Some(zone) = list.as_unary(Unary::Contents) => {
                 let zone = self.value(zone);
-                self.emit(Op::IfNoCards { when, zone, to });
+                self.emit(match self.known(zone).and_then(|zone| self.game.leaf_bits(zone.zone()?)) {
+                    Some(zones) => Op::IfOccupied { when: !when, zones, to },
+                    None => Op::IfNoCards { when, zone, to },
+                });
             }
             ExprKind::Unary(Unary::IsEmpty, list) => {
                 self.unless_found(!when, to, |this, found| this.each(list, &mut |this, _, _| this.jump(found)))
@@ -42,13 +46,23 @@ impl Compiler<'_> {
             ExprKind::Possible(operation, test) => self.unless_found(when, to, |this, found| {
                 this.each_row(ListSource::Possible(*operation), test, |this, _| this.jump(found))
             }),
+            ExprKind::Binary(Binary::IsAmong, sides) if let ExprKind::Variable(Variable::List(own)) = sides[1].kind => {
+                let (value, list) = (self.value(&sides[0]), self.list(FIRST_OWN_LIST + own));
+                self.emit(Op::IfIn { when, value, list, to });
+            }
             ExprKind::Binary(Binary::IsAmong, sides) => {
                 self.unless_found(when, to, |this, found| this.if_among(&sides[0], &sides[1], found))
             }
             ExprKind::Binary(Binary::Equals, sides) if let Some(state) = self.phase_named(&sides[0], &sides[1]) => {
                 self.emit(Op::IfPhase { when, state, to })
             }
-            ExprKind::Binary(operator @ (Binary::Equals | Binary::Order(_) | Binary::IsWithin), sides) => {
+            ExprKind::Binary(Binary::Equals, sides) => {
+                // The order in which the sides are worked out matters only if both could fault.
+                let is_swapped = !self.can_fault(&sides[0]) && !matches!(sides[0].kind, ExprKind::Constant(_));
+                let value = self.value(&sides[usize::from(is_swapped)]);
+                self.if_comes_to(&sides[usize::from(!is_swapped)], value, when, to);
+            }
+            ExprKind::Binary(operator @ (Binary::Order(_) | Binary::IsWithin), sides) => {
                 let (a, b) = (self.value(&sides[0]), self.value(&sides[1]));
                 self.compare(*operator, a, b, when, to);
             }
@@ -62,6 +76,10 @@ impl Compiler<'_> {
             {
                 let of = self.value(&sides[0]);
                 self.if_looked_up(table, of, when, to);
+            }
+            ExprKind::Binary(Binary::HasType, sides) if let Some(tag) = sides[1].as_constant().and_then(Value::tag) => {
+                let of = self.value(&sides[0]);
+                self.emit(Op::IfType { when, of, tag, to });
             }
             ExprKind::Computed(id, holder) if !self.game.code().layered[*id] => {
                 let kind = self.game.schema().properties[*id].holder;
@@ -83,8 +101,19 @@ impl Compiler<'_> {
     }
 
     fn if_value(&mut self, condition: &Expr, when: bool, to: Label) {
-        let truth = self.value(condition);
-        self.if_true(truth, when, to);
+        let yes = self.constant(true);
+        self.if_comes_to(condition, yes, when, to);
+    }
+
+    fn if_comes_to(&mut self, own: &Expr, value: Slot, when: bool, to: Label) {
+        let fuse = |last: &Op| match *last {
+            Op::Cell { at, .. } => Some(Op::IfCell { when, at, value, to }),
+            Op::Lookup { of, ref table, .. } => Some(Op::IfLookup { when, of, value, table: table.clone(), to }),
+            _ => None,
+        };
+        if let Some(own) = self.fused(own, fuse) {
+            self.if_equal(own, value, when, to);
+        }
     }
 
     /// `search` jumps to its label when it finds something. This jumps to `to` if it does, or with `on_finding` false,
@@ -163,7 +192,10 @@ impl Compiler<'_> {
     fn if_looked_up(&mut self, table: std::sync::Arc<super::Lookup>, of: Slot, when: bool, to: Label) {
         match self.known(of) {
             Some(key) => self.jump_if((table.get(key) == Value::TRUE) == when, to),
-            None => self.emit(Op::IfLookup { when, of, table, to }),
+            None => {
+                let value = self.constant(true);
+                self.emit(Op::IfLookup { when, of, value, table, to })
+            }
         }
     }
 

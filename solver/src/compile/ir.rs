@@ -1,7 +1,7 @@
 //! The instructions.
 //!
 //! Every operand is a slot of the running frame, and so is each constant. Most instructions only read the world. Those
-//! from [`Op::Return`] on are left to whoever runs the routine: the machine, or the layers.
+//! from [`Op::Return`] on are for whoever runs the routine: the machine, or the layers.
 
 use std::fmt;
 use std::sync::Arc;
@@ -65,6 +65,27 @@ pub struct Spread {
     pub has_card: bool,
 }
 
+/// Moves that are offered, and differ in at most one argument.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidates {
+    pub template: Link,
+    /// Of that argument, or 0 for a single move.
+    pub position: usize,
+    pub by_id: bool,
+    /// Whether these alone decide their verdicts: they have no cost to try, and no rivals but one another.
+    pub stand_alone: bool,
+}
+
+/// A series of moves that no rule of the game is about.
+#[derive(Debug)]
+pub struct Moves {
+    pub player: Slot,
+    pub list: ListSlot,
+    /// With none, each card comes from where it lies.
+    pub source: Option<Slot>,
+    pub zone: Slot,
+}
+
 #[derive(Debug)]
 pub struct PickSite {
     pub step: usize,
@@ -105,7 +126,9 @@ pub enum Op {
     Copy { to: Slot, from: Slot },
     Add { to: Slot, a: Slot, b: Slot },
     Subtract { to: Slot, a: Slot, b: Slot },
+    Multiply { to: Slot, a: Slot, b: Slot },
     Active { to: Slot },
+    InTurn { to: Slot },
     Global { to: Slot, global: Global },
     Cell { to: Slot, at: u32 },
     PlayerCell { to: Slot, of: Slot, first: u32 },
@@ -135,9 +158,17 @@ pub enum Op {
     IfLess { when: bool, a: Slot, b: Slot, to: Label },
     IfAtMost { when: bool, a: Slot, b: Slot, to: Label },
     IfPhase { when: bool, state: StateId, to: Label },
-    IfLookup { when: bool, of: Slot, table: Arc<Lookup>, to: Label },
+    /// Whether a cell holds this value.
+    IfCell { when: bool, at: u32, value: Slot, to: Label },
+    IfLookup { when: bool, of: Slot, value: Slot, table: Arc<Lookup>, to: Label },
     IfWithin { when: bool, inner: Slot, outer: Slot, to: Label },
     IfNoCards { when: bool, zone: Slot, to: Label },
+    /// Whether any of these zones, a bit each, has a card.
+    IfOccupied { when: bool, zones: u64, to: Label },
+    /// Jumps if a move takes a card from right where it lies to another single zone, so that no built-in rule matches.
+    IfSound { card: Slot, source: Slot, destination: Slot, to: Label },
+    IfType { when: bool, of: Slot, tag: TagId, to: Label },
+    IfIn { when: bool, value: Slot, list: ListSlot, to: Label },
     IfRemoved { rule: RuleId, to: Label },
     /// If a layer has changed the property, reads it and jumps.
     IfLayered { value: Slot, property: PropertyId, of: Slot, to: Label },
@@ -191,8 +222,8 @@ pub enum Op {
     Confine { list: ListSlot, rules: Arc<Consultation>, to: Label },
     IfNoMatch { to: Label },
     Matched { to: Slot },
-    /// Sorts the live candidates into classes by their matches. `position` is 0 for a single move.
-    Classify { by_id: bool, position: u8, live: Slot, template: Arc<Link> },
+    /// Sorts the live candidates into classes by their matches.
+    Classify { live: Slot, offer: Arc<Candidates> },
     TooManyMoves,
 
     Return { value: Slot },
@@ -259,6 +290,13 @@ pub enum Op {
     /// In a batch, keeps the event for the end of it, and jumps.
     Defer { leaves_play: bool, site: Arc<Site>, deferred: Label },
     Queue { site: Arc<Site> },
+    /// Queues one of the game's own triggers.
+    Enqueue { rule: RuleId, link: Arc<Link> },
+    /// Moves a list of different cards, and jumps, if nobody watches and every move is sound. The loop for any other
+    /// case follows it.
+    MoveAll { moves: Arc<Moves>, to: Label },
+    /// The same for a deal, from the zone to a list of hands.
+    DealAll { moves: Arc<Moves>, rounds: Slot, to: Label },
     EndOperation { done: bool, value: Slot },
 
     /// Left out of a routine when nobody is watching.
@@ -298,8 +336,24 @@ impl Op {
             Repeat { to } | Begin { to, .. } | NextCard { to, .. } | NextElement { to, .. } => Some(to),
             NextNumber { to, .. } | NextPlayer { to, .. } | NextRow { to, .. } | NextLane { to, .. } => Some(to),
             NextWindow { to, .. } | NextLabel { to, .. } | Confine { to, .. } | IfNoMatch { to } => Some(to),
+            IfCell { to, .. } | IfOccupied { to, .. } | IfSound { to, .. } | IfType { to, .. } => Some(to),
+            IfIn { to, .. } | MoveAll { to, .. } | DealAll { to, .. } => Some(to),
             _ => None,
         }
+    }
+
+    /// Makes a test jump when it did not, and gives whether it could.
+    pub(super) fn invert(&mut self) -> bool {
+        use Op::*;
+        match self {
+            IfEqual { a, b, to } => *self = IfNotEqual { a: *a, b: *b, to: *to },
+            IfNotEqual { a, b, to } => *self = IfEqual { a: *a, b: *b, to: *to },
+            IfLess { when, .. } | IfAtMost { when, .. } | IfPhase { when, .. } | IfCell { when, .. } => *when ^= true,
+            IfLookup { when, .. } | IfWithin { when, .. } | IfNoCards { when, .. } => *when ^= true,
+            IfOccupied { when, .. } | IfType { when, .. } | IfIn { when, .. } => *when ^= true,
+            _ => return false,
+        }
+        true
     }
 
     /// The slot that an instruction does nothing but fill.
@@ -307,6 +361,7 @@ impl Op {
         use Op::*;
         match self {
             Copy { to, .. } | Add { to, .. } | Subtract { to, .. } | Active { to } | Global { to, .. } => Some(to),
+            Multiply { to, .. } | InTurn { to } | Length { to, .. } | Tally { to, .. } => Some(to),
             Cell { to, .. } | PlayerCell { to, .. } | ItemCell { to, .. } | Stored { to, .. } => Some(to),
             Lookup { to, .. } | Location { to, .. } | NextSeat { to, .. } | Top { to, .. } => Some(to),
             Bottom { to, .. } | Count { to, .. } | Deepest { to, .. } | Unary { to, .. } | Binary { to, .. } => {

@@ -11,7 +11,7 @@ use cardlaw_lang::value::Value;
 use super::builder::{Compiler, Facts};
 use super::masks::{ALL_ARGUMENTS, Arguments, Shape, Sieve};
 use super::matching::{Coverage, Subjects};
-use super::{LIVE, Label, Library, Link, ListSlot, ListSource, Op, Query, Routine, Site, Slot};
+use super::{Candidates, LIVE, Label, Library, Link, ListSlot, ListSource, Op, Query, Routine, Site, Slot};
 use crate::tables::{LANES, Lanes, Role, Tables};
 
 /// The list that a pick's routine is given.
@@ -56,6 +56,8 @@ pub struct Offering {
     pub shape: Shape,
     pub position: Option<usize>,
     pub by_id: bool,
+    /// Whether each spread of its candidates can be given its verdicts with no regard to the others.
+    stand_alone: bool,
 }
 
 impl Offering {
@@ -70,7 +72,15 @@ impl Offering {
         }
         let position = positions.into_iter().find(|&position| can_spread(game, &shape, position));
         let is_use = Some(operation) == game.schema().use_operation;
-        Offering { by_id: game.is_narrow && !is_use && position.as_ref().is_some_and(is_card), shape, position }
+        let by_id = game.is_narrow && !is_use && position.as_ref().is_some_and(is_card);
+        let has_preferences = |link: &OperationId| {
+            let bucket = game.rules.bucket(*link, Role::Limit);
+            bucket.game.iter().chain(&bucket.varying).any(|&id| game.code().rules[id].kind == RuleKind::Preference)
+        };
+        let is_one_spread = parameters.len() == 1 + usize::from(by_id) && operation != OperationId::PICK;
+        let stand_alone = !shape.operations.iter().any(|&link| game.may_have_cost(link))
+            && (is_one_spread || !shape.operations.iter().any(has_preferences));
+        Offering { by_id, stand_alone, shape, position }
     }
 
     /// The arguments that are not known until the spread's cards are.
@@ -245,7 +255,8 @@ impl<'a> Compiler<'a> {
             has_source.then(|| self.arguments_at(shape, template, last, 1 << parameter::SOURCE)[parameter::SOURCE]);
         if offering.by_id {
             let all = self.lanes(Lanes::MAX.checked_shr((LANES - self.game.schema().items.len()) as u32).unwrap_or(0));
-            let live = source.map_or(all, |zone| self.compute(|to| Op::ZoneLanes { to, zone, live: all }));
+            let open = self.open_lanes(all);
+            let live = source.map_or(all, |zone| self.compute_lanes(open, |to| Op::ZoneLanes { to, zone, live: all }));
             return self.candidates(offering, template, Some((position, live)));
         }
         let values = match source {
@@ -354,6 +365,7 @@ impl<'a> Compiler<'a> {
         if let Some((_, live)) = spread.filter(|_| offering.by_id) {
             self.unless_any(live, none);
         }
+        self.matched_lanes = 0;
         if shape.operations[0].belongs_to_effects() {
             let lanes = spread.map_or(one, |(_, live)| live);
             self.emit(Op::Match { level: 0, rule: BuiltIn::Answer.id(), lanes });
@@ -363,7 +375,7 @@ impl<'a> Compiler<'a> {
                 (Coverage::Some, None) => self.emit(Op::IfNoMatch { to: none }),
                 (Coverage::Some, Some((_, live))) => {
                     self.emit(Op::IfNoMatch { to: none });
-                    *live = self.compute(|to| Op::Matched { to });
+                    *live = self.compute_lanes(self.matched_lanes, |to| Op::Matched { to });
                 }
                 (Coverage::All, _) => {}
             }
@@ -374,8 +386,9 @@ impl<'a> Compiler<'a> {
                 self.match_nothing_to_move(shape, template);
             }
             let (position, live) = spread.unwrap_or((0, one));
-            let template = Link { operation: shape.operations[0], arguments: template }.into();
-            self.emit(Op::Classify { by_id: offering.by_id, position: position as u8, live, template });
+            let template = Link { operation: shape.operations[0], arguments: template };
+            let offer = Candidates { template, position, by_id: offering.by_id, stand_alone: offering.stand_alone };
+            self.emit(Op::Classify { live, offer: offer.into() });
         }
         self.place(none);
     }

@@ -12,6 +12,9 @@ use crate::state::FIRST_OWN_LIST;
 /// Compiles what is done with one element, given its slot and the label of the next turn.
 pub type Visit<'v, 'a> = dyn FnMut(&mut Compiler<'a>, Slot, Label) + 'v;
 
+/// More values of a sort than this are listed in play, since thousands of routines may each need them.
+const MOST_COPIED: usize = 256;
+
 /// What reading a written list element by element takes of a sentence's room for inlining, for each element.
 const ELEMENT_PARTS: usize = 20;
 
@@ -205,7 +208,12 @@ impl<'a> Compiler<'a> {
             ExprKind::Unary(Unary::Team, player) => (ListSource::Team, Some(player)),
             ExprKind::Global(Global::Stack) => (ListSource::Stack, None),
             ExprKind::Global(Global::Copies(card)) => (ListSource::Copies(*card), None),
-            ExprKind::Global(Global::Every) => (ListSource::Every(list.ty.sort), None),
+            ExprKind::Global(Global::Every) => match self.game.schema().values_of(list.ty.sort, None, 0) {
+                Some(all) if !self.game.schema().can_vary(list.ty.sort) && all.len() <= MOST_COPIED => {
+                    (ListSource::Constants(all.into()), None)
+                }
+                _ => (ListSource::Every(list.ty.sort), None),
+            },
             ExprKind::Global(Global::Players) | ExprKind::Binary(Binary::Range, _) | ExprKind::Search { .. } => {
                 return self.each(list, &mut |this, value, _| this.emit(Op::Push { list: into, value }));
             }

@@ -38,8 +38,13 @@ impl Lookup {
         match usize::try_from(key.bits().wrapping_sub(self.first)).ok().and_then(|at| self.values.get(at)) {
             Some(value) => *value,
             None if key.is_empty() => self.of_empty,
-            None => key.item().and_then(|item| self.created.get(item.creatable()?)).copied().unwrap_or(self.of_others),
+            None => self.of_other(key),
         }
+    }
+
+    #[inline(never)]
+    fn of_other(&self, key: Value) -> Value {
+        key.item().and_then(|item| self.created.get(item.creatable()?)).copied().unwrap_or(self.of_others)
     }
 
     /// By key, the lanes of `keys` that hold it. Gives `None` if the keys lie too far apart.

@@ -83,6 +83,18 @@ pub fn each_as(tests: &[Expr], holds: bool) -> Vec<(&Expr, bool)> {
     tests.iter().map(|test| (test, holds)).collect()
 }
 
+/// 0 for a plain test that is the same in every lane, 1 for one that only asks where the cards lie, and 2 for any other.
+fn rank(test: &Expr, sieve: &Sieve) -> u8 {
+    let is_plain = |part: &&Expr| !part.ty.list && !matches!(part.kind, ExprKind::History { .. });
+    match &test.kind {
+        _ if test.registers() & sieve.varying() == 0 && test.parts().iter().all(is_plain) => 0,
+        ExprKind::Unary(Unary::Not, inner) => rank(inner, sieve),
+        ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter().map(|part| rank(part, sieve)).max().unwrap_or(0),
+        ExprKind::Binary(Binary::IsWithin, _) => 1,
+        _ => 2,
+    }
+}
+
 impl Compiler<'_> {
     /// Works out the `wanted` arguments at one link of a chain. The others are left empty.
     pub(super) fn arguments_at(&mut self, shape: &Shape, first: Arguments, level: usize, wanted: u32) -> Arguments {
@@ -106,6 +118,13 @@ impl Compiler<'_> {
         let is_guard = |this: &Self, test: &Expr| {
             sieve.is_none_or(|sieve| test.registers() & sieve.varying() == 0 && !this.can_fault(test))
         };
+        let mut tests = tests.to_vec();
+        if let Some(sieve) = sieve {
+            // Among tests that cannot fault, those that cost the same for any number of candidates go first.
+            let safe = tests.iter().take_while(|(test, _)| !self.can_fault(test)).count();
+            let leading = tests.iter().take_while(|(test, _)| is_guard(self, test)).count();
+            tests[leading..safe.max(leading)].sort_by_key(|(test, _)| rank(test, sieve));
+        }
         let guards = tests.iter().take_while(|(test, _)| is_guard(self, test)).count();
         tests[..guards].iter().for_each(|&(test, holds)| self.branch(test, !holds, none));
         let (Some(sieve), true) = (sieve, self.is_reachable()) else { return live };
@@ -139,6 +158,7 @@ impl Compiler<'_> {
         let (parts, is_conjunction) = match &test.kind {
             ExprKind::Unary(Unary::Not, inner) => return self.sift(inner, !holds, live, sieve, none),
             ExprKind::And(parts) if holds || sieve.by_id => (each_as(parts, true), holds),
+            // What fails one part is not put to the next, so the lanes that fail are those that pass none.
             ExprKind::Or(parts) if !holds || sieve.by_id => (each_as(parts, false), !holds),
             _ => {
                 return match self.by_lanes(test, live, sieve) {
@@ -198,7 +218,18 @@ impl Compiler<'_> {
                 if is_lane(sides[0].as_unary(Unary::Location)?) && is_uniform(&sides[1]) =>
             {
                 let zone = self.value(&sides[1]);
-                Some(self.compute(|to| Op::ZoneLanes { to, zone, live }))
+                Some(self.compute_lanes(self.open_lanes(live), |to| Op::ZoneLanes { to, zone, live }))
+            }
+            // Each element is put to all the lanes that no earlier one has satisfied.
+            ExprKind::Search { search: Search::Any, element, parts } if is_uniform(&parts[0]) => {
+                let (left, end) = (self.variable(live), self.label());
+                self.each_named(&parts[0], *element, &mut |this, _, next| {
+                    let found = this.sift_all(&each_as(parts[1].conjuncts(), true), left, Some(sieve), next);
+                    this.emit(Op::AndNot { to: left, a: left, b: found });
+                    this.unless_any(left, end);
+                });
+                self.place(end);
+                Some(self.and_not(live, left))
             }
             ExprKind::Computed(id, holder) if is_lane(holder) && !self.game.code().layered[*id] => {
                 let Holder::Item(kind) = self.game.schema().properties[*id].holder else { return None };
@@ -262,11 +293,12 @@ impl Compiler<'_> {
     }
 
     fn and(&mut self, a: Slot, b: Slot) -> Slot {
-        match (self.known(a).map(Value::bits), self.known(b).map(Value::bits)) {
-            (Some(a), Some(b)) => self.lanes(a & b),
-            (_, Some(0)) => b,
-            (_, Some(Lanes::MAX)) => a,
-            _ => self.compute(|to| Op::And { to, a, b }),
+        let open = self.open_lanes(a) & self.open_lanes(b);
+        match (self.known(a), self.known(b)) {
+            (Some(_), Some(_)) => self.lanes(open),
+            _ if open == 0 => self.lanes(0),
+            (_, Some(_)) if open == self.open_lanes(a) => a,
+            _ => self.compute_lanes(open, |to| Op::And { to, a, b }),
         }
     }
 
@@ -277,7 +309,7 @@ impl Compiler<'_> {
                 self.and(a, others)
             }
             None if a == b => self.lanes(0),
-            None => self.compute(|to| Op::AndNot { to, a, b }),
+            None => self.compute_lanes(self.open_lanes(a), |to| Op::AndNot { to, a, b }),
         }
     }
 }

@@ -82,11 +82,13 @@ pub struct Subjects<'s> {
     pub live: Slot,
     pub sieve: Option<&'s Sieve<'s>>,
     pub source: Slot,
+    /// Whether a trigger that matches is queued there and then.
+    pub are_queued: bool,
 }
 
 impl Compiler<'_> {
     pub(super) fn one(&mut self, link: Link, level: usize) -> Subjects<'static> {
-        Subjects { link, level, live: self.lanes(1), sieve: None, source: self.empty }
+        Subjects { link, level, live: self.lanes(1), sieve: None, source: self.empty, are_queued: false }
     }
 
     pub(super) fn match_rules(&mut self, query: Query, subjects: Subjects) -> Coverage {
@@ -107,21 +109,26 @@ impl Compiler<'_> {
                 if this.is_reachable() {
                     let is_certain = lanes == live && !this.is_jumped_to(passed_over);
                     coverage = coverage.max(if is_certain { Coverage::All } else { Coverage::Some });
+                    this.matched_lanes |= this.open_lanes(lanes);
                 }
-                this.emit(Op::Match { level: level as u16, rule: id, lanes });
+                this.emit(match subjects.are_queued {
+                    true => Op::Enqueue { rule: id, link: link.into() },
+                    false => Op::Match { level: level as u16, rule: id, lanes },
+                });
             });
             self.place(passed_over);
         }
         if bucket.varying.iter().any(|&id| query.takes_in(&game.code().rules[id])) {
             let rules = self.consultation(query, subjects).into();
             self.emit(Op::Consult { rules });
+            self.matched_lanes |= self.open_lanes(live);
             coverage = coverage.max(Coverage::Some);
         }
         coverage
     }
 
     pub(super) fn consultation(&mut self, query: Query, subjects: Subjects) -> Consultation {
-        let Subjects { link, level, live, sieve, source } = subjects;
+        let Subjects { link, level, live, sieve, source, .. } = subjects;
         let spread = sieve.map(|sieve| Spread {
             template: Link { operation: sieve.shape.operations[0], arguments: sieve.template },
             by_id: sieve.by_id,
@@ -154,8 +161,13 @@ impl Compiler<'_> {
     }
 
     fn match_faults_of(&mut self, arguments: Arguments, level: usize, lanes: Slot) -> Coverage {
-        let place = self.compute(|to| Op::Location { to, of: arguments[CARD] });
-        self.match_faults_at(place, arguments, level, lanes)
+        let (sound, [card, source, destination]) =
+            (self.label(), [CARD, parameter::SOURCE, DESTINATION].map(|at| arguments[at]));
+        self.emit(Op::IfSound { card, source, destination, to: sound });
+        let place = self.compute(|to| Op::Location { to, of: card });
+        let coverage = self.match_faults_at(place, arguments, level, lanes);
+        self.place(sound);
+        coverage
     }
 
     fn match_faults_at(&mut self, place: Slot, arguments: Arguments, level: usize, lanes: Slot) -> Coverage {

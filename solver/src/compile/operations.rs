@@ -14,7 +14,7 @@ use super::builder::Compiler;
 use super::matching::{Coverage, Subjects};
 use super::{Hook, Label, Library, Link, Op, Query, Routine, Site, Slot, Wanted};
 use crate::datalog::{Signature, decide};
-use crate::state::{Circumstances, Start};
+use crate::state::{Task, Circumstances, Start};
 use crate::tables::{Role, Tables};
 
 /// An operation as far as it has been compiled.
@@ -29,6 +29,8 @@ pub struct Attempt {
     pub is_cleared: Slot,
     /// Whether it is known to have a card, if it is a `Move`.
     pub has_card: bool,
+    /// Whether it runs between effects, when no batch is open.
+    pub is_outermost: bool,
     pub undone: Label,
 }
 
@@ -51,9 +53,16 @@ impl Attempt {
 }
 
 /// Its frame's names are the arguments of each link in turn.
-pub(super) fn routine(library: Library, operation: OperationId, start: Start) -> Routine {
+pub(super) fn routine(library: Library, task: Task) -> Routine {
+    let (operation, start, phase) = match task {
+        Task::Operation(operation, start) => (operation, start, None),
+        Task::Move(operation, phase) => (operation, Start::Chosen, Some(phase)),
+        Task::Transition(from, _) => (OperationId::TRANSITION, Start::Step, Some(from)),
+        Task::Effect(body) => return library.effect(body),
+    };
     let (game, chain) = (library.tables, library.tables.code().chain(operation).collect::<Vec<_>>());
     let mut compiler = Compiler::new(library, PARAMETERS * chain.len(), 0);
+    compiler.facts.phase = phase;
     compiler.span = game.schema().operations.span(operation);
     // A frame starts from the first label.
     compiler.here();
@@ -66,9 +75,13 @@ pub(super) fn routine(library: Library, operation: OperationId, start: Start) ->
         _ if can_lapse => compiler.lasting(true.into()),
         _ => compiler.constant(true),
     };
-    let (links, undone) = ((0..given).map(link).collect(), compiler.label());
+    let (mut links, undone): (Vec<Link>, _) = ((0..given).map(link).collect(), compiler.label());
+    if let Task::Transition(_, to) = task {
+        links[0].arguments[1] = compiler.constant(to);
+    }
     let has_card = start == Start::Chosen;
-    let mut attempt = Attempt { links, cause: start.cause(), circumstances: None, is_cleared, has_card, undone };
+    let (cause, is_outermost) = (start.cause(), phase.is_some());
+    let mut attempt = Attempt { links, cause, circumstances: None, is_cleared, has_card, is_outermost, undone };
     let value = if start == Start::Forced { compiler.act(&attempt) } else { compiler.stages(&mut attempt) };
     compiler.emit(Op::EndOperation { done: true, value });
     compiler.place(undone);
@@ -102,6 +115,8 @@ impl Compiler<'_> {
     /// Goes on to the end, and gives the operation's value. It jumps to the attempt's `undone` if anything stops it.
     pub(super) fn stages(&mut self, attempt: &mut Attempt) -> Slot {
         let (game, mut may_lack_place) = (self.game, attempt.circumstances.is_none());
+        // It starts out as true, and only a `before` trigger changes it.
+        let mut is_surely_cleared = self.known(attempt.is_cleared).is_none();
         loop {
             let (Link { operation, arguments }, again) = (attempt.link(), self.here());
             if operation == OperationId::MOVE
@@ -118,6 +133,9 @@ impl Compiler<'_> {
             }
             self.check_entry(attempt);
             let cleared = self.label();
+            if std::mem::take(&mut is_surely_cleared) {
+                self.jump(cleared);
+            }
             self.if_true(attempt.is_cleared, true, cleared);
             self.settle(attempt, may_lack_place, again);
             self.judge(attempt, Wanted::Binding);
@@ -218,6 +236,12 @@ impl Compiler<'_> {
             return;
         }
         let query = Query { role: Role::Limit, cause: attempt.cause, wanted };
+        let Link { operation, arguments } = attempt.link();
+        let has_rules = |link: &Link| game.rules.bucket(link.operation, Role::Limit).is_used;
+        if operation == OperationId::MOVE && !attempt.links.iter().any(has_rules) && self.passes_unopposed(attempt.links[0].operation) {
+            let [card, source, destination] = [CARD, parameter::SOURCE, DESTINATION].map(|at| arguments[at]);
+            self.emit(Op::IfSound { card, source, destination, to: passed });
+        }
         let subjects = self.one(attempt.link(), level);
         let mut coverage = self.match_rules(query, subjects);
         let others = Query { wanted: if wanted == Wanted::BuiltIn { wanted } else { Wanted::Exemptions }, ..query };
@@ -233,10 +257,9 @@ impl Compiler<'_> {
             coverage = coverage.max(self.match_rules(others, subjects));
         }
         let tries_cost = wanted == Wanted::Binding && game.may_have_cost(attempt.link().operation);
-        let unopposed = Signature { operation: links[0].operation, cause: Cause::Effect, marks: Default::default() };
-        if !tries_cost && decide(game.code(), &[&unopposed]).iter().all(|verdict| verdict.legal) {
+        if !tries_cost && self.passes_unopposed(links[0].operation) {
             if coverage == Coverage::None {
-                return;
+                return self.place(passed);
             }
             self.emit(Op::IfNoMatch { to: passed });
         }
@@ -245,13 +268,22 @@ impl Compiler<'_> {
         self.place(passed);
     }
 
+    /// What crepe says of a step that no rule matches.
+    pub(super) fn passes_unopposed(&self, operation: OperationId) -> bool {
+        self.library.unopposed(operation, || {
+            let signature = Signature { operation, cause: Cause::Effect, marks: Default::default() };
+            decide(self.game.code(), &[&signature]).iter().all(|verdict| verdict.legal)
+        })
+    }
+
     fn match_triggers(&mut self, attempt: &Attempt, level: usize, role: Role) -> Coverage {
         let (link, mut source) = (attempt.links[level], self.empty);
         let bucket = self.game.rules.bucket(link.operation, role);
         if bucket.varies() && self.game.code().chain(link.operation).last() == Some(OperationId::MOVE) {
             source = self.completed(attempt).last().map_or(source, |inner| inner.arguments[parameter::SOURCE]);
         }
-        let subjects = Subjects { source, ..self.one(link, level) };
+        let are_queued = role == Role::After && self.has_fixed_triggers(attempt);
+        let subjects = Subjects { source, are_queued, ..self.one(link, level) };
         self.match_rules(Query::all(role, attempt.cause), subjects)
     }
 
@@ -314,6 +346,7 @@ impl Compiler<'_> {
             }
             _ if operation == OperationId::TRANSITION => {
                 self.emit(Op::Enter { state: arguments[1] });
+                self.facts.phase = self.known(arguments[1]).and_then(|state| state.state());
                 None
             }
             _ if operation == OperationId::SHUFFLE => {
@@ -385,15 +418,24 @@ impl Compiler<'_> {
         attempt.links.iter().any(|link| self.game.rules.bucket(link.operation, Role::After).is_used)
     }
 
+    /// Whether its `after` triggers are the game's own and have no steps, so that they run in the order of their tests.
+    fn has_fixed_triggers(&self, attempt: &Attempt) -> bool {
+        attempt.links.iter().map(|link| self.game.rules.bucket(link.operation, Role::After)).all(|bucket| {
+            !bucket.varies() && bucket.game.iter().all(|&id| self.game.code().rules[id].step.is_none())
+        })
+    }
+
     /// Queues the operation's `after` triggers, or leaves that to the end of the open batch.
     fn announce(&mut self, attempt: &Attempt, leaves_play: bool) {
         if !self.is_watched(attempt) {
             return;
         }
         let deferred = self.exit();
-        self.emit(Op::Defer { leaves_play, site: attempt.site(), deferred });
+        if !attempt.is_outermost {
+            self.emit(Op::Defer { leaves_play, site: attempt.site(), deferred });
+        }
         let levels = (0..attempt.links.len()).rev();
-        if levels.map(|level| self.match_triggers(attempt, level, Role::After)).max() != Some(Coverage::None) {
+        if levels.map(|level| self.match_triggers(attempt, level, Role::After)).max() != Some(Coverage::None) && !self.has_fixed_triggers(attempt) {
             self.emit(Op::IfNoMatch { to: deferred });
             self.emit(Op::Queue { site: attempt.site() });
         }

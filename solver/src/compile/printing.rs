@@ -28,10 +28,12 @@ impl Library<'_> {
             self.exits(state).into_iter().for_each(|routine| add(format!("transitions from {phase}"), routine));
             for (operation, routine) in &self.decision(state, players, Seat(0)).offers {
                 add(format!("moves of {} for P1 in {phase}", schema.operations.name(*operation)), routine);
+                let title = format!("operation {} in {phase}", schema.operations.name(*operation));
+                add(title, self.task(Task::Move(*operation, state)));
             }
         }
         for operation in schema.operations.ids() {
-            let is_chosen = game.offered.contains(&operation) || operation.belongs_to_effects();
+            let is_chosen = operation.belongs_to_effects();
             let starts = [(Start::Chosen, "a move", is_chosen), (Start::Step, "a step", true)];
             for (start, words, _) in starts.into_iter().filter(|(.., is_used)| *is_used) {
                 let title = format!("operation {} as {words}", schema.operations.name(operation));

@@ -5,6 +5,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
+use crate::state::NARROW;
 use super::{Label, ListSource, Op, Slot};
 use crate::tables::{Column, Parts, Tables};
 
@@ -22,7 +23,7 @@ pub struct Routine {
     pub reads: Parts,
     /// Where it leaves its values, if it works out several.
     pub results: Vec<Slot>,
-    /// Of an effect, the label of each step.
+    /// The label of each step of an effect, or of each transition out of a state.
     pub steps: Vec<Label>,
     /// Of an effect, by step, the test of the targets that it picks.
     pub targets: Vec<(usize, Routine)>,
@@ -34,6 +35,10 @@ pub struct Assembly {
     pub spans: Box<[Span]>,
     /// By label, the place of its instruction.
     pub places: Box<[u32]>,
+    /// Whether its frame has at most [`NARROW`] slots.
+    pub is_narrow: bool,
+    /// An effect's `done`.
+    pub done: Slot,
 }
 
 impl Routine {
@@ -47,7 +52,7 @@ impl Routine {
 }
 
 impl Assembly {
-    pub(super) fn new(code: &[(Op, Span)], labels: usize, has_hooks: bool) -> Assembly {
+    pub(super) fn new(code: &[(Op, Span)], labels: usize, has_hooks: bool, slots: usize, done: Slot) -> Assembly {
         let (mut ops, mut spans, mut places) = (Vec::new(), Vec::new(), vec![0; labels]);
         let is_kept = |op: &Op| has_hooks || !matches!(op, Op::Hook(_));
         for (at, (op, span)) in code.iter().enumerate().filter(|(_, (op, _))| is_kept(op)) {
@@ -72,7 +77,7 @@ impl Assembly {
                 *label = Label(place);
             }
         }
-        Assembly { ops: ops.into(), spans: spans.into(), places: places.into() }
+        Assembly { ops: ops.into(), spans: spans.into(), places: places.into(), is_narrow: slots <= NARROW, done }
     }
 
     #[inline(always)]
@@ -95,9 +100,10 @@ pub(super) fn reads(op: &Op, game: &Tables) -> Parts {
         columns.filter(holds).fold(Parts::NONE, |all, column| all | column.part)
     };
     match op {
+        Op::IfCell { at, .. } => holding(at),
         Op::Cell { at: first, .. } | Op::PlayerCell { first, .. } | Op::ItemCell { first, .. } => holding(first),
         Op::Stored { property: id, .. } => property(id),
-        Op::Active { .. } => Parts::ACTIVE,
+        Op::Active { .. } | Op::InTurn { .. } => Parts::ACTIVE,
         Op::IfPhase { .. } => Parts::PHASE,
         Op::Global { global, .. } => match global {
             Global::ActivePlayer | Global::PlayerInTurn => Parts::ACTIVE,
@@ -111,6 +117,7 @@ pub(super) fn reads(op: &Op, game: &Tables) -> Parts {
         Op::Location { .. } | Op::Count { .. } | Op::IfNoCards { .. } | Op::ZoneLanes { .. } => Parts::ZONES,
         Op::Top { .. } | Op::Bottom { .. } | Op::Deepest { .. } | Op::NextCard { .. } => Parts::ZONES,
         Op::AppendCards { .. } | Op::Sort { .. } | Op::PairLabels { .. } => Parts::ZONES,
+        Op::IfOccupied { .. } | Op::IfSound { .. } => Parts::ZONES,
         Op::NextSeat { .. } => Parts::SEATING,
         Op::NextPlayer { .. } => Parts::SEATING | Parts::ACTIVE,
         Op::Unary { operator, .. } => match operator {
@@ -148,6 +155,7 @@ pub(super) fn reads(op: &Op, game: &Tables) -> Parts {
         Op::IfAtMost { .. } | Op::Begin { .. } | Op::NextElement { .. } | Op::NextNumber { .. } => Parts::NONE,
         Op::NextRow { .. } | Op::Clear { .. } | Op::Push { .. } | Op::AppendList { .. } => Parts::NONE,
         Op::ChangeList { .. } | Op::Length { .. } | Op::First { .. } | Op::IfMet { .. } => Parts::NONE,
+        Op::Multiply { .. } | Op::IfType { .. } | Op::IfIn { .. } => Parts::NONE,
         Op::Return { .. } | Op::EndEffect { .. } | Op::Alter { .. } | Op::Hook(_) | Op::Place(_) => Parts::NONE,
         // So an instruction that is not listed can only make an answer be forgotten too soon.
         _ => Parts::ALL,

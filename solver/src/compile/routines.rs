@@ -27,6 +27,8 @@ pub struct Routines {
     formers: Vec<Lazy>,
     /// By plan and goal.
     clauses: List<ClauseId, OnceLock<Vec<Vec<Routine>>>>,
+    /// By the states that they lead from and to.
+    transitions: List<StateId, Lazy<[Lazy]>>,
     exits: List<StateId, OnceLock<Option<Box<Routine>>>>,
     /// By the number of players, and then the deciding seat.
     decisions: List<StateId, Lazy<[Lazy<Decision>]>>,
@@ -40,6 +42,9 @@ pub struct Routines {
 #[derive(Debug, Default)]
 struct OperationRoutines {
     starts: [Lazy; Start::ALL.len()],
+    /// As a move, by phase.
+    moves: Lazy<[Lazy]>,
+    passes_unopposed: OnceLock<bool>,
     matches: [Lazy; Query::COUNT],
     shortcut: Lazy,
     affected: Lazy,
@@ -60,6 +65,7 @@ impl Routines {
             formulas: unset(code.formulas.len()),
             formers: unset(code.formers.len()),
             clauses: unset(code.logic.clauses.len()),
+            transitions: unset(schema.states.len()),
             exits: unset(schema.states.len()),
             decisions: unset(schema.states.len()),
             tables: Mutex::default(),
@@ -117,26 +123,27 @@ fn kept<T>(cell: &Lazy<T>, compile: impl FnOnce() -> T) -> &T {
 impl<'a> Library<'a> {
     #[inline(always)]
     pub fn task(self, task: Task) -> &'a Routine {
-        match task {
-            Task::Effect(body) => self.body(body),
-            Task::Operation(operation, start) => {
-                kept(&self.routines.operations[operation].starts[start as usize], || {
-                    operations::routine(self, operation, start)
-                })
-            }
-        }
+        let (routines, states) = (self.routines, || unset(self.tables.schema().states.len()));
+        let routine = match task {
+            Task::Effect(body) => &routines.bodies[body],
+            Task::Operation(operation, start) => &routines.operations[operation].starts[start as usize],
+            Task::Move(operation, phase) => &routines.operations[operation].moves.get_or_init(states)[phase.index()],
+            Task::Transition(from, to) => &routines.transitions[from].get_or_init(states)[to.index()],
+        };
+        kept(routine, || operations::routine(self, task))
     }
 
     #[inline(always)]
     pub fn body(self, id: BodyId) -> &'a Routine {
-        kept(&self.routines.bodies[id], || {
-            effects::routine(
-                self,
-                &self.tables.code().bodies[id],
-                self.tables.may_pay[id],
-                self.routines.is_asked_for[id],
-            )
-        })
+        self.task(Task::Effect(id))
+    }
+
+    pub(super) fn effect(self, id: BodyId) -> Routine {
+        effects::routine(self, &self.tables.code().bodies[id], self.tables.may_pay[id], self.routines.is_asked_for[id])
+    }
+
+    pub(super) fn unopposed(self, operation: OperationId, ask: impl FnOnce() -> bool) -> bool {
+        *self.routines.operations[operation].passes_unopposed.get_or_init(ask)
     }
 
     /// A scenario's `given X = …`, which stands in no effect.

@@ -101,6 +101,7 @@ impl<'a> Compiler<'a> {
             Global::DecidingPlayer if facts.deciding.is_some() => self.constant(facts.deciding),
             Global::Seat(seat) if seat.index() < facts.players.unwrap_or(fewest) => self.constant(seat),
             Global::ActivePlayer => self.compute(|to| Op::Active { to }),
+            Global::PlayerInTurn => self.compute(|to| Op::InTurn { to }),
             _ => self.compute(|to| Op::Global { to, global }),
         }
     }
@@ -183,6 +184,9 @@ impl<'a> Compiler<'a> {
         if let Some(Ok(value)) = self.known(of).and_then(|value| self.game.schema().unary(operator, value)) {
             return self.constant(value);
         }
+        if let (Unary::IsReachable, Some(from), Some(state)) = (operator, self.facts.phase, self.known(of)) {
+            return self.constant(self.game.leads_to(from, state));
+        }
         if let Some(read) = self.look_up(Subject::Operator(operator), key_sort(operator, sort), of) {
             return read;
         }
@@ -215,6 +219,7 @@ impl<'a> Compiler<'a> {
         let op = match operator {
             Binary::Arithmetic(Arithmetic::Add) => Op::Add { to, a, b },
             Binary::Arithmetic(Arithmetic::Subtract) => Op::Subtract { to, a, b },
+            Binary::Arithmetic(Arithmetic::Multiply) => Op::Multiply { to, a, b },
             _ => Op::Binary { to, operator, a, b },
         };
         self.emit_at(span, op);
@@ -242,12 +247,13 @@ impl<'a> Compiler<'a> {
             self.place(other);
             return no(self);
         }
-        let (result, end) = (self.temporary(), self.label());
+        let (result, start, end) = (self.temporary(), self.here(), self.label());
         self.assign(result, yes);
         self.jump(end);
         self.place(other);
         self.assign(result, no);
         self.place(end);
+        self.last_choice = Some((result, start, end));
         result
     }
 

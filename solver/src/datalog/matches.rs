@@ -42,3 +42,13 @@ pub fn signature(operation: OperationId, cause: Cause, matches: &[Match], lane: 
     }
     signature
 }
+
+/// The `live` candidates that have the same matches as the first of them, and those matches, a bit each.
+#[inline(always)]
+pub fn first_class(matches: &[Match], live: Lanes) -> (Lanes, u32) {
+    let first = live & live.wrapping_neg();
+    matches.iter().fold((live, 0), |(lanes, pattern), found| match found.lanes & first {
+        0 => (lanes & !found.lanes, pattern << 1),
+        _ => (lanes & found.lanes, pattern << 1 | 1),
+    })
+}

@@ -2,6 +2,7 @@
 
 use cardlaw_lang::ids::{OperationId, RuleId};
 use cardlaw_lang::program::{Cause, Code, RuleKind};
+use super::matches::first_class;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -10,6 +11,9 @@ use crate::tables::Lanes;
 
 /// Past this many entries, all is forgotten.
 const CAPACITY: usize = 1 << 15;
+
+/// What one operation or rule takes of a short key.
+const PART_BITS: u32 = 12;
 
 /// A remembered class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,12 +47,15 @@ pub struct Memory {
     /// For each set of admissible classes, its place among the `contests`.
     winners: FxHashMap<Box<[ClassId]>, usize>,
     contests: Vec<Contest>,
+    /// For a spread of candidates with few matches, and the patterns of those that it holds, the patterns that are legal.
+    spreads: FxHashMap<(u64, u32), u32>,
+    /// How many entries it has made, of all kinds.
+    size: usize,
 }
 
 /// A whole signature, unsorted, as one number, if it fits. The first part is never zero, so no two come to the same.
 #[inline(always)]
 fn short_key(operation: OperationId, cause: Cause, matches: &[Match], lane: Lanes) -> Option<u64> {
-    const PART_BITS: u32 = 12;
     let mut key = u64::from(operation.0) << 2 | 2 | u64::from(cause == Cause::Choice);
     let mut excess = key >> PART_BITS;
     for Match { mark, .. } in matches.iter().filter(|found| found.lanes & lane != 0) {
@@ -58,22 +65,33 @@ fn short_key(operation: OperationId, cause: Cause, matches: &[Match], lane: Lane
     (excess == 0).then_some(key)
 }
 
+/// The most matches that a spread can have, and be remembered whole.
+const SPREAD_MATCHES: usize = 4;
+
+/// An operation and all the rules that match any of a spread, as one number, if they fit.
+#[inline(always)]
+fn spread_key(operation: OperationId, matches: &[Match], weighs: bool) -> Option<u64> {
+    let mut key = u64::from(operation.0) << 2 | 2 | u64::from(weighs);
+    let mut excess = operation.0 >> (PART_BITS - 2) | u32::from(matches.len() > SPREAD_MATCHES);
+    for Match { mark, .. } in matches {
+        excess |= mark.seniority | mark.rule.0 >> PART_BITS;
+        key = key << PART_BITS | u64::from(mark.rule.0);
+    }
+    (excess == 0).then_some(key)
+}
+
 impl Memory {
     /// Call it between moves, when no [`ClassId`] is held.
     #[inline(always)]
     pub fn make_room(&mut self) {
-        if self.classes.len() + self.short_ids.len() + self.contests.len() > CAPACITY {
+        if self.size > CAPACITY {
             self.forget();
         }
     }
 
     #[cold]
     fn forget(&mut self) {
-        self.classes.clear();
-        self.ids.clear();
-        self.short_ids.clear();
-        self.winners.clear();
-        self.contests.clear();
+        *self = Memory { forgetful: self.forgetful, runs: self.runs, ..Memory::default() };
     }
 
     /// Runs the program, remembering nothing.
@@ -112,6 +130,7 @@ impl Memory {
             self.classes[id.0 as usize].verdict = self.decide(code, &[signature]).pop().unwrap_or_default();
         } else if let Some(key) = key {
             self.short_ids.insert(key, id);
+            self.size += 1;
         }
         id
     }
@@ -123,6 +142,7 @@ impl Memory {
         let id = ClassId(self.classes.len() as u32);
         self.classes.push(Class { signature: signature.clone(), verdict, has_preferences });
         self.ids.insert(signature.clone(), id);
+        self.size += 1;
         id
     }
 
@@ -131,10 +151,60 @@ impl Memory {
         &self.classes[id.0 as usize]
     }
 
-    /// Settles `rivals`, which are sorted and have no repeats. Give the answer to [`Memory::contest`].
-    #[inline]
-    pub fn settle(&mut self, code: &Code, rivals: &[ClassId]) -> usize {
-        self.winners.get(rivals).copied().unwrap_or_else(|| self.learn_contest(code, rivals))
+    /// Which of the `live` candidates are legal, given that they have no other rivals.
+    #[inline(always)]
+    pub fn legal_lanes(&mut self, code: &Code, operation: OperationId, matches: &[Match], live: Lanes, weighs: bool) -> Lanes {
+        let key = spread_key(operation, matches, weighs);
+        let (mut classes, mut patterns, mut left) = ([0; 1 << SPREAD_MATCHES], 0u32, live);
+        while left != 0 && key.is_some() {
+            let (lanes, pattern) = first_class(matches, left);
+            classes[pattern as usize % classes.len()] = lanes;
+            (patterns, left) = (patterns | 1u32.wrapping_shl(pattern), left & !lanes);
+        }
+        let Some(&(mut legal)) = key.and_then(|key| self.spreads.get(&(key, patterns))) else {
+            return self.learn_spread(code, operation, matches, live, weighs, key.map(|key| (key, patterns)));
+        };
+        let mut lanes = 0;
+        while legal != 0 {
+            lanes |= classes[legal.trailing_zeros() as usize % classes.len()];
+            legal &= legal - 1;
+        }
+        lanes
+    }
+
+    #[inline(never)]
+    fn learn_spread(
+        &mut self,
+        code: &Code,
+        operation: OperationId,
+        matches: &[Match],
+        mut live: Lanes,
+        weighs: bool,
+        key: Option<(u64, u32)>,
+    ) -> Lanes {
+        let mut classes = SmallVec::<[(ClassId, Lanes, u32); 8]>::new();
+        while live != 0 {
+            let (lanes, pattern) = first_class(matches, live);
+            classes.push((self.classify(code, operation, Cause::Choice, matches, lanes), lanes, pattern));
+            live &= !lanes;
+        }
+        let rivals = || classes.iter().map(|(id, ..)| *id).filter(|&id| self.class(id).verdict.admissible);
+        let has_contest = weighs && rivals().any(|id| self.class(id).has_preferences);
+        let contest = has_contest.then(|| rivals().collect()).and_then(|mut rivals| self.settle(code, &mut rivals));
+        classes.retain(|(id, ..)| contest.map_or(self.class(*id).verdict.legal, |at| self.contest(at).winners.contains(id)));
+        if let Some(key) = key.filter(|_| !self.forgetful) {
+            self.spreads.insert(key, classes.iter().fold(0, |all, (.., pattern)| all | 1 << pattern));
+            self.size += 1;
+        }
+        classes.iter().fold(0, |all, (_, lanes, _)| all | lanes)
+    }
+
+    /// Settles admissible classes as rivals, if there are several. Give the answer to [`Memory::contest`].
+    pub fn settle(&mut self, code: &Code, rivals: &mut Vec<ClassId>) -> Option<usize> {
+        rivals.sort_unstable();
+        rivals.dedup();
+        let known = self.winners.get(&rivals[..]).copied();
+        (rivals.len() > 1).then(|| known.unwrap_or_else(|| self.learn_contest(code, rivals)))
     }
 
     #[inline]
@@ -158,6 +228,7 @@ impl Memory {
             self.winners.insert(rivals.into(), self.contests.len());
         }
         self.contests.push(contest);
+        self.size += 1;
         self.contests.len() - 1
     }
 }

@@ -32,7 +32,7 @@ impl Position {
             self.deciding(),
             self.state.knowledge.as_ref().and_then(|knowledge| knowledge.secret_round(self.deciding())),
         );
-        let mut state = round.map_or(&self.state, |round| &round.start).clone();
+        let mut state = solver.meter().copy_state(round.map_or(&*self.state, |round| &round.start));
         let successors = state.redeal(&self.game, seat, rng);
         let imagined = |action: &Action| Action {
             arguments: action.arguments.map(|value| succeed(value, &successors)),

@@ -13,14 +13,14 @@ use cardlaw_lang::value::Value;
 pub use solver::Solver;
 
 use crate::state::{Action, Ending, Log, State};
-use crate::vm::{EvalContext, Game, Machine, Meter, Observer};
+use crate::vm::{HeldState, EvalContext, Game, Machine, Meter, Observer};
 use crate::watch::Witness;
 
 /// Cloning one forks the game, at any decision.
 #[derive(Clone, Debug)]
 pub struct Position {
     pub(crate) game: Arc<Game>,
-    pub(crate) state: State,
+    pub(crate) state: HeldState,
     pub(crate) moves: Vec<Action>,
     pub(crate) log: Option<Log>,
 }
@@ -62,24 +62,22 @@ impl Setup {
 
 impl Position {
     /// Before set-up.
-    pub(crate) fn unstarted(game: &Arc<Game>, setup: &Setup) -> Position {
-        let mut world = game.blank.clone();
-        world.players = setup.players;
-        Position {
-            game: Arc::clone(game),
-            state: State {
-                knowledge: setup.keeps_log.then(Box::default),
-                stacked: setup.deck.clone(),
-                ..State::new(world, setup.seed)
-            },
-            moves: Vec::new(),
-            log: setup.keeps_log.then(Log::default),
-        }
+    pub(crate) fn unstarted(game: &Arc<Game>, setup: &Setup, solver: &mut Solver) -> Position {
+        let mut state = solver.meter().new_state(&game.blank, setup.seed);
+        (state.world.players, state.knowledge) = (setup.players, setup.keeps_log.then(Box::default));
+        state.stacked.clone_from(&setup.deck);
+        let moves = Vec::with_capacity(16);
+        Position { game: Arc::clone(game), state, moves, log: setup.keeps_log.then(Log::default) }
+    }
+
+    /// Leaves its memory to the next game that the solver starts.
+    pub fn recycle(self, solver: &mut Solver) {
+        solver.meter().recycle(self.state);
     }
 
     /// Sets the game up, and runs it to its first decision.
     pub fn start(game: &Arc<Game>, setup: &Setup, solver: &mut Solver) -> Position {
-        let mut position = Position::unstarted(game, setup);
+        let mut position = Position::unstarted(game, setup, solver);
         position.run(solver, |_| {});
         position
     }
@@ -119,12 +117,12 @@ impl Position {
 
     /// The position as it is now, to come back to. It costs the same however long the game has been.
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { state: self.state.clone(), moves: self.moves.clone(), log: self.log.as_ref().map(Log::extent) }
+        Checkpoint { state: State::clone(&self.state), moves: self.moves.clone(), log: self.log.as_ref().map(Log::extent) }
     }
 
     /// Goes back to an earlier moment of this same game.
     pub fn restore(&mut self, checkpoint: &Checkpoint) {
-        self.state.clone_from(&checkpoint.state);
+        State::clone_from(&mut self.state, &checkpoint.state);
         self.moves.clone_from(&checkpoint.moves);
         self.log.iter_mut().zip(checkpoint.log).for_each(|(log, extent)| log.cut_back(extent));
     }

@@ -18,7 +18,8 @@ impl Solver {
     /// A solver that runs crepe for every question, and keeps no layer, relation or check past any change.
     pub fn without_cache() -> Solver {
         let mut solver = Solver::default();
-        solver.meter().memory.get_mut().forgetful = true;
+        let meter = solver.meter();
+        (meter.is_forgetful, meter.memory.get_mut().forgetful) = (true, true);
         solver
     }
 
@@ -51,7 +52,8 @@ impl Solver {
 impl Clone for Solver {
     fn clone(&self) -> Solver {
         let mut solver = Solver { census: self.census.clone(), ..Solver::default() };
-        solver.meter().memory = self.meter.lock().unwrap_or_else(PoisonError::into_inner).memory.clone();
+        let (own, copy) = (self.meter.lock().unwrap_or_else(PoisonError::into_inner), solver.meter());
+        (copy.memory, copy.is_forgetful) = (own.memory.clone(), own.is_forgetful);
         solver
     }
 }

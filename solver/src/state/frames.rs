@@ -43,6 +43,10 @@ pub struct Frame {
 pub enum Task {
     Effect(BodyId),
     Operation(OperationId, Start),
+    /// A player's move between effects, in this phase.
+    Move(OperationId, StateId),
+    /// A transition between effects, from one state to another.
+    Transition(StateId, StateId),
 }
 
 /// Where an operation starts on its way through rules, `instead of`, `before`, the act and `after`.
@@ -59,6 +63,16 @@ pub enum Start {
     /// At the last link of a chain that is given whole, and that the rules have passed.
     LastChosen,
     LastStep,
+}
+
+impl Task {
+    #[inline(always)]
+    pub fn operation(self) -> OperationId {
+        match self {
+            Task::Operation(operation, _) | Task::Move(operation, _) => operation,
+            Task::Transition(..) | Task::Effect(_) => OperationId::TRANSITION,
+        }
+    }
 }
 
 impl Start {

@@ -1,5 +1,21 @@
 //! Everything that changes during a game, as plain data. Cloning a [`State`] forks the game.
 
+/// `Clone` for a struct, with a `clone_from` that keeps each field's memory. The derived one does not.
+macro_rules! clone_by_fields {
+    ($name:ident: $($field:ident)* $(; $($other:ident by $copy:path),*)?) => {
+        impl Clone for $name {
+            fn clone(&self) -> $name {
+                $name { $($field: self.$field.clone(),)* $($($other: self.$other.clone(),)*)? }
+            }
+
+            fn clone_from(&mut self, source: &$name) {
+                $(self.$field.clone_from(&source.$field);)*
+                $($($copy(&mut self.$other, &source.$other);)*)?
+            }
+        }
+    };
+}
+
 mod action;
 mod census;
 mod facts;
@@ -9,6 +25,7 @@ mod log;
 mod overlay;
 mod questions;
 mod rng;
+mod slots;
 mod triggers;
 mod witnesses;
 mod world;
@@ -30,20 +47,20 @@ pub use log::{Cited, Counted, Entry, Log, LoggedAction};
 pub use overlay::{Overlay, Values};
 pub use questions::*;
 pub use rng::{RandomBot, Rng, seed_of_game};
+pub use slots::{NARROW, Slots};
 pub use triggers::*;
 pub use world::{Added, Aim, Kept, Removal, StackEntry, Tally, World};
 
 use crate::tables::Parts;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct State {
     pub world: World,
     pub rng: Rng,
     /// The running effects and operations, innermost last.
     pub frames: Vec<Frame>,
-    /// The slots of every frame, one frame's after another's.
-    pub slots: Vec<Value>,
-    /// Likewise. Those past `lists_used` are spare, and keep their capacity.
+    pub slots: Slots,
+    /// The lists of every frame, one frame's after another's. Those past `lists_used` are spare, and keep their capacity.
     pub lists: Vec<Vec<Value>>,
     pub lists_used: usize,
     /// How the frame that ended last came out.
@@ -76,6 +93,17 @@ pub struct State {
     pub gave_up: Option<Span>,
 }
 
+clone_by_fields!(State: world rng frames slots lists_used outcome batch waiting request lineages looked knowledge stacked
+    question fates_changed checked is_checking ordered is_over ending failure gave_up; lists by copy_lists);
+
+/// Spare lists stay, for their memory.
+fn copy_lists(lists: &mut Vec<Vec<Value>>, source: &[Vec<Value>]) {
+    lists.resize_with(lists.len().max(source.len()), Vec::new);
+    let (copied, spare) = lists.split_at_mut(source.len());
+    copied.clone_from_slice(source);
+    spare.iter_mut().for_each(Vec::clear);
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ending {
     /// A player won or lost by this sentence, in this trigger or check.
@@ -89,7 +117,7 @@ impl State {
             world,
             rng: Rng::new(seed),
             frames: Vec::new(),
-            slots: Vec::new(),
+            slots: Slots::default(),
             lists: Vec::new(),
             lists_used: 0,
             outcome: Outcome::default(),
@@ -110,6 +138,23 @@ impl State {
             failure: None,
             gave_up: None,
         }
+    }
+
+    /// Makes this what [`State::new`] would give for a copy of `world`, in the memory that it has.
+    pub fn restart(&mut self, world: &World, seed: u64) {
+        self.world.clone_from(world);
+        self.frames.clear();
+        self.slots.truncate(0);
+        self.lists[..std::mem::take(&mut self.lists_used)].iter_mut().for_each(Vec::clear);
+        self.batch.clear();
+        self.waiting.clear();
+        self.lineages.clear();
+        self.looked.clear();
+        self.stacked.clear();
+        (self.rng, self.outcome) = (Rng::new(seed), Outcome::default());
+        (self.request, self.knowledge, self.question, self.checked, self.ordered) = (None, None, None, None, None);
+        (self.ending, self.failure, self.gave_up) = (None, None, None);
+        (self.fates_changed, self.is_checking, self.is_over) = (false, false, false);
     }
 
     pub fn is_led_to_by(&self, lineage: Lineage, replacement: Instance) -> bool {

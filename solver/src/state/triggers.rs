@@ -58,6 +58,25 @@ pub struct Event {
 }
 
 impl Batch {
+    pub fn clear(&mut self) {
+        (self.depth, self.before) = (0, None);
+        self.events.clear();
+        self.arrived.clear();
+    }
+
+    /// Notes a card's arrival, and gives the last one of the open batch that it is to go under.
+    #[inline(always)]
+    pub fn arrive(&mut self, zone: ZoneId, depth: Option<i64>, card: ItemId) -> Option<ItemId> {
+        if self.depth == 0 {
+            return None;
+        }
+        if let Some((.., last)) = self.arrived.iter_mut().find(|(own, at, _)| (*own, *at) == (zone, depth)) {
+            return Some(std::mem::replace(last, card));
+        }
+        self.arrived.push((zone, depth, card));
+        None
+    }
+
     #[inline]
     pub fn open(&mut self, now: u64) {
         self.since = if self.depth == 0 { now } else { self.since };

@@ -14,11 +14,12 @@ impl State {
     /// The seats that see a card.
     #[inline]
     pub fn witnesses(&self, game: &Tables, item: ItemId) -> Seats {
-        let (schema, zone) = (game.schema(), self.world.location(item));
-        if schema.zone_kind(zone).top_visible && self.world.top(game, zone) == Some(item) {
+        let zone = self.world.location(item);
+        let place = &game.places[zone];
+        if place.top_visible && self.world.top(game, zone) == Some(item) {
             return Seats::ALL;
         }
-        self.looked.iter().filter(|(seen, _)| *seen == item).fold(schema.viewers(zone), |all, (_, seats)| all | *seats)
+        self.looked.iter().filter(|(seen, _)| *seen == item).fold(place.viewers, |all, (_, seats)| all | *seats)
     }
 
     #[inline]

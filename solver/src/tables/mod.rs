@@ -39,11 +39,15 @@ pub struct Tables {
     phases: DiGraph<StateId, usize>,
     /// The operations that players can be offered between effects.
     pub(crate) offered: Vec<OperationId>,
+    /// By operation, the offered ones that are it or stand for it.
+    pub(crate) ways_to: List<OperationId, Vec<OperationId>>,
     /// Whether each body has a cost, or can run as a step of one.
     pub(crate) may_pay: List<BodyId, bool>,
     pub(crate) distinctions: Distinctions,
     /// Whether a layer can change types, controllers, faces, rules and wordings.
     altered: [bool; 5],
+    /// Whether the phase can change only between effects, so that an operation can be compiled for one.
+    pub(crate) phases_hold: bool,
     pub(crate) has_costs: bool,
     pub(crate) has_copies: bool,
     /// Whether a world remembers anything that is worked out from it: layers, or relations that can change.
@@ -58,6 +62,9 @@ pub struct Place {
     pub owner: Option<Seat>,
     pub in_play: bool,
     pub is_leaf: bool,
+    /// Whether everyone sees its top card.
+    pub top_visible: bool,
+    pub viewers: Seats,
 }
 
 impl Tables {
@@ -75,7 +82,12 @@ impl Tables {
             owner: schema.zones[id].owner,
             in_play: schema.zone_kind(id).in_play,
             is_leaf: schema.is_leaf(id),
+            top_visible: schema.zone_kind(id).top_visible,
+            viewers: schema.viewers(id),
         };
+        let (offered, mut ways_to): (_, List<OperationId, Vec<_>>) =
+            (code.offered(), schema.operations.ids().map(|_| Vec::new()).collect());
+        offered.iter().for_each(|&outer| code.chain(outer).for_each(|link| ways_to[link].push(outer)));
         let has_copies = schema.cards.values().any(Card::has_copies);
         let has_changing_facts = code.logic.strata.values().any(|stratum| stratum.can_change);
         Tables {
@@ -85,11 +97,13 @@ impl Tables {
             layers: Footprints::new(&program),
             places: schema.zones.ids().map(place).collect(),
             phases,
-            offered: code.offered(),
+            offered,
+            ways_to,
             may_pay: paying_bodies(code),
             distinctions: if has_copies { Distinctions::new(&program) } else { Distinctions::default() },
             altered: [Aspect::Types, Aspect::Controller, Aspect::Face, Aspect::Rules, Aspect::Wording]
                 .map(|own| code.alters(own)),
+            phases_hold: phases_hold(code),
             has_costs: code.bodies.values().any(|body| body.has_cost),
             has_copies,
             keeps_results: !schema.layers.is_empty() || has_changing_facts,
@@ -123,6 +137,16 @@ impl Tables {
     /// The transitions out of a state, as written.
     pub fn exits(&self, state: StateId) -> impl Iterator<Item = &Transition> {
         self.phases.edges(NodeIndex::new(state.index())).map(|edge| &self.code().transitions[*edge.weight()])
+    }
+
+    pub(crate) fn leads_to(&self, from: StateId, state: Value) -> bool {
+        self.exits(from).any(|exit| state == exit.to.into())
+    }
+
+    /// The zones that make one up, a bit each, if the game has so few that each has a bit of its own.
+    pub(crate) fn leaf_bits(&self, zone: ZoneId) -> Option<u64> {
+        let leaves = self.schema().zones[zone].leaves.iter();
+        (self.places.len() <= u64::BITS as usize).then(|| leaves.fold(0, |bits, leaf| bits | 1 << leaf.0))
     }
 
     /// Whether the body that an operation runs may have a cost.
@@ -187,4 +211,13 @@ fn paying_bodies(code: &Code) -> List<BodyId, bool> {
         }
     }
     may_pay
+}
+
+fn phases_hold(code: &Code) -> bool {
+    let is_transition = |call: &Call| code.chain(call.operation).any(|link| link == OperationId::TRANSITION);
+    let gives_state_late = |scenario: &Scenario| {
+        scenario.lines.iter().skip(usize::from(!scenario.sets_up)).any(|(line, _)| matches!(line, Line::State(_)))
+    };
+    !code.steps().any(|step| matches!(step, Step::Perform(call) if is_transition(call)))
+        && !code.scenarios.iter().any(gives_state_late)
 }

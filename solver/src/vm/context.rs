@@ -6,7 +6,8 @@ use cardlaw_lang::value::Value;
 
 use super::listing::Listing;
 use crate::compile::{Assembly, OUTPUT, Op, Routine};
-use crate::state::{
+use super::interpreter::Run;
+use crate::state::{NARROW, 
     Action, Chain, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Kept, Overlay, Source, State, Values, WORDING, World,
 };
 use crate::vm::{Game, Meter};
@@ -44,12 +45,17 @@ impl Scratch {
     /// Makes this a new frame of a routine, with these values in its first slots.
     #[inline(always)]
     pub fn load(&mut self, routine: &Routine, given: &[Value]) {
-        self.slots.clear();
-        self.slots.extend_from_slice(&routine.initial);
-        self.slots[..given.len()].copy_from_slice(given);
-        if self.lists.len() < routine.lists {
-            self.lists.resize_with(routine.lists, Vec::new);
+        if self.slots.len() < routine.initial.len() || self.lists.len() < routine.lists {
+            self.make_room(routine);
         }
+        self.slots[..routine.initial.len()].copy_from_slice(&routine.initial);
+        self.slots[..given.len()].copy_from_slice(given);
+    }
+
+    #[cold]
+    fn make_room(&mut self, routine: &Routine) {
+        self.slots.resize(self.slots.len().max(routine.initial.len()).max(NARROW), Value::EMPTY);
+        self.lists.resize_with(self.lists.len().max(routine.lists), Vec::new);
     }
 
     #[inline(always)]
@@ -79,17 +85,26 @@ impl<'a> EvalContext<'a> {
     /// Runs a routine that only reads, in a frame that is loaded for it. After a fault it gives `empty`.
     #[inline(always)]
     pub fn run(&self, routine: &Routine, scratch: &mut Scratch) -> Value {
+        self.run_from(routine, 0, scratch)
+    }
+
+    #[inline(always)]
+    pub(super) fn run_from(&self, routine: &Routine, mut place: usize, scratch: &mut Scratch) -> Value {
         self.meter.note_reads(routine.reads);
-        match self.run_on(&routine.plain, &mut 0, scratch) {
+        match self.run_on(&routine.plain, &mut place, scratch) {
             Some(Op::Return { value }) => scratch.slots[value.index()],
             _ => Value::EMPTY,
         }
     }
 
     /// Runs as far as the next instruction that does more than read.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn run_on<'c>(&self, code: &'c Assembly, place: &mut usize, scratch: &mut Scratch) -> Option<&'c Op> {
-        self.interpret(code, place, &mut scratch.slots, &mut scratch.lists, &mut scratch.listing)
+        let (EvalContext { game, mut world, meter, partial }, Scratch { slots, lists, listing, .. }) = (*self, scratch);
+        let mut run = Run { game, meter, partial, code, lists, listing, place: *place };
+        let op = run.interpret(&mut world, slots);
+        *place = run.place;
+        op
     }
 
     /// Runs a routine on these values, and lets `read` take what it gave and what it left in its frame.

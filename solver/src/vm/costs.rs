@@ -17,7 +17,7 @@ use crate::state::{
     Action, Asking, ELEMENTS, Entry, Frame, Lack, Lineage, Paying, SetFailure, Shortfall, Start, State,
 };
 use crate::tables::Role;
-use crate::vm::{EvalContext, Machine, Observer};
+use crate::vm::{HeldState, EvalContext, Machine, Observer};
 
 /// What one try costs, in the meter's units.
 const TRY_WORK: u64 = 200;
@@ -46,7 +46,7 @@ impl Trial {
 
 /// A question in a trial, with the answers that are still to be tried, last first.
 struct Branch {
-    state: State,
+    state: HeldState,
     answers: Vec<Action>,
 }
 
@@ -85,13 +85,17 @@ impl<'a> EvalContext<'a> {
             _ => _ = machine.start_operation(chain, start, Lineage::default()),
         };
         // The operation's frame comes first, and then its body's.
-        let search = || Search::new(self, observer, 2).run(&|| State::new(self.world.clone(), 0), &begin);
+        let search = || Search::new(self, observer, 2).run(&|| self.meter.new_state(self.world, 0), &begin);
         self.meter.inquire(body.span, search)?
     }
 
     /// Where the open cost falls short after this answer, if it must.
     pub fn try_answer(self, state: &State, answer: Action, observer: Option<&'a dyn Observer>) -> Option<Shortfall> {
-        let copy = || State { knowledge: None, ..state.clone() };
+        let copy = || {
+            let mut copy = self.meter.copy_state(state);
+            copy.knowledge = None;
+            copy
+        };
         let search = || Search::new(self, observer, usize::MAX).run(&copy, &|machine| machine.choose(answer));
         self.meter.inquire(state.question.as_ref()?.span, search)?
     }
@@ -117,7 +121,7 @@ impl<'a> Search<'a> {
     }
 
     /// Gives the first shortfall met, unless some series of answers pays in full.
-    fn run(mut self, state: &dyn Fn() -> State, begin: &dyn Fn(&mut Machine)) -> Option<Shortfall> {
+    fn run(mut self, state: &dyn Fn() -> HeldState, begin: &dyn Fn(&mut Machine)) -> Option<Shortfall> {
         let (mut is_paid, reads) = self.context.meter.reading_order(|| self.finds_a_way(state(), begin));
         // No set pays, but another order might, since something read the order of a list.
         if !is_paid && self.has_left_out && reads {
@@ -131,31 +135,37 @@ impl<'a> Search<'a> {
         Some(shortfall)
     }
 
-    fn finds_a_way(&mut self, mut state: State, begin: &dyn Fn(&mut Machine)) -> bool {
+    fn finds_a_way(&mut self, mut state: HeldState, begin: &dyn Fn(&mut Machine)) -> bool {
         let (mut open, mut answers, meter) = (Vec::<Branch>::new(), Vec::new(), self.context.meter);
         let (mut trial, mut floor) = (self.try_out(&mut state, &mut answers, begin), None);
         loop {
             match trial {
-                Trial::Short(short) if matches!(short.lack, Lack::Set(SetFailure::GaveUp)) => {
-                    self.shortfall = Some(short)
+                Trial::Short(short) => {
+                    let has_given_up = matches!(short.lack, Lack::Set(SetFailure::GaveUp));
+                    self.shortfall = self.shortfall.filter(|_| !has_given_up).or(Some(short));
+                    meter.recycle(state);
                 }
-                Trial::Short(short) => _ = self.shortfall.get_or_insert(short),
                 Trial::Running(_) if state.question.is_some() && !meter.has_failed() => {
                     self.keep_rising(&state, floor, &mut answers);
                     answers.reverse();
                     open.push(Branch { state, answers: std::mem::take(&mut answers) });
                 }
                 // An endless loop is for the game itself to report.
-                _ => return true,
+                _ => {
+                    open.into_iter().map(|branch| branch.state).chain([state]).for_each(|state| meter.recycle(state));
+                    return true;
+                }
             }
-            while open.pop_if(|branch| branch.answers.is_empty()).is_some() {}
+            while let Some(spent) = open.pop_if(|branch| branch.answers.is_empty()) {
+                meter.recycle(spent.state);
+            }
             let Some(answer) = open.last_mut().and_then(|branch| branch.answers.pop()) else {
                 return self.shortfall.is_none();
             };
             // The last answer to a question needs no copy.
             state = match open.pop_if(|branch| branch.answers.is_empty()) {
                 Some(branch) => branch.state,
-                None => open[open.len() - 1].state.clone(),
+                None => meter.copy_state(&open[open.len() - 1].state),
             };
             let span = state.question.as_ref().map(|question| question.span).unwrap_or_default();
             if self.tries_left == 0 {

@@ -3,11 +3,12 @@
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
-use cardlaw_lang::value::Value;
 
+use super::interpreter::Run;
+use super::writer::Writer;
 use crate::compile::{Assembly, Label, Op, Routine, Slot};
-use crate::state::{Action, Frame, Lack, Outcome, Paying, State, Task};
-use crate::vm::{EvalContext, Machine};
+use crate::state::{Action, Frame, Lack, Outcome, Paying, State,};
+use crate::vm::{Machine};
 
 /// Where a frame goes after an instruction.
 pub enum Next {
@@ -29,21 +30,28 @@ impl Machine<'_> {
     /// Runs the innermost frame until it ends or waits.
     #[inline(always)]
     pub(super) fn run_frame(&mut self) {
-        self.run_routine(self.game.library().task(self.frame().task));
+        let routine = self.newest.take().unwrap_or_else(|| self.game.library().task(self.frame().task));
+        self.run_routine(routine);
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn run_routine(&mut self, routine: &Routine) {
         let (code, depth) = (routine.assembly(self.is_watched), self.state.frames.len() - 1);
-        let Frame { first_slot, first_list, resume, .. } = self.state.frames[depth];
+        let Frame { first_slot, first_list, resume, lineage, .. } = self.state.frames[depth];
         let mut place = code.place(Label(resume));
         loop {
-            let State { world, slots, lists, .. } = &mut *self.state;
-            let context = EvalContext { game: self.game, world, meter: self.meter, partial: None };
-            let (slots, lists) = (&mut slots[first_slot as usize..], &mut lists[first_list as usize..]);
-            let op = context.interpret(code, &mut place, slots, lists, &mut self.scratch.listing);
-            let Some(op) = op.filter(|_| !self.meter.has_failed()) else { return };
-            let next = self.execute(op, code, &mut place);
+            let State { world, slots, lists, batch, waiting, .. } = &mut *self.state;
+            let (game, meter, lists) = (self.game, self.meter, &mut lists[first_list as usize..]);
+            let mut run = Run { game, meter, partial: None, code, lists, listing: &mut self.scratch.listing, place };
+            let mut writer = Writer { world, batch, waiting, lineage, is_watched: self.is_watched || self.census.is_some() };
+            let op = run.interpret(&mut writer, slots.with_room(first_slot as usize));
+            let Some(op) = op.filter(|_| !meter.has_failed()) else { return };
+            place = run.place;
+            let next = match *op {
+                Op::EndEffect { result } => self.end_effect(result),
+                Op::EndOperation { done, value } => self.end_operation(done, value),
+                _ => self.execute(op, code, &mut place),
+            };
             if self.is_stopped {
                 return self.place_shortfall(code.spans[place - 1]);
             }
@@ -57,7 +65,7 @@ impl Machine<'_> {
     }
 
     /// `place` is that of the next instruction.
-    #[inline(always)]
+    #[inline(never)]
     fn execute(&mut self, op: &Op, code: &Assembly, place: &mut usize) -> Next {
         let (game, at) = (self.game, *place - 1);
         let span = || code.spans[at];
@@ -161,10 +169,6 @@ impl Machine<'_> {
                     Action::new(OperationId::TRANSITION, &[self.register(Register::ACTOR), self.get(target)]);
                 self.state.request = Some((transition, self.frame().lineage));
             }
-            Op::EndEffect { result } => {
-                self.end_effect(self.get(result));
-                return Next::End;
-            }
 
             Op::Unpaid => self.fall_short(|_| Lack::Nothing),
             Op::CheckEntry { entry, resolves, gone, aimless } => {
@@ -217,13 +221,6 @@ impl Machine<'_> {
                 return Next::Jump(deferred);
             }
             Op::Queue { ref site } => self.queue(site),
-            Op::EndOperation { done, value } => {
-                let Task::Operation(operation, _) = self.frame().task else { return Next::End };
-                // Whoever asked needs to know what was picked, even if a trigger replaced the pick.
-                let value = self.get(if operation == OperationId::PICK { Slot::at(parameter::CARD) } else { value });
-                self.state.outcome = Outcome { operation, done, value };
-                return Next::End;
-            }
             Op::Hook(ref hook) => self.hook(hook),
             _ => {}
         }
@@ -239,8 +236,17 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn end_effect(&mut self, value: Value) {
-        let (Frame { paying, is_short, .. }, depth) = (*self.frame(), self.state.frames.len() - 1);
+    fn end_operation(&mut self, done: bool, value: Slot) -> Next {
+        let operation = self.frame().task.operation();
+        // Whoever asked needs to know what was picked, even if a trigger replaced the pick.
+        let value = self.get(if operation == OperationId::PICK { Slot::at(parameter::CARD) } else { value });
+        self.state.outcome = Outcome { operation, done, value };
+        Next::End
+    }
+
+    #[inline(always)]
+    fn end_effect(&mut self, result: Slot) -> Next {
+        let (Frame { paying, is_short, .. }, depth, value) = (*self.frame(), self.state.frames.len() - 1, self.get(result));
         if paying == Paying::Own {
             self.close_cost();
         }
@@ -248,5 +254,6 @@ impl Machine<'_> {
             self.state.world.aims.retain(|aim| aim.frame != depth);
         }
         (self.state.outcome.done, self.state.outcome.value) = (!is_short, value);
+        Next::End
     }
 }

@@ -6,7 +6,7 @@ use cardlaw_lang::program::Seats;
 use cardlaw_lang::value::Value;
 
 use super::machine::context;
-use crate::state::{Action, Added, Ending, Entry, Lineage, Paying, Start};
+use crate::state::{Task, Action, Added, Ending, Entry, Lineage, Paying, Start};
 use crate::tables::Parts;
 use crate::vm::Machine;
 
@@ -34,7 +34,7 @@ impl Machine<'_> {
             self.finish();
             return false;
         } else if let Some((transition, lineage)) = self.state.request.take() {
-            self.start_operation(&[transition], Start::Step, lineage);
+            self.start_transition(transition, lineage);
         } else {
             self.state.lineages.clear();
             self.state.world.drop_departed_entries(self.game);
@@ -46,15 +46,15 @@ impl Machine<'_> {
     /// Takes the first transition whose condition holds and that the rules let through.
     #[inline(always)]
     fn take_automatic_transition(&mut self) -> bool {
-        let (phase, mut first) = (self.state.world.phase(), 0);
+        let (phase, mut place) = (self.state.world.phase(), 0);
         let Some(routine) = self.game.library().exits(phase) else { return false };
         loop {
-            self.scratch.load(routine, &[Value::from_count(first)]);
-            let Some(due) = context!(self).run(routine, self.scratch).number() else { return false };
+            self.scratch.load(routine, &[]);
+            let Some(due) = context!(self).run_from(routine, place, self.scratch).number() else { return false };
             if self.try_transition(phase, due as usize) {
                 return true;
             }
-            first = due as usize + 1;
+            place = routine.plain.place(routine.steps[due as usize + 1]);
         }
     }
 
@@ -143,10 +143,22 @@ impl Machine<'_> {
     /// A transition that the game makes itself, on behalf of the active player.
     fn run_unasked_transition(&mut self, to: StateId, start: Start) {
         let transition = Action::new(OperationId::TRANSITION, &[self.state.world.active().into(), to.into()]);
-        self.start_operation(&[transition], start, Lineage::default());
-        if !self.is_stopped {
-            self.run_frame();
+        match start {
+            Start::Step => self.start_transition(transition, Lineage::default()),
+            _ => _ = self.start_operation(&[transition], start, Lineage::default()),
         }
+        if !self.is_stopped {
+            self.run_now();
+        }
+    }
+
+    #[inline(never)]
+    fn start_transition(&mut self, transition: Action, lineage: Lineage) {
+        let task = match transition.arguments[1].state() {
+            Some(to) if self.game.phases_hold => Task::Transition(self.state.world.phase(), to),
+            _ => Task::Operation(OperationId::TRANSITION, Start::Step),
+        };
+        self.start_task(task, &transition, lineage);
     }
 
     /// With no winner yet, the best score wins.
@@ -177,7 +189,9 @@ impl Machine<'_> {
         if let Some(knowledge) = &mut self.state.knowledge {
             knowledge.enter(self.game, state);
         }
-        self.end_rules(|added| additions[added.addition].until.contains(&state));
+        if !self.state.world.added.is_empty() {
+            self.end_rules(|added| additions[added.addition].until.contains(&state));
+        }
     }
 
     #[inline]

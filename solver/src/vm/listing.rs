@@ -8,10 +8,10 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 use rustc_hash::FxHashSet;
 
-use crate::compile::{Answer, CANDIDATES, LIVE, MOVE_FAULTS, Routine};
-use crate::datalog::{ClassId, Match, Memory, Signature};
+use crate::compile::{Answer, CANDIDATES, Candidates, LIVE, ListSource, MOVE_FAULTS, Routine, WINDOW};
+use crate::datalog::{ClassId, Match, Memory, Signature, first_class};
 use crate::state::{Action, Asking, Census, Question};
-use crate::tables::Lanes;
+use crate::tables::{Lanes, Tables};
 use crate::vm::{EvalContext, Fault, Scratch};
 
 /// The candidates of one operation, and their classes.
@@ -25,8 +25,16 @@ pub struct Listing {
     values: Vec<Value>,
     rivals: Vec<ClassId>,
     has_preferences: bool,
-    /// For [`ListSource::Possible`].
-    spare_moves: Vec<Action>,
+    /// As [`limits::CANDIDATES`] counts it.
+    size: usize,
+    /// The legal moves so far.
+    pub moves: Vec<Action>,
+    /// If not, it keeps the moves that only a preference is against.
+    weighs_preferences: bool,
+    /// Whether every class is kept until the operation's end, to be counted or explained.
+    keeps_classes: bool,
+    /// If `moves` has all the legal moves of the operations before some one, that one.
+    listed_before: Option<OperationId>,
 }
 
 /// Candidates that differ only in the argument at `position`, or one candidate if that is 0.
@@ -49,14 +57,6 @@ struct Group {
     is_legal: bool,
 }
 
-/// What a listing is for.
-pub struct Purpose<'p> {
-    pub question: Option<&'p Question>,
-    /// If not, it keeps the moves that only a preference is against.
-    pub weighs_preferences: bool,
-    pub census: Option<&'p mut Census>,
-}
-
 /// The positions of the set bits, lowest first.
 #[inline]
 pub fn each_lane(mut lanes: Lanes) -> impl Iterator<Item = usize> {
@@ -68,19 +68,26 @@ pub fn each_lane(mut lanes: Lanes) -> impl Iterator<Item = usize> {
 }
 
 impl Listing {
-    #[inline]
+    #[inline(always)]
+    fn start(&mut self, weighs_preferences: bool, keeps_classes: bool) {
+        self.moves.clear();
+        (self.weighs_preferences, self.keeps_classes, self.listed_before) = (weighs_preferences, keeps_classes, None);
+    }
+
+    #[inline(always)]
     fn clear(&mut self) {
         self.matches.clear();
         self.runs.clear();
         self.groups.clear();
         self.values.clear();
-        self.has_preferences = false;
+        (self.has_preferences, self.size) = (false, 0);
     }
 
-    /// As [`limits::CANDIDATES`] counts it.
+    /// The legal moves so far, if all that `is possible` asks about are among them.
     #[inline]
-    pub fn size(&self) -> usize {
-        self.groups.len() + self.values.len() / 8
+    pub fn already_listed(&self, game: &Tables, source: &ListSource) -> Option<&[Action]> {
+        let (&ListSource::Possible(operation), Some(next)) = (source, self.listed_before) else { return None };
+        game.ways_to[operation].iter().all(|&offered| offered < next).then_some(&self.moves)
     }
 
     #[inline(always)]
@@ -128,18 +135,32 @@ impl<'a> EvalContext<'a> {
     }
 
     /// The legal moves, by operation, then by their other arguments, then by card.
-    #[inline]
-    pub(super) fn list(&self, scratch: &mut Scratch, mut purpose: Purpose, moves: &mut Vec<Action>) {
-        moves.clear();
-        match purpose.question {
-            Some(question) => offered(*self, Some(question)).iter().for_each(|&operation| {
-                self.gather_answers(scratch, question, operation);
-                self.keep_legal(&mut scratch.listing, &mut purpose, moves);
-            }),
-            None => self.offers().iter().for_each(|(_, routine)| {
-                self.gather(scratch, routine);
-                self.keep_legal(&mut scratch.listing, &mut purpose, moves);
-            }),
+    #[inline(always)]
+    pub(super) fn list(
+        &self,
+        scratch: &mut Scratch,
+        question: Option<&Question>,
+        weighs_preferences: bool,
+        mut census: Option<&mut Census>,
+    ) {
+        scratch.listing.start(weighs_preferences, census.is_some());
+        if let Some(question) = question {
+            return self.list_answers(scratch, question, census);
+        }
+        let may_reuse = weighs_preferences && !self.meter.is_forgetful;
+        for (operation, routine) in self.offers() {
+            scratch.listing.listed_before = may_reuse.then_some(*operation);
+            self.gather(scratch, routine);
+            self.keep_legal(&mut scratch.listing, census.as_deref_mut());
+        }
+        scratch.listing.listed_before = None;
+    }
+
+    #[inline(never)]
+    fn list_answers(&self, scratch: &mut Scratch, question: &Question, mut census: Option<&mut Census>) {
+        for &operation in offered(*self, Some(question)) {
+            self.gather_answers(scratch, question, operation);
+            self.keep_legal(&mut scratch.listing, census.as_deref_mut());
         }
     }
 
@@ -159,7 +180,7 @@ impl<'a> EvalContext<'a> {
             (Asking::Order, _) => {
                 for &value in candidates {
                     scratch.listing.matches.push(Match::built_in(BuiltIn::Answer));
-                    self.classify(&mut scratch.listing, template.with(CARD, value), 0, &[], 1);
+                    self.add_run(&mut scratch.listing, template.with(CARD, value), 0, &[], 1);
                 }
                 return;
             }
@@ -211,16 +232,49 @@ impl<'a> EvalContext<'a> {
         uses.as_flattened().clone_into(cards);
     }
 
-    /// Splits the `live` candidates by the rules that match them.
+    /// Deals with the `live` candidates, whose matches have been found. Gives false if there are too many.
     #[inline(never)]
     pub(super) fn classify(
-        &self,
+        self,
         listing: &mut Listing,
-        template: Action,
-        position: usize,
-        window: &[Value],
-        mut live: Lanes,
-    ) {
+        offer: &Candidates,
+        slots: &[Value],
+        lists: &[Vec<Value>],
+        live: Lanes,
+    ) -> bool {
+        let (template, position) = (offer.template.action(slots), offer.position);
+        let window = if offer.by_id || position == 0 { &[][..] } else { &lists[WINDOW.index()] };
+        listing.size += 1 + window.len() / 8;
+        if offer.stand_alone && !listing.keeps_classes {
+            let Listing { matches, moves, weighs_preferences, .. } = listing;
+            let mut memory = self.meter.memory.borrow_mut();
+            let legal = memory.legal_lanes(self.game.code(), template.operation, matches, live, *weighs_preferences);
+            self.add_moves(moves, &template, position, window, legal);
+            matches.clear();
+        } else {
+            self.add_run(listing, template, position, window, live);
+        }
+        listing.size <= limits::CANDIDATES
+    }
+
+    #[inline(always)]
+    fn add_moves(&self, moves: &mut Vec<Action>, template: &Action, position: usize, window: &[Value], lanes: Lanes) {
+        for lane in each_lane(lanes) {
+            let action = moves.push_mut(*template);
+            if position != 0 {
+                action.arguments[position] = window.get(lane).copied().unwrap_or(ItemId::at(lane).into());
+            }
+        }
+        if moves.len() > limits::MOVES {
+            let span = self.game.schema().operations.span(template.operation);
+            self.meter.fail(Fault::PiledUp(limits::MOVES, "legal moves at one decision"), span);
+            moves.clear();
+        }
+    }
+
+    /// Keeps the candidates, by class, until all their operation's are known.
+    #[inline(never)]
+    fn add_run(&self, listing: &mut Listing, template: Action, position: usize, window: &[Value], mut live: Lanes) {
         let (code, first_group) = (self.game.code(), listing.groups.len());
         let first = (!window.is_empty()).then_some(listing.values.len());
         if !window.is_empty() {
@@ -228,10 +282,8 @@ impl<'a> EvalContext<'a> {
         }
         let mut memory = self.meter.memory.borrow_mut();
         while live != 0 {
-            let lane = live & live.wrapping_neg();
-            let alike = |found: &Match| if found.lanes & lane != 0 { found.lanes } else { !found.lanes };
-            let lanes = listing.matches.iter().fold(live, |lanes, found| lanes & alike(found));
-            let class = memory.classify(code, template.operation, Cause::Choice, &listing.matches, lane);
+            let (lanes, _) = first_class(&listing.matches, live);
+            let class = memory.classify(code, template.operation, Cause::Choice, &listing.matches, lanes);
             listing.add_group(&memory, class, lanes);
             live &= !lanes;
         }
@@ -262,41 +314,35 @@ impl<'a> EvalContext<'a> {
     }
 
     #[inline(always)]
-    fn keep_legal(&self, listing: &mut Listing, purpose: &mut Purpose, moves: &mut Vec<Action>) {
+    fn keep_legal(&self, listing: &mut Listing, census: Option<&mut Census>) {
+        if !listing.runs.is_empty() {
+            self.keep_legal_of_runs(listing, census);
+        }
+    }
+
+    #[inline(never)]
+    fn keep_legal_of_runs(&self, listing: &mut Listing, census: Option<&mut Census>) {
         // With no rival, or no preference to weigh, each class's own verdict stands.
-        let has_contest = listing.has_preferences && listing.groups.len() > 1 && purpose.weighs_preferences;
+        let has_contest = listing.has_preferences && listing.groups.len() > 1 && listing.weighs_preferences;
         let contest = if has_contest { self.weigh_preferences(listing) } else { None };
-        if let Some(census) = &mut purpose.census {
+        if let Some(census) = census {
             self.count_blocks(listing, contest, census);
         }
         let mut first_group = 0;
         for run in &listing.runs {
             let groups = &listing.groups[std::mem::replace(&mut first_group, run.end)..run.end];
             let lanes = groups.iter().fold(0, |lanes, group| lanes | if group.is_legal { group.lanes } else { 0 });
-            for lane in each_lane(lanes) {
-                let action = moves.push_mut(run.template);
-                if run.position != 0 {
-                    action.arguments[run.position] = listing.value(run, lane);
-                }
-            }
-            if moves.len() > limits::MOVES {
-                let span = self.game.schema().operations.span(run.template.operation);
-                self.meter.fail(Fault::PiledUp(limits::MOVES, "legal moves at one decision"), span);
-                return moves.clear();
-            }
+            let window = run.first.map_or(&[][..], |first| &listing.values[first..]);
+            self.add_moves(&mut listing.moves, &run.template, run.position, window, lanes);
         }
     }
 
     /// Has crepe decide the admissible classes as rivals, and gives its answer's place in the memory.
     fn weigh_preferences(&self, Listing { groups, rivals, .. }: &mut Listing) -> Option<usize> {
-        rivals.clear();
-        for group in groups.iter().filter(|group| group.is_admissible) {
-            if let Err(at) = rivals.binary_search(&group.class) {
-                rivals.insert(at, group.class);
-            }
-        }
         let mut memory = self.meter.memory.borrow_mut();
-        let contest = (rivals.len() > 1).then(|| memory.settle(self.game.code(), rivals))?;
+        rivals.clear();
+        rivals.extend(groups.iter().filter(|group| group.is_admissible).map(|group| group.class));
+        let contest = memory.settle(self.game.code(), rivals)?;
         groups.iter_mut().for_each(|group| group.is_legal = memory.contest(contest).winners.contains(&group.class));
         Some(contest)
     }
@@ -315,26 +361,31 @@ impl<'a> EvalContext<'a> {
     /// Adds a row of arguments for each legal move of this operation that the deciding player would have, were no
     /// question open.
     pub(super) fn append_possible(&self, operation: OperationId, rows: &mut Vec<Value>) {
-        let leads_there = |offered: OperationId| self.game.code().chain(offered).any(|link| link == operation);
         self.meter.with_scratch(|scratch| {
-            let mut moves = std::mem::take(&mut scratch.listing.spare_moves);
-            let mut purpose = Purpose { question: None, weighs_preferences: true, census: None };
-            for (_, routine) in self.offers().iter().filter(|(offered, _)| leads_there(*offered)) {
+            scratch.listing.start(true, false);
+            for (_, routine) in self.offers().iter().filter(|(own, _)| self.game.ways_to[operation].contains(own)) {
                 self.gather(scratch, routine);
-                self.keep_legal(&mut scratch.listing, &mut purpose, &mut moves);
+                self.keep_legal(&mut scratch.listing, None);
             }
-            for action in moves.drain(..) {
-                let is_own = |link: &Action| link.operation == operation;
-                let own = if is_own(&action) { Some(action) } else { self.chain(action).into_iter().find(is_own) };
-                rows.extend(own.into_iter().flat_map(|link| link.arguments).chain([Value::EMPTY]));
-            }
-            scratch.listing.spare_moves = moves;
+            self.append_moves(&ListSource::Possible(operation), &scratch.listing.moves, rows);
         })
+    }
+
+    /// Adds a row for each of these moves that is, or stands for, the operation that is asked about.
+    pub(super) fn append_moves(&self, source: &ListSource, moves: &[Action], rows: &mut Vec<Value>) {
+        let ListSource::Possible(operation) = *source else { return };
+        for action in moves.iter().filter(|action| self.game.ways_to[operation].contains(&action.operation)) {
+            let is_own = |link: &Action| link.operation == operation;
+            let own = if is_own(action) { Some(*action) } else { self.chain(*action).into_iter().find(is_own) };
+            rows.extend_from_slice(&own.unwrap_or_default().arguments);
+            rows.push(Value::EMPTY);
+        }
     }
 
     /// One move of each class of `operation` that is permitted, with its signature and whether it is admissible.
     pub fn classes(self, question: Option<&Question>, operation: OperationId) -> Vec<(Action, Signature, bool)> {
         let mut scratch = Scratch::default();
+        scratch.listing.start(true, true);
         match (question, self.offers().iter().find(|(offered, _)| *offered == operation)) {
             (Some(open), _) if offered(self, question).contains(&operation) => {
                 self.gather_answers(&mut scratch, open, operation)

@@ -14,7 +14,6 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
 use super::costs::Trial;
-use super::listing::Purpose;
 use crate::compile::{ListSlot, Routine, Slot};
 use crate::state::{
     Action, Asking, Census, Circumstances, Entry, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Kept, Lineage, Log,
@@ -40,6 +39,8 @@ pub struct Machine<'a> {
     pub(super) trial: Trial,
     /// Whether the game has failed, or the trial is over.
     pub(super) is_stopped: bool,
+    /// The routine of the innermost frame, if that has only just been started.
+    pub(super) newest: Option<&'a Routine>,
     /// The triggers, operations and transitions that ran in the watched steps.
     suspects: Vec<Span>,
 }
@@ -79,6 +80,7 @@ impl<'a> Machine<'a> {
             scratch,
             trial: Trial::No,
             is_stopped,
+            newest: None,
             suspects: Vec::new(),
         }
     }
@@ -104,6 +106,10 @@ impl<'a> Machine<'a> {
         if let Some((question, asker)) = self.state.question.as_ref().zip(self.state.frames.last_mut()) {
             (asker.resume, lineage, is_secret) = (question.answered, asker.lineage, question.in_secret);
             self.close_question();
+        } else if self.game.phases_hold {
+            let task = Task::Move(action.operation, self.state.world.phase());
+            self.start_task(task, &action, lineage);
+            return;
         }
         self.start_operation(&[action], Start::Chosen, lineage).circumstances.is_secret = is_secret;
     }
@@ -132,7 +138,7 @@ impl<'a> Machine<'a> {
             let RuleKind::Panel(body, _) = self.game.code().rules[panel.rule].kind else { return };
             let firing = context.firing(panel, &given, reader.into(), Lineage::default());
             self.start_effect(body, &firing.registers, firing.kept.as_deref(), firing.lineage);
-            self.run_frame();
+            self.run_now();
         }
     }
 
@@ -141,6 +147,12 @@ impl<'a> Machine<'a> {
         let routine = self.game.library().assignment(assignment, span);
         self.push_frame(Task::Effect(BodyId::NOTHING), &routine, &[], Lineage::default());
         self.run_routine(&routine);
+    }
+
+    /// Runs the frame that has just been started.
+    #[inline(never)]
+    pub(super) fn run_now(&mut self) {
+        self.run_frame();
     }
 
     /// Whoever asked will ask again, unless it has been told of an answer.
@@ -176,9 +188,10 @@ impl<'a> Machine<'a> {
     /// Lists the moves, or the answers to the open question.
     #[inline]
     pub(super) fn list(&mut self, weighs_preferences: bool) {
-        let purpose =
-            Purpose { question: self.state.question.as_ref(), weighs_preferences, census: self.census.as_deref_mut() };
-        context!(self).list(self.scratch, purpose, self.moves);
+        let (question, census) = (self.state.question.as_ref(), self.census.as_deref_mut());
+        std::mem::swap(self.moves, &mut self.scratch.listing.moves);
+        context!(self).list(self.scratch, question, weighs_preferences, census);
+        std::mem::swap(self.moves, &mut self.scratch.listing.moves);
     }
 
     /// Keeps a fault or a search that gave up with the state, where everyone who reads the game finds it.
@@ -234,9 +247,8 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn push_frame(&mut self, task: Task, routine: &Routine, given: &[Value], lineage: Lineage) -> &mut Frame {
         let state = &mut *self.state;
-        let (first_slot, first_list) = (state.slots.len(), state.lists_used);
-        state.slots.extend_from_slice(&routine.initial);
-        state.slots[first_slot..][..given.len()].copy_from_slice(given);
+        let (first_slot, first_list) = (state.slots.used(), state.lists_used);
+        state.slots.push(&routine.initial)[..given.len()].copy_from_slice(given);
         state.lists_used += routine.lists;
         if state.lists.len() < state.lists_used {
             state.lists.resize_with(state.lists_used, Vec::new);
@@ -267,11 +279,16 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn start_task(&mut self, task: Task, action: &Action, lineage: Lineage) -> &mut Frame {
+        let routine = *self.newest.insert(self.game.library().task(task));
+        self.push_frame(task, routine, &action.arguments, lineage)
+    }
+
     /// `chain` is the action alone, or with what it stands for if it starts at its last link.
     #[inline(always)]
     pub(super) fn start_operation(&mut self, chain: &[Action], start: Start, lineage: Lineage) -> &mut Frame {
-        let (task, first) = (Task::Operation(chain[0].operation, start), self.state.slots.len());
-        self.push_frame(task, self.game.library().task(task), &chain[0].arguments, lineage);
+        let first = self.start_task(Task::Operation(chain[0].operation, start), &chain[0], lineage).first_slot as usize;
         for (level, link) in chain.iter().enumerate().skip(1) {
             self.state.slots[first + level * limits::PARAMETERS..][..limits::PARAMETERS]
                 .copy_from_slice(&link.arguments);
@@ -288,22 +305,12 @@ impl<'a> Machine<'a> {
         lineage: Lineage,
     ) -> &mut Frame {
         let (routine, span) = (self.game.library().body(body), |this: &Self| this.game.code().bodies[body].span);
-        if self.state.frames.len() > 2 * limits::PILED_UP
-            || self.state.slots.len() + self.state.lists_used > limits::VALUES
-        {
-            self.meter.bound(
-                self.state.frames.len() / 2,
-                limits::PILED_UP,
-                "effects run inside one another",
-                span(self),
-            );
-            self.meter.bound(
-                self.state.slots.len() + self.state.lists_used,
-                limits::VALUES,
-                "names in the running effects",
-                span(self),
-            );
+        let (frames, names) = (self.state.frames.len(), self.state.slots.used() + self.state.lists_used);
+        if frames > 2 * limits::PILED_UP || names > limits::VALUES {
+            self.meter.bound(frames / 2, limits::PILED_UP, "effects run inside one another", span(self));
+            self.meter.bound(names, limits::VALUES, "names in the running effects", span(self));
         }
+        self.newest = Some(routine);
         self.count_steps(1, span);
         self.push_frame(Task::Effect(body), routine, registers, lineage);
         if let Some(kept) = kept {

@@ -7,6 +7,8 @@ use cardlaw_lang::limits;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{ArithmeticError, Value};
 
+use super::machine::UNWATCHED_STEPS;
+use crate::state::{State, World};
 use crate::datalog::Memory;
 use crate::tables::Parts;
 use crate::vm::Scratch;
@@ -41,13 +43,65 @@ pub struct Meter {
     /// How many costs and `is possible` are being asked about, one inside another.
     open_questions: Cell<usize>,
     pub memory: RefCell<Memory>,
+    /// Set by `--no-cache`: no answer is kept past any change.
+    pub is_forgetful: bool,
     /// How often the crepe program for relations ran.
     pub relation_runs: Cell<u64>,
     spare_scratch: Cell<Option<Box<Scratch>>>,
     pub(super) spare_list: Cell<Vec<Value>>,
+    /// States that are done with, for their memory.
+    spare_states: RefCell<Vec<HeldState>>,
 }
 
+/// A state is large, so one that is passed about stays where it is.
+pub type HeldState = Box<State>;
+
+/// How many states a meter keeps for their memory.
+const SPARE_STATES: usize = 16;
+
 impl Meter {
+    /// A state in which nothing is running, with a copy of this world.
+    pub fn new_state(&self, world: &World, seed: u64) -> HeldState {
+        let Some(mut state) = self.spare_states.borrow_mut().pop() else { return State::new(world.clone(), seed).into() };
+        state.restart(world, seed);
+        state
+    }
+
+    pub fn copy_state(&self, source: &State) -> HeldState {
+        let Some(mut state) = self.spare_states.borrow_mut().pop() else { return source.clone().into() };
+        (*state).clone_from(source);
+        state
+    }
+
+    pub fn recycle(&self, state: HeldState) {
+        let mut spare = self.spare_states.borrow_mut();
+        if spare.len() < SPARE_STATES {
+            spare.push(state);
+        }
+    }
+
+    /// Counts some steps, unless there is a fault or they come so late that the machine must note whose they are.
+    #[inline(always)]
+    pub(super) fn take_unwatched_steps(&self, steps: usize) -> bool {
+        let total = (self.steps.get() as usize).saturating_add(steps);
+        let is_early = total < UNWATCHED_STEPS as usize && !self.has_failed();
+        if is_early {
+            self.steps.set(total as u32);
+        }
+        is_early
+    }
+
+    /// The same, along with some work. It counts both or neither.
+    #[inline]
+    pub(super) fn take_unwatched(&self, steps: usize, work: usize) -> bool {
+        self.work.get() + work as u64 <= limits::WORK && self.take_unwatched_steps(steps) && self.has_room_for(work as u64)
+    }
+
+    #[cold]
+    pub(super) fn fail_to_queue(&self, trigger: Span) {
+        self.fail(Fault::PiledUp(limits::WAITING_TRIGGERS, "triggers wait at once"), trigger);
+    }
+
     /// Starts the account afresh, for the run from one decision to the next.
     #[inline]
     pub fn restart(&mut self) {
@@ -77,7 +131,7 @@ impl Meter {
     /// that is taken to be all of them.
     pub(super) fn reading<T>(&self, work: impl FnOnce() -> T) -> (T, Parts) {
         let (answer, reads) = self.noting_reads(work);
-        (answer, if self.memory.borrow().forgetful { reads | Parts::ALL.without(Parts::ORDER) } else { reads })
+        (answer, if self.is_forgetful { reads | Parts::ALL.without(Parts::ORDER) } else { reads })
     }
 
     /// Also gives whether the work turned on the order of a list.

@@ -33,16 +33,8 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn put(&mut self, card: ItemId, destination: ZoneId, burying: Option<&Operation>) {
         let depth = burying.filter(|_| self.game.schema().format >= SaveFormat::Three).and_then(Operation::depth);
-        let (source, batch) = (self.state.world.location(card), &mut self.state.batch);
-        let above = match batch.arrived.iter_mut().find(|(zone, own, _)| (*zone, *own) == (destination, depth)) {
-            Some((.., last)) => Some(std::mem::replace(last, card)),
-            None => {
-                if batch.depth > 0 {
-                    batch.arrived.push((destination, depth, card));
-                }
-                burying.and_then(|operation| self.card_above(card, destination, operation))
-            }
-        };
+        let (source, above) = (self.state.world.location(card), self.state.batch.arrive(destination, depth, card));
+        let above = above.or_else(|| self.card_above(card, destination, burying?));
         self.state.world.place(self.game, card, destination, above);
         if let Some(census) = &mut self.census {
             census.note_move(self.game, card, source, destination);

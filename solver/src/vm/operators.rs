@@ -39,7 +39,7 @@ impl<'a> EvalContext<'a> {
             Unary::Location => value.item().map(|item| world.location(item)).into(),
             Unary::Next => value.seat().and_then(|seat| world.onward(seat, 1)).into(),
             Unary::Previous => value.seat().and_then(|seat| world.onward(seat, -1)).into(),
-            Unary::IsReachable => game.exits(world.phase()).any(|exit| value == exit.to.into()).into(),
+            Unary::IsReachable => game.leads_to(world.phase(), value).into(),
             Unary::Controller => value.item().and_then(|item| self.controller(item)).into(),
             Unary::OfEntry(part) => world.entry(value).map_or(Value::EMPTY, |entry| match part {
                 EntryPart::Originator => entry.originator(),
@@ -115,11 +115,5 @@ impl<'a> EvalContext<'a> {
             }
             ListSource::Possible(operation) => _ = self.meter.inquire(span, || self.append_possible(operation, list)),
         }
-    }
-
-    #[inline]
-    pub fn tally(self, counter: CounterId, this_turn: bool) -> Value {
-        let tallies = self.world.tallies_of(self.game, counter);
-        Value::from_count(tallies.map(|(_, tally)| tally.count(this_turn).count()).sum())
     }
 }

@@ -129,7 +129,9 @@ impl Machine<'_> {
     fn enqueue(&mut self, firing: Firing) {
         let rule = &self.game.code().rules[firing.instance.rule];
         if rule.step.is_some() || self.claim(&firing) {
-            self.meter.bound(self.state.waiting.len(), limits::WAITING_TRIGGERS, "triggers wait at once", rule.span);
+            if self.state.waiting.len() > limits::WAITING_TRIGGERS {
+                return self.meter.fail_to_queue(rule.span);
+            }
             self.state.waiting.push_back(firing);
         }
     }

@@ -137,7 +137,7 @@ fn play(arguments: &SimulateArgs, series: &Series, number: u64, solvers: &mut [S
         Status::Stalled(_) => Fate::Stalled,
         Status::Failed(_) => Fate::Error,
     };
-    Record {
+    let record = Record {
         number,
         seed,
         fate,
@@ -147,5 +147,7 @@ fn play(arguments: &SimulateArgs, series: &Series, number: u64, solvers: &mut [S
         scores: position.scores().collect(),
         census: solvers[0].census.take(),
         gave_up: position.gave_up(),
-    }
+    };
+    position.recycle(&mut solvers[0]);
+    record
 }

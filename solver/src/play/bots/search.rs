@@ -119,6 +119,7 @@ impl Tree {
             decisions += 1;
         }
         path.into_iter().for_each(|(at, seat)| self.credit(at, seat, &position, decisions));
+        position.recycle(solver);
     }
 
     fn descend(&mut self, parent: usize, moves: &[Action], rng: &mut Rng) -> usize {

@@ -10,7 +10,7 @@ use crate::tables::{Parts, Tables};
 /// How often one pattern has matched events that left these values behind.
 ///
 /// The world's first tallies are one for each counter, with nothing kept. The others follow.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Tally {
     pub counter: CounterId,
     pub kept: [Value; PARAMETERS],
@@ -51,6 +51,12 @@ impl World {
             (tally.this_turn, tally.this_game) = (0, 0);
         }
         self.changed(game, Parts::HISTORY);
+    }
+
+    /// How often a counter's pattern has matched, whatever was kept.
+    #[inline(never)]
+    pub fn tally(&self, game: &Tables, counter: CounterId, this_turn: bool) -> Value {
+        Value::from_count(self.tallies_of(game, counter).map(|(_, tally)| tally.count(this_turn).count()).sum())
     }
 
     /// A counter's tallies, with their places.

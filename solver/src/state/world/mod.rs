@@ -21,7 +21,7 @@ use zones::{Pile, Placement};
 use crate::state::{Overlay, Solved};
 use crate::tables::{Cells, Parts, Tables};
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct World {
     pub players: usize,
     phase: StateId,
@@ -37,6 +37,8 @@ pub struct World {
     source: Value,
     placements: Vec<Placement>,
     piles: Vec<Pile>,
+    /// A bit for each zone that has a card. In a game of more zones than bits, it is never read.
+    occupied: u64,
     /// The items created in play, oldest first.
     pub created: Vec<ItemId>,
     /// The cards in play that have rules or events, oldest first.
@@ -64,6 +66,9 @@ pub struct World {
     /// What has changed since the checks last looked.
     pub changes: Parts,
 }
+
+clone_by_fields!(World: players phase active in_turn seating asked handed_to source placements piles occupied created
+    in_play clock values lists added removed tallies solved overlay entries aims formers changes);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Removal {
@@ -117,7 +122,8 @@ impl World {
             handed_to: None,
             source: Value::EMPTY,
             placements: Vec::new(),
-            piles: vec![Pile::default(); program.schema.zones.len()],
+            piles: game.places.values().map(Pile::new).collect(),
+            occupied: 0,
             created: Vec::new(),
             in_play: Vec::new(),
             clock: 0,
@@ -181,7 +187,7 @@ impl World {
     }
 
     pub fn tick(&mut self) -> u64 {
-        self.clock += 1;
+        self.clock = self.clock.wrapping_add(1);
         self.clock
     }
 
@@ -207,6 +213,7 @@ impl World {
         self.in_turn
     }
 
+    #[inline]
     pub fn start_turn(&mut self, game: &Tables, seat: Seat, is_in_turn: bool) {
         if is_in_turn {
             self.in_turn = seat;

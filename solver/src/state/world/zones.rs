@@ -23,12 +23,20 @@ pub struct Placement {
 const LOOSE: Placement =
     Placement { zone: ZoneId::INPUT, above: Link(0), below: Link(0), last_controller: None, since: 0 };
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Pile {
     lanes: Lanes,
     top: Link,
     bottom: Link,
     count: u32,
+    /// It never changes, but every move needs it, so it lies here.
+    place: Place,
+}
+
+impl Pile {
+    pub(super) fn new(place: &Place) -> Pile {
+        Pile { lanes: 0, top: Link(0), bottom: Link(0), count: 0, place: *place }
+    }
 }
 
 /// An `Option<ItemId>` in four bytes.
@@ -38,7 +46,7 @@ struct Link(u32);
 impl Link {
     #[inline]
     fn to(item: ItemId) -> Link {
-        Link(item.0 + 1)
+        Link(item.0.wrapping_add(1))
     }
 
     #[inline]
@@ -51,6 +59,12 @@ impl Link {
 fn lane(item: ItemId) -> Lanes {
     // In a larger game the lanes are never read.
     Lanes::wrapping_shl(1, item.0)
+}
+
+/// Keeps the rarer case out of the loop that runs routines.
+#[inline(never)]
+fn outlined<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 impl World {
@@ -155,18 +169,18 @@ impl World {
 
     #[inline(always)]
     pub fn count(&self, game: &Tables, zone: ZoneId) -> usize {
-        if game.places[zone].is_leaf {
+        if self.piles[zone.index()].place.is_leaf {
             return self.piles[zone.index()].count as usize;
         }
-        self.piles(game, zone).map(|pile| pile.count as usize).sum()
+        outlined(|| self.piles(game, zone).map(|pile| pile.count as usize).sum())
     }
 
     #[inline(always)]
     pub fn top(&self, game: &Tables, zone: ZoneId) -> Option<ItemId> {
-        if game.places[zone].is_leaf {
+        if self.piles[zone.index()].place.is_leaf {
             return self.piles[zone.index()].top.item();
         }
-        self.piles(game, zone).find_map(|pile| pile.top.item())
+        outlined(|| self.piles(game, zone).find_map(|pile| pile.top.item()))
     }
 
     #[inline]
@@ -190,17 +204,36 @@ impl World {
     /// Its cards, in a game where each has a lane of its own.
     #[inline(always)]
     pub fn lanes(&self, game: &Tables, zone: ZoneId) -> Lanes {
-        if game.places[zone].is_leaf {
+        if self.piles[zone.index()].place.is_leaf {
             return self.piles[zone.index()].lanes;
         }
-        self.piles(game, zone).fold(0, |lanes, pile| lanes | pile.lanes)
+        outlined(|| self.piles(game, zone).fold(0, |lanes, pile| lanes | pile.lanes))
+    }
+
+    /// Whether any of these zones, a bit each, has a card.
+    #[inline(always)]
+    pub fn occupies(&self, zones: u64) -> bool {
+        self.occupied & zones != 0
+    }
+
+    #[inline(always)]
+    pub fn is_within(&self, game: &Tables, inner: Value, outer: Value) -> bool {
+        let (Some(inner), Some(outer)) = (inner.zone(), outer.zone()) else { return false };
+        inner == outer || !self.piles[outer.index()].place.is_leaf && outlined(|| game.schema().is_within(inner, outer))
+    }
+
+    /// Whether a move takes a card from right where it lies to another single zone.
+    #[inline(always)]
+    pub fn is_sound_move(&self, card: Value, source: Value, destination: Value) -> bool {
+        card.item().is_some_and(|card| source == self.location(card).into() && source != destination)
+            && destination.zone().is_some_and(|zone| self.piles[zone.index()].place.is_leaf)
     }
 
     /// Puts `item` on top of `zone`, or right under the card `under` if that is there.
     #[inline(always)]
     pub fn place(&mut self, game: &Tables, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
-        let (source, Place { owner, in_play: is_in_play, .. }) = (self.location(item), game.places[zone]);
-        let was_in_play = game.places[source].in_play;
+        let (source, Place { owner, in_play: is_in_play, .. }) = (self.location(item), self.piles[zone.index()].place);
+        let was_in_play = self.piles[source.index()].place.in_play;
         let is_unknown = self.added.is_empty() && self.entries.is_empty() && self.aims.is_empty();
         if source != zone && !(is_unknown && game.storage.resets.is_empty()) {
             self.start_afresh(game, item);
@@ -253,7 +286,8 @@ impl World {
 
     /// Gives a zone's cards this order, top first.
     pub fn reorder(&mut self, game: &Tables, zone: ZoneId, order: impl DoubleEndedIterator<Item = ItemId>) {
-        self.piles[zone.index()] = Pile::default();
+        self.piles[zone.index()] = Pile::new(&game.places[zone]);
+        self.occupied &= !1u64.wrapping_shl(zone.0);
         order.rev().for_each(|item| self.link(item, zone, None));
         self.changed(game, Parts::ZONES);
     }
@@ -262,7 +296,10 @@ impl World {
     fn unlink(&mut self, item: ItemId) {
         let Placement { zone, above, below, .. } = self.placements[item.index()];
         let pile = &mut self.piles[zone.index()];
-        pile.count -= 1;
+        pile.count = pile.count.wrapping_sub(1);
+        if pile.count == 0 {
+            self.occupied &= !1u64.wrapping_shl(zone.0);
+        }
         pile.lanes &= !lane(item);
         *above.item().map_or(&mut pile.top, |above| &mut self.placements[above.index()].below) = below;
         *below.item().map_or(&mut pile.bottom, |below| &mut self.placements[below.index()].above) = above;
@@ -271,7 +308,8 @@ impl World {
     #[inline(always)]
     fn link(&mut self, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
         let pile = &mut self.piles[zone.index()];
-        pile.count += 1;
+        pile.count = pile.count.wrapping_add(1);
+        self.occupied |= 1u64.wrapping_shl(zone.0);
         pile.lanes |= lane(item);
         let above = under.map_or(&mut pile.top, |above| &mut self.placements[above.index()].below);
         let below = std::mem::replace(above, Link::to(item));
