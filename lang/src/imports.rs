@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Diagnostic;
 use crate::english::suggest;
+use crate::format::SaveFormat;
 use crate::ids::FileId;
+use crate::request::Request;
 use crate::source::{Doubt, SourceFile, SourceMap, Sources, Span, normal_form};
 use crate::syntax::ast::{Import, Name, Sentence, SentenceKind, SheetClause};
 use crate::syntax::{Module, Parsed, parse_file};
-use crate::format::SaveFormat;
-use crate::request::Request;
 use crate::{limits, sheets, size};
 
 /// The files of a game, imports before their importers.
@@ -226,7 +226,8 @@ impl Loader<'_> {
     fn count(&mut self, place: Span, bytes: usize, words: usize) {
         (self.bytes, self.words) = (self.bytes + bytes, self.words + words);
         self.problems.extend(
-            (self.bytes > limits::GAME_BYTES).then(|| limits::too_many(place, limits::GAME_BYTES >> 20, "MiB of files")),
+            (self.bytes > limits::GAME_BYTES)
+                .then(|| limits::too_many(place, limits::GAME_BYTES >> 20, "MiB of files")),
         );
         self.problems
             .extend((self.words > limits::WORDS).then(|| limits::too_many(place, limits::WORDS, "words and marks")));

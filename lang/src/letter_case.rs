@@ -6,11 +6,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Diagnostic;
+use crate::program::Program;
+use crate::request::Mistakes;
 use crate::source::{SourceFile, SourceMap, Sources, Span};
 use crate::syntax::lexer::lex;
 use crate::syntax::token::{KEYWORDS, Token};
-use crate::program::Program;
-use crate::request::Mistakes;
 
 /// The bytes of source that all the tries may read together.
 const BUDGET: usize = 2 << 20;

@@ -29,8 +29,8 @@ pub mod value;
 
 use diagnostic::Diagnostic;
 pub use format::SaveFormat;
-pub use request::{Mistakes, Request};
 use program::{Expr, Program, Schema, WrittenMove};
+pub use request::{Mistakes, Request};
 pub use sheets::{
     NOT_CALCULATED, header_likelihood, is_named_like_one as is_sheet_name, is_workbook_name, split_tab, with_tab,
 };

@@ -56,4 +56,3 @@ pub(crate) fn too_many(span: Span, most: usize, what: &str) -> Diagnostic {
     Diagnostic::error(span, format!("a game has at most {most} {what}"))
         .help("this is past that limit; make do with fewer")
 }
-

@@ -26,4 +26,3 @@ pub struct Mistakes {
     pub diagnostics: Vec<Diagnostic>,
     pub sources: SourceMap,
 }
-

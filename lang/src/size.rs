@@ -1,8 +1,8 @@
 //! Refuses a game that declares too much, before any time goes into checking it.
 
 use crate::diagnostic::Diagnostic;
-use crate::syntax::Module;
 use crate::limits::{self, too_many};
+use crate::syntax::Module;
 use crate::syntax::ast::{Sentence, SentenceKind as Kind};
 
 #[derive(Default)]

@@ -46,4 +46,3 @@ impl Span {
         (self != Span::default()).then_some(self)
     }
 }
-

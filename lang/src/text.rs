@@ -31,4 +31,3 @@ pub fn cut_short(text: &str, letters: usize) -> String {
 pub fn on_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
-

@@ -38,7 +38,8 @@ fn assert_imports_follow(folder: &str, order: &str) {
             for import in imports(&source) {
                 assert!(order[..=place].contains(&&*import), "{} imports {import}", file.display());
             }
-            let depth = file.strip_prefix(&module).unwrap().components().count() - usize::from(file.ends_with("mod.rs"));
+            let depth =
+                file.strip_prefix(&module).unwrap().components().count() - usize::from(file.ends_with("mod.rs"));
             assert!(!source.contains(&"super::".repeat(depth + 1)), "{} climbs out of its module", file.display());
         }
     }

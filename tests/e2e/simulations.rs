@@ -156,6 +156,10 @@ Go(_) is allowed."
         ));
         let simulated = run_in(folder.path(), &["simulate", ".", "--games", "1", "--json"], "").json();
         let watched = run_in(folder.path(), &["legal", ".", "--move", "go"], "");
-        assert_eq!((simulated["errors"] == 1, watched.err.contains("division by zero")), (is_fault, is_fault), "{body}");
+        assert_eq!(
+            (simulated["errors"] == 1, watched.err.contains("division by zero")),
+            (is_fault, is_fault),
+            "{body}"
+        );
     }
 }

@@ -36,12 +36,12 @@ mod values;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::request::Request;
 use crate::diagnostic::Diagnostic;
 use crate::english::{excerpt, suggest};
 use crate::ids::*;
 use crate::imports::Modules;
 use crate::program::{Code, Expr, ExprKind, Schema, WrittenArgument, WrittenMove};
+use crate::request::Request;
 use crate::source::{SourceFile, SourceMap, Span};
 use crate::syntax::ast::{self, Name};
 use crate::syntax::parse_expr;

@@ -2,8 +2,8 @@
 
 use super::Checker;
 use super::scope::Origin;
-use crate::format::SaveFormat;
 use crate::english::{closest, count};
+use crate::format::SaveFormat;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;

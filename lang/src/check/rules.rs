@@ -5,9 +5,9 @@ use super::declare::CardBlock;
 use super::patterns::Pattern;
 use super::scope::{OnCard, Origin, Scope};
 use crate::ids::*;
-use crate::syntax::Module;
 use crate::program::*;
 use crate::source::Span;
+use crate::syntax::Module;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as Kind, Verdict};
 
 /// What the enclosing blocks say about a rule.

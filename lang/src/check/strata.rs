@@ -63,7 +63,8 @@ impl Checker<'_> {
             stratum.clauses.sort();
             for &clause in &stratum.clauses {
                 let Clause { body, names, .. } = &self.code.logic.clauses[clause];
-                stratum.can_change |= self.reads_state(body) || names.iter().any(|name| self.schema.can_vary(name.sort));
+                stratum.can_change |=
+                    self.reads_state(body) || names.iter().any(|name| self.schema.can_vary(name.sort));
                 if is_sound {
                     self.plan(clause, &stratum.predicates);
                 }

@@ -14,16 +14,16 @@ pub use format::format;
 pub use outline::{Heading, outline};
 pub use symbols::{Kind, Symbol};
 
+use crate::check;
 use crate::ids::FileId;
 use crate::imports;
-use crate::syntax::Module;
 use crate::program::Schema;
+use crate::request::Request;
 use crate::source::{SourceMap, Sources, Span};
+use crate::syntax::Module;
 use crate::syntax::ast::Sentence;
 use crate::syntax::lexer::lex;
 use crate::syntax::token::Lexeme;
-use crate::check;
-use crate::request::Request;
 
 /// A game's files, and all that they declare.
 pub struct Survey {

@@ -7,8 +7,8 @@ use super::schema::{Parameter, Schema};
 use super::types::Sort;
 use super::{Aspect, Code};
 use crate::ids::*;
-use crate::value::Value;
 use crate::source::Span;
+use crate::value::Value;
 
 /// Something that clauses conclude.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::glossary::{Glossary, plain};
 use super::{Flaw, flaw};
-use crate::format::SaveFormat;
 use crate::english::excerpt;
+use crate::format::SaveFormat;
 
 /// The words of each category in a cell.
 pub fn split<'c>(cell: &'c str, glossary: &Glossary) -> Vec<&'c str> {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Flaw;
-use crate::format::SaveFormat;
 use crate::english::closest;
-use crate::syntax::Module;
+use crate::format::SaveFormat;
 use crate::source::SourceMap;
+use crate::syntax::Module;
 use crate::syntax::ast::{ExprKind, Sentence, SentenceKind as Kind};
 use crate::syntax::{names_in, types_named_in};
 

@@ -2,9 +2,9 @@
 
 use super::glossary::{Column, Glossary, spelling};
 use super::grid::Grid;
-use crate::format::SaveFormat;
 use crate::diagnostic::Diagnostic;
 use crate::english::suggest;
+use crate::format::SaveFormat;
 use crate::syntax::ast::{Name, SheetClause};
 
 /// Where a sheet has several for one column, the earliest here is read.

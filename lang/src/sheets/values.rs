@@ -2,8 +2,8 @@
 
 use super::glossary::{Column, Glossary, plain, spelling};
 use super::{Flaw, categories};
-use crate::format::SaveFormat;
 use crate::english::{excerpt, on_one_line, suggest};
+use crate::format::SaveFormat;
 
 const INDENT: &str = "    ";
 /// Spreadsheets save these in the language that they are set to.

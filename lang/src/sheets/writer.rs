@@ -9,9 +9,9 @@ use super::headers::{Claim, Headers};
 use super::rows::{Quotes, Row};
 use super::totals::{self, Verdict};
 use super::{Flaw, flaw, values};
-use crate::format::SaveFormat;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::english::excerpt;
+use crate::format::SaveFormat;
 use crate::ids::FileId;
 use crate::source::{Cell, Span, column_letters};
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::routine::reads;
 use super::{Assembly, Label, Library, ListSlot, Op, Routine, Slot};
-use crate::state::FIRST_LOCAL;
+use crate::state::{FIRST_LOCAL, FIRST_OWN_LIST};
 use crate::tables::{Lanes, Parts, Tables};
 
 /// The parts of formulas that one sentence may take in, before the rest are called.
@@ -23,6 +23,8 @@ pub struct Names {
     pub registers: [Slot; Register::COUNT],
     /// Whether the frame's wording applies. It does not inside a formula.
     pub is_worded: bool,
+    /// In a body that has no frame of its own, where its locals and its lists start.
+    pub inlined: Option<(Slot, Option<ListSlot>)>,
 }
 
 /// What holds whenever the routine runs.
@@ -56,6 +58,10 @@ pub struct Compiler<'a> {
     pub inlining_depth: usize,
     /// Whether what it does turns on the order of a list.
     pub reads_order: bool,
+    /// Whether its frame can be part of a cost.
+    pub may_pay: bool,
+    /// Whether the code being compiled can run twice in one frame.
+    pub may_run_again: bool,
     /// A slot that the branches between two labels do nothing but fill, each as its last act.
     pub last_choice: Option<(Slot, Label, Label)>,
     /// The lanes that the rules matched so far may take hold of.
@@ -82,7 +88,11 @@ impl<'a> Compiler<'a> {
         let mut compiler = Compiler {
             game: library.tables,
             library,
-            names: Names { registers: [Slot(0); Register::COUNT], is_worded: library.tables.schema().rewords },
+            names: Names {
+                registers: [Slot(0); Register::COUNT],
+                is_worded: library.tables.schema().rewords,
+                inlined: None,
+            },
             facts: Facts::default(),
             span: Span::default(),
             empty: Slot(0),
@@ -90,6 +100,8 @@ impl<'a> Compiler<'a> {
             inlining_left: INLINED_PARTS,
             inlining_depth: 0,
             reads_order: false,
+            may_pay: false,
+            may_run_again: true,
             last_choice: None,
             matched_lanes: 0,
             code: Vec::new(),
@@ -210,6 +222,12 @@ impl<'a> Compiler<'a> {
         ListSlot::at(index)
     }
 
+    /// One of the lists that the body being compiled has named.
+    pub fn own_list(&mut self, own: usize) -> ListSlot {
+        let first = self.names.inlined.and_then(|(_, first)| first).map_or(FIRST_OWN_LIST, ListSlot::index);
+        self.list(first + own)
+    }
+
     /// Compiles one sentence, whose temporary slots and lists are free again afterwards.
     pub fn sentence<T>(&mut self, span: Span, compile: impl FnOnce(&mut Self) -> T) -> T {
         let outer = (self.temporaries.len(), self.next_list, self.names, self.span);
@@ -234,7 +252,8 @@ impl<'a> Compiler<'a> {
 
     /// Compiles something in which the first registers stand for these slots, and the others for `empty`.
     pub fn with_only<T>(&mut self, slots: &[Slot], compile: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.names, Names { registers: [self.empty; _], is_worded: false });
+        let names = Names { registers: [self.empty; _], is_worded: false, ..self.names };
+        let outer = std::mem::replace(&mut self.names, names);
         let result = self.with(Register(0), slots, compile);
         self.names = outer;
         result
@@ -271,7 +290,8 @@ impl<'a> Compiler<'a> {
         if let Some((_, start, end)) = self.last_choice.filter(|(result, ..)| is_own && *result == from)
             && matches!(self.code.last(), Some((Op::Place(last), _)) if *last == end)
         {
-            let branches = self.code.iter_mut().rev().take_while(|(op, _)| !matches!(op, Op::Place(own) if *own == start));
+            let branches =
+                self.code.iter_mut().rev().take_while(|(op, _)| !matches!(op, Op::Place(own) if *own == start));
             let results = branches.filter_map(|(op, _)| op.result_mut()).filter(|result| **result == from);
             results.for_each(|result| *result = to);
             return self.last_choice = None;
@@ -393,7 +413,12 @@ impl<'a> Compiler<'a> {
         self.place(onward);
         let (op, span) = next(made, top);
         self.emit_at(span, op);
-        self.loops.pop();
+        if let Some(start) = self.loops.pop().filter(|_| self.is_reachable) {
+            let (uses, initial) = (&self.uses, &self.initial);
+            super::scans::fuse(&mut self.code, start, |slot| {
+                uses[slot.index()].is_constant.then(|| initial[slot.index()])
+            });
+        }
     }
 
     /// If a value is the same at each turn of some of the open loops, gives how many it does vary with.

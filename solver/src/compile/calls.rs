@@ -1,6 +1,6 @@
 //! Steps that run a series of operations: a call, a batch, `deal` and `find`.
 //!
-//! An operation that cannot stop for a trigger, a body or a pick is compiled into the effect. Any other is called.
+//! An operation that cannot stop for a trigger or a pick is compiled into the effect. Any other is called.
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::parameter::{CARD, DEPTH, DESTINATION, SOURCE};
@@ -10,13 +10,10 @@ use cardlaw_lang::value::{Order, Value};
 use super::builder::Compiler;
 use super::effects::Effect;
 use super::masks::Arguments;
-use super::operations::{Attempt, LOOK_THROUGH, may_be_parent};
-use super::{Moves, Hook, Label, Link, ListSlot, Op, Slot};
+use super::operations::Attempt;
+use super::{Hook, Label, Link, ListSlot, Moves, Op, Slot};
 use crate::state::{Circumstances, ELEMENTS, Pointing, RESULTS};
 use crate::tables::Role;
-
-/// An operation with more rules and counts than this is called, so that they are not compiled for each caller.
-const INLINED_RULES: usize = 12;
 
 /// One step's operations, and what is kept of them.
 struct Series {
@@ -40,19 +37,6 @@ impl Compiler<'_> {
         let yes = self.constant(true);
         let all_done = effect.needs_done.then(|| self.variable(yes));
         Series { operation, circumstances, is_inline, again: false, results: None, last: None, all_done }
-    }
-
-    fn can_inline(&self, operation: OperationId) -> bool {
-        let (game, code) = (self.game, self.game.code());
-        let cannot_wait = |link: OperationId| {
-            matches!(code.acts[link], Act::Own | Act::Shortcut { .. })
-                && [Role::Instead, Role::Before].iter().all(|&role| !game.rules.bucket(link, role).is_used)
-        };
-        let size = |link: OperationId| {
-            let rules = [Role::Limit, Role::After].map(|role| game.rules.bucket(link, role).game.len());
-            1 + rules[0] + rules[1] + game.rules.counters[link].len()
-        };
-        code.chain(operation).all(cannot_wait) && code.chain(operation).map(size).sum::<usize>() <= INLINED_RULES
     }
 
     /// Whether a series is of moves that nothing in the game is about, and of which nothing is kept.
@@ -150,10 +134,10 @@ impl Compiler<'_> {
     }
 
     /// Runs `body` as one batch, if it acts on more than one card.
-    fn batch(&mut self, operation: OperationId, cards: ListSlot, count: Slot, body: impl FnOnce(&mut Self)) {
+    fn batch(&mut self, series: &Series, cards: ListSlot, count: Slot, body: impl FnOnce(&mut Self)) {
         let (one, opened, closed) = (self.constant(Value::from_count(1)), self.label(), self.label());
         self.compare(Binary::Order(Order::Greater), count, one, false, opened);
-        self.emit(Op::OpenBatch { operation: Some(operation), cards });
+        self.emit(Op::OpenBatch { operation: Some(series.operation), cards, may_ask: !series.is_inline });
         self.place(opened);
         body(self);
         self.compare(Binary::Order(Order::Greater), count, one, false, closed);
@@ -162,7 +146,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn perform(&mut self, effect: &Effect, call: &Call, step: usize) {
-        let (game, is_move) = (self.game, call.operation == OperationId::MOVE);
+        let is_move = call.operation == OperationId::MOVE;
         let depth = call.arguments.get(DEPTH).filter(|_| is_move);
         let circumstances = Circumstances {
             pointing: call
@@ -173,9 +157,7 @@ impl Compiler<'_> {
             depth_is_plain: depth.is_some_and(|depth| depth.as_constant().is_some()),
             ..Circumstances::default()
         };
-        let moved = game.code().as_move(call.operation, call.arguments.iter().collect());
-        let may_ask = moved.is_ok_and(|arguments| may_be_parent(game, arguments[DESTINATION], LOOK_THROUGH));
-        let is_inline = !call.again && !may_ask && self.can_inline(call.operation);
+        let is_inline = self.can_inline_call(call);
         let is_single = matches!(call.repetition, Repetition::Once | Repetition::AnyCopy(_));
         let mut series = Series { again: call.again, ..self.series(effect, call.operation, circumstances, is_inline) };
         let mut arguments: Arguments =
@@ -199,22 +181,28 @@ impl Compiler<'_> {
             Repetition::Once => run(self, arguments),
             Repetition::Times(ref times) => {
                 let count = self.value(times);
-                self.emit(Op::Tick { count });
+                self.emit_at(effect.body.span, Op::Tick { count });
                 self.times(count, |this| run(this, arguments));
             }
             Repetition::Batch(position) => {
                 let list = *elements.insert(self.working_list(&series, ELEMENTS));
                 self.append(list, &call.arguments[position]);
                 let (moved, has_depth) = (self.label(), arguments[DEPTH] != self.empty);
-                if position == CARD && !has_depth && self.is_unopposed(&series) && has_no_repeats(&call.arguments[CARD]) {
+                if position == CARD && !has_depth && self.is_unopposed(&series) && has_no_repeats(&call.arguments[CARD])
+                {
                     let source = (!from_anywhere).then_some(arguments[SOURCE]);
                     let moves = Moves { player: arguments[0], list, source, zone: arguments[DESTINATION] }.into();
                     self.emit(Op::MoveAll { moves, to: moved });
                 }
                 let count = self.compute(|to| Op::Length { to, list });
-                self.emit(Op::Tick { count });
-                self.reads_order |= !is_inline;
-                self.batch(call.operation, list, count, |this| {
+                self.emit_at(effect.body.span, Op::Tick { count });
+                self.reads_order |= !is_inline
+                    || self
+                        .game
+                        .code()
+                        .chain(call.operation)
+                        .any(|link| matches!(self.game.code().acts[link], Act::Body(_)));
+                self.batch(&series, list, count, |this| {
                     this.for_each(list, |this, element| {
                         arguments[position] = element;
                         run(this, arguments);
@@ -234,7 +222,7 @@ impl Compiler<'_> {
                 let (count, none) = (self.value(count), self.temporary_list());
                 let (card, zone) = (self.temporary(), arguments[DESTINATION]);
                 arguments[CARD] = card;
-                self.batch(call.operation, none, count, |this| {
+                self.batch(&series, none, count, |this| {
                     this.times(count, |this| {
                         let create = Op::Create { card, creatable: creatable as u32, zone, step: step as u32 };
                         this.emit_at(call.arguments[CARD].span, create);
@@ -266,7 +254,11 @@ impl Compiler<'_> {
         let player = self.names.registers[Register::ACTOR.index()];
         let dealt = self.label();
         if self.is_unopposed(&series) {
-            self.emit(Op::DealAll { moves: Moves { player, list, source: None, zone: from }.into(), rounds, to: dealt });
+            self.emit(Op::DealAll {
+                moves: Moves { player, list, source: None, zone: from }.into(),
+                rounds,
+                to: dealt,
+            });
         }
         self.times(rounds, |this| {
             this.for_each(list, |this, hand| {

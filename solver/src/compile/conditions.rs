@@ -3,7 +3,6 @@
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Order, Value};
 
-use crate::state::FIRST_OWN_LIST;
 use super::builder::Compiler;
 use super::lookups::Subject;
 use super::values::{key_sort, sort_of};
@@ -47,7 +46,7 @@ impl Compiler<'_> {
                 this.each_row(ListSource::Possible(*operation), test, |this, _| this.jump(found))
             }),
             ExprKind::Binary(Binary::IsAmong, sides) if let ExprKind::Variable(Variable::List(own)) = sides[1].kind => {
-                let (value, list) = (self.value(&sides[0]), self.list(FIRST_OWN_LIST + own));
+                let (value, list) = (self.value(&sides[0]), self.own_list(own));
                 self.emit(Op::IfIn { when, value, list, to });
             }
             ExprKind::Binary(Binary::IsAmong, sides) => {
@@ -159,12 +158,13 @@ impl Compiler<'_> {
         if let Some(Ok(truth)) = known.and_then(|(a, b)| self.game.schema().binary(operator, a, b)) {
             return self.jump_if((truth == Value::TRUE) == when, to);
         }
+        let is_leaf = self.known(b).and_then(Value::zone).is_some_and(|zone| self.game.places[zone].is_leaf);
         self.emit(match operator {
             Binary::Order(Order::Less) => Op::IfLess { when, a, b, to },
             Binary::Order(Order::AtMost) => Op::IfAtMost { when, a, b, to },
             Binary::Order(Order::Greater) => Op::IfLess { when, a: b, b: a, to },
             Binary::Order(Order::AtLeast) => Op::IfAtMost { when, a: b, b: a, to },
-            Binary::IsWithin => Op::IfWithin { when, inner: a, outer: b, to },
+            Binary::IsWithin if !is_leaf => Op::IfWithin { when, inner: a, outer: b, to },
             _ if when => Op::IfEqual { a, b, to },
             _ => Op::IfNotEqual { a, b, to },
         });

@@ -36,53 +36,16 @@ pub(super) fn routine(library: Library, body: &Body, may_pay: bool, is_asked_for
     if body.lists > 0 || library.tables.schema().rewords {
         compiler.list(WORDING);
     }
-    let reads_done = |step: &Step| {
-        let values = step.values().into_iter().chain(texts_of(step).into_iter().flat_map(values_in));
-        values.flat_map(Expr::parts).any(|part| part.kind == ExprKind::Global(Global::Done))
-    };
-    let batches = body.steps.iter().filter(|(step, _)| matches!(step, Step::OpenBatch)).count();
-    let effect = Effect {
-        body,
-        result: compiler.lasting(Value::EMPTY),
-        needs_done: may_pay || body.steps.iter().any(|(step, _)| reads_done(step)),
-        gives_last_card: is_asked_for && !body.returns,
-        steps: (0..=body.steps.len()).map(|_| compiler.label()).collect(),
-        shortfalls: (0..if may_pay { batches + 1 } else { 0 }).map(|_| compiler.label()).collect(),
-    };
-    let mut open_batches = 0;
-    for (at, (step, span)) in body.steps.iter().enumerate() {
-        compiler.span = *span;
-        compiler.place(effect.steps[at]);
-        compiler.sentence(*span, |this| this.step(&effect, at, step));
-        match step {
-            Step::OpenBatch => open_batches += 1,
-            Step::CloseBatch => open_batches -= 1,
-            // An entry on the stack starts the body again from the next step.
-            Step::Push { .. } => compiler.make_reachable(),
-            _ if may_pay => compiler.audit(step, effect.shortfalls[open_batches]),
-            _ => {}
-        }
-    }
-    let end = effect.steps[body.steps.len()];
-    compiler.jump(end);
-    for (open_batches, &shortfall) in effect.shortfalls.iter().enumerate().rev() {
-        compiler.place(shortfall);
-        if open_batches > 0 {
-            compiler.emit(Op::CloseBatch);
-        }
-    }
-    compiler.place(end);
+    compiler.may_pay = may_pay;
+    let result = compiler.lasting(Value::EMPTY);
+    let steps = compiler.steps(body, result, is_asked_for);
     compiler.make_reachable();
-    compiler.emit(Op::EndEffect { result: effect.result });
+    compiler.emit(Op::EndEffect { result });
     let target = |(at, (step, _)): (usize, &(Step, Span))| match step {
         Step::Pick(pick) if pick.is_target && body.pushes => Some((at, target_test(library, body, pick))),
         _ => None,
     };
-    Routine {
-        steps: effect.steps,
-        targets: body.steps.iter().enumerate().filter_map(target).collect(),
-        ..compiler.finish()
-    }
+    Routine { steps, targets: body.steps.iter().enumerate().filter_map(target).collect(), ..compiler.finish() }
 }
 
 /// Its results are the target, which the caller fills in, and the player. It gives how many of `in` and `where` hold.
@@ -114,7 +77,51 @@ fn values_in(Template(parts): &Template) -> impl Iterator<Item = &Expr> {
     parts.iter().filter_map(|part| if let TemplatePart::Value(value) = part { Some(value) } else { None })
 }
 
+/// Whether any step of a body reads `done`.
+pub(super) fn reads_done(body: &Body) -> bool {
+    let steps = body.steps.iter().map(|(step, _)| step);
+    let values = steps.flat_map(|step| step.values().into_iter().chain(texts_of(step).into_iter().flat_map(values_in)));
+    values.flat_map(Expr::parts).any(|part| part.kind == ExprKind::Global(Global::Done))
+}
+
 impl Compiler<'_> {
+    /// Compiles a body's steps, and gives their labels.
+    pub(super) fn steps(&mut self, body: &Body, result: Slot, is_asked_for: bool) -> Vec<Label> {
+        let batches = body.steps.iter().filter(|(step, _)| matches!(step, Step::OpenBatch)).count();
+        let effect = Effect {
+            body,
+            result,
+            needs_done: self.may_pay || reads_done(body),
+            gives_last_card: is_asked_for && !body.returns,
+            steps: (0..=body.steps.len()).map(|_| self.label()).collect(),
+            shortfalls: (0..if self.may_pay { batches + 1 } else { 0 }).map(|_| self.label()).collect(),
+        };
+        let mut open_batches = 0;
+        for (at, (step, span)) in body.steps.iter().enumerate() {
+            self.span = *span;
+            self.place(effect.steps[at]);
+            self.sentence(*span, |this| this.step(&effect, at, step));
+            match step {
+                Step::OpenBatch => open_batches += 1,
+                Step::CloseBatch => open_batches -= 1,
+                // An entry on the stack starts the body again from the next step.
+                Step::Push { .. } => self.make_reachable(),
+                _ if self.may_pay => self.audit(step, effect.shortfalls[open_batches]),
+                _ => {}
+            }
+        }
+        let end = effect.steps[body.steps.len()];
+        self.jump(end);
+        for (open_batches, &shortfall) in effect.shortfalls.iter().enumerate().rev() {
+            self.place(shortfall);
+            if open_batches > 0 {
+                self.emit(Op::CloseBatch);
+            }
+        }
+        self.place(end);
+        effect.steps
+    }
+
     fn audit(&mut self, step: &Step, short: Label) {
         let lack = match step {
             Step::Pick(_) | Step::Find(_) | Step::Take { .. } => Some(Lack::Candidates(None)),
@@ -148,7 +155,7 @@ impl Compiler<'_> {
             }
             Step::Next { list, cursor, into, exit } => {
                 let (element, cursor) = (self.name(*into), self.name(Variable::Local(*cursor)));
-                let list = self.list(FIRST_OWN_LIST + list);
+                let list = self.own_list(*list);
                 self.reads_order = true;
                 self.emit(Op::NextElement { element, cursor, list, to: effect.steps[at + 1] });
                 self.jump(effect.steps[*exit]);
@@ -174,14 +181,14 @@ impl Compiler<'_> {
                 if let Step::Fail(_) = step { self.emit(Op::Fail { step: step_at }) } else { self.hook(Hook::Tell(at)) }
             }
             Step::Stash { list, .. } | Step::Unstash { list, .. } => {
-                let (list, step_stashes) = (self.list(FIRST_OWN_LIST + list), matches!(step, Step::Stash { .. }));
+                let (list, step_stashes) = (self.own_list(*list), matches!(step, Step::Stash { .. }));
                 self.emit(if step_stashes {
                     Op::Stash { list, step: step_at }
                 } else {
                     Op::Unstash { list, step: step_at }
                 });
             }
-            Step::OpenBatch => self.emit(Op::OpenBatch { operation: None, cards: ListSlot(0) }),
+            Step::OpenBatch => self.emit(Op::OpenBatch { operation: None, cards: ListSlot(0), may_ask: true }),
             Step::CloseBatch => self.emit(Op::CloseBatch),
             Step::Renew(card) => {
                 let card = self.value(card);
@@ -227,7 +234,7 @@ impl Compiler<'_> {
             Step::Halt => self.emit(Op::Halt),
             Step::RequestTransition(target) => {
                 let target = self.value(target);
-                self.emit(Op::Request { target });
+                self.emit(Op::Request { player: self.names.registers[Register::ACTOR.index()], target });
             }
             Step::Return(value) => {
                 if let Some(value) = value {
@@ -241,7 +248,7 @@ impl Compiler<'_> {
     /// Gives a list these elements, or a single name the first of them.
     pub(super) fn store_list(&mut self, into: Variable, from: ListSlot) {
         let op = match into {
-            Variable::List(own) => Op::ChangeList { list: self.list(FIRST_OWN_LIST + own), from, change: None },
+            Variable::List(own) => Op::ChangeList { list: self.own_list(own), from, change: None },
             single => Op::First { to: self.name(single), list: from },
         };
         self.emit(op);
@@ -280,7 +287,7 @@ impl Compiler<'_> {
         self.jump(end);
         self.place(unfit);
         if let Some(set) = &pick.set {
-            let list = self.list(FIRST_OWN_LIST + set.slot);
+            let list = self.own_list(set.slot);
             self.emit(Op::Clear { list });
         }
         self.place(end);
@@ -318,7 +325,7 @@ impl Compiler<'_> {
             Target::ActivePlayerOutOfTurn => self.emit(Op::StartTurn { is_in_turn: false, player: value }),
             Target::DecidingPlayer => self.emit(Op::HandOver { player: value }),
             Target::Variable(Variable::List(own)) => {
-                let list = self.list(FIRST_OWN_LIST + own);
+                let list = self.own_list(own);
                 self.emit(Op::Clear { list });
                 self.emit(Op::Push { list, value });
             }
@@ -336,9 +343,7 @@ impl Compiler<'_> {
     fn assign_list(&mut self, target: &Target, change: Option<cardlaw_lang::value::Arithmetic>, value: &Expr) {
         let from = self.collect(value);
         let op = match target {
-            Target::Variable(Variable::List(own)) => {
-                Op::ChangeList { list: self.list(FIRST_OWN_LIST + own), from, change }
-            }
+            Target::Variable(Variable::List(own)) => Op::ChangeList { list: self.own_list(*own), from, change },
             Target::Property(property, holder) => {
                 Op::AssignList { property: *property, holder: self.value(holder), from, change }
             }

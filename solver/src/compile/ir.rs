@@ -11,7 +11,7 @@ use cardlaw_lang::limits::PARAMETERS;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Arithmetic, Value};
 
-use super::{Lookup, Query, SetSearch};
+use super::{Lookup, Query, Scan, SetSearch};
 use crate::state::{Action, Circumstances, Lack, Pointing};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -185,6 +185,7 @@ pub enum Op {
     NextNumber { number: Slot, cursor: Slot, low: Slot, high: Slot, to: Label },
     NextPlayer { player: Slot, cursor: Slot, to: Label },
     NextRow { first: Slot, cursor: Slot, list: ListSlot, to: Label },
+    Scan { scan: Arc<Scan>, to: Label },
     Clear { list: ListSlot },
     Push { list: ListSlot, value: Slot },
     Append { list: ListSlot, of: Slot, source: Box<ListSource> },
@@ -224,6 +225,8 @@ pub enum Op {
     Matched { to: Slot },
     /// Sorts the live candidates into classes by their matches.
     Classify { live: Slot, offer: Arc<Candidates> },
+    /// Ends the moves of one operation, and starts those of this one.
+    NextOffer { operation: OperationId },
     TooManyMoves,
 
     Return { value: Slot },
@@ -245,7 +248,7 @@ pub enum Op {
     Roll { to: Slot, low: Slot, high: Slot, is_decimal: bool, is_depth: bool },
     Stash { list: ListSlot, step: u32 },
     Unstash { list: ListSlot, step: u32 },
-    OpenBatch { operation: Option<OperationId>, cards: ListSlot },
+    OpenBatch { operation: Option<OperationId>, cards: ListSlot, may_ask: bool },
     CloseBatch,
     Renew { card: Slot },
     OpenCost,
@@ -267,7 +270,7 @@ pub enum Op {
     RemoveThisRule,
     Halt,
     Fail { step: u32 },
-    Request { target: Slot },
+    Request { player: Slot, target: Slot },
     EndEffect { result: Slot },
 
     // The stages of operations.
@@ -288,7 +291,8 @@ pub enum Op {
     Enter { state: Slot },
     Shuffle { site: Arc<Site> },
     /// In a batch, keeps the event for the end of it, and jumps.
-    Defer { leaves_play: bool, site: Arc<Site>, deferred: Label },
+    /// With `is_settled`, its triggers match the same now as then, so it need only wait behind other events.
+    Defer { leaves_play: bool, is_settled: bool, site: Arc<Site>, deferred: Label },
     Queue { site: Arc<Site> },
     /// Queues one of the game's own triggers.
     Enqueue { rule: RuleId, link: Arc<Link> },
@@ -297,6 +301,10 @@ pub enum Op {
     MoveAll { moves: Arc<Moves>, to: Label },
     /// The same for a deal, from the zone to a list of hands.
     DealAll { moves: Arc<Moves>, rounds: Slot, to: Label },
+    /// Jumps if anybody watches.
+    IfWatched { to: Label },
+    /// Jumps if anybody watches, or anything is due before the next trigger to be queued.
+    IfBusy { to: Label },
     EndOperation { done: bool, value: Slot },
 
     /// Left out of a routine when nobody is watching.
@@ -337,6 +345,7 @@ impl Op {
             NextNumber { to, .. } | NextPlayer { to, .. } | NextRow { to, .. } | NextLane { to, .. } => Some(to),
             NextWindow { to, .. } | NextLabel { to, .. } | Confine { to, .. } | IfNoMatch { to } => Some(to),
             IfCell { to, .. } | IfOccupied { to, .. } | IfSound { to, .. } | IfType { to, .. } => Some(to),
+            Scan { to, .. } | IfWatched { to } | IfBusy { to } => Some(to),
             IfIn { to, .. } | MoveAll { to, .. } | DealAll { to, .. } => Some(to),
             _ => None,
         }

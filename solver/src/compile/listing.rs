@@ -23,10 +23,12 @@ pub const WINDOW: ListSlot = ListSlot::at(1);
 const UNROLLED_TESTS: usize = 2_000;
 
 /// The routines for one phase, number of players and deciding seat.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Decision {
-    /// Those that anything could permit, in the order of their operations.
-    pub offers: Vec<(OperationId, Routine)>,
+    pub(super) flow: OnceLock<Routine>,
+    pub(super) moves: OnceLock<Routine>,
+    /// By operation, for its own moves, and for all that are it or stand for it.
+    pub(super) parts: OnceLock<Box<[[OnceLock<Box<Routine>>; 2]]>>,
     pub(super) answers: [OnceLock<Routine>; 5],
 }
 
@@ -121,18 +123,43 @@ fn confinement(test: &Expr, card: Register, unknown: u32) -> Option<Vec<&Expr>> 
     }
 }
 
-impl Decision {
-    pub(super) fn new(library: Library, facts: Facts) -> Decision {
-        let offered = if facts.phase == Some(StateId::END) { &[][..] } else { &library.tables.offered };
-        let offer = |&operation: &OperationId| {
-            let (mut compiler, template) = Compiler::for_listing(library, facts, operation);
-            compiler.offer(&Offering::new(library.tables, operation), template);
-            let can_offer = compiler.has_emitted(|op| matches!(op, Op::Classify { .. } | Op::TooManyMoves));
-            let empty = compiler.empty;
-            can_offer.then(|| (operation, compiler.returning(empty)))
-        };
-        Decision { offers: offered.iter().filter_map(offer).collect(), answers: Default::default() }
+/// Lists the moves of these operations, in their order.
+pub(super) fn moves(library: Library, facts: Facts, offered: &[OperationId]) -> Routine {
+    let mut compiler = Compiler::new(library, 0, WINDOW.index() + 1);
+    compiler.facts = facts;
+    compiler.offers(offered);
+    let empty = compiler.empty;
+    compiler.returning(empty)
+}
+
+/// What comes next when nothing is running. It gives the place of the first transition whose condition holds, and each
+/// has a step to start from. Past them it may list the moves, and then gives true. Slot 0 says that it must not.
+pub(super) fn flow(library: Library, facts: Facts, phase: StateId) -> Routine {
+    let (mut compiler, mut steps) = (Compiler::new(library, 1, WINDOW.index() + 1), Vec::new());
+    compiler.facts = facts;
+    let mut is_passed_through = false;
+    for (at, exit) in library.tables.exits(phase).enumerate() {
+        steps.push(compiler.here());
+        compiler.make_reachable();
+        let Some(when) = &exit.when else { continue };
+        let (value, next) = (compiler.constant(Value::from_count(at)), compiler.label());
+        compiler.sentence(when.span, |this| this.with_only(&[], |this| this.branch(when, false, next)));
+        compiler.emit(Op::Return { value });
+        compiler.place(next);
+        is_passed_through |= !compiler.is_reachable();
     }
+    steps.push(compiler.here());
+    compiler.make_reachable();
+    // The moves of a phase that play hardly ever stops in are not worth compiling.
+    let (unlisted, value) = (compiler.label(), compiler.constant(true));
+    if !is_passed_through {
+        compiler.if_true(Slot(0), true, unlisted);
+        compiler.offers(&library.tables.offered);
+        compiler.emit(Op::Return { value });
+    }
+    compiler.place(unlisted);
+    let empty = compiler.empty;
+    Routine { steps, ..compiler.returning(empty) }
 }
 
 /// A pick's routine is given its reason, and its candidates as a list and, if they have lanes of their own, as a mask.
@@ -171,12 +198,22 @@ impl<'a> Compiler<'a> {
         self.game.domain(offering.shape.operations[0], position, players)
     }
 
+    fn offers(&mut self, offered: &[OperationId]) {
+        let mut template = [self.empty; _];
+        template[parameter::ORIGINATOR] = self.constant(self.facts.deciding);
+        for &operation in offered.iter().filter(|_| self.facts.phase != Some(StateId::END)).collect::<Vec<_>>() {
+            let span = self.game.schema().operations.span(operation);
+            self.sentence(span, |this| this.offer(&Offering::new(this.game, operation), template));
+        }
+    }
+
     fn offer(&mut self, offering: &Offering, template: Arguments) {
         let (game, shape) = (self.game, &offering.shape);
         let parameters = &game.schema().operations[shape.operations[0]];
         if !self.could_be_permitted(shape) {
             return;
         }
+        self.emit(Op::NextOffer { operation: shape.operations[0] });
         if Some(shape.operations[0]) == game.schema().use_operation && offering.position == Some(CARD) {
             return self.offer_uses(offering, template);
         }

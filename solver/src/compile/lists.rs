@@ -7,7 +7,6 @@ use cardlaw_lang::value::{Order, Value};
 
 use super::builder::Compiler;
 use super::{Label, ListSlot, ListSource, Op, ROW, Slot};
-use crate::state::FIRST_OWN_LIST;
 
 /// Compiles what is done with one element, given its slot and the label of the next turn.
 pub type Visit<'v, 'a> = dyn FnMut(&mut Compiler<'a>, Slot, Label) + 'v;
@@ -23,7 +22,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn each(&mut self, list: &Expr, visit: &mut Visit<'_, 'a>) {
         match &list.kind {
             ExprKind::Variable(Variable::List(own)) => {
-                let own = self.list(FIRST_OWN_LIST + own);
+                let own = self.own_list(*own);
                 self.each_element(own, list.span, visit);
             }
             ExprKind::Unary(Unary::Contents, zone) => {
@@ -179,7 +178,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn append(&mut self, into: ListSlot, list: &Expr) {
         let (source, of) = match &list.kind {
             ExprKind::Variable(Variable::List(own)) => {
-                let from = self.list(FIRST_OWN_LIST + own);
+                let from = self.own_list(*own);
                 return self.emit_at(list.span, Op::AppendList { list: into, from });
             }
             ExprKind::Unary(Unary::Contents, _) => {
@@ -280,7 +279,7 @@ impl<'a> Compiler<'a> {
                 self.compute(|to| Op::Global { to, global: Global::Players })
             }
             (Unary::Count, ExprKind::Variable(Variable::List(own))) => {
-                let list = self.list(FIRST_OWN_LIST + own);
+                let list = self.own_list(*own);
                 self.compute(|to| Op::Length { to, list })
             }
             (Unary::Count, _) => {

@@ -11,10 +11,11 @@ use cardlaw_lang::program::parameter::{CARD, DEPTH, DESTINATION, EFFECT};
 use cardlaw_lang::program::*;
 
 use super::builder::Compiler;
+use super::inlining::Direct;
 use super::matching::{Coverage, Subjects};
 use super::{Hook, Label, Library, Link, Op, Query, Routine, Site, Slot, Wanted};
 use crate::datalog::{Signature, decide};
-use crate::state::{Task, Circumstances, Start};
+use crate::state::{Circumstances, Start, Task};
 use crate::tables::{Role, Tables};
 
 /// An operation as far as it has been compiled.
@@ -62,7 +63,8 @@ pub(super) fn routine(library: Library, task: Task) -> Routine {
     };
     let (game, chain) = (library.tables, library.tables.code().chain(operation).collect::<Vec<_>>());
     let mut compiler = Compiler::new(library, PARAMETERS * chain.len(), 0);
-    compiler.facts.phase = phase;
+    (compiler.facts.phase, compiler.may_pay, compiler.may_run_again) =
+        (phase, game.has_costs && phase.is_none(), false);
     compiler.span = game.schema().operations.span(operation);
     // A frame starts from the first label.
     compiler.here();
@@ -153,7 +155,9 @@ impl Compiler<'_> {
     }
 
     pub(super) fn hook(&mut self, hook: Hook) {
-        self.emit(Op::Hook(hook.into()));
+        if self.names.inlined.is_none() {
+            self.emit(Op::Hook(hook.into()));
+        }
     }
 
     /// What a shortcut stands for, as things are.
@@ -238,7 +242,10 @@ impl Compiler<'_> {
         let query = Query { role: Role::Limit, cause: attempt.cause, wanted };
         let Link { operation, arguments } = attempt.link();
         let has_rules = |link: &Link| game.rules.bucket(link.operation, Role::Limit).is_used;
-        if operation == OperationId::MOVE && !attempt.links.iter().any(has_rules) && self.passes_unopposed(attempt.links[0].operation) {
+        if operation == OperationId::MOVE
+            && !attempt.links.iter().any(has_rules)
+            && self.passes_unopposed(attempt.links[0].operation)
+        {
             let [card, source, destination] = [CARD, parameter::SOURCE, DESTINATION].map(|at| arguments[at]);
             self.emit(Op::IfSound { card, source, destination, to: passed });
         }
@@ -303,18 +310,28 @@ impl Compiler<'_> {
     }
 
     fn before(&mut self, attempt: &Attempt) {
-        if self.match_triggers(attempt, attempt.level(), Role::Before) == Coverage::None {
-            return;
+        let (onward, no) = (self.label(), self.constant(false));
+        let lapse = |this: &mut Self| {
+            if this.known(attempt.is_cleared).is_none() {
+                this.emit(Op::Copy { to: attempt.is_cleared, from: no });
+            }
+        };
+        let direct = self.direct_triggers(&[attempt.link()], Role::Before, attempt.cause).unwrap_or_default();
+        if (1..=self.inlined_count(&direct)).contains(&direct.len()) && attempt.link().operation != OperationId::MOVE {
+            let watched = self.label();
+            self.emit(Op::IfWatched { to: watched });
+            self.run_triggers(&direct, direct.len(), lapse);
+            self.jump(onward);
+            self.place(watched);
         }
-        let onward = self.label();
+        if self.match_triggers(attempt, attempt.level(), Role::Before) == Coverage::None {
+            return self.place(onward);
+        }
         self.emit(Op::IfNoMatch { to: onward });
         let then = self.exit();
         self.emit_last(Op::Before { site: attempt.site(), then });
         self.place(then);
-        if self.known(attempt.is_cleared).is_none() {
-            let from = self.constant(false);
-            self.emit(Op::Copy { to: attempt.is_cleared, from });
-        }
+        lapse(self);
         // A `before` trigger may have taken the card away.
         if attempt.link().operation == OperationId::MOVE {
             self.judge(attempt, Wanted::BuiltIn);
@@ -331,13 +348,26 @@ impl Compiler<'_> {
         self.hook(Hook::Did(attempt.site()));
         let value = match &game.code().acts[operation] {
             act @ (Act::Body(_) | Act::Use | Act::Resolve) => {
-                let (then, missing, value) = (self.exit(), self.reach(attempt.undone), self.temporary());
+                let (mut value, ran) = (self.temporary(), self.label());
+                if let Act::Body(body) = *act
+                    && self.can_inline_body(body)
+                {
+                    let watched = self.label();
+                    if self.names.inlined.is_none() {
+                        self.emit(Op::IfWatched { to: watched });
+                    }
+                    value = self.inline_body(body, arguments);
+                    self.jump(ran);
+                    self.place(watched);
+                }
+                let (then, missing) = (self.exit(), self.reach(attempt.undone));
                 self.emit_last(match act {
                     Act::Resolve => Op::Resolve { entry: arguments[1], then, missing },
                     _ => Op::EnterBody { site: attempt.site(), then, missing },
                 });
                 self.place(then);
                 self.emit(Op::Outcome { value, undone: missing });
+                self.place(ran);
                 Some(value)
             }
             act @ (Act::Push | Act::Cancel) => {
@@ -420,9 +450,11 @@ impl Compiler<'_> {
 
     /// Whether its `after` triggers are the game's own and have no steps, so that they run in the order of their tests.
     fn has_fixed_triggers(&self, attempt: &Attempt) -> bool {
-        attempt.links.iter().map(|link| self.game.rules.bucket(link.operation, Role::After)).all(|bucket| {
-            !bucket.varies() && bucket.game.iter().all(|&id| self.game.code().rules[id].step.is_none())
-        })
+        attempt
+            .links
+            .iter()
+            .map(|link| self.game.rules.bucket(link.operation, Role::After))
+            .all(|bucket| !bucket.varies() && bucket.game.iter().all(|&id| self.game.code().rules[id].step.is_none()))
     }
 
     /// Queues the operation's `after` triggers, or leaves that to the end of the open batch.
@@ -431,11 +463,24 @@ impl Compiler<'_> {
             return;
         }
         let deferred = self.exit();
+        let direct = self.direct_triggers(&attempt.links, Role::After, attempt.cause).filter(|_| !leaves_play);
         if !attempt.is_outermost {
-            self.emit(Op::Defer { leaves_play, site: attempt.site(), deferred });
+            let is_settled = |(id, _): &Direct| self.is_settled(&self.game.code().rules[*id].about);
+            let is_settled = direct.as_ref().is_some_and(|all| all.iter().all(is_settled));
+            self.emit(Op::Defer { leaves_play, is_settled, site: attempt.site(), deferred });
+        } else if let Some(direct) = direct.filter(|_| self.game.code().checks.is_empty())
+            && let count @ 1.. = self.inlined_count(&direct)
+        {
+            let busy = self.label();
+            self.emit(Op::IfBusy { to: busy });
+            self.run_triggers(&direct, count, |_| {});
+            self.jump(deferred);
+            self.place(busy);
         }
         let levels = (0..attempt.links.len()).rev();
-        if levels.map(|level| self.match_triggers(attempt, level, Role::After)).max() != Some(Coverage::None) && !self.has_fixed_triggers(attempt) {
+        if levels.map(|level| self.match_triggers(attempt, level, Role::After)).max() != Some(Coverage::None)
+            && !self.has_fixed_triggers(attempt)
+        {
             self.emit(Op::IfNoMatch { to: deferred });
             self.emit(Op::Queue { site: attempt.site() });
         }

@@ -4,7 +4,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Act, Home, Rule, RuleKind, Sort};
 use cardlaw_lang::value::Value;
 
-use super::{Library, Routine};
+use super::{Library, Op, Routine, Turn};
 use crate::state::{Start, Task};
 
 /// One routine, as it runs when nobody is watching.
@@ -24,16 +24,22 @@ impl Library<'_> {
         let mut routines = Vec::new();
         let mut add = |title: String, routine: &Routine| routines.push(self.print(title, routine));
         for state in schema.states.ids() {
-            let phase = schema.states.name(state);
-            self.exits(state).into_iter().for_each(|routine| add(format!("transitions from {phase}"), routine));
-            for (operation, routine) in &self.decision(state, players, Seat(0)).offers {
-                add(format!("moves of {} for P1 in {phase}", schema.operations.name(*operation)), routine);
-                let title = format!("operation {} in {phase}", schema.operations.name(*operation));
-                add(title, self.task(Task::Move(*operation, state)));
+            let (phase, flow) =
+                (schema.states.name(state), self.flow(Turn { phase: state, players, deciding: Seat(0) }));
+            add(format!("transitions and moves in {phase}"), flow);
+            for exit in game.exits(state).filter(|_| game.phases_hold) {
+                let title = format!("transition from {phase} to {}", schema.states.name(exit.to));
+                add(title, self.task(Task::Transition(state, exit.to)));
+            }
+            for op in flow.plain.ops.iter().filter(|_| game.phases_hold) {
+                if let Op::NextOffer { operation } = *op {
+                    let title = format!("operation {} in {phase}", schema.operations.name(operation));
+                    add(title, self.task(Task::Move(operation, state)));
+                }
             }
         }
         for operation in schema.operations.ids() {
-            let is_chosen = operation.belongs_to_effects();
+            let is_chosen = operation.belongs_to_effects() || !game.phases_hold && game.offered.contains(&operation);
             let starts = [(Start::Chosen, "a move", is_chosen), (Start::Step, "a step", true)];
             for (start, words, _) in starts.into_iter().filter(|(.., is_used)| *is_used) {
                 let title = format!("operation {} as {words}", schema.operations.name(operation));
@@ -42,7 +48,8 @@ impl Library<'_> {
         }
         for (id, body) in code.bodies.iter().filter(|(_, body)| !body.steps.is_empty()) {
             let own = schema.operations.ids().find(|&own| matches!(code.acts[own], Act::Body(body) if body == id));
-            let name = own.map_or_else(|| game.quote_with_place(body.span), |own| schema.operations.name(own).to_owned());
+            let name =
+                own.map_or_else(|| game.quote_with_place(body.span), |own| schema.operations.name(own).to_owned());
             add(format!("body of {name}"), self.body(id));
         }
         for (id, property) in schema.properties.iter() {

@@ -5,7 +5,6 @@
 use cardlaw_lang::ids::*;
 use cardlaw_lang::limits::{CLAUSE_NAMES, PARAMETERS};
 use cardlaw_lang::program::*;
-use cardlaw_lang::value::Value;
 
 use super::builder::Compiler;
 use super::listing::Offering;
@@ -172,25 +171,6 @@ pub(super) fn check(library: Library, rule: &Rule, check: &Check) -> Routine {
     bind(&mut compiler, &tests, &check.domains, 0);
     let empty = compiler.empty;
     compiler.returning(empty)
-}
-
-/// Gives the place of the first transition out of a state whose condition holds. Each has a step to start from.
-pub(super) fn exits(library: Library, state: StateId) -> Option<Routine> {
-    let (mut compiler, mut steps) = (Compiler::given(library, 0, Default::default()), Vec::new());
-    compiler.facts.phase = Some(state);
-    for (at, exit) in library.tables.exits(state).enumerate() {
-        steps.push(compiler.here());
-        compiler.make_reachable();
-        let Some(when) = &exit.when else { continue };
-        let (value, next) = (compiler.constant(Value::from_count(at)), compiler.label());
-        compiler.sentence(when.span, |this| this.with_only(&[], |this| this.branch(when, false, next)));
-        compiler.emit(Op::Return { value });
-        compiler.place(next);
-    }
-    steps.push(compiler.here());
-    compiler.make_reachable();
-    let empty = compiler.empty;
-    compiler.has_emitted(|op| matches!(op, Op::Return { .. })).then(|| Routine { steps, ..compiler.returning(empty) })
 }
 
 /// A join's results are the arguments that are known beforehand.

@@ -5,8 +5,8 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
+use super::{Elements, Key, Label, ListSource, Op, Slot};
 use crate::state::NARROW;
-use super::{Label, ListSource, Op, Slot};
 use crate::tables::{Column, Parts, Tables};
 
 #[derive(Debug)]
@@ -102,6 +102,12 @@ pub(super) fn reads(op: &Op, game: &Tables) -> Parts {
     match op {
         Op::IfCell { at, .. } => holding(at),
         Op::Cell { at: first, .. } | Op::PlayerCell { first, .. } | Op::ItemCell { first, .. } => holding(first),
+        Op::Scan { scan, .. } => {
+            let of_zones = matches!(scan.source, Elements::Zone(_)) || matches!(scan.key, Key::Location);
+            let of_cells = if let Key::Cell { first, .. } = &scan.key { holding(first) } else { Parts::NONE };
+            if of_zones { of_cells | Parts::ZONES } else { of_cells }
+        }
+        Op::NextOffer { .. } => Parts::NONE,
         Op::Stored { property: id, .. } => property(id),
         Op::Active { .. } | Op::InTurn { .. } => Parts::ACTIVE,
         Op::IfPhase { .. } => Parts::PHASE,

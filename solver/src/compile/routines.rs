@@ -10,8 +10,9 @@ use cardlaw_lang::value::Value;
 use rustc_hash::FxHashMap;
 
 use super::builder::{Compiler, Facts};
+use super::listing::Decision;
 use super::lookups::Subject;
-use super::{Answer, Decision, Lookup, Query, Routine, effects, listing, operations, queries};
+use super::{Answer, Lookup, Query, Routine, effects, listing, operations, queries};
 use crate::datalog::GoalPlace;
 use crate::state::{Start, Task};
 use crate::tables::Tables;
@@ -29,7 +30,6 @@ pub struct Routines {
     clauses: List<ClauseId, OnceLock<Vec<Vec<Routine>>>>,
     /// By the states that they lead from and to.
     transitions: List<StateId, Lazy<[Lazy]>>,
-    exits: List<StateId, OnceLock<Option<Box<Routine>>>>,
     /// By the number of players, and then the deciding seat.
     decisions: List<StateId, Lazy<[Lazy<Decision>]>>,
     tables: Mutex<FxHashMap<(Subject, Value), Option<Arc<Lookup>>>>,
@@ -66,7 +66,6 @@ impl Routines {
             formers: unset(code.formers.len()),
             clauses: unset(code.logic.clauses.len()),
             transitions: unset(schema.states.len()),
-            exits: unset(schema.states.len()),
             decisions: unset(schema.states.len()),
             tables: Mutex::default(),
             printed: unset(code.formulas.len()),
@@ -142,6 +141,10 @@ impl<'a> Library<'a> {
         effects::routine(self, &self.tables.code().bodies[id], self.tables.may_pay[id], self.routines.is_asked_for[id])
     }
 
+    pub(super) fn is_asked_for(self, id: BodyId) -> bool {
+        self.routines.is_asked_for[id]
+    }
+
     pub(super) fn unopposed(self, operation: OperationId, ask: impl FnOnce() -> bool) -> bool {
         *self.routines.operations[operation].passes_unopposed.get_or_init(ask)
     }
@@ -206,25 +209,41 @@ impl<'a> Library<'a> {
         &self.routines.clauses[id].get_or_init(|| clause.plans.iter().map(compile).collect())[plan][goal]
     }
 
-    /// Gives `None` if no transition out of the state is ever taken unasked.
     #[inline(always)]
-    pub fn exits(self, state: StateId) -> Option<&'a Routine> {
-        self.routines.exits[state].get_or_init(|| queries::exits(self, state).map(Box::new)).as_deref()
+    fn decision(self, Turn { phase, players, deciding }: Turn) -> &'a Decision {
+        let most = self.tables.schema().most_players;
+        let decisions = self.routines.decisions[phase].get_or_init(|| unset(most * most));
+        kept(&decisions[players.wrapping_sub(1).wrapping_mul(most).wrapping_add(deciding.index())], Decision::default)
     }
 
     #[inline(always)]
-    pub fn decision(self, phase: StateId, players: usize, deciding: Seat) -> &'a Decision {
-        let most = self.tables.schema().most_players;
-        let decisions = self.routines.decisions[phase].get_or_init(|| unset(most * most));
-        kept(&decisions[(players - 1) * most + deciding.index()], || {
-            Decision::new(self, facts(phase, players, deciding))
-        })
+    pub fn flow(self, turn: Turn) -> &'a Routine {
+        self.decision(turn).flow.get_or_init(|| listing::flow(self, turn.facts(), turn.phase))
+    }
+
+    pub fn moves(self, turn: Turn) -> &'a Routine {
+        self.decision(turn).moves.get_or_init(|| listing::moves(self, turn.facts(), &self.tables.offered))
+    }
+
+    /// Lists the moves that are an operation, or stand for it.
+    #[inline]
+    pub fn ways_to(self, turn: Turn, operation: OperationId) -> &'a Routine {
+        kept(&self.parts(turn, operation)[1], || listing::moves(self, turn.facts(), &self.tables.ways_to[operation]))
+    }
+
+    /// Lists the moves of one operation.
+    pub fn offer(self, turn: Turn, operation: OperationId) -> &'a Routine {
+        kept(&self.parts(turn, operation)[0], || listing::moves(self, turn.facts(), &[operation]))
     }
 
     #[inline]
-    pub fn answer(self, phase: StateId, players: usize, deciding: Seat, answer: Answer) -> &'a Routine {
-        let routine = &self.decision(phase, players, deciding).answers[answer as usize];
-        routine.get_or_init(|| listing::answer(self, facts(phase, players, deciding), answer))
+    fn parts(self, turn: Turn, operation: OperationId) -> &'a [Lazy; 2] {
+        &self.decision(turn).parts.get_or_init(|| unset(self.tables.ways_to.len()))[operation.index()]
+    }
+
+    #[inline]
+    pub fn answer(self, turn: Turn, answer: Answer) -> &'a Routine {
+        self.decision(turn).answers[answer as usize].get_or_init(|| listing::answer(self, turn.facts(), answer))
     }
 
     /// By item, what a value of one card comes to, if nothing but what is printed on the card decides that.
@@ -260,6 +279,16 @@ impl<'a> Library<'a> {
     }
 }
 
-fn facts(phase: StateId, players: usize, deciding: Seat) -> Facts {
-    Facts { phase: Some(phase), deciding: Some(deciding), players: Some(players) }
+/// What each listing is compiled for.
+#[derive(Clone, Copy)]
+pub struct Turn {
+    pub phase: StateId,
+    pub players: usize,
+    pub deciding: Seat,
+}
+
+impl Turn {
+    fn facts(self) -> Facts {
+        Facts { phase: Some(self.phase), deciding: Some(self.deciding), players: Some(self.players) }
+    }
 }

@@ -88,6 +88,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn name(&mut self, variable: Variable) -> Slot {
         match variable {
             Variable::Register(register) => self.names.registers[register.index()],
+            Variable::Local(local) if let Some((first, _)) = self.names.inlined => Slot::at(first.index() + local),
             Variable::Local(local) if self.is_name(Slot::at(FIRST_LOCAL + local)) => Slot::at(FIRST_LOCAL + local),
             Variable::Local(_) | Variable::List(_) => self.empty,
         }

@@ -1,8 +1,8 @@
 //! Remembers what the crepe program said, so that it runs once for each kind of situation and not at every decision.
 
+use super::matches::first_class;
 use cardlaw_lang::ids::{OperationId, RuleId};
 use cardlaw_lang::program::{Cause, Code, RuleKind};
-use super::matches::first_class;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -153,7 +153,14 @@ impl Memory {
 
     /// Which of the `live` candidates are legal, given that they have no other rivals.
     #[inline(always)]
-    pub fn legal_lanes(&mut self, code: &Code, operation: OperationId, matches: &[Match], live: Lanes, weighs: bool) -> Lanes {
+    pub fn legal_lanes(
+        &mut self,
+        code: &Code,
+        operation: OperationId,
+        matches: &[Match],
+        live: Lanes,
+        weighs: bool,
+    ) -> Lanes {
         let key = spread_key(operation, matches, weighs);
         let (mut classes, mut patterns, mut left) = ([0; 1 << SPREAD_MATCHES], 0u32, live);
         while left != 0 && key.is_some() {
@@ -191,7 +198,9 @@ impl Memory {
         let rivals = || classes.iter().map(|(id, ..)| *id).filter(|&id| self.class(id).verdict.admissible);
         let has_contest = weighs && rivals().any(|id| self.class(id).has_preferences);
         let contest = has_contest.then(|| rivals().collect()).and_then(|mut rivals| self.settle(code, &mut rivals));
-        classes.retain(|(id, ..)| contest.map_or(self.class(*id).verdict.legal, |at| self.contest(at).winners.contains(id)));
+        classes.retain(|(id, ..)| {
+            contest.map_or(self.class(*id).verdict.legal, |at| self.contest(at).winners.contains(id))
+        });
         if let Some(key) = key.filter(|_| !self.forgetful) {
             self.spreads.insert(key, classes.iter().fold(0, |all, (.., pattern)| all | 1 << pattern));
             self.size += 1;

@@ -6,6 +6,6 @@ mod memory;
 mod relations;
 
 pub use legality::{Mark, Signature, Verdict, decide};
-pub use matches::{first_class, Match, signature};
+pub use matches::{Match, first_class, signature};
 pub use memory::{ClassId, Memory};
 pub use relations::{Derivation, GoalPlace, Oracle, Solution, solve};

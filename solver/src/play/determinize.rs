@@ -62,7 +62,7 @@ impl Position {
 impl State {
     fn redeal(&mut self, game: &Game, seat: Seat, rng: &mut Rng) -> Successors {
         let knowledge = self.knowledge.take().unwrap_or_default();
-        self.rng = rng.offshoot();
+        (self.rng, self.world.keeps_pasts) = (rng.offshoot(), game.reads_pasts);
         self.forget_secrets(game, seat, &knowledge);
         let stand_ins = self.create_afresh(game, seat, &knowledge, rng);
         let (schema, by_name) = (game.schema(), |item: &ItemId| (game.schema().card_of(*item), *item));

@@ -13,7 +13,7 @@ use cardlaw_lang::value::Value;
 pub use solver::Solver;
 
 use crate::state::{Action, Ending, Log, State};
-use crate::vm::{HeldState, EvalContext, Game, Machine, Meter, Observer};
+use crate::vm::{EvalContext, Game, HeldState, Machine, Meter, Observer};
 use crate::watch::Witness;
 
 /// Cloning one forks the game, at any decision.
@@ -65,6 +65,7 @@ impl Position {
     pub(crate) fn unstarted(game: &Arc<Game>, setup: &Setup, solver: &mut Solver) -> Position {
         let mut state = solver.meter().new_state(&game.blank, setup.seed);
         (state.world.players, state.knowledge) = (setup.players, setup.keeps_log.then(Box::default));
+        state.world.keeps_pasts |= setup.keeps_log;
         state.stacked.clone_from(&setup.deck);
         let moves = Vec::with_capacity(16);
         Position { game: Arc::clone(game), state, moves, log: setup.keeps_log.then(Log::default) }
@@ -93,18 +94,17 @@ impl Position {
         self.run(solver, |machine| machine.interject(body));
     }
 
+    #[inline(always)]
     pub(crate) fn with_machine(&mut self, solver: &mut Solver, work: impl FnOnce(&mut Machine)) {
-        let (Position { game, state, moves, log }, (meter, census)) = (self, solver.parts());
-        let meter = &*meter;
-        meter.with_scratch(|scratch| {
-            let mut machine = Machine::new(game, state, meter, moves, scratch);
-            (machine.is_watched, machine.observer) = (log.is_some(), Some(&Witness as &dyn Observer));
-            (machine.log, machine.census) = (log.as_mut(), census);
-            work(&mut machine);
-            machine.collect_faults();
-        });
+        let (Position { game, state, moves, log }, (meter, scratch, census)) = (self, solver.parts());
+        let mut machine = Machine::new(game, state, meter, moves, scratch);
+        (machine.is_watched, machine.observer) = (log.is_some(), Some(&Witness as &dyn Observer));
+        (machine.log, machine.census) = (log.as_mut(), census);
+        work(&mut machine);
+        machine.collect_faults();
     }
 
+    #[inline(always)]
     pub(crate) fn run(&mut self, solver: &mut Solver, first: impl FnOnce(&mut Machine)) {
         self.with_machine(solver, |machine| {
             first(machine);
@@ -117,7 +117,11 @@ impl Position {
 
     /// The position as it is now, to come back to. It costs the same however long the game has been.
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { state: State::clone(&self.state), moves: self.moves.clone(), log: self.log.as_ref().map(Log::extent) }
+        Checkpoint {
+            state: State::clone(&self.state),
+            moves: self.moves.clone(),
+            log: self.log.as_ref().map(Log::extent),
+        }
     }
 
     /// Goes back to an earlier moment of this same game.

@@ -3,13 +3,14 @@
 use std::sync::{Mutex, PoisonError};
 
 use crate::state::Census;
-use crate::vm::Meter;
+use crate::vm::{Meter, Scratch};
 
 /// A thread's remembered verdicts and working space. It belongs to one game, and is no part of any position.
 #[derive(Default)]
 pub struct Solver {
     /// The lock is never waited for. It lets whatever holds a solver be shared between threads.
     meter: Mutex<Meter>,
+    scratch: Scratch,
     /// Counts what the games that it runs do.
     pub census: Option<Census>,
 }
@@ -42,10 +43,10 @@ impl Solver {
     }
 
     #[inline]
-    pub(super) fn parts(&mut self) -> (&mut Meter, Option<&mut Census>) {
+    pub(super) fn parts(&mut self) -> (&mut Meter, &mut Scratch, Option<&mut Census>) {
         let meter = self.meter.get_mut().unwrap_or_else(PoisonError::into_inner);
         meter.restart();
-        (meter, self.census.as_mut())
+        (meter, &mut self.scratch, self.census.as_mut())
     }
 }
 

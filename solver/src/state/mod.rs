@@ -99,9 +99,7 @@ clone_by_fields!(State: world rng frames slots lists_used outcome batch waiting 
 /// Spare lists stay, for their memory.
 fn copy_lists(lists: &mut Vec<Vec<Value>>, source: &[Vec<Value>]) {
     lists.resize_with(lists.len().max(source.len()), Vec::new);
-    let (copied, spare) = lists.split_at_mut(source.len());
-    copied.clone_from_slice(source);
-    spare.iter_mut().for_each(Vec::clear);
+    lists[..source.len()].clone_from_slice(source);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -145,7 +143,7 @@ impl State {
         self.world.clone_from(world);
         self.frames.clear();
         self.slots.truncate(0);
-        self.lists[..std::mem::take(&mut self.lists_used)].iter_mut().for_each(Vec::clear);
+        self.lists_used = 0;
         self.batch.clear();
         self.waiting.clear();
         self.lineages.clear();

@@ -21,6 +21,8 @@ pub struct Overlay {
     /// The relations, as they stand part way through the layers.
     pub solved: Vec<OnceLock<Arc<Solved>>>,
     pub reads: Parts,
+    /// Whether any card copies another, or has lost its rules.
+    pub has_new_texts: bool,
 }
 
 /// Each holder's cells are a linked list, since most holders have none and the others few.
@@ -78,6 +80,7 @@ impl Overlay {
             self.cells.push(Cell { aspect, earlier: self.latest[row], values });
             self.latest[row] = self.cells.len() as u32;
         }
+        self.has_new_texts |= matches!(aspect, Aspect::Face | Aspect::Rules);
         self.solved.iter_mut().for_each(|solved| drop(solved.take()));
     }
 }

@@ -42,6 +42,8 @@ pub struct Batch {
     pub depth: usize,
     /// The world's clock when it opened.
     pub since: u64,
+    /// Whether a player may have to decide something while it is open.
+    pub may_ask: bool,
     /// The world before it, kept only if a card in play is among its cards and something watches.
     pub before: Option<Arc<World>>,
     pub events: Vec<Event>,
@@ -78,8 +80,10 @@ impl Batch {
     }
 
     #[inline]
-    pub fn open(&mut self, now: u64) {
-        self.since = if self.depth == 0 { now } else { self.since };
+    pub fn open(&mut self, now: u64, may_ask: bool) {
+        if self.depth == 0 {
+            (self.since, self.may_ask) = (now, may_ask);
+        }
         self.depth += 1;
     }
 }

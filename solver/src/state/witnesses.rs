@@ -22,9 +22,9 @@ impl State {
         self.looked.iter().filter(|(seen, _)| *seen == item).fold(place.viewers, |all, (_, seats)| all | *seats)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sees(&self, game: &Tables, seat: Seat, item: ItemId) -> bool {
-        self.witnesses(game, item).has(seat)
+        game.places[self.world.location(item)].viewers.has(seat) || self.witnesses(game, item).has(seat)
     }
 
     /// The seats that see all the cards among these values.

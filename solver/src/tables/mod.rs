@@ -48,6 +48,8 @@ pub struct Tables {
     altered: [bool; 5],
     /// Whether the phase can change only between effects, so that an operation can be compiled for one.
     pub(crate) phases_hold: bool,
+    /// Whether a card has rules, or anything else is kept of it that a move changes.
+    pub(crate) reads_pasts: bool,
     pub(crate) has_costs: bool,
     pub(crate) has_copies: bool,
     /// Whether a world remembers anything that is worked out from it: layers, or relations that can change.
@@ -104,6 +106,10 @@ impl Tables {
             altered: [Aspect::Types, Aspect::Controller, Aspect::Face, Aspect::Rules, Aspect::Wording]
                 .map(|own| code.alters(own)),
             phases_hold: phases_hold(code),
+            reads_pasts: code.rules.values().any(|rule| matches!(rule.home, Home::Card(..) | Home::Added(_)))
+                || schema.properties.values().any(|property| property.resets)
+                || code.bodies.values().any(|body| body.pushes)
+                || !schema.layers.is_empty(),
             has_costs: code.bodies.values().any(|body| body.has_cost),
             has_copies,
             keeps_results: !schema.layers.is_empty() || has_changing_facts,

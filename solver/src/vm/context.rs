@@ -4,11 +4,12 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
+use super::interpreter::Run;
 use super::listing::Listing;
 use crate::compile::{Assembly, OUTPUT, Op, Routine};
-use super::interpreter::Run;
-use crate::state::{NARROW, 
-    Action, Chain, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Kept, Overlay, Source, State, Values, WORDING, World,
+use crate::state::{
+    Action, Chain, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Kept, NARROW, Overlay, Source, State, Values, WORDING,
+    World,
 };
 use crate::vm::{Game, Meter};
 
@@ -50,6 +51,12 @@ impl Scratch {
         }
         self.slots[..routine.initial.len()].copy_from_slice(&routine.initial);
         self.slots[..given.len()].copy_from_slice(given);
+    }
+
+    /// A fault may have cut one short.
+    #[cold]
+    pub fn forget_listing(&mut self) {
+        self.listing = Listing::default();
     }
 
     #[cold]

@@ -17,7 +17,7 @@ use crate::state::{
     Action, Asking, ELEMENTS, Entry, Frame, Lack, Lineage, Paying, SetFailure, Shortfall, Start, State,
 };
 use crate::tables::Role;
-use crate::vm::{HeldState, EvalContext, Machine, Observer};
+use crate::vm::{EvalContext, HeldState, Machine, Observer};
 
 /// What one try costs, in the meter's units.
 const TRY_WORK: u64 = 200;
@@ -201,6 +201,7 @@ impl<'a> Search<'a> {
                 (Trial::Running(self.depth), self.observer, self.observer.is_some());
             begin(&mut machine);
             machine.settle();
+            machine.scratch.listing.matches.clear();
             machine.trial
         });
         meter.steps.set(outer.0);

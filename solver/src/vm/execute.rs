@@ -7,8 +7,8 @@ use cardlaw_lang::program::*;
 use super::interpreter::Run;
 use super::writer::Writer;
 use crate::compile::{Assembly, Label, Op, Routine, Slot};
-use crate::state::{Action, Frame, Lack, Outcome, Paying, State,};
-use crate::vm::{Machine};
+use crate::state::{Frame, Lack, Outcome, Paying, State};
+use crate::vm::Machine;
 
 /// Where a frame goes after an instruction.
 pub enum Next {
@@ -40,10 +40,18 @@ impl Machine<'_> {
         let Frame { first_slot, first_list, resume, lineage, .. } = self.state.frames[depth];
         let mut place = code.place(Label(resume));
         loop {
-            let State { world, slots, lists, batch, waiting, .. } = &mut *self.state;
+            let State { world, slots, lists, batch, waiting, request, fates_changed, .. } = &mut *self.state;
             let (game, meter, lists) = (self.game, self.meter, &mut lists[first_list as usize..]);
             let mut run = Run { game, meter, partial: None, code, lists, listing: &mut self.scratch.listing, place };
-            let mut writer = Writer { world, batch, waiting, lineage, is_watched: self.is_watched || self.census.is_some() };
+            let mut writer = Writer {
+                world,
+                batch,
+                waiting,
+                request,
+                lineage,
+                fates_changed: *fates_changed,
+                is_watched: self.is_watched || self.census.is_some(),
+            };
             let op = run.interpret(&mut writer, slots.with_room(first_slot as usize));
             let Some(op) = op.filter(|_| !meter.has_failed()) else { return };
             place = run.place;
@@ -75,7 +83,7 @@ impl Machine<'_> {
                 *place = if self.is_stopped { *place } else { to.0 as usize };
             }
             Op::Tick { count } => {
-                self.count_steps(u32::try_from(self.get(count).count()).unwrap_or(u32::MAX), |this| this.body().span)
+                self.count_steps(u32::try_from(self.get(count).count()).unwrap_or(u32::MAX), |_| span())
             }
             Op::Assign { property, holder, value } => self.assign(property, self.get(holder), self.get(value), span),
             Op::AssignList { property, holder, from, change } => {
@@ -118,7 +126,7 @@ impl Machine<'_> {
             }
             Op::Stash { list, step } => self.stash(list, step as usize),
             Op::Unstash { list, step } => self.unstash(list, step as usize),
-            Op::OpenBatch { operation: Some(operation), cards } => self.open_batch(operation, cards),
+            Op::OpenBatch { operation: Some(operation), cards, may_ask } => self.open_batch(operation, cards, may_ask),
             Op::OpenBatch { operation: None, .. } => self.open_block_batch(),
             Op::CloseBatch => self.close_batch(),
             Op::Renew { card } => {
@@ -163,11 +171,6 @@ impl Machine<'_> {
                     .and_then(|observer| observer.words(game, self.state, &self.body().steps[step as usize].0));
                 let failure = Diagnostic::error(span(), message.map(|(_, text)| text).unwrap_or_default());
                 self.fail(failure.help("the game's own rules stop it here, with `fail`"));
-            }
-            Op::Request { target } if !self.get(target).is_empty() => {
-                let transition =
-                    Action::new(OperationId::TRANSITION, &[self.register(Register::ACTOR), self.get(target)]);
-                self.state.request = Some((transition, self.frame().lineage));
             }
 
             Op::Unpaid => self.fall_short(|_| Lack::Nothing),
@@ -216,7 +219,7 @@ impl Machine<'_> {
             }
             Op::Enter { state } if let Some(state) = self.get(state).state() => self.enter(state),
             Op::Shuffle { ref site } => self.shuffle(&site.links[site.level].action(self.slots())),
-            Op::Defer { leaves_play, ref site, deferred } if self.state.batch.depth > 0 => {
+            Op::Defer { leaves_play, ref site, deferred, .. } => {
                 self.defer(site, leaves_play);
                 return Next::Jump(deferred);
             }
@@ -246,7 +249,8 @@ impl Machine<'_> {
 
     #[inline(always)]
     fn end_effect(&mut self, result: Slot) -> Next {
-        let (Frame { paying, is_short, .. }, depth, value) = (*self.frame(), self.state.frames.len() - 1, self.get(result));
+        let (Frame { paying, is_short, .. }, depth, value) =
+            (*self.frame(), self.state.frames.len() - 1, self.get(result));
         if paying == Paying::Own {
             self.close_cost();
         }

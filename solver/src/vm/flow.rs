@@ -5,13 +5,12 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::Seats;
 use cardlaw_lang::value::Value;
 
-use super::machine::context;
-use crate::state::{Task, Action, Added, Ending, Entry, Lineage, Paying, Start};
+use crate::state::{Action, Added, Ending, Entry, Lineage, Paying, Start, Task};
 use crate::tables::Parts;
 use crate::vm::Machine;
 
 impl Machine<'_> {
-    /// Starts the next thing that is due, and gives whether there was one.
+    /// Starts the next thing that is due, and gives whether there was one. If not, it lists the moves.
     #[inline(always)]
     pub(super) fn between_effects(&mut self) -> bool {
         self.state.looked.clear();
@@ -32,29 +31,42 @@ impl Machine<'_> {
             return true;
         } else if self.state.world.phase() == StateId::END {
             self.finish();
+            self.moves.clear();
             return false;
         } else if let Some((transition, lineage)) = self.state.request.take() {
             self.start_transition(transition, lineage);
         } else {
             self.state.lineages.clear();
             self.state.world.drop_departed_entries(self.game);
-            return self.take_automatic_transition() || self.pass_over_loser();
+            return self.follow_flow();
         }
         true
     }
 
-    /// Takes the first transition whose condition holds and that the rules let through.
+    /// Takes the first transition whose condition holds and that the rules let through, or else lists the moves.
     #[inline(always)]
-    fn take_automatic_transition(&mut self) -> bool {
-        let (phase, mut place) = (self.state.world.phase(), 0);
-        let Some(routine) = self.game.library().exits(phase) else { return false };
+    fn follow_flow(&mut self) -> bool {
+        let (turn, mut place) = (self.context().turn(), 0);
+        let (routine, world) = (self.game.library().flow(turn), &self.state.world);
+        // A player who has lost makes no more decisions, so the turn goes on to the next.
+        let has_loser = world.has_lost(world.active()) || world.has_lost(world.deciding());
         loop {
-            self.scratch.load(routine, &[]);
-            let Some(due) = context!(self).run_from(routine, place, self.scratch).number() else { return false };
-            if self.try_transition(phase, due as usize) {
-                return true;
+            let outcome = self.listing(true, |context, scratch, _| {
+                scratch.load(routine, &[has_loser.into()]);
+                let outcome = context.run_from(routine, place, scratch);
+                context.end_offer(&mut scratch.listing, None);
+                outcome
+            });
+            match outcome.number() {
+                None if outcome == Value::TRUE => return false,
+                Some(due) if self.try_transition(turn.phase, due as usize) => return true,
+                Some(due) => place = routine.plain.place(routine.steps[due as usize + 1]),
+                None if has_loser && self.pass_on() => return true,
+                None => {
+                    self.list(true);
+                    return false;
+                }
             }
-            place = routine.plain.place(routine.steps[due as usize + 1]);
         }
     }
 
@@ -65,13 +77,6 @@ impl Machine<'_> {
         self.count_steps(1, |_| exit.span);
         self.run_unasked_transition(exit.to, Start::Step);
         self.has_stopped() || !self.state.frames.is_empty() || self.state.outcome.done
-    }
-
-    /// A player who has lost makes no more decisions, so the turn goes on to the next.
-    #[inline(always)]
-    fn pass_over_loser(&mut self) -> bool {
-        let world = &self.state.world;
-        (world.has_lost(world.active()) || world.has_lost(world.deciding())) && self.pass_on()
     }
 
     #[cold]

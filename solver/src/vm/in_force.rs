@@ -37,8 +37,12 @@ impl<'a> EvalContext<'a> {
                 visit(Instance { rule, source });
             }
         };
-        for &item in in_play {
-            if let Some(card) = self.text_of(item).filter(|&card| index.bits[card] & bucket.bit != 0) {
+        let (schema, has_new_texts) = (self.game.schema(), !in_play.is_empty() && self.has_new_texts());
+        let is_bearer = |item: &&ItemId| has_new_texts || index.bits[schema.card_of(**item)] & bucket.bit != 0;
+        let in_play = if has_new_texts || world.bits_in_play & bucket.bit != 0 { in_play } else { &[] };
+        for &item in in_play.iter().filter(is_bearer) {
+            let text = if has_new_texts { self.text_of(item) } else { Some(schema.card_of(item)) };
+            if let Some(card) = text.filter(|&card| index.bits[card] & bucket.bit != 0) {
                 self.of_bucket(&index.printed[card], operation, role).for_each(|rule| offer(rule, Source::Card(item)));
             }
         }

@@ -15,6 +15,23 @@ use crate::state::{Instance, NARROW, Overlay, Source, World};
 use crate::tables::Lanes;
 use crate::vm::{EvalContext, Fault, Game, Meter};
 
+/// The instructions that the loop always stops at.
+#[rustfmt::skip]
+macro_rules! for_the_machine {
+    () => {
+        Op::Return { .. } | Op::Alter { .. } | Op::AssignList { .. } | Op::HandOver { .. } | Op::Call { .. }
+        | Op::Outcome { .. } | Op::AnyCopy { .. } | Op::Create { .. } | Op::Hands { .. } | Op::Roll { .. }
+        | Op::Stash { .. } | Op::Unstash { .. } | Op::OpenBatch { .. } | Op::CloseBatch { .. } | Op::Renew { .. }
+        | Op::OpenCost { .. } | Op::CloseCost { .. } | Op::Audit { .. } | Op::PushEntry { .. } | Op::BeginPick { .. }
+        | Op::AskPick { .. } | Op::TakePick { .. } | Op::EndPick { .. } | Op::AskOffer { .. } | Op::TakeDone { .. }
+        | Op::Show { .. } | Op::AddRule { .. } | Op::RemoveRule { .. } | Op::RemoveStep { .. }
+        | Op::RemoveThisRule { .. } | Op::Halt { .. } | Op::Fail { .. } | Op::EndEffect { .. } | Op::Unpaid { .. }
+        | Op::CheckEntry { .. } | Op::Settle { .. } | Op::Judge { .. } | Op::Replace { .. } | Op::Before { .. }
+        | Op::UnlessLeavesPlay { .. } | Op::NoteFormer { .. } | Op::EnterBody { .. } | Op::Resolve { .. }
+        | Op::SetOnStack { .. } | Op::Shuffle { .. } | Op::Queue { .. } | Op::EndOperation { .. } | Op::Hook { .. }
+    };
+}
+
 /// One stretch of a routine: all that it works with, but for the world and its slots.
 pub(super) struct Run<'r, 'c> {
     pub game: &'r Game,
@@ -103,6 +120,13 @@ impl<'r, 'c> Run<'r, 'c> {
                 return Some($op);
             }};
         }
+        macro_rules! or_leave {
+            ($is_done:expr, $op:expr) => {
+                if !$is_done {
+                    leave!($op)
+                }
+            };
+        }
         macro_rules! work_out {
             ($operator:expr, $a:expr, $b:expr) => {
                 match $operator.apply(slot!($a), slot!($b)) {
@@ -132,10 +156,7 @@ impl<'r, 'c> Run<'r, 'c> {
                 Op::PlayerCell { to, of, first } => {
                     slot!(to) = slot!(of).seat().map(|seat| world.values[first as usize + seat.index()]).into()
                 }
-                Op::ItemCell { to, of, first, stride } => {
-                    let cell = |item: ItemId| world.values[first as usize + item.index() * stride as usize];
-                    slot!(to) = slot!(of).item().map(cell).into()
-                }
+                Op::ItemCell { to, of, first, stride } => slot!(to) = world.item_cell(slot!(of), first, stride),
                 Op::Stored { to, of, property } => slot!(to) = world.property(self.game, property, slot!(of)),
                 Op::Lookup { to, of, ref table } => slot!(to) = table.get(slot!(of)),
                 Op::Location { to, of } => slot!(to) = slot!(of).item().map(|item| world.location(item)).into(),
@@ -182,7 +203,10 @@ impl<'r, 'c> Run<'r, 'c> {
                         jump!(to);
                     }
                 }
-                Op::Repeat { to } if self.meter.take_unwatched_steps(1) => jump!(to),
+                Op::Repeat { to } => {
+                    or_leave!(self.meter.take_unwatched_steps(1), op);
+                    jump!(to);
+                }
 
                 Op::Begin { cursor, to } => {
                     slot!(cursor) = Value::ZERO;
@@ -190,13 +214,8 @@ impl<'r, 'c> Run<'r, 'c> {
                 }
                 Op::NextCard { card, cursor, zone, to } => {
                     let mut leaf = slot!(cursor).bits() as usize;
-                    let mut found =
-                        if leaf == 0 { None } else { slot!(card).item().and_then(|card| world.below(card)) };
-                    if found.is_none() {
-                        found = slot!(zone).zone().and_then(|zone| world.top_of_next_leaf(self.game, zone, &mut leaf));
+                    if let Some(found) = world.next_card(self.game, slot!(zone), slot!(card), &mut leaf) {
                         slot!(cursor) = Value::from_count(leaf);
-                    }
-                    if let Some(found) = found {
                         slot!(card) = found.into();
                         turn!(to);
                     }
@@ -216,6 +235,10 @@ impl<'r, 'c> Run<'r, 'c> {
                         turn!(to);
                     }
                 }
+                Op::Scan { ref scan, to } => match self.scan(world, scan, slots.as_mut()) {
+                    Ok(has_stopped) => jump_if!(has_stopped, to),
+                    Err(fault) => return self.stop(fault, next!()),
+                },
                 Op::Clear { list } => self.lists[list.index()].clear(),
                 Op::Push { list, value } => self.lists[list.index()].push(slot!(value)),
                 Op::Length { to, list } => slot!(to) = Value::from_count(self.lists[list.index()].len()),
@@ -257,25 +280,33 @@ impl<'r, 'c> Run<'r, 'c> {
                         return self.stop(Fault::TooManyMoves, next!());
                     }
                 }
+                Op::NextOffer { operation } => self.context(world).end_offer(self.listing, Some(operation)),
                 Op::Consult { ref rules } => {
                     self.context(world).consult(rules, slots.as_mut(), self.lists, &mut self.listing.matches)
                 }
 
-                Op::Tick { count } if self.meter.take_unwatched_steps(slot!(count).count()) => {}
-                Op::Defer { .. } if !host.is_in_batch() => {}
+                Op::Tick { count } => or_leave!(self.meter.take_unwatched_steps(slot!(count).count()), op),
+                Op::IfWatched { to } => jump_if!(host.is_watched(), to),
+                Op::IfBusy { to } => jump_if!(host.is_busy(), to),
+                Op::Defer { is_settled, .. } => or_leave!(!host.must_defer(is_settled), op),
+                Op::Request { player, target } => host.request(self, slot!(player), slot!(target)),
+                Op::Enter { state } => or_leave!(host.enter(self, slot!(state)), op),
+                Op::Record { counter, first, .. } => {
+                    or_leave!(host.record(self, counter, &slots.as_mut()[first.index()..]), op)
+                }
                 Op::Enqueue { rule, ref link } => host.enqueue(self, rule, link, slots.as_mut()),
-                Op::Assign { property, holder, value } => match host.assign(self, property, slot!(holder), slot!(value)) {
-                    Some(done) => slot!(self.code.done) = done.into(),
-                    None => leave!(op),
-                },
-                Op::StartTurn { is_in_turn, player } => match host.start_turn(self, slot!(player), is_in_turn) {
-                    true => slot!(self.code.done) = Value::TRUE,
-                    false => leave!(op),
-                },
-                Op::Move { card, destination, has_depth: false, .. } => {
-                    if !host.put(self, slot!(card), slot!(destination)) {
-                        leave!(op)
+                Op::Assign { property, holder, value } => {
+                    match host.assign(self, property, slot!(holder), slot!(value)) {
+                        Some(done) => slot!(self.code.done) = done.into(),
+                        None => leave!(op),
                     }
+                }
+                Op::StartTurn { is_in_turn, player } => {
+                    or_leave!(host.start_turn(self, slot!(player), is_in_turn), op);
+                    slot!(self.code.done) = Value::TRUE;
+                }
+                Op::Move { card, destination, has_depth, .. } => {
+                    or_leave!(!has_depth && host.put(self, slot!(card), slot!(destination)), op)
                 }
                 Op::MoveAll { ref moves, to } => jump_if!(host.move_all(self, moves, slots.as_mut()), to),
                 Op::DealAll { ref moves, rounds, to } => {
@@ -311,9 +342,9 @@ impl<'r, 'c> Run<'r, 'c> {
                 | Op::MatchNothingToMove { .. }
                 | Op::Confine { .. }
                 | Op::TooManyMoves => rest = ops[self.read(world, op, slots.as_mut(), next!())?..].iter(),
-                // With the last kind named, the jump table covers them all and needs no test.
+                // With every kind named, the jump needs no test of its range.
                 Op::Place(_) => {}
-                _ => leave!(op),
+                for_the_machine!() => leave!(op),
             }
         }
     }

@@ -8,9 +8,9 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 use rustc_hash::FxHashSet;
 
-use crate::compile::{Answer, CANDIDATES, Candidates, LIVE, ListSource, MOVE_FAULTS, Routine, WINDOW};
+use crate::compile::{Answer, CANDIDATES, Candidates, LIVE, ListSource, MOVE_FAULTS, Routine, Turn, WINDOW};
 use crate::datalog::{ClassId, Match, Memory, Signature, first_class};
-use crate::state::{Action, Asking, Census, Question};
+use crate::state::{Action, Asking, Question};
 use crate::tables::{Lanes, Tables};
 use crate::vm::{EvalContext, Fault, Scratch};
 
@@ -35,6 +35,10 @@ pub struct Listing {
     keeps_classes: bool,
     /// If `moves` has all the legal moves of the operations before some one, that one.
     listed_before: Option<OperationId>,
+    /// Whether it is a listing of every operation's legal moves, which `is possible` may read.
+    is_whole: bool,
+    /// If it keeps its classes, how many candidates each rule has blocked.
+    pub blocks: Vec<(RuleId, u64)>,
 }
 
 /// Candidates that differ only in the argument at `position`, or one candidate if that is 0.
@@ -69,18 +73,18 @@ pub fn each_lane(mut lanes: Lanes) -> impl Iterator<Item = usize> {
 
 impl Listing {
     #[inline(always)]
-    fn start(&mut self, weighs_preferences: bool, keeps_classes: bool) {
+    pub fn start(&mut self, weighs_preferences: bool, keeps_classes: bool, is_whole: bool) {
         self.moves.clear();
+        self.is_whole = is_whole;
         (self.weighs_preferences, self.keeps_classes, self.listed_before) = (weighs_preferences, keeps_classes, None);
     }
 
     #[inline(always)]
     fn clear(&mut self) {
-        self.matches.clear();
         self.runs.clear();
         self.groups.clear();
         self.values.clear();
-        (self.has_preferences, self.size) = (false, 0);
+        self.has_preferences = false;
     }
 
     /// The legal moves so far, if all that `is possible` asks about are among them.
@@ -130,52 +134,35 @@ pub fn offered<'a>(context: EvalContext<'a>, question: Option<&Question>) -> &'a
 
 impl<'a> EvalContext<'a> {
     #[inline(always)]
-    fn offers(self) -> &'a [(OperationId, Routine)] {
-        &self.game.library().decision(self.world.phase(), self.world.players, self.world.deciding()).offers
+    pub(super) fn turn(self) -> Turn {
+        Turn { phase: self.world.phase(), players: self.world.players, deciding: self.world.deciding() }
     }
 
-    /// The legal moves, by operation, then by their other arguments, then by card.
-    #[inline(always)]
-    pub(super) fn list(
-        &self,
-        scratch: &mut Scratch,
-        question: Option<&Question>,
-        weighs_preferences: bool,
-        mut census: Option<&mut Census>,
-    ) {
-        scratch.listing.start(weighs_preferences, census.is_some());
-        if let Some(question) = question {
-            return self.list_answers(scratch, question, census);
-        }
-        let may_reuse = weighs_preferences && !self.meter.is_forgetful;
-        for (operation, routine) in self.offers() {
-            scratch.listing.listed_before = may_reuse.then_some(*operation);
-            self.gather(scratch, routine);
-            self.keep_legal(&mut scratch.listing, census.as_deref_mut());
-        }
-        scratch.listing.listed_before = None;
-    }
-
+    /// Adds the legal moves, by operation, then by their other arguments, then by card.
     #[inline(never)]
-    fn list_answers(&self, scratch: &mut Scratch, question: &Question, mut census: Option<&mut Census>) {
-        for &operation in offered(*self, Some(question)) {
-            self.gather_answers(scratch, question, operation);
-            self.keep_legal(&mut scratch.listing, census.as_deref_mut());
+    pub(super) fn list(&self, scratch: &mut Scratch, question: Option<&Question>) {
+        match question {
+            Some(question) => offered(*self, Some(question)).iter().for_each(|&operation| {
+                self.gather_answers(scratch, question, operation);
+                self.end_offer(&mut scratch.listing, None);
+            }),
+            None => {
+                self.gather(scratch, self.game.library().moves(self.turn()));
+                self.end_offer(&mut scratch.listing, None);
+            }
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn gather(&self, scratch: &mut Scratch, routine: &Routine) {
-        scratch.listing.clear();
         scratch.load(routine, &[]);
         self.run(routine, scratch);
     }
 
     fn gather_answers(&self, scratch: &mut Scratch, question: &Question, operation: OperationId) {
         let (EvalContext { game, world, .. }, candidates) = (*self, &question.candidates);
-        let routine = |answer: Answer| game.library().answer(world.phase(), world.players, world.deciding(), answer);
+        let routine = |answer: Answer| game.library().answer(self.turn(), answer);
         let template = Action::new(operation, &[world.deciding().into()]);
-        scratch.listing.clear();
         let reason = match (question.asking, operation) {
             (Asking::Order, _) => {
                 for &value in candidates {
@@ -195,18 +182,20 @@ impl<'a> EvalContext<'a> {
         scratch.load(routine, &[]);
         scratch.slots[REASON] = reason;
         let open = &mut scratch.lists[CANDIDATES.index()];
-        open.clone_from(candidates);
-        if !question.dead_ends.is_empty() {
-            let picks = question.dead_ends.iter().filter(|(answer, _)| answer.operation == operation);
-            let dead_ends: FxHashSet<Value> = picks.map(|(answer, _)| answer.arguments[CARD]).collect();
-            open.retain(|value| !dead_ends.contains(value));
-        }
+        let picks = question.dead_ends.iter().filter(|(answer, _)| answer.operation == operation);
+        let dead_ends = picks.map(|(answer, _)| answer.arguments[CARD]);
         if are_cards && game.is_narrow {
-            let lanes = open.iter().filter_map(|card| card.item()).fold(0, |lanes, item| lanes | 1 << item.0);
-            scratch.slots[LIVE.index()] = Value::from_bits(lanes);
-        } else if are_cards {
-            open.sort_unstable();
-            open.dedup();
+            let lane = |card: Value| card.item().map_or(0, |item| Lanes::wrapping_shl(1, item.0));
+            let lanes = candidates.iter().fold(0, |lanes, &card| lanes | lane(card));
+            scratch.slots[LIVE.index()] = Value::from_bits(dead_ends.fold(lanes, |lanes, card| lanes & !lane(card)));
+        } else {
+            let dead_ends: FxHashSet<Value> = dead_ends.collect();
+            open.clear();
+            open.extend(candidates.iter().filter(|value| !dead_ends.contains(value)));
+            if are_cards {
+                open.sort_unstable();
+                open.dedup();
+            }
         }
         self.run(routine, scratch);
     }
@@ -313,20 +302,22 @@ impl<'a> EvalContext<'a> {
         }
     }
 
+    /// Ends the moves of one operation, before those of `next` if there is one.
     #[inline(always)]
-    fn keep_legal(&self, listing: &mut Listing, census: Option<&mut Census>) {
+    pub(super) fn end_offer(&self, listing: &mut Listing, next: Option<OperationId>) {
         if !listing.runs.is_empty() {
-            self.keep_legal_of_runs(listing, census);
+            self.keep_legal(listing);
         }
+        (listing.size, listing.listed_before) = (0, next.filter(|_| listing.is_whole));
     }
 
     #[inline(never)]
-    fn keep_legal_of_runs(&self, listing: &mut Listing, census: Option<&mut Census>) {
+    fn keep_legal(&self, listing: &mut Listing) {
         // With no rival, or no preference to weigh, each class's own verdict stands.
         let has_contest = listing.has_preferences && listing.groups.len() > 1 && listing.weighs_preferences;
         let contest = if has_contest { self.weigh_preferences(listing) } else { None };
-        if let Some(census) = census {
-            self.count_blocks(listing, contest, census);
+        if listing.keeps_classes {
+            self.count_blocks(listing, contest);
         }
         let mut first_group = 0;
         for run in &listing.runs {
@@ -335,6 +326,7 @@ impl<'a> EvalContext<'a> {
             let window = run.first.map_or(&[][..], |first| &listing.values[first..]);
             self.add_moves(&mut listing.moves, &run.template, run.position, window, lanes);
         }
+        listing.clear();
     }
 
     /// Has crepe decide the admissible classes as rivals, and gives its answer's place in the memory.
@@ -348,13 +340,13 @@ impl<'a> EvalContext<'a> {
     }
 
     #[cold]
-    fn count_blocks(&self, listing: &Listing, contest: Option<usize>, census: &mut Census) {
+    fn count_blocks(&self, listing: &mut Listing, contest: Option<usize>) {
         let memory = self.meter.memory.borrow();
         for group in listing.groups.iter().filter(|group| group.lanes != 0) {
             let losers = contest.iter().flat_map(|&contest| &memory.contest(contest).losers);
             let outdone = losers.filter(|(class, _)| *class == group.class).map(|(_, rule)| *rule);
             let blockers = memory.class(group.class).verdict.blocked_by.iter().map(|mark| mark.rule);
-            blockers.chain(outdone).for_each(|rule| census.note_rule(rule, group.lanes.count_ones().into()));
+            listing.blocks.extend(blockers.chain(outdone).map(|rule| (rule, group.lanes.count_ones().into())));
         }
     }
 
@@ -362,11 +354,9 @@ impl<'a> EvalContext<'a> {
     /// question open.
     pub(super) fn append_possible(&self, operation: OperationId, rows: &mut Vec<Value>) {
         self.meter.with_scratch(|scratch| {
-            scratch.listing.start(true, false);
-            for (_, routine) in self.offers().iter().filter(|(own, _)| self.game.ways_to[operation].contains(own)) {
-                self.gather(scratch, routine);
-                self.keep_legal(&mut scratch.listing, None);
-            }
+            scratch.listing.start(true, false, false);
+            self.gather(scratch, self.game.library().ways_to(self.turn(), operation));
+            self.end_offer(&mut scratch.listing, None);
             self.append_moves(&ListSource::Possible(operation), &scratch.listing.moves, rows);
         })
     }
@@ -385,13 +375,11 @@ impl<'a> EvalContext<'a> {
     /// One move of each class of `operation` that is permitted, with its signature and whether it is admissible.
     pub fn classes(self, question: Option<&Question>, operation: OperationId) -> Vec<(Action, Signature, bool)> {
         let mut scratch = Scratch::default();
-        scratch.listing.start(true, true);
-        match (question, self.offers().iter().find(|(offered, _)| *offered == operation)) {
-            (Some(open), _) if offered(self, question).contains(&operation) => {
-                self.gather_answers(&mut scratch, open, operation)
-            }
-            (None, Some((_, routine))) => self.gather(&mut scratch, routine),
-            _ => {}
+        scratch.listing.start(true, true, false);
+        match question {
+            _ if !offered(self, question).contains(&operation) => {}
+            Some(open) => self.gather_answers(&mut scratch, open, operation),
+            None => self.gather(&mut scratch, self.game.library().offer(self.turn(), operation)),
         }
         let (listing, memory, mut met) = (&scratch.listing, self.meter.memory.borrow(), FxHashSet::default());
         let mut classes = Vec::new();

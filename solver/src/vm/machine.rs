@@ -91,7 +91,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Starts a move that is known to be legal.
-    #[inline]
+    #[inline(always)]
     pub fn choose(&mut self, action: Action) {
         if let Some(observer) = self.observer.filter(|_| self.is_watched) {
             observer.before_decision(self.state, action);
@@ -176,7 +176,6 @@ impl<'a> Machine<'a> {
             } else if self.trial.is_running() {
                 self.end_trial(Trial::Paid);
             } else if !self.between_effects() {
-                self.list(true);
                 break;
             }
         }
@@ -188,17 +187,33 @@ impl<'a> Machine<'a> {
     /// Lists the moves, or the answers to the open question.
     #[inline]
     pub(super) fn list(&mut self, weighs_preferences: bool) {
-        let (question, census) = (self.state.question.as_ref(), self.census.as_deref_mut());
+        self.listing(weighs_preferences, |context, scratch, question| context.list(scratch, question));
+    }
+
+    /// Does something that may list moves, which are then the machine's.
+    #[inline(always)]
+    pub(super) fn listing<T>(
+        &mut self,
+        weighs_preferences: bool,
+        work: impl FnOnce(EvalContext, &mut Scratch, Option<&Question>) -> T,
+    ) -> T {
+        let question = self.state.question.as_ref();
+        let is_whole = weighs_preferences && question.is_none() && !self.meter.is_forgetful;
         std::mem::swap(self.moves, &mut self.scratch.listing.moves);
-        context!(self).list(self.scratch, question, weighs_preferences, census);
+        self.scratch.listing.start(weighs_preferences, self.census.is_some(), is_whole);
+        let result = work(context!(self), self.scratch, question);
         std::mem::swap(self.moves, &mut self.scratch.listing.moves);
+        if let Some(census) = &mut self.census {
+            self.scratch.listing.blocks.drain(..).for_each(|(rule, count)| census.note_rule(rule, count));
+        }
+        result
     }
 
     /// Keeps a fault or a search that gave up with the state, where everyone who reads the game finds it.
-    #[inline]
+    #[inline(always)]
     pub fn collect_faults(&mut self) {
         if self.meter.has_failed() {
-            self.state.failure = self.meter.take_fault().map(Arc::new);
+            self.take_fault();
         }
         if self.state.failure.is_some() {
             self.moves.clear();
@@ -206,6 +221,12 @@ impl<'a> Machine<'a> {
         if let Some(span) = self.meter.gave_up.take() {
             self.tell_of_giving_up(span);
         }
+    }
+
+    #[cold]
+    fn take_fault(&mut self) {
+        self.state.failure = self.meter.take_fault().map(Arc::new);
+        self.scratch.forget_listing();
     }
 
     #[cold]
@@ -218,6 +239,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn fail(&mut self, failure: Diagnostic) {
         (self.state.failure, self.is_stopped) = (Some(Arc::new(failure)), true);
+        self.scratch.forget_listing();
     }
 
     /// Counts steps taken on behalf of the rule at `source`.
@@ -249,9 +271,13 @@ impl<'a> Machine<'a> {
         let state = &mut *self.state;
         let (first_slot, first_list) = (state.slots.used(), state.lists_used);
         state.slots.push(&routine.initial)[..given.len()].copy_from_slice(given);
-        state.lists_used += routine.lists;
-        if state.lists.len() < state.lists_used {
-            state.lists.resize_with(state.lists_used, Vec::new);
+        if routine.lists > 0 {
+            state.lists_used += routine.lists;
+            if state.lists.len() < state.lists_used {
+                state.lists.resize_with(state.lists_used, Vec::new);
+            }
+            // The others are cleared where they are used.
+            state.lists[first_list..][..routine.named_lists].iter_mut().for_each(Vec::clear);
         }
         self.meter.note_reads(routine.reads);
         state.frames.push_mut(Frame {
@@ -274,7 +300,6 @@ impl<'a> Machine<'a> {
         let state = &mut *self.state;
         if let Some(Frame { first_slot, first_list, .. }) = state.frames.pop() {
             state.slots.truncate(first_slot as usize);
-            state.lists[first_list as usize..state.lists_used].iter_mut().for_each(Vec::clear);
             state.lists_used = first_list as usize;
         }
     }

@@ -8,8 +8,8 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{ArithmeticError, Value};
 
 use super::machine::UNWATCHED_STEPS;
-use crate::state::{State, World};
 use crate::datalog::Memory;
+use crate::state::{State, World};
 use crate::tables::Parts;
 use crate::vm::Scratch;
 
@@ -62,7 +62,9 @@ const SPARE_STATES: usize = 16;
 impl Meter {
     /// A state in which nothing is running, with a copy of this world.
     pub fn new_state(&self, world: &World, seed: u64) -> HeldState {
-        let Some(mut state) = self.spare_states.borrow_mut().pop() else { return State::new(world.clone(), seed).into() };
+        let Some(mut state) = self.spare_states.borrow_mut().pop() else {
+            return State::new(world.clone(), seed).into();
+        };
         state.restart(world, seed);
         state
     }
@@ -94,7 +96,9 @@ impl Meter {
     /// The same, along with some work. It counts both or neither.
     #[inline]
     pub(super) fn take_unwatched(&self, steps: usize, work: usize) -> bool {
-        self.work.get() + work as u64 <= limits::WORK && self.take_unwatched_steps(steps) && self.has_room_for(work as u64)
+        self.work.get() + work as u64 <= limits::WORK
+            && self.take_unwatched_steps(steps)
+            && self.has_room_for(work as u64)
     }
 
     #[cold]
@@ -115,8 +119,9 @@ impl Meter {
         let mut scratch = self.spare_scratch.take().unwrap_or_default();
         self.spare_scratch.set(scratch.next_spare.take());
         let result = work(&mut scratch);
-        // A fault may have left some behind.
-        scratch.listing.matches.clear();
+        if self.has_failed() {
+            scratch.forget_listing();
+        }
         scratch.next_spare = self.spare_scratch.take();
         self.spare_scratch.set(Some(scratch));
         result

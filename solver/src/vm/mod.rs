@@ -27,6 +27,7 @@ mod reading;
 mod relations;
 mod replacing;
 mod rules;
+mod scans;
 mod series;
 mod sets;
 mod shuffling;

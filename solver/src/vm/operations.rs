@@ -105,9 +105,8 @@ impl Machine<'_> {
     /// Counts an event that matched a history pattern. The values to keep lie from `first` on.
     #[inline]
     pub(super) fn record(&mut self, counter: CounterId, first: Slot, level: usize, site: &Site) {
-        let (game, count) = (self.game, self.game.code().counters[counter].keeps.len());
-        let kept = std::array::from_fn(|at| if at < count { self.slots()[first.index() + at] } else { Value::EMPTY });
-        let tally = self.state.world.record(game, counter, kept);
+        let (game, first) = (self.game, self.frame().first_slot as usize + first.index());
+        let tally = self.state.world.record(game, counter, &self.state.slots[first..]);
         if self.log.is_some() {
             let operation = self.operation(site);
             let (action, arriving) = (operation.chain[level], self.state.arrival(game, &operation));

@@ -62,7 +62,9 @@ impl<'a> Machine<'a> {
         let spare = self.meter.spare_list.take();
         let (mut candidates, most) =
             (std::mem::replace(self.list_mut(site.candidates), spare), self.get(site.most).count());
-        candidates.retain(|candidate| !self.named_list(ELEMENTS).contains(candidate));
+        if let tried @ [_, ..] = self.named_list(ELEMENTS) {
+            candidates.retain(|candidate| tried.iter().all(|own| own != candidate));
+        }
         let mut dead_ends =
             site.set.as_ref().map(|set| self.set_dead_ends(set, pick, template, &candidates, most)).unwrap_or_default();
         if !pick.at_random {

@@ -54,124 +54,120 @@ impl Run<'_, '_> {
             };
         }
         match *op {
-                Op::Global { to, global } => slot!(to) = context.global(global),
-                Op::Bottom { to, zone } => {
-                    slot!(to) = slot!(zone).zone().and_then(|zone| world.bottom(game, zone)).into()
+            Op::Global { to, global } => slot!(to) = context.global(global),
+            Op::Bottom { to, zone } => slot!(to) = slot!(zone).zone().and_then(|zone| world.bottom(game, zone)).into(),
+            Op::Deepest { to, zone, count } => {
+                let (zone, count) = (slot!(zone).zone(), slot!(count).count());
+                spend!(zone.map_or(0, |zone| count.min(world.count(game, zone))) / COPIES_PER_WORK);
+                slot!(to) = zone.and_then(|zone| world.deepest(game, zone, count)).into()
+            }
+            Op::Unary { to, operator, of } => slot!(to) = or_fault!(context.unary(operator, slot!(of))),
+            Op::Binary { to, operator, a, b } => slot!(to) = or_fault!(context.binary(operator, slot!(a), slot!(b))),
+            Op::Formula { to, property, of } => slot!(to) = context.by_formula(property, slot!(of), span!()),
+            Op::Reword { to, of } => slot!(to) = reworded(&self.lists[WORDING], slot!(of)),
+            Op::Related { to, relation, first, known } => {
+                slot!(to) = context.is_related(relation, &slots[first.index()..], known).into()
+            }
+            Op::IfRemoved { rule, to } => jump_if!(context.is_removed(Instance { rule, source: Source::Game }), to),
+            Op::IfListLayered { list, property, of, to } => {
+                if let Some(layered) = context.overlaid(Aspect::Property(property), slot!(of)) {
+                    self.lists[list.index()].extend_from_slice(layered);
+                    next = to.0 as usize;
                 }
-                Op::Deepest { to, zone, count } => {
-                    let (zone, count) = (slot!(zone).zone(), slot!(count).count());
-                    spend!(zone.map_or(0, |zone| count.min(world.count(game, zone))) / COPIES_PER_WORK);
-                    slot!(to) = zone.and_then(|zone| world.deepest(game, zone, count)).into()
+            }
+            Op::IfCard { of, ref cards } => {
+                let card = slot!(of).item().map(|item| context.face(item));
+                if let Some(Ok(at)) = card.map(|card| cards.binary_search_by_key(&card, |(own, _)| *own)) {
+                    next = code.place(cards[at].1);
                 }
-                Op::Unary { to, operator, of } => slot!(to) = or_fault!(context.unary(operator, slot!(of))),
-                Op::Binary { to, operator, a, b } => slot!(to) = or_fault!(context.binary(operator, slot!(a), slot!(b))),
-                Op::Formula { to, property, of } => slot!(to) = context.by_formula(property, slot!(of), span!()),
-                Op::Reword { to, of } => slot!(to) = reworded(&self.lists[WORDING], slot!(of)),
-                Op::Related { to, relation, first, known } => {
-                    slot!(to) = context.is_related(relation, &slots[first.index()..], known).into()
+            }
+            Op::NextNumber { number, cursor, low, high, to } => {
+                let (at, range) = (slot!(cursor).count(), context.range(slot!(low), slot!(high), || span!()));
+                if let Some(found) = range.and_then(|(low, high)| low.checked_add(at as i64).filter(|own| *own <= high))
+                {
+                    spend!(1);
+                    slot!(number) = Value::from_number(found).into();
+                    (slot!(cursor), next) = (Value::from_count(at + 1), to.0 as usize);
                 }
-                Op::IfRemoved { rule, to } => jump_if!(context.is_removed(Instance { rule, source: Source::Game }), to),
-                Op::IfListLayered { list, property, of, to } => {
-                    if let Some(layered) = context.overlaid(Aspect::Property(property), slot!(of)) {
-                        self.lists[list.index()].extend_from_slice(layered);
-                        next = to.0 as usize;
-                    }
+            }
+            Op::NextRow { first, cursor, list, to } => {
+                let at = slot!(cursor).count();
+                if let Some(row) = self.lists[list.index()].get(at..at + ROW) {
+                    slots[first.index()..][..ROW].copy_from_slice(row);
+                    (slot!(cursor), next) = (Value::from_count(at + ROW), to.0 as usize);
                 }
-                Op::IfCard { of, ref cards } => {
-                    let card = slot!(of).item().map(|item| context.face(item));
-                    if let Some(Ok(at)) = card.map(|card| cards.binary_search_by_key(&card, |(own, _)| *own)) {
-                        next = code.place(cards[at].1);
-                    }
-                }
-                Op::NextNumber { number, cursor, low, high, to } => {
-                    let (at, range) = (slot!(cursor).count(), context.range(slot!(low), slot!(high), || span!()));
-                    if let Some(found) =
-                        range.and_then(|(low, high)| low.checked_add(at as i64).filter(|own| *own <= high))
-                    {
-                        spend!(1);
-                        slot!(number) = Value::from_number(found).into();
-                        (slot!(cursor), next) = (Value::from_count(at + 1), to.0 as usize);
-                    }
-                }
-                Op::NextRow { first, cursor, list, to } => {
-                    let at = slot!(cursor).count();
-                    if let Some(row) = self.lists[list.index()].get(at..at + ROW) {
-                        slots[first.index()..][..ROW].copy_from_slice(row);
-                        (slot!(cursor), next) = (Value::from_count(at + ROW), to.0 as usize);
-                    }
-                }
-                Op::Append { list, ref source, .. } if let Some(moves) = self.listing.already_listed(game, source) => {
-                    context.append_moves(source, moves, &mut self.lists[list.index()])
-                }
-                Op::Append { list, of, ref source } => {
-                    context.append(source, slot!(of), &mut self.lists[list.index()], span!());
+            }
+            Op::Append { list, ref source, .. } if let Some(moves) = self.listing.already_listed(game, source) => {
+                context.append_moves(source, moves, &mut self.lists[list.index()])
+            }
+            Op::Append { list, of, ref source } => {
+                context.append(source, slot!(of), &mut self.lists[list.index()], span!());
+                spend!(self.lists[list.index()].len() / COPIES_PER_WORK);
+            }
+            Op::AppendCards { list, zone, most } => {
+                if let Some(zone) = slot!(zone).zone() {
+                    world.copy_contents(game, zone, slot!(most).count(), &mut self.lists[list.index()]);
                     spend!(self.lists[list.index()].len() / COPIES_PER_WORK);
                 }
-                Op::AppendCards { list, zone, most } => {
-                    if let Some(zone) = slot!(zone).zone() {
-                        world.copy_contents(game, zone, slot!(most).count(), &mut self.lists[list.index()]);
-                        spend!(self.lists[list.index()].len() / COPIES_PER_WORK);
-                    }
+            }
+            Op::AppendList { list, from } => {
+                if let Ok([list, from]) = self.lists.get_disjoint_mut([list.index(), from.index()]) {
+                    spend!(from.len() / COPIES_PER_WORK);
+                    list.extend_from_slice(from);
                 }
-                Op::AppendList { list, from } => {
-                    if let Ok([list, from]) = self.lists.get_disjoint_mut([list.index(), from.index()]) {
-                        spend!(from.len() / COPIES_PER_WORK);
-                        list.extend_from_slice(from);
-                    }
+            }
+            Op::AppendFormula { list, property, of } => {
+                context.append_formula(property, slot!(of), &mut self.lists[list.index()], span!())
+            }
+            Op::ChangeList { list, from, change } => {
+                if let Ok([list, from]) = self.lists.get_disjoint_mut([list.index(), from.index()]) {
+                    spend!(change_list(list, from, change));
                 }
-                Op::AppendFormula { list, property, of } => {
-                    context.append_formula(property, slot!(of), &mut self.lists[list.index()], span!())
-                }
-                Op::ChangeList { list, from, change } => {
-                    if let Ok([list, from]) = self.lists.get_disjoint_mut([list.index(), from.index()]) {
-                        spend!(change_list(list, from, change));
-                    }
-                }
-                Op::First { to, list } => slot!(to) = self.lists[list.index()].first().copied().into(),
-                Op::IfMet { list, value, to } => match self.lists[list.index()].binary_search(&slot!(value)) {
-                    Ok(_) => next = to.0 as usize,
-                    Err(at) => self.lists[list.index()].insert(at, slot!(value)),
-                },
+            }
+            Op::First { to, list } => slot!(to) = self.lists[list.index()].first().copied().into(),
+            Op::IfMet { list, value, to } => match self.lists[list.index()].binary_search(&slot!(value)) {
+                Ok(_) => next = to.0 as usize,
+                Err(at) => self.lists[list.index()].insert(at, slot!(value)),
+            },
 
-                Op::Sort { list } => context.sort_candidates(&mut self.lists[list.index()]),
-                Op::NextWindow { live, cursor, list, to } => {
-                    let at = slot!(cursor).count();
-                    if let Ok([window, list]) = self.lists.get_disjoint_mut([WINDOW.index(), list.index()])
-                        && at < list.len()
-                    {
-                        list[at..list.len().min(at + LANES)].clone_into(window);
-                        slot!(live) = Value::from_bits(Lanes::MAX >> (LANES - window.len()));
-                        (slot!(cursor), next) = (Value::from_count(at + LANES), to.0 as usize);
-                    }
+            Op::Sort { list } => context.sort_candidates(&mut self.lists[list.index()]),
+            Op::NextWindow { live, cursor, list, to } => {
+                let at = slot!(cursor).count();
+                if let Ok([window, list]) = self.lists.get_disjoint_mut([WINDOW.index(), list.index()])
+                    && at < list.len()
+                {
+                    list[at..list.len().min(at + LANES)].clone_into(window);
+                    slot!(live) = Value::from_bits(Lanes::MAX >> (LANES - window.len()));
+                    (slot!(cursor), next) = (Value::from_count(at + LANES), to.0 as usize);
                 }
-                Op::PairLabels { list } => context.pair_labels(&mut self.lists[list.index()], span!()),
-                Op::NextLabel { label, cursor, pairs, cards, to } => {
-                    let at = slot!(cursor).count();
-                    if let Ok([pairs, cards]) = self.lists.get_disjoint_mut([pairs.index(), cards.index()])
-                        && let Some(&own) = pairs.get(at)
-                    {
-                        cards.clear();
-                        cards.extend(pairs[at..].chunks(2).take_while(|pair| pair[0] == own).map(|pair| pair[1]));
-                        (slot!(label), slot!(cursor), next) =
-                            (own, Value::from_count(at + 2 * cards.len()), to.0 as usize);
-                    }
+            }
+            Op::PairLabels { list } => context.pair_labels(&mut self.lists[list.index()], span!()),
+            Op::NextLabel { label, cursor, pairs, cards, to } => {
+                let at = slot!(cursor).count();
+                if let Ok([pairs, cards]) = self.lists.get_disjoint_mut([pairs.index(), cards.index()])
+                    && let Some(&own) = pairs.get(at)
+                {
+                    cards.clear();
+                    cards.extend(pairs[at..].chunks(2).take_while(|pair| pair[0] == own).map(|pair| pair[1]));
+                    (slot!(label), slot!(cursor), next) = (own, Value::from_count(at + 2 * cards.len()), to.0 as usize);
                 }
+            }
 
-                Op::MatchMoveFaults { level, place, source, destination, depth, lanes } => {
-                    let faults = game.move_faults(slot!(place), slot!(source), slot!(destination), slot!(depth));
-                    if faults != [false; 3] {
-                        self.listing.match_move_faults(faults, level.into(), slot!(lanes).bits());
-                    }
+            Op::MatchMoveFaults { level, place, source, destination, depth, lanes } => {
+                let faults = game.move_faults(slot!(place), slot!(source), slot!(destination), slot!(depth));
+                if faults != [false; 3] {
+                    self.listing.match_move_faults(faults, level.into(), slot!(lanes).bits());
                 }
-                Op::MatchNothingToMove { ref site } => {
-                    if context.has_nothing_to_move(&context.chain(site.links[0].action(slots))) {
-                        self.listing.matches.push(Match::built_in(BuiltIn::NothingToMove));
-                    }
+            }
+            Op::MatchNothingToMove { ref site } => {
+                if context.has_nothing_to_move(&context.chain(site.links[0].action(slots))) {
+                    self.listing.matches.push(Match::built_in(BuiltIn::NothingToMove));
                 }
-                Op::Confine { list, ref rules, to } => {
-                    jump_if!(context.confine(rules, slots, &mut self.lists[list.index()]), to)
-                }
-                Op::TooManyMoves => return self.stop(Fault::TooManyMoves, next),
+            }
+            Op::Confine { list, ref rules, to } => {
+                jump_if!(context.confine(rules, slots, &mut self.lists[list.index()]), to)
+            }
+            Op::TooManyMoves => return self.stop(Fault::TooManyMoves, next),
 
             _ => {}
         }
@@ -186,13 +182,7 @@ impl EvalContext<'_> {
     }
 
     #[inline(never)]
-    fn append_formula(
-        &self,
-        property: PropertyId,
-        holder: Value,
-        list: &mut Vec<Value>,
-        span: Span,
-    ) {
+    fn append_formula(&self, property: PropertyId, holder: Value, list: &mut Vec<Value>, span: Span) {
         if let Some(routine) = self.formula_for(property, holder, span) {
             self.call(routine, &[holder], |_, scratch| list.extend_from_slice(&scratch.lists[OUTPUT.index()]));
         }

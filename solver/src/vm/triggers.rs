@@ -192,10 +192,10 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn open_batch(&mut self, operation: OperationId, cards: ListSlot) {
+    pub(super) fn open_batch(&mut self, operation: OperationId, cards: ListSlot, may_ask: bool) {
         let (game, cards) = (self.game, self.frame().first_list as usize + cards.index());
         let state = &mut *self.state;
-        state.batch.open(state.world.now());
+        state.batch.open(state.world.now(), may_ask);
         let watches = |link: OperationId| {
             [Role::After, Role::Instead].into_iter().any(|role| game.rules.bucket(link, role).is_used)
                 || matches!(game.code().acts[link], Act::Body(_))
@@ -213,7 +213,7 @@ impl Machine<'_> {
     /// For a block that runs `at once`, whose cards are not known yet.
     pub(super) fn open_block_batch(&mut self) {
         let state = &mut *self.state;
-        state.batch.open(state.world.now());
+        state.batch.open(state.world.now(), true);
         let has_past =
             !self.game.code().formers.is_empty() || self.game.schema().zone_kinds.values().any(|kind| kind.in_play);
         if state.batch.before.is_none() && has_past {

@@ -11,13 +11,31 @@ use cardlaw_lang::value::Value;
 
 use super::interpreter::Run;
 use crate::compile::{Link, Moves};
-use crate::state::{Batch, Firing, Instance, Lineage, Registers, Source, World};
+use crate::state::{Action, Batch, Firing, Instance, Lineage, Registers, Source, World};
 
 /// Holds the world that a routine runs in. One that only reads it makes no change.
 pub(super) trait Host {
     fn world(&self) -> &World;
 
-    fn is_in_batch(&self) -> bool {
+    fn is_watched(&self) -> bool {
+        true
+    }
+
+    fn is_busy(&self) -> bool {
+        true
+    }
+
+    fn must_defer(&self, _is_settled: bool) -> bool {
+        true
+    }
+
+    fn request(&mut self, _: &Run, _player: Value, _target: Value) {}
+
+    fn enter(&mut self, _: &Run, _state: Value) -> bool {
+        false
+    }
+
+    fn record(&mut self, _: &Run, _: CounterId, _kept: &[Value]) -> bool {
         false
     }
 
@@ -56,7 +74,9 @@ pub(super) struct Writer<'s> {
     pub world: &'s mut World,
     pub batch: &'s mut Batch,
     pub waiting: &'s mut VecDeque<Firing>,
+    pub request: &'s mut Option<(Action, Lineage)>,
     pub lineage: Lineage,
+    pub fates_changed: bool,
     /// Whether a log, a census or an observer is to be told of changes.
     pub is_watched: bool,
 }
@@ -75,8 +95,37 @@ impl Host for Writer<'_> {
     }
 
     #[inline(always)]
-    fn is_in_batch(&self) -> bool {
-        self.batch.depth > 0
+    fn is_watched(&self) -> bool {
+        self.is_watched
+    }
+
+    #[inline(always)]
+    fn is_busy(&self) -> bool {
+        self.is_watched || self.fates_changed || !self.waiting.is_empty() || !self.world.source().is_empty()
+    }
+
+    #[inline(always)]
+    fn must_defer(&self, is_settled: bool) -> bool {
+        self.batch.depth > 0 && (!is_settled || self.batch.may_ask || !self.batch.events.is_empty())
+    }
+
+    #[inline(never)]
+    fn request(&mut self, run: &Run, player: Value, target: Value) {
+        if !target.is_empty() && !run.meter.has_failed() {
+            *self.request = Some((Action::new(OperationId::TRANSITION, &[player, target]), self.lineage));
+        }
+    }
+
+    #[inline(never)]
+    fn enter(&mut self, run: &Run, state: Value) -> bool {
+        let is_plain = self.may_write(run) && self.world.added.is_empty();
+        let state = state.state().filter(|&state| is_plain && state != StateId::END);
+        state.inspect(|&state| self.world.enter(run.game, state)).is_some()
+    }
+
+    #[inline(never)]
+    fn record(&mut self, run: &Run, counter: CounterId, kept: &[Value]) -> bool {
+        self.may_write(run).then(|| self.world.record(run.game, counter, kept)).is_some()
     }
 
     #[inline(never)]
@@ -121,21 +170,21 @@ impl Host for Writer<'_> {
     fn move_all(&mut self, run: &Run, moves: &Moves, slots: &[Value]) -> bool {
         let (cards, destination) = (&run.lists[moves.list.index()], slots[moves.zone.index()]);
         let (source, world) = (moves.source.map(|source| slots[source.index()]), &*self.world);
-        let is_sound = |&card: &Value| {
-            let place = || card.item().map(|item| world.location(item)).into();
-            world.is_sound_move(card, source.unwrap_or_else(place), destination)
+        let is_sound = |card: &Value| {
+            let place = card.item().map(|item| Value::from(world.location(item)));
+            place.is_some_and(|place| place != destination && source.is_none_or(|source| source == place))
         };
-        let (Some(zone), Some(last)) = (destination.zone(), cards.last().and_then(|card| card.item())) else {
+        let (Some(zone), Some(last)) = (
+            destination.zone().filter(|&zone| run.game.places[zone].is_leaf),
+            cards.last().and_then(|card| card.item()),
+        ) else {
             return false;
         };
         let may_move = self.may_write(run) && !slots[moves.player.index()].is_empty() && cards.iter().all(is_sound);
         if !(may_move && run.meter.take_unwatched(cards.len(), cards.len())) {
             return false;
         }
-        let mut above = self.batch.arrive(zone, None, last);
-        for card in cards.iter().filter_map(|card| card.item()) {
-            self.world.place(run.game, card, zone, above.replace(card));
-        }
+        self.world.place_all(run.game, cards, zone, self.batch.arrive(zone, None, last));
         true
     }
 
@@ -144,19 +193,13 @@ impl Host for Writer<'_> {
         let (hands, from, world) = (&run.lists[moves.list.index()], slots[moves.zone.index()], &*self.world);
         let (Some(pile), count) = (from.zone(), rounds * hands.len()) else { return false };
         let is_sound = |&hand: &Value| world.is_sound_move(world.top(run.game, pile).into(), from, hand);
-        let may_deal = self.may_write(run) && !self.is_in_batch() && !slots[moves.player.index()].is_empty();
+        let may_deal = self.may_write(run) && self.batch.depth == 0 && !slots[moves.player.index()].is_empty();
         if !(may_deal && count <= world.count(run.game, pile) && hands.iter().all(is_sound))
             || !run.meter.take_unwatched(0, count)
         {
             return false;
         }
-        for _ in 0..rounds {
-            for hand in hands {
-                if let (Some(card), Some(hand)) = (self.world.top(run.game, pile), hand.zone()) {
-                    self.world.place(run.game, card, hand, None);
-                }
-            }
-        }
+        self.world.deal(run.game, pile, hands, rounds);
         true
     }
 }

@@ -30,7 +30,12 @@ impl Sources for Disk {
     fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
         let path = importer.map_or(PathBuf::from(path), |importer| Path::new(importer).with_file_name(path));
         let key = path.canonicalize().unwrap().display().to_string();
-        Ok(SourceFile { name: key.clone(), text: String::from_utf8_lossy(&fs::read(&key).unwrap()).into(), key, doubt: None })
+        Ok(SourceFile {
+            name: key.clone(),
+            text: String::from_utf8_lossy(&fs::read(&key).unwrap()).into(),
+            key,
+            doubt: None,
+        })
     }
 
     fn bundle(&self, name: &str) -> Option<SourceFile> {

@@ -8,8 +8,8 @@ use crate::check::Checker;
 use crate::check::values::as_text;
 use crate::ids::*;
 use crate::limits;
-use crate::program::*;
 use crate::limits::too_many;
+use crate::program::*;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as Kind};
 use crate::value::Value;
 

@@ -12,12 +12,12 @@ use rustc_hash::FxHashSet;
 pub use timing::UNNAMED_TRIGGER;
 
 use super::Checker;
-use crate::request::Request;
 use crate::diagnostic::Diagnostic;
 use crate::ids::*;
 use crate::imports::Modules;
 use crate::limits;
 use crate::program::*;
+use crate::request::Request;
 use crate::source::{SourceMap, Span};
 use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind, TypeName};
 use crate::value::Value;

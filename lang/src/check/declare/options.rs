@@ -1,8 +1,8 @@
 //! Options: a default, unless an importer or the command line gives a value.
 
 use super::Declarer;
-use crate::request::Request;
 use crate::program::*;
+use crate::request::Request;
 use crate::source::{SourceFile, Span, normal_form};
 use crate::syntax::ast::{self, ExprKind as Ast, Name, SentenceKind as Kind};
 use crate::syntax::{QUOTES, parse_expr};

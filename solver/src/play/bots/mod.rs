@@ -61,15 +61,24 @@ impl Bots {
 
     /// The deciding seat's move. There must be one. `solver` is for the games that it imagines, and a search makes do
     /// with the playouts so far once `must_stop` holds.
-    #[inline]
+    #[inline(always)]
     pub fn choose(&mut self, position: &Position, solver: &mut Solver, must_stop: &dyn Fn() -> bool) -> Action {
         let moves = position.moves();
         match self.seats.get(position.deciding().index()).or(self.seats.last()) {
-            Some(&Bot::Search(playouts)) if moves.len() > 1 => {
-                self.appraise(position, playouts, solver, must_stop)[0].action
-            }
+            Some(&Bot::Search(playouts)) if moves.len() > 1 => self.search(position, playouts, solver, must_stop),
             _ => moves[self.rng.below(moves.len())],
         }
+    }
+
+    #[inline(never)]
+    fn search(
+        &mut self,
+        position: &Position,
+        playouts: u32,
+        solver: &mut Solver,
+        must_stop: &dyn Fn() -> bool,
+    ) -> Action {
+        self.appraise(position, playouts, solver, must_stop)[0].action
     }
 
     /// The legal moves as a search rates them, best first.

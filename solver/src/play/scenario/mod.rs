@@ -39,7 +39,8 @@ fn run(
     solver: &mut Solver,
     mut warnings: Option<&mut Vec<Diagnostic>>,
 ) -> Result<Position, Diagnostic> {
-    let position = Position::unstarted(game, &Setup { keeps_log: true, ..Setup::new(scenario.players, scenario.seed) }, solver);
+    let position =
+        Position::unstarted(game, &Setup { keeps_log: true, ..Setup::new(scenario.players, scenario.seed) }, solver);
     let mut runner =
         Runner { position, solver, is_settled: false, given: Vec::new(), given_earlier: 0, named: Vec::new() };
     if scenario.sets_up {

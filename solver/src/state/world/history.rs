@@ -30,8 +30,10 @@ impl Tally {
 }
 
 impl World {
-    /// Counts one event, and gives the place of its tally.
-    pub fn record(&mut self, game: &Tables, counter: CounterId, kept: [Value; PARAMETERS]) -> usize {
+    /// Counts one event, and gives the place of its tally. The values that it keeps are the first of these.
+    pub fn record(&mut self, game: &Tables, counter: CounterId, values: &[Value]) -> usize {
+        let values = &values[..game.code().counters[counter].keeps.len()];
+        let kept: [Value; PARAMETERS] = std::array::from_fn(|at| values.get(at).copied().unwrap_or_default());
         let is_own = |tally: &Tally| tally.counter == counter && tally.kept == kept;
         let found = self.tallies[counter.index()..].iter().position(is_own).map(|later| counter.index() + later);
         let at = found.unwrap_or_else(|| {

@@ -43,6 +43,10 @@ pub struct World {
     pub created: Vec<ItemId>,
     /// The cards in play that have rules or events, oldest first.
     pub in_play: Vec<ItemId>,
+    /// The bits of the buckets in which any of those is printed with a rule, and perhaps others.
+    pub bits_in_play: u64,
+    /// Whether anything reads when a card moved or whose it was, or lets go of one that moves.
+    pub keeps_pasts: bool,
     /// Stamps cards as they move, and rules as they are added.
     clock: u64,
     /// The properties that something assigns to, laid out by [`Storage`].
@@ -68,7 +72,7 @@ pub struct World {
 }
 
 clone_by_fields!(World: players phase active in_turn seating asked handed_to source placements piles occupied created
-    in_play clock values lists added removed tallies solved overlay entries aims formers changes);
+    in_play bits_in_play keeps_pasts clock values lists added removed tallies solved overlay entries aims formers changes);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Removal {
@@ -126,6 +130,8 @@ impl World {
             occupied: 0,
             created: Vec::new(),
             in_play: Vec::new(),
+            bits_in_play: 0,
+            keeps_pasts: game.reads_pasts,
             clock: 0,
             values,
             lists: Arc::new(lists),

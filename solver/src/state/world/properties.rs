@@ -17,6 +17,12 @@ impl World {
         game.cell(column, holder).map(|at| values[at]).into()
     }
 
+    /// The cell of an item's changing property, in the column that starts at `first`.
+    #[inline(always)]
+    pub fn item_cell(&self, holder: Value, first: u32, stride: u32) -> Value {
+        holder.item().map(|item| self.values[first as usize + item.index() * stride as usize]).into()
+    }
+
     #[inline]
     pub fn list_property<'a>(&'a self, game: &'a Tables, property: PropertyId, holder: Value) -> &'a [Value] {
         let column = &game.storage.columns[property];

@@ -30,12 +30,12 @@ pub struct Pile {
     bottom: Link,
     count: u32,
     /// It never changes, but every move needs it, so it lies here.
-    place: Place,
+    is_leaf: bool,
 }
 
 impl Pile {
     pub(super) fn new(place: &Place) -> Pile {
-        Pile { lanes: 0, top: Link(0), bottom: Link(0), count: 0, place: *place }
+        Pile { lanes: 0, top: Link(0), bottom: Link(0), count: 0, is_leaf: place.is_leaf }
     }
 }
 
@@ -52,6 +52,12 @@ impl Link {
     #[inline]
     fn item(self) -> Option<ItemId> {
         self.0.checked_sub(1).map(ItemId)
+    }
+
+    /// Of a link that is known to lead somewhere.
+    #[inline]
+    fn surely(self) -> ItemId {
+        ItemId(self.0.wrapping_sub(1))
     }
 }
 
@@ -70,13 +76,13 @@ fn outlined<T>(work: impl FnOnce() -> T) -> T {
 impl World {
     pub(super) fn fill_input(&mut self, items: usize) {
         self.placements = vec![LOOSE; items];
-        (0..items).rev().for_each(|item| self.link(ItemId::at(item), ZoneId::INPUT, None));
+        (0..items).rev().for_each(|item| self.links().link(ItemId::at(item), ZoneId::INPUT, None));
     }
 
     /// Gives the newest item its first place.
     pub(super) fn bring_in(&mut self, item: ItemId, zone: ZoneId) {
         self.placements.push(LOOSE);
-        self.link(item, zone, None);
+        self.links().link(item, zone, None);
     }
 
     #[inline]
@@ -115,10 +121,13 @@ impl World {
         self.placements[item.index()].below.item()
     }
 
-    /// The top card of the first of a zone's parts that has one, from the part at `leaf` on. It moves `leaf` past that.
+    /// The card after `last` in a zone. `leaf` counts the zone's parts that have been entered, from 0.
     #[inline(always)]
-    pub fn top_of_next_leaf(&self, game: &Tables, zone: ZoneId, leaf: &mut usize) -> Option<ItemId> {
-        let leaves = &game.schema().zones[zone].leaves;
+    pub fn next_card(&self, game: &Tables, zone: Value, last: Value, leaf: &mut usize) -> Option<ItemId> {
+        if let Some(below) = last.item().filter(|_| *leaf > 0).and_then(|last| self.below(last)) {
+            return Some(below);
+        }
+        let leaves = &game.schema().zones[zone.zone()?].leaves;
         loop {
             let top = self.piles[leaves.get(*leaf)?.index()].top.item();
             *leaf += 1;
@@ -150,11 +159,13 @@ impl World {
     /// Adds a zone's cards to a list from the top down, until it is `most` longer.
     #[inline]
     pub fn copy_contents(&self, game: &Tables, zone: ZoneId, mut most: usize, list: &mut Vec<Value>) {
+        let placements = &self.placements[..];
         for pile in self.piles(game, zone) {
-            let (count, mut item) = (most.min(pile.count as usize), pile.top.item().unwrap_or_default());
-            list.extend((0..count).map(|_| {
-                let below = self.below(item).unwrap_or_default();
-                Value::from(std::mem::replace(&mut item, below))
+            let (count, mut next) = (most.min(pile.count as usize), pile.top);
+            list.extend((0..count).map(move |_| {
+                let item = next.surely();
+                next = placements[item.index()].below;
+                Value::from(item)
             }));
             most -= count;
         }
@@ -169,7 +180,7 @@ impl World {
 
     #[inline(always)]
     pub fn count(&self, game: &Tables, zone: ZoneId) -> usize {
-        if self.piles[zone.index()].place.is_leaf {
+        if self.piles[zone.index()].is_leaf {
             return self.piles[zone.index()].count as usize;
         }
         outlined(|| self.piles(game, zone).map(|pile| pile.count as usize).sum())
@@ -177,7 +188,7 @@ impl World {
 
     #[inline(always)]
     pub fn top(&self, game: &Tables, zone: ZoneId) -> Option<ItemId> {
-        if self.piles[zone.index()].place.is_leaf {
+        if self.piles[zone.index()].is_leaf {
             return self.piles[zone.index()].top.item();
         }
         outlined(|| self.piles(game, zone).find_map(|pile| pile.top.item()))
@@ -204,7 +215,7 @@ impl World {
     /// Its cards, in a game where each has a lane of its own.
     #[inline(always)]
     pub fn lanes(&self, game: &Tables, zone: ZoneId) -> Lanes {
-        if self.piles[zone.index()].place.is_leaf {
+        if self.piles[zone.index()].is_leaf {
             return self.piles[zone.index()].lanes;
         }
         outlined(|| self.piles(game, zone).fold(0, |lanes, pile| lanes | pile.lanes))
@@ -219,27 +230,72 @@ impl World {
     #[inline(always)]
     pub fn is_within(&self, game: &Tables, inner: Value, outer: Value) -> bool {
         let (Some(inner), Some(outer)) = (inner.zone(), outer.zone()) else { return false };
-        inner == outer || !self.piles[outer.index()].place.is_leaf && outlined(|| game.schema().is_within(inner, outer))
+        inner == outer || !self.piles[outer.index()].is_leaf && outlined(|| game.schema().is_within(inner, outer))
     }
 
     /// Whether a move takes a card from right where it lies to another single zone.
     #[inline(always)]
     pub fn is_sound_move(&self, card: Value, source: Value, destination: Value) -> bool {
         card.item().is_some_and(|card| source == self.location(card).into() && source != destination)
-            && destination.zone().is_some_and(|zone| self.piles[zone.index()].place.is_leaf)
+            && destination.zone().is_some_and(|zone| self.piles[zone.index()].is_leaf)
     }
 
     /// Puts `item` on top of `zone`, or right under the card `under` if that is there.
     #[inline(always)]
     pub fn place(&mut self, game: &Tables, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
-        let (source, Place { owner, in_play: is_in_play, .. }) = (self.location(item), self.piles[zone.index()].place);
-        let was_in_play = self.piles[source.index()].place.in_play;
+        if self.keeps_pasts {
+            self.note_move(game, item, zone);
+        }
+        let mut links = self.links();
+        links.unlink(item);
+        links.link(item, zone, under.filter(|&under| under != item && links.placements[under.index()].zone == zone));
+        self.changed(game, Parts::ZONES);
+    }
+
+    /// Puts different cards in a zone, each under the one before. The first goes where [`World::place`] would put it.
+    #[inline(always)]
+    pub fn place_all(&mut self, game: &Tables, cards: &[Value], zone: ZoneId, under: Option<ItemId>) {
+        let cards = cards.iter().filter_map(|card| card.item());
+        if self.keeps_pasts {
+            cards.clone().for_each(|card| self.note_move(game, card, zone));
+        }
+        let mut under = under.filter(|&under| self.location(under) == zone);
+        let mut links = self.links();
+        for card in cards {
+            links.unlink(card);
+            links.link(card, zone, under.replace(card));
+        }
+        self.changed(game, Parts::ZONES);
+    }
+
+    /// Puts the top card of a single zone on each of some others in turn, so many times round. It must hold enough.
+    pub fn deal(&mut self, game: &Tables, pile: ZoneId, hands: &[Value], rounds: usize) {
+        let hands = (0..rounds).flat_map(|_| hands.iter().filter_map(|hand| hand.zone()));
+        if self.keeps_pasts {
+            let mut next = self.piles[pile.index()].top;
+            for hand in hands.clone() {
+                self.note_move(game, next.surely(), hand);
+                next = self.placements[next.surely().index()].below;
+            }
+        }
+        let mut links = self.links();
+        hands.for_each(|hand| {
+            let card = links.piles[pile.index()].top.surely();
+            links.unlink(card);
+            links.link(card, hand, None);
+        });
+        self.changed(game, Parts::ZONES);
+    }
+
+    /// All that follows from a card's move, but for where it lies.
+    #[inline(never)]
+    fn note_move(&mut self, game: &Tables, item: ItemId, zone: ZoneId) {
+        let (source, Place { owner, in_play: is_in_play, .. }) = (self.location(item), game.places[zone]);
+        let was_in_play = game.places[source].in_play;
         let is_unknown = self.added.is_empty() && self.entries.is_empty() && self.aims.is_empty();
         if source != zone && !(is_unknown && game.storage.resets.is_empty()) {
             self.start_afresh(game, item);
         }
-        self.unlink(item);
-        self.link(item, zone, under.filter(|&under| under != item && self.location(under) == zone));
         let (now, placement) = (self.tick(), &mut self.placements[item.index()]);
         placement.last_controller = owner.or(placement.last_controller);
         if !(was_in_play && is_in_play) {
@@ -248,16 +304,26 @@ impl World {
         if was_in_play != is_in_play {
             self.note_in_play(game, item, is_in_play);
         }
-        self.changed(game, Parts::ZONES);
     }
 
     #[inline(never)]
     fn note_in_play(&mut self, game: &Tables, item: ItemId, is_in_play: bool) {
         match game.rules.may_have_text(game.schema().card_of(item)) {
-            true if is_in_play => self.in_play.push(item),
-            true => self.in_play.retain(|&other| other != item),
+            true if is_in_play => {
+                self.in_play.push(item);
+                self.bits_in_play |= game.rules.bits[game.schema().card_of(item)];
+            }
+            true => {
+                self.in_play.retain(|&other| other != item);
+                self.gather_bits(game);
+            }
             false => {}
         }
+    }
+
+    fn gather_bits(&mut self, game: &Tables) {
+        self.bits_in_play =
+            self.in_play.iter().fold(0, |all, &item| all | game.rules.bits[game.schema().card_of(item)]);
     }
 
     /// Makes a card the newest, where it lies.
@@ -281,6 +347,7 @@ impl World {
         let mut in_play: Vec<ItemId> = self.items(game).filter(has_text).collect();
         in_play.sort_by_key(|&item| self.since(item));
         self.in_play = in_play;
+        self.gather_bits(game);
         self.changed(game, Parts::ZONES);
     }
 
@@ -288,19 +355,34 @@ impl World {
     pub fn reorder(&mut self, game: &Tables, zone: ZoneId, order: impl DoubleEndedIterator<Item = ItemId>) {
         self.piles[zone.index()] = Pile::new(&game.places[zone]);
         self.occupied &= !1u64.wrapping_shl(zone.0);
-        order.rev().for_each(|item| self.link(item, zone, None));
+        let mut links = self.links();
+        order.rev().for_each(|item| links.link(item, zone, None));
         self.changed(game, Parts::ZONES);
     }
 
+    #[inline(always)]
+    fn links(&mut self) -> Links<'_> {
+        Links { placements: &mut self.placements, piles: &mut self.piles, occupied: &mut self.occupied }
+    }
+}
+
+/// The parts of a world that a move rewrites, as slices, so that their bounds are read once.
+struct Links<'w> {
+    placements: &'w mut [Placement],
+    piles: &'w mut [Pile],
+    occupied: &'w mut u64,
+}
+
+impl Links<'_> {
     #[inline(always)]
     fn unlink(&mut self, item: ItemId) {
         let Placement { zone, above, below, .. } = self.placements[item.index()];
         let pile = &mut self.piles[zone.index()];
         pile.count = pile.count.wrapping_sub(1);
         if pile.count == 0 {
-            self.occupied &= !1u64.wrapping_shl(zone.0);
+            *self.occupied &= !1u64.wrapping_shl(zone.0);
         }
-        pile.lanes &= !lane(item);
+        pile.lanes ^= lane(item);
         *above.item().map_or(&mut pile.top, |above| &mut self.placements[above.index()].below) = below;
         *below.item().map_or(&mut pile.bottom, |below| &mut self.placements[below.index()].above) = above;
     }
@@ -309,7 +391,9 @@ impl World {
     fn link(&mut self, item: ItemId, zone: ZoneId, under: Option<ItemId>) {
         let pile = &mut self.piles[zone.index()];
         pile.count = pile.count.wrapping_add(1);
-        self.occupied |= 1u64.wrapping_shl(zone.0);
+        if pile.count == 1 {
+            *self.occupied |= 1u64.wrapping_shl(zone.0);
+        }
         pile.lanes |= lane(item);
         let above = under.map_or(&mut pile.top, |above| &mut self.placements[above.index()].below);
         let below = std::mem::replace(above, Link::to(item));

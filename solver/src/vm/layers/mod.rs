@@ -26,13 +26,25 @@ impl<'a> EvalContext<'a> {
     /// The same, for an aspect that some layer is known to change.
     #[inline(always)]
     pub(super) fn overlaid(self, aspect: Aspect, holder: Value) -> Option<&'a [Value]> {
+        self.overlay()?.get(aspect, holder)
+    }
+
+    #[inline(always)]
+    fn overlay(self) -> Option<&'a Overlay> {
         let overlay = match (self.partial, self.world.overlay.get()) {
             (Some(partial), _) => partial,
             (None, Some(overlay)) => overlay,
             (None, None) => self.lay()?,
         };
         self.meter.note_reads(overlay.reads);
-        overlay.get(aspect, holder)
+        Some(overlay)
+    }
+
+    /// Whether any card now copies another, or has lost its rules.
+    #[inline(always)]
+    pub(super) fn has_new_texts(self) -> bool {
+        let can_have = self.game.alters(Aspect::Face) || self.game.alters(Aspect::Rules);
+        can_have && self.overlay().is_some_and(|overlay| overlay.has_new_texts)
     }
 
     #[inline(never)]
@@ -94,6 +106,9 @@ impl<'a> EvalContext<'a> {
     /// The card whose rules, events and effects it has.
     #[inline(always)]
     pub fn text_of(self, item: ItemId) -> Option<CardId> {
+        if !self.has_new_texts() {
+            return Some(self.game.schema().card_of(item));
+        }
         self.altered(Aspect::Rules, item.into()).is_none().then(|| self.face(item))
     }
 
