@@ -32,7 +32,7 @@ impl Sources for Disk {
         let key = path.canonicalize().unwrap().display().to_string();
         Ok(SourceFile {
             name: key.clone(),
-            text: String::from_utf8_lossy(&fs::read(&key).unwrap()).into(),
+            text: encoding_rs::UTF_8.decode(&fs::read(&key).unwrap()).0.into(),
             key,
             doubt: None,
         })
@@ -200,7 +200,6 @@ fn compare_from(
     most
 }
 
-/// With nobody to tell, effects take short cuts.
 fn children(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
 }

@@ -68,6 +68,10 @@ pub fn joined<'w>(words: impl IntoIterator<Item = &'w String>) -> String {
 
 /// Whether `typed`, which is joined, gives the name whose words are `name`.
 pub fn spells(typed: &str, name: &[String], strictness: Strictness) -> bool {
+        // Most names are ruled out by their first letters, with nothing joined.
+    if typed.bytes().next().is_some_and(|first| name.iter().all(|word| word.bytes().next() != Some(first))) {
+        return false;
+    }
     let is_long_enough = typed.len() >= 3 && !typed.starts_with(|c: char| c.is_ascii_digit());
     let whole = joined(name);
     whole == typed
