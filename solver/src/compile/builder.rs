@@ -6,7 +6,7 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 use rustc_hash::FxHashMap;
 
-use super::routine::reads;
+use super::reads::reads;
 use super::{Assembly, Label, Library, ListSlot, Op, Routine, Slot};
 use crate::state::{FIRST_LOCAL, FIRST_OWN_LIST};
 use crate::tables::{Lanes, Parts, Tables};
@@ -42,6 +42,8 @@ struct SlotUse {
     depth: usize,
     /// Of a mask, the lanes that it cannot hold.
     closed_lanes: Lanes,
+    /// Of a zone, the parts of the state that its cards cannot be among.
+    closed_zones: Parts,
 }
 
 pub struct Compiler<'a> {
@@ -67,6 +69,7 @@ pub struct Compiler<'a> {
     /// The lanes that the rules matched so far may take hold of.
     pub matched_lanes: Lanes,
     code: Vec<(Op, Span)>,
+    reads: Parts,
     initial: Vec<Value>,
     uses: Vec<SlotUse>,
     constants: FxHashMap<Value, Slot>,
@@ -105,6 +108,7 @@ impl<'a> Compiler<'a> {
             last_choice: None,
             matched_lanes: 0,
             code: Vec::new(),
+            reads: Parts::NONE,
             initial: vec![Value::EMPTY; names],
             uses: vec![SlotUse::default(); names],
             constants: FxHashMap::default(),
@@ -138,8 +142,7 @@ impl<'a> Compiler<'a> {
             named_lists: self.named_lists.min(lists),
             plain,
             hooked,
-            reads: self.code.iter().fold(Parts::NONE, |all, (op, _)| all | reads(op, self.game)).without(Parts::ORDER)
-                | order,
+            reads: self.reads.without(Parts::ORDER) | order,
             results: Vec::new(),
             steps: Vec::new(),
             targets: Vec::new(),
@@ -170,10 +173,25 @@ impl<'a> Compiler<'a> {
         let value = value.into();
         self.constants.get(&value).copied().unwrap_or_else(|| {
             let slot = self.lasting(value);
-            self.uses[slot.index()] = SlotUse { is_constant: true, depth: 0, closed_lanes: !value.bits() };
+            self.uses[slot.index()] = SlotUse {
+                is_constant: true,
+                depth: 0,
+                closed_lanes: !value.bits(),
+                closed_zones: self.closed_zones(value),
+            };
             self.constants.insert(value, slot);
             slot
         })
+    }
+
+    fn closed_zones(&self, zone: Value) -> Parts {
+        Parts::ZONES.without(zone.zone().map_or(Parts::NONE, |zone| self.game.places[zone].part))
+    }
+
+    /// Notes that a slot which is filled only once holds one of these zones.
+    pub fn confine_zone(&mut self, slot: Slot, zones: impl Iterator<Item = Value>) {
+        let open: Parts = zones.filter_map(Value::zone).map(|zone| self.game.places[zone].part).collect();
+        self.uses[slot.index()].closed_zones = Parts::ZONES.without(open);
     }
 
     pub fn known(&self, slot: Slot) -> Option<Value> {
@@ -264,6 +282,7 @@ impl<'a> Compiler<'a> {
             if let Some(label) = op.jump_mut() {
                 self.is_jumped_to[label.0 as usize] = true;
             }
+            self.reads |= reads(&op, self.game, |zone| Parts::ZONES.without(self.uses[zone.index()].closed_zones));
             self.is_reachable = op.falls_through();
             self.code.push((op, self.span));
         }

@@ -35,6 +35,9 @@ impl Compiler<'_> {
                     None => Op::IfNoCards { when, zone, to },
                 });
             }
+            ExprKind::Unary(Unary::IsEmpty, list) if list.kind == ExprKind::Global(Global::Stack) => {
+                self.emit(Op::IfNoEntries { when, to })
+            }
             ExprKind::Unary(Unary::IsEmpty, list) => {
                 self.unless_found(!when, to, |this, found| this.each(list, &mut |this, _, _| this.jump(found)))
             }

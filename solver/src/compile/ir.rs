@@ -11,7 +11,7 @@ use cardlaw_lang::limits::PARAMETERS;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Arithmetic, Value};
 
-use super::{Lookup, Query, Scan, SetSearch};
+use super::{Filter, Lookup, Query, Scan, SetSearch};
 use crate::state::{Action, Circumstances, Lack, Pointing};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,6 +50,8 @@ pub struct Consultation {
     pub link: Link,
     pub level: usize,
     pub live: Slot,
+    /// Those of the link's arguments that may be cards.
+    pub cards: Box<[Slot]>,
     /// The zone that the whole chain takes a card from.
     pub source: Slot,
     pub spread: Option<Spread>,
@@ -169,6 +171,7 @@ pub enum Op {
     IfSound { card: Slot, source: Slot, destination: Slot, to: Label },
     IfType { when: bool, of: Slot, tag: TagId, to: Label },
     IfIn { when: bool, value: Slot, list: ListSlot, to: Label },
+    IfNoEntries { when: bool, to: Label },
     IfRemoved { rule: RuleId, to: Label },
     /// If a layer has changed the property, reads it and jumps.
     IfLayered { value: Slot, property: PropertyId, of: Slot, to: Label },
@@ -205,6 +208,8 @@ pub enum Op {
     Or { to: Slot, a: Slot, b: Slot },
     ZoneLanes { to: Slot, zone: Slot, live: Slot },
     CardLane { to: Slot, card: Slot, live: Slot },
+    /// The `live` lanes whose values pass.
+    Sift { by_id: bool, to: Slot, live: Slot, filter: Arc<Filter> },
     /// Takes the lowest lane out of `left`.
     NextLane { by_id: bool, value: Slot, lane: Slot, left: Slot, to: Label },
     /// Sorts a list of candidates, and drops the repeats and the items that are out of the game.
@@ -282,7 +287,7 @@ pub enum Op {
     Replace { site: Arc<Site>, again: Label, replaced: Label },
     Before { site: Arc<Site>, then: Label },
     Record { counter: CounterId, first: Slot, level: u16, site: Arc<Site> },
-    UnlessLeavesPlay { card: Slot, destination: Slot, stays: Label },
+    UnlessLeavesPlay { card: Slot, destination: Slot, to: Label },
     NoteFormer { card: Slot, destination: Slot },
     Move { card: Slot, destination: Slot, has_depth: bool, site: Arc<Site> },
     EnterBody { site: Arc<Site>, then: Label, missing: Label },
@@ -346,6 +351,7 @@ impl Op {
             NextWindow { to, .. } | NextLabel { to, .. } | Confine { to, .. } | IfNoMatch { to } => Some(to),
             IfCell { to, .. } | IfOccupied { to, .. } | IfSound { to, .. } | IfType { to, .. } => Some(to),
             Scan { to, .. } | IfWatched { to } | IfBusy { to } => Some(to),
+            IfNoEntries { to, .. } | UnlessLeavesPlay { to, .. } => Some(to),
             IfIn { to, .. } | MoveAll { to, .. } | DealAll { to, .. } => Some(to),
             _ => None,
         }
@@ -359,7 +365,9 @@ impl Op {
             IfNotEqual { a, b, to } => *self = IfEqual { a: *a, b: *b, to: *to },
             IfLess { when, .. } | IfAtMost { when, .. } | IfPhase { when, .. } | IfCell { when, .. } => *when ^= true,
             IfLookup { when, .. } | IfWithin { when, .. } | IfNoCards { when, .. } => *when ^= true,
-            IfOccupied { when, .. } | IfType { when, .. } | IfIn { when, .. } => *when ^= true,
+            IfOccupied { when, .. } | IfType { when, .. } | IfIn { when, .. } | IfNoEntries { when, .. } => {
+                *when ^= true
+            }
             _ => return false,
         }
         true

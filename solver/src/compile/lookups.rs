@@ -83,7 +83,13 @@ impl Compiler<'_> {
         let table = self.table(subject, sort)?;
         Some(match self.known(of) {
             Some(key) => self.constant(table.get(key)),
-            None => self.compute(|to| Op::Lookup { to, of, table }),
+            None => {
+                let read = self.compute(|to| Op::Lookup { to, of, table: Arc::clone(&table) });
+                if let Subject::Operator(Unary::Zone(_)) = subject {
+                    self.confine_zone(read, table.values.iter().chain(&table.created).copied().chain([table.of_empty]));
+                }
+                read
+            }
         })
     }
 

@@ -134,7 +134,9 @@ impl Compiler<'_> {
             by_id: sieve.by_id,
             has_card: sieve.lane.is_some(),
         });
-        Consultation { query, link, level, live, source, spread }
+        let may_be_card = |slot: &Slot| self.known(*slot).is_none_or(|value| value.item().is_some());
+        let cards = link.arguments[1..].iter().copied().filter(may_be_card).collect();
+        Consultation { query, link, level, live, cards, source, spread }
     }
 
     /// The `live` candidates that a rule takes hold of. It takes hold of those that break it, if it is a requirement.

@@ -431,8 +431,8 @@ impl Compiler<'_> {
             self.emit(Op::NoteFormer { card, destination });
         }
         if self.is_watched(attempt) && game.schema().zone_kinds.values().any(|kind| kind.in_play) {
-            let stays = self.exit();
-            self.emit(Op::UnlessLeavesPlay { card, destination, stays });
+            let stays = self.label();
+            self.emit(Op::UnlessLeavesPlay { card, destination, to: stays });
             self.announce(attempt, true);
             self.emit(put.clone());
             self.jump(moved);

@@ -1,13 +1,11 @@
 //! A finished routine: its instructions with and without the hooks, and the parts of the state that they read.
 
-use cardlaw_lang::ids::PropertyId;
-use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
-use super::{Elements, Key, Label, ListSource, Op, Slot};
+use super::{Label, Op, Slot};
 use crate::state::NARROW;
-use crate::tables::{Column, Parts, Tables};
+use crate::tables::Parts;
 
 #[derive(Debug)]
 pub struct Routine {
@@ -80,90 +78,19 @@ impl Assembly {
         Assembly { ops: ops.into(), spans: spans.into(), places: places.into(), is_narrow: slots <= NARROW, done }
     }
 
+    /// Whether nothing is left to pay from this place on, after a step that was done in full.
+    pub fn closes_cost_at(&self, mut place: usize) -> bool {
+        loop {
+            place = match self.ops.get(place) {
+                Some(Op::Jump { to }) if to.0 as usize > place => to.0 as usize,
+                Some(Op::Audit { .. }) => place + 1,
+                op => return matches!(op, Some(Op::CloseCost)),
+            };
+        }
+    }
+
     #[inline(always)]
     pub fn place(&self, label: Label) -> usize {
         self.places[label.0 as usize] as usize
-    }
-}
-
-/// The parts of the state that one instruction reads for itself. A layer or a relation adds its own when it is read.
-pub(super) fn reads(op: &Op, game: &Tables) -> Parts {
-    let property = |id: &PropertyId| game.storage.columns[*id].part;
-    let holding = |first: &u32| {
-        let columns = game.storage.columns.values().filter(|column| column.changes && !column.is_list);
-        let at = *first as usize;
-        let holds = |column: &&Column| match column.holder {
-            Holder::State => at == column.first,
-            Holder::Player => (column.first..column.first + game.schema().most_players).contains(&at),
-            Holder::Item(_) => at >= column.first && (at - column.first).is_multiple_of(column.stride),
-        };
-        columns.filter(holds).fold(Parts::NONE, |all, column| all | column.part)
-    };
-    match op {
-        Op::IfCell { at, .. } => holding(at),
-        Op::Cell { at: first, .. } | Op::PlayerCell { first, .. } | Op::ItemCell { first, .. } => holding(first),
-        Op::Scan { scan, .. } => {
-            let of_zones = matches!(scan.source, Elements::Zone(_)) || matches!(scan.key, Key::Location);
-            let of_cells = if let Key::Cell { first, .. } = &scan.key { holding(first) } else { Parts::NONE };
-            if of_zones { of_cells | Parts::ZONES } else { of_cells }
-        }
-        Op::NextOffer { .. } => Parts::NONE,
-        Op::Stored { property: id, .. } => property(id),
-        Op::Active { .. } | Op::InTurn { .. } => Parts::ACTIVE,
-        Op::IfPhase { .. } => Parts::PHASE,
-        Op::Global { global, .. } => match global {
-            Global::ActivePlayer | Global::PlayerInTurn => Parts::ACTIVE,
-            Global::DecidingPlayer => Parts::DECIDING,
-            Global::Phase => Parts::PHASE,
-            Global::Source => Parts::SOURCE,
-            Global::Seat(_) => Parts::NONE,
-            Global::Players => Parts::SEATING,
-            _ => Parts::ALL,
-        },
-        Op::Location { .. } | Op::Count { .. } | Op::IfNoCards { .. } | Op::ZoneLanes { .. } => Parts::ZONES,
-        Op::Top { .. } | Op::Bottom { .. } | Op::Deepest { .. } | Op::NextCard { .. } => Parts::ZONES,
-        Op::AppendCards { .. } | Op::Sort { .. } | Op::PairLabels { .. } => Parts::ZONES,
-        Op::IfOccupied { .. } | Op::IfSound { .. } => Parts::ZONES,
-        Op::NextSeat { .. } => Parts::SEATING,
-        Op::NextPlayer { .. } => Parts::SEATING | Parts::ACTIVE,
-        Op::Unary { operator, .. } => match operator {
-            _ if game.schema().unary(*operator, Value::EMPTY).is_some() => Parts::NONE,
-            Unary::Previous => Parts::SEATING,
-            Unary::IsReachable => Parts::PHASE,
-            Unary::Controller => Parts::ZONES,
-            Unary::OfEntry(_) => Parts::STACK,
-            _ => Parts::ALL,
-        },
-        Op::Binary { operator, .. } => match operator {
-            _ if game.schema().binary(*operator, Value::EMPTY, Value::EMPTY).is_some() => Parts::NONE,
-            Binary::Onward => Parts::SEATING,
-            Binary::HasType | Binary::HasOption => Parts::NONE,
-            _ => Parts::ALL,
-        },
-        Op::Tally { .. } => Parts::HISTORY,
-        Op::Append { source, .. } => match &**source {
-            ListSource::Constants(_) | ListSource::Team | ListSource::Types => Parts::NONE,
-            ListSource::Property(id) => property(id),
-            ListSource::Stack | ListSource::Targets | ListSource::Every(Sort::Entry) => Parts::STACK,
-            ListSource::Former(_) | ListSource::Copies(_) | ListSource::Every(_) => Parts::ZONES,
-            ListSource::Tallies(..) => Parts::HISTORY,
-            ListSource::Possible(_) => Parts::ALL,
-        },
-        Op::IfRemoved { .. } => Parts::RULES,
-        Op::Consult { .. } | Op::Confine { .. } | Op::Classify { .. } | Op::MatchNothingToMove { .. } => {
-            Parts::ZONES | Parts::RULES
-        }
-        // These read slots alone, or what never changes, or ask something that notes its own reading.
-        Op::Copy { .. } | Op::Add { .. } | Op::Subtract { .. } | Op::Lookup { .. } | Op::Reword { .. } => Parts::NONE,
-        Op::Formula { .. } | Op::AppendFormula { .. } | Op::Related { .. } | Op::IfCard { .. } => Parts::NONE,
-        Op::IfLayered { .. } | Op::IfListLayered { .. } | Op::IfLookup { .. } | Op::IfWithin { .. } => Parts::NONE,
-        Op::Jump { .. } | Op::IfEqual { .. } | Op::IfNotEqual { .. } | Op::IfLess { .. } => Parts::NONE,
-        Op::IfAtMost { .. } | Op::Begin { .. } | Op::NextElement { .. } | Op::NextNumber { .. } => Parts::NONE,
-        Op::NextRow { .. } | Op::Clear { .. } | Op::Push { .. } | Op::AppendList { .. } => Parts::NONE,
-        Op::ChangeList { .. } | Op::Length { .. } | Op::First { .. } | Op::IfMet { .. } => Parts::NONE,
-        Op::Multiply { .. } | Op::IfType { .. } | Op::IfIn { .. } => Parts::NONE,
-        Op::Return { .. } | Op::EndEffect { .. } | Op::Alter { .. } | Op::Hook(_) | Op::Place(_) => Parts::NONE,
-        // So an instruction that is not listed can only make an answer be forgotten too soon.
-        _ => Parts::ALL,
     }
 }

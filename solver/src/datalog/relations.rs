@@ -4,13 +4,14 @@
 //! a clause's goals before `step` can be met with these values for its names. crepe does the joins and the recursion;
 //! a goal that counts, compares or lists is put to an [`Oracle`].
 
+use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 
 use cardlaw_lang::ids::{ClauseId, TagId};
 use cardlaw_lang::program::{Goal, Logic, Predicate, Stratum, Term};
 use cardlaw_lang::value::Value;
 use crepe::crepe;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::state::{BLANK, Row};
 
@@ -22,10 +23,22 @@ pub trait Oracle {
     fn sought(&self, step: GoalPlace, names: &Row) -> Row;
     /// Counts so many bindings of a clause, and gives whether to carry on.
     fn affords(&self, clause: ClauseId, bindings: usize) -> bool;
+    /// Counts a binding that is not kept.
+    fn passes_over(&self, clause: ClauseId);
     /// The facts of an earlier stratum.
     fn facts(&self, predicate: Predicate) -> Vec<Row>;
     /// The cards that have a type as a category.
     fn categorised(&self, tag: TagId) -> Vec<Row>;
+}
+
+/// Past so many bindings, a fact that has a derivation is given no more. A transitive relation has them by the cube.
+const ALL_DERIVATIONS: usize = 20_000;
+
+/// What the joins that end a clause have come to so far.
+#[derive(Default)]
+struct Concluded {
+    bindings: usize,
+    facts: FxHashSet<(Predicate, Row)>,
 }
 
 /// A place in one plan of a clause.
@@ -94,8 +107,9 @@ pub struct Solution {
 }
 
 pub fn solve(logic: &Logic, stratum: &Stratum, oracle: &dyn Oracle) -> Solution {
+    let concluded = &RefCell::default();
     let mut runtime = Crepe::new();
-    runtime.extend([Asking(Asker { logic, oracle })]);
+    runtime.extend([Asking(Asker { logic, oracle, concluded })]);
     let mut earlier = Vec::new();
     for &clause in &stratum.clauses {
         for (plan, goals) in logic.clauses[clause].plans.iter().enumerate() {
@@ -138,6 +152,7 @@ impl GoalPlace {
 struct Asker<'a> {
     logic: &'a Logic,
     oracle: &'a dyn Oracle,
+    concluded: &'a RefCell<Concluded>,
 }
 
 impl PartialEq for Asker<'_> {
@@ -186,12 +201,27 @@ impl<'a> Asker<'a> {
                 _ => {}
             }
         }
+        if self.goal(step.next()).is_none() && self.is_needless(step.clause, &more) {
+            self.oracle.passes_over(step.clause);
+            return None;
+        }
         self.oracle.affords(step.clause, 1).then_some(more)
     }
 
+    /// Whether a binding that meets all of a clause adds nothing that is wanted.
+    fn is_needless(self, clause: ClauseId, names: &Row) -> bool {
+        let mut concluded = self.concluded.borrow_mut();
+        concluded.bindings += 1;
+        concluded.bindings > ALL_DERIVATIONS && !concluded.facts.insert(self.head(clause, names))
+    }
+
+    fn head(self, clause: ClauseId, names: &Row) -> (Predicate, Row) {
+        let (clause, mut row) = (&self.logic.clauses[clause], BLANK);
+        row.iter_mut().zip(&clause.head).for_each(|(argument, name)| *argument = names[name.index()]);
+        (clause.predicate, row)
+    }
+
     fn conclusion(self, step: GoalPlace, names: &Row) -> Option<(Predicate, Row)> {
-        let clause = &self.logic.clauses[step.clause];
-        let row = std::array::from_fn(|at| clause.head.get(at).map_or(Value::EMPTY, |name| names[name.index()]));
-        (self.goal(step).is_none() && self.oracle.affords(step.clause, 0)).then_some((clause.predicate, row))
+        (self.goal(step).is_none() && self.oracle.affords(step.clause, 0)).then(|| self.head(step.clause, names))
     }
 }

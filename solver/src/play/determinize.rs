@@ -8,37 +8,84 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use crate::position::{Position, Solver};
-use crate::state::{Action, Frame, Kept, Knowledge, Rng, State};
+use crate::state::{Action, Frame, Kept, Knowledge, Rng, SecretRound, State};
 use crate::tables::Parts;
 use crate::vm::Game;
 
-/// Each unknown card, with the one that takes its place.
-type Successors = FxHashMap<ItemId, ItemId>;
+/// Each unknown card's replacement, by its index. It grows as it is written to.
+#[derive(Default)]
+struct Successors(Vec<Option<ItemId>>);
 
-fn succeed(value: Value, successors: &Successors) -> Value {
-    value.item().and_then(|item| successors.get(&item).copied()).map_or(value, Value::from)
+impl Successors {
+    fn of(&self, item: ItemId) -> ItemId {
+        self.0.get(item.index()).copied().flatten().unwrap_or(item)
+    }
+
+    fn of_value(&self, value: Value) -> Value {
+        value.item().map_or(value, |item| self.of(item).into())
+    }
+
+    fn extend(&mut self, pairs: &[(ItemId, ItemId)]) {
+        let count = pairs.iter().map(|(old, _)| old.index() + 1).max().unwrap_or(0);
+        self.0.resize(self.0.len().max(count), None);
+        pairs.iter().for_each(|&(old, new)| self.0[old.index()] = Some(new));
+    }
 }
 
-impl Position {
+/// What a seat does not know of one state.
+struct Unknowns {
+    /// The cards that could be one another: as they stand in their places, and by name.
+    pools: Vec<[Vec<ItemId>; 2]>,
+    /// Each zone that the seat cannot see, with its cards from the top down, and whether the seat knows each one's place.
+    zones: Vec<(ZoneId, Vec<(ItemId, bool)>)>,
+}
+
+/// Deals games for the deciding seat. What is the same for them all is worked out once.
+pub struct Dealer<'p> {
+    position: &'p Position,
+    round: Option<&'p SecretRound>,
+    /// Without the seat's knowledge, or anything that is kept secret from it.
+    state: State,
+    knowledge: Box<Knowledge>,
+    /// Absent if created cards are to be replaced first, which each deal does for itself.
+    unknowns: Option<Unknowns>,
+}
+
+impl<'p> Dealer<'p> {
+    pub fn new(position: &'p Position) -> Dealer<'p> {
+        let (game, seat) = (&*position.game, position.deciding());
+        let round = position.state.knowledge.as_ref().and_then(|knowledge| knowledge.secret_round(seat));
+        let mut state = round.map_or(&*position.state, |round| &round.start).clone();
+        let knowledge = state.knowledge.take().unwrap_or_default();
+        state.world.keeps_pasts = game.reads_pasts;
+        state.forget_secrets(game, seat, &knowledge);
+        let is_settled = knowledge.veiled.iter().all(|veiled| !veiled.seats.has(seat));
+        let unknowns = is_settled.then(|| state.unknowns(game, seat, &knowledge));
+        Dealer { position, round, state, knowledge, unknowns }
+    }
+
     /// An imagined position, which keeps no log, and what each of `moves` comes to in it. Gives nothing if what was
     /// imagined for the secret part of the running effect does not lead back to this decision.
-    pub(crate) fn determinize(
-        &self,
-        solver: &mut Solver,
-        rng: &mut Rng,
-        moves: &[Action],
-    ) -> Option<(Position, Vec<Action>)> {
-        let (seat, round) = (
-            self.deciding(),
-            self.state.knowledge.as_ref().and_then(|knowledge| knowledge.secret_round(self.deciding())),
-        );
-        let mut state = solver.meter().copy_state(round.map_or(&*self.state, |round| &round.start));
-        let successors = state.redeal(&self.game, seat, rng);
-        let imagined = |action: &Action| Action {
-            arguments: action.arguments.map(|value| succeed(value, &successors)),
-            ..*action
+    pub fn determinize(&self, solver: &mut Solver, rng: &mut Rng, moves: &[Action]) -> Option<(Position, Vec<Action>)> {
+        let (game, seat, round) = (&self.position.game, self.position.deciding(), self.round);
+        let mut state = solver.meter().copy_state(&self.state);
+        state.rng = rng.offshoot();
+        let stand_ins = state.create_afresh(game, seat, &self.knowledge, rng);
+        let mut successors = match &self.unknowns {
+            Some(unknowns) => state.redeal(game, unknowns, rng),
+            None => {
+                let unknowns = state.unknowns(game, seat, &self.knowledge);
+                state.redeal(game, &unknowns, rng)
+            }
         };
-        let mut position = Position { game: self.game.clone(), state, moves: Vec::new(), log: None };
+        for (old, new) in stand_ins {
+            if successors.of(old) == old {
+                successors.extend(&[(old, successors.of(new))]);
+            }
+        }
+        let imagined =
+            |action: &Action| Action { arguments: action.arguments.map(|value| successors.of_value(value)), ..*action };
+        let mut position = Position { game: game.clone(), state, moves: Vec::new(), log: None };
         position.run(solver, |machine| machine.close_question());
         let mut answers = round
             .iter()
@@ -60,13 +107,8 @@ impl Position {
 }
 
 impl State {
-    fn redeal(&mut self, game: &Game, seat: Seat, rng: &mut Rng) -> Successors {
-        let knowledge = self.knowledge.take().unwrap_or_default();
-        (self.rng, self.world.keeps_pasts) = (rng.offshoot(), game.reads_pasts);
-        self.forget_secrets(game, seat, &knowledge);
-        let stand_ins = self.create_afresh(game, seat, &knowledge, rng);
-        let (schema, by_name) = (game.schema(), |item: &ItemId| (game.schema().card_of(*item), *item));
-        let pools = pools(schema, seat, &knowledge);
+    fn unknowns(&mut self, game: &Game, seat: Seat, knowledge: &Knowledge) -> Unknowns {
+        let (schema, pools) = (game.schema(), pools(game.schema(), seat, knowledge));
         let is_known = |state: &State, item: ItemId| state.sees(game, seat, item) || knowledge.of(item).zone.has(seat);
         let mut unknown: Vec<ItemId> = self.world.items(game).filter(|&item| !is_known(self, item)).collect();
         // A place is told from the others of its zone only by what refers to it.
@@ -76,47 +118,60 @@ impl State {
         }
         let place = |item: &ItemId| (pools[self.world.location(*item).index()], self.world.location(*item));
         unknown.sort_by_key(|item| (place(item), mentions.get(item).copied().unwrap_or(usize::MAX)));
-        let mut pairs = Vec::new();
-        for places in unknown.chunk_by(|a, b| place(a).0 == place(b).0) {
+        let pool = |places: &[ItemId]| {
             let mut cards = places.to_vec();
-            cards.sort_by_key(by_name);
-            rng.shuffle(&mut cards);
-            pairs.extend(places.iter().copied().zip(cards));
-        }
-        let successors: Successors = pairs.iter().copied().collect();
+            sort_by_name(schema, &mut cards);
+            [places.to_vec(), cards]
+        };
         let is_placed = |item: ItemId| {
             let zone = self.world.location(item);
             schema.viewers(zone).has(seat)
                 || knowledge.of(item).place.has(seat)
                 || self.witnesses(game, item) == Seats::ALL
         };
-        let new_order = |zone: ZoneId| {
-            let loose = self.world.contents(game, zone).filter(|&item| !is_placed(item));
-            let mut loose: Vec<ItemId> = loose.map(|item| successors.get(&item).copied().unwrap_or(item)).collect();
-            loose.sort_by_key(by_name);
-            rng.shuffle(&mut loose);
-            let cards = self
-                .world
-                .contents(game, zone)
-                .filter_map(|item| if is_placed(item) { Some(item) } else { loose.pop() });
-            (zone, cards.collect::<Vec<_>>())
-        };
+        let layout =
+            |zone: ZoneId| (zone, self.world.contents(game, zone).map(|item| (item, is_placed(item))).collect());
         let is_closed =
             |&zone: &ZoneId| schema.is_leaf(zone) && !schema.viewers(zone).has(seat) && Some(zone) != schema.outside;
-        for (zone, cards) in schema.zones.ids().filter(is_closed).map(new_order).collect::<Vec<_>>() {
-            self.world.reorder(game, zone, cards.into_iter());
+        Unknowns {
+            pools: unknown.chunk_by(|a, b| place(a).0 == place(b).0).map(pool).collect(),
+            zones: schema.zones.ids().filter(is_closed).map(layout).collect(),
+        }
+    }
+
+    fn redeal(&mut self, game: &Game, unknowns: &Unknowns, rng: &mut Rng) -> Successors {
+        let (mut pairs, mut successors, mut loose) = (Vec::new(), Successors::default(), Vec::new());
+        for [places, cards] in &unknowns.pools {
+            loose.clone_from(cards);
+            rng.shuffle(&mut loose);
+            pairs.extend(places.iter().copied().zip(loose.drain(..)));
+        }
+        successors.extend(&pairs);
+        let mut order = Vec::new();
+        for (zone, cards) in &unknowns.zones {
+            loose.extend(cards.iter().filter(|(_, is_placed)| !is_placed).map(|&(item, _)| successors.of(item)));
+            sort_by_name(game.schema(), &mut loose);
+            rng.shuffle(&mut loose);
+            order
+                .extend(cards.iter().filter_map(|&(item, is_placed)| if is_placed { Some(item) } else { loose.pop() }));
+            self.world.reorder(game, *zone, order.drain(..));
         }
         self.world.pass_on_pasts(game, &pairs);
-        self.values_mut().for_each(|value| *value = succeed(*value, &successors));
+        self.values_mut().for_each(|value| *value = successors.of_value(*value));
         self.start_afresh(game, &pairs);
-        let of_stand_ins = stand_ins.iter().map(|(&old, new)| (old, successors.get(new).copied().unwrap_or(*new)));
-        of_stand_ins.collect::<Vec<_>>().into_iter().chain(successors).collect()
+        successors
     }
 
     /// Puts a new item in the place of each that was created as a card which the seat cannot know. It is any of the
     /// cards that the game creates there.
-    fn create_afresh(&mut self, game: &Game, seat: Seat, knowledge: &Knowledge, rng: &mut Rng) -> Successors {
-        let (mut pairs, Some(outside)) = (Vec::new(), game.schema().outside) else { return Successors::default() };
+    fn create_afresh(
+        &mut self,
+        game: &Game,
+        seat: Seat,
+        knowledge: &Knowledge,
+        rng: &mut Rng,
+    ) -> Vec<(ItemId, ItemId)> {
+        let (mut pairs, Some(outside)) = (Vec::new(), game.schema().outside) else { return Vec::new() };
         for veiled in knowledge.veiled.iter().filter(|veiled| veiled.seats.has(seat)) {
             let (old, zone) = (veiled.item, self.world.location(veiled.item));
             if zone == outside || self.sees(game, seat, old) {
@@ -129,13 +184,14 @@ impl State {
             self.world.set_property(game, PropertyId::OWNER, new.into(), owner);
             pairs.push((old, new));
         }
-        let stand_ins: Successors = pairs.iter().copied().collect();
         if !pairs.is_empty() {
+            let mut stand_ins = Successors::default();
+            stand_ins.extend(&pairs);
             self.world.pass_on_pasts(game, &pairs);
-            self.values_mut().for_each(|value| *value = succeed(*value, &stand_ins));
+            self.values_mut().for_each(|value| *value = stand_ins.of_value(*value));
             pairs.iter().for_each(|&(old, _)| self.world.place(game, old, outside, None));
         }
-        stand_ins
+        pairs
     }
 
     /// What effects have done to a hidden card is hidden too, but for whose it is.
@@ -197,6 +253,15 @@ impl State {
             .iter_mut()
             .flat_map(|firing| firing.registers.iter_mut().chain(firing.kept.iter_mut().flat_map(Kept::values_mut)));
         running.chain(lists.flatten()).chain(waiting).chain(self.world.values_mut())
+    }
+}
+
+/// The items that a game starts with are numbered in the order of their cards.
+fn sort_by_name(schema: &Schema, items: &mut [ItemId]) {
+    if schema.creatable.is_empty() {
+        items.sort_unstable();
+    } else {
+        items.sort_unstable_by_key(|&item| (schema.card_of(item), item));
     }
 }
 

@@ -17,7 +17,7 @@ pub use footprints::Footprints;
 pub use orders::OrderUse;
 pub use parts::Parts;
 use petgraph::graph::{DiGraph, NodeIndex};
-pub use rules::{Role, RuleIndex};
+pub use rules::{Role, RuleBucket, RuleIndex};
 pub use storage::{Cells, Column, Storage};
 pub use types::{Bearers, CardTypes};
 
@@ -35,6 +35,10 @@ pub struct Tables {
     pub(crate) types: CardTypes,
     pub(crate) layers: Footprints,
     pub(crate) places: List<ZoneId, Place>,
+    /// The parts that change when the cards in play do.
+    pub(crate) in_play: Parts,
+    /// The parts that change when an item is created, or leaves the game.
+    pub(crate) existence: Parts,
     /// A node for each state, in the order of their ids. An edge's weight is its place among the transitions.
     phases: DiGraph<StateId, usize>,
     /// The operations that players can be offered between effects.
@@ -67,6 +71,8 @@ pub struct Place {
     /// Whether everyone sees its top card.
     pub top_visible: bool,
     pub viewers: Seats,
+    /// What a card that comes or goes marks as changed.
+    pub part: Parts,
 }
 
 impl Tables {
@@ -86,7 +92,9 @@ impl Tables {
             is_leaf: schema.is_leaf(id),
             top_visible: schema.zone_kind(id).top_visible,
             viewers: schema.viewers(id),
+            part: schema.zones[id].leaves.iter().map(|&leaf| Parts::zones(schema.zones[leaf].kind)).collect(),
         };
+        let places: List<ZoneId, Place> = schema.zones.ids().map(place).collect();
         let (offered, mut ways_to): (_, List<OperationId, Vec<_>>) =
             (code.offered(), schema.operations.ids().map(|_| Vec::new()).collect());
         offered.iter().for_each(|&outer| code.chain(outer).for_each(|link| ways_to[link].push(outer)));
@@ -97,7 +105,9 @@ impl Tables {
             rules: RuleIndex::new(&program),
             types: CardTypes::new(&program),
             layers: Footprints::new(&program),
-            places: schema.zones.ids().map(place).collect(),
+            in_play: places.values().filter(|place| place.in_play).map(|place| place.part).collect(),
+            existence: schema.outside.map_or(Parts::NONE, |outside| places[outside].part),
+            places,
             phases,
             offered,
             ways_to,

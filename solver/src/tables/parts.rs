@@ -2,6 +2,8 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
+use cardlaw_lang::ids::ZoneKindId;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Parts(u64);
 
@@ -10,8 +12,8 @@ impl Parts {
     pub const ALL: Parts = Parts(u64::MAX);
     /// Every write marks this, even one that leaves a value as it was.
     pub const WRITTEN: Parts = Parts(1);
-    /// Where the cards are, and which there are.
-    pub const ZONES: Parts = Parts(1 << 1);
+    /// What `Former` reads.
+    pub const FORMERS: Parts = Parts(1 << 1);
     pub const PHASE: Parts = Parts(1 << 2);
     pub const ACTIVE: Parts = Parts(1 << 3);
     pub const DECIDING: Parts = Parts(1 << 4);
@@ -24,11 +26,21 @@ impl Parts {
     pub const SEATING: Parts = Parts(1 << 9);
     /// The order of a list's elements. Nothing marks it: the trial of a cost asks whether it was read.
     pub const ORDER: Parts = Parts(1 << 10);
-    const FIRST_PROPERTY: usize = 11;
+    /// Where all the cards are, and which there are.
+    pub const ZONES: Parts = Parts((1 << Self::FIRST_PROPERTY) - (1 << Self::FIRST_ZONE));
+    /// How many changing properties can each have a part of their own.
+    pub const PROPERTIES: usize = u64::BITS as usize - Self::FIRST_PROPERTY;
+    const FIRST_ZONE: usize = 11;
+    const FIRST_PROPERTY: usize = 23;
+
+    /// The part for the cards in the zones of one kind. Later kinds share bits, which only forgets more.
+    pub fn zones(kind: ZoneKindId) -> Parts {
+        Parts(1 << (Self::FIRST_ZONE + kind.index() % (Self::FIRST_PROPERTY - Self::FIRST_ZONE)))
+    }
 
     /// The part for the changing property at this place. Later ones share bits, which only forgets more.
     pub fn property(place: usize) -> Parts {
-        Parts(1 << (Self::FIRST_PROPERTY + place % (u64::BITS as usize - Self::FIRST_PROPERTY)))
+        Parts(1 << (Self::FIRST_PROPERTY + place % Self::PROPERTIES))
     }
 
     #[must_use]
@@ -55,5 +67,11 @@ impl BitOrAssign for Parts {
     #[inline]
     fn bitor_assign(&mut self, other: Parts) {
         self.0 |= other.0;
+    }
+}
+
+impl FromIterator<Parts> for Parts {
+    fn from_iter<I: IntoIterator<Item = Parts>>(parts: I) -> Parts {
+        parts.into_iter().fold(Parts::NONE, BitOr::bitor)
     }
 }

@@ -76,6 +76,28 @@ impl RuleBucket {
     }
 }
 
+/// What it takes to pass a rule over, kept small so that many lie together.
+#[derive(Clone, Copy, Debug)]
+pub struct RuleKey {
+    pub operation: OperationId,
+    pub role: Role,
+    pub is_about_itself: bool,
+    /// Whether it can only match an action that names its card. One with a step is not tested until its turn comes.
+    pub needs_its_card: bool,
+}
+
+impl RuleKey {
+    fn of(rule: &Rule) -> RuleKey {
+        let is_about_itself = matches!(rule.home, Home::Card(_, Reach::Itself));
+        RuleKey {
+            operation: rule.operation,
+            role: Role::of(rule),
+            is_about_itself,
+            needs_its_card: is_about_itself && rule.step.is_none(),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct RuleIndex {
     buckets: List<OperationId, [RuleBucket; Role::ALL.len()]>,
@@ -83,6 +105,9 @@ pub struct RuleIndex {
     pub printed: List<CardId, Vec<RuleId>>,
     /// The bits of those rules' buckets.
     pub bits: List<CardId, u64>,
+    /// The same for those that could match an action which does not name the card.
+    pub general_bits: List<CardId, u64>,
+    pub keys: List<RuleId, RuleKey>,
     added: List<AdditionId, Vec<RuleId>>,
     pub counters: List<OperationId, Vec<CounterId>>,
     /// Whether a layer can give any card the text of another.
@@ -97,6 +122,8 @@ impl RuleIndex {
             buckets: schema.operations.ids().map(|_| Default::default()).collect(),
             printed: schema.cards.ids().map(|_| Vec::new()).collect(),
             bits: schema.cards.ids().map(|_| 0).collect(),
+            general_bits: schema.cards.ids().map(|_| 0).collect(),
+            keys: code.rules.values().map(RuleKey::of).collect(),
             added: code.additions.ids().map(|_| Vec::new()).collect(),
             counters: schema.operations.ids().map(|_| Vec::new()).collect(),
             has_copying: code.alters(Aspect::Face),
@@ -126,12 +153,19 @@ impl RuleIndex {
                     }
                     index.printed[card].push(id);
                     index.bits[card] |= bucket.bit;
+                    if !index.keys[id].needs_its_card {
+                        index.general_bits[card] |= bucket.bit;
+                    }
                 }
                 Home::Added(addition) => {
                     bucket.added = true;
                     index.added[addition].push(id);
                 }
             }
+        }
+        // A card's triggers run in the order in which they are visited, and those that apply anywhere come last.
+        for &(card, _) in index.buckets.values().flatten().flat_map(|bucket| &bucket.anywhere) {
+            index.general_bits[card] = index.bits[card];
         }
         for (id, counter) in code.counters.iter() {
             index.counters[counter.operation].push(id);

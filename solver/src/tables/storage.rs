@@ -19,6 +19,8 @@ pub struct Storage {
     pub resets: Vec<PropertyId>,
     /// By state, those that start over when it is entered.
     pub resets_on: List<StateId, Vec<PropertyId>>,
+    /// Whether so many properties change that some have the same part.
+    pub shares_parts: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -104,7 +106,16 @@ impl Storage {
         };
         let resets_on =
             schema.states.ids().map(|state| changing(&|property| property.resets_on.contains(&state))).collect();
-        Storage { columns, fixed, initial, new_rows, resets: changing(&|property| property.resets), resets_on }
+        let shares_parts = columns.values().filter(|column| column.changes).count() > Parts::PROPERTIES;
+        Storage {
+            shares_parts,
+            columns,
+            fixed,
+            initial,
+            new_rows,
+            resets: changing(&|property| property.resets),
+            resets_on,
+        }
     }
 }
 

@@ -6,6 +6,14 @@ use cardlaw_lang::program::*;
 #[derive(Debug)]
 pub struct CardTypes {
     pub bearers: List<TagId, Bearers>,
+    /// The bits of each card's categories.
+    printed: List<CardId, u64>,
+}
+
+/// Tags past the 64th share bits.
+#[inline(always)]
+fn bit(tag: TagId) -> u64 {
+    1u64.wrapping_shl(tag.0)
 }
 
 /// The items that have a type.
@@ -36,7 +44,8 @@ impl CardTypes {
         for tag in schema.tags.ids().filter(|&tag| logic.stratum_of.contains_key(&Predicate::Type(tag))) {
             types[tag] = Bearers::Derived;
         }
-        CardTypes { bearers: types }
+        let bits = |card: &Card| card.categories.iter().fold(0, |all, &tag| all | bit(tag));
+        CardTypes { bearers: types, printed: schema.cards.values().map(bits).collect() }
     }
 
     /// Whether the same cards have this type all game long.
@@ -50,7 +59,15 @@ impl CardTypes {
         let Bearers::Fixed(bearers) = &self.bearers[tag] else { return None };
         Some(match item.creatable() {
             None => bearers.binary_search(&item).is_ok(),
-            Some(_) => schema.cards[schema.card_of(item)].categories.contains(&tag),
+            Some(_) => self.is_printed(schema, item, tag),
         })
+    }
+
+    /// Whether a type is among the categories on a card.
+    #[inline(always)]
+    pub fn is_printed(&self, schema: &Schema, item: ItemId, tag: TagId) -> bool {
+        let card = schema.card_of(item);
+        self.printed[card] & bit(tag) != 0
+            && (schema.tags.len() <= u64::BITS as usize || schema.cards[card].categories.contains(&tag))
     }
 }

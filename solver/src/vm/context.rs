@@ -8,8 +8,8 @@ use super::interpreter::Run;
 use super::listing::Listing;
 use crate::compile::{Assembly, OUTPUT, Op, Routine};
 use crate::state::{
-    Action, Chain, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Kept, NARROW, Overlay, Source, State, Values, WORDING,
-    World,
+    Action, Chain, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Kept, NARROW, Overlay, Registers, Source, State,
+    Values, WORDING, World,
 };
 use crate::vm::{Game, Meter};
 
@@ -68,7 +68,9 @@ impl Scratch {
     #[inline(always)]
     pub fn stand_for(&mut self, routine: &Routine, bearer: Bearer) {
         (self.slots[Register::THIS.index()], self.slots[Register::OWNER.index()]) = (bearer.this, bearer.owner);
-        self.slots[FIRST_LOCAL..routine.names].iter_mut().zip(bearer.locals).for_each(|(slot, kept)| *slot = *kept);
+        if !bearer.locals.is_empty() {
+            self.slots[FIRST_LOCAL..routine.names].iter_mut().zip(bearer.locals).for_each(|(slot, kept)| *slot = *kept);
+        }
         if routine.named_lists > WORDING {
             bearer.wording.clone_into(&mut self.lists[WORDING]);
             for (at, list) in self.lists[FIRST_OWN_LIST..routine.named_lists].iter_mut().enumerate() {
@@ -129,26 +131,34 @@ impl<'a> EvalContext<'a> {
         let routine = self.game.library().rule(instance.rule);
         self.meter.with_scratch(|scratch| {
             scratch.load(routine, given);
-            scratch.stand_for(routine, self.bearer(instance));
+            self.stand_for(instance, routine, scratch);
             read(self.run(routine, scratch), scratch)
         })
+    }
+
+    /// Fills in the names that a rule has from its card, or from the effect that added it.
+    #[inline(always)]
+    pub(super) fn stand_for(self, instance: Instance, routine: &Routine, scratch: &mut Scratch) {
+        if instance.source != Source::Game || routine.lists > 0 {
+            scratch.stand_for(routine, self.bearer(instance));
+        }
     }
 
     /// What a routine of one holder gives: a list, or a single value as a list of one.
     pub fn values_from(self, routine: &Routine, holder: Value, is_list: bool) -> Values {
         self.call(routine, &[holder], |value, scratch| match is_list {
-            true => scratch.lists[OUTPUT.index()][..].into(),
+            true => Values::from_slice(&scratch.lists[OUTPUT.index()]),
             false => Values::from_elem(value, 1),
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bearer(self, instance: Instance) -> Bearer<'a> {
         match instance.source {
             Source::Game => Bearer::default(),
             Source::Card(item) => {
-                let is_trigger = self.game.code().rules[instance.rule].timing().is_some();
-                let owner = self.controller(item).or(self.world.last_controller(item).filter(|_| is_trigger));
+                let is_trigger = || self.game.code().rules[instance.rule].timing().is_some();
+                let owner = self.controller(item).or_else(|| self.world.last_controller(item).filter(|_| is_trigger()));
                 Bearer {
                     this: item.into(),
                     owner: owner.into(),
@@ -184,5 +194,22 @@ impl<'a> EvalContext<'a> {
             Act::Use => self.option(action.arguments[parameter::CARD], action.arguments[parameter::EFFECT]),
             _ => None,
         }
+    }
+
+    /// The names that an operation's body starts with, and how its card's text reads.
+    #[inline(always)]
+    pub(super) fn names_in_body(self, action: &Action) -> (Registers, &'a [Value]) {
+        let (player, mut wording) = (action.arguments[parameter::ORIGINATOR], &[][..]);
+        let mut registers = Registers::default();
+        registers[..action.arguments.len()].copy_from_slice(&action.arguments);
+        if let (Act::Use, Some(card)) =
+            (&self.game.code().acts[action.operation], action.arguments[parameter::CARD].item())
+        {
+            registers[Register::THIS.index()] = card.into();
+            registers[Register::OWNER.index()] = Value::from(self.controller(card)).or(player);
+            wording = self.wording(card.into());
+        }
+        registers[Register::ACTOR.index()] = registers[Register::OWNER.index()].or(player);
+        (registers, wording)
     }
 }

@@ -12,12 +12,12 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
 use super::machine::context;
-use crate::compile::Label;
+use crate::compile::{Label, Op};
 use crate::state::{
-    Action, Asking, ELEMENTS, Entry, Frame, Lack, Lineage, Paying, SetFailure, Shortfall, Start, State,
+    Action, Asking, ELEMENTS, Entry, Frame, Lack, Lineage, Paying, SetFailure, Shortfall, Start, State, WORDING,
 };
 use crate::tables::Role;
-use crate::vm::{EvalContext, HeldState, Machine, Observer};
+use crate::vm::{EvalContext, HeldState, Machine, Observer, Scratch};
 
 /// What one try costs, in the meter's units.
 const TRY_WORK: u64 = 200;
@@ -68,7 +68,54 @@ impl<'a> EvalContext<'a> {
         self.try_cost(chain, Start::Chosen, None)
     }
 
-    /// The same for a step that has come to the last link of its chain.
+    /// Whether it has one that falls short.
+    pub(super) fn falls_short(self, chain: &[Action]) -> bool {
+        self.plain_outcome(chain).unwrap_or_else(|| self.shortfall(chain).is_some())
+    }
+
+    /// Runs a cost on the game itself as far as its first change, which it does not make. That settles whether it falls
+    /// short if the change cannot be made, or is all that there is to pay. No copy is then needed.
+    fn plain_outcome(self, chain: &[Action]) -> Option<bool> {
+        let (game, inner) = (self.game, chain.last()?);
+        let Some(body) = self.body_of(inner).filter(|&body| game.code().bodies[body].has_cost) else {
+            return Some(false);
+        };
+        let comes_first = |link: &Action| {
+            !game.rules.counters[link.operation].is_empty()
+                || [Role::Instead, Role::Before].iter().any(|&role| game.rules.bucket(link.operation, role).is_used)
+        };
+        if chain.iter().any(comes_first) {
+            return None;
+        }
+        let (routine, (registers, wording)) = (game.library().body(body), self.names_in_body(inner));
+        let run = |scratch: &mut Scratch| {
+            scratch.load(routine, &registers);
+            scratch.lists[..routine.named_lists].iter_mut().for_each(Vec::clear);
+            if routine.named_lists > WORDING {
+                scratch.lists[WORDING].extend_from_slice(wording);
+            }
+            self.meter.note_reads(routine.reads);
+            let (steps, mut place) = (self.meter.steps.replace(0), 0);
+            let is_open = matches!(self.run_on(&routine.plain, &mut place, scratch), Some(Op::OpenCost));
+            let first = if is_open { self.run_on(&routine.plain, &mut place, scratch) } else { None };
+            self.meter.steps.set(steps);
+            scratch.listing.matches.clear();
+            match *first? {
+                Op::CloseCost => Some(false),
+                Op::Assign { property, holder, value } => {
+                    let (holder, value) = (scratch.slots[holder.index()], scratch.slots[value.index()]);
+                    if game.schema().properties[property].nearest(value) != value {
+                        return Some(true);
+                    }
+                    (game.has_property(property, holder) && routine.plain.closes_cost_at(place)).then_some(false)
+                }
+                _ => None,
+            }
+        };
+        self.meter.inquire(game.code().bodies[body].span, || self.meter.with_scratch(run))?
+    }
+
+    /// What keeps the cost of a step from being paid, once it has come to the last link of its chain.
     pub(super) fn step_shortfall(self, chain: &[Action], cause: Cause) -> Option<Shortfall> {
         self.try_cost(chain, if cause == Cause::Choice { Start::LastChosen } else { Start::LastStep }, None)
     }

@@ -37,10 +37,11 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn run_routine(&mut self, routine: &Routine) {
         let (code, depth) = (routine.assembly(self.is_watched), self.state.frames.len() - 1);
-        let Frame { first_slot, first_list, resume, lineage, .. } = self.state.frames[depth];
+        let Frame { first_slot, first_list, resume, .. } = self.state.frames[depth];
         let mut place = code.place(Label(resume));
         loop {
-            let State { world, slots, lists, batch, waiting, request, fates_changed, .. } = &mut *self.state;
+            let State { world, slots, lists, batch, waiting, request, fates_changed, frames, outcome, .. } =
+                &mut *self.state;
             let (game, meter, lists) = (self.game, self.meter, &mut lists[first_list as usize..]);
             let mut run = Run { game, meter, partial: None, code, lists, listing: &mut self.scratch.listing, place };
             let mut writer = Writer {
@@ -48,7 +49,8 @@ impl Machine<'_> {
                 batch,
                 waiting,
                 request,
-                lineage,
+                frame: &frames[depth],
+                outcome,
                 fates_changed: *fates_changed,
                 is_watched: self.is_watched || self.census.is_some(),
             };
@@ -103,12 +105,7 @@ impl Machine<'_> {
                 self.call(site, again);
                 return Next::Wait(then);
             }
-            Op::Outcome { value, undone } => {
-                if !self.state.outcome.done {
-                    return Next::Jump(undone);
-                }
-                self.set(value, self.state.outcome.value);
-            }
+            Op::Outcome { undone, .. } => return Next::Jump(undone),
             Op::TakeDone { accepting } => {
                 let Outcome { operation, done, .. } = self.state.outcome;
                 self.set_done(done && (!accepting || operation == OperationId::ACCEPT));
@@ -194,11 +191,6 @@ impl Machine<'_> {
                 return Next::Wait(then);
             }
             Op::Record { counter, first, level, ref site } => self.record(counter, first, level.into(), site),
-            Op::UnlessLeavesPlay { card, destination, stays } => {
-                let was_in_play = self.get(card).item().is_some_and(|card| self.state.world.is_in_play(game, card));
-                let leaves = was_in_play && self.get(destination).zone().is_some_and(|zone| !game.places[zone].in_play);
-                return Next::jump_if(!leaves, stays);
-            }
             Op::NoteFormer { card, destination } => self.note_former(self.get(card), self.get(destination)),
             Op::Move { card, destination, has_depth, ref site } => {
                 if let Some((card, destination)) = self.get(card).item().zip(self.get(destination).zone()) {

@@ -1,7 +1,6 @@
 //! Which rules and triggers are in force, and on whose behalf.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::*;
 
 use crate::state::{Instance, Removal, Source};
 use crate::tables::{Parts, Role};
@@ -16,18 +15,26 @@ impl<'a> EvalContext<'a> {
         let instances = bucket.game.iter().map(|&rule| Instance { rule, source: Source::Game });
         instances.filter(|&instance| !self.is_removed(instance)).for_each(&mut visit);
         if bucket.varies() {
-            self.varying_in_force(operation, role, visit);
+            self.varying_in_force(operation, role, false, visit);
         }
     }
 
-    /// Visits those that come and go with cards, or with `add rule`.
+    /// Visits those that come and go with cards, or with `add rule`. With `only_general`, it leaves out the cards in play
+    /// whose rules here are all about themselves.
     #[inline(always)]
-    pub(super) fn varying_in_force(self, operation: OperationId, role: Role, mut visit: impl FnMut(Instance)) {
+    pub(super) fn varying_in_force(
+        self,
+        operation: OperationId,
+        role: Role,
+        only_general: bool,
+        mut visit: impl FnMut(Instance),
+    ) {
         let (index, world) = (&self.game.rules, self.world);
-        let bucket = index.bucket(operation, role);
+        let (bucket, bits) =
+            (index.bucket(operation, role), if only_general { &index.general_bits } else { &index.bits });
         let in_play = if bucket.on_cards() { &world.in_play[..] } else { &[] };
         let added = if bucket.added { &world.added[..] } else { &[] };
-        self.meter.note_reads(Parts::ZONES | Parts::RULES);
+        self.meter.note_reads(self.game.in_play | self.game.existence | Parts::RULES);
         if !self.meter.has_room_for((in_play.len() + added.len() + bucket.anywhere.len()) as u64) {
             self.meter.fail(Fault::TooMuchWork, self.game.schema().operations.span(operation));
             return;
@@ -38,11 +45,10 @@ impl<'a> EvalContext<'a> {
             }
         };
         let (schema, has_new_texts) = (self.game.schema(), !in_play.is_empty() && self.has_new_texts());
-        let is_bearer = |item: &&ItemId| has_new_texts || index.bits[schema.card_of(**item)] & bucket.bit != 0;
-        let in_play = if has_new_texts || world.bits_in_play & bucket.bit != 0 { in_play } else { &[] };
-        for &item in in_play.iter().filter(is_bearer) {
+        let may_bear = has_new_texts || !only_general || world.bits_in_play & bucket.bit != 0;
+        for &item in if may_bear { in_play } else { &[] } {
             let text = if has_new_texts { self.text_of(item) } else { Some(schema.card_of(item)) };
-            if let Some(card) = text.filter(|&card| index.bits[card] & bucket.bit != 0) {
+            if let Some(card) = text.filter(|&card| bits[card] & bucket.bit != 0) {
                 self.of_bucket(&index.printed[card], operation, role).for_each(|rule| offer(rule, Source::Card(item)));
             }
         }
@@ -67,16 +73,29 @@ impl<'a> EvalContext<'a> {
     /// Visits the rules that a card out of play has about itself.
     #[inline]
     pub fn about_itself(self, item: ItemId, operation: OperationId, role: Role, visit: impl FnMut(Instance)) {
-        let (index, bit) = (&self.game.rules, self.game.rules.bucket(operation, role).bit);
-        if let Some(card) = self.text_of(item).filter(|&card| index.bits[card] & bit != 0)
-            && !self.world.is_in_play(self.game, item)
+        if let Some(card) = self.text_of(item).filter(|_| !self.world.is_in_play(self.game, item)) {
+            self.own_rules(item, card, operation, role, visit);
+        }
+    }
+
+    /// Visits the rules about itself that an item has from the text of this card.
+    #[inline(always)]
+    pub(super) fn own_rules(
+        self,
+        item: ItemId,
+        card: CardId,
+        operation: OperationId,
+        role: Role,
+        mut visit: impl FnMut(Instance),
+    ) {
+        let index = &self.game.rules;
+        for rule in
+            self.of_bucket(&index.printed[card], operation, role).filter(|&rule| index.keys[rule].is_about_itself)
         {
-            let own = self
-                .of_bucket(&index.printed[card], operation, role)
-                .filter(|&rule| matches!(self.game.code().rules[rule].home, Home::Card(_, Reach::Itself)));
-            own.map(|rule| Instance { rule, source: Source::Card(item) })
-                .filter(|&instance| !self.is_removed(instance))
-                .for_each(visit);
+            let instance = Instance { rule, source: Source::Card(item) };
+            if !self.is_removed(instance) {
+                visit(instance);
+            }
         }
     }
 
@@ -88,8 +107,8 @@ impl<'a> EvalContext<'a> {
         role: Role,
     ) -> impl Iterator<Item = RuleId> + use<'a, 'r> {
         rules.iter().copied().filter(move |&id| {
-            let rule = &self.game.code().rules[id];
-            rule.operation == operation && Role::of(rule) == role
+            let key = &self.game.rules.keys[id];
+            key.operation == operation && key.role == role
         })
     }
 

@@ -20,14 +20,14 @@ use crate::vm::{EvalContext, Fault, Game, Meter};
 macro_rules! for_the_machine {
     () => {
         Op::Return { .. } | Op::Alter { .. } | Op::AssignList { .. } | Op::HandOver { .. } | Op::Call { .. }
-        | Op::Outcome { .. } | Op::AnyCopy { .. } | Op::Create { .. } | Op::Hands { .. } | Op::Roll { .. }
+         | Op::AnyCopy { .. } | Op::Create { .. } | Op::Hands { .. } | Op::Roll { .. }
         | Op::Stash { .. } | Op::Unstash { .. } | Op::OpenBatch { .. } | Op::CloseBatch { .. } | Op::Renew { .. }
-        | Op::OpenCost { .. } | Op::CloseCost { .. } | Op::Audit { .. } | Op::PushEntry { .. } | Op::BeginPick { .. }
+        | Op::OpenCost { .. } | Op::CloseCost { .. }  | Op::PushEntry { .. } | Op::BeginPick { .. }
         | Op::AskPick { .. } | Op::TakePick { .. } | Op::EndPick { .. } | Op::AskOffer { .. } | Op::TakeDone { .. }
         | Op::Show { .. } | Op::AddRule { .. } | Op::RemoveRule { .. } | Op::RemoveStep { .. }
         | Op::RemoveThisRule { .. } | Op::Halt { .. } | Op::Fail { .. } | Op::EndEffect { .. } | Op::Unpaid { .. }
         | Op::CheckEntry { .. } | Op::Settle { .. } | Op::Judge { .. } | Op::Replace { .. } | Op::Before { .. }
-        | Op::UnlessLeavesPlay { .. } | Op::NoteFormer { .. } | Op::EnterBody { .. } | Op::Resolve { .. }
+         | Op::NoteFormer { .. } | Op::EnterBody { .. } | Op::Resolve { .. }
         | Op::SetOnStack { .. } | Op::Shuffle { .. } | Op::Queue { .. } | Op::EndOperation { .. } | Op::Hook { .. }
     };
 }
@@ -159,7 +159,9 @@ impl<'r, 'c> Run<'r, 'c> {
                 Op::ItemCell { to, of, first, stride } => slot!(to) = world.item_cell(slot!(of), first, stride),
                 Op::Stored { to, of, property } => slot!(to) = world.property(self.game, property, slot!(of)),
                 Op::Lookup { to, of, ref table } => slot!(to) = table.get(slot!(of)),
-                Op::Location { to, of } => slot!(to) = slot!(of).item().map(|item| world.location(item)).into(),
+                Op::Location { to, of } => {
+                    slot!(to) = slot!(of).item().map(|item| self.context(world).location(item)).into()
+                }
                 Op::NextSeat { to, of } => slot!(to) = slot!(of).seat().and_then(|seat| world.onward(seat, 1)).into(),
                 Op::Top { to, zone } => {
                     slot!(to) = slot!(zone).zone().and_then(|zone| world.top(self.game, zone)).into()
@@ -186,11 +188,19 @@ impl<'r, 'c> Run<'r, 'c> {
                     jump_if!(slot!(zone).zone().is_none_or(|zone| world.count(self.game, zone) == 0) == when, to)
                 }
                 Op::IfOccupied { when, zones, to } => jump_if!(world.occupies(zones) == when, to),
+                Op::IfNoEntries { when, to } => jump_if!(world.stack().next().is_none() == when, to),
+                Op::UnlessLeavesPlay { card, destination, to } => {
+                    let was_in_play = slot!(card).item().is_some_and(|card| world.is_in_play(self.game, card));
+                    jump_if!(
+                        !was_in_play || slot!(destination).zone().is_none_or(|zone| self.game.places[zone].in_play),
+                        to
+                    )
+                }
                 Op::IfSound { card, source, destination, to } => {
                     jump_if!(world.is_sound_move(slot!(card), slot!(source), slot!(destination)), to)
                 }
                 Op::IfType { when, of, tag, to } => {
-                    jump_if!(slot!(of).item().is_some_and(|item| self.context(world).has_type(item, tag)) == when, to)
+                    jump_if!(self.has_type(world, slot!(of), tag) == when, to)
                 }
                 Op::IfIn { when, value, list, to } => {
                     let (list, value) = (&self.lists[list.index()], slot!(value));
@@ -239,6 +249,9 @@ impl<'r, 'c> Run<'r, 'c> {
                     Ok(has_stopped) => jump_if!(has_stopped, to),
                     Err(fault) => return self.stop(fault, next!()),
                 },
+                Op::Sift { by_id, to, live, ref filter } => {
+                    slot!(to) = Value::from_bits(self.sift(world, filter, slot!(live).bits(), by_id, slots.as_mut()))
+                }
                 Op::Clear { list } => self.lists[list.index()].clear(),
                 Op::Push { list, value } => self.lists[list.index()].push(slot!(value)),
                 Op::Length { to, list } => slot!(to) = Value::from_count(self.lists[list.index()].len()),
@@ -286,6 +299,13 @@ impl<'r, 'c> Run<'r, 'c> {
                 }
 
                 Op::Tick { count } => or_leave!(self.meter.take_unwatched_steps(slot!(count).count()), op),
+                Op::Outcome { value, .. } => match host.outcome() {
+                    Some(result) => slot!(value) = result,
+                    None => leave!(op),
+                },
+                Op::Audit { ref lack, .. } => {
+                    or_leave!(!host.is_short() && (lack.is_none() || slot!(self.code.done) == Value::TRUE), op)
+                }
                 Op::IfWatched { to } => jump_if!(host.is_watched(), to),
                 Op::IfBusy { to } => jump_if!(host.is_busy(), to),
                 Op::Defer { is_settled, .. } => or_leave!(!host.must_defer(is_settled), op),

@@ -289,7 +289,7 @@ impl<'a> EvalContext<'a> {
     /// Trying a cost is dear, so it is done only for the candidates that nothing else rules out.
     fn try_costs(&self, listing: &mut Listing, run: &Run, group: usize) {
         let Group { lanes, is_admissible: true, .. } = listing.groups[group] else { return };
-        let falls_short = |&lane: &usize| self.shortfall(&self.chain(listing.action(run, lane))).is_some();
+        let falls_short = |&lane: &usize| self.falls_short(&self.chain(listing.action(run, lane)));
         let unpaid: Lanes = each_lane(lanes).filter(falls_short).fold(0, |lanes, lane| lanes | 1 << lane);
         if unpaid != 0 {
             listing.matches.push(Match { lanes: unpaid, ..Match::built_in(BuiltIn::CannotPay) });

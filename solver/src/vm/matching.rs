@@ -1,15 +1,14 @@
-//! Matches the rules that come and go in play, and puts single actions to the rules.
+//! Puts single actions to the rules.
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::limits::PARAMETERS;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use super::listing::each_lane;
-use crate::compile::{Consultation, LIVE, OUTPUT, Query, SOURCE, Spread, WINDOW, Wanted};
+use crate::compile::{Query, SOURCE, Wanted};
 use crate::datalog::{Mark, Match, Verdict};
 use crate::state::{Action, Chain, Instance, Source};
-use crate::tables::{Lanes, Role};
+use crate::tables::Role;
 use crate::vm::EvalContext;
 
 /// One action's matches, and all that the crepe program derived from them.
@@ -77,95 +76,6 @@ impl Examination {
 }
 
 impl EvalContext<'_> {
-    /// Adds the matches of the rules on cards and the added ones.
-    #[inline(never)]
-    pub(super) fn consult(
-        &self,
-        rules: &Consultation,
-        slots: &[Value],
-        lists: &[Vec<Value>],
-        matches: &mut Vec<Match>,
-    ) {
-        let Consultation { query, link, level, spread, .. } = *rules;
-        let (bucket, live) = (self.game.rules.bucket(link.operation, query.role), slots[rules.live.index()].bits());
-        // Cards' triggers wait until the game has taken the cards out of the box.
-        let is_setting_up = slots[rules.source.index()] == ZoneId::INPUT.into();
-        let window = || &lists[WINDOW.index()][..];
-        let mut test = |instance: Instance, live: Lanes| {
-            let rule = &self.game.code().rules[instance.rule];
-            if !query.takes_in(rule) || is_setting_up && matches!(instance.source, Source::Card(_)) {
-                return;
-            }
-            let lanes = match spread {
-                // A rule with a step is tested later, when its turn comes.
-                _ if rule.step.is_some() => live,
-                None => self.call_rule(instance, &link.action(slots).arguments, |lanes, _| lanes.bits()) & live,
-                Some(Spread { template, by_id, .. }) => self.meter.with_scratch(|scratch| {
-                    let [routine, _] = self.game.library().spread_rule(template.operation, instance.rule);
-                    scratch.load(routine, &template.action(slots).arguments);
-                    scratch.stand_for(routine, self.bearer(instance));
-                    scratch.slots[LIVE.index()] = Value::from_bits(live);
-                    if !by_id && routine.lists > 0 {
-                        window().clone_into(&mut scratch.lists[WINDOW.index()]);
-                    }
-                    self.run(routine, scratch).bits() & live
-                }),
-            };
-            if lanes != 0 && !self.meter.has_failed() {
-                matches.push(Match { lanes, instance, mark: self.mark(instance, rule), level });
-            }
-        };
-        self.varying_in_force(link.operation, query.role, |instance| test(instance, live));
-        if !bucket.about_own_card {
-            return;
-        }
-        for item in link.action(slots).items() {
-            self.about_itself(item, link.operation, query.role, |instance| test(instance, live));
-        }
-        if let Some(Spread { by_id, has_card: true, .. }) = spread {
-            for lane in each_lane(if by_id { live & bucket.own_lanes } else { live }) {
-                let Some(item) = (if by_id { Some(ItemId::at(lane)) } else { window()[lane].item() }) else { continue };
-                self.about_itself(item, link.operation, query.role, |instance| test(instance, 1 << lane));
-            }
-        }
-    }
-
-    /// Adds the cards that the permissions on cards and the added ones could match. Gives whether one could match any.
-    #[inline(never)]
-    pub(super) fn confine(&self, rules: &Consultation, slots: &[Value], cards: &mut Vec<Value>) -> bool {
-        let (Some(Spread { template, .. }), mut matches_any) = (rules.spread, false) else { return true };
-        self.varying_in_force(rules.link.operation, Role::Permit, |instance| {
-            let [_, routine] = self.game.library().spread_rule(template.operation, instance.rule);
-            self.meter.with_scratch(|scratch| {
-                scratch.load(routine, &template.action(slots).arguments);
-                scratch.stand_for(routine, self.bearer(instance));
-                matches_any |= self.run(routine, scratch) == Value::TRUE;
-                cards.extend_from_slice(&scratch.lists[OUTPUT.index()]);
-            });
-            // Many cards may each permit the same zone.
-            if cards.len() > 2 * self.world.item_count() {
-                self.sort_candidates(cards);
-            }
-        });
-        matches_any
-    }
-
-    /// Preferences rank as the game's, cards' in play from the oldest, other cards', then added ones from the oldest.
-    #[inline]
-    fn mark(self, instance: Instance, rule: &Rule) -> Mark {
-        let (in_play, items) = (&self.world.in_play, self.world.item_count());
-        let seniority = match instance.source {
-            _ if rule.kind != RuleKind::Preference => 0,
-            Source::Game => 0,
-            Source::Card(item) if self.world.is_in_play(self.game, item) => {
-                1 + in_play.partition_point(|&other| self.world.since(other) < self.world.since(item))
-            }
-            Source::Card(item) => 2 + items + item.index(),
-            Source::Added(serial) => 2 + 2 * items + self.world.added.partition_point(|added| added.serial < serial),
-        };
-        Mark { seniority: seniority as u32, rule: instance.rule }
-    }
-
     /// Adds the matches of one link of a chain.
     pub fn match_link(self, chain: &[Action], level: usize, query: Query, matches: &mut Vec<Match>) {
         let (action, inner) = (&chain[level], &chain[chain.len() - 1]);

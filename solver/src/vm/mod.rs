@@ -5,6 +5,7 @@
 
 mod assignment;
 mod checks;
+mod consulting;
 mod context;
 mod costs;
 mod execute;

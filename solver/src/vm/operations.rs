@@ -1,7 +1,7 @@
 //! The stages of an operation that are more than matching: verdicts, open arguments, history and bodies.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::program::parameter::{CARD, DESTINATION, EFFECT, ORIGINATOR};
+use cardlaw_lang::program::parameter::{CARD, DESTINATION, EFFECT};
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
@@ -10,7 +10,6 @@ use crate::compile::{Label, Link, Site, Slot};
 use crate::datalog::Match;
 use crate::state::{
     Action, Asking, Chain, Cited, Counted, Entry, Kept, Lack, Lineage, LoggedAction, Operation, Paying, Question,
-    Registers,
 };
 use crate::vm::Machine;
 
@@ -121,16 +120,10 @@ impl Machine<'_> {
     /// Starts the body that an operation runs, and gives whether it has one.
     #[inline(always)]
     pub(super) fn enter_body(&mut self, action: &Action, lineage: Lineage, paying: Paying) -> bool {
-        let (context, player) = (context!(self), action.arguments[ORIGINATOR]);
+        let context = context!(self);
         let Some(body) = context.body_of(action) else { return false };
-        let mut registers: Registers = std::array::from_fn(|at| action.arguments.get(at).copied().unwrap_or_default());
-        let mut kept = None;
-        if let (Act::Use, Some(card)) = (&self.game.code().acts[action.operation], action.arguments[CARD].item()) {
-            registers[Register::THIS.index()] = card.into();
-            registers[Register::OWNER.index()] = Value::from(context.controller(card)).or(player);
-            kept = Some(Kept { wording: context.wording(card.into()).to_vec(), ..Kept::default() });
-        }
-        registers[Register::ACTOR.index()] = registers[Register::OWNER.index()].or(player);
+        let (registers, wording) = context.names_in_body(action);
+        let kept = (!wording.is_empty()).then(|| Kept { wording: wording.to_vec(), ..Kept::default() });
         self.start_effect(body, &registers, kept.as_ref(), lineage).paying = paying;
         true
     }

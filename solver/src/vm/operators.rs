@@ -31,12 +31,20 @@ impl<'a> EvalContext<'a> {
         }
     }
 
+    /// Where a card lies. That holds until something leaves its zone, so an answer depends on that zone alone.
+    #[inline(always)]
+    pub fn location(self, item: ItemId) -> ZoneId {
+        let zone = self.world.location(item);
+        self.meter.note_reads(self.game.places[zone].part);
+        zone
+    }
+
     /// An operator on a single value.
     #[inline]
     pub fn unary(self, operator: Unary, value: Value) -> Result<Value, ArithmeticError> {
         let EvalContext { game, world, .. } = self;
         Ok(match operator {
-            Unary::Location => value.item().map(|item| world.location(item)).into(),
+            Unary::Location => value.item().map(|item| self.location(item)).into(),
             Unary::Next => value.seat().and_then(|seat| world.onward(seat, 1)).into(),
             Unary::Previous => value.seat().and_then(|seat| world.onward(seat, -1)).into(),
             Unary::IsReachable => game.leads_to(world.phase(), value).into(),

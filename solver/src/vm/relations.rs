@@ -16,6 +16,8 @@ use crate::vm::{EvalContext, Game, Meter};
 
 /// What one binding costs, in the meter's units. It bounds the memory that a runaway join can take.
 const BINDING_WORK: u64 = 200;
+/// The same for one that takes time, but no memory.
+const PASSING_WORK: u64 = 5;
 
 impl Oracle for EvalContext<'_> {
     fn meet(&self, place: GoalPlace, goal: &Goal, names: &Row) -> Vec<Row> {
@@ -31,7 +33,7 @@ impl Oracle for EvalContext<'_> {
             }
             Goal::Every(name) => {
                 let declared = &clause.names[name.index()];
-                self.meter.note_reads(Parts::ZONES | Parts::STACK);
+                self.meter.note_reads(self.game.existence | Parts::STACK);
                 (name, self.world.values_of(self.game, declared.sort, declared.range.as_ref()).unwrap_or_default())
             }
         };
@@ -56,6 +58,10 @@ impl Oracle for EvalContext<'_> {
     fn affords(&self, clause: ClauseId, bindings: usize) -> bool {
         self.meter.spend(BINDING_WORK * bindings as u64, self.game.code().logic.clauses[clause].span)
             && !self.meter.has_failed()
+    }
+
+    fn passes_over(&self, clause: ClauseId) {
+        self.meter.spend(PASSING_WORK, self.game.code().logic.clauses[clause].span);
     }
 
     fn facts(&self, predicate: Predicate) -> Vec<Row> {
@@ -127,7 +133,7 @@ impl<'a> EvalContext<'a> {
                 self.with_category(tag).map(row_of).collect()
             }
             Predicate::Type(tag) if let Bearers::Fixed(bearers) = &self.game.types.bearers[tag] => {
-                self.meter.note_reads(Parts::ZONES);
+                self.meter.note_reads(self.game.existence);
                 let created = self.world.created_items(self.game).filter(|&item| self.has_type(item, tag));
                 bearers.iter().copied().chain(created).map(row_of).collect()
             }
@@ -136,7 +142,7 @@ impl<'a> EvalContext<'a> {
     }
 
     pub fn with_category(self, tag: TagId) -> impl Iterator<Item = ItemId> + 'a {
-        self.meter.note_reads(Parts::ZONES);
+        self.meter.note_reads(self.game.existence);
         self.world.items(self.game).filter(move |&item| self.categories(item).any(|own| own == tag))
     }
 
@@ -156,16 +162,21 @@ impl<'a> EvalContext<'a> {
         self.find_fact(predicate, pattern).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_type(self, item: ItemId, tag: TagId) -> bool {
         match &self.game.types.bearers[tag] {
             Bearers::Fixed(_) => self.game.types.fixed_type(self.game.schema(), item, tag) == Some(true),
             Bearers::Layered => match self.overlaid(Aspect::Types, item.into()) {
-                Some(changed) => changed.contains(&tag.into()),
-                None => self.game.schema().cards[self.game.schema().card_of(item)].categories.contains(&tag),
+                Some(changed) => changed.iter().any(|own| own.tag() == Some(tag)),
+                None => self.game.types.is_printed(self.game.schema(), item, tag),
             },
-            Bearers::Derived => self.holds(Predicate::Type(tag), &[Some(item.into())]),
+            Bearers::Derived => self.has_derived_type(item, tag),
         }
+    }
+
+    #[inline(never)]
+    fn has_derived_type(&self, item: ItemId, tag: TagId) -> bool {
+        self.holds(Predicate::Type(tag), &[Some(item.into())])
     }
 
     /// Its categories first, then the types that follow.

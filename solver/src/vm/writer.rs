@@ -11,7 +11,7 @@ use cardlaw_lang::value::Value;
 
 use super::interpreter::Run;
 use crate::compile::{Link, Moves};
-use crate::state::{Action, Batch, Firing, Instance, Lineage, Registers, Source, World};
+use crate::state::{Action, Batch, Firing, Frame, Instance, Lineage, Outcome, Registers, Source, World};
 
 /// Holds the world that a routine runs in. One that only reads it makes no change.
 pub(super) trait Host {
@@ -23,6 +23,14 @@ pub(super) trait Host {
 
     fn is_busy(&self) -> bool {
         true
+    }
+    /// Whether the cost that the frame is part of has fallen short.
+    fn is_short(&self) -> bool {
+        false
+    }
+    /// The value of the operation that ended last, if it was done.
+    fn outcome(&self) -> Option<Value> {
+        None
     }
 
     fn must_defer(&self, _is_settled: bool) -> bool {
@@ -75,7 +83,8 @@ pub(super) struct Writer<'s> {
     pub batch: &'s mut Batch,
     pub waiting: &'s mut VecDeque<Firing>,
     pub request: &'s mut Option<(Action, Lineage)>,
-    pub lineage: Lineage,
+    pub frame: &'s Frame,
+    pub outcome: &'s Outcome,
     pub fates_changed: bool,
     /// Whether a log, a census or an observer is to be told of changes.
     pub is_watched: bool,
@@ -105,6 +114,16 @@ impl Host for Writer<'_> {
     }
 
     #[inline(always)]
+    fn is_short(&self) -> bool {
+        self.frame.is_short
+    }
+
+    #[inline(always)]
+    fn outcome(&self) -> Option<Value> {
+        self.outcome.done.then_some(self.outcome.value)
+    }
+
+    #[inline(always)]
     fn must_defer(&self, is_settled: bool) -> bool {
         self.batch.depth > 0 && (!is_settled || self.batch.may_ask || !self.batch.events.is_empty())
     }
@@ -112,7 +131,7 @@ impl Host for Writer<'_> {
     #[inline(never)]
     fn request(&mut self, run: &Run, player: Value, target: Value) {
         if !target.is_empty() && !run.meter.has_failed() {
-            *self.request = Some((Action::new(OperationId::TRANSITION, &[player, target]), self.lineage));
+            *self.request = Some((Action::new(OperationId::TRANSITION, &[player, target]), self.frame.lineage));
         }
     }
 
@@ -137,7 +156,7 @@ impl Host for Writer<'_> {
         let mut registers: Registers = std::array::from_fn(|at| arguments.get(at).copied().unwrap_or_default());
         registers[Register::ACTOR.index()] = arguments[0];
         let instance = Instance { rule, source: Source::Game };
-        self.waiting.push_back(Firing { instance, registers, kept: None, lineage: self.lineage });
+        self.waiting.push_back(Firing { instance, registers, kept: None, lineage: self.frame.lineage });
     }
 
     #[inline(never)]

@@ -68,7 +68,7 @@ pub fn joined<'w>(words: impl IntoIterator<Item = &'w String>) -> String {
 
 /// Whether `typed`, which is joined, gives the name whose words are `name`.
 pub fn spells(typed: &str, name: &[String], strictness: Strictness) -> bool {
-        // Most names are ruled out by their first letters, with nothing joined.
+    // Most names are ruled out by their first letters, with nothing joined.
     if typed.bytes().next().is_some_and(|first| name.iter().all(|word| word.bytes().next() != Some(first))) {
         return false;
     }

@@ -5,6 +5,7 @@
 
 use cardlaw_lang::ids::Seat;
 
+use crate::play::determinize::Dealer;
 use crate::position::{Position, Solver, Status};
 use crate::state::{Action, Rng};
 
@@ -62,8 +63,9 @@ pub fn appraise(
         nodes: moves.iter().map(|&action| Node { action, ..Node::default() }).collect(),
         leads: (f64::MAX, f64::MIN),
     };
+    let dealer = Dealer::new(position);
     for _ in (0..playouts).take_while(|_| !must_stop()) {
-        let Some((imagined, own)) = position.determinize(solver, rng, &moves) else { continue };
+        let Some((imagined, own)) = dealer.determinize(solver, rng, &moves) else { continue };
         let open: Vec<usize> = (0..own.len()).filter(|&at| imagined.moves().contains(&own[at])).collect();
         if let Some(first) = tree.select(&open) {
             tree.play_out(imagined, first, own[first], solver, rng);

@@ -10,7 +10,7 @@ use cardlaw_lang::value::Value;
 
 use super::World;
 use crate::state::Action;
-use crate::tables::{Parts, Tables};
+use crate::tables::Tables;
 
 impl World {
     pub fn items<'a>(&'a self, game: &'a Tables) -> impl Iterator<Item = ItemId> + 'a {
@@ -77,7 +77,7 @@ impl World {
         self.created.push(item);
         self.bring_in(item, outside);
 
-        self.changed(game, Parts::ZONES);
+        self.changed(game, game.existence);
         Some(item)
     }
 }

@@ -43,7 +43,7 @@ pub struct World {
     pub created: Vec<ItemId>,
     /// The cards in play that have rules or events, oldest first.
     pub in_play: Vec<ItemId>,
-    /// The bits of the buckets in which any of those is printed with a rule, and perhaps others.
+    /// The general bits of the cards that those are printed as.
     pub bits_in_play: u64,
     /// Whether anything reads when a card moved or whose it was, or lets go of one that moves.
     pub keeps_pasts: bool,
@@ -66,13 +66,29 @@ pub struct World {
     /// The targets that the running effects have picked.
     pub aims: Vec<Aim>,
     /// By item, the values of the code's `formers` before its last move. It grows as it is written to.
-    pub formers: Vec<Option<Arc<[Vec<Value>]>>>,
+    pub formers: Vec<Former>,
     /// What has changed since the checks last looked.
     pub changes: Parts,
+    /// The properties of items that may not all be as they started.
+    disturbed: Parts,
+}
+
+/// The values of the code's `formers` for one card, if it has moved.
+pub type Former = Option<Arc<[Vec<Value>]>>;
+
+/// Counting a reference is dear, and a reused copy mostly holds the same ones already.
+fn copy_formers(formers: &mut Vec<Former>, source: &[Former]) {
+    formers.resize(source.len(), None);
+    for (own, other) in formers.iter_mut().zip(source) {
+        if own.as_deref().map(<[_]>::as_ptr) != other.as_deref().map(<[_]>::as_ptr) {
+            own.clone_from(other);
+        }
+    }
 }
 
 clone_by_fields!(World: players phase active in_turn seating asked handed_to source placements piles occupied created
-    in_play bits_in_play keeps_pasts clock values lists added removed tallies solved overlay entries aims formers changes);
+    in_play bits_in_play keeps_pasts clock values lists added removed tallies solved overlay entries aims changes disturbed;
+    formers by copy_formers);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Removal {
@@ -144,6 +160,7 @@ impl World {
             aims: Vec::new(),
             formers: Vec::new(),
             changes: Parts::NONE,
+            disturbed: Parts::NONE,
         };
         world.fill_input(program.schema.items.len());
         if program.code.logic.strata.values().any(|stratum| stratum.can_change) {
@@ -250,7 +267,9 @@ impl World {
         let card = Value::from(item);
         game.storage.resets.iter().for_each(|&property| self.reset(game, property, card));
         let knows = |kept: &Kept| kept.locals.contains(&card) || kept.lists.iter().any(|list| list.contains(&card));
+        let mut is_known = false;
         for added in self.added.iter_mut().filter(|added| knows(&added.kept)) {
+            is_known = true;
             let kept = Arc::make_mut(&mut added.kept);
             kept.locals.iter_mut().filter(|local| **local == card).for_each(|local| *local = Value::EMPTY);
             kept.lists.iter_mut().for_each(|list| list.retain(|element| *element != card));
@@ -258,7 +277,12 @@ impl World {
         self.entries.iter_mut().for_each(|entry| entry.card_has_moved |= entry.card == card);
         let aims = self.entries.iter_mut().flat_map(|entry| &mut entry.aims).chain(&mut self.aims);
         aims.for_each(|aim| aim.has_moved |= aim.target == card);
-        self.touched(game, Parts::STACK | Parts::RULES);
+        if is_known {
+            self.touched(game, Parts::RULES);
+        }
+        if !self.entries.is_empty() {
+            self.touched(game, Parts::STACK);
+        }
     }
 
     /// Everything that has the properties of this kind of holder.
@@ -272,6 +296,7 @@ impl World {
 
     /// Every value that it holds.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.disturbed = Parts::ALL;
         let added = self.added.iter_mut().flat_map(|added| Kept::values_mut(&mut added.kept).chain([&mut added.this]));
         let entries = self.entries.iter_mut().flat_map(|entry| {
             let targets = entry.aims.iter_mut().map(|aim| &mut aim.target);

@@ -49,13 +49,20 @@ impl World {
     #[inline(always)]
     fn write(&mut self, game: &Tables, property: PropertyId, holder: Value, at: usize, value: Value) {
         if std::mem::replace(&mut self.values[at], value) != value {
-            self.changed(game, game.storage.columns[property].part);
+            self.disturb(game, property);
             self.note_seating(game, property, holder, value);
         }
     }
 
+    #[inline(always)]
+    fn disturb(&mut self, game: &Tables, property: PropertyId) {
+        let part = game.storage.columns[property].part;
+        self.disturbed |= part;
+        self.changed(game, part);
+    }
+
     pub fn list_property_mut(&mut self, game: &Tables, property: PropertyId, holder: Value) -> Option<&mut Vec<Value>> {
-        self.changed(game, game.storage.columns[property].part);
+        self.disturb(game, property);
         World::writable(game, property, holder).map(|at| &mut Arc::make_mut(&mut self.lists)[at])
     }
 
@@ -82,6 +89,7 @@ impl World {
         match column.holder {
             Holder::State => self.reset(game, id, Value::EMPTY),
             Holder::Player => self.seats().for_each(|seat| self.reset(game, id, seat.into())),
+            Holder::Item(_) if !self.disturbed.meets(column.part) => self.changes |= Parts::WRITTEN,
             Holder::Item(_) => {
                 self.changes |= Parts::WRITTEN;
                 for item in game.schema().items.ids() {
@@ -96,6 +104,9 @@ impl World {
                     }
                 }
                 (0..self.created.len()).for_each(|at| self.reset(game, id, self.created[at].into()));
+                if !game.storage.shares_parts {
+                    self.disturbed = self.disturbed.without(column.part);
+                }
             }
         }
     }

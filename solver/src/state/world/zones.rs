@@ -153,7 +153,7 @@ impl World {
     pub fn note_former(&mut self, game: &Tables, card: ItemId, members: Arc<[Vec<Value>]>) {
         self.formers.resize(self.formers.len().max(card.index() + 1), None);
         self.formers[card.index()] = Some(members);
-        self.changed(game, Parts::ZONES);
+        self.changed(game, Parts::FORMERS);
     }
 
     /// Adds a zone's cards to a list from the top down, until it is `most` longer.
@@ -249,7 +249,7 @@ impl World {
         let mut links = self.links();
         links.unlink(item);
         links.link(item, zone, under.filter(|&under| under != item && links.placements[under.index()].zone == zone));
-        self.changed(game, Parts::ZONES);
+        self.note_moves(game);
     }
 
     /// Puts different cards in a zone, each under the one before. The first goes where [`World::place`] would put it.
@@ -265,7 +265,7 @@ impl World {
             links.unlink(card);
             links.link(card, zone, under.replace(card));
         }
-        self.changed(game, Parts::ZONES);
+        self.note_moves(game);
     }
 
     /// Puts the top card of a single zone on each of some others in turn, so many times round. It must hold enough.
@@ -284,7 +284,15 @@ impl World {
             links.unlink(card);
             links.link(card, hand, None);
         });
-        self.changed(game, Parts::ZONES);
+        self.note_moves(game);
+    }
+
+    /// A game that looks at each move has marked its two zones already.
+    #[inline(always)]
+    fn note_moves(&mut self, game: &Tables) {
+        if !game.reads_pasts {
+            self.changed(game, Parts::ZONES);
+        }
     }
 
     /// All that follows from a card's move, but for where it lies.
@@ -292,6 +300,7 @@ impl World {
     fn note_move(&mut self, game: &Tables, item: ItemId, zone: ZoneId) {
         let (source, Place { owner, in_play: is_in_play, .. }) = (self.location(item), game.places[zone]);
         let was_in_play = game.places[source].in_play;
+        self.changed(game, game.places[source].part | game.places[zone].part);
         let is_unknown = self.added.is_empty() && self.entries.is_empty() && self.aims.is_empty();
         if source != zone && !(is_unknown && game.storage.resets.is_empty()) {
             self.start_afresh(game, item);
@@ -311,7 +320,7 @@ impl World {
         match game.rules.may_have_text(game.schema().card_of(item)) {
             true if is_in_play => {
                 self.in_play.push(item);
-                self.bits_in_play |= game.rules.bits[game.schema().card_of(item)];
+                self.bits_in_play |= game.rules.general_bits[game.schema().card_of(item)];
             }
             true => {
                 self.in_play.retain(|&other| other != item);
@@ -323,7 +332,7 @@ impl World {
 
     fn gather_bits(&mut self, game: &Tables) {
         self.bits_in_play =
-            self.in_play.iter().fold(0, |all, &item| all | game.rules.bits[game.schema().card_of(item)]);
+            self.in_play.iter().fold(0, |all, &item| all | game.rules.general_bits[game.schema().card_of(item)]);
     }
 
     /// Makes a card the newest, where it lies.
@@ -332,7 +341,7 @@ impl World {
         if let Some(at) = self.in_play.iter().position(|&other| other == item) {
             self.in_play[at..].rotate_left(1);
         }
-        self.changed(game, Parts::ZONES);
+        self.changed(game, game.places[self.location(item)].part);
     }
 
     /// Gives each second card the age and past of the first, whose place it has taken.
@@ -348,7 +357,7 @@ impl World {
         in_play.sort_by_key(|&item| self.since(item));
         self.in_play = in_play;
         self.gather_bits(game);
-        self.changed(game, Parts::ZONES);
+        self.changed(game, Parts::ZONES | Parts::FORMERS);
     }
 
     /// Gives a zone's cards this order, top first.
@@ -357,7 +366,7 @@ impl World {
         self.occupied &= !1u64.wrapping_shl(zone.0);
         let mut links = self.links();
         order.rev().for_each(|item| links.link(item, zone, None));
-        self.changed(game, Parts::ZONES);
+        self.changed(game, game.places[zone].part);
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Arithmetic, Value};
 
 use crate::compile::{OUTPUT, Op};
@@ -33,7 +34,7 @@ pub struct Touch {
     pub aspect: Aspect,
     pub holder: Value,
     /// The sentence, and what its right side came to.
-    pub span: cardlaw_lang::source::Span,
+    pub span: Span,
     pub operand: Values,
     pub result: Values,
     /// Whether the effect waited for a newer one that it depends on.
@@ -79,7 +80,11 @@ fn enrol(context: EvalContext, overlay: &Overlay, effects: &mut Vec<Effect>) {
         let RuleKind::Continuous(id) = context.game.code().rules[instance.rule].kind else { return };
         let since = match instance.source {
             Source::Game => 0,
-            Source::Card(item) => context.world.since(item),
+            Source::Card(item) => {
+                // A card out of play grows younger whenever it moves.
+                context.location(item);
+                context.world.since(item)
+            }
             Source::Added(serial) => serial,
         };
         if !effects[..known].iter().any(|effect| effect.instance == instance) {
@@ -89,13 +94,17 @@ fn enrol(context: EvalContext, overlay: &Overlay, effects: &mut Vec<Effect>) {
 }
 
 impl Effect {
-    fn find_subjects(&self, context: EvalContext) -> Vec<Value> {
-        let is_there = match (self.instance.source, context.game.code().rules[self.instance.rule].home) {
+    /// Whether its card still has it.
+    pub(super) fn is_there(&self, context: EvalContext) -> bool {
+        match (self.instance.source, context.game.code().rules[self.instance.rule].home) {
             (Source::Card(item), Home::Card(card, _)) => context.text_of(item) == Some(card),
             _ => true,
-        };
+        }
+    }
+
+    fn find_subjects(&self, context: EvalContext) -> Vec<Value> {
         let subjects = |_, scratch: &mut Scratch| scratch.lists[OUTPUT.index()].clone();
-        if is_there { context.call_rule(self.instance, &[], subjects) } else { Vec::new() }
+        if self.is_there(context) { context.call_rule(self.instance, &[], subjects) } else { Vec::new() }
     }
 
     pub(super) fn apply(
@@ -115,29 +124,42 @@ impl Effect {
                 touches.push(Touch { layer, instance, aspect, holder, span, operand, result, has_waited: false });
             }
         };
-        for &(_, body) in context.game.code().continuous[self.id].parts.iter().filter(|(own, _)| *own == layer) {
-            let span = context.game.code().bodies[body].span;
-            for &subject in subjects.iter().take_while(|_| context.meter.spend(SUBJECT_WORK, span)) {
-                context.meter.with_scratch(|scratch| self.run(context, overlay, body, subject, scratch, &mut note));
-            }
+        for &(_, body) in context.game.code().continuous[self.id]
+            .parts
+            .iter()
+            .filter(|(own, _)| *own == layer && !subjects.is_empty())
+        {
+            let &Body { span, locals, lists, .. } = &context.game.code().bodies[body];
+            let (routine, has_names) = (context.game.library().body(body), locals + lists > 0);
+            context.meter.with_scratch(|scratch| {
+                for (at, &subject) in
+                    subjects.iter().enumerate().take_while(|_| context.meter.spend(SUBJECT_WORK, span))
+                {
+                    if at == 0 || has_names {
+                        context.meter.note_reads(routine.reads);
+                        scratch.load(routine, &[]);
+                        EvalContext { partial: Some(overlay), ..context }.stand_for(self.instance, routine, scratch);
+                    }
+                    scratch.slots[0] = subject;
+                    self.run(context, overlay, body, scratch, &mut note);
+                }
+            });
         }
         self.subjects = Some(subjects);
     }
 
+    /// Runs a part for the subject that its frame holds. `note` is told each change: the aspect, its holder, the sentence,
+    /// what that came to, and the result.
     fn run(
         &self,
         context: EvalContext,
         overlay: &mut Overlay,
         body: BodyId,
-        subject: Value,
         scratch: &mut Scratch,
-        note: &mut Note,
+        note: &mut impl FnMut(Aspect, Value, Span, &[Value], &[Value]),
     ) {
         let (routine, steps, mut place) =
             (context.game.library().body(body), &context.game.code().bodies[body].steps, 0);
-        context.meter.note_reads(routine.reads);
-        scratch.load(routine, &[subject]);
-        scratch.stand_for(routine, EvalContext { partial: Some(overlay), ..context }.bearer(self.instance));
         loop {
             let now = EvalContext { partial: Some(overlay), ..context };
             let Some(&Op::Alter { holder, operand, list, step }) = now.run_on(&routine.plain, &mut place, scratch)
@@ -158,7 +180,7 @@ impl Effect {
             let mut result = match (aspect, *change) {
                 // A copy of a copy is a copy of the original.
                 (Aspect::Face, _) => now.altered(aspect, operand[0]).unwrap_or(operand).into(),
-                (_, None) => operand.into(),
+                (_, None) => Values::from_slice(operand),
                 (_, Some(change)) => combined(now, now.aspect(aspect, holder), change, operand, value),
             };
             if let Aspect::Property(id) = aspect {
@@ -186,9 +208,6 @@ impl Effect {
         }
     }
 }
-
-/// Is told each change: the aspect, its holder, the sentence, what that came to, and the result.
-type Note<'n> = dyn FnMut(Aspect, Value, cardlaw_lang::source::Span, &[Value], &[Value]) + 'n;
 
 /// Whether there is such an aspect to change. As anywhere, a sentence that acts on `empty` does nothing.
 fn has(context: EvalContext, aspect: Aspect, holder: Value, operand: &[Value]) -> bool {

@@ -69,7 +69,7 @@ impl<'a> EvalContext<'a> {
                 let (column, span) = (&self.game.storage.columns[id], self.game.schema().properties.span(id));
                 self.meter.note_reads(column.part);
                 match (self.altered(aspect, holder), &self.game.code().formulas[id]) {
-                    (Some(values), _) => values.into(),
+                    (Some(values), _) => Values::from_slice(values),
                     (None, Some(_)) if let Some(formula) = self.formula_for(id, holder, span) => {
                         self.values_from(formula, holder, column.is_list)
                     }
@@ -89,10 +89,12 @@ impl<'a> EvalContext<'a> {
         EvalContext { partial: Some(&Overlay::new(self.world.solved.len())), ..self }.aspect(aspect, holder)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn controller(self, item: ItemId) -> Option<Seat> {
-        self.altered(Aspect::Controller, item.into())
-            .map_or_else(|| self.world.controller(self.game, item), |seat| seat[0].seat())
+        match self.altered(Aspect::Controller, item.into()) {
+            Some(seat) => seat[0].seat(),
+            None => self.game.places[self.location(item)].owner,
+        }
     }
 
     /// The card that an item is, or copies.
@@ -112,7 +114,7 @@ impl<'a> EvalContext<'a> {
         self.altered(Aspect::Rules, item.into()).is_none().then(|| self.face(item))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn wording(self, card: Value) -> &'a [Value] {
         self.altered(Aspect::Wording, card).unwrap_or_default()
     }

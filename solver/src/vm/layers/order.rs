@@ -8,11 +8,12 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxHashSet;
 
 use super::Touch;
 use super::apply::Effect;
 use crate::state::Overlay;
-use crate::vm::EvalContext;
+use crate::vm::{Bearer, EvalContext};
 
 /// Which of the `pending` effects, which are sorted by age, goes next.
 pub(super) fn next(
@@ -22,16 +23,43 @@ pub(super) fn next(
     effects: &[Effect],
     pending: &[usize],
 ) -> usize {
-    let (effect, footprints) = (|at: usize| &effects[pending[at]], &context.game.layers);
-    if !footprints.may_read_any(layer, effect(0).id, &footprints.all_writes) {
+    let footprints = &context.game.layers;
+    if pending.len() == 1 || !footprints.may_read_any(layer, effects[pending[0]].id, &footprints.all_writes) {
         return 0;
     }
+    if !context.meter.spend(pending.len() as u64, context.game.schema().layers.span(layer)) {
+        return 0;
+    }
+    let kinds = oldest_of_each_kind(EvalContext { partial: Some(overlay), ..context }, layer, effects, pending);
+    kinds[first_free(context, overlay, layer, &kinds.iter().map(|&at| &effects[pending[at]]).collect::<Vec<_>>())]
+}
+
+/// Effects of one kind would do the same, and depend on the same, so only the oldest of them need be tried. They are
+/// one sentence on several cards, which reads nothing that tells those cards apart.
+fn oldest_of_each_kind(context: EvalContext, layer: LayerId, effects: &[Effect], pending: &[usize]) -> Vec<usize> {
+    let (footprints, mut met) = (&context.game.layers, FxHashSet::default());
+    // Such a change is made to one card, and so to one effect of a kind.
+    let changes_cards = footprints
+        .all_writes
+        .iter()
+        .any(|&(own, aspect)| own == layer && !matches!(aspect, Aspect::Property(_) | Aspect::Types));
+    let is_oldest = |&at: &usize| {
+        let effect = &effects[pending[at]];
+        let Bearer { owner, locals, lists, wording, .. } = context.bearer(effect.instance);
+        changes_cards
+            || footprints.reads_this[effect.id]
+            || met.insert((effect.id, effect.is_there(context), owner, locals, lists, wording, &effect.subjects))
+    };
+    (0..pending.len()).filter(is_oldest).collect()
+}
+
+/// The oldest of these effects that waits for no other, but for those in a loop with it.
+fn first_free(context: EvalContext, overlay: &Overlay, layer: LayerId, pending: &[&Effect]) -> usize {
+    let (effect, footprints) = (|at: usize| pending[at], &context.game.layers);
     let may_depend = |reader: usize, writer: usize| {
         reader != writer && footprints.may_read_any(layer, effect(reader).id, &footprints.writes[effect(writer).id])
     };
-    if !context.meter.spend(pending.len() as u64, context.game.schema().layers.span(layer))
-        || !(1..pending.len()).any(|writer| may_depend(0, writer))
-    {
+    if !(1..pending.len()).any(|writer| may_depend(0, writer)) {
         return 0;
     }
     let outline = |at: usize, overlay: &Overlay| {
