@@ -30,12 +30,10 @@ impl Sources for Disk {
     fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
         let path = importer.map_or(PathBuf::from(path), |importer| Path::new(importer).with_file_name(path));
         let key = path.canonicalize().unwrap().display().to_string();
-        Ok(SourceFile {
-            name: key.clone(),
-            text: encoding_rs::UTF_8.decode(&fs::read(&key).unwrap()).0.into(),
-            key,
-            doubt: None,
-        })
+        let bytes = fs::read(&key).unwrap();
+        // Some of the language tests' sheets are saved as Excel saves them.
+        let encoding = if str::from_utf8(&bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+        Ok(SourceFile { name: key.clone(), text: encoding.decode(&bytes).0.into(), key, doubt: None })
     }
 
     fn bundle(&self, name: &str) -> Option<SourceFile> {
