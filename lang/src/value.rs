@@ -194,6 +194,19 @@ impl Order {
             Self::AtLeast => left >= right,
         }
     }
+
+    /// The first and the last of the values on the left for which it holds, if there are any.
+    #[inline]
+    pub fn bounds(self, right: Value) -> Option<(Value, Value)> {
+        let right = right.number()?;
+        let (first, last) = match self {
+            Self::Less => (LOWEST_NUMBER, right - 1),
+            Self::AtMost => (LOWEST_NUMBER, right),
+            Self::Greater => (right.checked_add(1)?, i64::MAX),
+            Self::AtLeast => (right, i64::MAX),
+        };
+        (first <= last).then_some((Value(first), Value(last)))
+    }
 }
 
 /// A decimal as it is written, with no needless zeros.
@@ -211,4 +224,21 @@ pub fn show_rounded(millionths: i64, places: u32) -> String {
     let size = (millionths.unsigned_abs() + step / 2) / step;
     let sign = if millionths < 0 && size > 0 { "-" } else { "" };
     if places == 0 { format!("{sign}{size}") } else { format!("{sign}{}.{:0width$}", size / unit, size % unit) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_order_holds_just_within_its_bounds() {
+        let numbers = [LOWEST_NUMBER, LOWEST_NUMBER + 1, -1, 0, 1, i64::MAX - 1, i64::MAX].map(Value);
+        let values = [&numbers[..], &[Value::EMPTY, Value::TRUE, ItemId(3).into()]].concat();
+        for order in [Order::Less, Order::AtMost, Order::Greater, Order::AtLeast] {
+            for (&left, &right) in values.iter().flat_map(|left| values.iter().map(move |right| (left, right))) {
+                let is_within = order.bounds(right).is_some_and(|(first, last)| (first..=last).contains(&left));
+                assert_eq!(is_within, order.holds(left, right), "{left:?} {order:?} {right:?}");
+            }
+        }
+    }
 }

@@ -14,6 +14,9 @@ use crate::tables::{Lanes, Parts, Tables};
 /// The parts of formulas that one sentence may take in, before the rest are called.
 const INLINED_PARTS: usize = 400;
 
+/// So many of a loop's first instructions are taken to run at most of its turns.
+const LOOP_HEAD: usize = 10;
+
 /// A slot of a value that a loop works out once holds this until then. No value is ever this.
 const UNSET: Value = Value::from_bits(Value::EMPTY.bits() + 1);
 
@@ -40,6 +43,8 @@ struct SlotUse {
     is_constant: bool,
     /// How many loops it is inside, and so varies with.
     depth: usize,
+    /// Whether it is filled inside loops that it does not vary with, when it is first needed.
+    is_lazy: bool,
     /// Of a mask, the lanes that it cannot hold.
     closed_lanes: Lanes,
     /// Of a zone, the parts of the state that its cards cannot be among.
@@ -176,6 +181,7 @@ impl<'a> Compiler<'a> {
             self.uses[slot.index()] = SlotUse {
                 is_constant: true,
                 depth: 0,
+                is_lazy: false,
                 closed_lanes: !value.bits(),
                 closed_zones: self.closed_zones(value),
             };
@@ -448,10 +454,25 @@ impl<'a> Compiler<'a> {
         (depth < self.loops.len()).then_some(depth)
     }
 
+    /// Emits an instruction that fills a new slot, cannot fault, and reads only `of` and the world. Near the head of a
+    /// loop that `of` does not vary with, it goes before the loop.
+    pub fn read(&mut self, of: Slot, op: impl FnOnce(Slot) -> Op) -> Slot {
+        let SlotUse { depth, is_lazy, .. } = self.uses[of.index()];
+        let is_invariant = self.is_reachable && depth < self.loops.len() && !is_lazy;
+        let is_near = |start: &usize| is_invariant && self.code.len() - start <= LOOP_HEAD;
+        let Some(start) = self.loops.last().copied().filter(is_near) else { return self.compute(op) };
+        let (to, outer) = (self.lasting(Value::EMPTY), self.loops.len() - 1);
+        self.uses[to.index()].depth = outer;
+        self.emit(op(to));
+        self.code[start..].rotate_right(1);
+        self.loops[outer] += 1;
+        to
+    }
+
     /// Works a value out the first time that the loops past `depth` need it, and no sooner, so it faults no sooner.
     pub fn once(&mut self, depth: usize, compile: impl FnOnce(&mut Self) -> Slot) -> Slot {
         let (kept, unset, ready) = (self.lasting(UNSET), self.constant(UNSET), self.label());
-        self.uses[kept.index()].depth = depth;
+        self.uses[kept.index()] = SlotUse { depth, is_lazy: true, ..SlotUse::default() };
         self.code.insert(self.loops[depth], (Op::Copy { to: kept, from: unset }, self.span));
         self.loops[depth..].iter_mut().for_each(|start| *start += 1);
         self.emit(Op::IfNotEqual { a: kept, b: unset, to: ready });

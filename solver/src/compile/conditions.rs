@@ -38,6 +38,10 @@ impl Compiler<'_> {
             ExprKind::Unary(Unary::IsEmpty, list) if list.kind == ExprKind::Global(Global::Stack) => {
                 self.emit(Op::IfNoEntries { when, to })
             }
+            ExprKind::Unary(Unary::IsEmpty, list) if matches!(list.kind, ExprKind::Variable(Variable::List(_))) => {
+                let (length, zero) = (self.of_list(Unary::Count, list), self.constant(Value::ZERO));
+                self.if_equal(length, zero, when, to);
+            }
             ExprKind::Unary(Unary::IsEmpty, list) => {
                 self.unless_found(!when, to, |this, found| this.each(list, &mut |this, _, _| this.jump(found)))
             }
@@ -72,16 +76,12 @@ impl Compiler<'_> {
                 let of = self.value(inner);
                 self.if_operator(*operator, of, inner.ty.sort, when, to);
             }
-            ExprKind::Binary(Binary::HasType, sides)
-                if let Some(tag) = sides[1].as_constant().and_then(Value::tag)
-                    && let Some(table) = self.table(Subject::Type(tag), Sort::Item(None)) =>
-            {
-                let of = self.value(&sides[0]);
-                self.if_looked_up(table, of, when, to);
-            }
-            ExprKind::Binary(Binary::HasType, sides) if let Some(tag) = sides[1].as_constant().and_then(Value::tag) => {
-                let of = self.value(&sides[0]);
-                self.emit(Op::IfType { when, of, tag, to });
+            ExprKind::Binary(Binary::HasType, sides) => {
+                let (of, tag) = (self.value(&sides[0]), self.value(&sides[1]));
+                match self.known(tag).and_then(|tag| self.table(Subject::Type(tag.tag()?), Sort::Item(None))) {
+                    Some(table) => self.if_looked_up(table, of, when, to),
+                    None => self.emit(Op::IfType { when, of, tag, to }),
+                }
             }
             ExprKind::Computed(id, holder) if !self.game.code().layered[*id] => {
                 let kind = self.game.schema().properties[*id].holder;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
-use cardlaw_lang::value::{Order, Value};
+use cardlaw_lang::value::{Arithmetic, Order, Value};
 
 use super::builder::Compiler;
 use super::{Hook, Label, Library, ListSlot, Op, PickSite, Routine, SetSearch, Slot};
@@ -340,7 +340,15 @@ impl Compiler<'_> {
         self.place(end);
     }
 
-    fn assign_list(&mut self, target: &Target, change: Option<cardlaw_lang::value::Arithmetic>, value: &Expr) {
+    fn assign_list(&mut self, target: &Target, change: Option<Arithmetic>, value: &Expr) {
+        if let (Target::Variable(Variable::List(own)), Some(Arithmetic::Add), ExprKind::List(elements)) =
+            (target, change, &value.kind)
+            && let [only] = &elements[..]
+        {
+            let list = self.own_list(*own);
+            return self.push_unless_empty(list, only);
+        }
+
         let from = self.collect(value);
         let op = match target {
             Target::Variable(Variable::List(own)) => Op::ChangeList { list: self.own_list(*own), from, change },

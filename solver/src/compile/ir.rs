@@ -65,6 +65,8 @@ pub struct Spread {
     pub by_id: bool,
     /// Whether the rules being tested are about the lane's card.
     pub has_card: bool,
+    /// The registers that differ between the spreads of its operation, a bit each.
+    pub unsteady: u32,
 }
 
 /// Moves that are offered, and differ in at most one argument.
@@ -139,6 +141,7 @@ pub enum Op {
     Stored { to: Slot, of: Slot, property: PropertyId },
     Lookup { to: Slot, of: Slot, table: Arc<Lookup> },
     Location { to: Slot, of: Slot },
+    Controller { to: Slot, of: Slot },
     NextSeat { to: Slot, of: Slot },
     Top { to: Slot, zone: Slot },
     Bottom { to: Slot, zone: Slot },
@@ -169,7 +172,7 @@ pub enum Op {
     IfOccupied { when: bool, zones: u64, to: Label },
     /// Jumps if a move takes a card from right where it lies to another single zone, so that no built-in rule matches.
     IfSound { card: Slot, source: Slot, destination: Slot, to: Label },
-    IfType { when: bool, of: Slot, tag: TagId, to: Label },
+    IfType { when: bool, of: Slot, tag: Slot, to: Label },
     IfIn { when: bool, value: Slot, list: ListSlot, to: Label },
     IfNoEntries { when: bool, to: Label },
     IfRemoved { rule: RuleId, to: Label },
@@ -378,7 +381,9 @@ impl Op {
         use Op::*;
         match self {
             Copy { to, .. } | Add { to, .. } | Subtract { to, .. } | Active { to } | Global { to, .. } => Some(to),
-            Multiply { to, .. } | InTurn { to } | Length { to, .. } | Tally { to, .. } => Some(to),
+            Multiply { to, .. } | InTurn { to } | Controller { to, .. } | Length { to, .. } | Tally { to, .. } => {
+                Some(to)
+            }
             Cell { to, .. } | PlayerCell { to, .. } | ItemCell { to, .. } | Stored { to, .. } => Some(to),
             Lookup { to, .. } | Location { to, .. } | NextSeat { to, .. } | Top { to, .. } => Some(to),
             Bottom { to, .. } | Count { to, .. } | Deepest { to, .. } | Unary { to, .. } | Binary { to, .. } => {

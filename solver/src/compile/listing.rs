@@ -63,13 +63,14 @@ pub struct Offering {
 }
 
 impl Offering {
-    /// A card is spread, or else a last argument that is a number.
+    /// A card is spread, or else a last argument that is a number or a tag.
     pub fn new(game: &Tables, operation: OperationId) -> Offering {
         let (parameters, shape) = (&game.schema().operations[operation], Shape::new(game.code(), operation));
         let is_card =
             |at: &usize| parameters[*at].sort.one().is_item() || (operation, *at) == (OperationId::PICK, CARD);
         let mut positions: Vec<usize> = (1..parameters.len()).filter(is_card).collect();
-        if positions.is_empty() && parameters.len() > 1 && parameters[parameters.len() - 1].range.is_some() {
+        let is_spread = |last: &Parameter| last.range.is_some() || matches!(last.sort, Sort::Tag(_));
+        if positions.is_empty() && parameters.len() > 1 && parameters.last().is_some_and(is_spread) {
             positions.push(parameters.len() - 1);
         }
         let position = positions.into_iter().find(|&position| can_spread(game, &shape, position));

@@ -213,6 +213,12 @@ impl<'a> Compiler<'a> {
                 }
                 _ => (ListSource::Every(list.ty.sort), None),
             },
+            ExprKind::Binary(Binary::Range, sides)
+                if let [Some(low), Some(high)] = sides.each_ref().map(|side| side.as_constant()?.number())
+                    && high.abs_diff(low) < MOST_COPIED as u64 =>
+            {
+                (ListSource::Constants((low..=high).filter_map(Value::from_number).collect()), None)
+            }
             ExprKind::Global(Global::Players) | ExprKind::Binary(Binary::Range, _) | ExprKind::Search { .. } => {
                 return self.each(list, &mut |this, value, _| this.emit(Op::Push { list: into, value }));
             }
@@ -222,7 +228,7 @@ impl<'a> Compiler<'a> {
         self.emit_at(list.span, Op::Append { list: into, of, source: source.into() });
     }
 
-    fn push_unless_empty(&mut self, list: ListSlot, element: &Expr) {
+    pub(super) fn push_unless_empty(&mut self, list: ListSlot, element: &Expr) {
         let (value, skip) = (self.value(element), self.label());
         self.if_equal(value, self.empty, true, skip);
         self.emit(Op::Push { list, value });
@@ -260,7 +266,7 @@ impl<'a> Compiler<'a> {
         match (operator, &list.kind) {
             (_, ExprKind::Unary(Unary::Contents, zone)) => {
                 let zone = self.value(zone);
-                self.compute(|to| match operator {
+                self.read(zone, |to| match operator {
                     Unary::Count => Op::Count { to, zone },
                     Unary::Top => Op::Top { to, zone },
                     _ => Op::Bottom { to, zone },

@@ -30,6 +30,8 @@ pub enum Subject {
     Operator(Unary),
     Property(PropertyId),
     Type(TagId),
+    /// The part of this zone that is for a tag.
+    Part(ZoneId),
 }
 
 impl Lookup {
@@ -84,8 +86,8 @@ impl Compiler<'_> {
         Some(match self.known(of) {
             Some(key) => self.constant(table.get(key)),
             None => {
-                let read = self.compute(|to| Op::Lookup { to, of, table: Arc::clone(&table) });
-                if let Subject::Operator(Unary::Zone(_)) = subject {
+                let read = self.read(of, |to| Op::Lookup { to, of, table: Arc::clone(&table) });
+                if let Subject::Operator(Unary::Zone(_)) | Subject::Part(_) = subject {
                     self.confine_zone(read, table.values.iter().chain(&table.created).copied().chain([table.of_empty]));
                 }
                 read
@@ -114,6 +116,7 @@ impl Compiler<'_> {
             Subject::Property(id) => self.tabulate(first, count, |holder| Some(game.fixed_property(id, holder))),
             _ if count > MOST_ROWS => None,
             Subject::Operator(operator) => self.tabulate(first, count, |key| schema.unary(operator, key)?.ok()),
+            Subject::Part(zone) => self.tabulate(first, count, |key| Some(schema.zone_for(zone.into(), key).into())),
             Subject::Type(tag) => self.tabulate(first, count, |key| {
                 Some(key.item().map_or(Some(false), |item| game.types.fixed_type(schema, item, tag))?.into())
             }),

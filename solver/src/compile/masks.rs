@@ -246,10 +246,26 @@ impl Compiler<'_> {
     }
 
     fn lane_by_lane(&mut self, test: &Expr, holds: bool, live: Slot, sieve: &Sieve) -> Slot {
+        let register = sieve.lane.filter(|_| test.registers() & sieve.computed == 0);
+        // There is always a lane, so the side that is the same in all of them is needed, and can be worked out first.
+        let bound = match &test.kind {
+            ExprKind::Binary(operator @ (Binary::Order(_) | Binary::Equals), sides)
+                if let Some(own) =
+                    sides.iter().position(|side| register.is_some() && side.as_register() == register)
+                    && sides[1 - own].registers() & sieve.varying() == 0 =>
+            {
+                Some((*operator, own, self.value(&sides[1 - own])))
+            }
+            _ => None,
+        };
         let none = self.lanes(0);
         let passed = self.variable(none);
         self.each_lane(live, sieve, |this, value, lane, next| {
-            match sieve.lane.filter(|_| test.registers() & sieve.computed == 0) {
+            match register {
+                _ if let Some((operator, own, bound)) = bound => {
+                    let (a, b) = if own == 0 { (value, bound) } else { (bound, value) };
+                    this.compare(operator, a, b, !holds, next)
+                }
                 Some(register) => this.with(register, &[value], |this| this.branch(test, !holds, next)),
                 None => {
                     let arguments = this.arguments_in_lane(sieve, value, test.registers());

@@ -133,6 +133,7 @@ impl Compiler<'_> {
             template: Link { operation: sieve.shape.operations[0], arguments: sieve.template },
             by_id: sieve.by_id,
             has_card: sieve.lane.is_some(),
+            unsteady: sieve.shape.following(level, ALL_ARGUMENTS & !(1 << parameter::ORIGINATOR | 1 << sieve.position)),
         });
         let may_be_card = |slot: &Slot| self.known(*slot).is_none_or(|value| value.item().is_some());
         let cards = link.arguments[1..].iter().copied().filter(may_be_card).collect();

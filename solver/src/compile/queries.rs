@@ -103,11 +103,11 @@ pub(super) fn rule(library: Library, rule: &Rule) -> Routine {
 
 /// Two routines about a spread of an offered operation. The first gives the lanes that the rule takes hold of. The
 /// second lists the cards that it could, and gives true if that may be any.
-pub(super) fn spread_rule(library: Library, offered: OperationId, rule: &Rule) -> [Routine; 2] {
-    let offering = Offering::new(library.tables, offered);
+pub(super) fn spread_rule(library: Library, offered: OperationId, id: RuleId) -> [Routine; 2] {
+    let (offering, rule) = (Offering::new(library.tables, offered), &library.tables.code().rules[id]);
     let (shape, position) = (&offering.shape, offering.position.unwrap_or_default());
     let level = shape.operations.iter().position(|&link| link == rule.operation).unwrap_or_default();
-    let reads = rule.demand.iter().fold(rule.about.registers(), |all, demand| all | demand.registers());
+    let reads = library.tables.rules.keys[id].reads;
 
     let (mut sifting, sieve) =
         (Compiler::for_rule(library, rule), shape.sieve(ARGUMENTS, position, offering.by_id, level));

@@ -52,7 +52,7 @@ pub(super) fn reads(op: &Op, game: &Tables, zones: impl Fn(Slot) -> Parts) -> Pa
             _ if game.schema().unary(*operator, Value::EMPTY).is_some() => Parts::NONE,
             Unary::Previous => Parts::SEATING,
             Unary::IsReachable => Parts::PHASE,
-            Unary::Controller => Parts::NONE,
+
             Unary::OfEntry(_) => Parts::STACK,
             _ => Parts::ALL,
         },
@@ -84,7 +84,8 @@ pub(super) fn reads(op: &Op, game: &Tables, zones: impl Fn(Slot) -> Parts) -> Pa
         Op::IfAtMost { .. } | Op::Begin { .. } | Op::NextElement { .. } | Op::NextNumber { .. } => Parts::NONE,
         Op::NextRow { .. } | Op::Clear { .. } | Op::Push { .. } | Op::AppendList { .. } => Parts::NONE,
         Op::ChangeList { .. } | Op::Length { .. } | Op::First { .. } | Op::IfMet { .. } => Parts::NONE,
-        Op::Multiply { .. } | Op::IfType { .. } | Op::IfIn { .. } | Op::Location { .. } => Parts::NONE,
+        Op::Multiply { .. } | Op::IfType { .. } | Op::IfIn { .. } => Parts::NONE,
+        Op::Location { .. } | Op::Controller { .. } => Parts::NONE,
         Op::Return { .. } | Op::EndEffect { .. } | Op::Alter { .. } | Op::Hook(_) | Op::Place(_) => Parts::NONE,
         // So an instruction that is not listed can only make an answer be forgotten too soon.
         _ => Parts::ALL,

@@ -172,7 +172,7 @@ impl<'a> Library<'a> {
     pub fn spread_rule(self, offered: OperationId, id: RuleId) -> &'a [Routine; 2] {
         let rules = &self.tables.code().rules;
         let routines = self.routines.operations[offered].spread_rules.get_or_init(|| unset(rules.len()));
-        kept(&routines[id.index()], || queries::spread_rule(self, offered, &rules[id]))
+        kept(&routines[id.index()], || queries::spread_rule(self, offered, id))
     }
 
     #[inline]

@@ -101,9 +101,9 @@ impl<'a> Compiler<'a> {
             Global::Phase if facts.phase.is_some() => self.constant(facts.phase),
             Global::DecidingPlayer if facts.deciding.is_some() => self.constant(facts.deciding),
             Global::Seat(seat) if seat.index() < facts.players.unwrap_or(fewest) => self.constant(seat),
-            Global::ActivePlayer => self.compute(|to| Op::Active { to }),
-            Global::PlayerInTurn => self.compute(|to| Op::InTurn { to }),
-            _ => self.compute(|to| Op::Global { to, global }),
+            Global::ActivePlayer => self.read(self.empty, |to| Op::Active { to }),
+            Global::PlayerInTurn => self.read(self.empty, |to| Op::InTurn { to }),
+            _ => self.read(self.empty, |to| Op::Global { to, global }),
         }
     }
 
@@ -131,13 +131,13 @@ impl<'a> Compiler<'a> {
         match (holder.map(|holder| (holder, game.cell(&column, holder))), column.holder) {
             (Some((_, None)), _) => self.empty,
             (Some((holder, _)), _) if !column.changes => self.constant(game.fixed_property(id, holder)),
-            (Some((_, Some(at))), _) => self.compute(|to| Op::Cell { to, at: at as u32 }),
-            (_, Holder::Item(_)) if column.changes => self.compute(|to| Op::ItemCell { to, of, first, stride }),
-            _ if column.changes && !column.is_shared_by_team => self.compute(|to| Op::PlayerCell { to, of, first }),
+            (Some((_, Some(at))), _) => self.read(self.empty, |to| Op::Cell { to, at: at as u32 }),
+            (_, Holder::Item(_)) if column.changes => self.read(of, |to| Op::ItemCell { to, of, first, stride }),
+            _ if column.changes && !column.is_shared_by_team => self.read(of, |to| Op::PlayerCell { to, of, first }),
             (_, holder) if has_table && let Some(read) = self.look_up(Subject::Property(id), sort_of(holder), of) => {
                 read
             }
-            _ => self.compute(|to| Op::Stored { to, of, property: id }),
+            _ => self.read(of, |to| Op::Stored { to, of, property: id }),
         }
     }
 
@@ -191,19 +191,25 @@ impl<'a> Compiler<'a> {
         if let Some(read) = self.look_up(Subject::Operator(operator), key_sort(operator, sort), of) {
             return read;
         }
-        let to = self.temporary();
-        let op = match operator {
-            Unary::Reworded if !self.names.is_worded => return of,
+        match operator {
+            Unary::Reworded if !self.names.is_worded => of,
             Unary::Reworded => {
                 self.list(WORDING);
-                Op::Reword { to, of }
+                self.read(of, |to| Op::Reword { to, of })
             }
-            Unary::Location => Op::Location { to, of },
-            Unary::Next => Op::NextSeat { to, of },
-            _ => Op::Unary { to, operator, of },
-        };
-        self.emit_at(span, op);
-        to
+            Unary::Location => self.read(of, |to| Op::Location { to, of }),
+            Unary::Next => self.read(of, |to| Op::NextSeat { to, of }),
+            _ => {
+                let to = self.temporary();
+                let op = if operator == Unary::Controller {
+                    Op::Controller { to, of }
+                } else {
+                    Op::Unary { to, operator, of }
+                };
+                self.emit_at(span, op);
+                to
+            }
+        }
     }
 
     pub(super) fn binary(&mut self, operator: Binary, a: Slot, b: Slot, span: Span) -> Slot {
@@ -213,6 +219,11 @@ impl<'a> Compiler<'a> {
         }
         if let (Binary::HasType, Some(tag)) = (operator, self.known(b).and_then(Value::tag))
             && let Some(read) = self.look_up(Subject::Type(tag), Sort::Item(None), a)
+        {
+            return read;
+        }
+        if let (Binary::ZoneFor, Some(parent)) = (operator, self.known(a).and_then(Value::zone))
+            && let Some(read) = self.look_up(Subject::Part(parent), Sort::Tag(None), b)
         {
             return read;
         }

@@ -1,5 +1,6 @@
 //! What is fixed once a game is loaded: where its values are kept, which rules are about what, and its phase graph.
 
+mod costs;
 mod distinctions;
 mod footprints;
 mod orders;
@@ -12,6 +13,7 @@ mod words;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
+pub use costs::has_prelude;
 pub use distinctions::Distinctions;
 pub use footprints::Footprints;
 pub use orders::OrderUse;
@@ -47,6 +49,8 @@ pub struct Tables {
     pub(crate) ways_to: List<OperationId, Vec<OperationId>>,
     /// Whether each body has a cost, or can run as a step of one.
     pub(crate) may_pay: List<BodyId, bool>,
+    /// By operation, the arguments that its cost may turn on, a bit each.
+    pub(crate) cost_reads: List<OperationId, u32>,
     pub(crate) distinctions: Distinctions,
     /// Whether a layer can change types, controllers, faces, rules and wordings.
     altered: [bool; 5],
@@ -98,11 +102,13 @@ impl Tables {
         let (offered, mut ways_to): (_, List<OperationId, Vec<_>>) =
             (code.offered(), schema.operations.ids().map(|_| Vec::new()).collect());
         offered.iter().for_each(|&outer| code.chain(outer).for_each(|link| ways_to[link].push(outer)));
+        let rules = RuleIndex::new(&program);
         let has_copies = schema.cards.values().any(Card::has_copies);
         let has_changing_facts = code.logic.strata.values().any(|stratum| stratum.can_change);
         Tables {
             storage: Storage::new(&program),
-            rules: RuleIndex::new(&program),
+            cost_reads: costs::cost_reads(code, &rules),
+            rules,
             types: CardTypes::new(&program),
             layers: Footprints::new(&program),
             in_play: places.values().filter(|place| place.in_play).map(|place| place.part).collect(),
@@ -111,7 +117,7 @@ impl Tables {
             phases,
             offered,
             ways_to,
-            may_pay: paying_bodies(code),
+            may_pay: costs::paying_bodies(code),
             distinctions: if has_copies { Distinctions::new(&program) } else { Distinctions::default() },
             altered: [Aspect::Types, Aspect::Controller, Aspect::Face, Aspect::Rules, Aspect::Wording]
                 .map(|own| code.alters(own)),
@@ -205,28 +211,6 @@ impl Tables {
         values.sort_unstable();
         values
     }
-}
-
-fn paying_bodies(code: &Code) -> List<BodyId, bool> {
-    let mut may_pay: List<BodyId, bool> = code.bodies.values().map(|body| body.has_cost).collect();
-    let with_costs = code.bodies.values().filter(|body| body.has_cost);
-    let costs = with_costs.flat_map(|body| body.steps.iter().take_while(|(step, _)| !matches!(step, Step::CloseCost)));
-    let (mut waiting, mut is_called): (Vec<_>, _) = (costs.collect(), vec![false; code.acts.len()]);
-    while let Some((step, _)) = waiting.pop() {
-        let Step::Perform(call) = step else { continue };
-        let inner = code.chain(call.operation).last().unwrap_or(call.operation);
-        let bodies = match code.acts[inner] {
-            _ if std::mem::replace(&mut is_called[inner.index()], true) => continue,
-            Act::Body(body) => vec![body],
-            Act::Use => code.options.values().flatten().map(|option| option.body).collect(),
-            _ => continue,
-        };
-        for body in bodies {
-            may_pay[body] = true;
-            waiting.extend(&code.bodies[body].steps);
-        }
-    }
-    may_pay
 }
 
 fn phases_hold(code: &Code) -> bool {

@@ -84,6 +84,8 @@ pub struct RuleKey {
     pub is_about_itself: bool,
     /// Whether it can only match an action that names its card. One with a step is not tested until its turn comes.
     pub needs_its_card: bool,
+    /// The registers that its conditions read, a bit each.
+    pub reads: u32,
 }
 
 impl RuleKey {
@@ -94,6 +96,7 @@ impl RuleKey {
             role: Role::of(rule),
             is_about_itself,
             needs_its_card: is_about_itself && rule.step.is_none(),
+            reads: rule.demand.iter().fold(rule.about.registers(), |all, demand| all | demand.registers()),
         }
     }
 }

@@ -5,11 +5,11 @@ use cardlaw_lang::limits::PARAMETERS;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use super::listing::each_lane;
-use crate::compile::{Consultation, LIVE, OUTPUT, Spread, WINDOW};
+use super::listing::{Listing, each_lane};
+use crate::compile::{Consultation, LIVE, OUTPUT, Slot, Spread, WINDOW};
 use crate::datalog::{Mark, Match};
-use crate::state::{Instance, Source};
-use crate::tables::{Lanes, Role, RuleBucket};
+use crate::state::{Instance, Source, World};
+use crate::tables::{Lanes, Role, RuleBucket, Tables};
 use crate::vm::EvalContext;
 
 /// One run of a [`Consultation`].
@@ -20,7 +20,32 @@ struct Consulting<'c> {
     /// The values in the lanes, where a lane is not a card's id.
     window: &'c [Value],
     live: Lanes,
-    matches: &'c mut Vec<Match>,
+    listing: &'c mut Listing,
+}
+
+/// What a rule came to in the earlier spreads of an operation, which it cannot tell from this one.
+pub(super) struct Tested {
+    instance: Instance,
+    lanes: Lanes,
+    matched: Lanes,
+}
+
+/// So many rules' results are kept, since each is looked for among them all.
+const MOST_TESTED: usize = 32;
+
+/// Whether any card or added rule could have a say. Most often none has.
+#[inline(never)]
+pub(super) fn may_match(game: &Tables, world: &World, rules: &Consultation, slots: &[Value]) -> bool {
+    let bucket = game.rules.bucket(rules.link.operation, rules.query.role);
+    let has_own = |card: &Slot| {
+        slots[card.index()].item().is_some_and(|item| game.rules.bits[game.schema().card_of(item)] & bucket.bit != 0)
+    };
+    let is_in_lanes = |spread: &Spread| !spread.by_id || slots[rules.live.index()].bits() & bucket.own_lanes != 0;
+    world.bits_in_play & bucket.bit != 0
+        || game.rules.has_copying
+        || !bucket.anywhere.is_empty()
+        || bucket.added && !world.added.is_empty()
+        || bucket.about_own_card && (rules.spread.as_ref().is_some_and(is_in_lanes) || rules.cards.iter().any(has_own))
 }
 
 impl Consulting<'_> {
@@ -67,56 +92,76 @@ impl Consulting<'_> {
 
     #[inline(never)]
     fn test(&mut self, instance: Instance, live: Lanes) {
-        let (context, Consultation { query, link, level, spread, source, .. }) = (self.context, self.rules);
-        let (rule, library) = (&context.game.code().rules[instance.rule], context.game.library());
+        let (context, Consultation { query, level, spread, source, .. }) = (self.context, self.rules);
+        let rule = &context.game.code().rules[instance.rule];
         // Cards' triggers wait until the game has taken the cards out of the box.
         let is_setting_up = self.slots[source.index()] == ZoneId::INPUT.into();
         if !query.takes_in(rule) || is_setting_up && matches!(instance.source, Source::Card(_)) {
             return;
         }
-        // A rule with a step is tested later, when its turn comes.
-        let lanes = if rule.step.is_some() {
-            live
-        } else {
-            let (routine, given) = match spread {
-                Some(Spread { template, .. }) => (&library.spread_rule(template.operation, instance.rule)[0], template),
-                None => (library.rule(instance.rule), link),
-            };
-            context.meter.with_scratch(|scratch| {
-                scratch.load(routine, &[]);
-                for (slot, argument) in scratch.slots[..PARAMETERS].iter_mut().zip(given.arguments) {
-                    *slot = self.slots[argument.index()];
-                }
-                context.stand_for(instance, routine, scratch);
-                if let Some(spread) = spread {
-                    scratch.slots[LIVE.index()] = Value::from_bits(live);
-                    if !spread.by_id && routine.lists > 0 {
-                        self.window.clone_into(&mut scratch.lists[WINDOW.index()]);
-                    }
-                }
-                context.run(routine, scratch).bits() & live
-            })
+        let lanes = match *spread {
+            // A rule with a step is tested later, when its turn comes.
+            _ if rule.step.is_some() => live,
+            Some(Spread { by_id: true, unsteady, .. })
+                if unsteady != 0 && context.game.rules.keys[instance.rule].reads & unsteady == 0 =>
+            {
+                self.recall(instance, live)
+            }
+            _ => self.work_out(instance, live),
         };
         if lanes != 0 && !context.meter.has_failed() {
-            self.matches.push(Match { lanes, instance, mark: context.mark(instance, rule), level: *level });
+            self.listing.matches.push(Match { lanes, instance, mark: context.mark(instance, rule), level: *level });
         }
+    }
+
+    /// Tests a rule on those of the lanes that it has not been put to yet.
+    fn recall(&mut self, instance: Instance, live: Lanes) -> Lanes {
+        let tested = &mut self.listing.tested;
+        let at = tested.iter().position(|known| known.instance == instance).unwrap_or(tested.len());
+        if at == tested.len() && at < MOST_TESTED {
+            tested.push(Tested { instance, lanes: 0, matched: 0 });
+        }
+        let untested = live & !tested.get(at).map_or(0, |known| known.lanes);
+        let matched = if untested == 0 { 0 } else { self.work_out(instance, untested) };
+        let Some(known) = self.listing.tested.get_mut(at) else { return matched };
+        (known.lanes, known.matched) = (known.lanes | untested, known.matched | matched);
+        known.matched & live
+    }
+
+    /// The `live` lanes that a rule takes hold of.
+    #[inline(always)]
+    fn work_out(&self, instance: Instance, live: Lanes) -> Lanes {
+        let (context, Consultation { link, spread, .. }) = (self.context, self.rules);
+        let library = context.game.library();
+        let (routine, given) = match spread {
+            Some(Spread { template, .. }) => (&library.spread_rule(template.operation, instance.rule)[0], template),
+            None => (library.rule(instance.rule), link),
+        };
+        context.meter.with_scratch(|scratch| {
+            scratch.load(routine, &[]);
+            for (slot, argument) in scratch.slots[..PARAMETERS].iter_mut().zip(given.arguments) {
+                *slot = self.slots[argument.index()];
+            }
+            context.stand_for(instance, routine, scratch);
+            if let Some(spread) = spread {
+                scratch.slots[LIVE.index()] = Value::from_bits(live);
+                if !spread.by_id && routine.lists > 0 {
+                    self.window.clone_into(&mut scratch.lists[WINDOW.index()]);
+                }
+            }
+            context.run(routine, scratch).bits() & live
+        })
     }
 }
 
 impl EvalContext<'_> {
     /// Adds the matches of the rules on cards and the added ones.
     #[inline(never)]
-    pub(super) fn consult(
-        &self,
-        rules: &Consultation,
-        slots: &[Value],
-        lists: &[Vec<Value>],
-        matches: &mut Vec<Match>,
-    ) {
+    pub(super) fn consult(&self, rules: &Consultation, slots: &[Value], lists: &[Vec<Value>], listing: &mut Listing) {
         let (operation, role, live) = (rules.link.operation, rules.query.role, slots[rules.live.index()].bits());
         let has_window = rules.spread.as_ref().is_some_and(|spread| !spread.by_id);
         let window = if has_window { &lists[WINDOW.index()][..] } else { &[] };
-        let mut consulting = Consulting { context: self, rules, slots, window, live, matches };
+        let mut consulting = Consulting { context: self, rules, slots, window, live, listing };
         self.varying_in_force(operation, role, true, |instance| consulting.test_in_force(instance));
         let bucket = self.game.rules.bucket(operation, role);
         if !bucket.about_own_card {

@@ -16,7 +16,7 @@ use crate::compile::{Label, Op};
 use crate::state::{
     Action, Asking, ELEMENTS, Entry, Frame, Lack, Lineage, Paying, SetFailure, Shortfall, Start, State, WORDING,
 };
-use crate::tables::Role;
+use crate::tables::has_prelude;
 use crate::vm::{EvalContext, HeldState, Machine, Observer, Scratch};
 
 /// What one try costs, in the meter's units.
@@ -80,11 +80,7 @@ impl<'a> EvalContext<'a> {
         let Some(body) = self.body_of(inner).filter(|&body| game.code().bodies[body].has_cost) else {
             return Some(false);
         };
-        let comes_first = |link: &Action| {
-            !game.rules.counters[link.operation].is_empty()
-                || [Role::Instead, Role::Before].iter().any(|&role| game.rules.bucket(link.operation, role).is_used)
-        };
-        if chain.iter().any(comes_first) {
+        if chain.iter().any(|link| has_prelude(&game.rules, link.operation)) {
             return None;
         }
         let (routine, (registers, wording)) = (game.library().body(body), self.names_in_body(inner));
@@ -152,9 +148,7 @@ impl<'a> Search<'a> {
     fn new(context: EvalContext<'a>, observer: Option<&'a dyn Observer>, depth: usize) -> Search<'a> {
         let (schema, rules) = (context.game.schema(), &context.game.rules);
         // A rule or a trigger on `Pick` may turn on what was picked before, but only through history or an effect.
-        let picks_have_effects =
-            [Role::Instead, Role::Before].iter().any(|&role| rules.bucket(OperationId::PICK, role).is_used)
-                || !rules.counters[OperationId::PICK].is_empty();
+        let picks_have_effects = has_prelude(rules, OperationId::PICK);
         let goes_by_sets = schema.format >= SaveFormat::Three && !picks_have_effects;
         Search {
             context,

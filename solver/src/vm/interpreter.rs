@@ -7,11 +7,13 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Arithmetic, Order, Value};
 
+use super::consulting::may_match;
 use super::listing::Listing;
+use super::operators::reworded;
 use super::writer::Host;
 use crate::compile::{Assembly, Op, Slot, WINDOW};
 use crate::datalog::Match;
-use crate::state::{Instance, NARROW, Overlay, Source, World};
+use crate::state::{Instance, NARROW, Overlay, Source, WORDING, World};
 use crate::tables::Lanes;
 use crate::vm::{EvalContext, Fault, Game, Meter};
 
@@ -162,6 +164,8 @@ impl<'r, 'c> Run<'r, 'c> {
                 Op::Location { to, of } => {
                     slot!(to) = slot!(of).item().map(|item| self.context(world).location(item)).into()
                 }
+                Op::Controller { to, of } => slot!(to) = self.controller(world, slot!(of)),
+                Op::Reword { to, of } => slot!(to) = reworded(&self.lists[WORDING], slot!(of)),
                 Op::NextSeat { to, of } => slot!(to) = slot!(of).seat().and_then(|seat| world.onward(seat, 1)).into(),
                 Op::Top { to, zone } => {
                     slot!(to) = slot!(zone).zone().and_then(|zone| world.top(self.game, zone)).into()
@@ -200,7 +204,7 @@ impl<'r, 'c> Run<'r, 'c> {
                     jump_if!(world.is_sound_move(slot!(card), slot!(source), slot!(destination)), to)
                 }
                 Op::IfType { when, of, tag, to } => {
-                    jump_if!(self.has_type(world, slot!(of), tag) == when, to)
+                    jump_if!(self.has_type(world, slot!(of), slot!(tag)) == when, to)
                 }
                 Op::IfIn { when, value, list, to } => {
                     let (list, value) = (&self.lists[list.index()], slot!(value));
@@ -245,15 +249,13 @@ impl<'r, 'c> Run<'r, 'c> {
                         turn!(to);
                     }
                 }
-                Op::Scan { ref scan, to } => match self.scan(world, scan, slots.as_mut()) {
-                    Ok(has_stopped) => jump_if!(has_stopped, to),
-                    Err(fault) => return self.stop(fault, next!()),
-                },
+                Op::Scan { ref scan, to } => jump_if!(self.scan(world, scan, slots.as_mut(), next!())?, to),
                 Op::Sift { by_id, to, live, ref filter } => {
                     slot!(to) = Value::from_bits(self.sift(world, filter, slot!(live).bits(), by_id, slots.as_mut()))
                 }
                 Op::Clear { list } => self.lists[list.index()].clear(),
                 Op::Push { list, value } => self.lists[list.index()].push(slot!(value)),
+                Op::ChangeList { list, from, change } => self.change_list(list, from, change, next!())?,
                 Op::Length { to, list } => slot!(to) = Value::from_count(self.lists[list.index()].len()),
 
                 Op::And { to, a, b } => slot!(to) = Value::from_bits(slot!(a).bits() & slot!(b).bits()),
@@ -295,7 +297,9 @@ impl<'r, 'c> Run<'r, 'c> {
                 }
                 Op::NextOffer { operation } => self.context(world).end_offer(self.listing, Some(operation)),
                 Op::Consult { ref rules } => {
-                    self.context(world).consult(rules, slots.as_mut(), self.lists, &mut self.listing.matches)
+                    if may_match(self.game, world, rules, slots.as_mut()) {
+                        self.context(world).consult(rules, slots.as_mut(), self.lists, self.listing)
+                    }
                 }
 
                 Op::Tick { count } => or_leave!(self.meter.take_unwatched_steps(slot!(count).count()), op),
@@ -340,7 +344,6 @@ impl<'r, 'c> Run<'r, 'c> {
                 | Op::Unary { .. }
                 | Op::Binary { .. }
                 | Op::Formula { .. }
-                | Op::Reword { .. }
                 | Op::Related { .. }
                 | Op::IfRemoved { .. }
                 | Op::IfListLayered { .. }
@@ -351,7 +354,6 @@ impl<'r, 'c> Run<'r, 'c> {
                 | Op::AppendCards { .. }
                 | Op::AppendList { .. }
                 | Op::AppendFormula { .. }
-                | Op::ChangeList { .. }
                 | Op::First { .. }
                 | Op::IfMet { .. }
                 | Op::Sort { .. }

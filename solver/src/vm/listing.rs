@@ -8,6 +8,7 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 use rustc_hash::FxHashSet;
 
+use super::consulting::Tested;
 use crate::compile::{Answer, CANDIDATES, Candidates, LIVE, ListSource, MOVE_FAULTS, Routine, Turn, WINDOW};
 use crate::datalog::{ClassId, Match, Memory, Signature, first_class};
 use crate::state::{Action, Asking, Question};
@@ -19,6 +20,7 @@ use crate::vm::{EvalContext, Fault, Scratch};
 pub struct Listing {
     /// Of the candidates being looked at.
     pub matches: Vec<Match>,
+    pub(super) tested: Vec<Tested>,
     runs: Vec<Run>,
     groups: Vec<Group>,
     /// The values in the lanes, where a lane is not a card's id.
@@ -75,6 +77,7 @@ impl Listing {
     #[inline(always)]
     pub fn start(&mut self, weighs_preferences: bool, keeps_classes: bool, is_whole: bool) {
         self.moves.clear();
+        self.tested.clear();
         self.is_whole = is_whole;
         (self.weighs_preferences, self.keeps_classes, self.listed_before) = (weighs_preferences, keeps_classes, None);
     }
@@ -290,7 +293,11 @@ impl<'a> EvalContext<'a> {
     fn try_costs(&self, listing: &mut Listing, run: &Run, group: usize) {
         let Group { lanes, is_admissible: true, .. } = listing.groups[group] else { return };
         let falls_short = |&lane: &usize| self.falls_short(&self.chain(listing.action(run, lane)));
-        let unpaid: Lanes = each_lane(lanes).filter(falls_short).fold(0, |lanes, lane| lanes | 1 << lane);
+        let unpaid: Lanes = if self.game.cost_reads[run.template.operation] >> run.position & 1 == 0 {
+            each_lane(lanes).take(1).find(falls_short).map_or(0, |_| lanes)
+        } else {
+            each_lane(lanes).filter(falls_short).fold(0, |lanes, lane| lanes | 1 << lane)
+        };
         if unpaid != 0 {
             listing.matches.push(Match { lanes: unpaid, ..Match::built_in(BuiltIn::CannotPay) });
             let (mut memory, lane) = (self.meter.memory.borrow_mut(), unpaid & unpaid.wrapping_neg());
@@ -308,6 +315,7 @@ impl<'a> EvalContext<'a> {
         if !listing.runs.is_empty() {
             self.keep_legal(listing);
         }
+        listing.tested.clear();
         (listing.size, listing.listed_before) = (0, next.filter(|_| listing.is_whole));
     }
 

@@ -64,13 +64,18 @@ impl<'a> EvalContext<'a> {
     #[inline]
     pub fn binary(self, operator: Binary, left: Value, right: Value) -> Result<Value, ArithmeticError> {
         Ok(match operator {
-            Binary::HasType => left.item().zip(right.tag()).is_some_and(|(item, tag)| self.has_type(item, tag)).into(),
+            Binary::HasType => self.is_of_type(left, right).into(),
             Binary::Onward => {
                 left.seat().zip(right.number()).and_then(|(seat, turns)| self.world.onward(seat, turns)).into()
             }
             Binary::HasOption => self.option(left, right).is_some().into(),
             _ => return self.game.schema().binary(operator, left, right).unwrap_or(Ok(Value::EMPTY)),
         })
+    }
+
+    #[inline(always)]
+    pub(super) fn is_of_type(self, card: Value, tag: Value) -> bool {
+        card.item().zip(tag.tag()).is_some_and(|(item, tag)| self.has_type(item, tag))
     }
 
     /// The ends of a range. Gives `None` if one is empty, or if there are too many numbers between them.

@@ -6,10 +6,10 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Arithmetic, Value};
 
 use super::interpreter::Run;
-use super::operators::reworded;
-use crate::compile::{OUTPUT, Op, ROW, WINDOW};
+use super::scans::meet;
+use crate::compile::{ListSlot, OUTPUT, Op, ROW, WINDOW};
 use crate::datalog::Match;
-use crate::state::{Instance, Source, WORDING, World};
+use crate::state::{Instance, Source, World};
 use crate::tables::{LANES, Lanes};
 use crate::vm::{EvalContext, Fault};
 
@@ -17,6 +17,33 @@ use crate::vm::{EvalContext, Fault};
 const COPIES_PER_WORK: usize = 8;
 
 impl Run<'_, '_> {
+    #[inline(never)]
+    pub fn has_type(&self, world: &World, card: Value, tag: Value) -> bool {
+        self.context(world).is_of_type(card, tag)
+    }
+
+    #[inline(never)]
+    pub fn controller(&self, world: &World, card: Value) -> Value {
+        card.item().and_then(|item| self.context(world).controller(item)).into()
+    }
+
+    /// Gives `None` after a fault.
+    #[inline(never)]
+    pub fn change_list(
+        &mut self,
+        list: ListSlot,
+        from: ListSlot,
+        change: Option<Arithmetic>,
+        next: usize,
+    ) -> Option<()> {
+        let Ok([list, from]) = self.lists.get_disjoint_mut([list.index(), from.index()]) else { return Some(()) };
+        if self.meter.has_room_for(change_list(list, from, change) as u64) {
+            Some(())
+        } else {
+            self.stop(Fault::TooMuchWork, next)
+        }
+    }
+
     /// Carries out the instruction before `next`. Gives the place to go on from, or `None` after a fault.
     #[inline(never)]
     pub fn read(&mut self, world: &World, op: &Op, slots: &mut [Value], mut next: usize) -> Option<usize> {
@@ -64,7 +91,7 @@ impl Run<'_, '_> {
             Op::Unary { to, operator, of } => slot!(to) = or_fault!(context.unary(operator, slot!(of))),
             Op::Binary { to, operator, a, b } => slot!(to) = or_fault!(context.binary(operator, slot!(a), slot!(b))),
             Op::Formula { to, property, of } => slot!(to) = context.by_formula(property, slot!(of), span!()),
-            Op::Reword { to, of } => slot!(to) = reworded(&self.lists[WORDING], slot!(of)),
+
             Op::Related { to, relation, first, known } => {
                 slot!(to) = context.is_related(relation, &slots[first.index()..], known).into()
             }
@@ -119,17 +146,8 @@ impl Run<'_, '_> {
             Op::AppendFormula { list, property, of } => {
                 context.append_formula(property, slot!(of), &mut self.lists[list.index()], span!())
             }
-            Op::ChangeList { list, from, change } => {
-                if let Ok([list, from]) = self.lists.get_disjoint_mut([list.index(), from.index()]) {
-                    spend!(change_list(list, from, change));
-                }
-            }
             Op::First { to, list } => slot!(to) = self.lists[list.index()].first().copied().into(),
-            Op::IfMet { list, value, to } => match self.lists[list.index()].binary_search(&slot!(value)) {
-                Ok(_) => next = to.0 as usize,
-                Err(at) => self.lists[list.index()].insert(at, slot!(value)),
-            },
-
+            Op::IfMet { list, value, to } => jump_if!(meet(&mut self.lists[list.index()], slot!(value)), to),
             Op::Sort { list } => context.sort_candidates(&mut self.lists[list.index()]),
             Op::NextWindow { live, cursor, list, to } => {
                 let at = slot!(cursor).count();

@@ -1,13 +1,13 @@
 //! Runs through a list, a zone or a spread of candidates, and takes the elements that a filter passes.
 
 use cardlaw_lang::ids::*;
-use cardlaw_lang::value::{Arithmetic, Value};
+use cardlaw_lang::value::{Arithmetic, ArithmeticError, Value};
 
 use super::interpreter::Run;
 use super::listing::each_lane;
 use crate::compile::{Elements, Filter, Key, Scan, Taking, WINDOW};
 use crate::state::World;
-use crate::tables::Lanes;
+use crate::tables::{Lanes, Tables};
 use crate::vm::Fault;
 
 /// Compiles `$work` once for each kind of key, with `$key_of` giving an element's.
@@ -29,10 +29,8 @@ macro_rules! with_key {
                 )
             }
             Key::HasType(tag) => {
-                with_key!(
-                    $key_of = |card: Value| Value::from(card.item().is_some_and(|item| context.has_type(item, tag))),
-                    $work
-                )
+                let tag = $slots[tag.index()];
+                with_key!($key_of = |card| Value::from(context.is_of_type(card, tag)), $work)
             }
             Key::LiesIn(zone) => {
                 let zone = $slots[zone.index()];
@@ -46,115 +44,180 @@ macro_rules! with_key {
     }};
 }
 
-#[inline(always)]
-fn wanted(filter: &Filter, slots: &[Value]) -> Value {
-    filter.value.map_or(Value::TRUE, |value| slots[value.index()])
+/// The keys that a filter passes, as a run of values or all that lie outside it.
+#[derive(Clone, Copy)]
+struct Passing {
+    first: u64,
+    width: u64,
+    holds: bool,
+}
+
+impl Passing {
+    #[inline(always)]
+    fn new(&Filter { order, value, holds, .. }: &Filter, slots: &[Value]) -> Passing {
+        let value = value.map_or(Value::TRUE, |value| slots[value.index()]);
+        match order.map_or(Some((value, value)), |order| order.bounds(value)) {
+            Some((first, last)) => {
+                Passing { first: first.bits(), width: last.bits().wrapping_sub(first.bits()), holds }
+            }
+            None => Passing { first: 0, width: u64::MAX, holds: !holds },
+        }
+    }
+
+    #[inline(always)]
+    fn has(self, key: Value) -> bool {
+        (key.bits().wrapping_sub(self.first) <= self.width) == self.holds
+    }
+}
+
+/// A zone's cards from some point on, and how many have been given.
+struct Cards<'w> {
+    game: &'w Tables,
+    world: &'w World,
+    zone: Value,
+    last: Value,
+    leaf: usize,
+    given: usize,
+}
+
+impl Iterator for Cards<'_> {
+    type Item = Value;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Value> {
+        self.last = self.world.next_card(self.game, self.zone, self.last, &mut self.leaf)?.into();
+        self.given = self.given.wrapping_add(1);
+        Some(self.last)
+    }
 }
 
 impl Run<'_, '_> {
     #[inline(never)]
-    pub fn has_type(&self, world: &World, card: Value, tag: TagId) -> bool {
-        card.item().is_some_and(|item| self.context(world).has_type(item, tag))
-    }
-
-    #[inline(never)]
     pub fn sift(&self, world: &World, filter: &Filter, live: Lanes, by_id: bool, slots: &[Value]) -> Lanes {
-        let (wanted, window) = (wanted(filter, slots), if by_id { &[][..] } else { &self.lists[WINDOW.index()] });
+        let (passing, window) =
+            (Passing::new(filter, slots), if by_id { &[][..] } else { &self.lists[WINDOW.index()] });
         with_key!(self.context(world), filter.key, slots, |key_of| {
             let mut passed = 0;
             for lane in each_lane(live) {
                 let value = window.get(lane).copied().unwrap_or(ItemId::at(lane).into());
-                passed |= Lanes::from((key_of(value) == wanted) == filter.is_equal) << lane;
+                passed |= Lanes::from(passing.has(key_of(value))) << lane;
             }
             passed
         })
     }
 
-    /// Gives whether it stopped at an element.
+    /// Carries out the scan before `next`. Gives whether it stopped at an element, or `None` after a fault.
     #[inline(never)]
-    pub fn scan(&mut self, world: &World, scan: &Scan, slots: &mut [Value]) -> Result<bool, Fault> {
-        with_key!(self.context(world), scan.filter.key, slots, |key_of| self.scan_by(world, scan, slots, key_of))
+    pub fn scan(&mut self, world: &World, scan: &Scan, slots: &mut [Value], next: usize) -> Option<bool> {
+        let Taking::Stop { element, key, cursor } = scan.taking else {
+            return self.scan_whole(world, scan, slots, next);
+        };
+        let (passing, start) = (Passing::new(&scan.filter, slots), slots[cursor.index()].bits() as usize);
+        let (found, place, work) = with_key!(self.context(world), scan.filter.key, slots, |key_of| {
+            let keyed = |element: Value| Some((element, key_of(element))).filter(|(_, key)| passing.has(*key));
+            match scan.source {
+                Elements::List(list) => {
+                    let mut rest = self.lists[list.index()].get(start..).unwrap_or_default().iter();
+                    let (before, found) = (rest.len(), rest.by_ref().copied().find_map(keyed));
+                    let work = before.wrapping_sub(rest.len());
+                    (found, start.wrapping_add(work), work)
+                }
+                Elements::Zone(zone) => {
+                    let (zone, last) = (slots[zone.index()], slots[element.index()]);
+                    let mut cards = Cards { game: self.game, world, zone, last, leaf: start, given: 0 };
+                    (cards.find_map(keyed), cards.leaf, cards.given)
+                }
+            }
+        });
+        if let Some(found) = found {
+            (slots[key.index()], slots[element.index()]) = (found.1, found.0);
+            slots[cursor.index()] = Value::from_count(place);
+        }
+        if self.meter.has_room_for(work as u64) { Some(found.is_some()) } else { self.stop(Fault::TooMuchWork, next) }
     }
 
     #[inline(never)]
-    fn scan_by(
-        &mut self,
-        world: &World,
-        scan: &Scan,
-        slots: &mut [Value],
-        key_of: impl Fn(Value) -> Value,
-    ) -> Result<bool, Fault> {
-        let (wanted, is_equal, game) = (wanted(&scan.filter, slots), scan.filter.is_equal, self.game);
-        let passes = |element: Value| (key_of(element) == wanted) == is_equal;
-        let (start, last) = match scan.taking {
-            Taking::Stop { element, cursor, .. } => (slots[cursor.index()].bits() as usize, slots[element.index()]),
-            _ => (0, Value::EMPTY),
-        };
-        let mut collected = if let Taking::Collect(list) = scan.taking {
-            std::mem::take(&mut self.lists[list.index()])
-        } else {
-            Vec::new()
-        };
-        let (mut cursor, mut work) = (start, 0u64);
-        let taken = match scan.source {
+    fn scan_whole(&mut self, world: &World, scan: &Scan, slots: &mut [Value], next: usize) -> Option<bool> {
+        let (passing, context) = (Passing::new(&scan.filter, slots), self.context(world));
+        let (taken, work) = match scan.source {
             Elements::List(list) => {
-                let mut rest = self.lists[list.index()].get(start..).unwrap_or_default().iter();
-                let before = rest.len();
-                let taken = take(scan.taking, rest.by_ref().copied(), passes, &key_of, slots, &mut collected);
-                work = before.wrapping_sub(rest.len()) as u64;
-                cursor = start.wrapping_add(work as usize);
-                taken
+                let elements = std::mem::take(&mut self.lists[list.index()]);
+                let taken = with_key!(context, scan.filter.key, slots, |key_of| {
+                    take(scan.taking, elements.iter().copied(), passing, key_of, slots, self.lists)
+                });
+                let work = elements.len();
+                self.lists[list.index()] = elements;
+                (taken, work)
             }
             Elements::Zone(zone) => {
-                let (zone, mut last) = (slots[zone.index()], last);
-                let cards = std::iter::from_fn(|| {
-                    last = world.next_card(game, zone, last, &mut cursor)?.into();
-                    work = work.wrapping_add(1);
-                    Some(last)
+                let zone = slots[zone.index()];
+                let mut cards = Cards { game: self.game, world, zone, last: Value::EMPTY, leaf: 0, given: 0 };
+                let taken = with_key!(context, scan.filter.key, slots, |key_of| {
+                    take(scan.taking, &mut cards, passing, key_of, slots, self.lists)
                 });
-                take(scan.taking, cards, passes, &key_of, slots, &mut collected)
+                (taken, cards.given)
             }
         };
-        match scan.taking {
-            Taking::Collect(list) => self.lists[list.index()] = collected,
-            Taking::Stop { cursor: slot, .. } => slots[slot.index()] = Value::from_count(cursor),
-            _ => {}
+        match taken {
+            _ if !self.meter.has_room_for(work as u64) => self.stop(Fault::TooMuchWork, next),
+            Ok(()) => Some(false),
+            Err(error) => self.stop(Fault::Arithmetic(error), next),
         }
-        if self.meter.has_room_for(work) { taken } else { Err(Fault::TooMuchWork) }
     }
 }
 
-/// Gives whether it stopped at an element.
 #[inline(always)]
 fn take(
     taking: Taking,
-    mut elements: impl Iterator<Item = Value>,
-    passes: impl Fn(Value) -> bool,
-    key_of: &impl Fn(Value) -> Value,
+    elements: impl Iterator<Item = Value>,
+    passing: Passing,
+    key_of: impl Fn(Value) -> Value,
     slots: &mut [Value],
-    collected: &mut Vec<Value>,
-) -> Result<bool, Fault> {
+    lists: &mut [Vec<Value>],
+) -> Result<(), ArithmeticError> {
+    macro_rules! each {
+        (|$element:ident, $key:ident| $act:expr) => {
+            for $element in elements {
+                let $key = key_of($element);
+                if passing.has($key) {
+                    $act;
+                }
+            }
+        };
+    }
+    let add_one = |count: &mut Value| *count = Value::from_bits(count.bits().wrapping_add(1));
     match taking {
-        Taking::Stop { element, key, .. } => {
-            let Some(found) = elements.find(|&element| passes(element)) else { return Ok(false) };
-            slots[key.index()] = key_of(found);
-            slots[element.index()] = found;
-            return Ok(true);
-        }
+        Taking::Stop { .. } => {}
         Taking::Count(count) => {
-            let more = elements.fold(0u64, |count, element| count.wrapping_add(passes(element).into()));
-            slots[count.index()] = Value::from_bits(slots[count.index()].bits().wrapping_add(more));
+            let mut total = slots[count.index()];
+            each!(|element, key| add_one(&mut total));
+            slots[count.index()] = total;
         }
         Taking::Sum(sum) => {
             let mut total = slots[sum.index()];
-            for element in elements {
-                if passes(element) {
-                    total = Arithmetic::Add.apply(total, key_of(element)).map_err(Fault::Arithmetic)?;
-                }
-            }
+            each!(|element, key| total = Arithmetic::Add.apply(total, key)?);
             slots[sum.index()] = total;
         }
-        Taking::Collect(_) => elements.filter(|&element| passes(element)).for_each(|element| collected.push(element)),
+        Taking::Collect(list) => {
+            let list = &mut lists[list.index()];
+            each!(|element, key| list.push(element))
+        }
+        Taking::Best { best, element: winner, loses } => {
+            each!(|element, key| if !loses.holds(key, slots[best.index()]) {
+                slots[best.index()] = key;
+                winner.into_iter().for_each(|winner| slots[winner.index()] = element);
+            })
+        }
+        Taking::Distinct { met, count, list } => each!(|element, key| if !meet(&mut lists[met.index()], key) {
+            count.into_iter().for_each(|count| add_one(&mut slots[count.index()]));
+            list.into_iter().for_each(|list| lists[list.index()].push(key));
+        }),
     }
-    Ok(false)
+    Ok(())
+}
+
+/// Gives whether a value is in a sorted list, and adds it if not.
+#[inline(always)]
+pub(super) fn meet(met: &mut Vec<Value>, value: Value) -> bool {
+    met.binary_search(&value).map_err(|at| met.insert(at, value)).is_ok()
 }
