@@ -11,6 +11,7 @@ use cardlaw_lang::value::Value;
 use super::builder::{Compiler, Facts};
 use super::masks::{ALL_ARGUMENTS, Arguments, Shape, Sieve};
 use super::matching::{Coverage, Subjects};
+use super::routines::Lazy;
 use super::{Candidates, LIVE, Label, Library, Link, ListSlot, ListSource, Op, Query, Routine, Site, Slot};
 use crate::tables::{LANES, Lanes, Role, Tables};
 
@@ -28,7 +29,7 @@ pub struct Decision {
     pub(super) flow: OnceLock<Routine>,
     pub(super) moves: OnceLock<Routine>,
     /// By operation, for its own moves, and for all that are it or stand for it.
-    pub(super) parts: OnceLock<Box<[[OnceLock<Box<Routine>>; 2]]>>,
+    pub(super) parts: Lazy<[[Lazy; 2]]>,
     pub(super) answers: [OnceLock<Routine>; 5],
 }
 

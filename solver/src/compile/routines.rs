@@ -17,7 +17,10 @@ use crate::datalog::GoalPlace;
 use crate::state::{Start, Task};
 use crate::tables::Tables;
 
-type Lazy<T = Routine> = OnceLock<Box<T>>;
+pub(super) type Lazy<T = Routine> = OnceLock<Box<T>>;
+
+/// By what they hold and their first key. Some cannot be made.
+type Lookups = FxHashMap<(Subject, Value), Option<Arc<Lookup>>>;
 
 #[derive(Debug)]
 pub struct Routines {
@@ -32,7 +35,7 @@ pub struct Routines {
     transitions: List<StateId, Lazy<[Lazy]>>,
     /// By the number of players, and then the deciding seat.
     decisions: List<StateId, Lazy<[Lazy<Decision>]>>,
-    tables: Mutex<FxHashMap<(Subject, Value), Option<Arc<Lookup>>>>,
+    tables: Mutex<Lookups>,
     printed: List<PropertyId, OnceLock<Option<Arc<Lookup>>>>,
     formula_sizes: List<PropertyId, usize>,
     /// Whether anything can read what each body gives.

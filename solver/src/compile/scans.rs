@@ -1,8 +1,7 @@
-//! A loop that starts by comparing something plain about each element becomes one instruction that runs through them.
+//! A loop that compares something plain about each element, and does something plain with it, becomes one instruction.
 
 use std::sync::Arc;
 
-use cardlaw_lang::program::Unary;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Order, Value};
 
@@ -50,12 +49,8 @@ pub enum Key {
 /// What becomes of an element that is taken.
 #[derive(Clone, Copy, Debug)]
 pub enum Taking {
-    /// The scan jumps with it, and can be taken up again.
-    Stop {
-        element: Slot,
-        key: Slot,
-        cursor: Slot,
-    },
+    /// The scan jumps, and the element is of no further use.
+    Stop,
     Count(Slot),
     /// Of the keys.
     Sum(Slot),
@@ -143,8 +138,8 @@ impl Body<'_> {
     fn taking(&self, acts: &[&Op], is_one: impl Fn(Slot) -> bool) -> Option<Taking> {
         let Body { test: Test { filter, key, length, .. }, element, source, endings } = *self;
         // A test of one instruction may leave its key in no slot.
-        let is_key = |slot: Slot| slot == *key && (*length == 2 || matches!(filter.key, Key::Itself));
-        let is_key = |slot: Slot| is_key(slot) && !matches!(filter.key, Key::LiesIn(_));
+        let has_key = matches!(filter.key, Key::Itself) || *length == 2 && !matches!(filter.key, Key::LiesIn(_));
+        let is_key = |slot: Slot| has_key && slot == *key;
         let is_total = |slot: Slot| filter.value != Some(slot);
         let is_other = |list: ListSlot| !matches!(source, Elements::List(own) if own == list);
         let counter = |op: &Op| match *op {
@@ -181,9 +176,8 @@ const LONGEST_BODY: usize = 5;
 /// Rewrites a whole loop, from its first jump to its `Next…`, if it is of that kind.
 pub(super) fn fuse(code: &mut Vec<(Op, Span)>, start: usize, known: impl Fn(Slot) -> Option<Value>) -> Option<()> {
     let last = code.len() - 1;
-    let (Op::NextElement { element, to: top, .. }
-    | Op::NextCard { card: element, to: top, .. }
-    | Op::NextLane { value: element, to: top, .. }) = code[last].0
+    let (Op::NextElement { element, .. } | Op::NextCard { card: element, .. } | Op::NextLane { value: element, .. }) =
+        code[last].0
     else {
         return None;
     };
@@ -200,9 +194,9 @@ pub(super) fn fuse(code: &mut Vec<(Op, Span)>, start: usize, known: impl Fn(Slot
         return None;
     }
     test.filter.holds ^= is_filter;
-    let (source, cursor) = match (&code[last].0, &ops[length..]) {
-        (&Op::NextElement { cursor, list, .. }, _) => (Elements::List(list), cursor),
-        (&Op::NextCard { cursor, zone, .. }, _) => (Elements::Zone(zone), cursor),
+    let source = match (&code[last].0, &ops[length..]) {
+        (&Op::NextElement { list, .. }, _) => Elements::List(list),
+        (&Op::NextCard { zone, .. }, _) => Elements::Zone(zone),
         (&Op::NextLane { by_id, lane, left, .. }, &[&Op::Or { to, a, b }]) if to == a && b == lane => {
             code.splice(start.., [(Op::Sift { by_id, to, live: left, filter: test.filter.into() }, code[last].1)]);
             return take_mask_directly(code, to, left);
@@ -210,21 +204,12 @@ pub(super) fn fuse(code: &mut Vec<(Op, Span)>, start: usize, known: impl Fn(Slot
         _ => return None,
     };
     let is_one = |slot: Slot| known(slot) == Some(Value::from_count(1));
-    let whole = Body { test: &test, element, source, endings: &endings }.taking(&ops[length..], is_one);
-    let Test { filter, key, target, .. } = test;
-    // The rest of the body may read the location again, which such a scan does not leave. And one that would stop at
-    // nearly every element is slower than the loop.
-    let passes_most = is_filter && !filter.holds && filter.order.is_none();
-    if whole.is_none() && (passes_most || matches!(filter.key, Key::LiesIn(_))) {
-        return None;
-    }
-    let taking = whole.unwrap_or(Taking::Stop { element, key, cursor });
-    code[last].0 = Op::Scan { scan: Scan { source, filter, taking }.into(), to: if is_filter { top } else { target } };
-    for &place in places[..if whole.is_some() { places.len() } else { length }].iter().rev() {
+    let body = Body { test: &test, element, source, endings: &endings };
+    let taking = if is_filter { body.taking(&ops[length..], is_one)? } else { Taking::Stop };
+    let to = if is_filter { endings[0] } else { test.target };
+    code[last].0 = Op::Scan { scan: Scan { source, filter: test.filter, taking }.into(), to };
+    for &place in [start].iter().chain(&places).rev() {
         code.remove(place);
-    }
-    if whole.is_some() {
-        code.remove(start);
     }
     Some(())
 }

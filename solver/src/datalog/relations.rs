@@ -4,6 +4,8 @@
 //! a clause's goals before `step` can be met with these values for its names. crepe does the joins and the recursion;
 //! a goal that counts, compares or lists is put to an [`Oracle`].
 
+#![expect(clippy::mutable_key_type, reason = "an `Asker` hashes to nothing, whatever it holds")]
+
 use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 

@@ -24,6 +24,11 @@ impl Next {
     fn jump_if(holds: bool, label: Label) -> Next {
         if holds { Next::Jump(label) } else { Next::Onward }
     }
+
+    #[inline(always)]
+    fn wait_if(holds: bool, label: Label) -> Next {
+        if holds { Next::Wait(label) } else { Next::Onward }
+    }
 }
 
 impl Machine<'_> {
@@ -146,9 +151,8 @@ impl Machine<'_> {
             Op::TakePick { ref pick } => return Next::Jump(if self.take_pick() { pick.again } else { pick.exit }),
             Op::EndPick { ref pick, unfit } => return Next::jump_if(!self.end_pick(pick), unfit),
             Op::AskOffer { player, step, again, answered } => {
-                if self.ask_offer(self.get(player), step as usize, answered, span()) {
-                    return Next::Wait(again);
-                }
+                let has_asked = self.ask_offer(self.get(player), step as usize, answered, span());
+                return Next::wait_if(has_asked, again);
             }
             Op::Show { player, cards, to_all, pointing } => self.show(self.get(player), cards, to_all, pointing),
             Op::AddRule { addition, until_turn } => self.add_rule(addition, self.get(until_turn).seat()),
@@ -178,9 +182,7 @@ impl Machine<'_> {
                 return Next::jump_if(resolves && self.give_up_if_aimless(self.get(entry)), aimless);
             }
             Op::Settle { ref site, again, answered } => {
-                if self.settle_argument(site, answered) {
-                    return Next::Wait(again);
-                }
+                return Next::wait_if(self.settle_argument(site, answered), again);
             }
             Op::Judge { tries_cost, ref site, refused } => {
                 return Next::jump_if(!self.judge(site, tries_cost), refused);

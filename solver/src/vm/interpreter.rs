@@ -209,7 +209,7 @@ impl<'r, 'c> Run<'r, 'c> {
                 Op::IfIn { when, value, list, to } => {
                     let (list, value) = (&self.lists[list.index()], slot!(value));
                     self.meter.has_room_for(list.len() as u64 / 2);
-                    jump_if!(list.iter().any(|element| *element == value) == when, to)
+                    jump_if!(list.contains(&value) == when, to)
                 }
                 Op::IfLayered { value, property, of, to } => {
                     if let Some(&[layered, ..]) = self.context(world).overlaid(Aspect::Property(property), slot!(of)) {

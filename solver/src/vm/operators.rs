@@ -75,7 +75,8 @@ impl<'a> EvalContext<'a> {
 
     #[inline(always)]
     pub(super) fn is_of_type(self, card: Value, tag: Value) -> bool {
-        card.item().zip(tag.tag()).is_some_and(|(item, tag)| self.has_type(item, tag))
+        let (Some(item), Some(tag)) = (card.item(), tag.tag()) else { return false };
+        self.has_type(item, tag)
     }
 
     /// The ends of a range. Gives `None` if one is empty, or if there are too many numbers between them.

@@ -55,9 +55,7 @@ impl Run<'_, '_> {
         }
         macro_rules! jump_if {
             ($holds:expr, $to:expr) => {
-                if $holds {
-                    next = $to.0 as usize;
-                }
+                next = if $holds { $to.0 as usize } else { next }
             };
         }
         macro_rules! span {
@@ -178,9 +176,8 @@ impl Run<'_, '_> {
                 }
             }
             Op::MatchNothingToMove { ref site } => {
-                if context.has_nothing_to_move(&context.chain(site.links[0].action(slots))) {
-                    self.listing.matches.push(Match::built_in(BuiltIn::NothingToMove));
-                }
+                let has_nothing = context.has_nothing_to_move(&context.chain(site.links[0].action(slots)));
+                self.listing.matches.extend(has_nothing.then(|| Match::built_in(BuiltIn::NothingToMove)));
             }
             Op::Confine { list, ref rules, to } => {
                 jump_if!(context.confine(rules, slots, &mut self.lists[list.index()]), to)

@@ -80,14 +80,24 @@ struct Cards<'w> {
     given: usize,
 }
 
-impl Iterator for Cards<'_> {
-    type Item = Value;
+/// Like an iterator, but sure to be compiled into each of the many loops that read it.
+trait Source {
+    fn next_value(&mut self) -> Option<Value>;
+}
 
+impl Source for Cards<'_> {
     #[inline(always)]
-    fn next(&mut self) -> Option<Value> {
+    fn next_value(&mut self) -> Option<Value> {
         self.last = self.world.next_card(self.game, self.zone, self.last, &mut self.leaf)?.into();
         self.given = self.given.wrapping_add(1);
         Some(self.last)
+    }
+}
+
+impl Source for std::slice::Iter<'_, Value> {
+    #[inline(always)]
+    fn next_value(&mut self) -> Option<Value> {
+        self.next().copied()
     }
 }
 
@@ -109,43 +119,15 @@ impl Run<'_, '_> {
     /// Carries out the scan before `next`. Gives whether it stopped at an element, or `None` after a fault.
     #[inline(never)]
     pub fn scan(&mut self, world: &World, scan: &Scan, slots: &mut [Value], next: usize) -> Option<bool> {
-        let Taking::Stop { element, key, cursor } = scan.taking else {
-            return self.scan_whole(world, scan, slots, next);
-        };
-        let (passing, start) = (Passing::new(&scan.filter, slots), slots[cursor.index()].bits() as usize);
-        let (found, place, work) = with_key!(self.context(world), scan.filter.key, slots, |key_of| {
-            let keyed = |element: Value| Some((element, key_of(element))).filter(|(_, key)| passing.has(*key));
-            match scan.source {
-                Elements::List(list) => {
-                    let mut rest = self.lists[list.index()].get(start..).unwrap_or_default().iter();
-                    let (before, found) = (rest.len(), rest.by_ref().copied().find_map(keyed));
-                    let work = before.wrapping_sub(rest.len());
-                    (found, start.wrapping_add(work), work)
-                }
-                Elements::Zone(zone) => {
-                    let (zone, last) = (slots[zone.index()], slots[element.index()]);
-                    let mut cards = Cards { game: self.game, world, zone, last, leaf: start, given: 0 };
-                    (cards.find_map(keyed), cards.leaf, cards.given)
-                }
-            }
-        });
-        if let Some(found) = found {
-            (slots[key.index()], slots[element.index()]) = (found.1, found.0);
-            slots[cursor.index()] = Value::from_count(place);
-        }
-        if self.meter.has_room_for(work as u64) { Some(found.is_some()) } else { self.stop(Fault::TooMuchWork, next) }
-    }
-
-    #[inline(never)]
-    fn scan_whole(&mut self, world: &World, scan: &Scan, slots: &mut [Value], next: usize) -> Option<bool> {
         let (passing, context) = (Passing::new(&scan.filter, slots), self.context(world));
         let (taken, work) = match scan.source {
             Elements::List(list) => {
                 let elements = std::mem::take(&mut self.lists[list.index()]);
+                let mut rest = elements.iter();
                 let taken = with_key!(context, scan.filter.key, slots, |key_of| {
-                    take(scan.taking, elements.iter().copied(), passing, key_of, slots, self.lists)
+                    take(scan.taking, &mut rest, passing, key_of, slots, self.lists)
                 });
-                let work = elements.len();
+                let work = elements.len().wrapping_sub(rest.len());
                 self.lists[list.index()] = elements;
                 (taken, work)
             }
@@ -160,24 +142,25 @@ impl Run<'_, '_> {
         };
         match taken {
             _ if !self.meter.has_room_for(work as u64) => self.stop(Fault::TooMuchWork, next),
-            Ok(()) => Some(false),
+            Ok(has_stopped) => Some(has_stopped),
             Err(error) => self.stop(Fault::Arithmetic(error), next),
         }
     }
 }
 
+/// Gives whether it stopped at an element.
 #[inline(always)]
 fn take(
     taking: Taking,
-    elements: impl Iterator<Item = Value>,
+    elements: &mut impl Source,
     passing: Passing,
     key_of: impl Fn(Value) -> Value,
     slots: &mut [Value],
     lists: &mut [Vec<Value>],
-) -> Result<(), ArithmeticError> {
+) -> Result<bool, ArithmeticError> {
     macro_rules! each {
         (|$element:ident, $key:ident| $act:expr) => {
-            for $element in elements {
+            while let Some($element) = elements.next_value() {
                 let $key = key_of($element);
                 if passing.has($key) {
                     $act;
@@ -187,7 +170,7 @@ fn take(
     }
     let add_one = |count: &mut Value| *count = Value::from_bits(count.bits().wrapping_add(1));
     match taking {
-        Taking::Stop { .. } => {}
+        Taking::Stop => each!(|element, key| return Ok(true)),
         Taking::Count(count) => {
             let mut total = slots[count.index()];
             each!(|element, key| add_one(&mut total));
@@ -213,7 +196,7 @@ fn take(
             list.into_iter().for_each(|list| lists[list.index()].push(key));
         }),
     }
-    Ok(())
+    Ok(false)
 }
 
 /// Gives whether a value is in a sorted list, and adds it if not.

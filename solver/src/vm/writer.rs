@@ -213,9 +213,8 @@ impl Host for Writer<'_> {
         let (Some(pile), count) = (from.zone(), rounds * hands.len()) else { return false };
         let is_sound = |&hand: &Value| world.is_sound_move(world.top(run.game, pile).into(), from, hand);
         let may_deal = self.may_write(run) && self.batch.depth == 0 && !slots[moves.player.index()].is_empty();
-        if !(may_deal && count <= world.count(run.game, pile) && hands.iter().all(is_sound))
-            || !run.meter.take_unwatched(0, count)
-        {
+        let can_deal = may_deal && count <= world.count(run.game, pile) && hands.iter().all(is_sound);
+        if !(can_deal && run.meter.take_unwatched(0, count)) {
             return false;
         }
         self.world.deal(run.game, pile, hands, rounds);

@@ -30,6 +30,7 @@ impl Sources for Disk {
     fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
         let path = importer.map_or(PathBuf::from(path), |importer| Path::new(importer).with_file_name(path));
         let key = path.canonicalize().unwrap().display().to_string();
+        #[expect(clippy::disallowed_methods, reason = "the tests read games, though the crate reads no file")]
         let bytes = fs::read(&key).unwrap();
         // Some of the language tests' sheets are saved as Excel saves them.
         let encoding = if str::from_utf8(&bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
