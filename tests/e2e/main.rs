@@ -5,6 +5,7 @@ mod bots;
 mod browser;
 mod classics;
 mod commands;
+mod compiled;
 mod copies;
 mod docs;
 mod faults;

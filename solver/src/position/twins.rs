@@ -4,6 +4,8 @@
 //! the game cannot tell them apart by their places or their pasts either. The list of moves must give no secret away,
 //! so copies that might differ in something hidden are never twins, whether or not they do.
 
+use std::cell::LazyCell;
+
 use cardlaw_lang::ids::ItemId;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
@@ -13,18 +15,21 @@ use smallvec::SmallVec;
 use crate::position::Position;
 use crate::state::{Action, Added, Frame, StackEntry};
 use crate::tables::OrderUse;
-use crate::vm::Meter;
+use crate::vm::{EvalContext, Meter};
+
+/// A test of two copies of one card.
+type Likeness = fn(&Position, EvalContext, ItemId, ItemId) -> bool;
 
 impl Position {
     pub(crate) fn merge_twins(&mut self) {
         let mut moves = std::mem::take(&mut self.moves);
-        self.keep_one_of_each(&mut moves, Position::are_twins);
+        self.keep_one_of_each(&mut moves, Position::are_twins_in);
         self.moves = moves;
     }
 
     /// Keeps the first of the moves that differ only in copies which are the same by this test.
-    pub(crate) fn keep_one_of_each(&self, moves: &mut Vec<Action>, are_same: fn(&Position, ItemId, ItemId) -> bool) {
-        let schema = self.game.schema();
+    pub(crate) fn keep_one_of_each(&self, moves: &mut Vec<Action>, are_same: Likeness) {
+        let (schema, meter) = (self.game.schema(), LazyCell::new(Meter::default));
         // Each copy that a move uses, with the first of its twins that one does.
         let mut elders: SmallVec<[(ItemId, ItemId); 16]> = SmallVec::new();
         let by_card = |item: ItemId| (schema.card_of(item), item);
@@ -33,61 +38,71 @@ impl Position {
             if let Err(at) = elders.binary_search_by_key(&by_card(item), |(known, _)| by_card(*known)) {
                 let is_kin = |(known, _): &&(ItemId, ItemId)| schema.card_of(*known) == schema.card_of(item);
                 let kin = elders[..at].iter().rev().take_while(is_kin).chain(elders[at..].iter().take_while(is_kin));
-                let elder = { kin }.find(|(known, _)| are_same(self, *known, item)).map_or(item, |(_, elder)| *elder);
+                let elder = { kin }
+                    .find(|(known, _)| are_same(self, self.context(&meter), *known, item))
+                    .map_or(item, |(_, elder)| *elder);
                 elders.insert(at, (item, elder));
             }
         }
         if elders.iter().all(|(item, elder)| item == elder) {
             return;
         }
-        let elder_of = |value: Value| {
-            value
-                .item()
-                .and_then(|item| elders.binary_search_by_key(&by_card(item), |(known, _)| by_card(*known)).ok())
-                .map_or(value, |at| elders[at].1.into())
+        let elder_of = |item: ItemId| {
+            elders.binary_search_by_key(&by_card(item), |(known, _)| by_card(*known)).map_or(item, |at| elders[at].1)
         };
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(moves.len(), Default::default());
         moves.retain(|action| {
-            // One copy given twice is not the same as two copies.
-            let repeats = action.arguments.map(|value| action.arguments.iter().position(|earlier| *earlier == value));
-            seen.insert((action.operation, action.arguments.map(elder_of), repeats))
+            let mut key = *action;
+            for (at, &value) in action.arguments.iter().enumerate() {
+                // One copy given twice is not the same as two copies, so a repeat is known by its first place.
+                if let Some(item) = value.item() {
+                    let first = action.arguments[..at].iter().position(|earlier| *earlier == value);
+                    key.arguments[at] = first.map_or(elder_of(item).into(), Value::from_count);
+                }
+            }
+            seen.insert(key)
         });
     }
 
     /// Whether nothing tells two copies of one card apart.
     pub fn are_twins(&self, a: ItemId, b: ItemId) -> bool {
+        self.are_twins_in(self.context(&Meter::default()), a, b)
+    }
+
+    fn are_twins_in(&self, context: EvalContext, a: ItemId, b: ItemId) -> bool {
         a == b
-            || self.location(a) == self.location(b) && !self.differ_by_place(a, b) && self.are_twins_but_for_place(a, b)
+            || self.location(a) == self.location(b)
+                && !self.differ_by_place(a, b)
+                && self.are_twins_but_for_place(context, a, b)
     }
 
     /// Also merges copies whose order counts only once their zone has been moved to another, as a hand is discarded.
     pub fn merge_near_twins(&self, moves: &mut Vec<Action>) {
-        self.keep_one_of_each(moves, |position, a, b| {
+        self.keep_one_of_each(moves, |position, context, a, b| {
             let kind = position.game.schema().zones[position.location(a)].kind;
-            !position.game.distinctions.orders.read_in_place[kind] && position.are_twins_but_for_place(a, b)
+            !position.game.distinctions.orders.read_in_place[kind] && position.are_twins_but_for_place(context, a, b)
         });
     }
 
-    fn are_twins_but_for_place(&self, a: ItemId, b: ItemId) -> bool {
+    fn are_twins_but_for_place(&self, context: EvalContext, a: ItemId, b: ItemId) -> bool {
         !self.game.distinctions.orders.first_copies.contains(&self.game.schema().card_of(a))
-            && self.are_alike(a, b)
-            && !self.differ_by_past(a, b)
+            && self.are_alike(context, a, b)
+            && !self.differ_by_past(context, a, b)
             && !self.may_differ_in_secret(a)
     }
 
-    pub(crate) fn are_alike(&self, a: ItemId, b: ItemId) -> bool {
+    pub(crate) fn are_alike(&self, context: EvalContext, a: ItemId, b: ItemId) -> bool {
         let (state, world) = (&self.state, &self.state.world);
         if world.location(a) != world.location(b) || !world.have_same_properties(&self.game, a, b) {
             return false;
         }
         let (a_value, b_value) = (Value::from(a), Value::from(b));
-        let names_neither = |values: &[Value]| !values.contains(&a_value) && !values.contains(&b_value);
+        let names_neither = |values: &[Value]| values.iter().all(|&value| value != a_value && value != b_value);
         let holds_both_or_neither =
             |lists: &[Vec<Value>]| lists.iter().all(|list| list.contains(&a_value) == list.contains(&b_value));
         let frame_is_blind =
             |frame: &Frame| names_neither(state.names(frame)) && holds_both_or_neither(state.named_lists(frame));
-        let meter = Meter::default();
-        let (context, code) = (self.context(&meter), self.game.code());
+        let code = self.game.code();
         let layered =
             code.layered.ids().filter(|&id| code.layered[id]).map(Aspect::Property).chain(code.altered.iter().copied());
         let entry_is_blind = |entry: &StackEntry| {
@@ -122,9 +137,8 @@ impl Position {
         }
     }
 
-    fn differ_by_past(&self, a: ItemId, b: ItemId) -> bool {
-        let (game, world, meter) = (&*self.game, &self.state.world, Meter::default());
-        let (context, code) = (self.context(&meter), game.code());
+    fn differ_by_past(&self, context: EvalContext, a: ItemId, b: ItemId) -> bool {
+        let (game, world, code) = (&*self.game, &self.state.world, self.game.code());
         let former = |item: ItemId| world.formers.get(item.index()).and_then(Option::as_deref);
         let is_named_by_event = |item: ItemId| {
             self.state
@@ -143,14 +157,13 @@ impl Position {
                 let ages = world.since(a).min(world.since(b)) + 1..world.since(a).max(world.since(b));
                 let by_age =
                     context.printed_on(a).iter().map(|&rule| &code.rules[rule]).filter(|rule| goes_by_age(code, rule));
-                { by_age }.any(|rule| self.has_rival(a, rule, &ages))
+                { by_age }.any(|rule| self.has_rival(context, a, rule, &ages))
             }
     }
 
     /// Whether something else came into force at one of these times, and takes its turn with `rule` by age.
-    fn has_rival(&self, bearer: ItemId, rule: &Rule, ages: &std::ops::Range<u64>) -> bool {
-        let (game, world, meter) = (&*self.game, &self.state.world, Meter::default());
-        let (context, code) = (self.context(&meter), game.code());
+    fn has_rival(&self, context: EvalContext, bearer: ItemId, rule: &Rule, ages: &std::ops::Range<u64>) -> bool {
+        let (game, world, code) = (&*self.game, &self.state.world, self.game.code());
         let competes = |other: &Rule| match (rule.kind, other.kind) {
             (RuleKind::Continuous(own), RuleKind::Continuous(theirs)) => {
                 let shares = |(layer, _): &_| code.continuous[theirs].parts.iter().any(|(other, _)| other == layer);
@@ -168,7 +181,8 @@ impl Position {
             // What a card out of sight does is a secret.
             !self.state.sees(game, world.deciding(), item)
                 || context.printed_on(item).iter().any(|&other| competes(&code.rules[other]))
-                    && !(game.schema().card_of(item) == game.schema().card_of(bearer) && self.are_alike(item, bearer))
+                    && !(game.schema().card_of(item) == game.schema().card_of(bearer)
+                        && self.are_alike(context, item, bearer))
         };
         let is_between = |&item: &ItemId| world.is_in_play(game, item) && ages.contains(&world.since(item));
         let mut added = world.added.iter().filter(|added| ages.contains(&added.serial));

@@ -218,7 +218,9 @@ fn games_in(folder: PathBuf) -> impl Iterator<Item = (String, Arc<Game>)> {
 fn random_play_agrees_with_a_naive_reading_with_or_without_the_cache_and_loses_no_card() {
     let folders = children(project().join("examples")).chain([project().join("tests/acceptance")]);
     let (mut decisions, twins) = (0, &mut 0);
-    for (_, game) in folders.flat_map(games_in).chain(load(project().join("tests/language/copies.law"))) {
+    let listings =
+        ["copies", "number_moves", "whole_loops"].map(|name| project().join(format!("tests/language/{name}.law")));
+    for (_, game) in folders.flat_map(games_in).chain(listings.into_iter().filter_map(load)) {
         let solver = &mut Solver::default();
         for players in game.schema().fewest_players..=game.schema().most_players {
             decisions += compare_from(
