@@ -228,7 +228,7 @@ pub fn show_rounded(millionths: i64, places: u32) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::value::*;
 
     #[test]
     fn an_order_holds_just_within_its_bounds() {
