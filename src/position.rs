@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cardlaw_lang::ids::Seat;
 use cardlaw_lang::source::SourceMap;
 use cardlaw_solver::{self as solver, Action, Checkpoint, Solver};
+use rpds::VectorSync;
 
 use crate::answers::{Explanation, Move, Reason};
 use crate::error::Error;
@@ -27,8 +28,8 @@ pub struct Position {
     pub(crate) solver: Solver,
     pub(crate) game: Game,
     pub(crate) start: Start,
-    /// Each move with its text as it was then.
-    pub(crate) played: Vec<(Played, String)>,
+    /// Each move with its text as it was then. Forks share the moves that they have in common.
+    pub(crate) played: VectorSync<(Played, String)>,
     /// Earlier positions, each with the number of moves that led to it. They lie further apart the older they are.
     checkpoints: Vec<(usize, Arc<Checkpoint>)>,
 }
@@ -76,7 +77,7 @@ pub enum Status {
 impl Position {
     pub(crate) fn new(game: &Game, start: Start, inner: solver::Position, solver: Solver) -> Position {
         let checkpoints = vec![(0, Arc::new(inner.checkpoint()))];
-        Position { inner, solver, game: game.clone(), start, played: Vec::new(), checkpoints }
+        Position { inner, solver, game: game.clone(), start, played: VectorSync::default(), checkpoints }
     }
 
     /// Who decides, or how the game ended.
@@ -174,7 +175,7 @@ impl Position {
     }
 
     pub(crate) fn advance(&mut self, played: Played, text: String) -> Result<(), Error> {
-        self.played.push((played, text));
+        self.played.push_back_mut((played, text));
         played.run(&mut self.inner, &mut self.solver);
         if self.played.len().is_multiple_of(CHECKPOINT_GAP) {
             let now = self.played.len();
@@ -188,13 +189,19 @@ impl Position {
         self.played.len()
     }
 
+    /// The moves after the first `skipped`.
+    pub(crate) fn played_from(&self, skipped: usize) -> impl Iterator<Item = &(Played, String)> {
+        (skipped..self.played.len()).map(|at| &self.played[at])
+    }
+
     /// Takes back all but the first `kept` moves.
     pub(crate) fn go_back_to(&mut self, kept: usize) {
         self.checkpoints.retain(|(then, _)| *then <= kept);
         let Some((then, checkpoint)) = self.checkpoints.last() else { return };
         self.inner.restore(checkpoint);
-        self.played.truncate(kept);
-        for (played, text) in self.played.split_off(*then) {
+        let again: Vec<_> = self.played_from(*then).take(kept - then).cloned().collect();
+        (*then..self.played.len()).for_each(|_| _ = self.played.drop_last_mut());
+        for (played, text) in again {
             // A fault stays in the position.
             let _ = self.advance(played, text);
         }

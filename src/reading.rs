@@ -16,7 +16,7 @@ use crate::position::Position;
 impl Position {
     pub(crate) fn why_for(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {
         let text = &*as_typed(text)?;
-        if is_value(text) {
+        if self.is_value(text) {
             return self.explain_value(text, asker);
         }
         let Some((asker, deciding)) = asker.zip(self.deciding()).filter(|(asker, deciding)| asker != deciding) else {
@@ -34,6 +34,14 @@ impl Position {
             return Err(Error::request(message, format!("that could give away a hidden card; ask as {deciding}")));
         }
         outside.explain(action, Some(asker))
+    }
+
+    /// Whether a text is a value, as opposed to a move.
+    pub(crate) fn is_value(&self, text: &str) -> bool {
+        has_member(text)
+            || text
+                .split_once('(')
+                .is_some_and(|(name, _)| self.inner.game().schema().functions.find(name.trim()).is_some())
     }
 
     pub(crate) fn explain_value(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {
@@ -159,8 +167,8 @@ fn is_written_in_full(text: &str) -> bool {
         .is_some_and(|(name, _)| name.starts_with(char::is_uppercase) && !name.trim_end().contains(' '))
 }
 
-/// `"Bear".Power` or `State.Stack`, as opposed to a move.
-pub(crate) fn is_value(text: &str) -> bool {
+/// `"Bear".Power` or `State.Stack`.
+fn has_member(text: &str) -> bool {
     let text = text.trim();
     let subject = match text.strip_prefix(QUOTES) {
         Some(quoted) => quoted.split_once(['"', '”', '“', '»']).map(|(_, rest)| rest),

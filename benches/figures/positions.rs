@@ -30,6 +30,8 @@ pub fn forks() -> io::Result<()> {
         let seconds = fastest(1, || kept.push(vec![position.clone(); FORKS]));
         let (size, time) = ((resident() - before) as f64 / FORKS as f64, 1e6 * seconds / FORKS as f64);
         println!("A fork of Hearts after {moves} moves, with its log, takes {size:.1} KB and {time:.1} microseconds.");
+        kept.iter_mut().rev().take(1).flatten().for_each(|fork| play_on(fork, 1));
+        println!("With a move of its own, it takes {:.1} KB.", (resident() - before) as f64 / FORKS as f64);
     }
     Ok(())
 }
@@ -37,7 +39,8 @@ pub fn forks() -> io::Result<()> {
 pub fn undo() -> io::Result<()> {
     // An undo plays forward from a checkpoint, so each figure is a mean over the gap between two of those.
     const MOVES: usize = 16;
-    for first in [6, 600] {
+    // The same point in the same kind of deal, so that the same kinds of move are played forward.
+    for first in [6, 738] {
         let (mut position, mut seconds) = (hearts_after(first), 0.0);
         for _ in 0..MOVES {
             let mut undo = |_| {

@@ -76,3 +76,8 @@ pub fn singulars(name: &str) -> Vec<String> {
     let endings = [("s", ""), ("ies", "y"), ("es", "")];
     endings.iter().filter_map(|(plural, singular)| Some(format!("{}{singular}", name.strip_suffix(plural)?))).collect()
 }
+
+/// "[a, b, c]", for a list that stands among others.
+pub fn bracketed(entries: impl IntoIterator<Item = String>) -> String {
+    format!("[{}]", entries.into_iter().collect::<Vec<_>>().join(", "))
+}

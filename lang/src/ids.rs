@@ -69,6 +69,7 @@ ids! {
     GroupId,
     OperationId,
     RelationId,
+    FunctionId,
     /// A relation, a card type, or the exceptions to a card type.
     PredicateId,
     ClauseId,

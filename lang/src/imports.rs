@@ -270,3 +270,10 @@ pub fn direct(sources: &dyn Sources, file: &SourceFile) -> Vec<String> {
     };
     parse_file(FileId(0), &normal_form(&file.text), &mut Vec::new()).sentences.iter().filter_map(key).collect()
 }
+
+impl Modules {
+    /// Whether one file is the other, or imports it, directly or not.
+    pub fn imports(&self, outer: FileId, inner: FileId) -> bool {
+        self.modules.iter().any(|module| module.file == outer && module.builds_on.contains(&inner))
+    }
+}

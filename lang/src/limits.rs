@@ -12,12 +12,18 @@ pub const GAME_BYTES: usize = 24 << 20;
 pub const WORDS: usize = 1_500_000;
 /// Errors and warnings that are looked for.
 pub const MISTAKES: usize = 1_000;
-/// Each of: options, properties, operations, `written` sentences, kinds of item, and names in one effect.
+/// Each of: options, properties, functions, operations, `written` sentences, kinds of item, and names in one effect.
 pub const DECLARATIONS: usize = 2_000;
 /// With the sub-zones for each value of a tag, but counting a zone for each player once.
 pub const ZONES: usize = 25_000;
 /// Blocks within blocks, imports within imports, and definitions that build on one another.
 pub const NESTING: usize = 64;
+/// Calls of recursive functions that are open at once.
+pub const RECURSION: usize = 64;
+/// The `let` and `if` sentences on the way to one `return` of a function.
+pub const FUNCTION_SENTENCES: usize = 50;
+/// The names that those `let` sentences bind.
+pub const FUNCTION_NAMES: usize = 10;
 /// Operators in one sentence.
 pub const OPERATORS: usize = 1_000;
 /// Values within values.

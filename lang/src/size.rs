@@ -9,6 +9,7 @@ use crate::syntax::ast::{Sentence, SentenceKind as Kind};
 struct Counts {
     options: usize,
     properties: usize,
+    functions: usize,
     operations: usize,
     sentences: usize,
     kinds: usize,
@@ -20,6 +21,7 @@ impl Counts {
         let (count, what) = match &sentence.kind {
             Kind::Option { .. } => (&mut self.options, "options"),
             Kind::Property(_) => (&mut self.properties, "properties"),
+            Kind::Function { .. } => (&mut self.functions, "functions"),
             Kind::Field(field) if field.key.text == "Property" => (&mut self.properties, "properties"),
             Kind::Field(field) if field.key.text == "ItemDefinition" => (&mut self.kinds, "kinds of item"),
             Kind::Operation(operation) => {

@@ -16,7 +16,6 @@ use super::screen;
 use super::seating::{Seating, time_limit};
 use super::setup::{PositionArgs, fresh_seed};
 
-use crate::reading::is_value;
 use crate::{Error, Position, Status};
 
 #[derive(Args)]
@@ -289,7 +288,9 @@ impl Session<'_> {
             ("cards" | "card", "") => screen::visible_cards(inner, &view),
             ("card", name) => screen::cards_called(inner, name)?,
             ("why", "") => "Name a move, as in `why 1` or `why play oak arm`.".to_owned(),
-            ("why", value) if is_value(value) => self.position.explain_value(value, self.reader(seat))?.rendered(),
+            ("why", value) if self.position.is_value(value) => {
+                self.position.explain_value(value, self.reader(seat))?.rendered()
+            }
             ("why", action) => {
                 let readings = self.readings(action.strip_prefix("not ").unwrap_or(action), moves)?;
                 let nearest = self.position.nearest(&readings, self.reader(seat));

@@ -94,7 +94,8 @@ impl Replay {
 pub fn run(arguments: &ReplayArgs, out: &mut Output) -> Outcome {
     let position = Position::load_file(&arguments.file)?;
     out.warn_of_misreading(&position.game);
-    let mut replay = Replay { seat: arguments.asker.seat(&position)?, moves: position.played.clone(), position };
+    let mut replay =
+        Replay { seat: arguments.asker.seat(&position)?, moves: position.played.iter().cloned().collect(), position };
     let (title, players, moves) =
         (replay.position.game.name().to_owned(), replay.position.inner.players(), replay.moves.len());
     let (heading, mut input) =

@@ -83,7 +83,7 @@ impl Save {
             *self = position.to_save();
         }
         self.moves.truncate(position.moves_made());
-        self.moves.extend(position.played[self.moves.len()..].iter().map(|(_, text)| text.clone()));
+        self.moves.extend(position.played_from(self.moves.len()).map(|(_, text)| text.clone()));
     }
 
     pub fn text(&self) -> String {

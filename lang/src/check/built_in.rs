@@ -24,6 +24,11 @@ pub fn fits(value: Expr, parameter: &Parameter) -> Option<Expr> {
     }
 }
 
+fn is_given(value: Expr) -> Expr {
+    let nothing = Expr::constant(Value::EMPTY, Type::ANY, value.span);
+    value.test(Binary::Equals, nothing).negated()
+}
+
 impl Checker<'_> {
     pub(super) fn built_in_rules(&mut self) {
         let properties = &self.schema.properties;
@@ -41,8 +46,6 @@ impl Checker<'_> {
             self.built_in(which, OperationId::PICK, vec![Expr::constant(false, Type::BOOLEAN, span)]);
         }
         let argument = |position: usize, ty: Type| Expr::register(Register::argument(position), ty, span);
-        let is_given =
-            |value: Expr| value.test(Binary::Equals, Expr::constant(Value::EMPTY, Type::ANY, span)).negated();
         let undeclared = argument(1, Type::STATE).unary(Unary::IsReachable, Type::BOOLEAN).negated();
         let to_end = argument(1, Type::STATE).test(Binary::Equals, Expr::constant(StateId::END, Type::STATE, span));
         self.built_in(
@@ -67,6 +70,17 @@ impl Checker<'_> {
                 }
             }
         }
+    }
+
+    pub(super) fn bound_argument(&mut self, operation: OperationId, position: usize, range: &Expr) {
+        let (value, span) = (Expr::register(Register::argument(position), Type::NUMBER, range.span), range.span);
+        let bounds = [Order::AtLeast, Order::AtMost].into_iter().zip(range.children());
+        let tests = bounds.map(|(order, bound)| value.clone().test(Binary::Order(order), bound.clone()));
+        self.built_in(
+            BuiltIn::WrongArgument(position),
+            operation,
+            vec![is_given(value.clone()), Expr::all(tests, span).negated()],
+        );
     }
 
     fn built_in(&mut self, which: BuiltIn, operation: OperationId, conditions: Vec<Expr>) -> RuleId {

@@ -216,6 +216,12 @@ impl Checker<'_> {
         Some(Step::Perform(Call { repetition, result, ..Call::new(OperationId::MOVE, arguments) }))
     }
 
+    /// Whether the game has a `written` sentence that reads like this.
+    pub(super) fn is_written(&self, parts: &[PhrasePart]) -> bool {
+        let count = |operation: OperationId| self.schema.operations[operation].len();
+        self.operations.phrases.iter().any(|own| read(&own.slots, parts, count(own.operation)).is_some())
+    }
+
     pub(super) fn phrase(&mut self, parts: &[PhrasePart], span: Span) -> Option<Step> {
         let reads = |phrase: &super::operations::Phrase| {
             Some((phrase.operation, read(&phrase.slots, parts, self.schema.operations[phrase.operation].len())?))

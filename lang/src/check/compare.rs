@@ -29,7 +29,7 @@ impl Checker<'_> {
         let (subject, other) = if swap { (right, left) } else { (left, right) };
         let subject = self.value(subject, None);
         if matches!(other.kind, Ast::Empty) && (subject.ty.list || subject.ty == Type::ZONE) {
-            return self.as_list(subject).unary(Unary::IsEmpty, Type::BOOLEAN);
+            return self.as_any_list(subject).unary(Unary::IsEmpty, Type::BOOLEAN);
         }
         if let Some(item) = subject.as_unary(Unary::Types) {
             let tag = self.expect(other, Sort::Tag(Some(TagSetId::TYPES)).one());
@@ -44,6 +44,9 @@ impl Checker<'_> {
         let other = self.value(other, Some(subject.ty));
         if subject.as_unary(Unary::Team).is_some() && other.as_unary(Unary::Team).is_some() {
             return subject.unary(Unary::Top, Type::PLAYER).test(Binary::Equals, other.unary(Unary::Top, Type::PLAYER));
+        }
+        if subject.ty.list && other.ty.list && matches!(subject.ty.sort, Sort::Number | Sort::Decimal | Sort::Tag(_)) {
+            return self.lists_in_order(None, subject, other);
         }
         let is_place = subject.as_unary(Unary::Location).is_some() || subject.as_register().is_some();
         if (other.ty.list && !subject.ty.list && other.ty.sort != Sort::State)
@@ -141,6 +144,9 @@ impl Checker<'_> {
             let right = self.value(right, Some(left.ty));
             [left, right]
         };
+        if left.ty.list && right.ty.list {
+            return self.lists_in_order(Some(order), left, right);
+        }
         let set = [&left, &right].iter().find_map(|side| ordered_set(side.ty));
         if set.is_none() && !matches!(left.ty, Type::NUMBER | Type::DECIMAL | Type::ANY | Type::BROKEN) {
             return self.mismatch(&left, Type::NUMBER);
@@ -162,6 +168,7 @@ impl Checker<'_> {
         if !subject.ty.list {
             return self.is_of_type(subject, name);
         }
+        let subject = self.as_list(subject);
         let (ty, span) = (subject.ty, subject.span);
         let test = |checker: &mut Self, element: Register| {
             (element, checker.is_of_type(Expr::register(element, ty.sort.one(), span), name))

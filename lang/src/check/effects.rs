@@ -7,7 +7,7 @@ use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind};
-use crate::value::Value;
+use crate::value::{Arithmetic, Value};
 
 /// Stands in for a jump's target until the end of its block is known.
 pub const UNKNOWN: usize = usize::MAX;
@@ -153,6 +153,8 @@ impl Checker<'_> {
             Kind::Reads { card, new, old } if self.effect().in_layer => Some(self.text_change(card, new, old)),
             Kind::Again(call) => self.call_by_name(call, None).map(|step| self.again(step, span)),
             Kind::Cost => return self.cost(sentence),
+            Kind::Require { phrase, .. } if self.is_written(phrase) => self.phrase(phrase, span),
+            Kind::Require { condition, because, .. } => Some(self.require(condition, because.as_ref(), span)),
             Kind::OnTheStack => return self.on_the_stack(sentence),
             Kind::Resolve(entry) => self.resolve(entry),
             Kind::Cancel(entry) => self.cancel(entry),
@@ -214,12 +216,20 @@ impl Checker<'_> {
     }
 
     fn let_be(&mut self, name: &Name, value: &ast::Expr) -> Option<Step> {
-        if matches!(&value.kind, ast::ExprKind::Call(called, _) if self.schema.relations.find(&called.text).is_none()) {
+        if matches!(&value.kind, ast::ExprKind::Call(called, _) if !self.gives_value(called)) {
             return self.call_by_name(value, Some(name));
         }
         let value = self.value(value, None);
         let target = Target::Variable(self.bind(name, value.ty));
         Some(Step::Assign(Assignment { target, change: None, value }))
+    }
+
+    fn require(&mut self, condition: &ast::Expr, because: Option<&Name>, span: Span) -> Step {
+        if !self.effect().in_cost {
+            let help = "put it under `cost:`, where it makes the move illegal; to end an effect early, write `if … then stop.`";
+            self.error(span, "`require` belongs in a cost", help);
+        }
+        Step::Require { condition: self.condition(condition), because: because.map(|text| self.template(text)) }
     }
 
     fn give_back(&mut self, value: &ast::Expr, span: Span) -> Step {
@@ -268,6 +278,9 @@ impl Checker<'_> {
             value = Expr { span: element.span, ty: place.ty, kind: ExprKind::List(vec![element]) };
         } else {
             value = self.coerce(value, place.ty);
+        }
+        if *change == Some(Arithmetic::Subtract) && place.ty.is_nested() {
+            self.as_list(place.clone());
         }
         if change.is_some() && !place.ty.list && !matches!(place.ty, Type::NUMBER | Type::DECIMAL | Type::BROKEN) {
             self.mismatch(&place, Type::NUMBER);

@@ -79,7 +79,7 @@ impl Checker<'_> {
     fn head(&mut self, head: &ast::Expr, tests: &mut Vec<Expr>) -> Option<(Predicate, Vec<Register>)> {
         if let Some((subject, name, denied)) = type_conclusion(head) {
             let tag = self.expect(&name.into(), Sort::Tag(Some(TagSetId::TYPES)).one()).as_constant()?.tag()?;
-            let item = Parameter { name: "Card".to_owned(), sort: Sort::Item(None), range: None };
+            let item = Parameter::new("Card", Sort::Item(None));
             let predicate = if denied { Predicate::NotType(tag) } else { Predicate::Type(tag) };
             return Some((predicate, vec![self.head_argument(subject, &item, tests)?]));
         }
@@ -178,6 +178,10 @@ impl Checker<'_> {
     pub(super) fn question(&mut self, question: &ast::Expr) {
         self.scope = Scope { free: Some(Vec::new()), ..Scope::default() };
         let mut asked = self.value(question, None);
+        if asked.ty.is_nested() {
+            let help = "ask for one of them with `Top` or `At(…)`, or for a value of each with `Each(…)`";
+            asked = self.error(question.span, "a query cannot answer with a list of lists", help);
+        }
         if asked.ty != Type::BOOLEAN && !asked.ty.is_broken() {
             // A value is asked for as the one name that equals it, and a list as each of its elements.
             let value = self.free_name(&Name { text: "Value".to_owned(), span: question.span }, asked.ty.sort);

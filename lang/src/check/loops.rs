@@ -92,7 +92,7 @@ impl Checker<'_> {
 
     /// In `for Other in Players where Other is not P1`, the loop's name stands for the element being tested.
     fn loop_list(&mut self, name: &Name, elements: &ast::Expr) -> Expr {
-        let Some((among, condition)) = elements.split(ast::Binary::Where) else { return self.list(elements) };
+        let Some((among, condition)) = elements.split(ast::Binary::Where) else { return self.any_list(elements) };
         let among = self.loop_list(name, among);
         let mentions =
             |wanted: &str| condition.parts().iter().any(|part| part.as_name().is_some_and(|own| own.text == wanted));
@@ -106,7 +106,7 @@ impl Checker<'_> {
         names.push(name.text.clone());
         let test = |checker: &mut Self, element: Register| (element, checker.condition(condition));
         let (((element, test), _), ty) =
-            (self.with_element(&names, among.ty.sort.one(), condition.span, test), among.ty);
+            (self.with_element(&names, among.ty.element(), condition.span, test), among.ty);
         among.search(Search::Where, element, test, ty).at(elements.span)
     }
 
@@ -120,7 +120,7 @@ impl Checker<'_> {
     ) {
         let (elements, span) = (self.loop_list(name, elements), sentence.span);
         let (list, was_secret) = (self.scope.new_list(), self.effect().in_secret);
-        let each = (name, list, elements.ty.sort.one());
+        let each = (name, list, elements.ty.element());
         self.set(Variable::List(list), elements, span);
         self.effect().in_secret |= in_secret;
         if at_once {

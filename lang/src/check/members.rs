@@ -10,13 +10,18 @@ use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name};
-use crate::value::Value;
+use crate::value::{Arithmetic, Value};
 
 pub const STATE_MEMBERS: &[&str] = &["General", "GameState", "History"];
 pub const PLAYER_MEMBERS: &[&str] = &["Next", "Previous", "Team"];
 pub const ITEM_MEMBERS: &[&str] = &["Type", "Location", "Controller", "Former"];
+pub const TAG_MEMBERS: &[&str] = &["Label", "Position"];
 pub const ZONE_MEMBERS: &[&str] = &["Name", "Owner", "Count", "Top", "Bottom", "Contents"];
-const LIST_MEMBERS: &[&str] = &["Count", "Top", "Bottom", "Contents"];
+const LIST_MEMBERS: &[&str] = &["Count", "Top", "Bottom", "Contents", "Subsets", "Reversed"];
+
+/// A game may give these names to members of its own, which then come first.
+const YIELDING_MEMBERS: [(Type, &[&str]); 3] =
+    [(Type::PLAYER, &["Seat"]), (Type::ITEM, &["Depth", "Above", "Below"]), (Type::ZONE, &["Subsets", "Reversed"])];
 /// The names of a dotted path, if that is all that `value` is.
 pub fn path(value: &ast::Expr) -> Option<Vec<&str>> {
     let (mut names, mut rest) = (Vec::new(), value);
@@ -77,30 +82,38 @@ impl Checker<'_> {
 
     /// The type that has a member of this name, for a subject whose own type is not known yet.
     fn holder_of(&self, member: &str) -> Option<Type> {
-        let has = |ty: Type| self.members(ty).contains(&member);
-        [Type::ITEM, Type::PLAYER, Type::ZONE].into_iter().find(|ty| has(*ty))
+        let types = [Type::ITEM, Type::PLAYER, Type::ZONE].into_iter();
+        let declared = types.clone().find(|ty| self.declared_members(*ty).contains(&member));
+        declared.or_else(|| { types }.find(|ty| self.members(*ty).contains(&member)))
     }
 
     fn members(&self, ty: Type) -> Vec<&str> {
+        let yielding = YIELDING_MEMBERS.iter().filter(|(own, _)| *own == ty || own.is_item() && ty.is_item());
+        self.declared_members(ty).into_iter().chain(yielding.flat_map(|(_, names)| *names).copied()).collect()
+    }
+
+    fn declared_members(&self, ty: Type) -> Vec<&str> {
         let schema = self.schema;
-        let properties = |wanted: fn(Holder) -> bool| {
-            schema.properties.values().filter(move |property| wanted(property.holder)).map(|property| &*property.name)
-        };
+        let is_held = |holder: Holder| holder.sort() == ty.sort || holder.sort().one().is_item() && ty.is_item();
+        let properties = schema.properties.values().filter(|own| is_held(own.holder)).map(|own| &*own.name);
         let zones = |wanted: fn(&ZoneKind) -> bool| {
             schema.zone_kinds.iter().filter(move |(_, kind)| wanted(kind)).map(|(id, _)| schema.zone_kinds.name(id))
         };
         let with = |own: &[&'static str], more: Vec<_>| own.iter().copied().chain(more).collect();
         match ty {
             Type { list: true, .. } => LIST_MEMBERS.to_vec(),
-            Type::ZONE => with(ZONE_MEMBERS, zones(|kind| kind.parent.is_some() && kind.tag.is_none()).collect()),
+            Type::ZONE => with(
+                ZONE_MEMBERS,
+                zones(|kind| kind.parent.is_some() && kind.tag.is_none()).chain(properties).collect(),
+            ),
             Type::PLAYER => {
                 let zones = zones(|kind| kind.per_player && kind.parent.is_none());
-                with(PLAYER_MEMBERS, zones.chain(properties(|holder| holder == Holder::Player)).collect())
+                with(PLAYER_MEMBERS, zones.chain(properties).collect())
             }
             Type::DECIMAL => vec!["Floor"],
             Type::ENTRY => ENTRY_MEMBERS.iter().map(|(name, ..)| *name).collect(),
-            _ if ordered_set(ty).is_some() => vec!["Label", "Position"],
-            _ if ty.is_item() => with(ITEM_MEMBERS, properties(|holder| matches!(holder, Holder::Item(_))).collect()),
+            _ if ordered_set(ty).is_some() => with(TAG_MEMBERS, properties.collect()),
+            _ if ty.is_item() => with(ITEM_MEMBERS, properties.collect()),
             _ => Vec::new(),
         }
     }
@@ -144,7 +157,7 @@ impl Checker<'_> {
         };
         let types = ty.map_or(vec![Type::ITEM, Type::PLAYER, Type::ZONE], |ty| vec![ty]);
         let is_searchable = types.iter().any(|ty| ty.list || *ty == Type::ZONE);
-        let searches = SEARCHES.iter().map(|(name, _)| *name).filter(|_| is_searchable);
+        let searches = SEARCHES.iter().map(|(name, _)| *name).chain(["At"]).filter(|_| is_searchable);
         types.into_iter().flat_map(|ty| self.members(ty)).chain(searches).collect()
     }
 
@@ -176,7 +189,7 @@ impl Checker<'_> {
         let help = match schema.zone_kinds.find(&name.text) {
             Some(kind) => self.zone_spelling(kind),
             None if matches!(&*name.text, "Common" | "Shared" | "General") => {
-                "a shared zone is written `State.General.Name`".to_owned()
+                "a shared zone goes by its name alone, as `Discard`".to_owned()
             }
             None => self.suggest(
                 &name.text,
@@ -256,14 +269,21 @@ impl Checker<'_> {
         let (schema, ty) = (self.schema, subject.ty);
         let zone = schema.zone_kinds.find(&name.text);
         let is_list = ty.list || ty == Type::ZONE;
-        let player_property = schema.properties.find(&format!("Player.{}", name.text)).filter(|_| ty == Type::PLAYER);
-        match (ty, &*name.text, zone, player_property) {
+        let holder = match ty {
+            Type::PLAYER => Some(Holder::Player),
+            Type::ZONE => Some(Holder::Zone),
+            _ => ordered_set(ty).map(Holder::Tag),
+        };
+        let property =
+            holder.and_then(|own| schema.properties.find(&format!("{}.{}", schema.holder_name(own), name.text)));
+        match (ty, &*name.text, zone, property) {
             (Type::BROKEN, ..) => subject,
             (.., Some(property)) => self.property(property, subject),
             (Type::PLAYER, "Next", ..) => subject.unary(Unary::Next, ty),
             (Type::PLAYER, "Previous", ..) => subject.unary(Unary::Previous, ty),
             (Type::PLAYER, "Team", ..) => subject.unary(Unary::Team, Sort::Player.many()),
             (Type::PLAYER, _, Some(_), _) => self.outermost_zone(Some(subject), true, name),
+            (Type::PLAYER, "Seat", ..) => subject.unary(Unary::Seat, Type::NUMBER),
             (Type::DECIMAL, "Floor", ..) => subject.unary(Unary::Floor, Type::NUMBER),
             (_, "Label", ..) if let Some(set) = ordered_set(ty) => subject.unary(Unary::Label(set), Type::TEXT),
             (_, "Position", ..) if let Some(set) = ordered_set(ty) => subject.unary(Unary::Position(set), Type::NUMBER),
@@ -277,14 +297,22 @@ impl Checker<'_> {
             }
             (Type::ZONE, "Name", ..) => subject.unary(Unary::ZoneName, Sort::ZoneName.one()),
             (Type::ZONE, "Owner", ..) => subject.unary(Unary::ZoneOwner, Type::PLAYER),
-            (_, "Contents", ..) if is_list => self.as_list(subject),
-            (_, "Count", ..) if is_list => self.as_list(subject).unary(Unary::Count, Type::NUMBER),
+            (_, "Contents", ..) if is_list => self.as_any_list(subject),
+            (_, "Count", ..) if is_list => self.as_any_list(subject).unary(Unary::Count, Type::NUMBER),
             (_, end @ ("Top" | "Bottom"), ..) if is_list => {
-                let list = self.as_list(subject);
-                let element = list.ty.sort.one();
+                let list = self.as_any_list(subject);
+                let element = list.ty.element();
                 list.unary(if end == "Top" { Unary::Top } else { Unary::Bottom }, element)
             }
             (Type::ZONE, _, Some(kind), _) => self.sub_zone(subject, kind, name),
+            (_, "Subsets", ..) if is_list => {
+                let list = self.as_any_list(subject);
+                self.subsets(list, None)
+            }
+            (_, "Reversed", ..) if is_list => {
+                let (list, nothing) = (self.as_any_list(subject), Expr::constant(Value::EMPTY, Type::ANY, name.span));
+                self.search_by(list, Search::Reversed, &[], name.span, &|_, _| nothing.clone())
+            }
             _ if ty.is_item() => self.item_member(subject, name),
             _ => self.unknown_member(&subject, name),
         }
@@ -296,13 +324,13 @@ impl Checker<'_> {
             text if SEARCHES.iter().any(|(search, _)| *search == text) => {
                 format!("`{text}(…)` needs brackets, and a zone or a list")
             }
-            text if subject.ty.list && self.members(subject.ty.sort.one()).contains(&text) => {
+            text if subject.ty.list && self.members(subject.ty.element()).contains(&text) => {
                 "each element has one: go through them with `for`, `Sum(…)` or `Contains(…)`".to_owned()
             }
             text => self.suggest(
                 text,
                 self.members(subject.ty),
-                "`define property` declares properties of `Player`, `State` and `Card`",
+                "`define property` declares properties of `Player`, `State`, `Card`, `Zone` and a tag",
             ),
         };
         let described = format!("`{}`, {},", self.quote(subject.span), self.schema.describe_type(subject.ty));
@@ -374,7 +402,23 @@ impl Checker<'_> {
             let ty = first.ty;
             first.binary(Binary::OrElse, second, ty)
         });
-        merged.unwrap_or_else(|| self.unknown_member(&item, name))
+        merged.or_else(|| self.by_place(&item, name)).unwrap_or_else(|| self.unknown_member(&item, name))
+    }
+
+    /// A card's depth in its zone, or one of its neighbours there.
+    fn by_place(&self, item: &Expr, name: &Name) -> Option<Expr> {
+        let pile = item.clone().unary(Unary::Location, Type::ZONE).unary(Unary::Contents, Type::ITEMS);
+        let depth = item.clone().binary(Binary::Depth, pile.clone(), Type::NUMBER);
+        let place = match &*name.text {
+            "Depth" => return Some(depth),
+            "Above" => depth,
+            "Below" => {
+                let two = Expr::constant(Value::from_count(2), Type::NUMBER, name.span);
+                depth.binary(Binary::Arithmetic(Arithmetic::Add), two, Type::NUMBER)
+            }
+            _ => return None,
+        };
+        Some(pile.binary(Binary::At, place, Type::ITEM))
     }
 
     fn property(&self, id: PropertyId, holder: Expr) -> Expr {

@@ -11,9 +11,11 @@ mod constant;
 mod declare;
 mod effects;
 mod facts;
+mod functions;
 mod history;
 mod layers;
 mod lints;
+mod lists;
 mod loops;
 mod members;
 mod names;
@@ -67,6 +69,7 @@ pub fn game(
     checker.operations(&declared.operations);
     checker.formulas(&declared.formulas);
     checker.own_formulas(&declared.own_formulas);
+    checker.functions(&declared.functions);
     for module in &modules.modules {
         checker.module(module, module.file == modules.root, &declared.cards);
     }

@@ -1,6 +1,7 @@
 //! What a bare name means. The expected type picks among the name spaces.
 
 use super::Checker;
+use super::lists::holds_several;
 use super::scope::{OnCard, Origin};
 use crate::english::closest;
 use crate::ids::*;
@@ -24,7 +25,20 @@ impl Checker<'_> {
             let sort = self.sort_named(&name.text).or(hint.map(|hint| hint.sort)).filter(|sort| *sort != Sort::Any);
             return self.free_name(name, sort.unwrap_or(Sort::Item(None)));
         }
-        self.unknown_name(name, hint)
+        self.unasked_meaning(name, hint).unwrap_or_else(|| self.unknown_name(name, hint))
+    }
+
+    /// What a name means that is nothing of the type that is expected: a shared zone, or all of a tag's values.
+    fn unasked_meaning(&self, name: &Name, hint: Option<Type>) -> Option<Expr> {
+        let may_be_several = hint.is_none_or(|hint| hint.list || matches!(hint.sort, Sort::Zone | Sort::Item(_)));
+        let every = match self.sort_named(&name.text) {
+            Some(sort @ Sort::Tag(Some(_))) if hint.is_some_and(holds_several) => {
+                Some(Expr::global(Global::Every, sort.many(), name.span))
+            }
+            _ => None,
+        };
+        let zone = self.declared_value(name, Sort::Zone).filter(|_| may_be_several || hint == Some(Type::NUMBER));
+        zone.or(every)
     }
 
     pub(super) fn known_name(&mut self, name: &Name, hint: Option<Type>) -> Option<Expr> {
@@ -182,7 +196,7 @@ impl Checker<'_> {
             return self.error(name.span, message, "move a part of it into a relation of its own");
         }
         let register = Register::argument(free.len());
-        free.push(Parameter { name: name.text.clone(), sort, range: None });
+        free.push(Parameter::new(&name.text, sort));
         self.scope.add(&name.text, name.span, Variable::Register(register), sort.one(), Origin::Free);
         Expr::register(register, sort.one(), name.span)
     }
@@ -249,7 +263,7 @@ impl Checker<'_> {
             format!("`{text}` is a tag; a card's type is tested by `Card.Type is {text}`")
         } else if let Some((id, _)) = schema.properties.iter().find(|(_, property)| property.name == text) {
             format!("it is a property: write whose, as in `{}`", schema.properties.name(id))
-        } else if schema.operations.find(text).is_some() || schema.relations.find(text).is_some() {
+        } else if schema.operations.find(text).is_some() || self.gives_value(name) {
             format!("its arguments go in brackets: `{text}(…)`")
         } else if let Some(near) = closest(text, candidates) {
             format!("did you mean `{near}`?")
@@ -265,7 +279,7 @@ impl Checker<'_> {
         if self.schema.zone_kinds[kind].per_player {
             format!("each player has that zone: write `Originator.{path}`, or `*.{path}` for all of them")
         } else {
-            format!("that zone is shared: write `{}`", self.schema.zone_path(self.schema.zone(kind, None)))
+            format!("that zone is shared: write `{path}`")
         }
     }
 }

@@ -38,6 +38,7 @@ impl<'a> Checker<'a> {
         for &(id, sentence) in declared {
             let SentenceKind::Operation(operation) = &sentence.kind else { continue };
             operation.written.iter().for_each(|text| self.declare_phrase(id, text));
+            self.live_ranges(id, &operation.parameters);
             if let Some(affected) = &operation.affects {
                 let (value, _) = self.in_scope(self.scope_of(id), |checker| {
                     let value = checker.value(affected, None);
@@ -64,6 +65,27 @@ impl<'a> Checker<'a> {
             }
         }
         declared.iter().for_each(|&(id, _)| self.compile_body(id));
+    }
+
+    /// A range that is worked out in play bounds its argument by a built-in rule, as a fixed one does.
+    fn live_ranges(&mut self, operation: OperationId, written: &[ast::Parameter]) {
+        let parameters = &self.schema.operations[operation];
+        for (position, parameter) in parameters.iter().enumerate().filter(|(_, own)| own.has_live_range) {
+            let bounds =
+                written.iter().find(|own| own.name.text == parameter.name).and_then(|own| own.ty.range.as_deref());
+            let Some((low, Some(high))) = bounds else { continue };
+            let (range, _) = self.in_scope(self.scope_of(operation), |checker| checker.range(low, high));
+            if range.registers() & !Register(0).bit() != 0 {
+                let help = "give it the widest range, and narrow that with a rule, which may read every argument";
+                self.error(
+                    range.span,
+                    format!("a range may read `{}`, but no other parameter", parameters[0].name),
+                    help,
+                );
+            }
+            self.bound_argument(operation, position, &range);
+            self.code.ranges.insert((operation, position), range);
+        }
     }
 
     fn scope_of(&self, operation: OperationId) -> Scope {
@@ -222,13 +244,9 @@ impl<'a> Checker<'a> {
     pub(super) fn formulas(&mut self, formulas: &[(PropertyId, &ast::Expr)]) {
         for &(id, formula) in formulas {
             let (property, mut scope) = (&self.schema.properties[id], Scope::default());
-            let mut name_holder = |name: &str, sort: Sort| {
-                scope.add(name, formula.span, Variable::Register(Register(0)), sort.one(), Origin::Parameter)
-            };
-            match property.holder {
-                Holder::State => {}
-                Holder::Player => name_holder("Player", Sort::Player),
-                Holder::Item(kind) => name_holder(self.schema.sort_name(Sort::Item(kind)), Sort::Item(kind)),
+            if property.holder != Holder::State {
+                let (name, ty) = (self.schema.holder_name(property.holder), property.holder.sort().one());
+                scope.add(name, formula.span, Variable::Register(Register(0)), ty, Origin::Parameter);
             }
             self.code.formulas[id] = Some(self.in_scope(scope, |checker| checker.expect(formula, property.ty)).0);
         }

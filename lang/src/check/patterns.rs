@@ -37,6 +37,11 @@ impl Checker<'_> {
             self.error(name.span, format!("`{}` is a relation, but an operation is needed here", name.text), help);
             return None;
         }
+        if self.schema.functions.find(&name.text).is_some() {
+            let help = format!("a function only gives a value: use it in one, as in `let Result = {}(…)`", name.text);
+            self.error(name.span, format!("`{}` is a function, but an operation is needed here", name.text), help);
+            return None;
+        }
         self.look_up(&self.schema.operations, name, "operation", "`define operation` declares one")
     }
 

@@ -302,6 +302,7 @@ impl Checker<'_> {
         match self.schema.zone_kinds[kind].visibility {
             Visibility::Everyone => false,
             Visibility::Owner | Visibility::Team => !is_own,
+            Visibility::Others => is_own,
             Visibility::Nobody => true,
         }
     }

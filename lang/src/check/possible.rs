@@ -9,22 +9,12 @@ use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast;
 
-/// The operations that working out `value` asks about, through computed properties too.
+/// The operations that working out `value` asks about, through computed properties and functions too.
 fn questions(code: &Code, value: &Expr) -> Vec<(OperationId, Span)> {
-    let (mut asked, mut followed, mut waiting) = (Vec::new(), Vec::new(), vec![value]);
-    while let Some(value) = waiting.pop() {
-        for part in value.parts() {
-            match part.kind {
-                ExprKind::Possible(operation, _) => asked.push((operation, part.span)),
-                ExprKind::Computed(property, _) if !followed.contains(&property) => {
-                    followed.push(property);
-                    waiting.extend(&code.formulas[property]);
-                }
-                _ => {}
-            }
-        }
-    }
-    asked
+    let asked = |part: &Expr| {
+        if let ExprKind::Possible(operation, _) = part.kind { Some((operation, part.span)) } else { None }
+    };
+    code.reached(vec![value]).into_iter().filter_map(asked).collect()
 }
 
 impl Checker<'_> {

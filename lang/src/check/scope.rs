@@ -167,7 +167,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn element_register(&mut self, depth: usize, span: Span) -> Register {
-        let room = Register::COUNT - Register::FIRST_ELEMENT.index();
+        let room = Register::FIRST_LET.index() - Register::FIRST_ELEMENT.index();
         if depth == room {
             let message = format!("more than {room} searches of lists stand inside one another here");
             self.error(span, message, "move the inner ones into a computed property");
@@ -175,14 +175,18 @@ impl Checker<'_> {
         Register::FIRST_ELEMENT.after(depth.min(room - 1))
     }
 
-    /// Binds `name` until the end of the effect. A name bound again keeps its cell if the types agree, so that it has
-    /// the right value whichever branch ran.
-    pub(super) fn bind(&mut self, name: &Name, ty: Type) -> Variable {
+    pub(super) fn refuse_reserved(&mut self, name: &Name) {
         if matches!(&*name.text, "ActivePlayer" | "DecidingPlayer" | "State" | "Input")
             || Seat::parse(&name.text).is_some()
         {
             self.error(name.span, format!("`{}` already has a meaning", name.text), "choose another name");
         }
+    }
+
+    /// Binds `name` until the end of the effect. A name bound again keeps its cell if the types agree, so that it has
+    /// the right value whichever branch ran.
+    pub(super) fn bind(&mut self, name: &Name, ty: Type) -> Variable {
+        self.refuse_reserved(name);
         let effect = self.scope.effect.as_ref();
         let (in_branch, outer_loop) = effect.map_or((false, None), |effect| (effect.branches > 0, effect.outer_loop));
         if let Some(old) = self.scope.find(&name.text).map(|at| &mut self.scope.bindings[at]) {

@@ -18,6 +18,9 @@ pub const SEARCHES: &[(&str, Search)] = &[
     ("Highest", Search::Highest),
     ("Lowest", Search::Lowest),
     ("Distinct", Search::Distinct),
+    ("Each", Search::Each),
+    ("Sorted", Search::Sorted),
+    ("Groups", Search::Groups),
 ];
 
 /// The state in `State.History.Since(STATE)`.
@@ -68,24 +71,30 @@ impl Checker<'_> {
                 format!("did you mean `{way}`?"),
             );
         }
-        let list = self.list(subject);
+        let list = self.any_list(subject);
         let search = SEARCHES.iter().find(|(known, _)| *known == name.text).map(|(_, search)| *search);
         match (search, arguments) {
             _ if list.ty.is_broken() => list,
             (Some(Search::Where), [condition]) => {
                 self.search(list, Search::Where, condition).unary(Unary::Count, Type::NUMBER)
             }
-            (Some(Search::Any), [argument]) => self.contains(list, argument),
+            (Some(Search::Any), [argument]) if !list.ty.is_nested() => self.contains(list, argument),
             (Some(search), [argument]) => self.search(list, search, argument),
             (None, [count]) if name.text == "Top" => {
                 let (count, ty) = (self.expect(count, Type::NUMBER), list.ty);
                 list.binary(Binary::Take, count, ty)
             }
+            (None, [place]) if name.text == "At" => {
+                let (place, ty) = (self.expect(place, Type::NUMBER), list.ty.element());
+                list.binary(Binary::At, place, ty)
+            }
+            (None, [size]) if name.text == "Subsets" => self.subsets(list, Some(size)),
             (Some(_), _) => {
                 self.error(span, format!("`{}` takes one argument", name.text), "as in `Hand.Sum(Card.Rank)`")
             }
             (None, _) => {
-                let help = suggest(&name.text, SEARCHES.iter().map(|(known, _)| *known).chain(["Top"]), "");
+                let help =
+                    suggest(&name.text, SEARCHES.iter().map(|(known, _)| *known).chain(["Top", "At", "Subsets"]), "");
                 self.error(name.span, format!("a zone or list has no `{}(…)`", name.text), help)
             }
         }
@@ -142,29 +151,58 @@ impl Checker<'_> {
             _ => (None, argument),
         };
         let names = named.map_or_else(|| self.element_names(list.ty.sort), |name| vec![name.text]);
+        let check_body =
+            |checker: &mut Self, _| if is_test { checker.condition(body) } else { checker.value(body, None) };
+        self.search_by(list, search, &names, argument.span, &check_body)
+    }
+
+    /// `body` makes the search's value or test, given the register of the element, which goes by `names`.
+    pub(super) fn search_by(
+        &mut self,
+        list: Expr,
+        search: Search,
+        names: &[String],
+        span: Span,
+        body_of: &dyn Fn(&mut Self, Register) -> Expr,
+    ) -> Expr {
+        let (element_type, ranks) =
+            (list.ty.element(), matches!(search, Search::Highest | Search::Lowest | Search::Sorted));
         let check_body = |checker: &mut Self, element: Register| {
-            (element, if is_test { checker.condition(body) } else { checker.value(body, None) })
+            let body = body_of(checker, element);
+            (element, if ranks && body.ty.list { checker.comparable(body) } else { body })
         };
-        let ((element, mut body), _) = self.with_element(&names, list.ty.sort.one(), argument.span, check_body);
-        let (body_type, element_type) = (body.ty, list.ty.sort.one());
-        match ordered_set(body.ty).filter(|_| search != Search::Sum) {
-            _ if search == Search::Distinct && body.ty.list => body = self.mismatch(&body, body.ty.sort.one()),
-            _ if search == Search::Distinct => {}
-            Some(_) if matches!(search, Search::Max | Search::Min) => {
+        let ((element, mut body), _) = self.with_element(names, element_type, span, check_body);
+        let body_type = body.ty;
+        match (search, ordered_set(body.ty)) {
+            _ if list.ty.is_broken() => return list,
+            (Search::Any | Search::Where | Search::Reversed, _) => {}
+            (Search::Distinct | Search::Each | Search::Groups, _) if body.ty.list => {
+                body = self.mismatch(&body, body.ty.element())
+            }
+            (Search::Distinct | Search::Each | Search::Groups, _) => {}
+            (Search::Max | Search::Min, Some(_)) if list.ty.is_nested() => {
+                let values = list.search(Search::Each, element, body, body_type.sort.many());
+                return self.search_by(values, search, &[], span, &|_, own| Expr::register(own, body_type, span));
+            }
+            (Search::Max | Search::Min, Some(_)) => {
                 // The best of the values is the value of the best element.
                 let best = if search == Search::Max { Search::Highest } else { Search::Lowest };
-                let ranked = self.search(list, best, argument);
+                let ranked = self.search_by(list, best, names, span, body_of);
                 let only = Expr { span: ranked.span, ty: element_type.sort.many(), kind: ExprKind::List(vec![ranked]) };
                 return only.search(search, element, body, body_type);
             }
-            Some(set) => body = body.unary(Unary::Position(set), Type::NUMBER),
-            None if !is_test && body.ty != Type::DECIMAL => body = self.coerce(body, Type::NUMBER),
-            None => {}
+            (Search::Max | Search::Min, _) if body.ty.list && body.ty.sort != Sort::Decimal => {
+                body = self.coerce(body, Sort::Number.many())
+            }
+            (_, Some(set)) if ranks => body = body.unary(Unary::Position(set), Type::NUMBER),
+            _ if search != Search::Sum && body.ty.list || body.ty == Type::DECIMAL => {}
+            _ => body = self.coerce(body, Type::NUMBER),
         }
         let ty = match search {
             Search::Any => Type::BOOLEAN,
-            Search::Where => list.ty,
-            Search::Distinct => body.ty.sort.many(),
+            Search::Where | Search::Sorted | Search::Reversed => list.ty,
+            Search::Distinct | Search::Each => body.ty.sort.many(),
+            Search::Groups => self.sets_of(&list),
             Search::Sum | Search::Max | Search::Min => body.ty,
             Search::Highest | Search::Lowest => element_type,
         };

@@ -14,6 +14,7 @@ use crate::source::Span;
 enum Definition {
     Predicate(Predicate),
     Property(PropertyId),
+    Function(FunctionId),
 }
 
 /// From a definition to one that it reads. The weight is where it needs that one's whole answer, if it does.
@@ -53,6 +54,11 @@ impl Checker<'_> {
                 match definition {
                     Definition::Property(property) => {
                         stratum.can_change |= self.code.formulas[property].iter().any(|own| self.reads_state(own))
+                    }
+                    Definition::Function(id) => {
+                        stratum.can_change |= self.reads_state(&self.code.functions[id].body);
+                        self.code.functions[id].is_recursive =
+                            component.len() > 1 || graph.contains_edge(definition, definition);
                     }
                     Definition::Predicate(predicate) => {
                         stratum.predicates.push(predicate);
@@ -107,6 +113,9 @@ impl Checker<'_> {
         for (property, formula) in self.code.formulas.iter() {
             formula.iter().for_each(|formula| self.link(&mut graph, Definition::Property(property), formula, false));
         }
+        for (id, function) in self.code.functions.iter() {
+            self.link(&mut graph, Definition::Function(id), &function.body, false);
+        }
         graph
     }
 
@@ -120,6 +129,7 @@ impl Checker<'_> {
         match (atom(value), &value.kind) {
             (Some((predicate, _)), _) => add(Definition::Predicate(predicate), !positive),
             (_, ExprKind::Computed(property, _)) => add(Definition::Property(*property), true),
+            (_, ExprKind::Call(id, _)) => add(Definition::Function(*id), true),
             // A mistyped name has its own error, and is no type to depend on.
             (_, ExprKind::Binary(Binary::HasType, sides)) if sides[1].as_constant().is_some() => {}
             (_, ExprKind::Binary(Binary::HasType, _) | ExprKind::Unary(Unary::Types, _)) => {
@@ -133,8 +143,12 @@ impl Checker<'_> {
         value.children().into_iter().for_each(|child| self.link(graph, reader, child, positive));
     }
 
-    /// Reports recursion through anything but a plain relation or type. Gives whether there is none.
+    /// Reports recursion through anything but functions alone, or plain relations and types. Gives whether there is none.
     fn refuse_circle(&mut self, graph: &Dependencies, component: &[Definition]) -> bool {
+        let is_function = |definition: &Definition| matches!(definition, Definition::Function(_));
+        if component.iter().all(is_function) {
+            return true;
+        }
         let inside =
             component.iter().flat_map(|&reader| graph.edges(reader)).filter(|(_, read, _)| component.contains(read));
         let Some((span, reader, read)) =
@@ -148,8 +162,9 @@ impl Checker<'_> {
         let circle: Vec<String> =
             [reader].into_iter().chain(back).map(|definition| self.describe(definition).0).collect();
         let (through, help) = match component.iter().any(|definition| matches!(definition, Definition::Property(_))) {
-            true => {
-                ("a computed property", "a formula cannot use itself; a relation can, as long as it does so plainly")
+            true => ("a computed property", "a formula cannot use itself; a function can, and so can a relation"),
+            false if component.iter().any(is_function) => {
+                ("a function", "a function may call itself, but not by way of a relation or a type")
             }
             false => (
                 "`not`, an exception or a count",
@@ -164,6 +179,7 @@ impl Checker<'_> {
         let schema = self.schema;
         match definition {
             Definition::Property(id) => (schema.properties.name(id).to_owned(), schema.properties.span(id)),
+            Definition::Function(id) => (schema.functions.name(id).to_owned(), schema.functions.span(id)),
             Definition::Predicate(Predicate::Relation(id)) => {
                 (schema.relations.name(id).to_owned(), schema.relations.span(id))
             }

@@ -32,6 +32,24 @@ impl Checker<'_> {
     }
 
     pub(super) fn as_list(&mut self, value: Expr) -> Expr {
+        if value.ty.is_nested() {
+            let message = format!("`{}` is a list of lists, which has no place here", self.quote(value.span));
+            return self.error(
+                value.span,
+                message,
+                "take one of them with `Top` or `Highest(…)`, or go through them with `for`",
+            );
+        }
+        self.as_any_list(value)
+    }
+
+    /// Like [`Checker::list`], but its elements may be lists.
+    pub(super) fn any_list(&mut self, value: &ast::Expr) -> Expr {
+        let checked = self.value(value, Some(Type::ZONE));
+        self.as_any_list(checked)
+    }
+
+    pub(super) fn as_any_list(&mut self, value: Expr) -> Expr {
         match value.ty {
             Type::ZONE => value.unary(Unary::Contents, Type::ITEMS),
             ty if ty.list || ty.is_broken() => value,
@@ -68,6 +86,9 @@ impl Checker<'_> {
             (Type::NUMBER, Type::BOOLEAN) => format!("compare it with something: `{text} > 0`"),
             (Type::TEXT, Type { sort: Sort::Tag(_) | Sort::State, .. }) => "write it without the quotes".to_owned(),
             (Type::PLAYER, Type::ZONE) => format!("name one of that player's zones, as in `{text}.Hand`"),
+            (Type { list: false, sort }, Type { list: true, sort: element }) if sort.common(element).is_some() => {
+                format!("make it a list of one: `[{text}]`")
+            }
             (Type::ZONE | Type { list: true, .. }, Type { list: false, sort }) if sort != Sort::Boolean => {
                 format!("take one with `{text}.Top`, or go through them with `for`")
             }
@@ -115,7 +136,15 @@ impl Checker<'_> {
             }
             Ast::Name(text) => self.name(&Name { text: text.clone(), span }, hint),
             Ast::List(elements) => self.list_of(elements, hint, span),
+            Ast::Table(_) => {
+                self.error(span, "a table is read with `.At(…)`", "as in `[Ace = 11, Ten = 10, _ = 0].At(Card.Rank)`")
+            }
             Ast::Member(subject, name) => self.member(subject, name),
+            Ast::Method(subject, name, arguments)
+                if let (Ast::Table(rows), "At", [key]) = (&subject.kind, &*name.text, &arguments[..]) =>
+            {
+                self.look_up_in(rows, key, hint)
+            }
             Ast::Method(subject, name, arguments) => self.method(subject, name, arguments, span),
             Ast::Call(name, arguments) if let ([tag], true) = (&arguments[..], self.is_zone_for_each(name)) => {
                 let parent = self.expect(&name.clone().into(), Type::ZONE);
@@ -129,6 +158,9 @@ impl Checker<'_> {
                     self.arithmetic(Arithmetic::Subtract, Expr::constant(Value::ZERO, Type::NUMBER, span), inner);
                 super::constant::fold(self.schema, &negated)
                     .map_or(negated.clone(), |folded| Expr::constant(folded, negated.ty, span))
+            }
+            Ast::Binary(ast::Binary::Arithmetic(operator @ (Arithmetic::Add | Arithmetic::Subtract)), left, right) => {
+                self.sum(*operator, [left, right], hint)
             }
             Ast::Binary(operator, left, right) => self.binary(*operator, left, right, value),
             Ast::OfType(subject, name) => self.of_type(subject, name),
@@ -170,7 +202,7 @@ impl Checker<'_> {
                 }
             }
             ast::Binary::Where => {
-                let list = self.list(left);
+                let list = self.any_list(left);
                 self.search(list, Search::Where, right)
             }
             ast::Binary::Is => self.equality(left, right),
@@ -248,10 +280,7 @@ impl Checker<'_> {
     fn list_of(&mut self, elements: &[ast::Expr], hint: Option<Type>, span: Span) -> Expr {
         let hint = hint.map(|hint| if hint == Type::ZONE { Type::ANY } else { hint.sort.one() });
         let elements = elements.iter().map(|element| self.value(element, hint)).collect();
-        match self.unify(elements) {
-            (_, Type { list: true, .. }) => self.error(span, "a list cannot hold lists", "write out the elements"),
-            (elements, ty) => Expr { kind: ExprKind::List(elements), ty: ty.sort.many(), span },
-        }
+        self.written_list(elements, span)
     }
 
     fn text(&mut self, text: &Name, hint: Option<Type>) -> Expr {
@@ -312,10 +341,23 @@ impl Checker<'_> {
         let schema = self.schema;
         let Some(relation) = schema.relations.find(&name.text) else {
             if schema.operations.find(&name.text).is_none() {
-                return self.unknown(name, "relation", schema.relations.names(), "`define relation` declares one");
+                let known = schema.relations.names().chain(schema.functions.names());
+                return self.function_call(name, arguments, span).unwrap_or_else(|| {
+                    self.unknown(
+                        name,
+                        "function or relation",
+                        known,
+                        "`define function` or `define relation` declares one",
+                    )
+                });
             }
-            let help =
-                "make it a rule with `is allowed` or `is not allowed`, or count it with `State.History.Count(…)`";
+            let help = match self.scope.effect {
+                Some(_) => format!("run it first, as `let Result = {}.`, or define it as a function", self.quote(span)),
+                None => {
+                    "make it a rule with `is allowed` or `is not allowed`, or count it with `State.History.Count(…)`"
+                        .to_owned()
+                }
+            };
             return self.error(span, format!("`{}` is an operation, which has no value", name.text), help);
         };
         let parameters = &schema.relations[relation];

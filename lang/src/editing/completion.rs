@@ -7,6 +7,7 @@ use super::{Kind, Survey, Symbol};
 use crate::check::{BUILT_IN_NAMES, members_after};
 use crate::ids::{FileId, Seat};
 use crate::source::{Sources, Span};
+use crate::syntax::DEFINED;
 use crate::syntax::token::KEYWORDS;
 
 #[derive(Clone, Debug)]
@@ -17,7 +18,7 @@ pub struct Completion {
     pub detail: String,
 }
 
-const COMMON_NAMES: &str = "State Input Player Item Number Decimal Text Boolean Tag CardGroup";
+const COMMON_NAMES: &str = "State Input Player Item Number Decimal Text Boolean Tag CardGroup Min Max";
 
 fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
@@ -126,7 +127,13 @@ impl Survey {
             ));
         }
         found.extend((0..self.schema.most_players).map(|seat| plain(&Seat::at(seat).to_string(), Kind::Local)));
-        found.extend(KEYWORDS.iter().chain(&["halt", "warn", "fail", "renew"]).map(|word| plain(word, Kind::Keyword)));
+        found.extend(
+            KEYWORDS
+                .iter()
+                .chain(DEFINED)
+                .chain(&["halt", "warn", "fail", "renew", "require"])
+                .map(|word| plain(word, Kind::Keyword)),
+        );
         found
     }
 }

@@ -108,7 +108,7 @@ impl Survey {
             return vec![symbol.clone()];
         }
         if next.is_some_and(|next| next.token.is("(") && next.span.start == own.end) {
-            return self.first_of(name, &[Kind::Operation, Kind::Relation, Kind::Zone]);
+            return self.first_of(name, &[Kind::Operation, Kind::Relation, Kind::Function, Kind::Zone]);
         }
         if next.is_some_and(|next| next.token.is(":")) && words[at].indent.is_some() {
             return self.first_of(name, &[Kind::Property, Kind::Type]);
@@ -117,7 +117,12 @@ impl Survey {
             || words[..at].iter().rev().take_while(|word| around.last().is_some_and(|it| it.span.contains(word.span)));
         let opens_state = |word: &Lexeme| {
             word.token.is_any(&["transition", "during", "state", "until", "group", "resets"])
-                || matches!(word.token, Token::Name("Transition" | "BeforeEnd") | Token::Member("GameState" | "Since"))
+                || matches!(
+                    word.token,
+                    Token::Word("phases")
+                        | Token::Name("Transition" | "BeforeEnd")
+                        | Token::Member("GameState" | "Since")
+                )
         };
         let first = match earlier().next().map(|word| &word.token) {
             Some(Token::Key(":")) => Kind::Operation,
@@ -183,6 +188,7 @@ pub fn locals(around: &[&Sentence], place: Span) -> Vec<Symbol> {
             }
             SentenceKind::Continuous { each, .. } => names.extend(each.iter().map(|(name, _)| name)),
             SentenceKind::Create { name, .. } => names.extend(name),
+            SentenceKind::Function { parameters, .. } => names.extend(parameters.iter().map(|own| &own.name)),
             SentenceKind::Operation(operation) => names.extend(operation.parameters.iter().map(|own| &own.name)),
             _ => names.extend(sentence.selection().map(|selection| &selection.name)),
         });

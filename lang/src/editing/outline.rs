@@ -43,6 +43,7 @@ fn title(sentence: &Sentence, text: &str, is_outermost: bool) -> Option<(Name, K
         SentenceKind::Property(property) => (quoted(property.holder.span.to(property.name.span)), Kind::Property),
         SentenceKind::Option { name, .. } => (name.clone(), Kind::Option),
         SentenceKind::Relation { name, .. } => (name.clone(), Kind::Relation),
+        SentenceKind::Function { name, .. } => (name.clone(), Kind::Function),
         SentenceKind::Operation(operation) => (operation.name.clone(), Kind::Operation),
         SentenceKind::State(name) | SentenceKind::Group { name, .. } => (name.clone(), Kind::State),
         SentenceKind::Named(name) | SentenceKind::Panel { title: name, .. } => (name.clone(), Kind::Rule),

@@ -8,6 +8,7 @@ use crate::source::Span;
 pub enum Kind {
     Card,
     File,
+    Function,
     Keyword,
     /// A name that a sentence binds.
     Local,
@@ -63,6 +64,10 @@ pub fn declared(schema: &Schema) -> Vec<Symbol> {
         }),
         of_table(&schema.operations, Kind::Operation, signature),
         of_table(&schema.relations, Kind::Relation, signature),
+        of_table(&schema.functions, Kind::Function, |name, signature| {
+            let written = schema.functions.find(name).map(|id| schema.function_signature(id)).unwrap_or_default();
+            format!("{written}: {}", schema.describe_type(signature.result))
+        }),
         of_table(&schema.cards, Kind::Card, |name, _| format!("card \"{name}\"")),
         of_table(&schema.rule_names, Kind::Rule, |name, ()| format!("rule \"{name}\"")),
     ]

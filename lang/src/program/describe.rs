@@ -38,6 +38,7 @@ impl Schema {
             Sort::Zone => "CardGroup",
             Sort::State => "State",
             Sort::Entry => "Entry",
+            Sort::List(_) => "Set",
             Sort::Any | Sort::Broken => "value",
         }
     }
@@ -45,6 +46,7 @@ impl Schema {
     /// "a Number", "a list of Item".
     pub fn describe_type(&self, ty: Type) -> String {
         match ty {
+            Type { sort: Sort::List(inner), .. } => format!("a list of lists of {}", self.sort_name(inner.sort())),
             Type { sort, list: true } => format!("a list of {}", self.sort_name(sort)),
             Type::ZONE => "a zone (CardGroup)".to_owned(),
             Type::TEXT => "Text".to_owned(),
@@ -55,6 +57,12 @@ impl Schema {
     /// `Move(Originator, Card, Reason, Source, Destination)`.
     pub fn signature(name: &str, parameters: &[Parameter]) -> String {
         format!("{name}({})", parameters.iter().map(|parameter| &*parameter.name).collect::<Vec<_>>().join(", "))
+    }
+
+    /// `Deadwood(Cards)`.
+    pub fn function_signature(&self, id: FunctionId) -> String {
+        let names: Vec<&str> = self.functions[id].parameters.iter().map(|(name, _)| &**name).collect();
+        format!("{}({})", self.functions.name(id), names.join(", "))
     }
 
     /// The names from the outermost zone down to `kind`.
@@ -127,4 +135,9 @@ pub fn describe_range(range: &std::ops::RangeInclusive<i64>) -> String {
         i64::MAX => format!("from {} up", range.start()),
         end => format!("from {} to {end}", range.start()),
     }
+}
+
+/// The lists that a list of lists holds.
+pub fn sets_in(flat: &[Value]) -> impl DoubleEndedIterator<Item = &[Value]> {
+    flat.split_inclusive(|value| value.is_empty()).map(|set| &set[..set.len() - 1])
 }

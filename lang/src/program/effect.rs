@@ -61,7 +61,7 @@ pub enum Step {
         left: usize,
         exit: usize,
     },
-    /// Puts the next element of a list in `into`, or leaves the loop.
+    /// Puts the next element of a list, which may be a list itself, in `into`, or leaves the loop.
     Next {
         list: usize,
         cursor: usize,
@@ -97,6 +97,11 @@ pub enum Step {
     /// Makes a card the newest in play.
     Renew(Expr),
     OpenCost,
+    /// The cost falls short unless this holds.
+    Require {
+        condition: Expr,
+        because: Option<Template>,
+    },
     CloseCost,
     /// Puts the steps from here to `exit` on the stack, with the names as they are, and goes on from `exit`.
     Push {
@@ -144,6 +149,7 @@ impl Step {
             Step::Assign(Assignment { value, .. })
             | Step::JumpUnless(value, _)
             | Step::Tell { players: value, .. }
+            | Step::Require { condition: value, .. }
             | Step::Renew(value)
             | Step::RemoveStep(value)
             | Step::RequestTransition(value)

@@ -6,7 +6,7 @@ use crate::limits;
 use crate::source::Span;
 use crate::value::{Arithmetic, Order, Value};
 
-/// One of the few cells that an expression reads its names from.
+/// One of the few cells that an expression reads its names from. In a function or a search, one may stand for a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Register(pub u8);
 
@@ -20,7 +20,9 @@ impl Register {
     pub const FIRST_EVENT: Register = Register(Self::THIS.0 + 3);
     /// The elements of the lists being searched.
     pub const FIRST_ELEMENT: Register = Register(Self::FIRST_EVENT.0 + limits::PARAMETERS as u8);
-    pub const COUNT: usize = Self::FIRST_ELEMENT.0 as usize + 7;
+    /// The names that a function binds with `let`.
+    pub const FIRST_LET: Register = Register(Self::FIRST_ELEMENT.0 + 7);
+    pub const COUNT: usize = u32::BITS as usize;
 
     /// A pattern's parameter, a clause's name, or the holder of a computed property.
     pub const fn argument(position: usize) -> Register {
@@ -97,6 +99,9 @@ pub enum ExprKind {
     ByCard(Vec<CardId>, Vec<Expr>),
     /// One of the code's `formers`, as it was before this card last moved.
     Former(usize, Box<Expr>),
+    Call(FunctionId, Vec<Expr>),
+    /// The second value, with the first in a register.
+    Let(Register, Box<[Expr; 2]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,6 +164,10 @@ pub enum Unary {
     ToDecimal,
     /// A decimal rounded down to a whole number.
     Floor,
+    /// A player's number, from 1.
+    Seat,
+    /// Of a list, from the smallest.
+    Subsets,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,6 +194,18 @@ pub enum Binary {
     ZoneFor,
     /// A card, and the label of an `Effect`.
     HasOption,
+    /// A list, and how many elements each of its subsets is to have.
+    Subsets,
+    /// One list and then another.
+    Join,
+    /// The elements of one list that are not in another.
+    Without,
+    /// A list, and a place in it from 1.
+    At,
+    /// A value and a list, giving how many elements come before it.
+    Depth,
+    /// Two lists of numbers, by their first difference. With no order, whether there is none.
+    InOrder(Option<Order>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -197,6 +218,11 @@ pub enum Search {
     Highest,
     Lowest,
     Distinct,
+    Each,
+    Sorted,
+    Groups,
+    /// It has no use for its body.
+    Reversed,
 }
 
 impl Expr {
@@ -308,9 +334,9 @@ impl Expr {
             | History { test: inner, .. }
             | Former(_, inner)
             | Possible(_, inner) => vec![inner],
-            Binary(_, parts) | Search { parts, .. } => parts.iter().collect(),
+            Binary(_, parts) | Search { parts, .. } | Let(_, parts) => parts.iter().collect(),
             If(parts) => parts.iter().collect(),
-            And(parts) | Or(parts) | List(parts) | ByCard(_, parts) => parts.iter().collect(),
+            And(parts) | Or(parts) | List(parts) | ByCard(_, parts) | Call(_, parts) => parts.iter().collect(),
             Related(_, arguments) => arguments.iter().flatten().collect(),
         }
     }
@@ -325,9 +351,9 @@ impl Expr {
             | History { test: inner, .. }
             | Former(_, inner)
             | Possible(_, inner) => vec![inner],
-            Binary(_, parts) | Search { parts, .. } => parts.iter_mut().collect(),
+            Binary(_, parts) | Search { parts, .. } | Let(_, parts) => parts.iter_mut().collect(),
             If(parts) => parts.iter_mut().collect(),
-            And(parts) | Or(parts) | List(parts) | ByCard(_, parts) => parts.iter_mut().collect(),
+            And(parts) | Or(parts) | List(parts) | ByCard(_, parts) | Call(_, parts) => parts.iter_mut().collect(),
             Related(_, arguments) => arguments.iter_mut().flatten().collect(),
         }
     }
@@ -348,7 +374,7 @@ impl Expr {
         let inner = self.children().iter().fold(0, |bits, child| bits | child.registers());
         match self.kind {
             ExprKind::Variable(Variable::Register(register)) => register.bit(),
-            ExprKind::Search { element, .. } => inner & !element.bit(),
+            ExprKind::Search { element, .. } | ExprKind::Let(element, _) => inner & !element.bit(),
             ExprKind::History { .. } | ExprKind::Possible(..) => inner & !EVENT_REGISTERS,
             ExprKind::ByCard(..) => inner | Register(0).bit(),
             _ => inner,

@@ -83,15 +83,17 @@ impl Expr {
             ExprKind::Computed(property, _) => code.layered[property],
             ExprKind::Unary(Unary::Types, _) | ExprKind::Binary(Binary::HasType, _) => code.alters(Aspect::Types),
             ExprKind::Binary(Binary::HasOption, _) => code.alters(Aspect::Face) || code.alters(Aspect::Rules),
-            ExprKind::Unary(Unary::Count | Unary::Top | Unary::Bottom | Unary::IsEmpty, _) => false,
+            ExprKind::Unary(Unary::Count | Unary::Top | Unary::Bottom | Unary::IsEmpty | Unary::Subsets, _) => false,
             ExprKind::Unary(operator, _) => schema.unary(operator, Value::EMPTY).is_none(),
             ExprKind::Binary(Binary::Take | Binary::Range | Binary::IsAmong | Binary::OrElse, _) => false,
+            ExprKind::Binary(Binary::Subsets | Binary::Join | Binary::Without, _) => false,
+            ExprKind::Binary(Binary::At | Binary::Depth | Binary::InOrder(_), _) => false,
             ExprKind::Binary(operator, _) => schema.binary(operator, Value::EMPTY, Value::EMPTY).is_none(),
             ExprKind::Global(Global::Every | Global::Copies(_)) => schema.can_vary(self.ty.sort),
             ExprKind::Global(_) | ExprKind::Former(..) | ExprKind::Possible(..) | ExprKind::History { .. } => true,
             ExprKind::Constant(_) | ExprKind::Variable(_) | ExprKind::List(_) | ExprKind::ByCard(..) => false,
             ExprKind::And(_) | ExprKind::Or(_) | ExprKind::If(_) | ExprKind::Search { .. } => false,
-            ExprKind::Related(..) => false,
+            ExprKind::Related(..) | ExprKind::Call(..) | ExprKind::Let(..) => false,
         }
     }
 }

@@ -12,7 +12,7 @@ mod seats;
 mod timing;
 mod types;
 
-pub use describe::describe_range;
+pub use describe::{describe_range, sets_in};
 pub use effect::*;
 pub use expr::*;
 pub use logic::*;
@@ -22,6 +22,8 @@ pub use schema::*;
 pub use seats::*;
 pub use timing::*;
 pub use types::*;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::ids::*;
@@ -53,6 +55,11 @@ pub struct Code {
     pub turn_finisher: Option<OperationId>,
     /// The formula of each computed property, with its holder in register 0.
     pub formulas: List<PropertyId, Option<Expr>>,
+    pub functions: List<FunctionId, Function>,
+    /// By operation and position, the ranges of parameters that are worked out in play, with the player in register 0.
+    pub ranges: FxHashMap<(OperationId, usize), Expr>,
+    /// Who wins a game that ends with no winner, if it is not the best score.
+    pub winners: Option<Expr>,
     /// Whether anything assigns to each property. The others stay out of the state.
     pub assigned: List<PropertyId, bool>,
     pub counters: List<CounterId, Counter>,
@@ -81,6 +88,13 @@ pub struct Code {
     pub question: Option<Question>,
 }
 
+#[derive(Debug)]
+pub struct Function {
+    /// Its arguments are in the first registers.
+    pub body: Expr,
+    pub is_recursive: bool,
+}
+
 /// One `define transition`.
 #[derive(Debug)]
 pub struct Transition {
@@ -104,7 +118,23 @@ impl Code {
         self.bodies.values().flat_map(|body| &body.steps).map(|(step, _)| step)
     }
 
-    /// Every value that play works out, but for those of rules, steps and formulas.
+    /// These values and all their parts, and those of the formulas and functions that they lead to.
+    pub fn reached<'e>(&'e self, mut waiting: Vec<&'e Expr>) -> Vec<&'e Expr> {
+        let (mut parts, mut formulas, mut functions) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+        while let Some(value) = waiting.pop() {
+            for part in value.parts() {
+                match part.kind {
+                    ExprKind::Computed(id, _) if formulas.insert(id) => waiting.extend(&self.formulas[id]),
+                    ExprKind::Call(id, _) if functions.insert(id) => waiting.push(&self.functions[id].body),
+                    _ => {}
+                }
+                parts.push(part);
+            }
+        }
+        parts
+    }
+
+    /// Every value that play works out, but for those of rules, steps, formulas and functions.
     pub fn other_values(&self) -> impl Iterator<Item = &Expr> {
         let shortcuts = self.acts.values().flat_map(|act| match act {
             Act::Shortcut { arguments, .. } => &arguments[..],
@@ -119,6 +149,8 @@ impl Code {
             .chain(self.continuous.values().flat_map(|effect| &effect.subjects))
             .chain(self.checks.values().flat_map(|check| &check.domains))
             .chain(&self.formers)
+            .chain(self.ranges.values())
+            .chain(&self.winners)
             .chain(self.transitions.iter().flat_map(|transition| &transition.when))
     }
 

@@ -26,6 +26,7 @@ impl Schema {
             Unary::HasSubZones => value.zone().is_none_or(|zone| !self.is_leaf(zone)).into(),
             Unary::Position(set) => self.position(set, value),
             Unary::Label(set) => self.label(set, value),
+            Unary::Seat => value.seat().map(|seat| Value::from_count(seat.index() + 1)).into(),
             Unary::ZoneTag => value.zone().and_then(|zone| self.zone_kind(zone).tag).into(),
             Unary::ToDecimal => return Some(Arithmetic::Multiply.apply(value, scale)),
             Unary::Floor => return Some(Arithmetic::Divide.apply(value, scale)),
@@ -61,6 +62,7 @@ impl Schema {
             Sort::Zone => value.zone().is_some(),
             Sort::State => value.state().is_some(),
             Sort::Entry => value.entry().is_some(),
+            Sort::List(_) => false,
             Sort::Any | Sort::Broken => true,
         }
     }

@@ -44,6 +44,7 @@ pub struct Schema {
     pub groups: Table<GroupId, Vec<StateId>>,
     pub operations: Table<OperationId, Vec<Parameter>>,
     pub relations: Table<RelationId, Vec<Parameter>>,
+    pub functions: Table<FunctionId, Signature>,
     pub rule_names: Table<RuleNameId>,
     pub layers: Table<LayerId>,
     /// Whether any layer changes what a card's text says.
@@ -137,6 +138,8 @@ pub enum Visibility {
     Everyone,
     Owner,
     Team,
+    /// Everyone but the owner.
+    Others,
     Nobody,
 }
 
@@ -197,6 +200,22 @@ pub enum Holder {
     Player,
     /// Of one kind, or of any.
     Item(Option<KindId>),
+    Zone,
+    /// The values of one `define tag`.
+    Tag(TagSetId),
+}
+
+impl Holder {
+    /// `State` is no value, and stands as `empty`.
+    pub fn sort(self) -> Sort {
+        match self {
+            Holder::State => Sort::Any,
+            Holder::Player => Sort::Player,
+            Holder::Item(kind) => Sort::Item(kind),
+            Holder::Zone => Sort::Zone,
+            Holder::Tag(set) => Sort::Tag(Some(set)),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -258,6 +277,15 @@ pub struct Parameter {
     pub name: String,
     pub sort: Sort,
     pub range: Option<RangeInclusive<i64>>,
+    /// Whether it has a range that is worked out in play, and so is among the code's `ranges`.
+    pub has_live_range: bool,
+}
+
+/// What a function takes and gives.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub parameters: Vec<(String, Type)>,
+    pub result: Type,
 }
 
 impl Schema {
@@ -302,6 +330,15 @@ impl Schema {
         self.teams.get(seat.index()).copied().unwrap_or(seat.into())
     }
 
+    /// What a property's formula calls its holder.
+    pub fn holder_name(&self, holder: Holder) -> &str {
+        match holder {
+            Holder::State => "State",
+            Holder::Zone => "Zone",
+            _ => self.sort_name(holder.sort()),
+        }
+    }
+
     /// Who can see a thing that `owner` has.
     #[inline]
     pub fn audience(&self, visibility: Visibility, owner: Option<Seat>) -> Seats {
@@ -309,6 +346,7 @@ impl Schema {
             (Visibility::Everyone, _) => Seats::ALL,
             (Visibility::Owner, Some(owner)) => owner.into(),
             (Visibility::Team, Some(owner)) => self.team(owner),
+            (Visibility::Others, Some(owner)) => !Seats::from(owner),
             _ => Seats::NONE,
         }
     }
@@ -388,15 +426,22 @@ impl Schema {
             Sort::Zone => self.zones.ids().filter(is_present).map(Value::from).collect(),
             Sort::State => self.states.ids().map(Value::from).collect(),
             Sort::Entry => Vec::new(),
-            Sort::Decimal | Sort::Text | Sort::ZoneName | Sort::Any | Sort::Broken => return None,
+            Sort::Decimal | Sort::Text | Sort::ZoneName | Sort::List(_) | Sort::Any | Sort::Broken => return None,
         })
     }
 }
 
 impl Parameter {
+    pub fn new(name: &str, sort: Sort) -> Parameter {
+        Parameter { name: name.to_owned(), sort, range: None, has_live_range: false }
+    }
+
+    pub fn has_range(&self) -> bool {
+        self.range.is_some() || self.has_live_range
+    }
+
     /// Whether its values can be listed.
     pub fn is_finite(&self) -> bool {
-        self.range.is_some()
-            || !matches!(self.sort, Sort::Number | Sort::Decimal | Sort::Text | Sort::ZoneName | Sort::Any)
+        self.has_range() || !matches!(self.sort, Sort::Number | Sort::Decimal | Sort::Text | Sort::ZoneName | Sort::Any)
     }
 }

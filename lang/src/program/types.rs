@@ -20,10 +20,44 @@ pub enum Sort {
     State,
     /// Something on the stack.
     Entry,
+    /// Only as the element of a list. Such a list is kept flat, with `empty` after each of its lists.
+    List(Element),
     /// Not known yet: the type of `empty`, and of what `Pick` takes.
     Any,
     /// Stands in for a value whose mistake is already reported, and fits everywhere.
     Broken,
+}
+
+/// What the lists in a list of lists can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Element {
+    Number,
+    Decimal,
+    Text,
+    Boolean,
+    Tag(Option<TagSetId>),
+    Player,
+    Item(Option<KindId>),
+    Zone,
+    State,
+    Entry,
+}
+
+impl Element {
+    pub const fn sort(self) -> Sort {
+        match self {
+            Element::Number => Sort::Number,
+            Element::Decimal => Sort::Decimal,
+            Element::Text => Sort::Text,
+            Element::Boolean => Sort::Boolean,
+            Element::Tag(set) => Sort::Tag(set),
+            Element::Player => Sort::Player,
+            Element::Item(kind) => Sort::Item(kind),
+            Element::Zone => Sort::Zone,
+            Element::State => Sort::State,
+            Element::Entry => Sort::Entry,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +75,23 @@ impl Sort {
         Type { sort: self, list: true }
     }
 
+    /// The sort of a list of these, as the element of another.
+    pub fn listed(self) -> Option<Sort> {
+        Some(Sort::List(match self {
+            Sort::Number => Element::Number,
+            Sort::Decimal => Element::Decimal,
+            Sort::Text | Sort::ZoneName => Element::Text,
+            Sort::Boolean => Element::Boolean,
+            Sort::Tag(set) => Element::Tag(set),
+            Sort::Player => Element::Player,
+            Sort::Item(kind) => Element::Item(kind),
+            Sort::Zone => Element::Zone,
+            Sort::State => Element::State,
+            Sort::Entry => Element::Entry,
+            Sort::List(_) | Sort::Any | Sort::Broken => return None,
+        }))
+    }
+
     /// The narrowest sort that holds both, if their values can stand in for each other as they are.
     pub fn common(self, other: Sort) -> Option<Sort> {
         match (self, other) {
@@ -48,6 +99,7 @@ impl Sort {
             (Sort::Broken, _) | (_, Sort::Broken) => Some(Sort::Broken),
             (Sort::Any, known) | (known, Sort::Any) => Some(known),
             (Sort::Item(_), Sort::Item(_)) => Some(Sort::Item(None)),
+            (Sort::List(a), Sort::List(b)) => a.sort().common(b.sort())?.listed(),
             (Sort::Tag(None), Sort::Tag(_)) | (Sort::Tag(_), Sort::Tag(None)) => Some(Sort::Tag(None)),
             (Sort::Text, Sort::ZoneName) | (Sort::ZoneName, Sort::Text) => Some(Sort::Text),
             _ => None,
@@ -74,6 +126,17 @@ impl Type {
             Sort::Broken => Some(Type::BROKEN),
             sort => (self.list == other.list).then_some(Type { sort, list: self.list }),
         }
+    }
+
+    /// Of a list.
+    pub fn element(self) -> Type {
+        if let Sort::List(inner) = self.sort { inner.sort().many() } else { self.sort.one() }
+    }
+
+    /// Whether it is a list of lists.
+    #[inline]
+    pub fn is_nested(self) -> bool {
+        matches!(self.sort, Sort::List(_))
     }
 
     pub fn is_broken(self) -> bool {

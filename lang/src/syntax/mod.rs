@@ -153,6 +153,9 @@ fn parse_words(outline: &Outline, problems: &mut Vec<Diagnostic>) -> Option<Sent
     if outline.lexemes.is_empty() && outline.block.is_some() {
         return Some(SentenceKind::Braces);
     }
+    if outline.lexemes.first().is_some_and(|first| first.token == Token::Word("require")) && outline.block.is_none() {
+        return parse_requirement(outline, problems);
+    }
     let after = |key| std::iter::once(marker(key, outline.span)).chain(outline.lexemes.iter().cloned()).collect();
     let marked = if outline.is_field {
         after("field")
@@ -167,6 +170,28 @@ fn parse_words(outline: &Outline, problems: &mut Vec<Diagnostic>) -> Option<Sent
     parsed.map_err(|error| problems.push(slips::explain(&error, &outline.lexemes, outline.span, Some(outline)))).ok()
 }
 
+/// A game may have its own sentence that opens with `require`, so both readings are kept for the checker.
+fn parse_requirement(outline: &Outline, problems: &mut Vec<Diagnostic>) -> Option<SentenceKind> {
+    let parser = grammar::SentenceParser::new();
+    let mut lexemes = outline.lexemes.clone();
+    let own = is_phrase(outline).then(|| mark_phrase(&lexemes, outline.span));
+    let own = own.and_then(|marked| parser.parse(outline.span.file, marked.iter().map(located)).ok());
+    lexemes[0].token = Token::Key("require");
+    match (parser.parse(outline.span.file, lexemes.iter().map(located)), own) {
+        (Ok(SentenceKind::Require { condition, because, .. }), Some(SentenceKind::Phrase(phrase))) => {
+            Some(SentenceKind::Require { condition, because, phrase })
+        }
+        (Ok(kind), _) | (_, Some(kind)) => Some(kind),
+        (Err(error), None) => {
+            problems.push(slips::explain(&error, &lexemes, outline.span, Some(outline)));
+            None
+        }
+    }
+}
+
+/// These are keywords only after `define`.
+pub const DEFINED: &[&str] = &["function", "phases", "winners"];
+
 /// Some words are keywords in one sentence only, so that a game may use them in a `written` sentence of its own.
 fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
     let tokens: Vec<&Token> = lexemes.iter().map(|lexeme| &lexeme.token).collect();
@@ -177,6 +202,10 @@ fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
                     lexeme.token = Token::Key(word);
                 }
             }
+        }
+        [Token::Key("define"), Token::Word(word), ..] if DEFINED.contains(word) => {
+            let at = usize::from(!lexemes[0].token.is("define")) + 1;
+            lexemes[at].token = Token::Key(word);
         }
         [Token::Name("ActivePlayer"), .., Token::Word("out"), Token::Key("of"), Token::Word("turn")] => {
             let first = lexemes.len() - 3;
@@ -214,8 +243,11 @@ fn is_phrase(outline: &Outline) -> bool {
         Token::Key(word) => (is_keyword(word) && !token.ends_value()).then_some(word),
         _ => None,
     });
-    let is_other =
-        |token: &Token| token.is_any(&["=", "+=", "-="]) || matches!(token, Token::Key(key) if key.starts_with("is "));
+    let is_other = |(depth, Lexeme { token, .. }): (usize, &Lexeme)| {
+        depth == 0 && token.is("=")
+            || token.is_any(&["+=", "-="])
+            || matches!(token, Token::Key(key) if key.starts_with("is "))
+    };
     let starts_other = match &outline.lexemes[..] {
         [name, open, ..] if matches!(name.token, Token::Name(_)) && open.token.is("(") => {
             name.span.end == open.span.start
@@ -226,7 +258,7 @@ fn is_phrase(outline: &Outline) -> bool {
     };
     outline.block.is_none()
         && !starts_other
-        && !outline.lexemes.iter().any(|lexeme| is_other(&lexeme.token))
+        && !with_depth(&outline.lexemes).any(is_other)
         && are_own_words(&words.collect::<Vec<_>>())
 }
 

@@ -24,6 +24,9 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("define option", "define option Limit (Number) = 5."),
     ("define relation", "define relation Beats(A (Item), B (Item))."),
     ("define operation", "define operation Activate(Originator (Player), Card (Item))."),
+    ("define function", "define function Double(N (Number)) (Number): return 2 * N."),
+    ("define phases", "define phases Start, Deal, Bidding until CONDITION, Playing."),
+    ("define winners", "define winners as Players where CONDITION."),
     ("define state", "define state PlayPhase."),
     ("define transition", "define transition Setup to PlayPhase."),
     ("import cards", "import cards from \"cards.csv\"."),
@@ -38,6 +41,7 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("continuously", "continuously for Card in *.Field where CONDITION: in Boost: Card.Power += 1."),
     ("check", "check Card is in *.Field and Card.Damage > 2 then SENTENCE."),
     ("stack", "on the stack: SENTENCE."),
+    ("require", "require CONDITION because \"Reason\"."),
     ("resolve", "resolve State.Stack.Top."),
     ("cancel", "cancel Entry."),
     ("reads", "Chosen reads Black for White."),
@@ -295,6 +299,7 @@ impl SentenceKind {
         matches!(self, When(_) | During(_) | Named(_) | Anywhere | Trigger { .. } | Scenario(_) | Panel { .. })
             || matches!(self, If(_) | Else(_) | While(_) | Repeat(_) | For { .. } | Offer { .. } | AddRule { .. })
             || matches!(self, CardOption { .. } | Cost | OnTheStack | Check(_) | Continuous { .. } | InLayer(_))
+            || matches!(self, Function { .. })
     }
 }
 

@@ -39,6 +39,8 @@ pub(super) struct SlotUse {
     pub depth: usize,
     /// Whether it is filled inside loops that it does not vary with, when it is first needed.
     pub is_lazy: bool,
+    /// The list that it stands for, if it is no value but the name of one.
+    pub list: Option<ListSlot>,
     /// Of a mask, the lanes that it cannot hold.
     pub closed_lanes: Lanes,
     /// Of a zone, the parts of the state that its cards cannot be among.
@@ -176,6 +178,7 @@ impl<'a> Compiler<'a> {
                 is_constant: true,
                 depth: 0,
                 is_lazy: false,
+                list: None,
                 closed_lanes: !value.bits(),
                 closed_zones: self.closed_zones(value),
             };

@@ -5,7 +5,7 @@ use cardlaw_lang::value::{Order, Value};
 
 use super::builder::Compiler;
 use super::lookups::Subject;
-use super::values::{key_sort, sort_of};
+use super::values::key_sort;
 use super::{Label, ListSource, Op, Slot};
 
 impl Compiler<'_> {
@@ -38,7 +38,9 @@ impl Compiler<'_> {
             ExprKind::Unary(Unary::IsEmpty, list) if list.kind == ExprKind::Global(Global::Stack) => {
                 self.emit(Op::IfNoEntries { when, to })
             }
-            ExprKind::Unary(Unary::IsEmpty, list) if matches!(list.kind, ExprKind::Variable(Variable::List(_))) => {
+            ExprKind::Unary(Unary::IsEmpty, list)
+                if matches!(list.kind, ExprKind::Variable(_)) && !list.ty.is_nested() =>
+            {
                 let (length, zero) = (self.of_list(Unary::Count, list), self.constant(Value::ZERO));
                 self.if_equal(length, zero, when, to);
             }
@@ -52,12 +54,17 @@ impl Compiler<'_> {
             ExprKind::Possible(operation, test) => self.unless_found(when, to, |this, found| {
                 this.each_row(ListSource::Possible(*operation), test, |this, _| this.jump(found))
             }),
-            ExprKind::Binary(Binary::IsAmong, sides) if let ExprKind::Variable(Variable::List(own)) = sides[1].kind => {
-                let (value, list) = (self.value(&sides[0]), self.own_list(own));
+            ExprKind::Binary(Binary::IsAmong, sides) if let Some(list) = self.named_list(&sides[1]) => {
+                let value = self.value(&sides[0]);
                 self.emit(Op::IfIn { when, value, list, to });
             }
             ExprKind::Binary(Binary::IsAmong, sides) => {
                 self.unless_found(when, to, |this, found| this.if_among(&sides[0], &sides[1], found))
+            }
+            ExprKind::Binary(Binary::InOrder(order), sides) => {
+                let (a, b) = (self.held(&sides[0]), self.held(&sides[1]));
+                self.reads_order = true;
+                self.emit(Op::IfInOrder { when, order: *order, a, b, to });
             }
             ExprKind::Binary(Binary::Equals, sides) if let Some(state) = self.phase_named(&sides[0], &sides[1]) => {
                 self.emit(Op::IfPhase { when, state, to })
@@ -85,7 +92,7 @@ impl Compiler<'_> {
             }
             ExprKind::Computed(id, holder) if !self.game.code().layered[*id] => {
                 let kind = self.game.schema().properties[*id].holder;
-                if let Some(table) = self.table(Subject::Property(*id), sort_of(kind)) {
+                if let Some(table) = self.table(Subject::Property(*id), kind.sort()) {
                     let of = self.value(holder);
                     self.if_looked_up(table, of, when, to);
                 } else if let Some(formula) = self.small_formula(*id) {

@@ -126,7 +126,7 @@ impl Compiler<'_> {
         let lack = match step {
             Step::Pick(_) | Step::Find(_) | Step::Take { .. } => Some(Lack::Candidates(None)),
             Step::Assign(Assignment { target: Target::Property(..), .. }) => Some(Lack::Nothing),
-            Step::Perform(_) | Step::Deal(_) => None,
+            Step::Perform(_) | Step::Deal(_) | Step::Require { .. } => None,
             _ => return,
         };
         let short = self.reach(short);
@@ -157,7 +157,12 @@ impl Compiler<'_> {
                 let (element, cursor) = (self.name(*into), self.name(Variable::Local(*cursor)));
                 let list = self.own_list(*list);
                 self.reads_order = true;
-                self.emit(Op::NextElement { element, cursor, list, to: effect.steps[at + 1] });
+                let to = effect.steps[at + 1];
+                let next = match *into {
+                    Variable::List(own) => Op::NextSet { set: self.own_list(own), cursor, list, to },
+                    _ => Op::NextElement { element, cursor, list, to },
+                };
+                self.emit(next);
                 self.jump(effect.steps[*exit]);
             }
             Step::Perform(call) => self.perform(effect, call, at),
@@ -195,6 +200,12 @@ impl Compiler<'_> {
                 self.emit(Op::Renew { card });
             }
             Step::OpenCost => self.emit(Op::OpenCost),
+            Step::Require { condition, .. } => {
+                let is_met = self.label();
+                self.branch(condition, true, is_met);
+                self.emit(Op::Unmet { step: step_at });
+                self.place(is_met);
+            }
             Step::CloseCost => self.emit(Op::CloseCost),
             Step::Push { exit, .. } => {
                 let (then, exit) = (self.exit(), self.reach(effect.steps[*exit]));

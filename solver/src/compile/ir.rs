@@ -8,10 +8,11 @@ use std::sync::Arc;
 use cardlaw_lang::ids::*;
 
 use cardlaw_lang::program::*;
-use cardlaw_lang::value::Arithmetic;
+use cardlaw_lang::value::{Arithmetic, Order};
 
 use super::{
-    Candidates, Consultation, Filter, Label, Link, ListSlot, ListSource, Lookup, Moves, PickSite, Scan, Site, Slot,
+    Candidates, Consultation, Filter, FunctionCall, Label, Link, ListSlot, ListSource, Lookup, Moves, PickSite, Scan,
+    Site, Slot,
 };
 use crate::state::{Lack, Pointing};
 
@@ -43,6 +44,8 @@ pub enum Op {
     Unary { to: Slot, operator: Unary, of: Slot },
     Binary { to: Slot, operator: Binary, a: Slot, b: Slot },
     Formula { to: Slot, property: PropertyId, of: Slot },
+    /// A function that gives a list adds it to the call's.
+    CallFunction { to: Slot, call: Arc<FunctionCall> },
     Reword { to: Slot, of: Slot },
     /// `known` has a bit for each argument that is not `_`.
     Related { to: Slot, relation: RelationId, first: Slot, known: u8 },
@@ -66,6 +69,7 @@ pub enum Op {
     IfSound { card: Slot, source: Slot, destination: Slot, to: Label },
     IfType { when: bool, of: Slot, tag: Slot, to: Label },
     IfIn { when: bool, value: Slot, list: ListSlot, to: Label },
+    IfInOrder { when: bool, order: Option<Order>, a: ListSlot, b: ListSlot, to: Label },
     IfNoEntries { when: bool, to: Label },
     IfRemoved { rule: RuleId, to: Label },
     /// If a layer has changed the property, reads it and jumps.
@@ -83,6 +87,10 @@ pub enum Op {
     NextNumber { number: Slot, cursor: Slot, low: Slot, high: Slot, to: Label },
     NextPlayer { player: Slot, cursor: Slot, to: Label },
     NextRow { first: Slot, cursor: Slot, list: ListSlot, to: Label },
+    /// Takes the next list out of a list of lists.
+    NextSet { set: ListSlot, cursor: Slot, list: ListSlot, to: Label },
+    /// `places` says which of the list's elements the subset has. With no size, it goes through every size.
+    NextSubset { set: ListSlot, places: ListSlot, cursor: Slot, list: ListSlot, size: Option<Slot>, to: Label },
     Scan { scan: Arc<Scan>, to: Label },
     Clear { list: ListSlot },
     Push { list: ListSlot, value: Slot },
@@ -92,6 +100,10 @@ pub enum Op {
     AppendFormula { list: ListSlot, property: PropertyId, of: Slot },
     /// `=`, `+=` or `-=`. It may use up `from`.
     ChangeList { list: ListSlot, from: ListSlot, change: Option<Arithmetic> },
+    /// Adds the elements of `rows`, which are a key and an element each, sorted, grouped or reversed.
+    Arrange { list: ListSlot, rows: ListSlot, search: Search, are_sets: bool },
+    /// Counts a list that is to be kept as work, so that lists which double run out of that before memory.
+    Keep { list: ListSlot },
     Length { to: Slot, list: ListSlot },
     First { to: Slot, list: ListSlot },
     /// Jumps if the value is in a sorted list, and adds it if not.
@@ -153,6 +165,8 @@ pub enum Op {
     Renew { card: Slot },
     OpenCost,
     CloseCost,
+    /// A `require` has failed.
+    Unmet { step: u32 },
     /// Notes that a step of a cost was not done in full. It jumps if the cost has fallen short, here or deeper down.
     Audit { lack: Option<Box<Lack>>, short: Label },
     PushEntry { step: u32, then: Label, exit: Label },
@@ -247,6 +261,7 @@ impl Op {
             IfCell { to, .. } | IfOccupied { to, .. } | IfSound { to, .. } | IfType { to, .. } => Some(to),
             Scan { to, .. } | IfWatched { to } | IfBusy { to } => Some(to),
             IfNoEntries { to, .. } | UnlessLeavesPlay { to, .. } => Some(to),
+            IfInOrder { to, .. } | NextSet { to, .. } | NextSubset { to, .. } => Some(to),
             IfIn { to, .. } | MoveAll { to, .. } | DealAll { to, .. } => Some(to),
             _ => None,
         }

@@ -70,7 +70,7 @@ impl Offering {
         let is_card =
             |at: &usize| parameters[*at].sort.one().is_item() || (operation, *at) == (OperationId::PICK, CARD);
         let mut positions: Vec<usize> = (1..parameters.len()).filter(is_card).collect();
-        let is_spread = |last: &Parameter| last.range.is_some() || matches!(last.sort, Sort::Tag(_));
+        let is_spread = |last: &Parameter| last.has_range() || matches!(last.sort, Sort::Tag(_));
         if positions.is_empty() && parameters.len() > 1 && parameters.last().is_some_and(is_spread) {
             positions.push(parameters.len() - 1);
         }
@@ -182,6 +182,12 @@ impl<'a> Compiler<'a> {
         self.game.domain(offering.shape.operations[0], position, players)
     }
 
+    /// The numbers of a range that is worked out in play.
+    fn live_range(&mut self, offering: &Offering, template: Arguments, position: usize) -> Option<ListSlot> {
+        let range = self.game.code().ranges.get(&(offering.shape.operations[0], position))?;
+        Some(self.with_only(&template[..1], |this| this.collect(range)))
+    }
+
     fn offers(&mut self, offered: &[OperationId]) {
         let mut template = [self.empty; _];
         template[parameter::ORIGINATOR] = self.constant(self.facts.deciding);
@@ -202,7 +208,9 @@ impl<'a> Compiler<'a> {
             return self.offer_uses(offering, template);
         }
         let is_counted = |at: &usize| Some(*at) != offering.position || !parameters[*at].sort.one().is_item();
-        let sizes = (1..parameters.len()).filter(is_counted).map(|at| self.domain(offering, at).len());
+        let sizes = (1..parameters.len())
+            .filter(is_counted)
+            .map(|at| self.domain(offering, at).len().max(usize::from(parameters[at].has_live_range)));
         if sizes.fold(1, usize::saturating_mul) > limits::CANDIDATES {
             return self.emit(Op::TooManyMoves);
         }
@@ -235,6 +243,7 @@ impl<'a> Compiler<'a> {
         let [position, later @ ..] = positions else { return self.spread(offering, template) };
         let (sort, span) = (self.game.schema().operations[offering.shape.operations[0]][*position].sort, self.span);
         let values = match sort {
+            _ if let Some(range) = self.live_range(offering, template, *position) => range,
             Sort::Item(_) => {
                 let unknown = positions.iter().chain(&offering.position).fold(0, |all, at| all | 1 << at);
                 self.permitted_cards(offering, template, *position, unknown)
@@ -290,6 +299,7 @@ impl<'a> Compiler<'a> {
             None if self.game.schema().operations[shape.operations[0]][position].sort.one().is_item() => {
                 self.permitted_cards(offering, template, position, 1 << position)
             }
+            None if let Some(range) = self.live_range(offering, template, position) => range,
             None => self.listed(ListSource::Constants(self.domain(offering, position).into()), self.empty),
         };
         self.each_window(offering, template, position, values);

@@ -21,10 +21,8 @@ impl<'a> Compiler<'a> {
     /// Visits a list's elements from the top down. To stop early, `visit` jumps out.
     pub(super) fn each(&mut self, list: &Expr, visit: &mut Visit<'_, 'a>) {
         match &list.kind {
-            ExprKind::Variable(Variable::List(own)) => {
-                let own = self.own_list(*own);
-                self.each_element(own, list.span, visit);
-            }
+            ExprKind::Unary(Unary::Subsets, of) => self.each_subset(of, None, visit),
+            ExprKind::Binary(Binary::Subsets, sides) => self.each_subset(&sides[0], Some(&sides[1]), visit),
             ExprKind::Unary(Unary::Contents, zone) => {
                 let zone = self.value(zone);
                 self.each_by(list.span, visit, |card, cursor, to| Op::NextCard { card, cursor, zone, to });
@@ -40,16 +38,16 @@ impl<'a> Compiler<'a> {
                 let count = self.value(&sides[1]);
                 self.each_of_top(&sides[0], count, visit);
             }
-            ExprKind::Search { search: Search::Distinct, element, parts } => {
-                let (met, outer) = (self.temporary_list(), self.names);
+            ExprKind::Search { search: search @ (Search::Distinct | Search::Each), element, parts } => {
+                let (met, outer) = ((*search == Search::Distinct).then(|| self.temporary_list()), self.names);
                 self.each_named(&parts[0], *element, &mut |this, _, next| {
                     let value = this.value(&parts[1]);
                     this.if_equal(value, this.empty, true, next);
-                    this.emit(Op::IfMet { list: met, value, to: next });
+                    met.into_iter().for_each(|list| this.emit(Op::IfMet { list, value, to: next }));
                     this.visit_as(outer, visit, value, next);
                 });
             }
-            ExprKind::Search { element, parts, .. } => {
+            ExprKind::Search { search: Search::Where, element, parts } => {
                 let outer = self.names;
                 self.each_named(&parts[0], *element, &mut |this, candidate, next| {
                     this.branch(&parts[1], false, next);
@@ -75,8 +73,12 @@ impl<'a> Compiler<'a> {
             }
             ExprKind::If(parts) if self.may_unfold(list, 2) => self.either(parts, |this, own| this.each(own, visit)),
             _ => {
-                let elements = self.collect(list);
-                self.each_element(elements, list.span, visit);
+                let elements = self.named_list(list).unwrap_or_else(|| self.collect(list));
+                if list.ty.is_nested() {
+                    self.each_set(elements, visit)
+                } else {
+                    self.each_element(elements, list.span, visit)
+                }
             }
         }
     }
@@ -177,9 +179,25 @@ impl<'a> Compiler<'a> {
     /// Adds a list's elements to the end of another.
     pub(super) fn append(&mut self, into: ListSlot, list: &Expr) {
         let (source, of) = match &list.kind {
-            ExprKind::Variable(Variable::List(own)) => {
-                let from = self.own_list(*own);
+            _ if let Some(from) = self.named_list(list).or_else(|| self.chosen_list(list)) => {
                 return self.emit_at(list.span, Op::AppendList { list: into, from });
+            }
+            ExprKind::Call(id, arguments) => {
+                self.call_function(*id, arguments, Some(into), list.span);
+                return;
+            }
+            ExprKind::Let(name, parts) => return self.naming(*name, parts, |this, body| this.append(into, body)),
+            ExprKind::Binary(Binary::Join, sides) => {
+                sides.iter().for_each(|side| self.append(into, side));
+                return self.emit_at(list.span, Op::Keep { list: into });
+            }
+            ExprKind::Binary(Binary::Without, sides) => return self.append_without(into, sides),
+            ExprKind::Search {
+                search: search @ (Search::Sorted | Search::Groups | Search::Reversed),
+                element,
+                parts,
+            } => {
+                return self.append_arranged(into, *search, *element, parts);
             }
             ExprKind::Unary(Unary::Contents, _) => {
                 let all = self.constant(Value::from_count(cardlaw_lang::limits::ITEMS));
@@ -219,8 +237,11 @@ impl<'a> Compiler<'a> {
             {
                 (ListSource::Constants((low..=high).filter_map(Value::from_number).collect()), None)
             }
-            ExprKind::Global(Global::Players) | ExprKind::Binary(Binary::Range, _) | ExprKind::Search { .. } => {
-                return self.each(list, &mut |this, value, _| this.emit(Op::Push { list: into, value }));
+            ExprKind::Global(Global::Players)
+            | ExprKind::Binary(Binary::Range | Binary::Subsets, _)
+            | ExprKind::Unary(Unary::Subsets, _)
+            | ExprKind::Search { .. } => {
+                return self.each(list, &mut |this, element, _| this.push(into, element));
             }
             _ => return,
         };
@@ -238,7 +259,7 @@ impl<'a> Compiler<'a> {
     /// Adds the first `most` elements.
     pub(super) fn append_top(&mut self, into: ListSlot, list: &Expr, most: Slot) {
         let Some(zone) = list.as_unary(Unary::Contents) else {
-            return self.each_of_top(list, most, &mut |this, value, _| this.emit(Op::Push { list: into, value }));
+            return self.each_of_top(list, most, &mut |this, element, _| this.push(into, element));
         };
         let zone = self.value(zone);
         self.emit_at(list.span, Op::AppendCards { list: into, zone, most });
@@ -284,8 +305,10 @@ impl<'a> Compiler<'a> {
             (Unary::Count, ExprKind::Global(Global::Players)) => {
                 self.compute(|to| Op::Global { to, global: Global::Players })
             }
-            (Unary::Count, ExprKind::Variable(Variable::List(own))) => {
-                let list = self.own_list(*own);
+            (Unary::Count, _)
+                if !list.ty.is_nested()
+                    && let Some(list) = self.named_list(list) =>
+            {
                 self.compute(|to| Op::Length { to, list })
             }
             (Unary::Count, _) => {
@@ -295,9 +318,9 @@ impl<'a> Compiler<'a> {
                 count
             }
             _ => {
-                let (last, end) = (self.variable(self.empty), self.label());
-                self.each(list, &mut |this, from, _| {
-                    this.emit(Op::Copy { to: last, from });
+                let (last, end) = (self.cell(list.ty.element()), self.label());
+                self.each(list, &mut |this, element, _| {
+                    this.copy(last, element);
                     if operator == Unary::Top {
                         this.jump(end);
                     }
@@ -310,22 +333,21 @@ impl<'a> Compiler<'a> {
 
     /// A sum or a ranking. Elements whose value is `empty` are left out.
     pub(super) fn search(&mut self, search: Search, element: Register, [list, body]: &[Expr; 2], span: Span) -> Slot {
-        let start = if search == Search::Sum { self.constant(Value::ZERO) } else { self.empty };
-        let (best, wants_element) = (self.variable(start), matches!(search, Search::Highest | Search::Lowest));
-        let result = if wants_element { self.variable(self.empty) } else { best };
-        self.reads_order |= wants_element;
+        let (zero, wants_element) = (self.constant(Value::ZERO), matches!(search, Search::Highest | Search::Lowest));
+        let best = if search == Search::Sum { self.variable(zero) } else { self.cell(body.ty) };
+        let result = if wants_element { self.cell(list.ty.element()) } else { best };
+        self.reads_order |= wants_element || body.ty.list;
         self.each_named(list, element, &mut |this, candidate, next| {
-            let value = this.value(body);
-            this.if_equal(value, this.empty, true, next);
+            let value = this.bound(body);
+            this.if_missing(value, next);
             match search {
                 Search::Sum => return this.emit_at(span, Op::Add { to: best, a: best, b: value }),
-                // Nothing is in order with `empty`, so the first value is always taken.
-                Search::Max | Search::Highest => this.compare(Binary::Order(Order::AtMost), value, best, true, next),
-                _ => this.compare(Binary::Order(Order::AtLeast), value, best, true, next),
+                Search::Max | Search::Highest => this.if_beaten(Order::AtMost, value, best, next),
+                _ => this.if_beaten(Order::AtLeast, value, best, next),
             }
-            this.emit(Op::Copy { to: best, from: value });
+            this.copy(best, value);
             if wants_element {
-                this.emit(Op::Copy { to: result, from: candidate });
+                this.copy(result, candidate);
             }
         });
         result

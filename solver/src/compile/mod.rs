@@ -9,6 +9,7 @@ mod calls;
 mod conditions;
 mod confining;
 mod effects;
+mod functions;
 mod inlining;
 mod ir;
 mod listing;
@@ -28,7 +29,9 @@ mod scans;
 mod sets;
 mod triggers;
 mod values;
+mod whole_lists;
 
+pub use functions::FIRST_LIST_ARGUMENT;
 pub use ir::*;
 pub use listing::{Answer, CANDIDATES, WINDOW};
 pub use lookups::Lookup;

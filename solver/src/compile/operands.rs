@@ -99,6 +99,19 @@ pub struct PickSite {
     pub exit: Label,
 }
 
+#[derive(Debug)]
+pub struct FunctionCall {
+    pub function: FunctionId,
+    pub arguments: Vec<Argument>,
+    pub list: Option<ListSlot>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Argument {
+    One(Slot),
+    Many(ListSlot),
+}
+
 /// A list that the state holds, or that is plain from it.
 #[derive(Clone, Debug)]
 pub enum ListSource {

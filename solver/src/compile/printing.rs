@@ -17,7 +17,7 @@ pub struct PrintedRoutine {
 }
 
 impl Library<'_> {
-    /// The routines of the phases as the first seat meets them, and of the operations, bodies, formulas and the rules
+    /// The routines of the phases as the first seat meets them, and of the operations, bodies, formulas, functions and the rules
     /// that come and go.
     pub fn printed_routines(self, players: usize) -> Vec<PrintedRoutine> {
         let (game, schema, code) = (self.tables, self.tables.schema(), self.tables.code());
@@ -54,6 +54,9 @@ impl Library<'_> {
         }
         for (id, property) in schema.properties.iter() {
             self.formula(id).into_iter().for_each(|routine| add(format!("formula of {}", property.name), routine));
+        }
+        for id in schema.functions.ids() {
+            add(format!("function {}", schema.functions.name(id)), self.function(id));
         }
         for (id, rule) in code.rules.iter().filter(|(_, rule)| is_tested_alone(rule)) {
             add(format!("test of {}", game.quote_with_place(rule.span)), self.rule(id));

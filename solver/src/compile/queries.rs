@@ -51,7 +51,7 @@ impl<'a> Compiler<'a> {
         list
     }
 
-    fn giving(mut self, value: &Expr) -> Routine {
+    pub(super) fn giving(mut self, value: &Expr) -> Routine {
         if value.ty.list {
             let list = self.output();
             self.append(list, value);

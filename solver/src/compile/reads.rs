@@ -17,6 +17,8 @@ pub(super) fn reads(op: &Op, game: &Tables, zones: impl Fn(Slot) -> Parts) -> Pa
         let holds = |column: &&Column| match column.holder {
             Holder::State => at == column.first,
             Holder::Player => (column.first..column.first + game.schema().most_players).contains(&at),
+            Holder::Zone => (column.first..column.first + game.schema().zones.len()).contains(&at),
+            Holder::Tag(_) => (column.first..column.first + game.schema().tags.len()).contains(&at),
             Holder::Item(_) => at >= column.first && (at - column.first).is_multiple_of(column.stride),
         };
         columns.filter(holds).fold(Parts::NONE, |all, column| all | column.part)
@@ -85,7 +87,8 @@ pub(super) fn reads(op: &Op, game: &Tables, zones: impl Fn(Slot) -> Parts) -> Pa
         Op::NextRow { .. } | Op::Clear { .. } | Op::Push { .. } | Op::AppendList { .. } => Parts::NONE,
         Op::ChangeList { .. } | Op::Length { .. } | Op::First { .. } | Op::IfMet { .. } => Parts::NONE,
         Op::Multiply { .. } | Op::IfType { .. } | Op::IfIn { .. } => Parts::NONE,
-        Op::Location { .. } | Op::Controller { .. } => Parts::NONE,
+        Op::Location { .. } | Op::Controller { .. } | Op::CallFunction { .. } | Op::Keep { .. } => Parts::NONE,
+        Op::IfInOrder { .. } | Op::NextSet { .. } | Op::NextSubset { .. } | Op::Arrange { .. } => Parts::NONE,
         Op::Return { .. } | Op::EndEffect { .. } | Op::Alter { .. } | Op::Hook(_) | Op::Place(_) => Parts::NONE,
         // So an instruction that is not listed can only make an answer be forgotten too soon.
         _ => Parts::ALL,

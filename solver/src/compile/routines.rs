@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::builder::{Compiler, Facts};
 use super::listing::Decision;
 use super::lookups::Subject;
-use super::{Answer, Lookup, Query, Routine, effects, listing, operations, queries};
+use super::{Answer, Lookup, Query, Routine, effects, functions, listing, operations, queries};
 use crate::datalog::GoalPlace;
 use crate::state::{Start, Task};
 use crate::tables::Tables;
@@ -28,6 +28,8 @@ pub struct Routines {
     operations: List<OperationId, OperationRoutines>,
     rules: List<RuleId, Lazy>,
     formulas: List<PropertyId, Lazy>,
+    functions: List<FunctionId, Lazy>,
+    winners: Lazy,
     formers: Vec<Lazy>,
     /// By plan and goal.
     clauses: List<ClauseId, OnceLock<Vec<Vec<Routine>>>>,
@@ -38,6 +40,7 @@ pub struct Routines {
     tables: Mutex<Lookups>,
     printed: List<PropertyId, OnceLock<Option<Arc<Lookup>>>>,
     formula_sizes: List<PropertyId, usize>,
+    function_sizes: List<FunctionId, usize>,
     /// Whether anything can read what each body gives.
     is_asked_for: List<BodyId, bool>,
 }
@@ -66,6 +69,8 @@ impl Routines {
             operations: unset(code.acts.len()),
             rules: unset(code.rules.len()),
             formulas: unset(code.formulas.len()),
+            functions: unset(code.functions.len()),
+            winners: Lazy::default(),
             formers: unset(code.formers.len()),
             clauses: unset(code.logic.clauses.len()),
             transitions: unset(schema.states.len()),
@@ -77,6 +82,7 @@ impl Routines {
                 .values()
                 .map(|formula| formula.as_ref().map_or(0, |own| own.parts().len()))
                 .collect(),
+            function_sizes: code.functions.values().map(|own| own.body.parts().len()).collect(),
             is_asked_for: asked_for(code),
         }
     }
@@ -201,6 +207,16 @@ impl<'a> Library<'a> {
         Some(kept(&self.routines.formulas[id], || queries::value(self, 1, formula)))
     }
 
+    #[inline]
+    pub fn function(self, id: FunctionId) -> &'a Routine {
+        kept(&self.routines.functions[id], || functions::routine(self, id))
+    }
+
+    pub fn winners(self) -> Option<&'a Routine> {
+        let winners = self.tables.code().winners.as_ref()?;
+        Some(kept(&self.routines.winners, || queries::value(self, 1, winners)))
+    }
+
     pub fn former(self, member: usize) -> &'a Routine {
         kept(&self.routines.formers[member], || queries::value(self, 1, &self.tables.code().formers[member]))
     }
@@ -259,6 +275,10 @@ impl<'a> Library<'a> {
         let table = || Compiler::new(self, 0, 0).table(Subject::Property(id), Sort::Item(None));
         holder.item()?;
         Some(self.routines.printed[id].get_or_init(table).as_ref()?.get(holder))
+    }
+
+    pub(super) fn function_size(self, id: FunctionId) -> usize {
+        self.routines.function_sizes[id]
     }
 
     pub(super) fn formula_size(self, id: PropertyId) -> usize {

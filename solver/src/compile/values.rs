@@ -29,6 +29,7 @@ impl<'a> Compiler<'a> {
             ExprKind::Computed(id, holder) => self.table(Subject::Property(*id), holder.ty.sort).is_none(),
             ExprKind::Unary(_, list) => list.ty.list && list.as_unary(Unary::Contents).is_none(),
             ExprKind::Search { .. } | ExprKind::History { .. } | ExprKind::Related(..) | ExprKind::Possible(..) => true,
+            ExprKind::Call(..) | ExprKind::Binary(Binary::At | Binary::Depth, _) => true,
             _ => false,
         };
         if is_dear { self.invariance(value) } else { None }
@@ -45,7 +46,7 @@ impl<'a> Compiler<'a> {
                 self.property(*id, of, holder, matches!(value.kind, ExprKind::Computed(..)))
             }
             ExprKind::Unary(Unary::Not | Unary::IsEmpty, _)
-            | ExprKind::Binary(Binary::IsAmong, _)
+            | ExprKind::Binary(Binary::IsAmong | Binary::InOrder(_), _)
             | ExprKind::Search { search: Search::Any | Search::Where | Search::Distinct, .. }
             | ExprKind::And(_)
             | ExprKind::Or(_)
@@ -56,6 +57,10 @@ impl<'a> Compiler<'a> {
                 self.unary(*operator, of, inner.ty.sort, inner.span)
             }
             ExprKind::Binary(Binary::OrElse, sides) => self.or_else(sides),
+            ExprKind::Binary(Binary::At, sides) => self.element_at(sides),
+            ExprKind::Binary(Binary::Depth, sides) => self.depth_in(sides),
+            ExprKind::Call(id, arguments) => self.call_function(*id, arguments, None, value.span),
+            ExprKind::Let(name, parts) => self.naming(*name, parts, |this, body| this.value(body)),
             ExprKind::Binary(operator, sides) => {
                 let (a, b) = (self.value(&sides[0]), self.value(&sides[1]));
                 self.binary(*operator, a, b, value.span)
@@ -133,17 +138,17 @@ impl<'a> Compiler<'a> {
             (Some((holder, _)), _) if !column.changes => self.constant(game.fixed_property(id, holder)),
             (Some((_, Some(at))), _) => self.read(self.empty, |to| Op::Cell { to, at: at as u32 }),
             (_, Holder::Item(_)) if column.changes => self.read(of, |to| Op::ItemCell { to, of, first, stride }),
-            _ if column.changes && !column.is_shared_by_team => self.read(of, |to| Op::PlayerCell { to, of, first }),
-            (_, holder) if has_table && let Some(read) = self.look_up(Subject::Property(id), sort_of(holder), of) => {
-                read
+            (_, Holder::Player) if column.changes && !column.is_shared_by_team => {
+                self.read(of, |to| Op::PlayerCell { to, of, first })
             }
+            (_, holder) if has_table && let Some(read) = self.look_up(Subject::Property(id), holder.sort(), of) => read,
             _ => self.read(of, |to| Op::Stored { to, of, property: id }),
         }
     }
 
     fn computed(&mut self, id: PropertyId, of: Slot, holder: &Expr) -> Slot {
         let kind = self.game.schema().properties[id].holder;
-        if let Some(read) = self.look_up(Subject::Property(id), sort_of(kind), of) {
+        if let Some(read) = self.look_up(Subject::Property(id), kind.sort(), of) {
             return read;
         }
         let Some(formula) = self.small_formula(id) else {
@@ -160,9 +165,14 @@ impl<'a> Compiler<'a> {
 
     /// A property's formula, if there is room to take it into this sentence.
     pub(super) fn small_formula(&mut self, id: PropertyId) -> Option<&'a Expr> {
-        let formula = self.game.code().formulas[id].as_ref().filter(|_| self.inlining_depth < INLINING_DEPTH)?;
-        self.inlining_left = self.inlining_left.checked_sub(self.library.formula_size(id))?;
-        Some(formula)
+        let formula = self.game.code().formulas[id].as_ref()?;
+        self.has_room_for(self.library.formula_size(id)).then_some(formula)
+    }
+
+    /// Takes the room for so many parts from what the sentence has left for inlining, if it has enough.
+    pub(super) fn has_room_for(&mut self, parts: usize) -> bool {
+        let left = self.inlining_left.checked_sub(parts).filter(|_| self.inlining_depth < INLINING_DEPTH);
+        left.inspect(|&left| self.inlining_left = left).is_some()
     }
 
     pub(super) fn inside_formula<T>(&mut self, holder: Slot, compile: impl FnOnce(&mut Self) -> T) -> T {
@@ -176,7 +186,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn unless_holder(&mut self, id: PropertyId, of: Slot, missing: super::Label) {
         match self.game.schema().properties[id].holder {
             Holder::State => {}
-            Holder::Player => self.if_equal(of, self.empty, true, missing),
+            Holder::Player | Holder::Zone | Holder::Tag(_) => self.if_equal(of, self.empty, true, missing),
             Holder::Item(kind) => self.if_operator(Unary::IsOf(Sort::Item(kind)), of, Sort::Item(None), false, missing),
         }
     }
@@ -327,16 +337,8 @@ impl<'a> Compiler<'a> {
             ExprKind::Binary(operator, _) => matches!(operator, Binary::Arithmetic(_) | Binary::Range),
             ExprKind::Unary(operator, _) => *operator == Unary::ToDecimal,
             ExprKind::Search { search, .. } => *search == Search::Sum,
-            kind => matches!(kind, ExprKind::Related(..) | ExprKind::Possible(..)),
+            kind => matches!(kind, ExprKind::Related(..) | ExprKind::Possible(..) | ExprKind::Call(..)),
         })
-    }
-}
-
-pub(super) fn sort_of(holder: Holder) -> Sort {
-    match holder {
-        Holder::State => Sort::Any,
-        Holder::Player => Sort::Player,
-        Holder::Item(kind) => Sort::Item(kind),
     }
 }
 

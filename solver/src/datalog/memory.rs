@@ -1,5 +1,7 @@
 //! Remembers what the crepe program said, so that it runs once for each kind of situation and not at every decision.
 
+use std::sync::Arc;
+
 use super::matches::first_class;
 use cardlaw_lang::ids::{OperationId, RuleId};
 use cardlaw_lang::program::{Cause, Code, RuleKind};
@@ -40,6 +42,12 @@ pub struct Memory {
     /// Set by `--no-cache`: nothing is kept from one question to the next.
     pub forgetful: bool,
     pub runs: u64,
+    /// The forks of a game share it, until one of them learns something.
+    known: Arc<Known>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Known {
     classes: Vec<Class>,
     ids: FxHashMap<Signature, ClassId>,
     /// The same classes by a key that is quicker to make, where one can be.
@@ -84,7 +92,7 @@ impl Memory {
     /// Call it between moves, when no [`ClassId`] is held.
     #[inline(always)]
     pub fn make_room(&mut self) {
-        if self.size > CAPACITY {
+        if self.known.size > CAPACITY {
             self.forget();
         }
     }
@@ -92,6 +100,10 @@ impl Memory {
     #[cold]
     fn forget(&mut self) {
         *self = Memory { forgetful: self.forgetful, runs: self.runs, ..Memory::default() };
+    }
+
+    fn learning(&mut self) -> &mut Known {
+        Arc::make_mut(&mut self.known)
     }
 
     /// Runs the program, remembering nothing.
@@ -111,7 +123,7 @@ impl Memory {
         lane: Lanes,
     ) -> ClassId {
         let key = short_key(operation, cause, matches, lane);
-        match key.and_then(|key| self.short_ids.get(&key)) {
+        match key.and_then(|key| self.known.short_ids.get(&key)) {
             Some(known) => *known,
             None => self.look_up(code, &signature(operation, cause, matches, lane), key),
         }
@@ -125,12 +137,12 @@ impl Memory {
 
     #[inline(never)]
     fn look_up(&mut self, code: &Code, signature: &Signature, key: Option<u64>) -> ClassId {
-        let id = self.ids.get(signature).copied().unwrap_or_else(|| self.learn(code, signature));
+        let id = self.known.ids.get(signature).copied().unwrap_or_else(|| self.learn(code, signature));
         if self.forgetful {
-            self.classes[id.0 as usize].verdict = self.decide(code, &[signature]).pop().unwrap_or_default();
+            self.learning().classes[id.0 as usize].verdict = self.decide(code, &[signature]).pop().unwrap_or_default();
         } else if let Some(key) = key {
-            self.short_ids.insert(key, id);
-            self.size += 1;
+            self.learning().short_ids.insert(key, id);
+            self.learning().size += 1;
         }
         id
     }
@@ -139,16 +151,16 @@ impl Memory {
     fn learn(&mut self, code: &Code, signature: &Signature) -> ClassId {
         let verdict = self.decide(code, &[signature]).pop().unwrap_or_default();
         let has_preferences = signature.marks.iter().any(|mark| code.rules[mark.rule].kind == RuleKind::Preference);
-        let id = ClassId(self.classes.len() as u32);
-        self.classes.push(Class { signature: signature.clone(), verdict, has_preferences });
-        self.ids.insert(signature.clone(), id);
-        self.size += 1;
+        let id = ClassId(self.known.classes.len() as u32);
+        self.learning().classes.push(Class { signature: signature.clone(), verdict, has_preferences });
+        self.learning().ids.insert(signature.clone(), id);
+        self.learning().size += 1;
         id
     }
 
     #[inline]
     pub fn class(&self, id: ClassId) -> &Class {
-        &self.classes[id.0 as usize]
+        &self.known.classes[id.0 as usize]
     }
 
     /// Which of the `live` candidates are legal, given that they have no other rivals.
@@ -168,7 +180,7 @@ impl Memory {
             classes[pattern as usize % classes.len()] = lanes;
             (patterns, left) = (patterns | 1u32.wrapping_shl(pattern), left & !lanes);
         }
-        let Some(&(mut legal)) = key.and_then(|key| self.spreads.get(&(key, patterns))) else {
+        let Some(&(mut legal)) = key.and_then(|key| self.known.spreads.get(&(key, patterns))) else {
             return self.learn_spread(code, operation, matches, live, weighs, key.map(|key| (key, patterns)));
         };
         let mut lanes = 0;
@@ -202,8 +214,8 @@ impl Memory {
             contest.map_or(self.class(*id).verdict.legal, |at| self.contest(at).winners.contains(id))
         });
         if let Some(key) = key.filter(|_| !self.forgetful) {
-            self.spreads.insert(key, classes.iter().fold(0, |all, (.., pattern)| all | 1 << pattern));
-            self.size += 1;
+            self.learning().spreads.insert(key, classes.iter().fold(0, |all, (.., pattern)| all | 1 << pattern));
+            self.learning().size += 1;
         }
         classes.iter().fold(0, |all, (_, lanes, _)| all | lanes)
     }
@@ -212,13 +224,13 @@ impl Memory {
     pub fn settle(&mut self, code: &Code, rivals: &mut Vec<ClassId>) -> Option<usize> {
         rivals.sort_unstable();
         rivals.dedup();
-        let known = self.winners.get(&rivals[..]).copied();
+        let known = self.known.winners.get(&rivals[..]).copied();
         (rivals.len() > 1).then(|| known.unwrap_or_else(|| self.learn_contest(code, rivals)))
     }
 
     #[inline]
     pub fn contest(&self, settled: usize) -> &Contest {
-        &self.contests[settled]
+        &self.known.contests[settled]
     }
 
     #[cold]
@@ -234,10 +246,11 @@ impl Memory {
         }
         contest.losers.dedup();
         if !self.forgetful {
-            self.winners.insert(rivals.into(), self.contests.len());
+            let place = self.known.contests.len();
+            self.learning().winners.insert(rivals.into(), place);
         }
-        self.contests.push(contest);
-        self.size += 1;
-        self.contests.len() - 1
+        self.learning().contests.push(contest);
+        self.learning().size += 1;
+        self.known.contests.len() - 1
     }
 }

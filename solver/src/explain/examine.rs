@@ -171,7 +171,7 @@ impl EvalContext<'_> {
         (1..count).filter(|_| self.game.offered.contains(&action.operation)).find(|&position| {
             let (value, declared) =
                 (action.arguments[position], &self.game.schema().operations[action.operation][position]);
-            let is_checked = !value.is_empty() && (declared.range.is_some() || matches!(declared.sort, Sort::Item(_)));
+            let is_checked = !value.is_empty() && (declared.has_range() || matches!(declared.sort, Sort::Item(_)));
             !is_checked && self.world.domain(self.game, action.operation, position).binary_search(&value).is_err()
         })
     }

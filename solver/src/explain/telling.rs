@@ -70,7 +70,8 @@ impl Position {
 
     fn tell_since(&self, start: usize, readers: &[Seat], traces: bool) -> Vec<String> {
         let teller = Teller { game: &self.game, readers: readers.iter().copied().collect() };
-        let entries = self.log.as_ref().and_then(|log| log.entries.get(start..)).unwrap_or_default();
+        let entries: Vec<_> =
+            self.log.iter().flat_map(|log| (start..log.entries.len()).map(|at| &log.entries[at])).collect();
         let together =
             |a: &Entry, b: &Entry| matches!((a, b), (Entry::Did(a), Entry::Did(b)) if a.goes_with(b, &self.game));
         let mut told: Vec<&Entry> = Vec::new();

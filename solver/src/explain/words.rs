@@ -149,10 +149,18 @@ impl<'a> Reader<'a> {
 
     /// "Oak Arm, Spark and 2 hidden cards".
     pub fn names(self, values: &[Value], sort: Sort) -> String {
+        if let (Sort::List(inner), false) = (sort, values.is_empty()) {
+            return list(sets_in(values).map(|set| self.bracketed(set, inner.sort())), "and");
+        }
         let seen: Vec<String> =
             values.iter().filter(|value| self.sees(**value)).map(|value| self.name(*value, sort)).collect();
         let hidden = (seen.len() < values.len()).then(|| count(values.len() - seen.len(), "hidden card"));
         if values.is_empty() { "nothing".to_owned() } else { list(seen.into_iter().chain(hidden), "and") }
+    }
+
+    /// A list in its order.
+    pub fn bracketed(self, values: &[Value], sort: Sort) -> String {
+        cardlaw_lang::english::bracketed(values.iter().map(|value| self.name(*value, sort)))
     }
 }
 

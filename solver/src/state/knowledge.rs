@@ -79,7 +79,7 @@ impl Pointing {
         match &cards.kind {
             ExprKind::Unary(Unary::Contents, _) => Pointing::WholeZone,
             ExprKind::Unary(Unary::Top | Unary::Bottom, list) => by_place(list),
-            ExprKind::Binary(Binary::Take, sides) => by_place(&sides[0]),
+            ExprKind::Binary(Binary::Take | Binary::At, sides) => by_place(&sides[0]),
             ExprKind::List(only) if only.len() == 1 => by_place(&only[0]),
             ExprKind::Variable(name) => {
                 let takes = |step: &Step| matches!(step, Step::Take { cards, into, .. } if into == name && Pointing::of(cards, &[]) != Pointing::Unseen);

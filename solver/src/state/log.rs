@@ -4,16 +4,17 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
+use rpds::VectorSync;
 
 use crate::state::{Action, Chain, Circumstances, Instance, Loss, Operation, Source, State};
 use crate::tables::Tables;
 
-/// It only grows, so going back to an earlier moment is cutting it short.
+/// It only grows, so going back to an earlier moment is cutting it short. Forks of a game share what they have in common.
 #[derive(Clone, Debug, Default)]
 pub struct Log {
     /// Each with the seats that are told of it at all. The designer is told of every one.
-    pub entries: Vec<(Seats, Entry)>,
-    counted: Vec<Counted>,
+    pub entries: VectorSync<(Seats, Entry)>,
+    counted: VectorSync<Counted>,
     /// The bytes of its texts.
     told: usize,
 }
@@ -149,10 +150,10 @@ impl Log {
             return;
         }
         self.told += if let Entry::Told(text) | Entry::Warning(text) = &entry { text.len() } else { 0 };
-        self.entries.push((audience, entry));
+        self.entries.push_back_mut((audience, entry));
         if self.is_full() {
             let warning = format!("the log is full at {} entries, and tells of nothing more.", limits::LOG);
-            self.entries.push((Seats::ALL, Entry::Warning(warning)));
+            self.entries.push_back_mut((Seats::ALL, Entry::Warning(warning)));
         }
     }
 
@@ -162,7 +163,7 @@ impl Log {
     }
 
     pub fn count(&mut self, event: Counted) {
-        self.counted.push(event);
+        self.counted.push_back_mut(event);
     }
 
     /// The events behind some tallies, oldest first.
@@ -172,12 +173,9 @@ impl Log {
 
     /// What `readers` have been told in so many words, since the last turn began.
     pub fn messages(&self, readers: Seats) -> Vec<String> {
-        let turn = self.entries.iter().rposition(|(_, entry)| matches!(entry, Entry::Turn(_))).unwrap_or(0);
-        self.entries[turn..]
-            .iter()
-            .filter(|(audience, _)| audience.has_all(readers))
-            .filter_map(|(_, entry)| entry.message())
-            .collect()
+        let turn = self.entries.iter().rev().take_while(|(_, entry)| !matches!(entry, Entry::Turn(_)));
+        let told = turn.filter(|(audience, _)| audience.has_all(readers)).filter_map(|(_, entry)| entry.message());
+        told.collect::<Vec<_>>().into_iter().rev().collect()
     }
 
     pub fn extent(&self) -> [usize; 3] {
@@ -186,7 +184,7 @@ impl Log {
 
     pub fn cut_back(&mut self, [entries, counted, told]: [usize; 3]) {
         self.told = told;
-        self.entries.truncate(entries);
-        self.counted.truncate(counted);
+        (entries..self.entries.len()).for_each(|_| _ = self.entries.drop_last_mut());
+        (counted..self.counted.len()).for_each(|_| _ = self.counted.drop_last_mut());
     }
 }

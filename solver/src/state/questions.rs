@@ -59,6 +59,8 @@ pub enum Lack {
     Blocked(Action, Instance),
     /// With a rule that refused a candidate, if one did.
     Candidates(Option<Instance>),
+    /// The `require` at this step does not hold.
+    Requirement(BodyId, usize),
     /// The sentence acts on `empty`.
     Nothing,
     /// No way to pay was found in time.

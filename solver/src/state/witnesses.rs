@@ -45,6 +45,7 @@ impl State {
         let property = &game.schema().properties[id];
         let owner = match property.holder {
             Holder::Item(_) => holder.item().and_then(|item| self.world.controller(game, item)),
+            Holder::Zone => holder.zone().and_then(|zone| game.places[zone].owner),
             _ => holder.seat(),
         };
         game.schema().audience(property.visibility, owner)

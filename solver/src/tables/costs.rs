@@ -43,6 +43,7 @@ pub fn has_prelude(rules: &RuleIndex, operation: OperationId) -> bool {
 pub(super) fn cost_reads(code: &Code, rules: &RuleIndex) -> List<OperationId, u32> {
     let of_step = |(step, _): &(Step, Span)| match step {
         Step::OpenCost => 0,
+        Step::Require { condition, .. } => condition.registers(),
         Step::Assign(Assignment { target: Target::Property(_, holder), value, .. }) => {
             holder.registers() | value.registers()
         }

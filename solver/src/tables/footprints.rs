@@ -15,25 +15,17 @@ pub struct Footprints {
     pub reads_this: List<ContinuousId, bool>,
 }
 
-/// The expressions, and the formulas and facts that they lead to.
-fn reached<'a>(code: &'a Code, mut waiting: Vec<&'a Expr>) -> Vec<&'a Expr> {
-    let (mut parts, mut followed, mut has_facts) = (Vec::new(), Vec::new(), false);
-    while let Some(value) = waiting.pop() {
-        for part in value.parts() {
-            match part.kind {
-                ExprKind::Computed(id, _) if !followed.contains(&id) => {
-                    followed.push(id);
-                    waiting.extend(&code.formulas[id]);
-                }
-                ExprKind::Related(..) | ExprKind::Binary(Binary::HasType, _) | ExprKind::Unary(Unary::Types, _)
-                    if !std::mem::replace(&mut has_facts, true) =>
-                {
-                    waiting.extend(code.logic.clauses.values().map(|clause| &clause.body));
-                }
-                _ => {}
-            }
-            parts.push(part);
-        }
+/// The expressions, and the formulas, functions and facts that they lead to.
+fn reached<'a>(code: &'a Code, values: Vec<&'a Expr>) -> Vec<&'a Expr> {
+    let mut parts = code.reached(values);
+    let reads_facts = |part: &&Expr| {
+        matches!(
+            part.kind,
+            ExprKind::Related(..) | ExprKind::Binary(Binary::HasType, _) | ExprKind::Unary(Unary::Types, _)
+        )
+    };
+    if parts.iter().any(reads_facts) {
+        parts.extend(code.reached(code.logic.clauses.values().map(|clause| &clause.body).collect()));
     }
     parts
 }

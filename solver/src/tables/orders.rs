@@ -41,6 +41,8 @@ enum Node {
     Name(BodyId, Variable),
     /// The names that added rules keep.
     Kept,
+    /// The lists that functions take and give, and those that a search or a `let` names.
+    Bound,
     Property(PropertyId),
     Read,
     Compared,
@@ -66,6 +68,10 @@ impl Orders {
         for (id, formula) in code.formulas.iter().filter_map(|(id, formula)| Some((id, formula.as_ref()?))) {
             flow.value(formula, None);
             flow.link(formula, None, Node::Property(id));
+        }
+        for function in code.functions.values() {
+            flow.value(&function.body, None);
+            flow.link(&function.body, None, Node::Bound);
         }
         let mut rules_of_bodies = vec![None; code.bodies.len()];
         for rule in code.rules.values() {
@@ -171,12 +177,17 @@ impl Flow<'_> {
         match &value.kind {
             _ if self.takes_none(value) => Vec::new(),
             ExprKind::Unary(Unary::Contents, zone) => self.zones(zone, Node::FromAnyZone),
+            ExprKind::Variable(Variable::Register(_)) if value.ty.list => vec![Node::Bound],
+            ExprKind::Call(..) => vec![Node::Bound],
             ExprKind::Variable(Variable::Register(_)) if body.is_none() => Vec::new(),
             ExprKind::Variable(name) => vec![body.map_or(Node::Kept, |body| Node::Name(body, *name))],
             ExprKind::Stored(id, _) | ExprKind::Computed(id, _) => vec![Node::Property(*id)],
-            ExprKind::Unary(Unary::Top | Unary::Bottom, list) => self.origins(list, body),
+            ExprKind::Unary(Unary::Top | Unary::Bottom | Unary::Subsets, list) => self.origins(list, body),
+            ExprKind::Search { search: Search::Max | Search::Min, parts, .. } if value.ty.list => of_all(&parts[1..]),
+            ExprKind::Binary(Binary::Subsets | Binary::Without | Binary::At, parts) => of_all(&parts[..1]),
+            ExprKind::Let(_, parts) => of_all(&parts[1..]),
             ExprKind::Binary(Binary::Take, parts) | ExprKind::Search { parts, .. } => self.origins(&parts[0], body),
-            ExprKind::Binary(Binary::OrElse, parts) => of_all(&parts[..]),
+            ExprKind::Binary(Binary::OrElse | Binary::Join, parts) => of_all(&parts[..]),
             ExprKind::If(parts) => of_all(&parts[1..]),
             ExprKind::List(parts) | ExprKind::ByCard(_, parts) => of_all(parts),
             _ => Vec::new(),
@@ -190,7 +201,27 @@ impl Flow<'_> {
         }
     }
 
+    /// Follows the lists that a value gives a name to, and those whose order it turns into a number or a truth.
+    fn whole_lists(&mut self, value: &Expr, body: Option<BodyId>) {
+        let (lists, ends): (&[Expr], &[Node]) = match &value.kind {
+            ExprKind::Call(_, arguments) => (arguments, &[Node::Bound]),
+            ExprKind::Let(_, parts) => (&parts[..1], &[Node::Bound]),
+            ExprKind::Binary(Binary::At, parts) => (&parts[..1], &[Node::Read]),
+            ExprKind::Binary(Binary::Depth, parts) => (&parts[1..], &[Node::Read, Node::Compared]),
+            ExprKind::Binary(Binary::InOrder(_), parts) => (&parts[..], &[Node::Read]),
+            ExprKind::Search { parts, .. } => {
+                parts[0].ty.is_nested().then(|| self.link(&parts[0], body, Node::Bound));
+                (&parts[1..], &[Node::Read])
+            }
+            _ => return,
+        };
+        for list in lists.iter().filter(|list| list.ty.list) {
+            ends.iter().for_each(|&end| self.link(list, body, end));
+        }
+    }
+
     fn value(&mut self, value: &Expr, body: Option<BodyId>) {
+        self.whole_lists(value, body);
         match &value.kind {
             _ if self.takes_none(value) || self.is_about_landing(value) => return,
             ExprKind::Unary(Unary::Top, list) if let ExprKind::Global(Global::Copies(card)) = list.kind => {
@@ -214,7 +245,11 @@ impl Flow<'_> {
             _ => {}
         }
         let compares = |part: &Expr| match &part.kind {
-            ExprKind::Binary(Binary::Equals | Binary::IsAmong, sides) => sides.iter().all(holds_cards),
+            ExprKind::Binary(Binary::Equals | Binary::IsAmong | Binary::Without, sides) => {
+                sides.iter().all(holds_cards)
+            }
+            ExprKind::Let(_, parts) => parts[0].ty.is_item(),
+            ExprKind::Call(_, arguments) => arguments.iter().any(|argument| argument.ty.is_item()),
             kind => matches!(kind, ExprKind::Related(..)),
         };
         match &value.kind {
@@ -263,7 +298,8 @@ impl Flow<'_> {
                     }
                 }
                 Step::Next { list, into, exit, .. } => {
-                    let outcomes = self.outcome_of_loop(id, at, *exit, *into);
+                    let mut outcomes = self.outcome_of_loop(id, at, *exit, *into);
+                    outcomes.extend(matches!(into, Variable::List(_)).then(|| name(*into)));
                     self.graph.extend(outcomes.into_iter().map(|to| (name(Variable::List(*list)), to)));
                 }
                 Step::AddRule(addition) => {

@@ -6,7 +6,7 @@ use cardlaw_lang::value::Value;
 
 use super::{Parts, Tables};
 
-/// A world's cells are those of `State` and the players, and then a row for each item, so that a new item adds a row.
+/// A world's cells are those of `State`, the players, zones and tags, and then a row for each item, so that a new item adds a row.
 #[derive(Debug)]
 pub struct Storage {
     pub columns: List<PropertyId, Column>,
@@ -70,6 +70,8 @@ impl Storage {
                 _ if property.computed => {}
                 Holder::State => cells.push(is_list, &property.default),
                 Holder::Player => (0..schema.most_players).for_each(|_| cells.push(is_list, &property.default)),
+                Holder::Zone => schema.zones.ids().for_each(|_| cells.push(is_list, &property.default)),
+                Holder::Tag(_) => schema.tags.ids().for_each(|_| cells.push(is_list, &property.default)),
                 Holder::Item(_) if changes => on_items.push((id, is_list)),
                 Holder::Item(_) => {
                     for &card in schema.items.values().chain(&schema.creatable) {
@@ -127,6 +129,8 @@ impl Tables {
             Holder::State => 0,
             Holder::Player if column.is_shared_by_team => self.schema().team(holder.seat()?).first().index(),
             Holder::Player => holder.seat()?.index(),
+            Holder::Zone => holder.zone()?.index(),
+            Holder::Tag(_) => holder.tag()?.index(),
             Holder::Item(_) => match holder.item()?.creatable() {
                 Some(place) if !column.changes => self.schema().items.len() + place,
                 _ => holder.item()?.index(),
@@ -148,6 +152,7 @@ impl Tables {
             Holder::State => true,
             Holder::Player => holder.seat().is_some(),
             Holder::Item(kind) => holder.item().is_some_and(|item| self.schema().is_of_kind(item, kind)),
+            other => self.schema().is_of(holder, other.sort()),
         }
     }
 }

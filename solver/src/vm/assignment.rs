@@ -5,7 +5,7 @@ use cardlaw_lang::limits;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Arithmetic, Value};
 
-use super::reading::change_list;
+use super::whole_lists::change_list;
 use crate::compile::ListSlot;
 use crate::state::{Ending, Entry, Lack, State};
 use crate::vm::Machine;

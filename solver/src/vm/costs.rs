@@ -98,6 +98,7 @@ impl<'a> EvalContext<'a> {
             scratch.listing.matches.clear();
             match *first? {
                 Op::CloseCost => Some(false),
+                Op::Unmet { .. } => Some(true),
                 Op::Assign { property, holder, value } => {
                     let (holder, value) = (scratch.slots[holder.index()], scratch.slots[value.index()]);
                     if game.schema().properties[property].nearest(value) != value {

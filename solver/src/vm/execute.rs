@@ -175,6 +175,9 @@ impl Machine<'_> {
             }
 
             Op::Unpaid => self.fall_short(|_| Lack::Nothing),
+            Op::Unmet { step } => {
+                self.fall_short(|this| Lack::Requirement(this.frame().body().unwrap_or(BodyId::NOTHING), step as usize))
+            }
             Op::CheckEntry { entry, resolves, gone, aimless } => {
                 if !self.state.world.entry(self.get(entry)).is_some_and(|entry| entry.is_on_stack) {
                     return Next::Jump(gone);

@@ -166,22 +166,32 @@ impl Machine<'_> {
         self.start_task(task, &transition, lineage);
     }
 
-    /// With no winner yet, the best score wins.
     #[inline(never)]
     fn finish(&mut self) {
-        let (game, world) = (self.game, &mut self.state.world);
+        let game = self.game;
         if !std::mem::replace(&mut self.state.is_over, true)
-            && !world.seats().any(|seat| world.has(game, seat, PropertyId::HAS_WON))
+            && !self.state.world.seats().any(|seat| self.state.world.has(game, seat, PropertyId::HAS_WON))
         {
-            let score = |seat: Seat| world.property(game, PropertyId::SCORE, seat.into()).number();
-            let scores = world.round(Seat(0), false).filter_map(score);
-            let best = if game.schema().lowest_wins { scores.min() } else { scores.max() };
-            let winners: Seats = world.round(Seat(0), false).filter(|&seat| score(seat) == best).collect();
+            let (winners, world) = (self.last_winners(), &mut self.state.world);
             for seat in world.seats().filter(|&seat| winners.has(seat)) {
                 world.set_property(game, PropertyId::HAS_WON, seat.into(), Value::TRUE);
             }
         }
         self.state.request = None;
+    }
+
+    /// Who wins a game that has ended with no winner: those that the game names, or else those with the best score.
+    fn last_winners(&self) -> Seats {
+        let (game, world) = (self.game, &self.state.world);
+        let playing = || world.round(Seat(0), false);
+        if let Some(routine) = game.library().winners() {
+            let named = self.context().values_from(routine, Value::EMPTY, true);
+            return playing().filter(|&seat| named.contains(&seat.into())).collect();
+        }
+        let score = |seat: Seat| world.property(game, PropertyId::SCORE, seat.into()).number();
+        let scores = playing().filter_map(score);
+        let best = if game.schema().lowest_wins { scores.min() } else { scores.max() };
+        playing().filter(|&seat| score(seat) == best).collect()
     }
 
     #[inline(never)]

@@ -27,7 +27,7 @@ macro_rules! for_the_machine {
         | Op::OpenCost { .. } | Op::CloseCost { .. }  | Op::PushEntry { .. } | Op::BeginPick { .. }
         | Op::AskPick { .. } | Op::TakePick { .. } | Op::EndPick { .. } | Op::AskOffer { .. } | Op::TakeDone { .. }
         | Op::Show { .. } | Op::AddRule { .. } | Op::RemoveRule { .. } | Op::RemoveStep { .. }
-        | Op::RemoveThisRule { .. } | Op::Halt { .. } | Op::Fail { .. } | Op::EndEffect { .. } | Op::Unpaid { .. }
+        | Op::RemoveThisRule { .. } | Op::Halt { .. } | Op::Fail { .. } | Op::EndEffect { .. } | Op::Unpaid { .. } | Op::Unmet { .. }
         | Op::CheckEntry { .. } | Op::Settle { .. } | Op::Judge { .. } | Op::Replace { .. } | Op::Before { .. }
          | Op::NoteFormer { .. } | Op::EnterBody { .. } | Op::Resolve { .. }
         | Op::SetOnStack { .. } | Op::Shuffle { .. } | Op::Queue { .. } | Op::EndOperation { .. } | Op::Hook { .. }
@@ -344,6 +344,12 @@ impl<'r, 'c> Run<'r, 'c> {
                 | Op::Unary { .. }
                 | Op::Binary { .. }
                 | Op::Formula { .. }
+                | Op::CallFunction { .. }
+                | Op::IfInOrder { .. }
+                | Op::NextSet { .. }
+                | Op::NextSubset { .. }
+                | Op::Arrange { .. }
+                | Op::Keep { .. }
                 | Op::Related { .. }
                 | Op::IfRemoved { .. }
                 | Op::IfListLayered { .. }

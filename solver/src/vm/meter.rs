@@ -20,6 +20,8 @@ const QUESTION_WORK: u64 = 50;
 pub enum Fault {
     Arithmetic(ArithmeticError),
     RangeTooLarge,
+    /// A function goes on calling itself.
+    TooDeep,
     TooMuchWork,
     TooManyMoves,
     TooManyItems,
@@ -42,6 +44,8 @@ pub struct Meter {
     pub(super) gave_up: Cell<Option<Span>>,
     /// How many costs and `is possible` are being asked about, one inside another.
     open_questions: Cell<usize>,
+    /// How many calls of recursive functions are being worked out, one inside another.
+    pub(super) open_calls: Cell<usize>,
     pub memory: RefCell<Memory>,
     /// Set by `--no-cache`: no answer is kept past any change.
     pub is_forgetful: bool,
@@ -232,6 +236,10 @@ impl Meter {
             Fault::RangeTooLarge => {
                 (format!("this range has more than {} numbers", limits::RANGE), "keep its bounds closer")
             }
+            Fault::TooDeep => (
+                format!("functions call themselves more than {} deep here", limits::RECURSION),
+                "see that each call comes nearer to a case that returns without one",
+            ),
             Fault::TooMuchWork => {
                 ("this takes too long to work out".to_owned(), "search fewer cards, or store the value in a property")
             }

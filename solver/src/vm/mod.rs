@@ -35,6 +35,7 @@ mod shuffling;
 mod stack;
 mod totals;
 mod triggers;
+mod whole_lists;
 mod writer;
 
 pub use context::{Bearer, EvalContext, Scratch};
@@ -47,3 +48,4 @@ pub use machine::Machine;
 pub use matching::Examination;
 pub use meter::{Fault, HeldState, Meter};
 pub use operators::reworded;
+pub use whole_lists::{WORK_TO_KEEP, are_in_order, arrange, change_list, next_subset};

@@ -9,6 +9,9 @@ use cardlaw_lang::value::{ArithmeticError, Value};
 use crate::compile::{ListSource, Routine};
 use crate::vm::{EvalContext, Fault};
 
+/// What calling a function costs, in the meter's units.
+const CALL_WORK: u64 = 10;
+
 /// A tag or number in a card's text, as that now reads.
 pub fn reworded(wording: &[Value], value: Value) -> Value {
     wording.chunks(2).fold(value, |word, pair| if word == pair[0] { pair[1] } else { word })
@@ -95,6 +98,22 @@ impl<'a> EvalContext<'a> {
     pub(super) fn formula_for(self, property: PropertyId, holder: Value, span: Span) -> Option<&'a Routine> {
         let is_there = self.game.has_property(property, holder) && self.meter.spend(1, span);
         if is_there { self.game.library().formula(property) } else { None }
+    }
+
+    /// Works out a call of a function, unless that is too much work, or too many calls are open.
+    #[inline]
+    pub fn calling<T>(self, function: FunctionId, span: Span, work: impl FnOnce() -> T) -> Option<T> {
+        let (open, is_recursive) = (self.meter.open_calls.get(), self.game.code().functions[function].is_recursive);
+        if is_recursive && open == limits::RECURSION {
+            self.meter.fail(Fault::TooDeep, span);
+        }
+        if !self.meter.spend(CALL_WORK, span) || self.meter.has_failed() {
+            return None;
+        }
+        self.meter.open_calls.set(open + usize::from(is_recursive));
+        let result = work();
+        self.meter.open_calls.set(open);
+        Some(result)
     }
 
     /// Adds the elements of a list that the state holds, or that is plain from it.

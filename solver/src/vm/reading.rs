@@ -7,11 +7,12 @@ use cardlaw_lang::value::{Arithmetic, Value};
 
 use super::interpreter::Run;
 use super::scans::meet;
-use crate::compile::{ListSlot, OUTPUT, Op, ROW, WINDOW};
+use super::whole_lists::{WORK_TO_KEEP, are_in_order, arrange, change_list, next_subset};
+use crate::compile::{Argument, FIRST_LIST_ARGUMENT, FunctionCall, ListSlot, OUTPUT, Op, ROW, WINDOW};
 use crate::datalog::Match;
 use crate::state::{Instance, Source, World};
 use crate::tables::{LANES, Lanes};
-use crate::vm::{EvalContext, Fault};
+use crate::vm::{EvalContext, Fault, Scratch};
 
 /// Copying so many elements counts as one unit of work.
 const COPIES_PER_WORK: usize = 8;
@@ -90,6 +91,46 @@ impl Run<'_, '_> {
             Op::Binary { to, operator, a, b } => slot!(to) = or_fault!(context.binary(operator, slot!(a), slot!(b))),
             Op::Formula { to, property, of } => slot!(to) = context.by_formula(property, slot!(of), span!()),
 
+            Op::CallFunction { to, ref call } => {
+                slot!(to) = context.call_function(call, slots, self.lists, span!());
+                if self.meter.has_failed() {
+                    return None;
+                }
+            }
+            Op::IfInOrder { when, order, a, b, to } => {
+                let (a, b) = (&self.lists[a.index()], &self.lists[b.index()]);
+                spend!(a.len() / COPIES_PER_WORK);
+                jump_if!(are_in_order(order, a, b) == when, to)
+            }
+            Op::NextSet { set, cursor, list, to } => {
+                let at = slot!(cursor).count();
+                if let Ok([set, list]) = self.lists.get_disjoint_mut([set.index(), list.index()])
+                    && at < list.len()
+                {
+                    sets_in(&list[at..]).next().unwrap_or_default().clone_into(set);
+                    let length = set.len() + 1;
+                    spend!(length);
+                    (slot!(cursor), next) = (Value::from_count(at + length), to.0 as usize);
+                }
+            }
+            Op::NextSubset { set, places, cursor, list, size, to } => {
+                let (is_first, size) = (slot!(cursor) == Value::ZERO, size.map(|size| slot!(size)));
+                if let Ok([set, places, list]) = self.lists.get_disjoint_mut([set, places, list].map(ListSlot::index))
+                    && next_subset(places, is_first, list.len(), size)
+                {
+                    set.clear();
+                    set.extend(places.iter().map(|place| list[place.count()]));
+                    spend!(1 + set.len());
+                    (slot!(cursor), next) = (Value::from_count(1), to.0 as usize);
+                }
+            }
+            Op::Arrange { list, rows, search, are_sets } => {
+                if let Ok([list, rows]) = self.lists.get_disjoint_mut([list.index(), rows.index()]) {
+                    spend!(WORK_TO_KEEP * rows.len());
+                    arrange(search, rows, are_sets, list);
+                }
+            }
+            Op::Keep { list } => spend!(WORK_TO_KEEP * self.lists[list.index()].len()),
             Op::Related { to, relation, first, known } => {
                 slot!(to) = context.is_related(relation, &slots[first.index()..], known).into()
             }
@@ -192,6 +233,29 @@ impl Run<'_, '_> {
 
 impl EvalContext<'_> {
     #[inline(never)]
+    fn call_function(&self, call: &FunctionCall, slots: &[Value], lists: &mut [Vec<Value>], span: Span) -> Value {
+        let routine = self.game.library().function(call.function);
+        let run = |scratch: &mut Scratch| {
+            scratch.load(routine, &[]);
+            for (at, argument) in call.arguments.iter().enumerate() {
+                match *argument {
+                    Argument::One(slot) => scratch.slots[at] = slots[slot.index()],
+                    Argument::Many(list) => {
+                        self.meter.has_room_for((WORK_TO_KEEP * lists[list.index()].len()) as u64);
+                        scratch.lists[FIRST_LIST_ARGUMENT + at].clone_from(&lists[list.index()]);
+                    }
+                }
+            }
+            let value = self.run(routine, scratch);
+            call.list
+                .into_iter()
+                .for_each(|list| lists[list.index()].extend_from_slice(&scratch.lists[OUTPUT.index()]));
+            value
+        };
+        self.calling(call.function, span, || self.meter.with_scratch(run)).into()
+    }
+
+    #[inline(never)]
     fn by_formula(&self, property: PropertyId, holder: Value, span: Span) -> Value {
         self.formula_for(property, holder, span).map(|routine| self.call(routine, &[holder], |value, _| value)).into()
     }
@@ -202,17 +266,4 @@ impl EvalContext<'_> {
             self.call(routine, &[holder], |_, scratch| list.extend_from_slice(&scratch.lists[OUTPUT.index()]));
         }
     }
-}
-
-/// `=`, `+=` or `-=` on a list, which may use up `from`. Gives the work that it counts as: a list that doubles in a loop
-/// must run out of work before it runs out of memory.
-#[inline]
-pub(super) fn change_list(list: &mut Vec<Value>, from: &mut Vec<Value>, change: Option<Arithmetic>) -> usize {
-    let work = 4 * from.len();
-    match change {
-        None => std::mem::swap(list, from),
-        Some(Arithmetic::Add) => list.extend_from_slice(from),
-        Some(_) => list.retain(|element| !from.contains(element)),
-    }
-    work
 }

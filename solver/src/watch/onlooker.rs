@@ -3,10 +3,11 @@
 //! A trial draws real cards and reads real values. Where it falls short may be told only if the seat could have worked
 //! that out, and whether it could have rests only on what it sees.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
 use crate::state::{Action, Instance, Lack, Shortfall, Start, State};
@@ -50,7 +51,33 @@ impl Observer for Onlooker<'_> {
     }
 }
 
+/// Keeps the state in which one `require` first fails.
+struct Unmet {
+    condition: Span,
+    state: OnceCell<State>,
+}
+
+impl Observer for Unmet {
+    fn before_step(&self, game: &Game, state: &mut State, step: &Step) {
+        let (Step::Require { condition, .. }, Some(frame)) = (step, state.frames.last()) else { return };
+        let context = EvalContext { game, world: &state.world, meter: &Meter::default(), partial: None };
+        if condition.span == self.condition && !Evaluator::in_frame(context, state, frame).holds(condition) {
+            self.state.get_or_init(|| state.clone());
+        }
+    }
+}
+
 impl Sight<'_> {
+    /// How the game would stand when the cost of a move or an answer came to this condition, and failed it.
+    pub fn when_unmet(&self, chain: &[Action], condition: &Expr) -> Option<State> {
+        let unmet = Unmet { condition: condition.span, state: OnceCell::new() };
+        match self.state.question {
+            None => self.context.try_cost(chain, Start::Chosen, Some(&unmet)),
+            Some(_) => self.context.try_answer(self.state, chain[0], Some(&unmet)),
+        };
+        unmet.state.into_inner()
+    }
+
     /// Where the cost of a move falls short, or the open cost after an answer, if the seat can tell that it does.
     pub fn shortfall(&self, chain: &[Action]) -> Option<Shortfall> {
         let onlooker = self.seat.map(|seat| Onlooker { seat, real: self.state, is_lost: Cell::new(false) });
@@ -122,10 +149,9 @@ fn is_secret_step(sight: &Sight, eval: &Evaluator, step: &Step) -> bool {
 /// A set's condition is tested on many sets, so it counts as secret if it could be for any.
 fn reads_secret(sight: &Sight, condition: &Expr) -> bool {
     let (schema, code) = (sight.context.game.schema(), sight.context.game.code());
-    condition.parts().into_iter().any(|part| match &part.kind {
+    code.reached(vec![condition]).into_iter().any(|part| match &part.kind {
         ExprKind::Stored(id, _) | ExprKind::Computed(id, _) => {
             schema.properties[*id].visibility != Visibility::Everyone
-                || code.formulas[*id].as_ref().is_some_and(|formula| reads_secret(sight, formula))
         }
         ExprKind::Unary(Unary::Contents, _) | ExprKind::Related(..) | ExprKind::History { .. } => true,
         _ => false,

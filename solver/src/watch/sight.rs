@@ -4,6 +4,7 @@
 //! a value is secret.
 
 use std::cell::{Cell, RefCell};
+use std::ops::ControlFlow::{Break, Continue};
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::limits;
@@ -109,7 +110,7 @@ impl<'a> Sight<'a> {
                 self.is_secret(eval, value) || eval.collect(value).into_iter().any(|copy| !self.sees(copy))
             }
             ExprKind::Unary(Unary::Contents | Unary::Top | Unary::Bottom, _)
-            | ExprKind::Binary(Binary::Take, _)
+            | ExprKind::Binary(Binary::Take | Binary::At, _)
             | ExprKind::List(_) => value.children().into_iter().any(|part| self.is_secret_place(eval, part)),
             _ => self.is_secret(eval, value),
         }
@@ -202,11 +203,15 @@ impl<'a> Sight<'a> {
             }
             ExprKind::If(parts) => secret(&parts[0]) || secret(eval.branch(parts)),
             ExprKind::Search { element, parts, .. } => {
-                secret(&parts[0])
-                    || eval.collect(&parts[0]).into_iter().any(|candidate| {
-                        eval.set(*element, candidate);
-                        secret(&parts[1])
-                    })
+                let stop_if_secret = &mut |_: &[Value]| if secret(&parts[1]) { Break(()) } else { Continue(()) };
+                secret(&parts[0]) || eval.each_named(&parts[0], *element, stop_if_secret).is_break()
+            }
+            ExprKind::Let(name, parts) => secret(&parts[0]) || secret(eval.naming(*name, parts)),
+            ExprKind::Call(id, arguments) => {
+                arguments.iter().any(secret)
+                    || eval
+                        .calling(*id, arguments, value.span, |inner, body| self.is_secret(&inner, body))
+                        .unwrap_or(true)
             }
             ExprKind::Related(relation, arguments) => {
                 arguments.iter().flatten().any(secret)

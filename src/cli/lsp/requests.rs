@@ -118,7 +118,7 @@ fn kinds(kind: Kind) -> (CompletionItemKind, SymbolKind) {
         Kind::File => (CompletionItemKind::MODULE, SymbolKind::MODULE),
         Kind::Keyword => (CompletionItemKind::KEYWORD, SymbolKind::KEY),
         Kind::Local => (CompletionItemKind::VARIABLE, SymbolKind::VARIABLE),
-        Kind::Operation | Kind::Relation => (CompletionItemKind::FUNCTION, SymbolKind::FUNCTION),
+        Kind::Operation | Kind::Relation | Kind::Function => (CompletionItemKind::FUNCTION, SymbolKind::FUNCTION),
         Kind::Option => (CompletionItemKind::CONSTANT, SymbolKind::CONSTANT),
         Kind::Property => (CompletionItemKind::PROPERTY, SymbolKind::PROPERTY),
         Kind::Rule => (CompletionItemKind::EVENT, SymbolKind::EVENT),

@@ -37,7 +37,7 @@ fn line(sentence: &str) -> String {
 }
 
 fn moves_since(position: &Position, made: usize) -> impl Iterator<Item = String> {
-    position.played[made..].iter().map(|(_, text)| line(&format!("do {text}")))
+    position.played_from(made).map(|(_, text)| line(&format!("do {text}")))
 }
 
 fn players(position: &Position) -> Option<String> {

@@ -1,22 +1,24 @@
 //! `Card:` blocks, and the blocks of other kinds of item.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Declarer;
 use super::properties::{CARD_KEYS, Required};
 use crate::check::Checker;
 use crate::check::values::as_text;
+use crate::format::SaveFormat;
 use crate::ids::*;
 use crate::limits;
 use crate::limits::too_many;
 use crate::program::*;
+use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as Kind};
 use crate::value::Value;
 
 /// A value for each tag of a `for each`.
 pub type Combination = Vec<(TagSetId, TagId)>;
 
-/// A block, as it applies to one card. A card from `for each` or a sheet may have further blocks, which add to it.
+/// A block, as it applies to one card. A card from `for each`, a sheet or an import may have further blocks, which add to it.
 pub struct CardBlock<'m> {
     pub card: CardId,
     pub block: &'m Sentence,
@@ -44,10 +46,19 @@ impl<'m> Declarer<'m, '_> {
             _ => None,
         };
         let (mut cards, mut open, mut generated) = (Vec::new(), FxHashSet::default(), 0);
-        for (header, block) in self.sentences.iter().copied().filter_map(header).collect::<Vec<_>>() {
+        let blocks: Vec<_> = self.sentences.iter().copied().filter_map(header).collect();
+        // A card's copies lie side by side, so the last count that any file gives it must be known from the start.
+        let count =
+            |&(header, block): &(&ast::Field, &Sentence)| Some((card_name(block)?.text, (block.span, header.copies?)));
+        let counts: FxHashMap<String, (Span, i64)> = blocks.iter().filter_map(count).collect();
+        for (header, block) in blocks {
             let Some((kind, name)) = self.heading(header, block) else { continue };
-            let made = self.out.schema.cards.find(&name.text).filter(|card| open.contains(card));
-            if let Some(card) = made.filter(|_| header.each.is_empty() && header.copies.is_none()) {
+            let known = self.out.schema.cards.find(&name.text).filter(|_| header.each.is_empty());
+            let adds_to = |card: &CardId| {
+                open.contains(card) && header.copies.is_none()
+                    || self.may_change(block.span, self.out.schema.cards.span(*card))
+            };
+            if let Some(card) = known.filter(adds_to) {
                 let categories = self.categories(block);
                 self.out.schema.cards.entry_mut(card).categories.extend(categories);
                 cards.push(CardBlock { card, block, combination: Vec::new() });
@@ -73,13 +84,23 @@ impl<'m> Declarer<'m, '_> {
                 } else {
                     self.checker_for(&combination).constant_text(&name)
                 };
-                let Some(card) = self.card(header, block, kind, &Name { text, span: name.span }) else { break };
+                let later = counts.get(&text).filter(|(span, _)| self.may_change(*span, block.span));
+                let copies = later.map(|(_, copies)| *copies).or(header.copies);
+                let Some(card) = self.card(copies, block, kind, &Name { text, span: name.span }) else { break };
                 open.extend((!combination.is_empty() || self.sources.is_sheet(block.span.file)).then_some(card));
                 cards.extend(kind.map(|_| CardBlock { card, block, combination }));
             }
         }
         self.mark_created();
         cards
+    }
+
+    /// Whether a block may change a card of an earlier file: one that its own file imports, or the game that it is laid over.
+    fn may_change(&self, block: Span, card: Span) -> bool {
+        let (modules, root) = (self.modules, self.modules.root);
+        let is_laid_over = modules.imports(root, card.file) && !modules.imports(root, block.file);
+        let is_sheet = self.sources.is_sheet(block.file);
+        block.file != card.file && !is_sheet && (modules.imports(block.file, card.file) || is_laid_over)
     }
 
     fn checker_for(&mut self, combination: &Combination) -> Checker<'_> {
@@ -188,9 +209,9 @@ impl<'m> Declarer<'m, '_> {
         categories
     }
 
-    fn card(&mut self, header: &ast::Field, block: &Sentence, kind: Option<KindId>, name: &Name) -> Option<CardId> {
+    fn card(&mut self, copies: Option<i64>, block: &Sentence, kind: Option<KindId>, name: &Name) -> Option<CardId> {
         let first = self.out.schema.items.len();
-        let mut copies = header.copies.map_or(1, |copies| copies as usize);
+        let mut copies = copies.map_or(1, |copies| copies as usize);
         if copies > limits::ITEMS - first {
             self.error(
                 block.span,
@@ -265,10 +286,16 @@ impl<'m> Declarer<'m, '_> {
                     &value,
                     block.field(&property.name).map_or(block.span, |field| field.key.span),
                 );
+                if !is_first && self.out.schema.format >= SaveFormat::Three {
+                    self.out.own_formulas.retain(|earlier| (earlier.property, earlier.card) != (*id, card));
+                }
                 let values = &mut self.out.schema.cards.entry_mut(card).values;
                 values.retain(|(earlier, _)| earlier != id);
                 values.push((*id, value));
             }
+        }
+        for own in &self.out.own_formulas {
+            self.out.schema.properties.entry_mut(own.property).has_own_formulas = true;
         }
     }
 
@@ -289,7 +316,6 @@ impl<'m> Declarer<'m, '_> {
         };
         match &field.values[..] {
             [formula] if field.is_formula && id > PropertyId::OWNER => {
-                self.out.schema.properties.entry_mut(id).has_own_formulas = true;
                 self.out.own_formulas.retain(|earlier| (earlier.property, earlier.card) != (id, card));
                 self.out.own_formulas.push(OwnFormula {
                     property: id,

@@ -28,6 +28,8 @@ pub struct Declared<'m> {
     pub schema: Schema,
     pub excused: FxHashSet<String>,
     pub operations: Vec<(OperationId, &'m Sentence)>,
+    /// In the order of their ids.
+    pub functions: Vec<(FunctionId, &'m Sentence)>,
     pub formulas: Vec<(PropertyId, &'m ast::Expr)>,
     pub own_formulas: Vec<OwnFormula<'m>>,
     /// In the order of their places.
@@ -66,6 +68,7 @@ pub fn declare<'m>(
     declarer.states();
     declarer.kinds();
     declarer.introduced_names();
+    declarer.functions();
     // An option may decide which cards there are, or name one.
     let settings = declarer.settings(request);
     declarer.options(&settings, false);
@@ -199,8 +202,9 @@ impl<'m> Declarer<'m, '_> {
             "Players" => Visibility::Everyone,
             "Owner" => Visibility::Owner,
             "Team" => Visibility::Team,
+            "Others" => Visibility::Others,
             other => {
-                let help = "write `visible to Owner`, `visible to Team`, `visible to Players` or `hidden`";
+                let help = "write `visible to Owner`, `visible to Team`, `visible to Others`, `visible to Players` or `hidden`";
                 self.error(name.span, format!("nothing can be visible to `{other}`"), help);
                 Visibility::Everyone
             }
@@ -217,6 +221,17 @@ impl<'m> Declarer<'m, '_> {
             }
         }
         for sentence in self.sentences.clone() {
+            let Kind::Phases(phases) = &sentence.kind else { continue };
+            let is_group = |name: &Name| {
+                self.sentences
+                    .iter()
+                    .any(|own| matches!(&own.kind, Kind::Group { name: own, .. } if own.text == name.text))
+            };
+            for (name, _) in phases.iter().filter(|(name, _)| !is_group(name)) {
+                self.out.schema.states.intern(&name.text, name.span, ());
+            }
+        }
+        for sentence in self.sentences.clone() {
             let Kind::Group { name, states } = &sentence.kind else { continue };
             let states = states.iter().flat_map(|state| self.checker().states(state)).collect();
             let as_state = self.out.schema.states.find(&name.text).map(|state| self.out.schema.states.span(state));
@@ -227,6 +242,17 @@ impl<'m> Declarer<'m, '_> {
     }
 
     fn type_named(&mut self, ty: &TypeName) -> Type {
+        if ty.is_nested {
+            self.error(
+                ty.name.span,
+                "only a function takes or gives a list of lists",
+                "keep the cards in one list, and take its `Groups(…)`",
+            );
+        }
+        self.flat_type(ty)
+    }
+
+    fn flat_type(&mut self, ty: &TypeName) -> Type {
         let mut checker = self.checker();
         let schema = checker.schema;
         let sort = checker.sort_named(&ty.name.text).unwrap_or_else(|| {
@@ -238,18 +264,24 @@ impl<'m> Declarer<'m, '_> {
         Type { sort, list: ty.list && sort != Sort::Broken }
     }
 
-    fn parameters(&mut self, written: &[ast::Parameter]) -> Vec<Parameter> {
+    /// Reports too many parameters, and two of one name. Gives those that count.
+    fn named_once<'p>(&mut self, written: &'p [ast::Parameter]) -> &'p [ast::Parameter] {
         if let Some(extra) = written.get(limits::PARAMETERS) {
             let message = format!("there are more than {} parameters", limits::PARAMETERS);
             self.error(extra.name.span, message, "keep some of the values in properties, or pick them in the body");
         }
+        let written = &written[..written.len().min(limits::PARAMETERS)];
+        for (position, ast::Parameter { name, .. }) in written.iter().enumerate() {
+            let earlier = written[..position].iter().find(|other| other.name.text == name.text);
+            self.is_new(name, "parameter", earlier.map(|other| other.name.span));
+        }
+        written
+    }
+
+    /// With `may_read_state`, a range need not be known at load.
+    fn parameters(&mut self, written: &[ast::Parameter], may_read_state: bool) -> Vec<Parameter> {
         let mut parameters: Vec<Parameter> = Vec::new();
-        for (position, ast::Parameter { name, ty }) in written.iter().enumerate().take(limits::PARAMETERS) {
-            self.is_new(
-                name,
-                "parameter",
-                written[..position].iter().find(|other| other.name.text == name.text).map(|other| other.name.span),
-            );
+        for ast::Parameter { name, ty } in self.named_once(written) {
             let sort = match self.type_named(ty).sort {
                 Sort::Tag(None) if name.text == "Reason" => Sort::Tag(Some(TagSetId::REASONS)),
                 sort => sort,
@@ -261,11 +293,52 @@ impl<'m> Declarer<'m, '_> {
                     "declare it as one value: given a list, the operation runs for each",
                 );
             }
-            // After a mistake, any range will do to keep it from being reported as missing.
-            let range = self.range(ty, sort, limits::RANGE.unsigned_abs()).or(ty.range.as_ref().map(|_| 0..=0));
-            parameters.push(Parameter { name: name.text.clone(), sort, range });
+            let mut parameter = Parameter::new(&name.text, sort);
+            if let (true, Sort::Number, Some((low, Some(high)))) = (may_read_state, sort, ty.range.as_deref()) {
+                let known = |checker: &mut Checker| Some([low, high].map(|own| checker.single_constant(own, sort)));
+                parameter.has_live_range = self.checker().speculate(known).is_none();
+            }
+            if !parameter.has_live_range {
+                // After a mistake, any range will do to keep it from being reported as missing.
+                parameter.range =
+                    self.range(ty, sort, limits::RANGE.unsigned_abs()).or(ty.range.as_ref().map(|_| 0..=0));
+            }
+            parameters.push(parameter);
         }
         parameters
+    }
+
+    fn functions(&mut self) {
+        for sentence in self.sentences.clone() {
+            let Kind::Function { name, parameters, result } = &sentence.kind else { continue };
+            let parameters = self.named_once(parameters).iter();
+            let parameters = parameters.map(|own| (own.name.text.clone(), self.function_type(&own.ty))).collect();
+            let signature = Signature { parameters, result: self.function_type(result) };
+            let zones = &self.out.schema.zone_kinds;
+            let zone = zones.find(&name.text).filter(|&kind| zones[kind].each.is_some()).map(|kind| zones.span(kind));
+            let operations = &self.out.schema.operations;
+            self.is_new(name, "name", zone.or(operations.find(&name.text).map(|id| operations.span(id))));
+            let id = self.define(|schema| &mut schema.functions, name, "function", signature);
+            self.out.functions.extend(id.map(|id| (id, sentence)));
+        }
+    }
+
+    fn function_type(&mut self, written: &TypeName) -> Type {
+        if let Some((low, _)) = written.range.as_deref() {
+            self.error(
+                low.span,
+                "a function's numbers have no range",
+                "write `(Number)`; `Min(…)` and `Max(…)` bound a value",
+            );
+        }
+        let ty = self.flat_type(written);
+        ty.sort.listed().filter(|_| written.is_nested).map_or(ty, Sort::many)
+    }
+
+    /// `Name(…)` must mean one thing.
+    fn refuse_function_name(&mut self, name: &Name) {
+        let functions = &self.out.schema.functions;
+        self.is_new(name, "name", functions.find(&name.text).map(|id| functions.span(id)));
     }
 
     /// The bounds of `(Number from … to …)`, if they hold at most `most` numbers.
@@ -294,7 +367,8 @@ impl<'m> Declarer<'m, '_> {
         for sentence in self.sentences.clone() {
             match &sentence.kind {
                 Kind::Relation { name, parameters } => {
-                    let parameters = self.parameters(parameters);
+                    self.refuse_function_name(name);
+                    let parameters = self.parameters(parameters, false);
                     self.define(|schema| &mut schema.relations, name, "relation", parameters);
                 }
                 Kind::Operation(operation) => self.operation(operation, sentence),
@@ -304,11 +378,12 @@ impl<'m> Declarer<'m, '_> {
     }
 
     fn operation(&mut self, operation: &ast::Operation, sentence: &'m Sentence) {
-        let (name, mut parameters) = (&operation.name, self.parameters(&operation.parameters));
+        let (name, mut parameters) = (&operation.name, self.parameters(&operation.parameters, true));
+        self.refuse_function_name(name);
         if !matches!(parameters.first(), Some(Parameter { sort: Sort::Player | Sort::Broken, .. })) {
             let help = format!("start with `{}(Originator (Player), …)`", name.text);
             self.error(name.span, "an operation's first parameter is the player who acts", help);
-            parameters.insert(0, Parameter { name: "Originator".to_owned(), sort: Sort::Player, range: None });
+            parameters.insert(0, Parameter::new("Originator", Sort::Player));
             parameters.truncate(limits::PARAMETERS);
         }
         let operations = &self.out.schema.operations;
@@ -354,7 +429,7 @@ impl<'m> Declarer<'m, '_> {
 
     fn built_in_operation(&mut self, name: &str, rest: &[(&str, Sort)]) -> OperationId {
         let all = [("Originator", Sort::Player)].into_iter().chain(rest.iter().copied());
-        let parameters = all.map(|(name, sort)| Parameter { name: name.to_owned(), sort, range: None }).collect();
+        let parameters = all.map(|(name, sort)| Parameter::new(name, sort)).collect();
         self.out.schema.operations.intern(name, Span::default(), parameters)
     }
 }

@@ -2,10 +2,11 @@
 
 use super::Declarer;
 use super::cards::{CardBlock, card_name};
-use crate::check::members::{ITEM_MEMBERS, PLAYER_MEMBERS, STATE_MEMBERS};
+use crate::check::members::{ITEM_MEMBERS, PLAYER_MEMBERS, STATE_MEMBERS, TAG_MEMBERS, ZONE_MEMBERS};
 use crate::check::values::as_text;
 use crate::english::suggest;
 use crate::ids::*;
+use crate::limits;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, PropertyTrait, Sentence, SentenceKind as Kind, TypeName};
@@ -162,6 +163,12 @@ impl<'m> Declarer<'m, '_> {
             }
         }
         redefined.into_iter().for_each(|property| self.redefine(property));
+        let Schema { properties, zones, tags, .. } = &self.out.schema;
+        let mut columns = properties.iter().filter(|(_, own)| matches!(own.holder, Holder::Zone | Holder::Tag(_)));
+        if let Some((id, _)) = columns.nth(limits::VALUES / zones.len().max(tags.len())) {
+            let what = "values on zones and tags, which is their number times their properties";
+            self.problems.push(limits::too_many(properties.span(id), limits::VALUES, what));
+        }
         required
     }
 
@@ -196,10 +203,12 @@ impl<'m> Declarer<'m, '_> {
                 ),
                 PropertyTrait::VisibleTo(name) => {
                     property.visibility = self.visibility(name);
-                    if property.holder == Holder::State && property.visibility != Visibility::Everyone {
+                    if matches!(property.holder, Holder::State | Holder::Tag(_))
+                        && property.visibility != Visibility::Everyone
+                    {
                         self.error(
                             *span,
-                            "a property of `State` has no owner to see it",
+                            format!("a property of `{}` has no owner to see it", written.holder.text),
                             "write `hidden`, or put it on `Player`",
                         );
                     }
@@ -255,11 +264,13 @@ impl<'m> Declarer<'m, '_> {
             Some(Sort::State) => Some(Holder::State),
             Some(Sort::Player) => Some(Holder::Player),
             Some(Sort::Item(kind)) => Some(Holder::Item(kind)),
+            Some(Sort::Zone) => Some(Holder::Zone),
+            Some(Sort::Tag(Some(set))) => Some(Holder::Tag(set)),
             _ => {
                 checker.unknown(
                     name,
                     "holder of properties",
-                    ["Player", "State"].into_iter().chain(checker.schema.kinds.names()),
+                    ["Player", "State", "Zone"].into_iter().chain(checker.schema.kinds.names()),
                     "",
                 );
                 None
@@ -276,11 +287,15 @@ impl<'m> Declarer<'m, '_> {
             _ => holder == other,
         };
         let property = schema.properties.iter().find(|(_, other)| other.name == name && overlaps(other.holder));
-        let zone =
-            schema.zone_kinds.find(name).filter(|&kind| holder == Holder::Player && schema.zone_kinds[kind].per_player);
+        let zone = schema.zone_kinds.find(name).filter(|&kind| match holder {
+            Holder::Zone => schema.zone_kinds[kind].parent.is_some(),
+            _ => holder == Holder::Player && schema.zone_kinds[kind].per_player,
+        });
         let is_built_in = match holder {
             Holder::State => STATE_MEMBERS.contains(&name),
             Holder::Player => PLAYER_MEMBERS.contains(&name),
+            Holder::Zone => ZONE_MEMBERS.contains(&name),
+            Holder::Tag(_) => TAG_MEMBERS.contains(&name),
             Holder::Item(_) => ITEM_MEMBERS.contains(&name) || CARD_KEYS.contains(&name),
         };
         property
@@ -298,12 +313,7 @@ impl<'m> Declarer<'m, '_> {
         computed: bool,
     ) -> Option<PropertyId> {
         let default = default.map(|default| self.checker().constant(default, ty)).unwrap_or_default();
-        let sort = match holder {
-            Holder::State => Sort::State,
-            Holder::Player => Sort::Player,
-            Holder::Item(kind) => Sort::Item(kind),
-        };
-        let full = Name { text: format!("{}.{}", self.out.schema.sort_name(sort), name.text), span: name.span };
+        let full = Name { text: format!("{}.{}", self.out.schema.holder_name(holder), name.text), span: name.span };
         let property = Property { computed, ..Property::new(holder, &name.text, ty, default) };
         self.is_new(&full, "property", self.clash(holder, &name.text))
             .then(|| self.out.schema.properties.intern(&full.text, full.span, property))
@@ -334,10 +344,8 @@ impl<'m> Declarer<'m, '_> {
                 self.error(property.ty.name.span, format!("this changes the type of `{}`", full.text), help);
             }
             (Some((_, old)), Some(formula)) => {
-                let (earlier, modules) = (std::mem::replace(old, formula).span, &self.modules.modules);
-                let imports = |outer: FileId, inner: FileId| {
-                    modules.iter().any(|module| module.file == outer && module.builds_on.contains(&inner))
-                };
+                let earlier = std::mem::replace(old, formula).span;
+                let imports = |outer: FileId, inner: FileId| self.modules.imports(outer, inner);
                 // A bundle laid over the game is meant to beat it.
                 let is_house_rule =
                     imports(self.modules.root, earlier.file) && !imports(self.modules.root, full.span.file);
@@ -373,7 +381,7 @@ impl<'m> Declarer<'m, '_> {
             );
             return None;
         };
-        let ty = self.type_named(&TypeName { name: type_name, list: false, range: None });
+        let ty = self.type_named(&TypeName { name: type_name, list: false, is_nested: false, range: None });
         let value_of = |key: &str| block.field(key).and_then(|field| field.values.first());
         let is_required = value_of("Required")
             .is_some_and(|value| self.checker().single_constant(value, Sort::Boolean) == Value::TRUE);

@@ -123,7 +123,7 @@ impl Declarer<'_, '_> {
                 ZoneTrait::Inside(_) => {}
             }
         }
-        if matches!(kind.visibility, Visibility::Owner | Visibility::Team) && !kind.per_player {
+        if matches!(kind.visibility, Visibility::Owner | Visibility::Team | Visibility::Others) && !kind.per_player {
             self.error(
                 self.out.schema.zone_kinds.span(id),
                 "a shared zone has no owner to see it",

@@ -88,8 +88,16 @@ pub enum SentenceKind {
         name: Name,
         parameters: Vec<Parameter>,
     },
+    Function {
+        name: Name,
+        parameters: Vec<Parameter>,
+        result: TypeName,
+    },
     Operation(Box<Operation>),
     State(Name),
+    /// Each with the condition on which it gives way to the next.
+    Phases(Vec<(Name, Option<Expr>)>),
+    Winners(Expr),
     Transition {
         from: Name,
         to: Name,
@@ -218,6 +226,12 @@ pub enum SentenceKind {
         because: Option<Name>,
     },
     Cost,
+    Require {
+        condition: Expr,
+        because: Option<Name>,
+        /// The same words, in case the game has a `written` sentence that reads so.
+        phrase: Vec<PhrasePart>,
+    },
     OnTheStack,
     Resolve(Expr),
     Cancel(Expr),
@@ -306,6 +320,8 @@ pub enum Until {
 pub struct TypeName {
     pub name: Name,
     pub list: bool,
+    /// Whether the list's elements are lists.
+    pub is_nested: bool,
     pub range: Option<Box<(Expr, Option<Expr>)>>,
 }
 

@@ -25,6 +25,8 @@ pub enum ExprKind {
     Everyone,
     Name(String),
     List(Vec<Expr>),
+    /// `[Ace = 11, _ = 0]`
+    Table(Vec<(Expr, Expr)>),
     Member(Box<Expr>, Name),
     Method(Box<Expr>, Name, Vec<Expr>),
     Call(Name, Vec<Expr>),
@@ -113,6 +115,7 @@ impl Expr {
                 As(inner, _) | ForEach(inner, _) | By(inner, _) | Copy(inner, _) => waiting.push(inner),
                 Method(subject, _, arguments) => waiting.extend(arguments.iter().rev().chain([&**subject])),
                 Call(_, arguments) | List(arguments) => waiting.extend(arguments.iter().rev()),
+                Table(rows) => waiting.extend(rows.iter().rev().flat_map(|(key, value)| [value, key])),
                 Binary(_, left, right) => waiting.extend([&**right, &**left]),
                 If(branches) => waiting.extend(branches.iter().rev()),
                 Find(selection) => {

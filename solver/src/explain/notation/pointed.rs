@@ -1,17 +1,31 @@
 //! Moves as people point at them, on a table that is drawn.
 
 use cardlaw_lang::ids::{ItemId, OperationId, Seat};
+use cardlaw_lang::program::Register;
 use cardlaw_lang::value::Value;
 
 use super::combinations;
 use crate::explain::why::ReasonKind;
 use crate::position::{Position, Solver};
 use crate::state::{Action, Asking};
+use crate::vm::Meter;
+use crate::watch::Evaluator;
 
 /// An operation with more forms than this is not listed among the refused moves.
 const MOST_REFUSED: usize = 400;
 
 impl Position {
+    /// The values that the deciding player is offered for one argument, sorted.
+    pub(super) fn domain(&self, operation: OperationId, position: usize) -> Vec<Value> {
+        let Some(range) = self.game.code().ranges.get(&(operation, position)) else {
+            return self.state.world.domain(&self.game, operation, position);
+        };
+        let meter = Meter::default();
+        let eval = Evaluator::new(self.context(&meter));
+        eval.set(Register(0), self.deciding().into());
+        eval.collect(range)
+    }
+
     /// The deciding player's moves, legal or not, that have these among their arguments, in this order.
     pub fn attempts_with(&self, pointed: &[Value], reader: Option<Seat>) -> Vec<Action> {
         let schema = self.game.schema();
@@ -20,7 +34,7 @@ impl Position {
             let (parameters, mut left) = (&schema.operations[operation], pointed.iter().peekable());
             let options = |at: usize| match left.next_if(|value| schema.is_of(**value, parameters[at].sort)) {
                 Some(value) => vec![*value],
-                None => self.without_secret_items(self.state.world.domain(&self.game, operation, at), reader),
+                None => self.without_secret_items(self.domain(operation, at), reader),
             };
             let options: Vec<Vec<Value>> = (1..if is_picking { 2 } else { parameters.len() }).map(options).collect();
             if left.peek().is_none() { combinations(self.template(operation), 1, &options) } else { Vec::new() }

@@ -260,7 +260,7 @@ impl Position {
         }
         let options = |position: usize| {
             let sort = schema.operations[operation][position].sort;
-            let mut values = self.state.world.domain(game, operation, position);
+            let mut values = self.domain(operation, position);
             if is_pick {
                 let sorts = [Sort::Item(None), Sort::Player, Sort::Zone, Sort::Tag(None), Sort::Entry];
                 values =

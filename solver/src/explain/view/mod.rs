@@ -87,7 +87,7 @@ impl Position {
         let (schema, world, reader) = (self.game.schema(), &self.state.world, Reader { position: self, seat });
         let seat_view = |seat: Seat| SeatView {
             seat,
-            stats: reader.stats(Holder::Player, seat.into()),
+            stats: [reader.stats(Holder::Player, seat.into()), reader.zone_stats(Some(seat))].concat(),
             zones: reader.zones(Some(seat)),
         };
         let names = world
@@ -99,7 +99,7 @@ impl Position {
         TableView {
             phase: schema.states.name(world.phase()).to_owned(),
             active: world.active(),
-            stats: reader.stats(Holder::State, Value::EMPTY),
+            stats: [reader.stats(Holder::State, Value::EMPTY), reader.tag_stats(), reader.zone_stats(None)].concat(),
             zones: reader.zones(None),
             seats: world.seats().map(seat_view).collect(),
             stack: world.stack().map(|entry| (entry.id, reader.entry(entry))).collect(),
@@ -204,6 +204,48 @@ impl Reader<'_> {
             .filter(is_telling)
             .map(|(id, values)| self.stat(id, &values))
             .collect()
+    }
+
+    /// Those of a zone's or a tag's properties that are `shown` or have changed, each with its holder's name in front.
+    fn named_stats(self, kind: Holder, holder: Value, name: &str) -> Vec<Stat> {
+        let properties = &self.position.game.schema().properties;
+        let ids = properties.ids().filter(|&id| properties[id].holder == kind && self.may_read(id, holder));
+        let is_telling = |(id, values): &(PropertyId, Vec<Value>)| {
+            let is_given = |values: &[Value]| values.iter().any(|value| !value.is_empty());
+            let is_changed =
+                *values != properties[*id].default && (is_given(values) || is_given(&properties[*id].default));
+            if properties[*id].label.is_some() { is_given(values) } else { is_changed }
+        };
+        let stats =
+            ids.map(|id| (id, self.current(id, holder))).filter(is_telling).map(|(id, values)| self.stat(id, &values));
+        stats.map(|(label, value)| (format!("{name} {label}"), value)).collect()
+    }
+
+    fn tag_stats(self) -> Vec<Stat> {
+        let schema = self.position.game.schema();
+        let has_properties = |set: &TagSetId| schema.properties.values().any(|own| own.holder == Holder::Tag(*set));
+        let tags = schema
+            .tag_sets
+            .ids()
+            .filter(has_properties)
+            .flat_map(|set| schema.tag_sets[set].iter().map(move |&tag| (set, tag)));
+        tags.flat_map(|(set, tag)| self.named_stats(Holder::Tag(set), tag.into(), schema.tags.name(tag))).collect()
+    }
+
+    fn zone_stats(self, owner: Option<Seat>) -> Vec<Stat> {
+        let schema = self.position.game.schema();
+        if schema.properties.values().all(|own| own.holder != Holder::Zone) {
+            return Vec::new();
+        }
+        let is_shown = |&zone: &ZoneId| {
+            schema.zones[zone].owner == owner
+                && !schema.spans_seats(zone)
+                && zone != ZoneId::INPUT
+                && Some(zone) != schema.outside
+        };
+        let stats =
+            |zone: ZoneId| self.named_stats(Holder::Zone, zone.into(), schema.zone_kinds.name(schema.zones[zone].kind));
+        schema.zones.ids().filter(is_shown).flat_map(stats).collect()
     }
 
     fn zones(self, owner: Option<Seat>) -> Vec<ZoneView> {

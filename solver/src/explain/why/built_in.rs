@@ -111,6 +111,12 @@ impl Explainer<'_> {
                 let exits = if exits.is_empty() { exits } else { format!(", only to {exits}") };
                 format!("no transition leads from {} to {}{exits}", schema.states.name(world.phase()), argument(1))
             }
+            BuiltIn::WrongArgument(at) if let Some(range) = game.code().ranges.get(&(action.operation, at)) => {
+                let narrator = self.narrator(found.instance, action);
+                let bounds: Vec<String> = range.children().into_iter().map(|bound| narrator.named(bound)).collect();
+                let (name, bounds) = (&parameters[at].name, bounds.join(" to "));
+                format!("the `{name}` of `{operation}` runs from {bounds}, and this is {}", argument(at))
+            }
             BuiltIn::WrongArgument(at) => match &parameters[at].range {
                 Some(range) => format!(
                     "the `{}` of `{operation}` runs {}, and this is {}",

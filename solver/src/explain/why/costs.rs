@@ -1,10 +1,14 @@
 //! Why a cost cannot be paid.
 
+use cardlaw_lang::english::list;
 use cardlaw_lang::program::*;
 
+use super::facts::{Account, Narrator};
 use super::{Explainer, Reason, ReasonKind};
-use crate::state::{Instance, Lack, SetFailure, Shortfall};
+use crate::explain::Reader;
+use crate::state::{Action, Instance, Lack, SetFailure, Shortfall};
 use crate::vm::{Examination, most_tries};
+use crate::watch::Evaluator;
 
 impl Explainer<'_> {
     pub(super) fn unpaid(&self, Examination { chain, .. }: &Examination) -> Reason {
@@ -56,6 +60,12 @@ impl Explainer<'_> {
                     Some(rule),
                 )
             }
+            Lack::Requirement(body, step)
+                if let Some(words) = self.unmet(chain, &game.code().bodies[body].steps[step].0) =>
+            {
+                let message = if dead_end.is_some() { format!("{opening}: {}", words.0) } else { words.0 };
+                return Reason { span: span.placed(), details: words.1, ..Reason::plain(ReasonKind::Cost, message) };
+            }
             Lack::Candidates(Some(rule)) if is_known(&rule) => {
                 (format!("`{sentence}` has too few candidates, because of {}", self.title(rule)), Some(rule))
             }
@@ -75,5 +85,26 @@ impl Explainer<'_> {
         let rule =
             rule.and_then(|rule| self.rule(rule).name()).map(|name| game.schema().rule_names.name(name).to_owned());
         Reason { rule, span: span.placed(), ..Reason::plain(ReasonKind::Cost, format!("{opening}: {cause}")) }
+    }
+
+    /// Why a `require` fails at its point in the cost, and the details of that.
+    fn unmet(&self, chain: &[Action], step: &Step) -> Option<(String, Vec<String>)> {
+        let Step::Require { condition, because } = step else { return None };
+        let mut position = self.reader.position.clone();
+        *position.state = self.sight.when_unmet(chain, condition)?;
+        let reader = Reader { position: &position, seat: self.reader.seat };
+        let mut sight = reader.sight(position.context(self.context.meter));
+        sight.real = Some(self.sight.state);
+        let eval = Evaluator::in_frame(sight.context, &position.state, position.state.frames.last()?);
+        let narrator = Narrator::new(reader, &sight, eval, &[]);
+        let Account { facts, details } = narrator.account(condition);
+        let facts = (!facts.is_empty()).then(|| list(facts, "and"));
+        Some(match because {
+            Some(text) => (narrator.fill(text), facts.into_iter().chain(details).collect()),
+            None => {
+                let grounds = facts.map(|facts| format!(", but {facts}")).unwrap_or_default();
+                (format!("it requires `{}`{grounds}", narrator.quote(condition)), details)
+            }
+        })
     }
 }

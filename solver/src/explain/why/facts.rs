@@ -1,10 +1,14 @@
 //! Says why a condition is true or false, with the values that decide it.
 
+use std::cmp::Ordering;
+use std::ops::ControlFlow::{Break, Continue};
+
 use cardlaw_lang::english::{a, count, list};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Order, Value};
 
+use super::nouns::as_written;
 use crate::explain::Reader;
 use crate::state::Action;
 use crate::watch::{Evaluator, Sight};
@@ -116,7 +120,16 @@ impl<'a> Narrator<'a> {
                 account
             }
             ExprKind::Constant(_) if self.is_literal(test) => Account::default(),
+            ExprKind::Search { search: Search::Any, element, parts } if parts[0].ty.is_nested() => {
+                self.search_of_sets(*element, parts)
+            }
             ExprKind::Search { search: Search::Any, element, parts } => self.search(*element, parts, holds),
+            ExprKind::Let(name, parts) => self.account(self.eval.naming(*name, parts)),
+            ExprKind::Call(id, arguments) => {
+                let inner = |eval, body| Some(self.deeper(eval, &[])?.account(body));
+                self.since(test, self.eval.calling(*id, arguments, test.span, inner).flatten())
+            }
+            ExprKind::Binary(Binary::InOrder(order), sides) => self.lists_in_order(*order, sides),
             ExprKind::ByCard(cards, formulas) => self.account(self.eval.own_formula(cards, formulas)),
             ExprKind::Possible(operation, pattern) => self.possibility(*operation, pattern),
             ExprKind::Binary(Binary::Equals, sides) => self.equality(sides, holds),
@@ -145,12 +158,31 @@ impl<'a> Narrator<'a> {
                     .eval
                     .formula(*property, holder)
                     .and_then(|(eval, formula)| Some(self.deeper(eval, &[])?.account(formula)));
-                let Account { facts, details } = inner.unwrap_or_default();
-                let grounds = if facts.is_empty() { String::new() } else { format!(", since {}", list(facts, "and")) };
-                Account { facts: vec![format!("{}{grounds}", self.statement(test).facts.concat())], details }
+                self.since(test, inner)
             }
             _ => self.statement(test),
         }
+    }
+
+    /// That a named test comes out as it does, on these grounds.
+    fn since(&self, test: &Expr, grounds: Option<Account>) -> Account {
+        let Account { facts, details } = grounds.unwrap_or_default();
+        let grounds = if facts.is_empty() { String::new() } else { format!(", since {}", list(facts, "and")) };
+        Account { facts: vec![format!("{}{grounds}", self.statement(test).facts.concat())], details }
+    }
+
+    fn lists_in_order(&self, order: Option<Order>, [left, right]: &[Expr; 2]) -> Account {
+        let relation = match self.eval.collect(left).cmp(&self.eval.collect(right)) {
+            Ordering::Equal => "the same as",
+            _ if order.is_none() => "not the same as",
+            Ordering::Less => "less than",
+            Ordering::Greater => "more than",
+        };
+        let right = match (self.noun(right), self.shown_in_order(right)) {
+            (_, shown) if matches!(as_written(right).kind, ExprKind::List(_)) => shown,
+            (noun, shown) => format!("{noun} ({shown})"),
+        };
+        Account::of(format!("{} is {}, which is {relation} {right}", self.noun(left), self.shown_in_order(left)))
     }
 
     /// "Play(P1, "8S") is possible", or that no such move is.
@@ -227,6 +259,9 @@ impl<'a> Narrator<'a> {
         match &among.kind {
             _ if !is_alike => {
                 Account::of(format!("{name} is not {}", self.schema().describe_type(among.ty.sort.one())))
+            }
+            ExprKind::Search { search, .. } if *search != Search::Where => {
+                Account::of(format!("{name} is not among {}", self.shown(among)))
             }
             ExprKind::Search { parts, .. } if !self.eval.is_among(value, &parts[0]) => {
                 self.absence(value, name, &parts[0])
@@ -305,6 +340,21 @@ impl<'a> Narrator<'a> {
             self.eval.set(element, witness);
             account.add(self.account(test));
         }
+        account
+    }
+
+    fn search_of_sets(&self, element: Register, [among, test]: &[Expr; 2]) -> Account {
+        let mut witness = None;
+        let _ = self.eval.each_named(among, element, &mut |set| {
+            witness = self.eval.holds(test).then(|| set.to_vec());
+            if witness.is_some() { Break(()) } else { Continue(()) }
+        });
+        let Some(witness) = witness else {
+            return Account::of(format!("`{}` has no set where `{}`", self.quote(among), self.quote(test)));
+        };
+        let set = self.reader.bracketed(&witness, among.ty.element().sort);
+        let mut account = Account::of(format!("`{}` has {set}", self.quote(among)));
+        account.add(self.account(test));
         account
     }
 

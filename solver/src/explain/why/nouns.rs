@@ -10,10 +10,11 @@ use super::facts::{Account, Narrator};
 use crate::state::Counted;
 
 /// Looks through the conversions that the checker adds.
-fn as_written(value: &Expr) -> &Expr {
+pub(super) fn as_written(value: &Expr) -> &Expr {
     match &value.kind {
         ExprKind::Unary(Unary::ToDecimal, inner) => as_written(inner),
         ExprKind::Unary(Unary::Position(_), inner) if inner.span == value.span => as_written(inner),
+        ExprKind::Search { search: Search::Each, parts, .. } if parts[0].span == value.span => &parts[0],
         _ => value,
     }
 }
@@ -42,6 +43,15 @@ impl Narrator<'_> {
             }
             true => self.reader.names(&self.eval.collect(value), value.ty.sort),
             false => self.reader.name(self.eval.value(value), value.ty.sort),
+        }
+    }
+
+    /// Like [`Narrator::shown`], with a list in brackets.
+    pub fn shown_in_order(&self, value: &Expr) -> String {
+        let value = as_written(value);
+        match value.ty.list && !value.ty.is_nested() && !self.is_secret(value) {
+            true => self.reader.bracketed(&self.eval.collect(value), value.ty.sort),
+            false => self.shown(value),
         }
     }
 
@@ -99,7 +109,15 @@ impl Narrator<'_> {
             ExprKind::Unary(Unary::Count, among) if among.as_unary(Unary::Contents).is_some() => {
                 format!("the count of {}", place(among))
             }
-            ExprKind::Search { search: search @ (Search::Sum | Search::Max | Search::Min), parts, .. } => {
+            ExprKind::Unary(Unary::Seat, player) => of(player, "seat"),
+            ExprKind::Binary(Binary::Depth, sides) => of(&sides[0], "depth"),
+            ExprKind::Call(id, arguments) => {
+                let arguments: Vec<String> = arguments.iter().map(|argument| self.shown_in_order(argument)).collect();
+                format!("{}({})", self.schema().functions.name(*id), arguments.join(", "))
+            }
+            ExprKind::Search { search: search @ (Search::Sum | Search::Max | Search::Min), parts, .. }
+                if parts[0].span != value.span =>
+            {
                 let measure = match &as_written(&parts[1]).kind {
                     ExprKind::Stored(property, _) | ExprKind::Computed(property, _) => {
                         self.schema().properties[*property].name.clone()
@@ -123,7 +141,7 @@ impl Narrator<'_> {
     pub fn statement(&self, value: &Expr) -> Account {
         let value = as_written(value);
         let counted = value.as_unary(Unary::Count).map(|among| match &among.kind {
-            ExprKind::Search { element, parts, .. } => {
+            ExprKind::Search { search: Search::Where, element, parts } => {
                 (parts[0].as_unary(Unary::Contents), self.sought(*element, &parts[1]))
             }
             _ => (among.as_unary(Unary::Contents), Some("card".to_owned())),
@@ -177,21 +195,47 @@ impl Narrator<'_> {
                 account.details.extend(self.workings(self.eval.branch(parts)));
             }
             ExprKind::Computed(property, holder) if value.ty != Type::BOOLEAN && !value.ty.list => {
-                let Some((inner, formula)) = self
+                let inner = self
                     .eval
                     .formula(*property, holder)
-                    .and_then(|(eval, formula)| Some((self.deeper(eval, &[])?, formula)))
-                else {
-                    return Vec::new();
-                };
-                let mut lines = inner.workings(formula);
-                lines.iter_mut().take(1).for_each(|grounds| {
-                    *grounds = format!("{} is {}, since {grounds}", self.noun(value), self.shown(value))
-                });
-                return lines;
+                    .and_then(|(eval, formula)| Some(self.deeper(eval, &[])?.workings(formula)));
+                return self.led_by(value, inner.unwrap_or_default());
             }
+            ExprKind::Call(id, arguments) if value.ty != Type::BOOLEAN && !value.ty.list && !self.is_secret(value) => {
+                let inner = |eval, body| Some(self.deeper(eval, &[])?.way_to_return(body));
+                return self
+                    .led_by(value, self.eval.calling(*id, arguments, value.span, inner).flatten().unwrap_or_default());
+            }
+            ExprKind::Let(name, parts) => return self.workings(self.eval.naming(*name, parts)),
             _ => {}
         }
+        (!account.facts.is_empty()).then(|| list(account.facts, "and")).into_iter().chain(account.details).collect()
+    }
+
+    fn led_by(&self, value: &Expr, mut lines: Vec<String>) -> Vec<String> {
+        let lead =
+            |grounds: &mut String| *grounds = format!("{} is {}, since {grounds}", self.noun(value), self.shown(value));
+        lines.iter_mut().take(1).for_each(lead);
+        lines
+    }
+
+    /// Why a function returns what it does: the `if` that it took, and what the value that it returned is made of.
+    fn way_to_return(&self, mut body: &Expr) -> Vec<String> {
+        let mut account = Account::default();
+        loop {
+            body = match &body.kind {
+                ExprKind::Let(name, parts) => self.eval.naming(*name, parts),
+                ExprKind::If(parts) if self.eval.holds(&parts[0]) => {
+                    account.add(self.account(&parts[0]));
+                    &parts[1]
+                }
+                ExprKind::If(parts) => &parts[2],
+                _ => break,
+            };
+        }
+        // Only the outermost calls are followed, since each of a recursion's would say much the same.
+        let parts = self.eval_parts(body).into_iter().map(|part| self.statement(part));
+        parts.for_each(|part| account.add(Account { details: Vec::new(), ..part }));
         (!account.facts.is_empty()).then(|| list(account.facts, "and")).into_iter().chain(account.details).collect()
     }
 

@@ -35,6 +35,12 @@ impl Position {
             ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) => {
                 explainer.layers(Aspect::Property(*id), eval.value(holder))
             }
+            ExprKind::Call(..) => {
+                let narrator = Narrator::new(reader, sight, eval.clone(), &[]);
+                let lines =
+                    if value.ty == Type::BOOLEAN { narrator.account(&value).facts } else { narrator.workings(&value) };
+                lines.into_iter().map(|line| Reason::plain(ReasonKind::Layer, line)).collect()
+            }
             ExprKind::Unary(Unary::Types, card) => explainer.layers(Aspect::Types, eval.value(card)),
             ExprKind::Unary(Unary::Controller, card) => explainer.layers(Aspect::Controller, eval.value(card)),
             _ => values

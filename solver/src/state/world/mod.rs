@@ -291,6 +291,8 @@ impl World {
             Holder::State => vec![Value::EMPTY],
             Holder::Player => self.seats().map(Value::from).collect(),
             Holder::Item(_) => self.items(game).map(Value::from).collect(),
+            Holder::Zone => game.schema().zones.ids().map(Value::from).collect(),
+            Holder::Tag(set) => game.schema().tag_sets[set].iter().map(|&tag| tag.into()).collect(),
         }
     }
 

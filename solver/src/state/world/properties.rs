@@ -89,6 +89,9 @@ impl World {
         match column.holder {
             Holder::State => self.reset(game, id, Value::EMPTY),
             Holder::Player => self.seats().for_each(|seat| self.reset(game, id, seat.into())),
+            Holder::Zone | Holder::Tag(_) => {
+                self.holders(game, column.holder).into_iter().for_each(|holder| self.reset(game, id, holder))
+            }
             Holder::Item(_) if !self.disturbed.meets(column.part) => self.changes |= Parts::WRITTEN,
             Holder::Item(_) => {
                 self.changes |= Parts::WRITTEN;

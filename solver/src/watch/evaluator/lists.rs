@@ -1,4 +1,4 @@
-//! Lists are never built to be read: their elements are visited one at a time.
+//! The lists that need not be built to be read: their elements are visited one at a time.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -6,7 +6,9 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Arithmetic, Value};
 
+use super::whole_lists::flat;
 use crate::compile::ListSource;
+use crate::state::Values;
 use crate::vm::EvalContext;
 use crate::watch::Evaluator;
 
@@ -25,16 +27,12 @@ impl Evaluator<'_> {
         if let Some(zone) = list.as_unary(Unary::Contents) {
             return self.of_zone(operator, self.value(zone));
         }
-        let (mut count, mut last) = (0, Value::EMPTY);
-        let _ = self.each(list, &mut |element| {
-            (count, last) = (count + 1, element);
-            if matches!(operator, Unary::Top | Unary::IsEmpty) { Break(()) } else { Continue(()) }
+        let mut count = 0;
+        let _ = self.each_element(list, &mut |_| {
+            count += 1;
+            if operator == Unary::IsEmpty { Break(()) } else { Continue(()) }
         });
-        match operator {
-            Unary::Count => Value::from_count(count),
-            Unary::IsEmpty => (count == 0).into(),
-            _ => last,
-        }
+        if operator == Unary::IsEmpty { (count == 0).into() } else { Value::from_count(count) }
     }
 
     pub fn is_among(&self, value: Value, list: &Expr) -> bool {
@@ -46,45 +44,36 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Elements whose value is `empty` are left out of a sum and of a ranking.
-    pub(super) fn search(
-        &self,
-        search: Search,
-        element: Register,
-        list: &Expr,
-        body: impl Fn() -> Value,
-        span: Span,
-    ) -> Value {
-        let (mut best, mut best_element) =
-            (if search == Search::Sum { Value::ZERO } else { Value::EMPTY }, Value::EMPTY);
-        let found = self.each(list, &mut |candidate| {
-            self.set(element, candidate);
-            let value = body();
+    /// Gives a single value as a list of one. Elements whose value is `empty`, or a list of none, are left out of a sum
+    /// and of a ranking.
+    pub(super) fn search(&self, search: Search, element: Register, [list, body]: &[Expr; 2], span: Span) -> Values {
+        let (mut total, mut best, mut best_element) = (Value::ZERO, Values::new(), Values::new());
+        let found = self.each_named(list, element, &mut |candidate| {
+            let value = self.values(body);
             let is_better = match search {
-                Search::Any | Search::Where | Search::Distinct => {
-                    return if value == Value::TRUE { Break(()) } else { Continue(()) };
-                }
-                _ if value.is_empty() => false,
+                Search::Any => return if value[0] == Value::TRUE { Break(()) } else { Continue(()) },
+                _ if value.iter().all(|value| value.is_empty()) => false,
                 Search::Sum => {
-                    best = self.context.meter.or_fail(Arithmetic::Add.apply(best, value), span);
+                    total = self.context.meter.or_fail(Arithmetic::Add.apply(total, value[0]), span);
                     false
                 }
                 Search::Max | Search::Highest => best.is_empty() || value > best,
-                Search::Min | Search::Lowest => best.is_empty() || value < best,
+                _ => best.is_empty() || value < best,
             };
             if is_better {
-                (best, best_element) = (value, candidate);
+                (best, best_element) = (value, candidate.into());
             }
             Continue(())
         });
         match search {
-            Search::Any | Search::Where | Search::Distinct => found.is_break().into(),
-            Search::Sum | Search::Max | Search::Min => best,
+            Search::Any => Values::from_elem(found.is_break().into(), 1),
+            Search::Sum => Values::from_elem(total, 1),
             Search::Highest | Search::Lowest => best_element,
+            _ => best,
         }
     }
 
-    /// Visits a list's elements from the top down, until `visit` says to stop.
+    /// Visits a list's values from the top down, until `visit` says to stop. A list of lists is visited flat.
     pub fn each(&self, list: &Expr, visit: &mut dyn FnMut(Value) -> ControlFlow<()>) -> ControlFlow<()> {
         let EvalContext { game, world, meter, .. } = self.context;
         let mut spend_and_visit = |element: Value| if meter.spend(1, list.span) { visit(element) } else { Break(()) };
@@ -126,33 +115,43 @@ impl Evaluator<'_> {
                 None => Continue(()),
             },
             ExprKind::ByCard(cards, formulas) => self.each(self.own_formula(cards, formulas), visit),
-            ExprKind::Search { search: Search::Distinct, element, parts } => {
+            ExprKind::Search { search: search @ (Search::Distinct | Search::Each), element, parts } => {
                 let mut met = rustc_hash::FxHashSet::default();
-                self.each(&parts[0], &mut |candidate| {
-                    self.set(*element, candidate);
+                self.each_named(&parts[0], *element, &mut |_| {
                     let value = self.value(&parts[1]);
-                    if !value.is_empty() && met.insert(value) { visit(value) } else { Continue(()) }
+                    if !value.is_empty() && (*search == Search::Each || met.insert(value)) {
+                        visit(value)
+                    } else {
+                        Continue(())
+                    }
                 })
             }
-            ExprKind::Search { element, parts, .. } => self.each(&parts[0], &mut |candidate| {
-                self.set(*element, candidate);
-                if self.holds(&parts[1]) { visit(candidate) } else { Continue(()) }
-            }),
+            ExprKind::Search { search: Search::Where, element, parts } => {
+                self.each_named(&parts[0], *element, &mut |candidate| {
+                    if self.holds(&parts[1]) {
+                        flat(candidate, list.ty).try_for_each(&mut *visit)
+                    } else {
+                        Continue(())
+                    }
+                })
+            }
             ExprKind::Binary(Binary::Take, sides) => {
                 let (mut left, mut stopped) = (self.value(&sides[1]).number().unwrap_or(0), Continue(()));
-                let _ = self.each(&sides[0], &mut |element| {
+                let _ = self.each_element(&sides[0], &mut |element| {
                     if left > 0 {
-                        (left, stopped) = (left - 1, visit(element));
+                        (left, stopped) = (left - 1, flat(element, list.ty).try_for_each(&mut *visit));
                     }
                     if left <= 0 { Break(()) } else { stopped }
                 });
                 stopped
             }
+            ExprKind::Unary(Unary::Subsets, of) => self.each_subset(of, None, visit),
+            ExprKind::Binary(Binary::Subsets, sides) => self.each_subset(&sides[0], Some(&sides[1]), visit),
             ExprKind::Binary(Binary::Range, sides) => {
                 let range = self.context.range(self.value(&sides[0]), self.value(&sides[1]), || list.span);
                 range.into_iter().flat_map(|(low, high)| low..=high).filter_map(Value::from_number).try_for_each(visit)
             }
-            _ => Continue(()),
+            _ => self.whole(list).iter().copied().try_for_each(visit),
         }
     }
 

@@ -4,10 +4,12 @@
 //! A fault is noted on the [`Meter`] and gives `empty`; whoever started the work looks at the meter when it is done.
 
 mod lists;
+mod whole_lists;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
-use cardlaw_lang::english::list;
+use cardlaw_lang::english::{bracketed, list};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
@@ -17,12 +19,14 @@ use crate::compile::{ListSource, ROW};
 use crate::state::{
     Aim, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Kept, StackEntry, State, Tally, Values, WORDING,
 };
-use crate::vm::{Bearer, EvalContext, reworded};
+use crate::vm::{Bearer, EvalContext, are_in_order, reworded};
 
 #[derive(Clone)]
 pub struct Evaluator<'a> {
     pub context: EvalContext<'a>,
     registers: [Cell<Value>; Register::COUNT],
+    /// The registers that stand for lists.
+    named_lists: RefCell<Vec<(Register, Rc<[Value]>)>>,
     pub locals: &'a [Value],
     pub lists: &'a [Vec<Value>],
     /// Pairs of a tag or number in the card's text, and what it reads instead.
@@ -35,6 +39,7 @@ impl<'a> Evaluator<'a> {
         Evaluator {
             context,
             registers: [const { Cell::new(Value::EMPTY) }; _],
+            named_lists: RefCell::default(),
             locals: &[],
             lists: &[],
             wording: &[],
@@ -119,7 +124,16 @@ impl<'a> Evaluator<'a> {
                     .or_else(|| self.formula_of(*property, holder_value, holder).map(|(inner, own)| inner.value(own)))
                     .into()
             }
+            _ if let Some(chosen) = self.chosen(value) => chosen.first().copied().into(),
             ExprKind::Unary(operator, inner) if inner.ty.list => self.of_list(*operator, inner),
+            ExprKind::Binary(Binary::Depth, sides) => self.depth_in(sides),
+            ExprKind::Binary(Binary::InOrder(order), sides) => {
+                are_in_order(*order, &self.collect(&sides[0]), &self.collect(&sides[1])).into()
+            }
+            ExprKind::Call(id, arguments) => {
+                self.calling(*id, arguments, value.span, |inner, body| inner.value(body)).into()
+            }
+            ExprKind::Let(name, parts) => self.value(self.naming(*name, parts)),
             ExprKind::Unary(Unary::Reworded, inner) => reworded(self.wording, self.value(inner)),
             ExprKind::Unary(operator, inner) => meter.or_fail(context.unary(*operator, self.value(inner)), inner.span),
             ExprKind::Binary(Binary::IsAmong, sides) => self.is_among(self.value(&sides[0]), &sides[1]).into(),
@@ -131,7 +145,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Or(conditions) => conditions.iter().any(|condition| self.holds(condition)).into(),
             ExprKind::If(parts) => self.value(self.branch(parts)),
             ExprKind::Search { search, element, parts } => {
-                self.search(*search, *element, &parts[0], || self.value(&parts[1]), value.span)
+                self.search(*search, *element, parts, value.span).first().copied().into()
             }
             ExprKind::Related(relation, arguments) => {
                 context.holds(Predicate::Relation(*relation), &self.pattern_of(arguments)).into()
@@ -224,7 +238,15 @@ impl<'a> Evaluator<'a> {
                 }
                 _ => name(value),
             };
-            if part.ty.list { list(self.collect(part).into_iter().map(name), "and") } else { name(self.value(part)) }
+            match part.ty {
+                Type { sort: Sort::List(inner), .. } => {
+                    let set =
+                        |set: &[Value]| bracketed(set.iter().map(|&value| game.schema().show(value, inner.sort())));
+                    list(sets_in(&self.collect(part)).map(set), "and")
+                }
+                Type { list: true, .. } => list(self.collect(part).into_iter().map(name), "and"),
+                _ => name(self.value(part)),
+            }
         })
     }
 }
