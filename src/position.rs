@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cardlaw_lang::ids::Seat;
 use cardlaw_lang::source::SourceMap;
+use cardlaw_lang::value::Value;
 use cardlaw_solver::{self as solver, Action, Checkpoint, Solver};
 use rpds::VectorSync;
 
@@ -34,24 +35,30 @@ pub struct Position {
     checkpoints: Vec<(usize, Arc<Checkpoint>)>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Played {
     Move(Action),
+    /// A move that was named with its whole set.
+    Set(Action, Arc<[Value]>),
     /// An effect that this seat typed in `play --debug`, by its place among those that the game was loaded with.
     Effect(Seat, usize),
 }
 
 impl Played {
-    pub fn player(self) -> Option<Seat> {
-        match self {
-            Played::Move(action) => action.player(),
+    pub fn player(&self) -> Option<Seat> {
+        match *self {
+            Played::Move(action) | Played::Set(action, _) => action.player(),
             Played::Effect(seat, _) => Some(seat),
         }
     }
 
-    fn run(self, position: &mut solver::Position, solver: &mut Solver) {
-        match self {
+    fn run(&self, position: &mut solver::Position, solver: &mut Solver) {
+        match *self {
             Played::Move(action) => position.play(solver, action),
+            Played::Set(action, ref members) => {
+                let action = position.holding(action, members);
+                position.play(solver, action)
+            }
             Played::Effect(_, effect) => position.run_typed(solver, effect),
         }
     }
@@ -134,9 +141,21 @@ impl Position {
         self.moves_made().checked_sub(1).map(|kept| self.go_back_to(kept)).is_some()
     }
 
-    /// Each seat's `Score`.
+    /// Each seat's `Score`, rounded down if it has a fraction.
     pub fn scores(&self) -> Vec<i64> {
-        self.inner.scores().collect()
+        let scale = self.inner.game().schema().score_scale();
+        self.inner.scores().map(|score| score.div_euclid(scale)).collect()
+    }
+
+    /// Each seat's `Score`, with its fraction.
+    pub fn exact_scores(&self) -> Vec<f64> {
+        let scale = self.inner.game().schema().score_scale();
+        self.inner.scores().map(|score| score as f64 / scale as f64).collect()
+    }
+
+    /// The scores as JSON: whole numbers, unless the game's have fractions.
+    pub(crate) fn json_scores(&self) -> serde_json::Value {
+        if self.inner.game().schema().score_scale() == 1 { self.scores().into() } else { self.exact_scores().into() }
     }
 
     /// The seats that won, once the game is finished.
@@ -171,12 +190,14 @@ impl Position {
     }
 
     pub(crate) fn play_legal(&mut self, action: Action) -> Result<(), Error> {
-        self.advance(Played::Move(action), self.inner.move_text(&action))
+        let played =
+            action.set().map_or(Played::Move(action), |_| Played::Set(action, self.inner.members(&action).into()));
+        self.advance(played, self.inner.move_text(&action))
     }
 
     pub(crate) fn advance(&mut self, played: Played, text: String) -> Result<(), Error> {
-        self.played.push_back_mut((played, text));
         played.run(&mut self.inner, &mut self.solver);
+        self.played.push_back_mut((played, text));
         if self.played.len().is_multiple_of(CHECKPOINT_GAP) {
             let now = self.played.len();
             self.checkpoints.retain(|(then, _)| then.is_multiple_of(1 << (now - then).ilog2()));

@@ -20,7 +20,8 @@ impl Position {
             return self.explain_value(text, asker);
         }
         let Some((asker, deciding)) = asker.zip(self.deciding()).filter(|(asker, deciding)| asker != deciding) else {
-            let action = self.nearest(&self.readings(text, asker)?, asker);
+            let readings = self.readings(text, asker)?;
+            let action = self.nearest(&readings, asker);
             return self.explain(action, asker);
         };
         let mut outside = Position::new(&self.game, self.start.clone(), self.inner.without_moves(), Default::default());
@@ -28,7 +29,8 @@ impl Position {
         let names_seat =
             text.split_whitespace().next().is_some_and(|first| Seat::parse(&first.to_uppercase()).is_some());
         let own = if is_written_in_full(text) || names_seat { text.to_owned() } else { format!("{asker} {text}") };
-        let action = outside.nearest(&outside.readings(&own, Some(asker))?, Some(asker));
+        let readings = outside.readings(&own, Some(asker))?;
+        let action = outside.nearest(&readings, Some(asker));
         if action.player() == Some(deciding) {
             let message = format!("{asker} cannot be told whether a move of {deciding}'s is allowed");
             return Err(Error::request(message, format!("that could give away a hidden card; ask as {deciding}")));
@@ -47,10 +49,7 @@ impl Position {
     pub(crate) fn explain_value(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {
         let value = cardlaw_lang::read_value(&self.inner.game().program, text)
             .map_err(|mistakes| Error::Request(Diagnostic::all(&mistakes)))?;
-        let answer = self
-            .inner
-            .explain_value(&mut self.solver, &value, asker)
-            .map_err(|fault| Error::request(fault.message, fault.help.unwrap_or_default()))?;
+        let answer = self.inner.explain_value(&mut self.solver, &value, asker).map_err(refusal)?;
         let (value, reasons) = answer.ok_or_else(|| {
             Error::request(format!("`{}` depends on something hidden", excerpt(text)), "ask about what you can see")
         })?;
@@ -60,22 +59,34 @@ impl Position {
 
     pub(crate) fn play_as(&mut self, text: &str, asker: Option<Seat>) -> Result<(), Error> {
         let readings = self.readings(text, asker)?;
-        let legal = self.legal_among(&readings);
-        if legal.len() > 1 && !is_written_in_full(text) {
-            return Err(several(text, legal.iter().map(|reading| self.inner.move_text(reading))));
-        }
+        self.refuse_several(text, &readings)?;
         let action = self.legal_reading(&readings, asker)?;
         self.play_legal(action)
     }
 
+    /// Loose words must fit one legal move alone.
+    pub(crate) fn refuse_several(&self, text: &str, readings: &[Action]) -> Result<(), Error> {
+        let legal = self.legal_among(readings);
+        if legal.len() > 1 && !is_written_in_full(text) {
+            return Err(several(text, legal.iter().map(|reading| self.inner.move_text(reading))));
+        }
+        Ok(())
+    }
+
     /// The moves that `text` could mean. There is at least one.
-    pub(crate) fn readings(&self, text: &str, asker: Option<Seat>) -> Result<Vec<Action>, Error> {
+    pub(crate) fn readings(&mut self, text: &str, asker: Option<Seat>) -> Result<Vec<Action>, Error> {
         let text = &*as_typed(text)?;
         if !is_written_in_full(text) {
             // `play(p1, "cat")` is the words `p1 play cat`.
             let reordered = text.split_once('(').and_then(|(name, rest)| {
                 rest.split_once([',', ')']).map(|(seat, rest)| format!("{seat} {name} {rest}"))
             });
+            for words in [text].into_iter().chain(reordered.as_deref()) {
+                let sets = self.inner.typed_sets(words, asker).map_err(refusal)?;
+                if !sets.is_empty() {
+                    return Ok(sets);
+                }
+            }
             let mut tries =
                 [text].into_iter().chain(reordered.as_deref()).map(|words| self.inner.typed_readings(words, asker));
             let found = tries.find(|found| !found.is_empty()).unwrap_or_default();
@@ -96,7 +107,7 @@ impl Position {
                 )
             });
         }
-        self.inner.readings(&written).map_err(|found| Error::request(found.message, found.help.unwrap_or_default()))
+        self.inner.readings(&written).map_err(refusal)
     }
 
     fn names_no_move(&self, text: &str) -> Error {
@@ -120,6 +131,10 @@ impl Position {
         let mut legal = self.inner.shown_moves();
         legal.retain(|legal| readings.contains(legal));
         self.inner.merge_near_twins(&mut legal);
+        // A move with its whole set is never listed.
+        let is_legal =
+            |set: &&Action| self.inner.explain(&mut Default::default(), **set, None).is_ok_and(|answer| answer.legal);
+        legal.extend(readings.iter().filter(|reading| reading.set().is_some()).filter(is_legal));
         legal
     }
 
@@ -146,6 +161,10 @@ impl Position {
         let reasons = answer.reasons.iter().map(|reason| Reason::new(reason, self.sources())).collect();
         Ok(Explanation { text: self.inner.move_text_for(&action, reader), legal: answer.legal, value: None, reasons })
     }
+}
+
+fn refusal(found: cardlaw_lang::diagnostic::Diagnostic) -> Error {
+    Error::request(found.message, found.help.unwrap_or_default())
 }
 
 fn several(text: &str, moves: impl Iterator<Item = String>) -> Error {

@@ -13,7 +13,11 @@ fn zones(zones: &[ZoneView]) -> Value {
     let card = |card: &CardView| json!({ "name": card.name, "seen": card.is_seen, "depth": card.depth, "changes": stats(&card.changes) });
     let zone = |zone: &ZoneView| {
         let cards: Value = zone.cards.iter().map(card).collect();
-        json!({ "name": zone.name, "parent": zone.parent, "cards": cards, "hidden": zone.hidden })
+        let mut view = json!({ "name": zone.name, "parent": zone.parent, "cards": cards, "hidden": zone.hidden });
+        if !zone.hints.is_empty() {
+            view["hints"] = zone.hints.iter().map(|(depth, facts)| json!({ "depth": depth, "facts": facts })).collect();
+        }
+        view
     };
     zones.iter().map(zone).collect()
 }

@@ -81,12 +81,14 @@ ids! {
     AdditionId,
     BodyId,
     LayerId,
-/// One `continuously` block.
-ContinuousId,
-CheckId,
-/// Something on the stack, numbered as they come.
-EntryId,
-/// One pattern whose events are counted.
+    /// One `continuously` block.
+    ContinuousId,
+    CheckId,
+    /// Something on the stack, numbered as they come.
+    EntryId,
+    /// A list that is the argument of a move. It lasts until the next move between effects.
+    SetId,
+    /// One pattern whose events are counted.
     CounterId,
 }
 
@@ -195,6 +197,12 @@ impl<I: Id, T> Table<I, T> {
             self.by_name.insert(name.to_owned(), id);
             id
         })
+    }
+
+    /// Adds an entry that goes by the name of an earlier one, and that no name finds.
+    pub fn add_namesake(&mut self, earlier: I, entry: T) -> I {
+        self.declared.push(self.declared[earlier].clone());
+        self.entries.push(entry)
     }
 
     pub fn find(&self, name: &str) -> Option<I> {

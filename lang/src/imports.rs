@@ -73,6 +73,7 @@ pub fn gather(
         parsed.sentences.push(Sentence { kind: SentenceKind::Typed, span: Span::new(file, 0..text.len()), block });
         loader.modules.push(Module { file, parsed, precedence: 0, builds_on: Vec::new() });
     }
+    crate::syntax::settle_sentences(&mut loader.modules);
     if let Some(excess) = size::excess(&loader.modules) {
         loader.problems.push(excess);
         return None;

@@ -1,6 +1,6 @@
 //! Values, and the arithmetic on them that loading and play share.
 
-use crate::ids::{EntryId, ItemId, Seat, StateId, TagId, TextId, ZoneId};
+use crate::ids::{EntryId, ItemId, Seat, SetId, StateId, TagId, TextId, ZoneId};
 
 /// Any single value, in 64 bits.
 ///
@@ -47,6 +47,7 @@ id_values! {
     6 TextId text,
     7 StateId state,
     8 EntryId entry,
+    9 SetId set,
 }
 
 impl Value {

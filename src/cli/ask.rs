@@ -30,8 +30,9 @@ pub fn ending(position: &mut Position) -> String {
             if count == 1 { "wins" } else { "share the win" }
         ),
     };
-    let scores: Vec<String> =
-        position.scores().iter().enumerate().map(|(seat, score)| format!("{} {score}", Seat::at(seat))).collect();
+    let schema = position.inner.game().schema();
+    let score = |(seat, score): (usize, i64)| format!("{} {}", Seat::at(seat), schema.show_score(score));
+    let scores: Vec<String> = position.inner.scores().enumerate().map(score).collect();
     let scores = if position.inner.game().code().keeps_score() {
         format!(" Scores: {}.", scores.join(", "))
     } else {
@@ -48,7 +49,7 @@ pub fn status(position: &mut Position) -> serde_json::Value {
         "over": moves.is_empty(),
         "stalled": !reasons.is_empty(),
         "player": position.deciding().map(|seat| seat.to_string()),
-        "scores": position.scores(),
+        "scores": position.json_scores(),
         "winners": winners,
         "moves": moves,
         "reasons": reasons,

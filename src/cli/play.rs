@@ -239,9 +239,8 @@ impl Session<'_> {
     }
 
     fn has_legal_reading(&self, text: &str) -> bool {
-        self.position
-            .readings(text, self.at_terminal)
-            .is_ok_and(|readings| !self.position.legal_among(&readings).is_empty())
+        let mut position = self.position.clone();
+        position.readings(text, self.at_terminal).is_ok_and(|readings| !position.legal_among(&readings).is_empty())
     }
 
     fn reply(&mut self, line: &str, seat: Seat, moves: &[Action]) -> Result<Reply, Error> {
@@ -336,7 +335,7 @@ impl Session<'_> {
         Ok(Reply::Changed(format!("Loaded {file}: {}.", self.position.game.name())))
     }
 
-    fn readings(&self, text: &str, moves: &[Action]) -> Result<Vec<Action>, Error> {
+    fn readings(&mut self, text: &str, moves: &[Action]) -> Result<Vec<Action>, Error> {
         let Ok(number) = text.parse::<usize>() else {
             return self.position.readings(text, self.at_terminal.filter(|_| !self.debug));
         };
@@ -348,6 +347,9 @@ impl Session<'_> {
 
     fn attempt(&mut self, text: &str, seat: Seat, moves: &[Action]) -> Result<Reply, Error> {
         let readings = self.readings(text, moves)?;
+        if readings.len() > 1 && readings.iter().any(|reading| reading.set().is_some()) {
+            self.position.refuse_several(text, &readings)?;
+        }
         if self.position.legal_among(&readings).len() > 1 {
             return Ok(Reply::Which(text.to_owned()));
         }

@@ -52,7 +52,7 @@ impl Replay {
         for (played, text) in &self.moves[self.position.moves_made()..number] {
             told = self.position.inner.log_length();
             // Only the last move can hit a fault, and that is reported at the end.
-            let _ = self.position.advance(*played, text.clone());
+            let _ = self.position.advance(played.clone(), text.clone());
         }
         let own = self.moves[..number].last().filter(|(played, _)| self.seat.is_none() || played.player() == self.seat);
         Step {
@@ -107,7 +107,7 @@ pub fn run(arguments: &ReplayArgs, out: &mut Output) -> Outcome {
         }
     } else {
         let steps: Vec<Step> = (0..=moves).map(|number| replay.step(number)).collect();
-        let (scores, over) = (replay.position.scores(), replay.position.deciding().is_none());
+        let (scores, over) = (replay.position.json_scores(), replay.position.deciding().is_none());
         out.answer(
             &json!({ "game": title, "players": players, "steps": steps, "over": over, "scores": scores }),
             || {

@@ -44,7 +44,23 @@ pub fn log(lines: &[String]) -> String {
 fn contents(zone: &ZoneView) -> Vec<String> {
     let more = (zone.cards.len() > LONG_ZONE).then(|| format!("{} more", zone.cards.len() - LONG_ZONE));
     let hidden = (zone.hidden > 0).then(|| format!("{DIM}{}{DIM:#}", count(zone.hidden, "hidden card")));
-    zone.cards.iter().take(LONG_ZONE).map(card).chain(more).chain(hidden).collect()
+    if zone.hints.is_empty() {
+        return zone.cards.iter().take(LONG_ZONE).map(card).chain(more).chain(hidden).collect();
+    }
+    // What has been pointed out goes by place, so every place is listed.
+    let place = |depth: usize| {
+        let name = zone.cards.iter().find(|own| own.depth == Some(depth)).map_or("?".to_owned(), card);
+        let facts = zone
+            .hints
+            .iter()
+            .find(|(own, _)| *own == depth)
+            .map(|(_, facts)| format!(" {DIM}({}){DIM:#}", facts.join("; ")));
+        format!("{}: {name}{}", depth + 1, facts.unwrap_or_default())
+    };
+    let size = zone.cards.len() + zone.hidden;
+    let unplaced = zone.cards.iter().filter(|own| own.depth.is_none()).map(|own| format!("somewhere {}", card(own)));
+    let more = (size > LONG_ZONE).then(|| format!("{} more", size - LONG_ZONE));
+    (0..size.min(LONG_ZONE)).map(place).chain(more).chain(unplaced).collect()
 }
 
 /// A line for each zone that holds something. The sub-zones of one parent share its line.

@@ -33,8 +33,10 @@ impl Checker<'_> {
     pub(super) fn built_in_rules(&mut self) {
         let properties = &self.schema.properties;
         self.code.formulas = properties.ids().map(|_| None).collect();
-        self.code.assigned =
-            properties.ids().map(|id| (PropertyId::SCORE..=PropertyId::HAS_LOST).contains(&id)).collect();
+        self.code.assigned = properties
+            .ids()
+            .map(|id| (PropertyId::SCORE..=PropertyId::HAS_LOST).contains(&id) || Some(id) == self.schema.face_down)
+            .collect();
 
         self.code.bodies.push(Body::default());
         self.code.layered = properties.ids().map(|_| false).collect();
@@ -83,7 +85,7 @@ impl Checker<'_> {
         );
     }
 
-    fn built_in(&mut self, which: BuiltIn, operation: OperationId, conditions: Vec<Expr>) -> RuleId {
+    pub(super) fn built_in(&mut self, which: BuiltIn, operation: OperationId, conditions: Vec<Expr>) -> RuleId {
         let kind = if which == BuiltIn::Answer { RuleKind::Permission } else { RuleKind::Prohibition };
         let (context, span) = (Context::new(Home::BuiltIn(which), 0), Span::default());
         self.code.rules.push(context.rule(kind, operation, Expr::all(conditions, span), span))

@@ -48,6 +48,9 @@ impl Checker<'_> {
         let mut call = Call::new(operation, Vec::new());
         for (parameter, argument) in self.schema.operations[operation].iter().zip(arguments) {
             match argument {
+                Some(argument) if let Some(element) = parameter.set_of() => {
+                    call.arguments.push(self.pack(argument, element))
+                }
                 Some(argument) => {
                     self.check_label(operation, call.arguments.len(), argument);
                     self.add_argument(&mut call, argument, parameter.sort)
@@ -146,7 +149,7 @@ impl Checker<'_> {
         depth: Option<&ast::Expr>,
         reason: Option<&Name>,
         span: Span,
-    ) -> Step {
+    ) -> Call {
         let nothing = Expr::constant(Value::EMPTY, Type::ANY, span);
         let actor = Expr::register(Register::ACTOR, Type::PLAYER, span);
         let mut call = Call::new(OperationId::MOVE, vec![actor]);
@@ -177,7 +180,7 @@ impl Checker<'_> {
             }
             call.arguments.push(if depth.ty == Type::DECIMAL { depth } else { self.coerce(depth, Type::NUMBER) });
         }
-        Step::Perform(call)
+        call
     }
 
     pub(super) fn shuffle(
@@ -193,33 +196,6 @@ impl Checker<'_> {
             call.arguments.extend(bounds.into_iter().chain([are_fractions]));
         }
         Some(Step::Perform(call))
-    }
-
-    pub(super) fn create(
-        &mut self,
-        count: Option<&ast::Expr>,
-        card: &Name,
-        zone: &ast::Expr,
-        name: Option<&Name>,
-        span: Span,
-    ) -> Option<Step> {
-        let times = count
-            .map_or(Expr::constant(Value::from_count(1), Type::NUMBER, span), |count| self.expect(count, Type::NUMBER));
-        let (card, zone) = (self.card(card), self.expect(zone, Type::ZONE));
-        let sort = card.map_or(Sort::Broken, |card| Sort::Item(Some(self.schema.cards[card].kind)));
-        let result = name.map(|name| self.bind(name, Type { sort, list: is_plural(count, name) && card.is_some() }));
-        let nothing = Expr::constant(Value::EMPTY, Type::ANY, span);
-        let actor = Expr::register(Register::ACTOR, Type::PLAYER, span);
-        let arguments = vec![actor, nothing.clone(), nothing.clone(), nothing, zone];
-        let repetition =
-            Repetition::Create(self.schema.creatable.iter().position(|&known| Some(known) == card)?, times);
-        Some(Step::Perform(Call { repetition, result, ..Call::new(OperationId::MOVE, arguments) }))
-    }
-
-    /// Whether the game has a `written` sentence that reads like this.
-    pub(super) fn is_written(&self, parts: &[PhrasePart]) -> bool {
-        let count = |operation: OperationId| self.schema.operations[operation].len();
-        self.operations.phrases.iter().any(|own| read(&own.slots, parts, count(own.operation)).is_some())
     }
 
     pub(super) fn phrase(&mut self, parts: &[PhrasePart], span: Span) -> Option<Step> {

@@ -69,6 +69,12 @@ impl Checker<'_> {
         match (&value.kind, value.as_unary(Unary::Top).map(|list| &list.kind)) {
             (ExprKind::Global(Global::Seat(seat)), _) => (*seat).into(),
             (_, Some(ExprKind::Global(Global::Copies(card)))) => self.schema.cards[*card].items().next().into(),
+            (ExprKind::Binary(Binary::OrElse, sides), _)
+                if let Some(sample) =
+                    sides[1].as_constant().and_then(Value::item).filter(|&item| self.schema.is_sample(item)) =>
+            {
+                sample.into()
+            }
             _ if value.ty.is_broken() => Value::EMPTY,
             _ => fold(self.schema, value).unwrap_or_else(|| {
                 let help =

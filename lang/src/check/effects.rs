@@ -1,7 +1,8 @@
 //! Compiles an effect's sentences to steps.
 
 use super::Checker;
-use super::scope::{Effect, Origin};
+use super::scope::{Binding, Effect, Origin};
+use super::set_moves::members_of;
 use super::values::as_text;
 use crate::ids::*;
 use crate::program::*;
@@ -17,18 +18,17 @@ impl Checker<'_> {
     pub(super) fn body(&mut self, header: &Sentence, effect: Effect) -> BodyId {
         self.scope.effect = Some(effect);
         // A pattern's new name shares a register with a parameter, and binding one again must not change the other.
+        // A set's members are named at once, since they are kept only for the length of a move.
         for at in 0..self.scope.bindings.len() {
-            if self.scope.bindings[at].origin == Origin::NewName {
-                let own = self.scope.allocate(false);
-                let binding = &mut self.scope.bindings[at];
-                let value = Expr {
-                    kind: ExprKind::Variable(std::mem::replace(&mut binding.variable, own)),
-                    ty: binding.ty,
-                    span: binding.span,
-                };
+            let Binding { variable, ty, origin, span, .. } = self.scope.bindings[at];
+            let value = members_of(Expr { kind: ExprKind::Variable(variable), ty, span });
+            if origin == Origin::NewName || value.ty != ty {
+                let own = self.scope.allocate(value.ty.list);
+                (self.scope.bindings[at].variable, self.scope.bindings[at].ty) = (own, value.ty);
                 self.set(own, value, header.span);
             }
         }
+        self.effect().opening = self.effect().steps.len();
         self.effects(header.children());
         let (steps, returns) = (std::mem::take(&mut self.effect().steps), self.effect().returns.is_some());
         let has = |wanted: fn(&Step) -> bool| steps.iter().any(|(step, _)| wanted(step));
@@ -153,15 +153,18 @@ impl Checker<'_> {
             Kind::Reads { card, new, old } if self.effect().in_layer => Some(self.text_change(card, new, old)),
             Kind::Again(call) => self.call_by_name(call, None).map(|step| self.again(step, span)),
             Kind::Cost => return self.cost(sentence),
-            Kind::Require { phrase, .. } if self.is_written(phrase) => self.phrase(phrase, span),
-            Kind::Require { condition, because, .. } => Some(self.require(condition, because.as_ref(), span)),
+
+            Kind::Require { condition, because } => Some(self.require(condition, because.as_ref(), span)),
             Kind::OnTheStack => return self.on_the_stack(sentence),
             Kind::Resolve(entry) => self.resolve(entry),
             Kind::Cancel(entry) => self.cancel(entry),
-            Kind::Move { cards, from, to, depth, reason } => {
-                Some(self.move_sentence(cards, from.as_ref(), to, depth.as_ref(), reason.as_ref(), span))
+            Kind::Move { cards, from, to, depth, reason, face_down } => {
+                let call = self.move_sentence(cards, from.as_ref(), to, depth.as_ref(), reason.as_ref(), span);
+                Some(Step::Perform(Call { face_down: face_down.is_some(), ..call }))
             }
-            Kind::Create { count, card, zone, name } => self.create(count.as_ref(), card, zone, name.as_ref(), span),
+            Kind::Create(create) => return self.create(create, span),
+            Kind::Turn { cards, is_down } => return self.turn(cards, *is_down, span),
+            Kind::PointOut(hint) => Some(self.point_out(hint, span)),
             Kind::Tell { players, text } => {
                 let players = self.value(players, Some(Type::PLAYER));
                 Some(Step::Tell { players: self.one_or_many(players, Sort::Player), text: self.template(text) })
@@ -307,6 +310,9 @@ impl Checker<'_> {
         let help = match place.kind {
             _ if place.ty.is_broken() => return None,
             ExprKind::Global(Global::ActivePlayer) => return Some(Target::ActivePlayer),
+            ExprKind::Stored(property, _) if Some(property) == self.schema.face_down => {
+                "write `turn Card face down.`, or end a `move` or a `given` with `face down`"
+            }
             ExprKind::Stored(property, holder) if property > PropertyId::DESCRIPTION => {
                 return Some(Target::Property(property, *holder));
             }
@@ -342,12 +348,12 @@ impl Checker<'_> {
     fn deal(&mut self, count: &ast::Expr, from: &ast::Expr, first: Option<&ast::Expr>, span: Span) -> Option<Step> {
         let first = first.map(|player| self.expect(player, Type::PLAYER));
         let (count, from) = (self.expect(count, Type::NUMBER), self.expect(from, Type::ZONE));
-        let hand = self.schema.zone_kinds.find("Hand").filter(|&hand| self.schema.zone_kinds[hand].per_player);
+        let hand = self.schema.hand;
         if hand.is_none() {
             self.error(
                 span,
                 "`deal` gives cards to each player's `Hand`, and there is none",
-                "add `define zone Hand for each Player, visible to Owner.`",
+                "add `define zone Hand for each Player, visible to Owner.`, or give another zone the trait `dealt to`",
             );
         }
         Some(Step::Deal(Box::new(Deal { count, from, first, hand: hand? })))

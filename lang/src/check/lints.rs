@@ -23,7 +23,8 @@ pub fn warn(schema: &Schema, code: &Code, sources: &SourceMap, problems: &mut Ve
     problems.extend(lints.untaken_transitions());
     problems.extend(lints.unbounded_offers());
     problems.extend(look_alike_cards(schema));
-    problems.extend(code.rules.values().filter(|rule| rule.built_in().is_none()).filter_map(|rule| lints.rule(rule)));
+    let is_written = |rule: &&Rule| rule.built_in().is_none() && schema.opened_by(rule.operation).is_none();
+    problems.extend(code.rules.values().filter(is_written).filter_map(|rule| lints.rule(rule)));
 }
 
 /// A block that was meant to add to a card makes a second one, if a word processor has been at the name.
@@ -55,12 +56,14 @@ fn ends_by_effect(code: &Code) -> bool {
 /// The operations that a player or an effect can bring about.
 fn raised(schema: &Schema, code: &Code) -> Vec<OperationId> {
     let mut raised = code.offered();
+    raised.extend(raised.iter().filter_map(|&opener| schema.opened_by(opener)).collect::<Vec<_>>());
     raised.push(OperationId::TRANSITION);
     raised.extend(schema.use_operation.map(|_| OperationId::PICK));
     raised.extend(schema.zone_kinds.values().any(|kind| kind.has_sub_zones).then_some(OperationId::PICK));
     for step in code.steps() {
         match step {
-            Step::Perform(call) => raised.push(call.operation),
+            Step::Perform(Call { operation, .. }) => raised.push(*operation),
+            Step::Pick(pick) if pick.taker().is_some() => {}
             Step::Deal(_) => raised.push(OperationId::MOVE),
             Step::Pick(pick) => {
                 raised.extend([OperationId::PICK].into_iter().chain(pick.up_to.then_some(OperationId::DONE)))

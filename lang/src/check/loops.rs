@@ -72,6 +72,21 @@ impl Checker<'_> {
         self.error(span, "a loop that runs `at once` cannot be left half way", "put the rest of it under an `if`");
     }
 
+    /// The loop behind a sentence that acts on each element of a list.
+    pub(super) fn for_unnamed(&mut self, elements: Expr, body: impl FnOnce(&mut Self, Expr)) {
+        let (ty, span) = (elements.ty.element(), elements.span);
+        let (list, cursor, into) = (self.scope.new_list(), self.scope.new_local(), self.scope.allocate(false));
+        self.set(Variable::List(list), elements, span);
+        self.set(Variable::Local(cursor), Expr::constant(Value::ZERO, Type::NUMBER, span), span);
+        let element = Expr { kind: ExprKind::Variable(into), ty, span };
+        self.repeat(
+            span,
+            false,
+            |_| Step::Next { list, cursor, into, exit: UNKNOWN },
+            |checker| body(checker, element),
+        );
+    }
+
     /// One pass over the list kept in `list`.
     fn pass(
         &mut self,

@@ -8,9 +8,11 @@ mod calls;
 mod checks;
 mod compare;
 mod constant;
+mod creation;
 mod declare;
 mod effects;
 mod facts;
+mod flow;
 mod functions;
 mod history;
 mod layers;
@@ -31,6 +33,8 @@ mod rules;
 mod scenarios;
 mod scope;
 mod searches;
+mod set_moves;
+mod sight;
 mod stack;
 mod strata;
 mod triggers;
@@ -77,8 +81,11 @@ pub fn game(
         checker.question(question);
     }
     checker.note_what_copies_take();
+    checker.default_plays();
     checker.stratify();
+    checker.finish_openers();
     if !checker.problems.iter().any(Diagnostic::is_error) {
+        checker.refuse_passing_hints();
         checker.refuse_circles_of_questions();
         lints::warn(&declared.schema, &checker.code, map, checker.problems);
     }
@@ -102,7 +109,10 @@ pub fn lone_move(
     let mut checker = Checker::new(schema, sources, &excused, problems);
     let written = checker.written_move(action)?;
     for argument in &written.arguments {
-        if let WrittenArgument::Value(value) | WrittenArgument::Card { zone: Some(value), .. } = argument {
+        if let WrittenArgument::Value(value)
+        | WrittenArgument::Set(value)
+        | WrittenArgument::Card { zone: Some(value), .. } = argument
+        {
             checker.refuse_unprepared(value);
         }
     }

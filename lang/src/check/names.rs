@@ -85,7 +85,7 @@ impl Checker<'_> {
             let help = format!("give the one on line {line} another name, such as `Chosen`, and use that here");
             self.error(span, message, help);
         }
-        Expr { kind: ExprKind::Variable(variable), ty, span }
+        super::set_moves::members_of(Expr { kind: ExprKind::Variable(variable), ty, span })
     }
 
     fn seat(&mut self, name: &Name) -> Option<Expr> {

@@ -39,6 +39,10 @@ impl<'a> Checker<'a> {
             let SentenceKind::Operation(operation) = &sentence.kind else { continue };
             operation.written.iter().for_each(|text| self.declare_phrase(id, text));
             self.live_ranges(id, &operation.parameters);
+            if let Some(opener) = self.schema.opener_of(id) {
+                self.live_ranges(opener, &operation.parameters);
+                self.opener(id, operation, self.scope_of(opener));
+            }
             if let Some(affected) = &operation.affects {
                 let (value, _) = self.in_scope(self.scope_of(id), |checker| {
                     let value = checker.value(affected, None);
@@ -47,6 +51,7 @@ impl<'a> Checker<'a> {
                 self.code.affects[id] = Some(value);
             }
             match (&operation.shortcut, &sentence.block) {
+                (Some(_), None) if self.schema.opener_of(id).is_some() => {}
                 (Some(shortcut), None) => {
                     drop(self.in_scope(self.scope_of(id), |checker| checker.shortcut(id, shortcut)))
                 }
@@ -115,6 +120,12 @@ impl<'a> Checker<'a> {
             );
         } else if self.schema.stack.is_some_and(|[push, ..]| push == operation) {
             self.error(name.span, "`Push` can have no shortcut", "it comes about through `on the stack:`");
+        } else if self.schema.opener_of(operation).is_some() {
+            self.error(
+                name.span,
+                "an operation that takes a list can have no shortcut",
+                "give this one a body, which runs it",
+            );
         } else if operation.belongs_to_effects() {
             self.error(
                 name.span,

@@ -222,8 +222,10 @@ impl Checker<'_> {
         }
         for (position, test) in tests {
             match parameters.get(position) {
-                Some(_) => self.argument(test, subject(position, test.span), first, &mut pattern),
-                None => pattern.conditions.push(self.condition(test)),
+                Some(own) if own.set_of().is_none() => {
+                    self.argument(test, subject(position, test.span), first, &mut pattern)
+                }
+                _ => pattern.conditions.push(self.condition(test)),
             }
         }
         pattern.wheres = shape.wheres.iter().map(|condition| self.condition(condition)).collect();

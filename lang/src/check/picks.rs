@@ -119,7 +119,7 @@ impl Checker<'_> {
             |checker: &mut Self, _| such_that.map_or(Expr::all([], span), |condition| checker.condition(condition));
         let (condition, _) = self.with_element(&[], Type::ANY, span, check);
         if let Variable::List(slot) = into {
-            return Some(SetDemand { fewest, condition, slot });
+            return Some(SetDemand { fewest, condition, slot, taker: None, is_exact: true });
         }
         if !condition.parts().iter().any(|part| part.ty.is_broken()) {
             self.error(

@@ -31,7 +31,14 @@ impl Checker<'_> {
         let mut tests = checked.values;
         tests.extend(checked.present_values.into_iter().map(|(argument, value)| self.matches_value(argument, value)));
         let test = Expr::all(tests.into_iter().chain(checked.conditions).chain(checked.wheres), span);
-        Expr { kind: ExprKind::Possible(shape.operation, Box::new(test)), ty: Type::BOOLEAN, span }
+        let opener = self.schema.opener_of(shape.operation);
+        let set = opener.map_or(0, |opener| Register::FIRST_EVENT.after(self.schema.operations[opener].len()).bit());
+        if test.registers() & set != 0 {
+            let help =
+                "write `_` for the list, or search the sets themselves, as in `Originator.Hand.Subsets(3).Contains(…)`";
+            return self.error(span, "`is possible` cannot ask about the list that a move takes", help);
+        }
+        Expr { kind: ExprKind::Possible(opener.unwrap_or(shape.operation), Box::new(test)), ty: Type::BOOLEAN, span }
     }
 
     /// From each operation on offer to those that deciding it asks about.

@@ -75,6 +75,7 @@ impl Checker<'_> {
                 Kind::Transition { from, to, when } => self.transition(from, to, when.as_ref(), sentence.span),
                 Kind::Phases(phases) => self.phases(phases),
                 Kind::Winners(players) => self.winners(players, sentence.span),
+                Kind::Plays(names) => self.plays(names),
                 Kind::Field(_) => {
                     let from = cards.partition_point(|card| card.block.span < sentence.span);
                     let own = cards[from..].iter().take_while(|card| card.block.span == sentence.span);
@@ -105,62 +106,6 @@ impl Checker<'_> {
                     "delete this file's own rule instead, or remove it during play, inside an effect",
                 );
             }
-        }
-    }
-
-    fn phases(&mut self, phases: &[(Name, Option<ast::Expr>)]) {
-        for ((from, until), (to, _)) in phases.iter().zip(&phases[1..]) {
-            let at_once = ast::Expr { kind: Ast::Boolean(true), span: from.span };
-            let when = until.as_ref().unwrap_or(&at_once);
-            self.transition(from, to, Some(when), from.span.to(to.span));
-        }
-        match phases {
-            [.., (_, Some(until))] => {
-                self.error(
-                    until.span,
-                    "no phase follows this one",
-                    "name the next after a comma; it may be `End`, or an earlier one",
-                );
-            }
-            [(only, _)] => {
-                drop(self.error(only.span, "a chain has two phases or more", "`define state` declares one alone"))
-            }
-            _ => {}
-        }
-    }
-
-    /// A later file's sentence takes the place of an import's.
-    fn winners(&mut self, players: &ast::Expr, span: Span) {
-        let players = self.value(players, Some(Sort::Player.many()));
-        let players = self.one_or_many(players, Sort::Player);
-        if let Some(earlier) = self.code.winners.replace(players).filter(|earlier| earlier.span.file == span.file) {
-            let help = format!("the other is at {}; join the two with `or`", self.sources.place(earlier.span));
-            self.error(span, "the winners are defined twice", help);
-        }
-    }
-
-    fn transition(&mut self, from: &Name, to: &Name, when: Option<&ast::Expr>, span: Span) {
-        let (sources, target) = (self.states(from), self.state(to));
-        let when = when.map(|when| self.condition(when));
-        let Some(to) = target else { return };
-        if to == StateId::START || sources.contains(&StateId::END) {
-            self.error(
-                span,
-                "nothing comes before `Start` or after `End`",
-                "go through a state of your own, such as `Setup`",
-            );
-        }
-        for from in sources {
-            if from == StateId::START && self.code.transitions.iter().any(|known| known.from == from && known.to != to)
-            {
-                self.error(
-                    span,
-                    "a game has only one transition from `Start`",
-                    "start in one state, and branch from there with `when`",
-                );
-            }
-            let when = when.clone().or((from == StateId::START).then(|| Expr::all([], span)));
-            self.code.transitions.push(Transition { from, to, when, span });
         }
     }
 
@@ -411,5 +356,5 @@ pub fn is_declaration(kind: &Kind) -> bool {
     matches!(kind, Kind::Import { .. } | Kind::Game { .. } | Kind::Zone { .. } | Kind::Tag { .. } | Kind::Property(_))
         || matches!(kind, Kind::Option { .. } | Kind::Relation { .. } | Kind::Operation(_) | Kind::State(_))
         || matches!(kind, Kind::Transition { .. } | Kind::Group { .. } | Kind::LowestWins(_) | Kind::Teams(_))
-        || matches!(kind, Kind::Layers(_) | Kind::Function { .. } | Kind::Phases(_) | Kind::Winners(_))
+        || matches!(kind, Kind::Layers(_) | Kind::Function { .. } | Kind::Phases(_) | Kind::Winners(_) | Kind::Plays(_))
 }

@@ -3,6 +3,7 @@
 use super::Checker;
 use super::values::as_text;
 use crate::english::count;
+use crate::ids::OperationId;
 use crate::program::*;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as Kind};
 
@@ -65,7 +66,7 @@ impl Checker<'_> {
     fn line(&mut self, sentence: &Sentence) -> Option<Line> {
         Some(match &sentence.kind {
             Kind::GivenState(state) => Line::State(self.state(state)?),
-            Kind::GivenCards { cards, zone } => {
+            Kind::GivenCards { cards, zone, face_down } => {
                 let cards = cards.iter().filter_map(|name| self.card(name)).collect();
                 let zone = self.expect(zone, Type::ZONE);
                 if self.is_compound_zone(&zone) {
@@ -73,7 +74,7 @@ impl Checker<'_> {
                         format!("`{}` is made of other zones, and holds no card itself", self.quote(zone.span));
                     self.error(zone.span, message, "name one of its sub-zones");
                 }
-                Line::Cards { cards, zone }
+                Line::Cards { cards, zone, face_down: face_down.is_some() }
             }
             Kind::GivenValue(assignment) => Line::Value(self.assignment(assignment)?),
             Kind::Do(action) => Line::Do(self.written_move(action)?),
@@ -99,6 +100,8 @@ impl Checker<'_> {
             return None;
         };
         let operation = self.operation(name)?;
+        let lacks_set = |opener: &OperationId| self.schema.operations[*opener].len() == arguments.len();
+        let operation = self.schema.opener_of(operation).filter(lacks_set).unwrap_or(operation);
         let parameters = &self.schema.operations[operation];
         let omits_reason = self.schema.may_omit_last(operation) && arguments.len() + 1 == parameters.len();
         if !omits_reason && !self.has_arguments(name, parameters, arguments.len(), action.span) {
@@ -113,7 +116,22 @@ impl Checker<'_> {
         Some(WrittenMove { operation, arguments: arguments.into_iter().collect::<Option<_>>()?, span: action.span })
     }
 
+    fn written_set(&mut self, argument: &ast::Expr, element: Sort) -> Option<WrittenArgument> {
+        if let Ast::List(members) = &argument.kind
+            && element.one().is_item()
+            && let Some(names) = members.iter().map(as_text).collect::<Option<Vec<_>>>()
+        {
+            let cards: Vec<_> = names.iter().map(|name| self.card(name)).collect();
+            return cards.into_iter().collect::<Option<_>>().map(WrittenArgument::Cards);
+        }
+        let list = self.expect(argument, element.many());
+        (!list.ty.is_broken()).then_some(WrittenArgument::Set(list))
+    }
+
     fn written_argument(&mut self, argument: &ast::Expr, sort: Sort) -> Option<WrittenArgument> {
+        if let Sort::List(element) = sort {
+            return self.written_set(argument, element.sort());
+        }
         let (rest, copy) =
             if let Ast::Copy(rest, copy) = &argument.kind { (&**rest, Some(*copy as usize)) } else { (argument, None) };
         let (name, zone) = rest.split(ast::Binary::In).map_or((rest, None), |(name, zone)| (name, Some(zone)));

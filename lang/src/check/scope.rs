@@ -66,6 +66,8 @@ pub struct Scope {
 #[derive(Clone, Debug, Default)]
 pub struct Effect {
     pub steps: Vec<(Step, Span)>,
+    /// How many of them come before its first sentence.
+    pub opening: usize,
     /// How many `if`, `option` and loop blocks are open.
     pub branches: usize,
     /// The header of the outermost open loop.

@@ -16,7 +16,7 @@ pub const ENTRY_MEMBERS: &[(&str, EntryPart, Type)] = &[
 impl Checker<'_> {
     pub(super) fn cost(&mut self, sentence: &Sentence) {
         let effect = self.effect();
-        if effect.is_trigger || !effect.steps.is_empty() {
+        if effect.is_trigger || effect.steps.len() > effect.opening {
             let help = "a cost decides whether a move is legal; in a trigger, run an operation that has one, and test `if done`";
             self.error(sentence.span, "`cost:` must open the body of an operation or an `Effect:`", help);
         }

@@ -301,7 +301,9 @@ impl Checker<'_> {
     fn first_copy(&self, card: CardId, span: Span) -> Expr {
         let declared = &self.schema.cards[card];
         let ty = Sort::Item(Some(declared.kind)).one();
-        if declared.has_copies() {
+        if let Some(sample) = self.schema.sample(card) {
+            self.copies(card, span).unary(Unary::Top, ty).binary(Binary::OrElse, Expr::constant(sample, ty, span), ty)
+        } else if declared.has_copies() {
             self.copies(card, span).unary(Unary::Top, ty)
         } else {
             Expr::constant(declared.first, ty, span)

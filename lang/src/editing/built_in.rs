@@ -26,6 +26,7 @@ const NOTES: &[(&str, &str)] = &[
     ("Highest", "The element with the greatest value, and the topmost of equals."),
     ("History", "Counts of what has happened: `State.History.CurrentTurn.Count(PATTERN)`."),
     ("Input", "`Input.Deck` is the hidden zone that every card starts in."),
+    ("IsFaceDown", "Whether the card lies face down. `turn Card face up.` changes it."),
     ("Location", "The zone that the card lies in."),
     ("Lowest", "The element with the least value, and the topmost of equals."),
     ("Max", "The greatest value among the elements, or of `Max(A, B)`."),

@@ -7,8 +7,8 @@ use super::{Kind, Survey, Symbol};
 use crate::check::{BUILT_IN_NAMES, members_after};
 use crate::ids::{FileId, Seat};
 use crate::source::{Sources, Span};
-use crate::syntax::DEFINED;
 use crate::syntax::token::KEYWORDS;
+use crate::syntax::{DEFINED, YIELDING};
 
 #[derive(Clone, Debug)]
 pub struct Completion {
@@ -131,6 +131,7 @@ impl Survey {
             KEYWORDS
                 .iter()
                 .chain(DEFINED)
+                .chain(YIELDING)
                 .chain(&["halt", "warn", "fail", "renew", "require"])
                 .map(|word| plain(word, Kind::Keyword)),
         );

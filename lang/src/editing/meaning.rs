@@ -27,7 +27,9 @@ impl Survey {
             (_, SentenceKind::Import { target, .. }) if let Some(import) = self.imported(files, target, place) => {
                 vec![import]
             }
-            (Token::Word(_) | Token::Key(_), SentenceKind::Phrase(parts)) => self.written_as(parts),
+            (Token::Word(_) | Token::Key(_), SentenceKind::Phrase(parts) | SentenceKind::Either(parts, _)) => {
+                self.written_as(parts)
+            }
             (Token::Text(name), _) => self.first_of(name, &[Kind::Card, Kind::Rule]),
             (Token::Member(name), _) => {
                 self.member(name, words[..at].last().map(|subject| self.sources.text(subject.span)))
@@ -187,7 +189,7 @@ pub fn locals(around: &[&Sentence], place: Span) -> Vec<Symbol> {
                 names.push(name)
             }
             SentenceKind::Continuous { each, .. } => names.extend(each.iter().map(|(name, _)| name)),
-            SentenceKind::Create { name, .. } => names.extend(name),
+            SentenceKind::Create(create) => names.extend(&create.name),
             SentenceKind::Function { parameters, .. } => names.extend(parameters.iter().map(|own| &own.name)),
             SentenceKind::Operation(operation) => names.extend(operation.parameters.iter().map(|own| &own.name)),
             _ => names.extend(sentence.selection().map(|selection| &selection.name)),

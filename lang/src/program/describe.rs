@@ -1,7 +1,8 @@
 //! Types, zones and values, written as a designer would write them.
 
 use super::expr::Expr;
-use super::schema::{Parameter, Schema};
+use super::properties::Parameter;
+use super::schema::Schema;
 use super::types::{Sort, Type};
 use crate::english;
 use crate::ids::*;
@@ -111,12 +112,18 @@ impl Schema {
             .or_else(|| Some(self.item_name(value.item()?)))
             .or_else(|| Some(self.tags.name(value.tag()?)))
             .or_else(|| value.entry().map(|_| "an entry"))
+            .or_else(|| value.set().map(|_| "a set"))
             .or_else(|| Some(self.states.name(value.state()?)));
         number
             .or_else(|| name.map(str::to_owned))
             .or_else(|| Some(value.seat()?.to_string()))
             .or_else(|| Some(self.zone_path(value.zone()?)))
             .unwrap_or_else(|| if value.is_empty() { "empty".to_owned() } else { (value == Value::TRUE).to_string() })
+    }
+
+    pub fn show_score(&self, steps: i64) -> String {
+        let (score, value) = (&self.properties[PropertyId::SCORE], Value::from_number(steps).into());
+        score.rounded(value).unwrap_or_else(|| self.show(value, score.ty.sort))
     }
 
     /// A value as it is written in a rule or a move.

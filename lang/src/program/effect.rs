@@ -124,6 +124,18 @@ pub enum Step {
         cards: Expr,
         to_all: bool,
     },
+    /// Tells players which cards of a zone pass a test.
+    PointOut(Box<PointOut>),
+    /// Makes a list into a value that an operation can be given.
+    Pack {
+        list: Expr,
+        into: Variable,
+    },
+    /// Makes the move that an opener has picked a set for. Its other arguments are in their registers.
+    Choose {
+        operation: OperationId,
+        set: Expr,
+    },
     AddRule(AdditionId),
     RemoveRule(RuleNameId),
     RemoveStep(Expr),
@@ -151,14 +163,18 @@ impl Step {
             | Step::Tell { players: value, .. }
             | Step::Require { condition: value, .. }
             | Step::Renew(value)
+            | Step::Pack { list: value, .. }
+            | Step::Choose { set: value, .. }
             | Step::RemoveStep(value)
             | Step::RequestTransition(value)
             | Step::Return(Some(value)) => vec![value],
-            Step::Perform(Call {
-                arguments,
-                repetition: Repetition::Times(times) | Repetition::Create(_, times),
-                ..
-            }) => arguments.iter().chain([times]).collect(),
+            Step::Perform(Call { arguments, repetition: Repetition::Times(times), .. }) => {
+                arguments.iter().chain([times]).collect()
+            }
+            Step::Perform(Call { arguments, repetition: Repetition::Create(made, times), .. }) => {
+                arguments.iter().chain([times]).chain(made.original()).collect()
+            }
+            Step::PointOut(hint) => vec![&hint.player, &hint.audience, &hint.cards],
             Step::Perform(call) => call.arguments.iter().collect(),
             Step::Deal(deal) => [&deal.count, &deal.from].into_iter().chain(&deal.first).collect(),
             Step::Roll { low: first, high: second, .. }
@@ -223,11 +239,20 @@ pub struct Call {
     pub result: Option<Variable>,
     /// Whether the replacement that runs it may meet it in turn.
     pub again: bool,
+    /// Whether it is a `Move` whose card arrives face down.
+    pub face_down: bool,
+}
+
+impl Pick {
+    /// The operation that it builds a set for. Such picks are no events, and no rule is about them.
+    pub fn taker(&self) -> Option<OperationId> {
+        self.set.as_ref()?.taker
+    }
 }
 
 impl Call {
     pub fn new(operation: OperationId, arguments: Vec<Expr>) -> Call {
-        Call { operation, arguments, repetition: Repetition::Once, result: None, again: false }
+        Call { operation, arguments, repetition: Repetition::Once, result: None, again: false, face_down: false }
     }
 }
 
@@ -240,8 +265,41 @@ pub enum Repetition {
     Batch(usize),
     /// Once, for the first element of the list at this position that the rules let through.
     AnyCopy(usize),
-    /// A `Move` of each of so many new items, of the card at this place among those that the game creates.
-    Create(usize, Expr),
+    /// A `Move` of each of so many new items.
+    Create(Made, Expr),
+}
+
+/// Which card a `create` makes.
+#[derive(Clone, Debug)]
+pub enum Made {
+    /// The one at this place among those that the game creates.
+    Named(usize),
+    /// The one that an item is printed as.
+    Like(Expr),
+    /// The same, with the values that effects have given the item.
+    Copy(Expr),
+}
+
+impl Made {
+    pub fn original(&self) -> Option<&Expr> {
+        if let Made::Like(card) | Made::Copy(card) = self { Some(card) } else { None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct PointOut {
+    pub player: Expr,
+    pub audience: Expr,
+    /// A zone's contents `where` they pass the test.
+    pub cards: Expr,
+}
+
+impl PointOut {
+    /// The zone, and the test with the register that it reads a card from.
+    pub fn parts(&self) -> Option<(&Expr, Register, &Expr)> {
+        let super::ExprKind::Search { element, parts, .. } = &self.cards.kind else { return None };
+        Some((parts[0].as_unary(super::Unary::Contents)?, *element, &parts[1]))
+    }
 }
 
 /// What a `picks` or `find` chooses from.
@@ -279,6 +337,10 @@ pub struct SetDemand {
     /// It reads them from the list at `slot`.
     pub condition: Expr,
     pub slot: usize,
+    /// In an opener: the operation whose rules have the last word on a set. The condition only prunes the search.
+    pub taker: Option<OperationId>,
+    /// Whether two sets that the condition cannot tell apart are the same to those rules too.
+    pub is_exact: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -168,6 +168,8 @@ pub enum Unary {
     Seat,
     /// Of a list, from the smallest.
     Subsets,
+    /// Of the set that a move was given.
+    Members,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::expr::{Binary, Expr, ExprKind, Global, Register, Unary};
-use super::schema::{Parameter, Schema};
+use super::properties::Parameter;
+use super::schema::Schema;
 use super::types::Sort;
 use super::{Aspect, Code};
 use crate::ids::*;

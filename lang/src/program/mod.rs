@@ -5,6 +5,7 @@ mod effect;
 mod expr;
 mod logic;
 mod operators;
+mod properties;
 mod rule;
 mod scenario;
 mod schema;
@@ -16,6 +17,7 @@ pub use describe::{describe_range, sets_in};
 pub use effect::*;
 pub use expr::*;
 pub use logic::*;
+pub use properties::*;
 pub use rule::*;
 pub use scenario::*;
 pub use schema::*;
@@ -60,6 +62,10 @@ pub struct Code {
     pub ranges: FxHashMap<(OperationId, usize), Expr>,
     /// Who wins a game that ends with no winner, if it is not the best score.
     pub winners: Option<Expr>,
+    /// The operations that count as playing a card.
+    pub plays: Vec<OperationId>,
+    /// The operations that take a set. Players are offered their openers.
+    pub set_takers: Vec<OperationId>,
     /// Whether anything assigns to each property. The others stay out of the state.
     pub assigned: List<PropertyId, bool>,
     pub counters: List<CounterId, Counter>,
@@ -200,7 +206,9 @@ impl Code {
             permitted[rule.operation.index()] = true;
         }
         let is_permitted = |operation: OperationId| self.chain(operation).any(|link| permitted[link.index()]);
-        let is_free = |operation: OperationId| !self.has_shortcuts(operation) && !operation.belongs_to_effects();
+        let is_free = |operation: OperationId| {
+            !self.has_shortcuts(operation) && !operation.belongs_to_effects() && !self.set_takers.contains(&operation)
+        };
         self.acts.ids().filter(|&operation| is_permitted(operation) && is_free(operation)).collect()
     }
 }

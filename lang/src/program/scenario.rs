@@ -19,7 +19,7 @@ pub struct Scenario {
 #[derive(Clone, Debug)]
 pub enum Line {
     State(StateId),
-    Cards { cards: Vec<CardId>, zone: Expr },
+    Cards { cards: Vec<CardId>, zone: Expr, face_down: bool },
     Value(Assignment),
     Do(WrittenMove),
     Expect(Expr),
@@ -50,6 +50,10 @@ pub struct WrittenMove {
 #[derive(Clone, Debug)]
 pub enum WrittenArgument {
     Value(Expr),
+    /// A set of cards, each by any copy.
+    Cards(Vec<CardId>),
+    /// Any other set.
+    Set(Expr),
     /// The nth on the stack, from the top.
     Entry(usize),
     /// Any copy, or those in a zone, or the nth of them from the top.

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
+use super::properties::{Holder, Parameter, Property, Signature, Visibility};
 use super::seats::Seats;
 use super::types::{Sort, Type};
 use crate::ids::*;
@@ -35,6 +36,14 @@ pub struct Schema {
     pub items: List<ItemId, CardId>,
     /// The cards that a `create` names.
     pub creatable: Vec<CardId>,
+    /// In a game that creates cards by value, those with no copies. One of each lies outside, for its name to stand for.
+    pub samples: Vec<CardId>,
+    /// `Card.IsFaceDown`, in a game that turns cards over.
+    pub face_down: Option<PropertyId>,
+    /// The zone that `deal` gives cards to.
+    pub hand: Option<ZoneKindId>,
+    /// Each operation that takes a set, with its opener: the same move without the set, which goes on to pick it.
+    pub set_moves: Vec<(OperationId, OperationId)>,
     /// `Input.Outside`, where created items come from. Only a game that creates has it.
     pub outside: Option<ZoneId>,
     /// Named in full, as `Player.Life`.
@@ -132,17 +141,6 @@ pub mod parameter {
     pub const PART: [usize; 3] = [2, 3, 4];
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Visibility {
-    #[default]
-    Everyone,
-    Owner,
-    Team,
-    /// Everyone but the owner.
-    Others,
-    Nobody,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct ZoneKind {
     pub parent: Option<ZoneKindId>,
@@ -151,6 +149,8 @@ pub struct ZoneKind {
     pub visibility: Visibility,
     pub top_visible: bool,
     pub in_play: bool,
+    /// Whether the table shows every seat's zone of this kind together.
+    pub in_the_middle: bool,
     /// Of a zone `for each Suit`: that tag, and the sub-zone for its first value. The others follow.
     pub each: Option<(TagSetId, ZoneKindId)>,
     /// Of one of those sub-zones: its value.
@@ -192,100 +192,6 @@ impl Card {
     pub fn items(&self) -> impl DoubleEndedIterator<Item = ItemId> + Clone + use<> {
         (self.first.index()..self.first.index() + self.copies).map(ItemId::at)
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holder {
-    State,
-    Player,
-    /// Of one kind, or of any.
-    Item(Option<KindId>),
-    Zone,
-    /// The values of one `define tag`.
-    Tag(TagSetId),
-}
-
-impl Holder {
-    /// `State` is no value, and stands as `empty`.
-    pub fn sort(self) -> Sort {
-        match self {
-            Holder::State => Sort::Any,
-            Holder::Player => Sort::Player,
-            Holder::Item(kind) => Sort::Item(kind),
-            Holder::Zone => Sort::Zone,
-            Holder::Tag(set) => Sort::Tag(Some(set)),
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Property {
-    pub holder: Holder,
-    pub name: String,
-    pub ty: Type,
-    pub computed: bool,
-    /// Whether some card gives it a formula of its own.
-    pub has_own_formulas: bool,
-    /// A single value is a list of one.
-    pub default: Vec<Value>,
-    pub range: Option<RangeInclusive<i64>>,
-    pub visibility: Visibility,
-    /// Whether it starts over when its card changes zone.
-    pub resets: bool,
-    /// It starts over on entering any of these.
-    pub resets_on: Vec<StateId>,
-    /// What the table calls it, if it is `shown` whether or not anything assigns to it.
-    pub label: Option<String>,
-    /// The decimal places that it is displayed with.
-    pub places: Option<u32>,
-}
-
-impl Property {
-    /// A value of it, if it is displayed rounded.
-    pub fn rounded(&self, value: Value) -> Option<String> {
-        Some(crate::value::show_rounded(value.number()?, self.places?))
-    }
-
-    /// The nearest value that it can hold.
-    #[inline]
-    pub fn nearest(&self, value: Value) -> Value {
-        let nearest =
-            self.range.as_ref().zip(value.number()).map(|(range, number)| number.clamp(*range.start(), *range.end()));
-        nearest.and_then(Value::from_number).unwrap_or(value)
-    }
-
-    pub fn new(holder: Holder, name: &str, ty: Type, default: Vec<Value>) -> Property {
-        Property {
-            holder,
-            name: name.to_owned(),
-            ty,
-            computed: false,
-            has_own_formulas: false,
-            default,
-            range: None,
-            visibility: Visibility::Everyone,
-            resets: false,
-            resets_on: Vec::new(),
-            label: None,
-            places: None,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Parameter {
-    pub name: String,
-    pub sort: Sort,
-    pub range: Option<RangeInclusive<i64>>,
-    /// Whether it has a range that is worked out in play, and so is among the code's `ranges`.
-    pub has_live_range: bool,
-}
-
-/// What a function takes and gives.
-#[derive(Clone, Debug)]
-pub struct Signature {
-    pub parameters: Vec<(String, Type)>,
-    pub result: Type,
 }
 
 impl Schema {
@@ -362,6 +268,29 @@ impl Schema {
         item.creatable().map_or_else(|| self.items[item], |place| self.creatable[place])
     }
 
+    /// The item outside the game that stands for a card with no copies.
+    pub fn sample(&self, card: CardId) -> Option<ItemId> {
+        let place = self.creatable.iter().position(|&own| own == card);
+        Some(ItemId::created(self.items.len() + self.samples.binary_search(&card).ok()?, place?))
+    }
+
+    pub fn is_sample(&self, item: ItemId) -> bool {
+        (self.items.len()..self.items.len() + self.samples.len()).contains(&item.index())
+    }
+
+    pub fn opener_of(&self, operation: OperationId) -> Option<OperationId> {
+        self.set_moves.iter().find(|(own, _)| *own == operation).map(|(_, opener)| *opener)
+    }
+
+    pub fn opened_by(&self, opener: OperationId) -> Option<OperationId> {
+        self.set_moves.iter().find(|(_, own)| *own == opener).map(|(operation, _)| *operation)
+    }
+
+    /// How many of a `Score`'s steps make one point.
+    pub fn score_scale(&self) -> i64 {
+        if self.properties[PropertyId::SCORE].ty == Type::DECIMAL { crate::value::DECIMAL_SCALE } else { 1 }
+    }
+
     /// Whether a move may leave out its last argument, which is then `empty`.
     pub fn may_omit_last(&self, operation: OperationId) -> bool {
         Some(operation) == self.use_operation
@@ -428,20 +357,5 @@ impl Schema {
             Sort::Entry => Vec::new(),
             Sort::Decimal | Sort::Text | Sort::ZoneName | Sort::List(_) | Sort::Any | Sort::Broken => return None,
         })
-    }
-}
-
-impl Parameter {
-    pub fn new(name: &str, sort: Sort) -> Parameter {
-        Parameter { name: name.to_owned(), sort, range: None, has_live_range: false }
-    }
-
-    pub fn has_range(&self) -> bool {
-        self.range.is_some() || self.has_live_range
-    }
-
-    /// Whether its values can be listed.
-    pub fn is_finite(&self) -> bool {
-        self.has_range() || !matches!(self.sort, Sort::Number | Sort::Decimal | Sort::Text | Sort::ZoneName | Sort::Any)
     }
 }

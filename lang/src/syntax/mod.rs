@@ -5,6 +5,7 @@ mod layout;
 pub(crate) mod lexer;
 mod slips;
 pub(crate) mod token;
+mod yielding;
 
 lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
 
@@ -14,6 +15,8 @@ pub use lexer::QUOTES;
 pub use slips::{BUILT_IN_SENTENCES, HISTORY, MISSING_STOP, capitalised};
 pub use token::are_own_words;
 use token::{Lexeme, Token, is_keyword};
+pub use yielding::YIELDING;
+pub(crate) use yielding::settle_sentences;
 
 use crate::diagnostic::Diagnostic;
 use crate::ids::FileId;
@@ -153,8 +156,8 @@ fn parse_words(outline: &Outline, problems: &mut Vec<Diagnostic>) -> Option<Sent
     if outline.lexemes.is_empty() && outline.block.is_some() {
         return Some(SentenceKind::Braces);
     }
-    if outline.lexemes.first().is_some_and(|first| first.token == Token::Word("require")) && outline.block.is_none() {
-        return parse_requirement(outline, problems);
+    if let Some(marked) = yielding::marked(&outline.lexemes).filter(|_| outline.block.is_none() && !outline.is_field) {
+        return parse_yielding(outline, &marked, problems);
     }
     let after = |key| std::iter::once(marker(key, outline.span)).chain(outline.lexemes.iter().cloned()).collect();
     let marked = if outline.is_field {
@@ -170,39 +173,32 @@ fn parse_words(outline: &Outline, problems: &mut Vec<Diagnostic>) -> Option<Sent
     parsed.map_err(|error| problems.push(slips::explain(&error, &outline.lexemes, outline.span, Some(outline)))).ok()
 }
 
-/// A game may have its own sentence that opens with `require`, so both readings are kept for the checker.
-fn parse_requirement(outline: &Outline, problems: &mut Vec<Diagnostic>) -> Option<SentenceKind> {
-    let parser = grammar::SentenceParser::new();
-    let mut lexemes = outline.lexemes.clone();
-    let own = is_phrase(outline).then(|| mark_phrase(&lexemes, outline.span));
-    let own = own.and_then(|marked| parser.parse(outline.span.file, marked.iter().map(located)).ok());
-    lexemes[0].token = Token::Key("require");
-    match (parser.parse(outline.span.file, lexemes.iter().map(located)), own) {
-        (Ok(SentenceKind::Require { condition, because, .. }), Some(SentenceKind::Phrase(phrase))) => {
-            Some(SentenceKind::Require { condition, because, phrase })
-        }
+/// A game may have its own sentence in the same words, so both readings are kept.
+fn parse_yielding(outline: &Outline, marked: &[Lexeme], problems: &mut Vec<Diagnostic>) -> Option<SentenceKind> {
+    let parse = |lexemes: &[Lexeme]| {
+        let parsed = grammar::SentenceParser::new().parse(outline.span.file, lexemes.iter().map(located));
+        parsed.map_err(|error| slips::explain(&error, lexemes, outline.span, Some(outline)))
+    };
+    let own = is_phrase(outline).then(|| parse(&mark_phrase(&outline.lexemes, outline.span)).ok()).flatten();
+    match (parse(marked), own) {
+        (Ok(kind), Some(SentenceKind::Phrase(phrase))) => Some(SentenceKind::Either(phrase, Box::new(kind))),
         (Ok(kind), _) | (_, Some(kind)) => Some(kind),
-        (Err(error), None) => {
-            problems.push(slips::explain(&error, &lexemes, outline.span, Some(outline)));
+        (Err(mistake), None) => {
+            problems.push(mistake);
             None
         }
     }
 }
 
 /// These are keywords only after `define`.
-pub const DEFINED: &[&str] = &["function", "phases", "winners"];
+pub const DEFINED: &[&str] = &["function", "phases", "plays", "winners"];
 
 /// Some words are keywords in one sentence only, so that a game may use them in a `written` sentence of its own.
 fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
     let tokens: Vec<&Token> = lexemes.iter().map(|lexeme| &lexeme.token).collect();
     match tokens.strip_prefix(&[&Token::Key("given")]).unwrap_or(&tokens) {
-        [Token::Key("import"), Token::Key("cards"), ..] => {
-            for lexeme in &mut lexemes {
-                if let Token::Word(word @ ("tab" | "ignoring")) = lexeme.token {
-                    lexeme.token = Token::Key(word);
-                }
-            }
-        }
+        [Token::Key("import"), Token::Key("cards"), ..] => promote(&mut lexemes, ["tab", "ignoring"]),
+        [Token::Key("define"), Token::Key("zone"), ..] => promote(&mut lexemes, ["dealt", "middle"]),
         [Token::Key("define"), Token::Word(word), ..] if DEFINED.contains(word) => {
             let at = usize::from(!lexemes[0].token.is("define")) + 1;
             lexemes[at].token = Token::Key(word);
@@ -215,6 +211,16 @@ fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
         _ => {}
     }
     lexemes
+}
+
+fn promote(lexemes: &mut [Lexeme], words: [&str; 2]) {
+    for lexeme in lexemes {
+        if let Token::Word(word) = lexeme.token
+            && words.contains(&word)
+        {
+            lexeme.token = Token::Key(word);
+        }
+    }
 }
 
 fn marker(key: &str, at: Span) -> Lexeme<'_> {

@@ -155,6 +155,7 @@ impl Compiler<'_> {
                 .map_or(Pointing::Unseen, |cards| Pointing::of(cards, &effect.body.steps)),
             depth_is_fraction: depth.is_some_and(|depth| depth.ty == Type::DECIMAL),
             depth_is_plain: depth.is_some_and(|depth| depth.as_constant().is_some()),
+            is_face_down: call.face_down,
             ..Circumstances::default()
         };
         let is_inline = self.can_inline_call(call);
@@ -218,13 +219,14 @@ impl Compiler<'_> {
                 self.emit(Op::AnyCopy { site, copies, position: position as u8, from_anywhere });
                 run(self, arguments);
             }
-            Repetition::Create(creatable, ref count) => {
+            Repetition::Create(ref made, ref count) => {
+                let original = made.original().map_or(self.empty, |card| self.value(card));
                 let (count, none) = (self.value(count), self.temporary_list());
                 let (card, zone) = (self.temporary(), arguments[DESTINATION]);
                 arguments[CARD] = card;
                 self.batch(&series, none, count, |this| {
                     this.times(count, |this| {
-                        let create = Op::Create { card, creatable: creatable as u32, zone, step: step as u32 };
+                        let create = Op::Create { card, original, zone, step: step as u32 };
                         this.emit_at(call.arguments[CARD].span, create);
                         run(this, arguments);
                     })

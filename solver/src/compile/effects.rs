@@ -174,7 +174,16 @@ impl Compiler<'_> {
                 let (low, high) = (self.value(low), self.value(high));
                 self.emit(Op::Roll { to, low, high, is_decimal, is_depth: *is_depth });
             }
-            Step::Tell { .. } | Step::Warn(_) | Step::Fail(_) => {
+            Step::Pack { list, into } => {
+                let (list, to) = (self.collect(list), self.name(*into));
+                self.emit(Op::Pack { to, list });
+            }
+            Step::Choose { operation, set } => {
+                let (list, then) = (self.collect(set), self.exit());
+                self.emit_last(Op::Choose { operation: *operation, list, then });
+                self.place(then);
+            }
+            Step::Tell { .. } | Step::Warn(_) | Step::Fail(_) | Step::PointOut(_) => {
                 // The words are made only for a log, but their faults are the game's with or without one.
                 for value in step.values().into_iter().chain(texts_of(step).into_iter().flat_map(values_in)) {
                     match self.can_fault(value) {

@@ -70,7 +70,7 @@ impl Compiler<'_> {
     fn call_size(&self, call: &Call, depth: usize) -> Option<usize> {
         let moved = self.game.code().as_move(call.operation, call.arguments.iter().collect());
         let may_ask = moved.is_ok_and(|arguments| may_be_parent(self.game, arguments[DESTINATION], LOOK_THROUGH));
-        if call.again || may_ask { None } else { self.operation_size(call.operation, depth) }
+        if call.again || call.face_down || may_ask { None } else { self.operation_size(call.operation, depth) }
     }
 
     fn body_size(&self, id: BodyId, depth: usize) -> Option<usize> {

@@ -155,7 +155,10 @@ pub enum Op {
     /// Takes the value of the operation that has just ended, or jumps if it was not done.
     Outcome { value: Slot, undone: Label },
     AnyCopy { site: Arc<Site>, copies: ListSlot, position: u8, from_anywhere: bool },
-    Create { card: Slot, creatable: u32, zone: Slot, step: u32 },
+    Create { card: Slot, original: Slot, zone: Slot, step: u32 },
+    Pack { to: Slot, list: ListSlot },
+    /// Makes the move that an opener has picked this list for.
+    Choose { operation: OperationId, list: ListSlot, then: Label },
     Hands { list: ListSlot, first: Slot, kind: ZoneKindId, rounds: Slot },
     Roll { to: Slot, low: Slot, high: Slot, is_decimal: bool, is_depth: bool },
     Stash { list: ListSlot, step: u32 },
@@ -241,7 +244,7 @@ pub enum Hook {
         count: Slot,
         from: Slot,
     },
-    /// The `tell` or `warn` at this step.
+    /// The `tell`, `warn` or `points out` at this step.
     Tell(usize),
 }
 

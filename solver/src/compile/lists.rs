@@ -223,6 +223,7 @@ impl<'a> Compiler<'a> {
             ExprKind::Unary(Unary::OfEntry(_), entry) => (ListSource::Targets, Some(entry)),
             ExprKind::Unary(Unary::Types, card) => (ListSource::Types, Some(card)),
             ExprKind::Unary(Unary::Team, player) => (ListSource::Team, Some(player)),
+            ExprKind::Unary(Unary::Members, set) => (ListSource::Members, Some(set)),
             ExprKind::Global(Global::Stack) => (ListSource::Stack, None),
             ExprKind::Global(Global::Copies(card)) => (ListSource::Copies(*card), None),
             ExprKind::Global(Global::Every) => match self.game.schema().values_of(list.ty.sort, None, 0) {

@@ -122,6 +122,7 @@ pub enum ListSource {
     Targets,
     Types,
     Team,
+    Members,
     Copies(CardId),
     Every(Sort),
     /// Rows of what was kept of an event, and then how often it happened, this turn or in all.

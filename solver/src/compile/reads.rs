@@ -72,7 +72,7 @@ pub(super) fn reads(op: &Op, game: &Tables, zones: impl Fn(Slot) -> Parts) -> Pa
             ListSource::Former(_) => Parts::FORMERS,
             ListSource::Copies(_) | ListSource::Every(_) => game.existence,
             ListSource::Tallies(..) => Parts::HISTORY,
-            ListSource::Possible(_) => Parts::ALL,
+            ListSource::Possible(_) | ListSource::Members => Parts::ALL,
         },
         Op::IfRemoved { .. } => Parts::RULES,
         Op::Consult { .. } | Op::Confine { .. } | Op::Classify { .. } | Op::MatchNothingToMove { .. } => {

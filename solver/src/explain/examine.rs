@@ -72,7 +72,7 @@ impl Sight<'_> {
 
 fn roles(state: &State, action: &Action) -> &'static [Role] {
     let is_answer = state.question.is_some() || action.operation.belongs_to_effects();
-    if state.question.as_ref().is_some_and(|open| matches!(open.asking, Asking::Order)) {
+    if state.question.as_ref().is_some_and(|open| open.builds_set || matches!(open.asking, Asking::Order)) {
         &[]
     } else if is_answer {
         &[Role::Limit]
@@ -167,13 +167,15 @@ fn built_in_matches(context: EvalContext, state: &State, chain: &[Action]) -> Ve
 impl EvalContext<'_> {
     /// The place of an argument that players are never offered, unless its declared type already rules it out.
     pub fn unoffered_argument(self, action: &Action) -> Option<usize> {
-        let count = self.game.schema().operations[action.operation].len();
-        (1..count).filter(|_| self.game.offered.contains(&action.operation)).find(|&position| {
-            let (value, declared) =
-                (action.arguments[position], &self.game.schema().operations[action.operation][position]);
-            let is_checked = !value.is_empty() && (declared.has_range() || matches!(declared.sort, Sort::Item(_)));
-            !is_checked && self.world.domain(self.game, action.operation, position).binary_search(&value).is_err()
-        })
+        let offered = self.game.schema().opener_of(action.operation).unwrap_or(action.operation);
+        (1..self.game.schema().operations[offered].len()).filter(|_| self.game.offered.contains(&offered)).find(
+            |&position| {
+                let (value, declared) =
+                    (action.arguments[position], &self.game.schema().operations[action.operation][position]);
+                let is_checked = !value.is_empty() && (declared.has_range() || matches!(declared.sort, Sort::Item(_)));
+                !is_checked && self.world.domain(self.game, action.operation, position).binary_search(&value).is_err()
+            },
+        )
     }
 }
 

@@ -37,6 +37,7 @@ impl Entry {
     /// Whether it is the machinery of the rules, or says nothing that the `next` entry does not.
     fn goes_without_saying(&self, game: &Game, next: Option<&Entry>) -> bool {
         match (self, next) {
+            (Entry::Did(deed), _) if game.schema().opened_by(deed.chain[0].operation).is_some() => true,
             (Entry::Did(deed), _) if deed.cause == Cause::Effect => {
                 let operation = deed.chain[0].operation;
                 let is_bare = game.schema().operations[operation].len() == 1 && deed.chain.len() == 1;
@@ -121,6 +122,7 @@ impl Teller<'_> {
         let name = |_: usize, value: Value, sort: Sort| match &first.entry {
             Some(entry) if value.entry().is_some() => entry.clone(),
             _ if Some(value) == moved => cards(),
+            _ if value.set().is_some() => self.cards(first.members.iter().copied()),
             _ => self.name(value, sort, first.seen_by),
         };
         let zone = |at: usize| self.name(inner.arguments[at], Sort::Zone, Seats::NONE);
@@ -271,6 +273,13 @@ impl Teller<'_> {
                 };
                 let value = property.rounded(*value).unwrap_or_else(|| self.name(*value, ty.sort, *seen_by));
                 format!("{holder}{} is now {value}", property.label.as_ref().unwrap_or(name))
+            }
+            Entry::Turned { card, is_down, seen_by } => {
+                format!(
+                    "{} is turned face {}",
+                    self.name(*card, Sort::Any, *seen_by),
+                    if *is_down { "down" } else { "up" }
+                )
             }
             Entry::Shown { player, cards, to_all, seen_by } => {
                 format!(

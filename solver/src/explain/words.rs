@@ -118,6 +118,7 @@ impl<'a> Reader<'a> {
         let game = &self.position.game;
         match value.zone() {
             Some(zone) => game.zone_words(zone),
+            None if value.set().is_some() => self.names(self.position.state.world.members(value), Sort::Any),
             None if value.entry().is_some() => self.position.state.entry_words(game, value),
             None if value.text().is_some() && sort != Sort::ZoneName => game.schema().spell(value, sort),
             None if self.sees(value) => game.schema().show(value, sort),
@@ -183,6 +184,9 @@ impl Position {
             });
             match self.stack_place(value) {
                 Some(place) => format!("{} #{place}", self.state.entry_words(game, value)),
+                None if value.set().is_some() => {
+                    list(self.members(action).iter().map(|&own| schema.show(own, Sort::Any)), "and")
+                }
                 None => value.zone().map_or_else(|| schema.show(value, sort), zone_words) + &place.unwrap_or_default(),
             }
         })

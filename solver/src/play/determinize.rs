@@ -7,6 +7,7 @@ use cardlaw_lang::value::Value;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
+use super::fitting::fit_to_hints;
 use crate::position::{Position, Solver};
 use crate::state::{Action, Frame, Kept, Knowledge, Rng, SecretRound, State};
 use crate::tables::Parts;
@@ -36,6 +37,8 @@ impl Successors {
 struct Unknowns {
     /// The cards that could be one another: as they stand in their places, and by name.
     pools: Vec<[Vec<ItemId>; 2]>,
+    /// The places that the seat has been told of, with the cards that could lie at each.
+    hints: FxHashMap<ItemId, Vec<bool>>,
     /// Each zone that the seat cannot see, with its cards from the top down, and whether the seat knows each one's place.
     zones: Vec<(ZoneId, Vec<(ItemId, bool)>)>,
 }
@@ -117,7 +120,15 @@ impl State {
             mentions.entry(item).or_insert(order);
         }
         let place = |item: &ItemId| (pools[self.world.location(*item).index()], self.world.location(*item));
-        unknown.sort_by_key(|item| (place(item), mentions.get(item).copied().unwrap_or(usize::MAX)));
+        let told = |&item: &ItemId| Some((item, knowledge.could_be(item, |seats| seats.has(seat))?));
+        let hints: FxHashMap<_, _> = unknown.iter().filter_map(told).collect();
+        // Those that the seat has been told of come first, from the top down.
+        let depth = |&item: &ItemId| {
+            let mut cards = self.world.contents(game, self.world.location(item));
+            hints.get(&item).and_then(|_| cards.position(|other| other == item)).unwrap_or(usize::MAX)
+        };
+        unknown
+            .sort_by_cached_key(|item| (place(item), depth(item), mentions.get(item).copied().unwrap_or(usize::MAX)));
         let pool = |places: &[ItemId]| {
             let mut cards = places.to_vec();
             sort_by_name(schema, &mut cards);
@@ -125,17 +136,22 @@ impl State {
         };
         let is_placed = |item: ItemId| {
             let zone = self.world.location(item);
-            schema.viewers(zone).has(seat)
+            schema.viewers(zone).has(seat) && !self.world.is_face_down(game, item)
+                || hints.contains_key(&item)
                 || knowledge.of(item).place.has(seat)
                 || self.witnesses(game, item) == Seats::ALL
         };
         let layout =
             |zone: ZoneId| (zone, self.world.contents(game, zone).map(|item| (item, is_placed(item))).collect());
-        let is_closed =
-            |&zone: &ZoneId| schema.is_leaf(zone) && !schema.viewers(zone).has(seat) && Some(zone) != schema.outside;
+        let is_open = |zone: ZoneId| {
+            schema.viewers(zone).has(seat)
+                && !self.world.contents(game, zone).any(|item| self.world.is_face_down(game, item))
+        };
+        let is_closed = |&zone: &ZoneId| schema.is_leaf(zone) && !is_open(zone) && Some(zone) != schema.outside;
         Unknowns {
             pools: unknown.chunk_by(|a, b| place(a).0 == place(b).0).map(pool).collect(),
             zones: schema.zones.ids().filter(is_closed).map(layout).collect(),
+            hints,
         }
     }
 
@@ -144,6 +160,9 @@ impl State {
         for [places, cards] in &unknowns.pools {
             loose.clone_from(cards);
             rng.shuffle(&mut loose);
+            if !unknowns.hints.is_empty() {
+                fit_to_hints(game.schema(), places, &mut loose, &unknowns.hints, rng);
+            }
             pairs.extend(places.iter().copied().zip(loose.drain(..)));
         }
         successors.extend(&pairs);
@@ -152,8 +171,11 @@ impl State {
             loose.extend(cards.iter().filter(|(_, is_placed)| !is_placed).map(|&(item, _)| successors.of(item)));
             sort_by_name(game.schema(), &mut loose);
             rng.shuffle(&mut loose);
-            order
-                .extend(cards.iter().filter_map(|&(item, is_placed)| if is_placed { Some(item) } else { loose.pop() }));
+            order.extend(
+                cards
+                    .iter()
+                    .filter_map(|&(item, is_placed)| if is_placed { Some(successors.of(item)) } else { loose.pop() }),
+            );
             self.world.reorder(game, *zone, order.drain(..));
         }
         self.world.pass_on_pasts(game, &pairs);
@@ -179,9 +201,10 @@ impl State {
             }
             let cards = created_in(game, veiled.zone);
             let Some(new) = self.world.create(game, cards[rng.below(cards.len())]) else { break };
-            let owner = self.world.property(game, PropertyId::OWNER, old.into());
             self.world.place(game, new, zone, Some(old));
-            self.world.set_property(game, PropertyId::OWNER, new.into(), owner);
+            for id in [PropertyId::OWNER].into_iter().chain(game.schema().face_down) {
+                self.world.set_property(game, id, new.into(), self.world.property(game, id, old.into()));
+            }
             pairs.push((old, new));
         }
         if !pairs.is_empty() {
@@ -194,10 +217,14 @@ impl State {
         pairs
     }
 
-    /// What effects have done to a hidden card is hidden too, but for whose it is.
+    /// What effects have done to a hidden card is hidden too, but for whose it is and which way up it lies.
     fn start_afresh(&mut self, game: &Game, pairs: &[(ItemId, ItemId)]) {
-        let owners: Vec<Value> =
-            pairs.iter().map(|&(old, _)| self.world.property(game, PropertyId::OWNER, old.into())).collect();
+        let public = [PropertyId::OWNER].into_iter().chain(game.schema().face_down);
+        let of_place = |id: PropertyId| pairs.iter().map(move |&(old, new)| (id, old, new));
+        let kept: Vec<_> = public
+            .flat_map(of_place)
+            .map(|(id, old, new)| (id, new, self.world.property(game, id, old.into())))
+            .collect();
         for (id, _) in game
             .schema()
             .properties
@@ -206,8 +233,8 @@ impl State {
         {
             pairs.iter().for_each(|&(_, new)| self.world.reset(game, id, new.into()));
         }
-        for (&(_, new), owner) in pairs.iter().zip(owners) {
-            self.world.set_property(game, PropertyId::OWNER, new.into(), owner);
+        for (id, new, value) in kept {
+            self.world.set_property(game, id, new.into(), value);
         }
         self.looked.retain(|(card, _)| pairs.iter().all(|(old, _)| old != card));
     }
@@ -274,12 +301,18 @@ fn created_in(game: &Game, zone: ZoneId) -> Vec<usize> {
         _ => true,
     };
     let card = |step: &Step| match step {
-        Step::Perform(Call { repetition: Repetition::Create(card, _), arguments, .. }) => {
-            may_lead_there(&arguments[parameter::DESTINATION]).then_some(*card)
+        Step::Perform(Call { repetition: Repetition::Create(made, _), arguments, .. })
+            if may_lead_there(&arguments[parameter::DESTINATION]) =>
+        {
+            if let Made::Named(card) = *made {
+                card..card + 1
+            } else {
+                0..schema.creatable.len()
+            }
         }
-        _ => None,
+        _ => 0..0,
     };
-    let mut cards: Vec<usize> = game.code().steps().filter_map(card).collect();
+    let mut cards: Vec<usize> = game.code().steps().flat_map(card).collect();
     cards.sort_unstable();
     cards.dedup();
     cards

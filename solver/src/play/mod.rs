@@ -2,6 +2,7 @@
 
 mod bots;
 mod determinize;
+mod fitting;
 mod playout;
 mod scenario;
 

@@ -192,7 +192,7 @@ impl Position {
         self.state.world.contents(&self.game, zone)
     }
 
-    /// By seat. A score that is `empty` counts as 0.
+    /// By seat, in millionths if scores have fractions. A score that is `empty` counts as 0.
     pub fn scores(&self) -> impl Iterator<Item = i64> {
         let world = &self.state.world;
         world.seats().map(|seat| world.property(&self.game, PropertyId::SCORE, seat.into()).number().unwrap_or(0))

@@ -39,6 +39,11 @@ impl Action {
         self.operation == OperationId::MOVE && self.moved().is_none()
     }
 
+    /// The argument that is a set, with its position.
+    pub fn set(&self) -> Option<(usize, Value)> {
+        self.arguments.into_iter().enumerate().find(|(_, value)| value.set().is_some())
+    }
+
     /// The different items among its arguments.
     #[inline]
     pub fn items(&self) -> impl Iterator<Item = ItemId> + '_ {

@@ -2,6 +2,7 @@
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{RuleKind, Seats};
+use cardlaw_lang::value::Value;
 use rustc_hash::FxHashMap;
 
 use crate::state::Action;
@@ -23,9 +24,9 @@ pub struct CardUse {
     pub was_playable: bool,
 }
 
-/// The cards that a move plays. To pick or discard a card is not to play it.
+/// The card that a move plays.
 fn played<'a>(game: &'a Tables, action: &'a Action) -> impl Iterator<Item = CardId> + 'a {
-    let is_play = action.operation != OperationId::PICK && game.schema().operations.name(action.operation) != "Discard";
+    let is_play = game.code().plays.contains(&action.operation);
     action.items().take(usize::from(is_play)).map(|item| game.schema().card_of(item))
 }
 
@@ -43,6 +44,14 @@ impl Census {
         if let Some(seat) = schema.zones[destination].owner.filter(is_new_to) {
             let card = self.cards.entry(schema.card_of(item)).or_default();
             (card.drawn, card.drawn_by) = (card.drawn + 1, card.drawn_by | seat.into());
+        }
+    }
+
+    /// A move that takes a set plays each of its cards.
+    pub(crate) fn note_set(&mut self, game: &Tables, action: &Action, members: &[Value]) {
+        for &member in members.iter().filter(|_| action.items().next().is_none()) {
+            let play = action.with(1, member);
+            self.note_decision(game, &[play], &play);
         }
     }
 
@@ -72,6 +81,10 @@ impl Tables {
     pub fn counted_rules(&self) -> impl Iterator<Item = CountedRule> {
         self.code().rules.iter().filter(|(_, rule)| rule.built_in().is_none()).filter_map(|(id, rule)| {
             let blocks = match rule.kind {
+                // The sets that a rule refuses are never listed, so they cannot be counted.
+                RuleKind::Prohibition | RuleKind::Requirement if self.code().set_takers.contains(&rule.operation) => {
+                    return None;
+                }
                 RuleKind::Prohibition | RuleKind::Requirement | RuleKind::Preference => true,
                 RuleKind::Trigger(..) | RuleKind::Check(_) => false,
                 _ => return None,

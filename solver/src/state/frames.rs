@@ -105,6 +105,7 @@ pub struct Circumstances {
     pub depth_is_fraction: bool,
     /// Whether everyone can tell what that depth is.
     pub depth_is_plain: bool,
+    pub is_face_down: bool,
 }
 
 /// An operation as the log and the triggers see it.

@@ -26,6 +26,8 @@ pub struct Knowledge {
     pub mingled: Vec<([ZoneId; 2], Seats)>,
     /// The created items whose card some seats have neither seen nor could work out, oldest first.
     pub veiled: Vec<Veiled>,
+    /// What has been pointed out about the cards at some places.
+    pub hints: Vec<Hint>,
     /// Whether a scenario has placed cards, so that any unseen card could be anywhere.
     pub is_arranged: bool,
     /// Whether anyone has made a decision yet.
@@ -50,6 +52,15 @@ pub struct Veiled {
     pub seats: Seats,
     /// Where it was created.
     pub zone: ZoneId,
+}
+
+/// These seats know that the card at this item's place is one of these, for as long as they can follow that place.
+#[derive(Clone, Debug)]
+pub struct Hint {
+    pub item: ItemId,
+    pub seats: Seats,
+    /// By card.
+    pub could_be: Arc<[bool]>,
 }
 
 /// Beside those who see the card as it lies.
@@ -83,7 +94,18 @@ impl Pointing {
             ExprKind::List(only) if only.len() == 1 => by_place(&only[0]),
             ExprKind::Variable(name) => {
                 let takes = |step: &Step| matches!(step, Step::Take { cards, into, .. } if into == name && Pointing::of(cards, &[]) != Pointing::Unseen);
-                if steps.iter().any(|(step, _)| takes(step)) { Pointing::ByPlace } else { Pointing::Unseen }
+                let given = |(step, _): &(Step, _)| match step {
+                    Step::Assign(Assignment { target: Target::Variable(own), value, .. }) if own == name => {
+                        Some(value.as_binary(Binary::At).is_some() && Pointing::of(value, &[]) != Pointing::Unseen)
+                    }
+                    _ => None,
+                };
+                let is_at_a_place = steps.iter().filter_map(given).min() == Some(true);
+                if is_at_a_place || steps.iter().any(|(step, _)| takes(step)) {
+                    Pointing::ByPlace
+                } else {
+                    Pointing::Unseen
+                }
             }
             _ => Pointing::Unseen,
         }
@@ -147,6 +169,35 @@ impl Knowledge {
 
     pub fn forget(&mut self, item: ItemId) {
         *self.entry(item) = Known::default();
+        self.hints.retain(|hint| hint.item != item);
+    }
+
+    pub fn hint(&mut self, new: Hint) {
+        match self.hints.iter_mut().find(|own| (own.item, own.seats) == (new.item, new.seats)) {
+            Some(own) => own.could_be = own.could_be.iter().zip(&*new.could_be).map(|(a, b)| a & b).collect(),
+            None => self.hints.push(new),
+        }
+    }
+
+    /// By card, whether it could lie at an item's place for all that these seats have been told, if they have been told anything.
+    pub fn could_be(&self, item: ItemId, is_told: impl Fn(Seats) -> bool) -> Option<Vec<bool>> {
+        let hints = self.hints.iter().filter(|hint| hint.item == item && is_told(hint.seats));
+        hints.map(|hint| hint.could_be.to_vec()).reduce(|a, b| a.iter().zip(b).map(|(a, b)| a & b).collect())
+    }
+
+    /// A seat keeps a hint only while it can tell which place the card lies at.
+    fn follow_hints(&mut self, game: &Tables, world: &World, passage: &Passage) {
+        let (destination, is_plain) = (world.location(passage.card), passage.pointing != Pointing::Unseen);
+        self.hints.retain_mut(|hint| {
+            let (is_moved, zone) = (hint.item == passage.card, world.location(hint.item));
+            if !is_plain && (is_moved || zone == passage.source) {
+                hint.seats = hint.seats & passage.seen_leaving;
+            }
+            if passage.is_buried && zone == destination {
+                hint.seats = hint.seats & game.schema().viewers(zone);
+            }
+            hint.seats != Seats::NONE && !(is_moved && passage.seen_arriving == Seats::ALL)
+        });
     }
 
     /// Gives the seats that know which card moved.
@@ -156,6 +207,7 @@ impl Knowledge {
         let sure = seen_leaving | if pointing == Pointing::Unseen { Seats::NONE } else { before.place };
         let followers = sure | seen_arriving;
         self.unveil(card, followers);
+        self.follow_hints(game, world, passage);
         let picked_at =
             self.picked.iter().rposition(|(picked, _)| *picked == card).map(|at| self.picked.swap_remove(at).1);
         // Those who see an unexpected copy come out cannot tell it from one that they knew of.
@@ -192,7 +244,8 @@ impl Knowledge {
 
     /// Everyone takes note of the top card of a zone that shows it.
     pub fn uncover(&mut self, game: &Tables, world: &World, zone: ZoneId) {
-        if let Some(top) = world.top(game, zone).filter(|_| game.schema().zone_kind(zone).top_visible) {
+        let is_on_show = |top: &ItemId| game.schema().zone_kind(zone).top_visible && !world.is_face_down(game, *top);
+        if let Some(top) = world.top(game, zone).filter(is_on_show) {
             self.show(top, Seats::ALL, Pointing::ByPlace);
         }
     }

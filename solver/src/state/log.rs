@@ -52,6 +52,12 @@ pub enum Entry {
         to_all: bool,
         seen_by: Seats,
     },
+    /// A card is turned face down, or face up.
+    Turned {
+        card: Value,
+        is_down: bool,
+        seen_by: Seats,
+    },
     Told(String),
     LostTarget {
         entry: String,
@@ -73,6 +79,8 @@ pub struct LoggedAction {
     pub seen_by: Seats,
     /// The entry on the stack that it is about, in words.
     pub entry: Option<String>,
+    /// The members of its set, each with the seats that see it.
+    pub members: Vec<(Value, Seats)>,
 }
 
 /// A rule, and who sees the card that it comes from.
@@ -127,7 +135,9 @@ impl LoggedAction {
             .iter()
             .find(|value| value.entry().is_some())
             .map(|&value| state.entry_words(game, value));
-        (audience, entry(LoggedAction { chain: chain.clone(), cause: *cause, seen_by, entry: about }))
+        let members = chain[0].set().map_or(&[][..], |(_, set)| state.world.members(set));
+        let members = members.iter().map(|&member| (member, state.witnesses_of(game, &[member]))).collect();
+        (audience, entry(LoggedAction { chain: chain.clone(), cause: *cause, seen_by, entry: about, members }))
     }
 
     /// Lets those who kept track of the moved card be told its name, if it is the only card involved.
@@ -162,7 +172,11 @@ impl Log {
         self.entries.len() + self.told / 100 >= limits::LOG
     }
 
-    pub fn count(&mut self, event: Counted) {
+    pub fn count(&mut self, mut event: Counted) {
+        // A set's members are not kept past its move.
+        if let Some((at, _)) = event.action.set() {
+            event.action.arguments[at] = Value::EMPTY;
+        }
         self.counted.push_back_mut(event);
     }
 

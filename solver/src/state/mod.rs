@@ -42,7 +42,7 @@ use cardlaw_lang::value::Value;
 pub use census::{CardUse, Census, CountedRule};
 pub use facts::{BLANK, Row, Solved, fits, row_of};
 pub use frames::*;
-pub use knowledge::{Knowledge, Passage, Pointing, SecretRound, Veiled};
+pub use knowledge::{Hint, Knowledge, Passage, Pointing, SecretRound, Veiled};
 pub use log::{Cited, Counted, Entry, Log, LoggedAction};
 pub use overlay::{Overlay, Values};
 pub use questions::*;

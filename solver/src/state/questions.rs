@@ -14,6 +14,8 @@ pub struct Question {
     /// What a pick's `in` and `where` let through.
     pub candidates: Vec<Value>,
     pub in_secret: bool,
+    /// Whether it builds the set of a move. Its answers are then no events, and no rule is about them.
+    pub builds_set: bool,
     /// The answers after which the open cost could not be paid, or the open set completed.
     pub dead_ends: Vec<(Action, Shortfall)>,
     /// What is being asked, if no sentence says.
@@ -93,6 +95,7 @@ impl Question {
             asking,
             candidates,
             in_secret: false,
+            builds_set: false,
             dead_ends: Vec::new(),
             prompt: None,
             span,

@@ -16,15 +16,20 @@ impl State {
     pub fn witnesses(&self, game: &Tables, item: ItemId) -> Seats {
         let zone = self.world.location(item);
         let place = &game.places[zone];
-        if place.top_visible && self.world.top(game, zone) == Some(item) {
-            return Seats::ALL;
-        }
-        self.looked.iter().filter(|(seen, _)| *seen == item).fold(place.viewers, |all, (_, seats)| all | *seats)
+        let is_on_show = place.top_visible && self.world.top(game, zone) == Some(item)
+            || Some(zone) == game.schema().outside && game.schema().is_sample(item);
+        let viewers = match self.world.is_face_down(game, item) {
+            true => Seats::NONE,
+            false if is_on_show => return Seats::ALL,
+            false => place.viewers,
+        };
+        self.looked.iter().filter(|(seen, _)| *seen == item).fold(viewers, |all, (_, seats)| all | *seats)
     }
 
     #[inline(always)]
     pub fn sees(&self, game: &Tables, seat: Seat, item: ItemId) -> bool {
-        game.places[self.world.location(item)].viewers.has(seat) || self.witnesses(game, item).has(seat)
+        game.places[self.world.location(item)].viewers.has(seat) && game.schema().face_down.is_none()
+            || self.witnesses(game, item).has(seat)
     }
 
     /// The seats that see all the cards among these values.
@@ -37,7 +42,8 @@ impl State {
         let (schema, action) = (game.schema(), operation.current());
         let zone = action.arguments[parameter::DESTINATION].zone()?;
         let lands_face_up = schema.zone_kind(zone).top_visible && operation.depth().is_none() && self.batch.depth == 0;
-        Some((action.moved()?, if lands_face_up { Seats::ALL } else { schema.viewers(zone) }))
+        let viewers = if lands_face_up { Seats::ALL } else { schema.viewers(zone) };
+        Some((action.moved()?, if operation.circumstances.is_face_down { Seats::NONE } else { viewers }))
     }
 
     /// The seats that may read one holder's property, given that they see the holder.

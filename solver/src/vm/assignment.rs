@@ -2,12 +2,13 @@
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::limits;
+use cardlaw_lang::program::Seats;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{Arithmetic, Value};
 
 use super::whole_lists::change_list;
 use crate::compile::ListSlot;
-use crate::state::{Ending, Entry, Lack, State};
+use crate::state::{Ending, Entry, Lack, Pointing, State};
 use crate::vm::Machine;
 
 /// Shorter lists are not worth adding up.
@@ -25,15 +26,29 @@ impl Machine<'_> {
         let is_news = self.log.is_some()
             && (!holder.is_empty() || game.program.is_own(span()))
             && self.state.world.property(game, property, holder) != value;
+        let turned = holder.item().filter(|_| is_news && Some(property) == game.schema().face_down);
+        let seen_before = turned.map(|card| self.state.witnesses(game, card));
         let is_set = self.state.world.set_property(game, property, holder, value);
         self.set_done(is_set && wanted == value);
         if matches!(property, PropertyId::HAS_WON | PropertyId::HAS_LOST) {
             self.state.fates_changed = true;
             self.state.ending = Some(Ending::Fate(self.frame().rule.map(|instance| instance.rule), span()));
         }
-        if is_set && is_news {
+        if let Some((card, seen_before)) = turned.zip(seen_before) {
+            self.tell_of_turning(card, value == Value::TRUE, seen_before);
+        } else if is_set && is_news {
             self.tell_of_assignment(property, holder, value);
         }
+    }
+
+    /// Whoever saw the card knows which one lies there.
+    #[inline(never)]
+    fn tell_of_turning(&mut self, card: ItemId, is_down: bool, seen_before: Seats) {
+        let seen_by = seen_before | self.state.witnesses(self.game, card);
+        if let Some(knowledge) = &mut self.state.knowledge {
+            knowledge.show(card, seen_by, Pointing::ByPlace);
+        }
+        self.note(|_| Entry::Turned { card: card.into(), is_down, seen_by });
     }
 
     /// That a secret changed at all is part of it, so only those who can read it are told.

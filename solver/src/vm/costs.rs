@@ -322,7 +322,7 @@ impl Machine<'_> {
     /// Takes away the answers to the open question after which the cost that asks it could not be paid.
     pub(super) fn drop_dead_ends(&mut self) {
         if !matches!(self.trial, Trial::No)
-            || self.state.question.is_none()
+            || self.state.question.as_ref().is_none_or(|open| open.builds_set)
             || !self.state.is_paying()
             || self.has_stopped()
         {

@@ -118,8 +118,16 @@ impl Machine<'_> {
             Op::AnyCopy { ref site, copies, position, from_anywhere } => {
                 self.choose_copy(&site.links[0], copies, position.into(), from_anywhere)
             }
-            Op::Create { card, creatable, zone, step } => {
-                self.create(card, creatable as usize, self.get(zone), step as usize, span())
+            Op::Create { card, original, zone, step } => {
+                self.create(card, self.get(original), self.get(zone), step as usize, span())
+            }
+            Op::Pack { to, list } => {
+                let set = self.pack(list, span());
+                self.set(to, set);
+            }
+            Op::Choose { operation, list, then } => {
+                self.choose_set(operation, list, span());
+                return Next::Wait(then);
             }
             Op::Hands { list, first, kind, rounds } => self.list_hands(list, self.get(first), kind, rounds),
             Op::Roll { to, low, high, is_decimal, is_depth } => {

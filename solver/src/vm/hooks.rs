@@ -19,8 +19,8 @@ pub trait Observer {
     /// `action` is the link of the operation that the counter's pattern is about.
     fn before_count(&self, _: &Game, _: &mut State, _: CounterId, _action: &Action, _: &Operation) {}
 
-    /// `count` says how many items the sentence creates. This one has not yet arrived in `zone`.
-    fn after_creation(&self, _: &Game, _: &mut State, _: ItemId, _count: &Expr, _zone: ZoneId) {}
+    /// `values` say how many items the sentence creates, and of which card. This one has not yet arrived in `zone`.
+    fn after_creation(&self, _: &Game, _: &mut State, _: ItemId, _values: &[&Expr], _zone: ZoneId) {}
 
     /// Who is told by a `tell`, `warn` or `fail` of the innermost frame, and what.
     fn words(&self, _: &Game, _: &State, _: &Step) -> Option<(Seats, String)> {

@@ -22,7 +22,7 @@ use crate::vm::{EvalContext, Fault, Game, Meter};
 macro_rules! for_the_machine {
     () => {
         Op::Return { .. } | Op::Alter { .. } | Op::AssignList { .. } | Op::HandOver { .. } | Op::Call { .. }
-         | Op::AnyCopy { .. } | Op::Create { .. } | Op::Hands { .. } | Op::Roll { .. }
+         | Op::AnyCopy { .. } | Op::Create { .. } | Op::Pack { .. } | Op::Choose { .. } | Op::Hands { .. } | Op::Roll { .. }
         | Op::Stash { .. } | Op::Unstash { .. } | Op::OpenBatch { .. } | Op::CloseBatch { .. } | Op::Renew { .. }
         | Op::OpenCost { .. } | Op::CloseCost { .. }  | Op::PushEntry { .. } | Op::BeginPick { .. }
         | Op::AskPick { .. } | Op::TakePick { .. } | Op::EndPick { .. } | Op::AskOffer { .. } | Op::TakeDone { .. }

@@ -167,10 +167,12 @@ impl<'a> EvalContext<'a> {
         let routine = |answer: Answer| game.library().answer(self.turn(), answer);
         let template = Action::new(operation, &[world.deciding().into()]);
         let reason = match (question.asking, operation) {
-            (Asking::Order, _) => {
-                for &value in candidates {
+            _ if question.builds_set || matches!(question.asking, Asking::Order) => {
+                let values = if operation == OperationId::PICK { &candidates[..] } else { &[Value::EMPTY] };
+                let answers = values.iter().map(|&value| template.with(CARD, value));
+                for answer in answers.filter(|answer| question.dead_end(answer).is_none()) {
                     scratch.listing.matches.push(Match::built_in(BuiltIn::Answer));
-                    self.add_run(&mut scratch.listing, template.with(CARD, value), 0, &[], 1);
+                    self.add_run(&mut scratch.listing, answer, 0, &[], 1);
                 }
                 return;
             }

@@ -92,13 +92,16 @@ impl<'a> Machine<'a> {
 
     /// Starts a move that is known to be legal.
     #[inline(always)]
-    pub fn choose(&mut self, action: Action) {
+    pub fn choose(&mut self, mut action: Action) {
         if let Some(observer) = self.observer.filter(|_| self.is_watched) {
             observer.before_decision(self.state, action);
         }
         let (mut lineage, mut is_secret) = (Lineage::default(), false);
-        if matches!(self.state.question, Some(Question { asking: Asking::Order, .. })) {
-            return self.take_order(action);
+        match self.state.question {
+            Some(Question { asking: Asking::Order, .. }) => return self.take_order(action),
+            Some(Question { builds_set: true, .. }) => return self.build_set(action),
+            None if self.state.world.held_members() > 0 => action = self.state.world.drop_sets(action),
+            _ => {}
         }
         if !self.state.world.added.is_empty() {
             self.spend_rules_behind(action);
@@ -116,8 +119,9 @@ impl<'a> Machine<'a> {
 
     /// Ends the `once` rules that made a move legal.
     #[inline(never)]
-    fn spend_rules_behind(&mut self, action: Action) {
-        if self.state.world.added.iter().any(|added| self.game.code().additions[added.addition].once) {
+    pub(super) fn spend_rules_behind(&mut self, action: Action) {
+        let is_opener = self.game.schema().opened_by(action.operation).is_some();
+        if !is_opener && self.state.world.added.iter().any(|added| self.game.code().additions[added.addition].once) {
             let spent = self.context().examine_offered(action).spent(self.context());
             self.end_rules(|added| spent.contains(&added.serial));
         }

@@ -46,6 +46,8 @@ pub struct Meter {
     open_questions: Cell<usize>,
     /// How many calls of recursive functions are being worked out, one inside another.
     pub(super) open_calls: Cell<usize>,
+    /// The sets that are being put to the rules, one inside another. The world cannot hold them, since it is only read.
+    pub(super) tried_sets: RefCell<Vec<Vec<Value>>>,
     pub memory: RefCell<Memory>,
     /// Set by `--no-cache`: no answer is kept past any change.
     pub is_forgetful: bool,

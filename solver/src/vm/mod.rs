@@ -30,6 +30,7 @@ mod replacing;
 mod rules;
 mod scans;
 mod series;
+mod set_moves;
 mod sets;
 mod shuffling;
 mod stack;

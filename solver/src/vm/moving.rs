@@ -23,6 +23,9 @@ impl Machine<'_> {
     pub(super) fn move_as(&mut self, card: ItemId, destination: ZoneId, operation: &Operation) {
         let (source, seen_leaving) = (self.state.world.location(card), self.state.witnesses(self.game, card));
         self.put(card, destination, operation.depth().map(|_| operation));
+        if let Some(property) = self.game.schema().face_down.filter(|_| operation.circumstances.is_face_down) {
+            self.state.world.set_property(self.game, property, card.into(), Value::TRUE);
+        }
         if self.log.is_some() {
             self.tell_of_move(operation, card, source, seen_leaving);
         }
@@ -94,7 +97,12 @@ impl Machine<'_> {
     }
 
     fn tell_of_move(&mut self, operation: &Operation, card: ItemId, source: ZoneId, seen_leaving: Seats) {
-        let (game, pointing) = (self.game, self.pointing(operation));
+        let game = self.game;
+        // Everyone sees which place of an open zone a card leaves, even face down.
+        let pointing = match self.pointing(operation) {
+            Pointing::Unseen if game.schema().viewers(source) == Seats::ALL => Pointing::ByPlace,
+            pointing => pointing,
+        };
         let is_buried = operation.depth().is_some() && !operation.circumstances.depth_is_plain;
         let passage = Passage {
             card,

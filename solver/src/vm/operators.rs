@@ -6,6 +6,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{ArithmeticError, Value};
 
+use super::set_moves::FIRST_TRIED;
 use crate::compile::{ListSource, Routine};
 use crate::vm::{EvalContext, Fault};
 
@@ -138,6 +139,10 @@ impl<'a> EvalContext<'a> {
                 let team = of.seat().map_or(Seats::NONE, |seat| game.schema().team(seat));
                 list.extend(world.seats().filter(|&seat| team.has(seat)).map(Value::from));
             }
+            ListSource::Members => match of.set().and_then(|set| set.0.checked_sub(FIRST_TRIED)) {
+                Some(depth) => list.extend(self.meter.tried_sets.borrow().get(depth as usize).into_iter().flatten()),
+                None => list.extend_from_slice(world.members(of)),
+            },
             ListSource::Copies(card) => list.extend(world.copies(game, card).map(Value::from)),
             ListSource::Every(sort) => list.extend(world.values_of(game, sort, None).unwrap_or_default()),
             ListSource::Tallies(counter, this_turn) => {

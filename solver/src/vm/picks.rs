@@ -9,6 +9,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
+use super::costs::Trial;
 use super::execute::Next;
 use crate::compile::{Label, ListSlot, PickSite, Slot};
 use crate::state::{
@@ -45,7 +46,8 @@ impl<'a> Machine<'a> {
     pub(super) fn begin_pick(&mut self, player: Slot, most: Slot) -> bool {
         let has_more = self.get(player).seat().is_some() && self.named_list(ELEMENTS).len() < self.get(most).count();
         if has_more {
-            let card = self.state.card_of(self.frame());
+            let opens = matches!(self.body().steps.last(), Some((Step::Choose { .. }, _)));
+            let card = if opens { Value::EMPTY } else { self.state.card_of(self.frame()) };
             self.count_steps(1, |this| this.body().span);
             self.state.world.set_source(self.game, card);
         }
@@ -71,7 +73,15 @@ impl<'a> Machine<'a> {
             let question =
                 Question::new(Asking::Pick { reason: pick.selection.reason, may_finish: pick.up_to }, candidates, span);
             let (in_secret, step, answered) = (pick.manner.in_secret, site.step, site.answered.0);
-            self.ask(seat, Question { in_secret, dead_ends, step, most, answered, ..question });
+            let builds_set = pick.taker().is_some();
+            self.ask(seat, Question { in_secret, builds_set, dead_ends, step, most, answered, ..question });
+            if builds_set && self.moves.iter().any(|answer| answer.operation == OperationId::PICK) {
+                // Every answer that is left leads to a set, so a trial need go no further.
+                if self.trial.is_running() {
+                    self.end_trial(Trial::Paid);
+                }
+                return Next::Wait(site.again);
+            }
             let picks = || self.moves.iter().filter(|answer| answer.operation == OperationId::PICK);
             let is_hidden = |answer: &Action| {
                 answer.arguments[CARD].item().is_some_and(|card| !self.state.sees(self.game, seat, card))

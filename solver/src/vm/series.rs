@@ -39,16 +39,27 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn create(&mut self, card: Slot, creatable: usize, zone: Value, step: usize, span: Span) {
-        let Some(zone) = zone.zone() else { return self.set(card, Value::EMPTY) };
+    pub(super) fn create(&mut self, card: Slot, original: Value, zone: Value, step: usize, span: Span) {
+        let (Step::Perform(Call { repetition: Repetition::Create(made, count), .. }), _) = &self.body().steps[step]
+        else {
+            return;
+        };
+        // A game that creates by value can create every card, so their places are their ids.
+        let creatable = match made {
+            Made::Named(place) => Some(*place),
+            _ => original.item().map(|item| self.game.schema().card_of(item).index()),
+        };
+        let Some((zone, creatable)) = zone.zone().zip(creatable) else { return self.set(card, Value::EMPTY) };
         let Some(item) = self.state.world.create(self.game, creatable) else {
             return self.set(card, self.meter.fail(Fault::TooManyItems, span));
         };
+        if let (Made::Copy(_), Some(original)) = (made, original.item()) {
+            self.state.world.copy_properties(self.game, original, item);
+        }
         self.set(card, item.into());
-        if let (true, Some(observer), Step::Perform(Call { repetition: Repetition::Create(_, count), .. })) =
-            (self.is_watched, self.observer, &self.body().steps[step].0)
-        {
-            observer.after_creation(self.game, self.state, item, count, zone);
+        if let Some(observer) = self.observer.filter(|_| self.is_watched) {
+            let values: Vec<&Expr> = [count].into_iter().chain(made.original()).collect();
+            observer.after_creation(self.game, self.state, item, &values, zone);
         }
     }
 

@@ -25,6 +25,8 @@ struct Fitting<'a> {
     search: &'a SetSearch,
     scratch: &'a mut Scratch,
     list: usize,
+    /// The move that the set is for, if the rules have the last word on it.
+    taker: Option<(Action, usize)>,
 }
 
 impl Fitting<'_> {
@@ -33,6 +35,7 @@ impl Fitting<'_> {
         self.scratch.lists[self.list].extend(set);
         self.context.run(&self.search.condition, self.scratch);
         self.scratch.result(&self.search.condition, 0) == Value::TRUE
+            && self.taker.is_none_or(|taker| self.context.admits(taker, &self.scratch.lists[self.list]))
     }
 }
 
@@ -167,7 +170,8 @@ impl Machine<'_> {
             context.run(&search.fewest, scratch);
             let fewest = scratch.result(&search.fewest, 0).count();
             scratch.load_names(&search.condition, self.state, self.frame());
-            work(Fitting { context, search, scratch, list }, fewest)
+            let taker = demand.taker.map(|operation| self.state.opened_move(self.game, operation));
+            work(Fitting { context, search, scratch, list, taker }, fewest)
         })
     }
 
@@ -189,7 +193,9 @@ impl Machine<'_> {
     ) -> Vec<(Action, Shortfall)> {
         let Some(demand) = &pick.set else { return Vec::new() };
         let (context, cause) = (self.context(), if pick.at_random { Cause::Effect } else { Cause::Choice });
-        let is_open = |candidate: &Value| context.lets_through(&[template.with(CARD, *candidate)], cause);
+        let is_open = |candidate: &Value| {
+            demand.taker.is_some() || context.lets_through(&[template.with(CARD, *candidate)], cause)
+        };
         let open: Vec<Value> = candidates.iter().copied().filter(is_open).collect();
         let (is_vouched_for, is_sure) = self.search_sets(search, demand, &open, most - self.named_list(ELEMENTS).len());
         if !is_sure && is_vouched_for.contains(&false) {
@@ -215,7 +221,7 @@ impl Machine<'_> {
                 .any(|all| all > limits::SETS);
             let counted_sets = (are_many && self.game.schema().format < SaveFormat::Three).then_some(limits::SETS);
             let mut totals = Totals::new(self.context(), search, demand, self.state, picked, open);
-            totals.decide_alone &= counted_sets.is_none();
+            totals.decide_alone &= counted_sets.is_none() && demand.is_exact;
             let (sets_left, branches_left) = match (are_many, counted_sets) {
                 (true, None) => (limits::SETS, BRANCHES_PER_SET * limits::SETS),
                 (true, Some(_)) => (usize::MAX, BRANCHES_PER_SET * BRANCHES_PER_SET * limits::SETS),

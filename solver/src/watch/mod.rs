@@ -3,6 +3,7 @@
 //! Nothing here changes a game's course. Each look has a meter of its own, so that it cannot fail the game either.
 
 mod evaluator;
+mod hints;
 mod onlooker;
 mod secret_rounds;
 mod sight;

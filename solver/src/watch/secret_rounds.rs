@@ -52,6 +52,8 @@ impl Observer for Witness {
         let read = match step {
             Step::Roll { is_depth: false, .. } => return open_secret_round(state, Seats::ALL),
             Step::JumpUnless(condition, _) => condition,
+            Step::PointOut(hint) => return super::hints::take_note(game, state, hint),
+            Step::Assign(Assignment { value, .. }) if value.as_unary(Unary::Members).is_some() => return,
             // Anyone can tell which places those are, and an imagined game deals other cards to them.
             Step::Assign(Assignment { value, .. }) if Pointing::of(value, &[]) != Pointing::Unseen => return,
             Step::Assign(Assignment { target: Target::Variable(_), value, .. }) => value,
@@ -80,7 +82,7 @@ impl Observer for Witness {
     }
 
     /// Anyone can read off the rules which card it is, unless something that they were not shown led to this sentence.
-    fn after_creation(&self, game: &Game, state: &mut State, item: ItemId, count: &Expr, zone: ZoneId) {
+    fn after_creation(&self, game: &Game, state: &mut State, item: ItemId, values: &[&Expr], zone: ZoneId) {
         let Some(running) = state.frames.last() else { return };
         let seats = seats_where(game, state, |sight, seat| {
             let is_secret = |frame: &Frame, value: &Expr| {
@@ -93,7 +95,7 @@ impl Observer for Witness {
                         .is_some_and(|own| !sight.knows_of(own) || is_secret(frame, &game.code().rules[own.rule].about))
             };
             is_in_secret_round(state, seat)
-                || is_secret(running, count)
+                || values.iter().any(|value| is_secret(running, value))
                 || state.frames.iter().filter(|frame| frame.body().is_some()).any(began_in_secret)
         });
         if let Some(knowledge) = state.knowledge.as_mut().filter(|_| seats != Seats::NONE) {
@@ -109,6 +111,7 @@ impl Observer for Witness {
             Step::Tell { players, text } => {
                 Some((eval.collect(players).into_iter().filter_map(Value::seat).collect(), eval.fill(text)))
             }
+            Step::PointOut(hint) => super::hints::words(&eval, hint),
             Step::Warn(text) | Step::Fail(text) => Some((Seats::ALL, eval.fill(text))),
             _ => None,
         }

@@ -141,6 +141,15 @@ impl<'a> Sight<'a> {
             ExprKind::Variable(Variable::Register(Register::THIS)) => false,
             ExprKind::Variable(Variable::Register(Register::OWNER)) => !self.sees(eval.get(Register::THIS)),
             ExprKind::Variable(_) => comes_to_unseen(value),
+            ExprKind::Unary(Unary::Members, set) => secret(set) || comes_to_unseen(value),
+            // Anyone can see which way up the cards of an open zone lie.
+            ExprKind::Stored(property, holder)
+                if Some(*property) == game.schema().face_down && !self.is_secret_place(eval, holder) =>
+            {
+                let is_open = |item: ItemId| game.schema().viewers(world.location(item)).has(seat);
+                !eval.value(holder).item().is_none_or(is_open)
+                    || holder.as_register().is_some() && comes_to_unseen(holder)
+            }
             ExprKind::Stored(property, holder) => {
                 let is_closed = || !self.reads(*property, eval.value(holder));
                 secret(holder)

@@ -109,7 +109,7 @@ impl Pairs {
         for (seat, (wins, scores)) in self.wins.iter_mut().zip(&mut self.scores).enumerate() {
             wins.add(pair.map(|game| u8::from(game.winners.has(Seat::at(seat))).into()));
             if base.is_finished() && variant.is_finished() {
-                scores.add(pair.map(|game| game.scores[seat] as f64));
+                scores.add(pair.map(|game| game.scores[seat] as f64 / game.score_scale as f64));
             }
         }
     }

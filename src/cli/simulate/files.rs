@@ -93,7 +93,8 @@ impl Rows {
                 record.choices.to_string(),
                 winners.join(" "),
             ];
-            self.write(cells.into_iter().chain(record.scores.iter().map(i64::to_string)).chain(played))?;
+            let scores = record.scores.iter().map(|&score| game.inner.schema().show_score(score));
+            self.write(cells.into_iter().chain(scores).chain(played))?;
         }
         Ok(())
     }

@@ -36,6 +36,8 @@ pub struct Record {
     pub choices: u64,
     pub winners: Seats,
     pub scores: Vec<i64>,
+    /// How many of their steps make one point.
+    pub score_scale: i64,
     pub census: Option<Census>,
     /// The first sentence at which a search gave up.
     pub gave_up: Option<Span>,
@@ -145,6 +147,7 @@ fn play(arguments: &SimulateArgs, series: &Series, number: u64, solvers: &mut [S
         choices,
         winners: position.winners().collect(),
         scores: position.scores().collect(),
+        score_scale: position.game().schema().score_scale(),
         census: solvers[0].census.take(),
         gave_up: position.gave_up(),
     };

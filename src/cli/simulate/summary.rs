@@ -137,6 +137,7 @@ fn ranked(counts: impl Iterator<Item = (String, u64)>) -> Vec<Count> {
 impl Summary {
     pub fn new(game: &Game, arguments: &SimulateArgs, bots: &[Bot], totals: &Totals, solver_runs: u64) -> Summary {
         let finished = totals.count(|fate| matches!(fate, Fate::Finished(_)));
+        let steps = finished.max(1) as f64 * game.inner.schema().score_scale() as f64;
         Summary {
             game: game.name().to_owned(),
             seed: arguments.seed.to_string(),
@@ -154,7 +155,7 @@ impl Summary {
             win_rates: totals.wins.iter().map(|&wins| Rate::new(wins, totals.games)).collect(),
             won_by_nobody: totals.won_by_nobody,
             shared_wins: totals.shared_wins,
-            mean_scores: totals.scores.iter().map(|total| *total as f64 / finished.max(1) as f64).collect(),
+            mean_scores: totals.scores.iter().map(|total| *total as f64 / steps).collect(),
             keeps_score: game.inner.code().keeps_score(),
             length: Length::new(totals),
             endings: ranked(totals.fates.iter().map(|(fate, games)| (fate.describe(game), *games))),

@@ -90,6 +90,10 @@ impl<'a> Scene<'a> {
         self.position.inner.game().schema()
     }
 
+    fn is_hand(&self, zone: ZoneId) -> bool {
+        self.schema().zone_lineage(self.schema().zones[zone].kind).any(|kind| Some(kind) == self.schema().hand)
+    }
+
     fn token(&self, thing: impl Into<Thing>) -> Option<Token> {
         let thing = thing.into();
         self.things.iter().position(|own| *own == thing)
@@ -120,6 +124,10 @@ impl<'a> Scene<'a> {
                 "parent": zone.parent,
                 "token": self.token(zone.zone),
                 "inPlay": self.schema().zone_kind(zone.zone).in_play,
+                "isHand": self.is_hand(zone.zone),
+                "inMiddle": self.schema().zone_kind(zone.zone).in_the_middle,
+                "liesOpen": zone.lies_open,
+                "hints": zone.hints,
                 "cards": drawn(zone).map(card).collect::<Value>(),
                 "more": zone.cards.len().saturating_sub(MOST_CARDS),
                 "hidden": zone.hidden,

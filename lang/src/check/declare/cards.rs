@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Declarer;
-use super::properties::{CARD_KEYS, Required};
+use super::kinds::Required;
+use super::properties::CARD_KEYS;
 use crate::check::Checker;
 use crate::check::values::as_text;
 use crate::format::SaveFormat;
@@ -138,20 +139,30 @@ impl<'m> Declarer<'m, '_> {
     }
 
     fn mark_created(&mut self) {
-        for sentence in self.every_sentence() {
-            let Kind::Create { card: name, .. } = &sentence.kind else { continue };
+        let made = |sentence: &'m Sentence| if let Kind::Create(own) = &sentence.kind { Some(own) } else { None };
+        let creations: Vec<_> = self.every_sentence().into_iter().filter_map(made).collect();
+        let schema = &mut self.out.schema;
+        let named = |own: &ast::Create| as_text(&own.card).filter(|_| !own.is_copy);
+        // A `create` of a value may make any card.
+        let cards: Vec<(CardId, Span)> = match creations.iter().find(|own| named(own).is_none()) {
+            Some(own) => {
+                schema.samples = schema.cards.ids().filter(|&card| schema.cards[card].copies == 0).collect();
+                schema.cards.ids().map(|card| (card, own.card.span)).collect()
+            }
+            None => creations
+                .iter()
+                .filter_map(|own| Some((schema.cards.find(&named(own)?.text)?, own.card.span)))
+                .collect(),
+        };
+        for (card, span) in cards {
             let schema = &mut self.out.schema;
-            let Some(card) = schema.cards.find(&name.text).filter(|&card| !schema.cards[card].is_created) else {
+            if schema.cards[card].is_created {
                 continue;
-            };
+            }
             schema.cards.entry_mut(card).is_created = true;
             schema.creatable.push(card);
             if schema.creatable.len() == ItemId::CREATABLE + 1 {
-                self.error(
-                    name.span,
-                    format!("a game can create {} different cards", ItemId::CREATABLE),
-                    "create fewer",
-                );
+                self.error(span, format!("a game can create {} different cards", ItemId::CREATABLE), "create fewer");
             }
         }
         for card in self.out.schema.cards.ids() {

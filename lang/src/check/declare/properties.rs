@@ -1,130 +1,20 @@
-//! Properties, from `define property` and from `ItemDefinition:`, and the kinds of item that hold them.
+//! Properties: the built-in ones, and those that a game defines or redefines.
 
 use super::Declarer;
 use super::cards::{CardBlock, card_name};
+use super::kinds::Required;
 use crate::check::members::{ITEM_MEMBERS, PLAYER_MEMBERS, STATE_MEMBERS, TAG_MEMBERS, ZONE_MEMBERS};
-use crate::check::values::as_text;
-use crate::english::suggest;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
 use crate::source::Span;
-use crate::syntax::ast::{self, Name, PropertyTrait, Sentence, SentenceKind as Kind, TypeName};
+use crate::syntax::ast::{self, Name, PropertyTrait, Sentence, SentenceKind as Kind};
 use crate::value::Value;
 
 /// The keys of a card's block that are not properties.
 pub const CARD_KEYS: &[&str] = &["Name", "Description", "Heading", "Category", "Rules", "Event", "Effect"];
 
-/// A key that every block of a kind must have.
-pub struct Required {
-    pub kind: KindId,
-    pub key: String,
-}
-
-/// A field's one value, as a name, with or without quotes.
-fn single_name(field: &ast::Field) -> Option<Name> {
-    let [value] = &field.values[..] else { return None };
-    value.as_name().or_else(|| as_text(value))
-}
-
 impl<'m> Declarer<'m, '_> {
-    fn item_definitions(&self) -> Vec<&'m Sentence> {
-        self.sentences
-            .iter()
-            .copied()
-            .filter(|sentence| matches!(&sentence.kind, Kind::Field(field) if field.key.text == "ItemDefinition"))
-            .collect()
-    }
-
-    pub(super) fn kinds(&mut self) {
-        self.out.schema.kinds.intern("Card", Span::default(), None);
-        let mut declared = Vec::new();
-        for block in self.item_definitions() {
-            self.only_keys(block, &["Name", "Subtype", "Properties"], "`ItemDefinition:`");
-            match card_name(block) {
-                None => self.error(
-                    block.span,
-                    "this definition has no `Name:`",
-                    "add `Name: \"Token\"`, or `Name: \"Card\"` to give cards properties",
-                ),
-                Some(name) if name.text == "Card" => declared.push((KindId::CARD, block)),
-                Some(name) => {
-                    let is_type = self.out.schema.kinds.find(&name.text).is_none()
-                        && self.checker().sort_named(&name.text).is_some();
-                    self.is_new(&name, "type", is_type.then(Span::default));
-                    declared
-                        .extend(self.define(|schema| &mut schema.kinds, &name, "kind", None).map(|kind| (kind, block)));
-                }
-            }
-        }
-        for (kind, block) in declared {
-            let Some(name) = block.field("Subtype").and_then(single_name).filter(|name| !name.text.is_empty()) else {
-                continue;
-            };
-            let mut checker = self.checker();
-            match checker.look_up(&checker.schema.kinds, &name, "kind", "an `ItemDefinition:` declares one") {
-                Some(parent) if self.out.schema.inherits(parent, kind) => {
-                    self.error(name.span, "this kind would inherit from itself", "remove one `Subtype:`")
-                }
-                parent => *self.out.schema.kinds.entry_mut(kind) = parent,
-            }
-        }
-    }
-
-    /// Reports each line of `block` that is not a field with one of `keys`, and each key given twice.
-    pub(super) fn only_keys(&mut self, block: &Sentence, keys: &[&str], what: &str) {
-        let mut seen: Vec<&Name> = Vec::new();
-        for line in block.children() {
-            let key = match &line.kind {
-                Kind::Field(field) => &field.key,
-                Kind::Broken(_) => continue,
-                Kind::Anywhere | Kind::CardOption { .. } if keys.contains(&"Event") => continue,
-                Kind::Assign(assignment) if let Some(name) = assignment.target.as_name() => {
-                    self.error(
-                        line.span,
-                        "a key takes a colon",
-                        format!("write `{}: {}`", name.text, self.sources.quote(assignment.value.span)),
-                    );
-                    continue;
-                }
-                _ => {
-                    let help = if keys.contains(&"Event") {
-                        "put a rule under `Rules:`, and an effect under `Event:`"
-                    } else {
-                        "check its indentation"
-                    };
-                    self.error(line.span, format!("each line of {what} is `Key: value`"), help);
-                    continue;
-                }
-            };
-            let takes_block = matches!(&*key.text, "Rules" | "Event" | "Properties" | "Property");
-            if !keys.contains(&&*key.text) {
-                let help = if key.text == "Type" {
-                    "did you mean `Category`?".to_owned()
-                } else {
-                    suggest(&key.text, keys.iter().copied(), "")
-                };
-                if !self.out.excused.contains(&key.text) {
-                    self.error(key.span, format!("{what} has no key `{}`", key.text), help);
-                }
-            } else if !takes_block {
-                self.is_new(
-                    key,
-                    "key",
-                    seen.iter().find(|earlier| earlier.text == key.text).map(|earlier| earlier.span),
-                );
-                if let Some(inner) = line.children().first() {
-                    self.error(
-                        inner.span,
-                        format!("`{}:` takes no block", key.text),
-                        "line this up with the other keys",
-                    );
-                }
-            }
-            seen.push(key);
-        }
-    }
-
     pub(super) fn properties(&mut self, cards: &[CardBlock]) -> Vec<Required> {
         self.built_in_properties();
         let mut required = Vec::new();
@@ -163,6 +53,7 @@ impl<'m> Declarer<'m, '_> {
             }
         }
         redefined.into_iter().for_each(|property| self.redefine(property));
+        self.face_down();
         let Schema { properties, zones, tags, .. } = &self.out.schema;
         let mut columns = properties.iter().filter(|(_, own)| matches!(own.holder, Holder::Zone | Holder::Tag(_)));
         if let Some((id, _)) = columns.nth(limits::VALUES / zones.len().max(tags.len())) {
@@ -170,6 +61,28 @@ impl<'m> Declarer<'m, '_> {
             self.problems.push(limits::too_many(properties.span(id), limits::VALUES, what));
         }
         required
+    }
+
+    /// Only a game that turns cards over has the property, and one that has its own of that name cannot.
+    fn face_down(&mut self) {
+        let turns = |sentence: &&Sentence| match &sentence.kind {
+            Kind::Move { face_down, .. } | Kind::GivenCards { face_down, .. } => face_down.is_some(),
+            Kind::Create(create) => create.face_down.is_some(),
+            kind => matches!(kind, Kind::Turn { .. }),
+        };
+        let Some(sentence) = self.every_sentence().into_iter().find(turns) else { return };
+        let (holder, name) = (Holder::Item(None), "IsFaceDown");
+        if let Some(own) = self.clash(holder, name) {
+            let help = format!("rename or remove the one at {}", self.sources.place(own));
+            return self.error(
+                sentence.span,
+                "this sets `Card.IsFaceDown`, and the game has its own of that name",
+                help,
+            );
+        }
+        let property = Property { resets: true, ..Property::new(holder, name, Type::BOOLEAN, vec![Value::FALSE]) };
+        let schema = &mut self.out.schema;
+        schema.face_down = Some(schema.properties.intern("Card.IsFaceDown", Span::default(), property));
     }
 
     /// Its range, who sees it, and when it starts over.
@@ -304,7 +217,7 @@ impl<'m> Declarer<'m, '_> {
             .or(is_built_in.then(Span::default))
     }
 
-    fn add_property(
+    pub(super) fn add_property(
         &mut self,
         holder: Holder,
         name: &Name,
@@ -330,6 +243,9 @@ impl<'m> Declarer<'m, '_> {
         else {
             return;
         };
+        if id == PropertyId::SCORE && property.formula.is_none() {
+            return self.redefine_score(property, ty);
+        }
         let old = self.out.formulas.iter_mut().find(|(known, _)| *known == id);
         match (old, &property.formula) {
             (Some((_, old)), Some(_)) if old.span.file == full.span.file => {
@@ -370,38 +286,14 @@ impl<'m> Declarer<'m, '_> {
         }
     }
 
-    /// One `Property:` block. `Name`, `Description` and `Type` are built in, and may only be made required.
-    fn item_property(&mut self, kind: KindId, block: &Sentence) -> Option<Required> {
-        self.only_keys(block, &["Name", "Type", "Required", "DefaultValue"], "`Property:`");
-        let (Some(name), Some(type_name)) = (card_name(block), block.field("Type").and_then(single_name)) else {
-            self.error(
-                block.span,
-                "a property needs a `Name:` and a `Type:`",
-                "as in `Name: \"Worth\"` and `Type: Number`",
-            );
-            return None;
-        };
-        let ty = self.type_named(&TypeName { name: type_name, list: false, is_nested: false, range: None });
-        let value_of = |key: &str| block.field(key).and_then(|field| field.values.first());
-        let is_required = value_of("Required")
-            .is_some_and(|value| self.checker().single_constant(value, Sort::Boolean) == Value::TRUE);
-        let key = match (&*name.text, ty.sort) {
-            ("Name" | "Description", Sort::Text) => name.text,
-            ("Type", Sort::Tag(_)) => {
-                let default = value_of("DefaultValue").and_then(ast::Expr::as_name).filter(|_| !is_required);
-                let default = default.map(|name| self.introduce(TagSetId::TYPES, &name));
-                let schema = &mut self.out.schema;
-                for card in schema.cards.ids() {
-                    if schema.cards[card].categories.is_empty() && schema.inherits(schema.cards[card].kind, kind) {
-                        schema.cards.entry_mut(card).categories.extend(default);
-                    }
-                }
-                "Category".to_owned()
-            }
-            _ => self
-                .add_property(Holder::Item(Some(kind)), &name, ty, value_of("DefaultValue"), false)
-                .map(|_| name.text)?,
-        };
-        is_required.then_some(Required { kind, key })
+    fn redefine_score(&mut self, written: &ast::Property, ty: Type) {
+        if ty != Type::DECIMAL {
+            let help = "for scores with fractions, write `redefine property Player.Score (Decimal).`";
+            return self.error(written.ty.name.span, "`Score` can be redefined only as a `Decimal`", help);
+        }
+        let start = written.default.as_ref().map(|default| self.checker().constant(default, ty));
+        let score = self.out.schema.properties.entry_mut(PropertyId::SCORE);
+        (score.ty, score.default) = (ty, start.unwrap_or_else(|| score.default.clone()));
+        self.property_traits(PropertyId::SCORE, written);
     }
 }

@@ -34,10 +34,32 @@ impl Declarer<'_, '_> {
         for &(id, traits) in &declared {
             self.split_by_tag(id, traits);
         }
-        let creates = self.every_sentence().iter().any(|sentence| matches!(sentence.kind, Kind::Create { .. }));
+        self.roles(&declared);
+        let creates = self.every_sentence().iter().any(|sentence| matches!(sentence.kind, Kind::Create(_)));
         let outside = creates.then(|| self.out.schema.zone_kinds.intern("Input.Outside", Span::default(), hidden));
         self.lay_out();
         self.out.schema.outside = outside.map(|kind| self.out.schema.zone(kind, None));
+    }
+
+    /// A game that marks no zone for a role goes by the usual names.
+    fn roles(&mut self, declared: &[(ZoneKindId, Traits)]) {
+        let traits = declared.iter().flat_map(|&(id, traits)| traits.iter().map(move |(own, span)| (id, own, *span)));
+        for (id, own, span) in traits.filter(|(_, own, _)| matches!(own, ZoneTrait::DealtTo | ZoneTrait::InTheMiddle)) {
+            let schema = &mut self.out.schema;
+            if !schema.zone_kinds[id].per_player {
+                self.error(span, "this is for a zone that each player has", "add `for each Player`, or remove it");
+            } else if let Some(other) = matches!(own, ZoneTrait::DealtTo).then(|| schema.hand.replace(id)).flatten() {
+                let message = format!("`{}` is dealt to already", schema.zone_kinds.name(other));
+                self.error(span, message, "keep one; for another zone, write `for Player in Players: move …`");
+            }
+        }
+        let schema = &mut self.out.schema;
+        let usual = |name: &str| schema.zone_kinds.find(name).filter(|&kind| schema.zone_kinds[kind].per_player);
+        let (hand, trick) = (usual("Hand"), usual("Trick"));
+        schema.hand = schema.hand.or(hand);
+        if let Some(trick) = trick.filter(|_| !schema.zone_kinds.values().any(|kind| kind.in_the_middle)) {
+            schema.zone_kinds.entry_mut(trick).in_the_middle = true;
+        }
     }
 
     /// Gives a zone `for each Suit` a sub-zone for each suit.
@@ -120,7 +142,8 @@ impl Declarer<'_, '_> {
                 ZoneTrait::Hidden => kind.visibility = Visibility::Nobody,
                 ZoneTrait::InPlay => kind.in_play = true,
                 ZoneTrait::OfType(name) => kind.types.push(self.introduce(TagSetId::ZONE_TYPES, name)),
-                ZoneTrait::Inside(_) => {}
+                ZoneTrait::InTheMiddle => kind.in_the_middle = true,
+                ZoneTrait::Inside(_) | ZoneTrait::DealtTo => {}
             }
         }
         if matches!(kind.visibility, Visibility::Owner | Visibility::Team | Visibility::Others) && !kind.per_player {

@@ -1,11 +1,12 @@
 //! The syntax tree. Any sentence may stand anywhere; the checker says where one does not belong.
 
+mod effects;
 mod values;
 
+pub use effects::*;
 pub use values::{Binary, Expr, ExprKind};
 
 use crate::source::Span;
-use crate::value::Arithmetic;
 
 /// A name, a word or a quoted text, in its place.
 #[derive(Clone, Debug)]
@@ -98,6 +99,7 @@ pub enum SentenceKind {
     /// Each with the condition on which it gives way to the next.
     Phases(Vec<(Name, Option<Expr>)>),
     Winners(Expr),
+    Plays(Vec<Name>),
     Transition {
         from: Name,
         to: Name,
@@ -176,13 +178,14 @@ pub enum SentenceKind {
         to: Expr,
         depth: Option<Expr>,
         reason: Option<Name>,
+        face_down: Option<Span>,
     },
-    Create {
-        count: Option<Expr>,
-        card: Name,
-        zone: Expr,
-        name: Option<Name>,
+    Turn {
+        cards: Expr,
+        is_down: bool,
     },
+    Create(Box<Create>),
+    PointOut(Box<PointOut>),
     Tell {
         players: Expr,
         text: Name,
@@ -212,6 +215,8 @@ pub enum SentenceKind {
         cards: Expr,
     },
     Phrase(Vec<PhrasePart>),
+    /// One of the language's sentences, unless the game has a `written` one that reads so. Loading settles which.
+    Either(Vec<PhrasePart>, Box<SentenceKind>),
     /// `{ … }` with no header.
     Braces,
     /// Holds the sentences of an effect that was typed in play.
@@ -229,8 +234,6 @@ pub enum SentenceKind {
     Require {
         condition: Expr,
         because: Option<Name>,
-        /// The same words, in case the game has a `written` sentence that reads so.
-        phrase: Vec<PhrasePart>,
     },
     OnTheStack,
     Resolve(Expr),
@@ -257,6 +260,7 @@ pub enum SentenceKind {
     GivenCards {
         cards: Vec<Name>,
         zone: Expr,
+        face_down: Option<Span>,
     },
     GivenValue(Assignment),
     Do(Expr),
@@ -295,6 +299,8 @@ pub enum ZoneTrait {
     Hidden,
     TopVisible,
     InPlay,
+    InTheMiddle,
+    DealtTo,
     OfType(Name),
 }
 
@@ -329,6 +335,8 @@ pub struct TypeName {
 pub struct Parameter {
     pub name: Name,
     pub ty: TypeName,
+    /// What a player makes a set out of.
+    pub among: Option<Expr>,
 }
 
 #[derive(Clone, Debug)]
@@ -401,56 +409,4 @@ pub enum Timing {
 pub enum Cause {
     Choice,
     Effect,
-}
-
-#[derive(Clone, Debug)]
-pub struct Assignment {
-    pub target: Expr,
-    /// `+=` or `-=`.
-    pub change: Option<Arithmetic>,
-    pub value: Expr,
-    pub is_out_of_turn: bool,
-}
-
-#[derive(Clone, Debug)]
-pub enum Amount {
-    One,
-    Exactly(Expr),
-    UpTo(Expr),
-    AtLeast(Expr),
-    Between(Expr, Expr),
-}
-
-#[derive(Clone, Debug)]
-pub struct Pick {
-    pub player: Expr,
-    pub is_target: bool,
-    pub amount: Amount,
-    pub selection: Box<Selection>,
-    pub such_that: Option<Expr>,
-    pub prompt: Option<Name>,
-}
-
-/// What follows `picks` or `find`.
-#[derive(Clone, Debug)]
-pub struct Selection {
-    pub all: bool,
-    pub name: Name,
-    pub qualifiers: Vec<(Qualifier, Span)>,
-    pub condition: Option<Expr>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Qualifier {
-    For(Name),
-    In(Expr),
-    Between(Expr, Expr),
-    OfType(Name),
-    AtRandom,
-}
-
-#[derive(Clone, Debug)]
-pub enum PhrasePart {
-    Word(Name),
-    Value(Expr),
 }

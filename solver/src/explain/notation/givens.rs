@@ -28,10 +28,16 @@ impl Position {
         lines.extend((world.deciding() != world.active()).then(|| format!("DecidingPlayer = {}", world.deciding())));
         let is_placed = |&zone: &ZoneId| schema.is_leaf(zone) && zone != ZoneId::INPUT && Some(zone) != schema.outside;
         for zone in schema.zones.ids().filter(is_placed) {
-            let names: Vec<String> = self.contents(zone).map(|item| schema.spell(item.into(), Sort::Any)).collect();
-            lines.extend((!names.is_empty()).then(|| format!("{} in {}", names.join(", "), schema.zone_path(zone))));
+            let cards: Vec<ItemId> = self.contents(zone).collect();
+            let is_down = |item: &ItemId| world.is_face_down(&self.game, *item);
+            for run in cards.chunk_by(|a, b| is_down(a) == is_down(b)).rev() {
+                let names: Vec<String> = run.iter().map(|&item| schema.spell(item.into(), Sort::Any)).collect();
+                let way_up = if is_down(&run[0]) { " face down" } else { "" };
+                lines.push(format!("{} in {}{way_up}", names.join(", "), schema.zone_path(zone)));
+            }
         }
-        for (id, property) in schema.properties.iter().filter(|(id, _)| self.game.code().assigned[*id]) {
+        let is_given = |id: PropertyId| self.game.code().assigned[id] && Some(id) != schema.face_down;
+        for (id, property) in schema.properties.iter().filter(|(id, _)| is_given(*id)) {
             for holder in world.holders(&self.game, property.holder) {
                 lines.extend(self.given_value(id, holder));
             }

@@ -2,6 +2,7 @@
 
 mod givens;
 mod pointed;
+mod sets;
 mod spelling;
 mod typed;
 
@@ -55,7 +56,11 @@ impl Position {
     /// Seats, card names, tags, numbers and zone paths.
     pub fn argument_texts(&self, action: &Action) -> Vec<String> {
         self.written_arguments(action)
-            .map(|(_, value, sort)| self.entry_text(value).unwrap_or_else(|| self.game.schema().show(value, sort)))
+            .map(|(_, value, sort)| {
+                self.entry_text(value)
+                    .or_else(|| self.set_text(value, sort))
+                    .unwrap_or_else(|| self.game.schema().show(value, sort))
+            })
             .collect()
     }
 
@@ -71,7 +76,9 @@ impl Position {
             let place = self.telling_apart(action, at, seat).map(|(zone, copy)| {
                 format!(" in {}{}", schema.zone_path(zone), copy.map(|copy| format!(" #{copy}")).unwrap_or_default())
             });
-            self.entry_text(value).unwrap_or_else(|| schema.spell(value, sort) + &place.unwrap_or_default())
+            self.entry_text(value)
+                .or_else(|| self.set_text(value, sort))
+                .unwrap_or_else(|| schema.spell(value, sort) + &place.unwrap_or_default())
         };
         format!(
             "{}({})",
@@ -130,8 +137,24 @@ impl Position {
             .then(|| (zone, others.iter().any(|&other| self.location(other) == zone).then(copy).flatten()))
     }
 
-    /// Each move that `written` could mean, with its copies told apart. There is at least one.
-    pub fn readings(&self, written: &WrittenMove) -> Result<Vec<Action>, Diagnostic> {
+    /// Each move that `written` could mean, with its copies told apart. There is at least one. The position holds on to
+    /// the set that it names, if it names one.
+    pub fn readings(&mut self, written: &WrittenMove) -> Result<Vec<Action>, Diagnostic> {
+        let readings = self.plain_readings(written)?;
+        let Some(set @ (WrittenArgument::Cards(_) | WrittenArgument::Set(_))) = written.arguments.last() else {
+            return Ok(readings);
+        };
+        let set = self.written_set(set)?;
+        readings
+            .into_iter()
+            .map(|action| {
+                self.with_set(action, &set).map_err(|fault| Diagnostic { span: written.span.placed(), ..fault })
+            })
+            .collect()
+    }
+
+    /// The same, but for its set.
+    pub(crate) fn plain_readings(&self, written: &WrittenMove) -> Result<Vec<Action>, Diagnostic> {
         let meter = Meter::default();
         let (schema, eval) = (self.game.schema(), Evaluator::new(self.context(&meter)));
         let mut options: Vec<Vec<Value>> = Vec::new();
@@ -148,6 +171,7 @@ impl Position {
                     options.push(vec![entry.id.into()]);
                     continue;
                 }
+                WrittenArgument::Cards(_) | WrittenArgument::Set(_) => continue,
                 WrittenArgument::Value(value) => {
                     options.push(vec![eval.value(value)]);
                     continue;
@@ -222,6 +246,10 @@ impl Position {
         };
         written.arguments.iter().all(|argument| match argument {
             WrittenArgument::Value(value) => is_plain(value),
+            WrittenArgument::Set(list) => {
+                matches!(list.kind, ExprKind::List(_)) && list.children().into_iter().all(is_plain)
+            }
+            WrittenArgument::Cards(cards) => cards.iter().copied().all(exists),
             WrittenArgument::Entry(_) => true,
             WrittenArgument::Card { card, zone, copy } => {
                 zone.as_ref().map_or(copy.is_none() && exists(*card), |zone| is_plain(zone) && is_seen(zone))

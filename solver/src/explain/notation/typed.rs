@@ -253,6 +253,7 @@ impl Position {
         let is_pick = operation == OperationId::PICK;
         if game.code().has_shortcuts(operation)
             || operation == OperationId::FIND
+            || schema.opener_of(operation).is_some()
             || matches!(game.code().acts[operation], Act::Push)
             || (is_pick && self.state.question.is_none())
         {

@@ -1,5 +1,6 @@
 //! The table, as one seat may see it.
 
+mod hints;
 mod options;
 mod panels;
 mod prompt;
@@ -57,6 +58,10 @@ pub struct ZoneView {
     /// Those that the reader knows to be there: from the top down, and then those of unknown depth.
     pub cards: Vec<CardView>,
     pub hidden: usize,
+    /// Whether the reader can see where its cards lie, even those that are face down.
+    pub lies_open: bool,
+    /// By depth, what the reader has been told of the card there.
+    pub hints: Vec<(usize, Vec<String>)>,
 }
 
 #[derive(Clone, Debug)]
@@ -261,8 +266,9 @@ impl Reader<'_> {
             let lies_open = self.is_among(schema.viewers(zone));
             let card = |(depth, item): (usize, ItemId)| {
                 let known = state.knowledge.as_ref().map(|knowledge| knowledge.of(item)).unwrap_or_default();
-                let is_placed =
-                    lies_open || self.is_among(known.place) || depth == 0 && schema.zone_kind(zone).top_visible;
+                let is_placed = lies_open && self.sees(item.into())
+                    || self.is_among(known.place)
+                    || depth == 0 && schema.zone_kind(zone).top_visible && self.sees(item.into());
                 (self.sees(item.into()) || self.is_among(known.zone))
                     .then(|| self.card(item, is_placed.then_some(depth)))
             };
@@ -270,7 +276,15 @@ impl Reader<'_> {
             cards.sort_by(|a, b| (a.depth.ok_or(&a.name), &a.changes).cmp(&(b.depth.ok_or(&b.name), &b.changes)));
             let kind = schema.zones[zone].kind;
             let parent = schema.zone_kinds[kind].parent.map(|parent| schema.zone_kinds.name(parent).to_owned());
-            ZoneView { zone, name: schema.zone_kinds.name(kind).to_owned(), parent, hidden: count - cards.len(), cards }
+            ZoneView {
+                zone,
+                name: schema.zone_kinds.name(kind).to_owned(),
+                parent,
+                hidden: count - cards.len(),
+                cards,
+                lies_open,
+                hints: self.hints(zone),
+            }
         };
         schema.zones.ids().filter(is_shown).map(view).collect()
     }

@@ -117,6 +117,7 @@ impl Explainer<'_> {
                 let (name, bounds) = (&parameters[at].name, bounds.join(" to "));
                 format!("the `{name}` of `{operation}` runs from {bounds}, and this is {}", argument(at))
             }
+            BuiltIn::WrongArgument(at) if parameters[at].set_of().is_some() => self.stray_member(found, action),
             BuiltIn::WrongArgument(at) => match &parameters[at].range {
                 Some(range) => format!(
                     "the `{}` of `{operation}` runs {}, and this is {}",
@@ -141,13 +142,27 @@ impl Explainer<'_> {
     /// say where that card is.
     pub(super) fn out_of_sight(&self, action: &Action) -> Option<Reason> {
         let deciding = self.reader.seat.map(|_| self.context.world.deciding())?;
-        let unseen = action.items().find(|&item| !self.reader.sees(item.into()));
+        let members = self.reader.position.members(action).iter().filter_map(|member| member.item());
+        let unseen = action.items().chain(members).find(|&item| !self.reader.sees(item.into()));
         let message = match action.player().filter(|&player| player != deciding && !self.reader.position.state.is_over)
         {
             Some(other) => format!("the game is waiting for {deciding}, not for {other}"),
             None => format!("{} is not among the cards that you can see", self.asked_name(unseen?.into(), Sort::Any)),
         };
         Some(Reason::plain(ReasonKind::BuiltIn, message))
+    }
+
+    fn stray_member(&self, found: &Match, action: &Action) -> String {
+        let position = self.reader.position;
+        let Some((among, source)) = position.set_source(action) else { return String::new() };
+        match position.members(action).iter().find(|member| !source.contains(member)) {
+            Some(&stray) => self
+                .narrator(found.instance, action)
+                .absence(stray, &self.asked_name(stray, Sort::Any), among)
+                .facts
+                .join("; "),
+            None => "the list is empty, and a move takes at least one".to_owned(),
+        }
     }
 
     /// Whoever asks about a card has named it themselves.

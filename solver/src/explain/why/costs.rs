@@ -17,6 +17,17 @@ impl Explainer<'_> {
         if let Some(reason) = dead_end.and_then(|dead_end| self.no_set(dead_end, &chain[0])) {
             return reason;
         }
+        if let Some((among, source)) = self.reader.position.set_source(&chain[0]).filter(|_| chain[0].set().is_none()) {
+            let has_given_up =
+                self.context.shortfall(chain).is_some_and(|own| matches!(own.lack, Lack::Set(SetFailure::GaveUp)));
+            let names = self.reader.names(&source, among.ty.sort);
+            let message = match has_given_up {
+                true => format!("the search gave up before it found a set that the rules allow, out of {names}"),
+                false if source.is_empty() => "there is nothing to make its set out of".to_owned(),
+                false => format!("the rules allow no set out of {names}; name one to be told why"),
+            };
+            return Reason { span: among.span.placed(), ..Reason::plain(ReasonKind::Cost, message) };
+        }
         let opening =
             if dead_end.is_some() { "after it, the cost could not be paid" } else { "its cost cannot be paid" };
         let Some(Shortfall { span, lack }) = self.sight.shortfall(chain) else {

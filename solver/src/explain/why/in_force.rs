@@ -39,6 +39,7 @@ impl Position {
         let reader = Reader { position: self, seat };
         let sight = &reader.sight(context);
         instances.retain(|&instance| game.code().rules[instance.rule].built_in().is_none() && sight.knows_of(instance));
+        instances.retain(|instance| schema.opened_by(game.code().rules[instance.rule].operation).is_none());
         instances.sort_by_key(|instance| (instance.source, instance.rule));
 
         let explainer = Explainer { reader, context, sight };

@@ -1,11 +1,13 @@
 //! Why an answer to `picks … such that` is a dead end.
 
+use cardlaw_lang::ids::OperationId;
 use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use super::facts::Narrator;
 use super::{Explainer, Reason, ReasonKind};
+use crate::position::Solver;
 use crate::state::{Action, FIRST_OWN_LIST, Lack, RESULTS, SetFailure, Shortfall};
 use crate::watch::Evaluator;
 
@@ -30,7 +32,9 @@ impl Explainer<'_> {
         if (members.len() as i64) < fewest {
             details.push(format!("a set needs at least {fewest}, and this is {}", members.len()));
         }
-        if !members.is_empty() && !eval.holds(&set.condition) {
+        if let Some(operation) = set.taker.filter(|_| !members.is_empty()) {
+            details.extend(self.objections_to_set(operation, members));
+        } else if !members.is_empty() && !eval.holds(&set.condition) {
             let account = Narrator::new(self.reader, self.sight, eval, &[]).account(&set.condition);
             details.push(format!("as it stands: {}", account.facts.join("; ")));
         }
@@ -45,5 +49,15 @@ impl Explainer<'_> {
             SetFailure::Unfinished => format!("the pick cannot end with {names}"),
         };
         Some(Reason { span: dead_end.span.placed(), details, ..Reason::plain(ReasonKind::Requirement, message) })
+    }
+
+    /// What would be in the way of the move that is being built, were it made with these alone.
+    fn objections_to_set(&self, operation: OperationId, members: &[Value]) -> Vec<String> {
+        let mut position = self.reader.position.clone();
+        let (action, _) = position.state.opened_move(self.context.game, operation);
+        position.state.question = None;
+        let action = position.holding(action, members);
+        let reasons = position.explain(&mut Solver::default(), action, self.reader.seat).map(|answer| answer.reasons);
+        reasons.unwrap_or_default().iter().map(|reason| format!("as it stands: {}", reason.message)).collect()
     }
 }

@@ -145,7 +145,7 @@ impl Tree {
             Status::Deciding(_) => 0.5,
             Status::Stalled(_) | Status::Failed(_) => 0.0,
         };
-        let scores: Vec<f64> = end.scores().map(|score| score as f64).collect();
+        let scores: Vec<f64> = end.scores().map(|score| score as f64 / schema.score_scale() as f64).collect();
         let rivals = || (0..scores.len()).filter(|&other| !schema.team(seat).has(Seat::at(other)));
         let lead =
             scores[seat.index()] - rivals().map(|other| scores[other]).sum::<f64>() / rivals().count().max(1) as f64;

@@ -90,7 +90,7 @@ impl Runner<'_> {
                 self.position.state.world.enter(&game, *state);
                 self.position.state.is_over = false;
             }
-            Line::Cards { cards, zone } => self.place(cards, zone, span)?,
+            Line::Cards { cards, zone, face_down } => self.place(cards, zone, *face_down, span)?,
             Line::Value(assignment) => {
                 self.position.with_machine(self.solver, |machine| machine.assign_given(assignment, span))
             }
@@ -99,7 +99,9 @@ impl Runner<'_> {
                 if !explanation.legal {
                     return Err(refusal(span, "this move is not allowed", &explanation));
                 }
-                self.named.extend(action.items());
+                self.named.extend(
+                    action.items().chain(self.position.members(&action).iter().filter_map(|member| member.item())),
+                );
                 self.position.play(self.solver, action);
             }
             Line::Expect(condition) => self
@@ -133,6 +135,7 @@ impl Runner<'_> {
 
     /// Only the copies that come nearest count, so a rule that would stop one in the deck proves nothing.
     fn is_blocked_by(&mut self, written: &WrittenMove, name: RuleNameId) -> Result<bool, Diagnostic> {
+        let readings = self.position.readings(written)?;
         let (position, meter) = (&self.position, Meter::default());
         let code = position.game.code();
         let examine = |action: Action| {
@@ -147,10 +150,10 @@ impl Runner<'_> {
             let mut rules = in_the_way.map(|found| found.instance).chain(in_cost);
             (built_in, unpermitted, !rules.any(|instance| code.rules[instance.rule].names.contains(&name)))
         };
-        Ok(position.readings(written)?.into_iter().map(examine).min().is_some_and(|(.., is_missing)| !is_missing))
+        Ok(readings.into_iter().map(examine).min().is_some_and(|(.., is_missing)| !is_missing))
     }
 
-    fn place(&mut self, cards: &[CardId], zone: &Expr, span: Span) -> Result<(), Diagnostic> {
+    fn place(&mut self, cards: &[CardId], zone: &Expr, face_down: bool, span: Span) -> Result<(), Diagnostic> {
         let (game, meter) = (Arc::clone(&self.position.game), Meter::default());
         let schema = game.schema();
         let place =
@@ -175,6 +178,9 @@ impl Runner<'_> {
             })?;
             self.given.push(item);
             self.position.state.world.place(&game, item, place, above.replace(item));
+            if let Some(property) = schema.face_down {
+                self.position.state.world.set_property(&game, property, item.into(), face_down.into());
+            }
             if let Some(knowledge) = &mut self.position.state.knowledge {
                 knowledge.forget(item);
                 knowledge.is_arranged = true;

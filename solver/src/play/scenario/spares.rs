@@ -90,7 +90,7 @@ impl Spares<'_> {
 
     /// A spare copy without which a move would not be legal, unless the move says which copy it means.
     fn that_allows(&self, written: &WrittenMove, solver: &mut Solver) -> Option<ItemId> {
-        let readings = self.position.readings(written).ok()?;
+        let readings = self.position.plain_readings(written).ok()?;
         let spare_in = |action: &Action| {
             let bare = written.arguments.iter().zip(action.arguments).filter_map(|(argument, value)| match argument {
                 WrittenArgument::Card { zone: None, copy: None, .. } => value.item(),

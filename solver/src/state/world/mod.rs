@@ -4,6 +4,7 @@ mod history;
 mod items;
 mod properties;
 mod seats;
+mod sets;
 mod stack;
 mod zones;
 
@@ -67,6 +68,8 @@ pub struct World {
     pub aims: Vec<Aim>,
     /// By item, the values of the code's `formers` before its last move. It grows as it is written to.
     pub formers: Vec<Former>,
+    /// The lists that this move's operations have been given, each ended by `empty`. A set's id is where it starts.
+    sets: Vec<Value>,
     /// What has changed since the checks last looked.
     pub changes: Parts,
     /// The properties of items that may not all be as they started.
@@ -87,7 +90,7 @@ fn copy_formers(formers: &mut Vec<Former>, source: &[Former]) {
 }
 
 clone_by_fields!(World: players phase active in_turn seating asked handed_to source placements piles occupied created
-    in_play bits_in_play keeps_pasts clock values lists added removed tallies solved overlay entries aims changes disturbed;
+    in_play bits_in_play keeps_pasts clock values lists added removed tallies solved overlay entries aims sets changes disturbed;
     formers by copy_formers);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,12 +162,16 @@ impl World {
             entries: Vec::new(),
             aims: Vec::new(),
             formers: Vec::new(),
+            sets: Vec::new(),
             changes: Parts::NONE,
             disturbed: Parts::NONE,
         };
         world.fill_input(program.schema.items.len());
         if program.code.logic.strata.values().any(|stratum| stratum.can_change) {
             world.solved.resize_with(program.code.logic.strata.len(), OnceLock::new);
+        }
+        for sample in program.schema.samples.iter().filter_map(|&card| program.schema.sample(card)?.creatable()) {
+            world.create(game, sample);
         }
         world
     }
@@ -309,6 +316,7 @@ impl World {
             .chain(added)
             .chain(entries)
             .chain(self.aims.iter_mut().map(|aim| &mut aim.target))
+            .chain(&mut self.sets)
             .chain([&mut self.source])
     }
 

@@ -114,6 +114,24 @@ impl World {
         }
     }
 
+    /// Gives a new item the values that another has now, but for whose it is.
+    pub fn copy_properties(&mut self, game: &Tables, from: ItemId, to: ItemId) {
+        let columns = game.storage.columns.iter().filter(|(id, column)| column.changes && *id != PropertyId::OWNER);
+        for (id, column) in columns.filter(|(_, column)| matches!(column.holder, Holder::Item(_))) {
+            if column.is_list {
+                let values = self.list_property(game, id, from.into()).to_vec();
+                self.list_property_mut(game, id, to.into()).into_iter().for_each(|list| list.clone_from(&values));
+            } else {
+                self.set_property(game, id, to.into(), self.property(game, id, from.into()));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn is_face_down(&self, game: &Tables, item: ItemId) -> bool {
+        game.schema().face_down.is_some_and(|id| self.property(game, id, item.into()) == Value::TRUE)
+    }
+
     /// Whether two copies of a card agree in every property.
     pub fn have_same_properties(&self, game: &Tables, a: ItemId, b: ItemId) -> bool {
         let columns = game.storage.columns.values();

@@ -102,6 +102,7 @@ impl Evaluator<'_> {
             ExprKind::Global(Global::Copies(card)) => listed(ListSource::Copies(*card), None).try_for_each(visit),
             ExprKind::Global(Global::Every) => listed(ListSource::Every(list.ty.sort), None).try_for_each(visit),
             ExprKind::Unary(Unary::Types, card) => listed(ListSource::Types, Some(card)).try_for_each(visit),
+            ExprKind::Unary(Unary::Members, set) => listed(ListSource::Members, Some(set)).try_for_each(visit),
             ExprKind::Unary(Unary::Team, player) => listed(ListSource::Team, Some(player)).try_for_each(visit),
             ExprKind::Computed(property, holder) => {
                 self.formula(*property, holder).map_or(Continue(()), |(inner, formula)| inner.each(formula, visit))

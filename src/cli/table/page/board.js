@@ -9,17 +9,11 @@ import { explain } from "./why.js";
 /** A hidden hand is drawn as at most so many backs. */
 const MOST_BACKS = 13;
 
+/** Of a zone that is drawn place by place, only so many are. */
+const MOST_PLACES = 60;
+
 /** @type {Set<string>} The piles that have been spread out. */
 const opened = new Set();
-
-/**
- * Each seat has its own, but they are read together, in the middle of the table.
- * @param {Zone} zone
- * @returns {boolean}
- */
-function isTrick(zone) {
-  return zone.name === "Trick";
-}
 
 /**
  * @param {Zone} zone
@@ -51,7 +45,7 @@ export class Board {
     const others = [...seats.slice(own + 1), ...seats.slice(0, own)].map((seat) => this.seat(seat, "other"));
     const inTurn = [...seats.slice(own + 1), ...seats.slice(0, own + 1)];
     const trick = inTurn.flatMap((seat) =>
-      seat.zones.filter(isTrick).map((zone) => this.zone(zone, `${seat.name} Trick`, seat.name)),
+      seat.zones.filter((zone) => zone.inMiddle).map((zone) => this.zone(zone, `${seat.name} ${zone.name}`, seat.name)),
     );
     const inUse = zones.filter((zone) => trick.length === 0 || this.wantsZone || sizeOf(zone) > 0);
     const middle = [
@@ -113,13 +107,13 @@ export class Board {
   zones(zones, owner) {
     /** @type {Map<string, HTMLElement>} */
     const groups = new Map();
-    for (const zone of zones.filter((zone) => !owner || !isTrick(zone))) {
+    for (const zone of zones.filter((zone) => !zone.inMiddle)) {
       // Of a zone for each value of a tag, such as Meld(A), one empty place stands for the others.
       const isSpare = (/** @type {Zone} */ other) =>
         other.parent === zone.parent && other.name.endsWith(")") && sizeOf(other) === 0;
       if (isSpare(zone) && zones.find(isSpare) !== zone && !this.next.has(zone.token)) continue;
       const name = zone.parent ?? zone.name;
-      const group = groups.get(name) ?? make("div", name === "Hand" ? "group hand" : "group");
+      const group = groups.get(name) ?? make("div", zone.isHand ? "group hand" : "group");
       group.append(this.zone(zone, `${owner} ${zone.parent ?? ""} ${zone.name}`));
       groups.set(name, group);
     }
@@ -136,14 +130,17 @@ export class Board {
     const size = sizeOf(zone);
     const isInMove = (/** @type {Card} */ card) =>
       card.token !== null && (this.first.has(card.token) || this.next.has(card.token));
-    const isHand = zone.name === "Hand";
+    const isHand = zone.isHand && zone.parent === null;
+    const goesByPlace = zone.hints.length > 0 || (zone.liesOpen && zone.hidden > 0 && zone.cards.length > 0);
     const isAlwaysSpread =
-      zone.inPlay || isHand || (zone.parent !== null && zone.hidden === 0) || zone.cards.slice(1).some(isInMove);
+      zone.inPlay || isHand || goesByPlace || (zone.parent !== null && zone.hidden === 0) || zone.cards.slice(1).some(isInMove);
     const isSpread = isAlwaysSpread || opened.has(key);
     const top = zone.cards.filter((card) => card.token !== null && (card.depth === 0 || isInMove(card))).slice(0, 1);
     const cards = (isSpread ? this.inOrder(zone) : top).map((card, at) => this.card(card, zone, `${key} ${at}`));
     const backs = isSpread ? Math.min(zone.hidden, isHand ? MOST_BACKS : 1) : Math.min(size, 1) - cards.length;
-    const faces = [...cards, ...Array.from({ length: backs }, () => make("span", "card back"))];
+    const faces = goesByPlace
+      ? this.byPlace(zone, key)
+      : [...cards, ...Array.from({ length: backs }, () => make("span", "card back"))];
     const row = make("div", isSpread ? "cards" : `cards ${size > 1 ? "pile" : ""}`, ...faces);
     row.classList.toggle("crowded", faces.length > (isHand ? 7 : 1));
     for (const [at, card] of cards.entries())
@@ -170,6 +167,24 @@ export class Board {
   }
 
   /**
+   * Every place of a zone, with the top furthest right, and on each what has been pointed out about it.
+   * @param {Zone} zone
+   * @param {string} key
+   * @returns {HTMLElement[]}
+   */
+  byPlace(zone, key) {
+    const hints = new Map(zone.hints);
+    const place = (/** @type {unknown} */ _, /** @type {number} */ depth) => {
+      const card = zone.cards.find((own) => own.depth === depth);
+      const element = card ? this.card(card, zone, `${key} ${depth}`) : make("span", "card back");
+      const facts = hints.get(depth);
+      if (facts) element.append(make("small", "hint", facts.join("; ")));
+      return element;
+    };
+    return Array.from({ length: Math.min(sizeOf(zone), MOST_PLACES) }, place).toReversed();
+  }
+
+  /**
    * A hand of the standard deck is sorted, and copies in play lie together. Elsewhere the top card lies furthest right.
    * @param {Zone} zone
    * @returns {Card[]}
@@ -178,7 +193,7 @@ export class Board {
     const cards = zone.cards.toReversed();
     const place = (/** @type {Card} */ card) => {
       if (zone.inPlay) return cards.findIndex((other) => other.name === card.name);
-      const standard = zone.name === "Hand" && pips(this.scene.faces[card.name]);
+      const standard = zone.isHand && pips(this.scene.faces[card.name]);
       return standard ? 20 * "♣♦♠♥".indexOf(standard.suit[0]) + "234567891JQKA".indexOf(standard.rank[0]) : 0;
     };
     return cards.toSorted((a, b) => place(a) - place(b));
@@ -198,7 +213,7 @@ export class Board {
       element.classList.add("remembered");
       explain(element, null, () => inFull(card, face));
     } else {
-      const isInReach = this.path.length === 0 || (!this.wantsZone && zone.name !== "Hand");
+      const isInReach = this.path.length === 0 || (!this.wantsZone && !zone.isHand);
       this.pointAt(element, card.token, isInReach && this.scene.takesCards, () =>
         this.wantsZone ? null : inFull(card, face),
       );

@@ -21,6 +21,14 @@ interface Zone {
   parent: string | null;
   token: Token;
   inPlay: boolean;
+  /** Whether it is the zone that is dealt to, or a part of it. */
+  isHand: boolean;
+  /** Each seat has its own, but they are read together, in the middle of the table. */
+  inMiddle: boolean;
+  /** Whether its hidden cards lie face down among the others. */
+  liesOpen: boolean;
+  /** By depth, what has been pointed out about the card there. */
+  hints: [number, string[]][];
   cards: Card[];
   /** Known cards that were too many to send. */
   more: number;

@@ -1,0 +1,99 @@
+//! `points out`: what it rules out at each place, and how the log tells of it.
+
+use std::sync::Arc;
+
+use cardlaw_lang::english::list;
+use cardlaw_lang::ids::*;
+use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
+
+use crate::state::{Hint, State};
+use crate::vm::{EvalContext, Game, Meter};
+use crate::watch::Evaluator;
+
+fn audience(eval: &Evaluator, hint: &PointOut) -> Seats {
+    eval.collect(&hint.audience).into_iter().filter_map(Value::seat).collect()
+}
+
+/// The zone, and its cards from the top down, each with whether it is pointed out.
+fn marks(eval: &Evaluator, hint: &PointOut) -> Option<(ZoneId, Vec<(ItemId, bool)>)> {
+    let (zone, card, test) = hint.parts()?;
+    let zone = eval.value(zone).zone()?;
+    let mark = |item: ItemId| {
+        eval.set(card, item.into());
+        (item, eval.holds(test))
+    };
+    Some((zone, eval.context.world.contents(eval.context.game, zone).map(mark).collect()))
+}
+
+/// The test reads only what is printed, so any one copy of a card answers for them all.
+pub fn take_note(game: &Game, state: &mut State, hint: &PointOut) {
+    let (schema, meter) = (game.schema(), Meter::default());
+    let context = EvalContext { game, world: &state.world, meter: &meter, partial: None };
+    let (Some(frame), Some((_, card, test))) = (state.frames.last(), hint.parts()) else { return };
+    // A card that is yet to be created needs a copy to be tested on.
+    let mut with_all = state.world.clone();
+    let created: Vec<_> = (0..schema.creatable.len()).filter_map(|place| with_all.create(game, place)).collect();
+    let copy =
+        |id: CardId| schema.cards[id].items().chain(created.iter().copied()).find(|&item| schema.card_of(item) == id);
+    let trial = Evaluator::in_frame(EvalContext { world: &with_all, ..context }, state, frame);
+    let passes = |id: CardId| {
+        trial.set(card, copy(id)?.into());
+        Some(trial.holds(test))
+    };
+    let outcomes: Vec<Option<bool>> = schema.cards.ids().map(passes).collect();
+    let could_be =
+        [false, true].map(|mark| outcomes.iter().map(|own| own.is_none_or(|own| own == mark)).collect::<Arc<[bool]>>());
+    let eval = Evaluator::in_frame(context, state, frame);
+    let (seats, marks) = (audience(&eval, hint), marks(&eval, hint));
+    let Some((knowledge, (_, marks))) = state.knowledge.as_mut().zip(marks) else { return };
+    for (item, mark) in marks {
+        knowledge.hint(Hint { item, seats, could_be: Arc::clone(&could_be[usize::from(mark)]) });
+    }
+}
+
+/// "P1 points out cards 1 and 3 of P2's Hand: Colour is Red."
+pub fn words(eval: &Evaluator, hint: &PointOut) -> Option<(Seats, String)> {
+    let (game, (zone, marks), (_, card, test)) = (eval.context.game, marks(eval, hint)?, hint.parts()?);
+    let places: Vec<String> =
+        (1..).zip(marks).filter(|(_, (_, mark))| *mark).map(|(place, _)| place.to_string()).collect();
+    let places = match places.len() {
+        0 => "no card".to_owned(),
+        1 => format!("card {}", places[0]),
+        _ => format!("cards {}", list(places, "and")),
+    };
+    let player = game.schema().show(eval.value(&hint.player), Sort::Player);
+    let words = format!("{player} points out {places} of {}: {}.", game.zone_words(zone), filled_in(eval, test, card));
+    Some((audience(eval, hint), words))
+}
+
+/// The test as it is written, with the values of the parts that are not about the card.
+fn filled_in(eval: &Evaluator, test: &Expr, card: Register) -> String {
+    let (schema, sources) = (eval.context.game.schema(), &eval.context.game.program.sources);
+    let side = |value: &Expr| match &value.kind {
+        _ if value.registers() & card.bit() == 0 && !value.ty.list => schema.show(eval.value(value), value.ty.sort),
+        ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) if holder.as_register() == Some(card) => {
+            schema.properties[*id].name.clone()
+        }
+        _ => sources.quote(value.span),
+    };
+    // A part that no card passes, as when a colour is compared with a number, says nothing.
+    let is_telling = |part: &&Expr| {
+        let passes = |item: ItemId| {
+            eval.set(card, item.into());
+            eval.holds(part)
+        };
+        schema.items.ids().any(passes)
+    };
+    match &test.kind {
+        ExprKind::Binary(Binary::Equals, sides) => {
+            let mut sides = sides.each_ref();
+            sides.sort_by_key(|side| side.registers() & card.bit() == 0);
+            sides.map(side).join(" is ")
+        }
+        ExprKind::Or(parts) if parts.iter().any(|part| is_telling(&part)) => {
+            parts.iter().filter(is_telling).map(|part| filled_in(eval, part, card)).collect::<Vec<_>>().join(" or ")
+        }
+        _ => side(test),
+    }
+}
