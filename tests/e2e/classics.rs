@@ -1,41 +1,86 @@
 //! The classic games, against results that were obtained elsewhere.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use cardlaw::{Game, Options, Position, Status};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn label(offered: &Value) -> &str {
-    offered["args"][1].as_str().or(offered["operation"].as_str()).unwrap()
+/// A move by its arguments, or by its operation if it has none. Some games need both.
+fn label(game: &str, offered: &Value) -> String {
+    let words = [&offered["operation"]].into_iter().chain(&offered["args"].as_array().unwrap()[1..]);
+    let words: Vec<&str> = words.map(|word| word.as_str().unwrap()).collect();
+    if matches!(game, "hanabi" | "klondike") { words.join(" ") } else { words[1.min(words.len() - 1)].to_owned() }
+}
+
+/// Each legal move by its label, with its text. A meld goes by its cards, and is played whole.
+fn offers(game: &str, pipe: &mut Pipe, status: &Value) -> BTreeMap<String, Value> {
+    let mut offers = BTreeMap::new();
+    for offered in status["moves"].as_array().unwrap() {
+        if offered["operation"] != "Meld" {
+            offers.insert(label(game, offered), offered["text"].clone());
+            continue;
+        }
+        for cards in built_sets(pipe, offered, &[]) {
+            offers.insert(cards.join(" "), format!("Meld({}, {cards:?})", status["player"].as_str().unwrap()).into());
+        }
+    }
+    offers
+}
+
+/// The sets that can be built from this move on, pick by pick.
+fn built_sets(pipe: &mut Pipe, offered: &Value, picked: &[String]) -> Vec<Vec<String>> {
+    let status = pipe.play(offered["text"].clone());
+    let answers = status["moves"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|own| own["operation"] == "Pick" || own["operation"] == "Done");
+    let mut sets = if answers.clone().count() == 0 { vec![picked.to_vec()] } else { Vec::new() };
+    for answer in answers {
+        let card = answer["args"][1].as_str().map(str::to_owned);
+        if card.is_none() || card.as_ref() > picked.last() {
+            sets.extend(built_sets(pipe, answer, &[picked, card.as_slice()].concat()));
+        }
+    }
+    pipe.must(json!({ "cmd": "undo" }));
+    sets
+}
+
+fn replay_records(game: &str, path: &str) {
+    let records = fs::read_to_string(root().join(format!("tests/openspiel/{game}.jsonl"))).unwrap();
+    assert_eq!(records.lines().count(), 50);
+    let mut pipe = Pipe::open(format!("examples/{path}"));
+    for mut record in records.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        record["new"]["cmd"] = "new".into();
+        let mut status = pipe.must(record["new"].clone());
+        for step in record["steps"].as_array().unwrap() {
+            let offers = offers(game, &mut pipe, &status);
+            let labels: Value = offers.keys().cloned().collect();
+            assert_eq!((&status["player"], &labels), (&step[0], &step[1]), "{game}: {}", record["new"]);
+            status = pipe.play(offers[step[2].as_str().unwrap()].clone());
+        }
+        let thousandths = |scores: &Value| -> Vec<i64> {
+            scores.as_array().unwrap().iter().map(|score| (score.as_f64().unwrap() * 1e3).round() as i64).collect()
+        };
+        assert_eq!(
+            (&status["over"], thousandths(&status["scores"])),
+            (&true.into(), thousandths(&record["scores"])),
+            "{game}"
+        );
+    }
 }
 
 #[test]
 fn games_recorded_from_openspiel_have_the_same_players_moves_and_scores() {
-    for game in ["hearts", "oh-hell", "crazy-eights", "leduc"] {
-        let records = fs::read_to_string(root().join(format!("tests/openspiel/{game}.jsonl"))).unwrap();
-        assert_eq!(records.lines().count(), 50);
-        let mut pipe = Pipe::open(format!("examples/{game}"));
-        for mut record in records.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-            record["new"]["cmd"] = "new".into();
-            let mut status = pipe.must(record["new"].clone());
-            for step in record["steps"].as_array().unwrap() {
-                let moves = status["moves"].as_array().unwrap();
-                let mut labels: Vec<&str> = moves.iter().map(label).collect();
-                labels.sort();
-                assert_eq!(
-                    (&status["player"], &Value::from(labels)),
-                    (&step[0], &step[1]),
-                    "{game}: {}",
-                    record["new"]
-                );
-                status = pipe.play(moves.iter().find(|offered| label(offered) == step[2]).unwrap()["text"].clone());
-            }
-            assert_eq!((&status["over"], &status["scores"]), (&true.into(), &record["scores"]), "{game}");
-        }
+    for game in
+        ["hearts", "oh-hell", "crazy-eights", "leduc", "euchre", "spades", "gin-rummy", "cribbage", "hanabi", "holdem"]
+    {
+        replay_records(game, game);
     }
+    replay_records("klondike", "klondike/openspiel.law");
 }
 
 /// Visits every position from this one on, with its depth, by playing and undoing.

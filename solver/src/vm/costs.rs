@@ -319,11 +319,29 @@ impl Machine<'_> {
         }
     }
 
+    /// Whether the open pick is of a set, and ends the only open cost. Every answer that its search has left then pays.
+    pub(super) fn asks_for_last_set(&self) -> bool {
+        let (game, Some((question, pick))) =
+            (self.game, self.state.question.as_ref().zip(self.state.asking_pick(self.game.code())))
+        else {
+            return false;
+        };
+        let is_plain = question.builds_set
+            || game.schema().format >= SaveFormat::Three && !has_prelude(&game.rules, OperationId::PICK);
+        let is_seen =
+            |value: &Value| value.item().is_none_or(|card| self.state.sees(game, self.state.world.deciding(), card));
+        let paying = self.state.frames.iter().filter(|frame| frame.paying != Paying::No).count();
+        (pick.set.is_some() && is_plain && (question.builds_set || question.candidates.iter().all(is_seen)))
+            && matches!(self.body().steps.get(question.step + 1), Some((Step::CloseCost, _)))
+            && (self.frame().paying == Paying::Own && paying == 1 && (!self.trial.is_running() || self.is_on_trial()))
+    }
+
     /// Takes away the answers to the open question after which the cost that asks it could not be paid.
     pub(super) fn drop_dead_ends(&mut self) {
         if !matches!(self.trial, Trial::No)
-            || self.state.question.as_ref().is_none_or(|open| open.builds_set)
+            || self.state.question.is_none()
             || !self.state.is_paying()
+            || self.asks_for_last_set()
             || self.has_stopped()
         {
             return;

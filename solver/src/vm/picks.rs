@@ -75,19 +75,16 @@ impl<'a> Machine<'a> {
             let (in_secret, step, answered) = (pick.manner.in_secret, site.step, site.answered.0);
             let builds_set = pick.taker().is_some();
             self.ask(seat, Question { in_secret, builds_set, dead_ends, step, most, answered, ..question });
-            if builds_set && self.moves.iter().any(|answer| answer.operation == OperationId::PICK) {
-                // Every answer that is left leads to a set, so a trial need go no further.
-                if self.trial.is_running() {
-                    self.end_trial(Trial::Paid);
-                }
-                return Next::Wait(site.again);
-            }
+
             let picks = || self.moves.iter().filter(|answer| answer.operation == OperationId::PICK);
             let is_hidden = |answer: &Action| {
                 answer.arguments[CARD].item().is_some_and(|card| !self.state.sees(self.game, seat, card))
             };
             let has_any = picks().next().is_some();
-            if has_any && !picks().any(is_hidden) {
+            if has_any && (builds_set || !picks().any(is_hidden)) {
+                if self.trial.is_running() && self.asks_for_last_set() {
+                    self.end_trial(Trial::Paid);
+                }
                 return Next::Wait(site.again);
             }
             if !has_any {
