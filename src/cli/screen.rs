@@ -41,13 +41,18 @@ pub fn log(lines: &[String]) -> String {
     lines.iter().map(|line| format!("  {line}\n")).collect()
 }
 
+/// Hints, and cards that lie face down among others, mean nothing without their places.
+fn goes_by_place(zone: &ZoneView) -> bool {
+    !zone.hints.is_empty() || zone.lies_open && zone.hidden > 0 && !zone.cards.is_empty()
+}
+
 fn contents(zone: &ZoneView) -> Vec<String> {
     let more = (zone.cards.len() > LONG_ZONE).then(|| format!("{} more", zone.cards.len() - LONG_ZONE));
     let hidden = (zone.hidden > 0).then(|| format!("{DIM}{}{DIM:#}", count(zone.hidden, "hidden card")));
-    if zone.hints.is_empty() {
+    if !goes_by_place(zone) {
         return zone.cards.iter().take(LONG_ZONE).map(card).chain(more).chain(hidden).collect();
     }
-    // What has been pointed out goes by place, so every place is listed.
+
     let place = |depth: usize| {
         let name = zone.cards.iter().find(|own| own.depth == Some(depth)).map_or("?".to_owned(), card);
         let facts = zone
@@ -66,6 +71,9 @@ fn contents(zone: &ZoneView) -> Vec<String> {
 /// A line for each zone that holds something. The sub-zones of one parent share its line.
 fn zones(zones: &[ZoneView], indent: &str) -> String {
     let line = |alike: &[ZoneView]| {
+        if alike.iter().any(goes_by_place) {
+            return alike.iter().map(|zone| flow(&format!("{indent}{}: ", zone.name), contents(zone), ", ")).collect();
+        }
         let held = alike.iter().flat_map(|zone| {
             let label = |entry: String| {
                 if zone.parent.is_some() { format!("{entry} {DIM}[{}]{DIM:#}", zone.name) } else { entry }

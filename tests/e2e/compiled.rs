@@ -36,11 +36,23 @@ impl Writer {
     }
 
     fn list(&mut self, depth: usize) -> String {
-        match self.dice.choose(6) {
+        match self.dice.choose(9) {
+            6 if depth > 0 => format!("({} {} {})", self.list(depth - 1), self.one_of(&["+", "-"]), self.list(0)),
+            7 if depth > 0 => self.ranking(&["Sorted"], depth - 1) + &self.one_of(&["", ".Reversed"]),
+            8 if depth > 0 => {
+                self.sets(depth - 1) + &self.one_of(&[".Top", ".At(2)", ".Highest(Set.Count)", ".Lowest(Total(Set))"])
+            }
             0 | 1 if depth > 0 => {
                 format!("({} where {})", self.list(depth - 1), self.naming("Card", |this| this.test(depth - 1)))
             }
             _ => self.one_of(&["P1.Hand", "P2.Hand", "*.Hand", "ActivePlayer.Next.Hand", "P1.Spare", "State.Marked"]),
+        }
+    }
+
+    fn sets(&mut self, depth: usize) -> String {
+        match self.dice.choose(2) {
+            0 => self.ranking(&["Groups"], depth),
+            _ => format!("{}.Subsets({})", self.list(0), self.dice.choose(3)),
         }
     }
 
@@ -54,7 +66,11 @@ impl Writer {
     }
 
     fn number(&mut self, depth: usize) -> String {
-        match self.dice.choose(if depth == 0 { 5 } else { 10 }) {
+        match self.dice.choose(if depth == 0 { 5 } else { 14 }) {
+            10 => format!("Total({})", self.list(depth - 1)),
+            11 => format!("Min({}, {})", self.number(depth - 1), self.number(0)),
+            12 => self.sets(depth - 1) + &self.one_of(&[".Count", ".Max(Set.Sum(Card.Wear))", ".Count(Set.Count > 1)"]),
+            13 => format!("{}.Depth", self.card(depth - 1)),
             0 => self.one_of(&["1", "2", "State.Bound", "ActivePlayer.Bound", "P2.Bound", "P1.Hand.Count"]),
             1..=4 => format!("{}.{}", self.card(depth), self.one_of(&["Size", "Wear", "Might", "Heft"])),
             5 => self.search("Count", depth - 1),
@@ -65,7 +81,8 @@ impl Writer {
     }
 
     fn test(&mut self, depth: usize) -> String {
-        match self.dice.choose(if depth == 0 { 7 } else { 11 }) {
+        match self.dice.choose(if depth == 0 { 7 } else { 12 }) {
+            11 => format!("{} < {}", self.ranking(&["Each"], depth - 1), self.ranking(&["Each"], 0)),
             0..=3 => {
                 let comparison = self.one_of(&["<", "<=", ">", ">=", "is", "is not"]);
                 format!("{} {comparison} {}", self.number(depth), self.number(depth))
@@ -93,6 +110,10 @@ define property Card.Heft (Number) is Card.Size + Card.Wear.
 define property State.Marked (list of Item) = [].
 define property State.Bound (Number) = 2.
 define property Player.Bound (Number) = empty.
+define function Total(Cards (list of Item)) (Number):
+    if Cards is empty: return 0.
+    let First = Cards.Top.
+    return Max(First.Might, First.Wear) + Total(Cards - First).
 define layers { Growth }
 continuously for Card in P1.Hand where Card.Size > 1: in Growth: Card.Might += Card.Size.
 define state Main.

@@ -93,3 +93,19 @@ fn a_misspelt_key_on_a_card_is_an_error_with_its_place_and_a_suggestion() {
         mistakes.iter().map(|mistake| (mistake.line.unwrap(), mistake.help.as_deref().unwrap())).collect();
     assert_eq!(found, [(4, "did you mean `Weight`?"), (5, "did you mean `Category`?")]);
 }
+
+#[test]
+fn a_function_that_never_stops_calling_itself_is_a_fault() {
+    let folder = game_folder(
+        "define game \"Deep\" for 1 player.
+define phases Start, Main until P1.Score > 0, End.
+define function Down(N (Number)) (Number): return if N is 0 then 0 else 1 + [N].Sum(Down(Number - 1)).
+define operation Go(Originator (Player), N (Number from 60 to 70)): Originator.Score = Down(N).
+Go(_, _) is allowed.
+",
+    );
+    let after = |text: &str| run_in(folder.path(), &["legal", ".", "--move", text], "");
+    assert!(after("go 60").out.contains("P1 60"));
+    let fault = after("go 70");
+    assert!(fault.err.contains("64") && fault.err.contains("Down(Number - 1)"), "{}", fault.err);
+}

@@ -143,3 +143,40 @@ fn ctrl_c_reports_the_games_so_far() {
     assert_eq!(report["interrupted"], true);
     assert_eq!(report["games"], read(&folder, "rows.csv").lines().count() - 1);
 }
+
+const BINS: &str = r#"define game "Bins" for 1 player.
+define zone Grip for each Player, dealt to.
+define zone Heap.
+define phases Start, Main until Heap.Count is 2, End.
+Card:
+    Name: Junk
+    Worth: 1
+Card:
+    Name: Gem
+    Worth: 6
+define property Card.Worth (Number) = 0.
+redefine property Player.Score (Decimal).
+after Transition(_, Main) then deal 2 from Input.Deck.
+define operation Bin(Originator (Player), Card (Item)) is Move(Originator, Card, empty, Originator.Grip, Heap).
+define operation Discard(Originator (Player), Cards (list of Card in Originator.Grip)):
+    move Cards to Heap.
+    Originator.Score += Cards.Sum(Card.Worth) / 4.0.
+Bin(_, "Junk") is allowed and Discard(_, not Cards.Contains("Junk")) is allowed.
+define plays { Discard }
+"#;
+
+#[test]
+fn a_game_says_which_moves_are_plays_and_a_later_file_changes_a_card() {
+    let folder = game_folder(BINS);
+    std::fs::write(folder.path().join("cheap.law"), "Card:\n    Name: Gem\n    Worth: 3\n").unwrap();
+    let simulate = |more: &[&str]| {
+        run_in(folder.path(), &[&["simulate", ".", "--games", "4", "--json"], more].concat(), "").json()
+    };
+    let summary = simulate(&["--stats"]);
+    let played = |name: &str| {
+        summary["cards"].as_array().unwrap().iter().find(|card| card["name"] == name).unwrap()["played"].clone()
+    };
+    assert_eq!((played("Junk").as_f64(), played("Gem").as_f64()), (Some(0.0), Some(4.0)));
+    assert_eq!(summary["mean_scores"][0], 1.5);
+    assert_eq!(simulate(&["--with", "cheap.law"])["mean_scores"][0], 0.75);
+}

@@ -49,7 +49,16 @@ fn compare_twins(game: &Game, cards: &[&str], first_deck: &[&str], seed: u64) ->
         // The rules may turn up the changed card, or show it by whose turn it is: the two of clubs leads.
         let view = second.view(seat).unwrap().to_string();
         let lies_open = |card: &str| view.contains(&format!("\"name\":\"{card}\",\"seen\":true"));
-        if first.status() != second.status() || lies_open(deck[a]) || lies_open(deck[b]) {
+        // A hint is meant to tell of a hidden card.
+        let hints = |position: &Position| {
+            let log = position.view(seat).unwrap()["log"].as_array().unwrap().clone();
+            log.into_iter().filter(|line| line.as_str().unwrap().contains(" points out ")).collect::<Vec<_>>()
+        };
+        if hints(&first) != hints(&second)
+            || first.status() != second.status()
+            || lies_open(deck[a])
+            || lies_open(deck[b])
+        {
             return compared;
         }
         let mut attempts: Vec<String> = (0..3).map(|_| moves[bot.choose(moves.len())].clone()).collect();

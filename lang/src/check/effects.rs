@@ -303,6 +303,7 @@ impl Checker<'_> {
         !names.contains(&&*name.text)
             && crate::english::closest(&name.text, names).is_none()
             && Seat::parse(&name.text).is_none()
+            && self.schema.zone_kinds.find(&name.text).is_none()
     }
 
     fn target(&mut self, place: Expr) -> Option<Target> {
@@ -329,6 +330,9 @@ impl Checker<'_> {
             },
             ExprKind::Computed(..) => {
                 "it is computed: change what its formula reads, or declare it with `=` in place of `is`"
+            }
+            ExprKind::Constant(_) | ExprKind::Unary(Unary::Zone(_), _) if place.ty == Type::ZONE => {
+                "a zone changes by moves; to put it in an order, move its cards out, and the ordered list back in"
             }
             ExprKind::Global(Global::Phase) => "write `transition to STATE.`, or `given state STATE.` in a scenario",
             ExprKind::Global(Global::DecidingPlayer) => return Some(Target::DecidingPlayer),

@@ -23,8 +23,19 @@ pub fn warn(schema: &Schema, code: &Code, sources: &SourceMap, problems: &mut Ve
     problems.extend(lints.untaken_transitions());
     problems.extend(lints.unbounded_offers());
     problems.extend(look_alike_cards(schema));
+    problems.extend(code.rules.values().filter_map(|rule| shows_face_down_cards(schema, rule)));
     let is_written = |rule: &&Rule| rule.built_in().is_none() && schema.opened_by(rule.operation).is_none();
     problems.extend(code.rules.values().filter(is_written).filter_map(|rule| lints.rule(rule)));
+}
+
+fn shows_face_down_cards(schema: &Schema, rule: &Rule) -> Option<Diagnostic> {
+    let test = rule
+        .about
+        .conjuncts()
+        .iter()
+        .find(|test| rule.kind == RuleKind::Permission && schema.is_face_down_test(test))?;
+    let help = "have the move take a place, as `Place (Number from 1 to 6)`, and find its card with `ZONE.At(Place)`";
+    Some(Diagnostic::warning(test.span, "the list of legal moves would name these face-down cards").help(help))
 }
 
 /// A block that was meant to add to a card makes a second one, if a word processor has been at the name.

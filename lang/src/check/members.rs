@@ -204,6 +204,9 @@ impl Checker<'_> {
         if self.excused.contains(&name.text) {
             return Expr::broken(name.span);
         }
+        let unturned = "cards have it in a game that says `face down` somewhere, as in `turn Card face down.`";
+        let help =
+            if name.text == "IsFaceDown" && self.schema.face_down.is_none() { unturned.to_owned() } else { help };
         self.error(name.span, format!("{subject} has no `{}`", name.text), help)
     }
 

@@ -259,12 +259,20 @@ impl Checker<'_> {
             self.zone_spelling(kind)
         } else if schema.cards.find(text).is_some() {
             format!("a card's name goes in quotes: `\"{text}\"`")
+        } else if let Some(set) =
+            schema.tag_sets.ids().find(|&set| set.is_declared() && self.tag_in(set, text).is_some())
+        {
+            let needed = hint.map(|hint| format!(", and {} is needed here", schema.describe_type(hint)));
+            format!("`{text}` is a value of `{}`{}", schema.tag_sets.name(set), needed.unwrap_or_default())
         } else if schema.tags.find(text).is_some() {
             format!("`{text}` is a tag; a card's type is tested by `Card.Type is {text}`")
         } else if let Some((id, _)) = schema.properties.iter().find(|(_, property)| property.name == text) {
             format!("it is a property: write whose, as in `{}`", schema.properties.name(id))
         } else if schema.operations.find(text).is_some() || self.gives_value(name) {
             format!("its arguments go in brackets: `{text}(…)`")
+        } else if self.scope.bindings.last().is_some_and(|last| last.origin == Origin::Element && last.ty.list) {
+            "each element here is a list, called `Set`: write `Set.Count`, or `Set.Contains(…)` for its own elements"
+                .to_owned()
         } else if let Some(near) = closest(text, candidates) {
             format!("did you mean `{near}`?")
         } else {

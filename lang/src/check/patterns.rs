@@ -222,6 +222,10 @@ impl Checker<'_> {
         }
         for (position, test) in tests {
             match parameters.get(position) {
+                Some(own) if own.set_of().is_some() && matches!(test.kind, Ast::List(_)) => {
+                    let help = format!("test what it holds, as in `{}.Contains(…)`", own.name);
+                    pattern.conditions.push(self.error(test.span, "a pattern cannot name a whole set", help));
+                }
                 Some(own) if own.set_of().is_none() => {
                     self.argument(test, subject(position, test.span), first, &mut pattern)
                 }

@@ -274,7 +274,13 @@ impl Checker<'_> {
 
     /// Whether the sentence itself shows that the picker may not see a candidate.
     fn may_be_hidden(&self, candidates: &Candidates, picker: &Expr) -> bool {
-        let mut among = &candidates.among;
+        if candidates.condition.iter().flat_map(Expr::conjuncts).any(|test| self.schema.is_face_down_test(test)) {
+            return true;
+        }
+        self.may_be_unseen(&candidates.among, candidates.condition.as_ref(), picker)
+    }
+
+    pub(super) fn may_be_unseen(&self, mut among: &Expr, condition: Option<&Expr>, picker: &Expr) -> bool {
         while let ExprKind::Search { parts, .. } | ExprKind::Binary(Binary::Take, parts) = &among.kind {
             among = &parts[0];
         }
@@ -283,7 +289,7 @@ impl Checker<'_> {
                 |condition: &Expr| condition.parts().iter().any(|part| part.as_unary(Unary::Location).is_some());
             return among.kind == ExprKind::Global(Global::Every)
                 && matches!(among.ty.sort, Sort::Item(_))
-                && !candidates.condition.as_ref().is_some_and(tests_place);
+                && !condition.is_some_and(tests_place);
         };
         let Some(kind) = self.zone_kind_of(zone) else { return false };
         while let ExprKind::Unary(Unary::Zone(_), holder) = &zone.kind {

@@ -58,13 +58,26 @@ impl Checker<'_> {
         let position = self.schema.operations[opener].len();
         let sort = self.schema.operations[operation][position].sort;
         let Some(source) = &last.among else { return };
-        let (set, span) = (Register::argument(position), last.name.span.to(source.span));
+        let (set, span) = (Register::argument(position), last.name.span);
         let members = members_of(Expr::register(set, sort.one(), span));
         let (among, _) = self.in_scope(scope, |checker| checker.expect(source, members.ty));
         let (element, ty) = (Register::FIRST_ELEMENT, members.ty);
         let is_kind = Expr::register(element, ty.element(), span).unary(Unary::IsOf(ty.sort), Type::BOOLEAN);
         let is_mixed = matches!(ty.sort, Sort::Item(Some(_))) && self.schema.kinds.len() > 1;
         let among = if is_mixed { among.search(Search::Where, element, is_kind, ty) } else { among };
+
+        if self.may_be_unseen(&among, None, &Expr::register(Register(0), Type::PLAYER, span)) {
+            let help = "take it from a zone that the player sees, or have them look first and pick in the body";
+            self.warn(source.span, "building this set would show the player cards that are hidden from them", help);
+        }
+        // Nobody can name a card that lies face down.
+        let is_down = |id: PropertyId| ExprKind::Stored(id, Box::new(Expr::register(element, ty.element(), span)));
+        let is_up = self
+            .schema
+            .face_down
+            .filter(|_| ty.element().is_item())
+            .map(|id| Expr { kind: is_down(id), ty: Type::BOOLEAN, span }.negated());
+        let among = is_up.into_iter().fold(among, |among, is_up| among.search(Search::Where, element, is_up, ty));
 
         let strays = members.clone().binary(Binary::Without, among.clone(), ty).unary(Unary::IsEmpty, Type::BOOLEAN);
         let faults = vec![members.unary(Unary::IsEmpty, Type::BOOLEAN), strays.negated()];
@@ -155,19 +168,24 @@ impl Checker<'_> {
     /// What the rules that always hold ask of a set, and whether that is all that any rule or cost asks.
     fn pruning(&self, operation: OperationId, rules: &[Rule], span: Span) -> (Expr, bool) {
         let code = &self.code;
-        let may_be_lifted = |name: &RuleNameId| {
-            code.rules.values().any(|rule| rule.kind == RuleKind::Exemption(*name))
-                || code.steps().any(|step| matches!(step, Step::RemoveRule(own) if own == name))
+        let exemptions = |rule: &Rule| {
+            let lifts = |own: &&Rule| matches!(own.kind, RuleKind::Exemption(name) if rule.names.contains(&name));
+            rules.iter().filter(lifts).filter(|own| own.cause != Some(Cause::Effect)).collect::<Vec<_>>()
         };
-        let is_firm = |rule: &Rule| rule.home == Home::Game && !rule.names.iter().any(may_be_lifted);
+        let is_lasting = |rule: &Rule| {
+            rule.home == Home::Game
+                && !code.steps().any(|step| matches!(step, Step::RemoveRule(name) if rule.names.contains(name)))
+        };
+        let is_firm = |rule: &Rule| is_lasting(rule) && exemptions(rule).into_iter().all(is_lasting);
         let (permissions, limits): (Vec<&Rule>, Vec<&Rule>) = rules
             .iter()
             .filter(|rule| rule.cause != Some(Cause::Effect))
             .partition(|rule| rule.kind == RuleKind::Permission);
         let any = |tests: Vec<Expr>| Expr { kind: ExprKind::Or(tests), ty: Type::BOOLEAN, span };
-        let is_met = |rule: &&Rule| match &rule.demand {
-            Some(demand) if rule.about.conjuncts().is_empty() => demand.clone(),
-            demand => any([rule.about.clone().negated()].into_iter().chain(demand.clone()).collect()),
+        let is_met = |rule: &&Rule| {
+            let is_about_others = (!rule.about.conjuncts().is_empty()).then(|| rule.about.clone().negated());
+            let is_exempt = exemptions(rule).into_iter().map(|own| own.about.clone());
+            any(is_about_others.into_iter().chain(rule.demand.clone()).chain(is_exempt).collect())
         };
         let is_permitted = permissions
             .iter()

@@ -95,7 +95,14 @@ impl Writer<'_> {
             if first.is_some_and(|first| first.indent.is_some()) {
                 (level, has_lines) = (header.map_or(0, |header| header + 1), true);
             }
-            let has_block = self.note_levels(sentence.children(), words, Some(level));
+            // A sentence may share its line with a deeper one, and its block must go below that.
+            let before = &words[..words.partition_point(|word| word.span.start < sentence.span.start)];
+            let opener = before
+                .iter()
+                .rfind(|word| word.indent.is_some())
+                .filter(|_| first.is_some_and(|own| own.indent.is_none()));
+            let shared = opener.and_then(|word| self.starts.get(&word.span.start)).map_or(0, |(level, _)| *level);
+            let has_block = self.note_levels(sentence.children(), words, Some(level.max(shared)));
             has_lines |= has_block;
             self.starts.insert(sentence.span.start, (level, has_block));
         }

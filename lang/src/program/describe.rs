@@ -1,6 +1,6 @@
 //! Types, zones and values, written as a designer would write them.
 
-use super::expr::Expr;
+use super::expr::{Expr, ExprKind};
 use super::properties::Parameter;
 use super::schema::Schema;
 use super::types::{Sort, Type};
@@ -97,6 +97,11 @@ impl Schema {
 
     pub fn reads_option(&self, sources: &SourceMap, value: &Expr) -> bool {
         value.parts().iter().any(|part| self.is_option(sources, part))
+    }
+
+    /// Whether a test is `Card.IsFaceDown`, of a card that has a name.
+    pub fn is_face_down_test(&self, test: &Expr) -> bool {
+        matches!(&test.kind, ExprKind::Stored(id, card) if Some(*id) == self.face_down && card.as_register().is_some())
     }
 
     pub fn item_name(&self, item: ItemId) -> &str {

@@ -199,8 +199,8 @@ fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
     match tokens.strip_prefix(&[&Token::Key("given")]).unwrap_or(&tokens) {
         [Token::Key("import"), Token::Key("cards"), ..] => promote(&mut lexemes, ["tab", "ignoring"]),
         [Token::Key("define"), Token::Key("zone"), ..] => promote(&mut lexemes, ["dealt", "middle"]),
-        [Token::Key("define"), Token::Word(word), ..] if DEFINED.contains(word) => {
-            let at = usize::from(!lexemes[0].token.is("define")) + 1;
+        [Token::Key("define" | "redefine"), Token::Word(word), ..] if DEFINED.contains(word) => {
+            let at = usize::from(lexemes[0].token.is("given")) + 1;
             lexemes[at].token = Token::Key(word);
         }
         [Token::Name("ActivePlayer"), .., Token::Word("out"), Token::Key("of"), Token::Word("turn")] => {

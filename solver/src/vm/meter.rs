@@ -81,6 +81,10 @@ impl Meter {
         state
     }
 
+    pub(super) fn work(&self) -> u64 {
+        self.work.get()
+    }
+
     pub fn recycle(&self, state: HeldState) {
         let mut spare = self.spare_states.borrow_mut();
         if spare.len() < SPARE_STATES {

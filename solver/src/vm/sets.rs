@@ -53,6 +53,8 @@ struct Search<'a> {
     dead: FxHashSet<(usize, usize, Vec<i128>)>,
     sets_left: usize,
     branches_left: usize,
+    /// It gives up once the meter has counted so much.
+    last_work: u64,
     /// In an older save, only so many more sets count, by size and then in dictionary order.
     counted_sets: Option<usize>,
 }
@@ -68,7 +70,8 @@ fn ways(count: usize, size: usize) -> usize {
 
 impl Search<'_> {
     fn has_given_up(&self) -> bool {
-        self.sets_left == 0 || self.branches_left == 0 || self.fitting.context.meter.has_failed()
+        let meter = self.fitting.context.meter;
+        self.sets_left == 0 || self.branches_left == 0 || meter.has_failed() || meter.work() > self.last_work
     }
 
     /// Whether `room` more, from the place `from` in the order on, can make the chosen ones a set that fits.
@@ -227,6 +230,8 @@ impl Machine<'_> {
                 (true, Some(_)) => (usize::MAX, BRANCHES_PER_SET * BRANCHES_PER_SET * limits::SETS),
                 (false, _) => (usize::MAX, usize::MAX),
             };
+            // A set that the search for a move misses can still be named, so that search is not worth the game.
+            let last_work = if demand.taker.is_some() { limits::WORK / 2 } else { u64::MAX };
             let (order, is_ruled_out, chosen, dead) =
                 (totals.order(), vec![false; open.len()], Vec::new(), FxHashSet::default());
             Search {
@@ -240,6 +245,7 @@ impl Machine<'_> {
                 dead,
                 sets_left,
                 branches_left,
+                last_work,
                 counted_sets,
             }
             .vouch(sizes)

@@ -64,17 +64,44 @@ impl<'m> Declarer<'m, '_> {
 
     pub(super) fn functions(&mut self) {
         for sentence in self.sentences.clone() {
-            let Kind::Function { name, parameters, result } = &sentence.kind else { continue };
+            let Kind::Function { redefines, name, parameters, result } = &sentence.kind else { continue };
             self.refuse_sources(parameters);
             let parameters = self.named_once(parameters).iter();
             let parameters = parameters.map(|own| (own.name.text.clone(), self.function_type(&own.ty))).collect();
             let signature = Signature { parameters, result: self.function_type(result) };
+            if *redefines {
+                self.redefine_function(name, signature, sentence);
+                continue;
+            }
             let zones = &self.out.schema.zone_kinds;
             let zone = zones.find(&name.text).filter(|&kind| zones[kind].each.is_some()).map(|kind| zones.span(kind));
             let operations = &self.out.schema.operations;
             self.is_new(name, "name", zone.or(operations.find(&name.text).map(|id| operations.span(id))));
             let id = self.define(|schema| &mut schema.functions, name, "function", signature);
             self.out.functions.extend(id.map(|id| (id, sentence)));
+        }
+    }
+
+    /// Imports are declared first, so the last redefinition stands, and every caller gets it.
+    fn redefine_function(&mut self, name: &Name, signature: Signature, sentence: &'m Sentence) {
+        let mut checker = self.checker();
+        let Some(id) = checker.look_up(&checker.schema.functions, name, "function", "write `define` for a new one")
+        else {
+            return;
+        };
+        let types = |own: &Signature| own.parameters.iter().map(|(_, ty)| *ty).chain([own.result]).collect::<Vec<_>>();
+        let (functions, old) = (&mut self.out.schema.functions, &mut self.out.functions[id.index()].1);
+        if old.span.file == sentence.span.file {
+            self.error(
+                name.span,
+                "`redefine` replaces an import's function, and this file has its own",
+                "change that definition instead",
+            );
+        } else if types(&functions[id]) != types(&signature) {
+            let help = format!("give it the types that it has at {}", self.sources.place(functions.span(id)));
+            self.error(name.span, format!("this changes what `{}` takes or gives", name.text), help);
+        } else {
+            (*functions.entry_mut(id), *old) = (signature, sentence);
         }
     }
 

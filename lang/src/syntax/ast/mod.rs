@@ -90,6 +90,7 @@ pub enum SentenceKind {
         parameters: Vec<Parameter>,
     },
     Function {
+        redefines: bool,
         name: Name,
         parameters: Vec<Parameter>,
         result: TypeName,

@@ -7,7 +7,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
-use super::spelling::{SMALL_WORDS, is_mark, joined, words_and_marks};
+use super::spelling::{is_mark, joined, words_and_marks};
 use crate::position::Position;
 use crate::state::Action;
 use crate::vm::Meter;
@@ -24,6 +24,20 @@ pub(super) enum Member {
     /// Any copy.
     Card(CardId),
     Value(Value),
+}
+
+/// In `capture 7d 3c 4h` the first card is an argument of its own, and in `capture 3c 4h with 7d` the last is.
+fn leave_to_other_parameters(parts: &mut [(&[String], Option<Member>)], parameters: &[Parameter]) {
+    let element = parameters.last().and_then(Parameter::set_of).unwrap_or(Sort::Any);
+    let needed = parameters[1..parameters.len() - 1].iter().filter(|own| own.sort.common(element).is_some()).count();
+    let named = |parts: &[(&[String], Option<Member>)]| parts.iter().filter(|(_, member)| member.is_some()).count();
+    let turn = parts.iter().position(|(words, _)| *words == ["with"]);
+    let first = turn.filter(|&at| named(&parts[at..]) == needed && named(&parts[..at]) != needed).unwrap_or(0);
+    parts[first..]
+        .iter_mut()
+        .filter(|(_, member)| member.is_some())
+        .take(needed)
+        .for_each(|(_, member)| *member = None);
 }
 
 impl Position {
@@ -130,18 +144,22 @@ impl Position {
         for &(operation, opener) in &schema.set_moves {
             let name = words_and_marks(schema.operations.name(operation));
             let Some(mut rest) = words.strip_prefix(&name[..]) else { continue };
-            let (names, mut set) = (self.member_names(operation, asker), Vec::new());
-            let mut others: Vec<String> = seat.iter().cloned().chain(name).collect();
-            while let [word, ..] = rest {
+            let names = self.member_names(operation, asker);
+            // Each run of words, with the member that it names if it names one.
+            let mut parts: Vec<(&[String], Option<Member>)> = Vec::new();
+            while !rest.is_empty() {
                 let named =
                     |length: usize| Some((length, names.iter().find(|(own, _)| *own == joined(&rest[..length]))?.1));
                 let found = (1..=rest.len().min(LONGEST_NAME)).rev().find_map(named);
-                set.extend(found.map(|(_, member)| member));
-                others.extend(
-                    (found.is_none() && word != "and" && !SMALL_WORDS.contains(&&**word)).then(|| word.clone()),
-                );
-                rest = &rest[found.map_or(1, |(length, _)| length)..];
+                let (own, later) = rest.split_at(found.map_or(1, |(length, _)| length));
+                parts.push((own, found.map(|(_, member)| member)));
+                rest = later;
             }
+            leave_to_other_parameters(&mut parts, &schema.operations[operation]);
+            let set: Vec<Member> = parts.iter().filter_map(|(_, member)| *member).collect();
+            let others = parts.iter().filter(|(_, member)| member.is_none()).flat_map(|(words, _)| *words);
+            let others = others.filter(|word| !matches!(&***word, "and" | "with")).cloned();
+            let others: Vec<String> = seat.iter().cloned().chain(name).chain(others).collect();
             let openings = if set.is_empty() { Vec::new() } else { self.typed_readings(&others.join(" "), asker) };
             for opening in openings.into_iter().filter(|opening| opening.operation == opener) {
                 readings.push(self.with_set(Action { operation, ..opening }, &set)?);
