@@ -55,3 +55,21 @@ fn the_sets_that_can_be_built_are_those_that_can_be_named() {
     }
     assert!(legal_sets > 200);
 }
+
+#[test]
+fn functions_that_fan_out_over_a_set_load() {
+    let mut rules = "define game \"Fan\" for 1 player.
+import std.deck.
+import std.hands.
+define phases Start, Main until P1.Score > 0, End.
+define operation Lay(Originator (Player), Cards (list of Card in Originator.Hand)).
+Lay(_, Step12(Cards)) is allowed.
+define function Step0(Cards (list of Card)) (Boolean): return Cards.Count is 1.
+"
+    .to_owned();
+    for step in 1..=12 {
+        let calls = vec![format!("Step{}(Cards)", step - 1); 14].join(" or ");
+        rules += &format!("define function Step{step}(Cards (list of Card)) (Boolean): return {calls}.\n");
+    }
+    assert_eq!(run_in(game_folder(rules).path(), &["check", "."], "").last_line(), "0 errors, 0 warnings");
+}

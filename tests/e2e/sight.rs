@@ -45,16 +45,18 @@ fn hints_follow_their_places_and_tell_no_more_than_was_said() {
 
 const RACK: &str = r#"define game "Rack" for 1 player.
 import std.deck.
-define zone Rack, hidden.
+define zone Rack.
 define phases Start, Main.
 after Transition(_, Main) then
     shuffle Input.Deck.
-    move Input.Deck.Top(3) to Rack.
+    move Input.Deck.Top(3) to Rack face down.
     P1 points out Cards in Rack where Card.Rank is Ace.
 define operation Turn(Originator (Player), Place (Number from 1 to 3)):
     if Rack.At(Place).Rank is Ace then P1.HasWon = true else P1.HasLost = true.
 define operation Stir(Originator (Player)): shuffle Rack.
 define operation Thin(Originator (Player)): move Rack.Lowest(Card.Suit) to Input.Deck.
+define operation Bury(Originator (Player)): move Input.Deck.Top to Rack at depth random 0 to 3 face down.
+Bury(Rack.Count is 3) is allowed.
 when State.History.Count(Shuffle(_, Rack)) is 0 and Rack.Count is 3 then Stir(_) is allowed and Thin(_) is allowed.
 Turn(_, _) is allowed.
 "#;
@@ -78,10 +80,15 @@ fn a_hint_is_lost_with_its_place() {
         Game::load(folder.path().to_str().unwrap()).unwrap().start_with_deck(1, 0, &["2C", "AS", "3H"]).unwrap();
     let hints = |position: &Position| zone(position, 0, "/zones/1").get("hints").cloned();
     assert_eq!(hints(&start).unwrap()[1], json!({ "depth": 1, "facts": ["Rank is Ace"] }));
-    for text in ["stir", "thin"] {
+    let hidden = game_folder(RACK.replace("zone Rack.", "zone Rack, hidden."));
+    let closed =
+        Game::load(hidden.path().to_str().unwrap()).unwrap().start_with_deck(1, 0, &["2C", "AS", "3H"]).unwrap();
+    for (start, text, is_kept) in
+        [(&start, "stir", false), (&start, "bury", false), (&start, "thin", true), (&closed, "thin", false)]
+    {
         let mut position = start.clone();
         position.play(text).unwrap();
-        assert_eq!(hints(&position), None, "{text}");
+        assert_eq!(hints(&position).is_some(), is_kept, "{text}");
     }
 }
 

@@ -53,11 +53,13 @@ impl Checker<'_> {
         let (new, all) = (self.scope.allocate(true), self.scope.allocate(true));
         let list = |variable: Variable| Expr { kind: ExprKind::Variable(variable), ty, span };
         self.set(all, Expr { kind: ExprKind::List(Vec::new()), ty, span }, span);
+        self.emit(Step::OpenBatch, span);
         self.for_unnamed(cards, |checker, card| {
             checker.emit(step(card, Some(new)), span);
             let (target, change) = (Target::Variable(all), Some(Arithmetic::Add));
             checker.emit(Step::Assign(Assignment { target, change, value: list(new) }), span);
         });
+        self.emit(Step::CloseBatch, span);
         if let Some(name) = name {
             let into = self.bind(name, ty);
             self.set(into, list(all), span);

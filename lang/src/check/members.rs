@@ -71,6 +71,7 @@ impl Checker<'_> {
                 let is_plain = matches!(subject.kind, Ast::Name(_) | Ast::Text(_));
                 let hint =
                     if matches!(subject.kind, Ast::Text(_)) { Some(Type::ITEM) } else { self.holder_of(&name.text) };
+                let hint = subject.as_name().and_then(|tag| self.tag_with(&tag, &name.text)).or(hint);
                 let mut subject = self.value(subject, hint.filter(|_| is_plain));
                 if subject.ty == Type::ANY {
                     subject.ty = hint.unwrap_or(Type::ITEM);
@@ -78,6 +79,14 @@ impl Checker<'_> {
                 self.member_of(subject, name)
             }
         }
+    }
+
+    /// The tag that has this value, and a property of this name, unless the value's name is bound to something else.
+    fn tag_with(&self, value: &Name, member: &str) -> Option<Type> {
+        let mut holders = self.schema.properties.values().filter(|own| own.name == member).map(|own| own.holder);
+        let has_value =
+            |holder: &Holder| matches!(*holder, Holder::Tag(set) if self.tag_in(set, &value.text).is_some());
+        holders.find(has_value).filter(|_| !self.scope.has(&value.text)).map(|holder| holder.sort().one())
     }
 
     /// The type that has a member of this name, for a subject whose own type is not known yet.

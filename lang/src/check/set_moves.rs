@@ -13,6 +13,9 @@ use crate::source::Span;
 use crate::syntax::ast;
 use crate::value::Value;
 
+/// About how much of functions' bodies is put into one search's test. Each call counts for some, to bound their depth.
+const OPENED_PARTS: usize = 2_000;
+
 /// The list that a name stands for, if it names the set of a move. Any other value is itself.
 pub fn members_of(value: Expr) -> Expr {
     match value.ty {
@@ -62,11 +65,15 @@ impl Checker<'_> {
         let members = members_of(Expr::register(set, sort.one(), span));
         let (among, _) = self.in_scope(scope, |checker| checker.expect(source, members.ty));
         let (element, ty) = (Register::FIRST_ELEMENT, members.ty);
+        let itself = Expr::register(element, ty.element(), span);
+        let may_repeat = among.as_unary(Unary::Contents).is_none();
+        let is_unseen = self.may_be_unseen(&among, None, &Expr::register(Register(0), Type::PLAYER, span));
+        let among = if may_repeat { among.search(Search::Distinct, element, itself, ty) } else { among };
         let is_kind = Expr::register(element, ty.element(), span).unary(Unary::IsOf(ty.sort), Type::BOOLEAN);
         let is_mixed = matches!(ty.sort, Sort::Item(Some(_))) && self.schema.kinds.len() > 1;
         let among = if is_mixed { among.search(Search::Where, element, is_kind, ty) } else { among };
 
-        if self.may_be_unseen(&among, None, &Expr::register(Register(0), Type::PLAYER, span)) {
+        if is_unseen {
             let help = "take it from a zone that the player sees, or have them look first and pick in the body";
             self.warn(source.span, "building this set would show the player cards that are hidden from them", help);
         }
@@ -199,22 +206,23 @@ impl Checker<'_> {
             &|part| part.as_unary(Unary::Members).is_some_and(|set| set.registers() & EVENT_REGISTERS == 0),
             &picked,
         );
-        self.open_calls(&mut condition, &picked, limits::NESTING);
+        self.open_calls(&mut condition, &picked, &mut { OPENED_PARTS });
         let has_cost = matches!(code.acts[operation], Act::Body(body) if code.bodies[body].has_cost);
         (condition, !has_cost && rules.iter().all(is_firm))
     }
 
     /// Puts the bodies of the functions that test the set in their place, so that the search can see into them.
-    fn open_calls(&self, test: &mut Expr, set: &ExprKind, depth: usize) {
+    fn open_calls(&self, test: &mut Expr, set: &ExprKind, room: &mut usize) {
         match &test.kind {
-            ExprKind::Call(id, arguments) if matches!(&arguments[..], [only] if only.kind == *set) && depth > 0 => {
+            ExprKind::Call(id, arguments) if matches!(&arguments[..], [only] if only.kind == *set) && *room > 0 => {
                 let Function { body, is_recursive: false } = &self.code.functions[*id] else { return };
+                *room = room.saturating_sub(body.parts().len() + OPENED_PARTS / limits::NESTING);
                 *test = body.clone();
                 replace(test, &|part| part.as_register() == Some(Register(0)), set);
-                self.open_calls(test, set, depth / 2);
+                self.open_calls(test, set, room);
             }
             ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Unary(Unary::Not, _) => {
-                test.children_mut().into_iter().for_each(|part| self.open_calls(part, set, depth))
+                test.children_mut().into_iter().for_each(|part| self.open_calls(part, set, room))
             }
             _ => {}
         }

@@ -194,7 +194,7 @@ impl Knowledge {
                 hint.seats = hint.seats & passage.seen_leaving;
             }
             if passage.is_buried && zone == destination {
-                hint.seats = hint.seats & game.schema().viewers(zone);
+                hint.seats = hint.seats & game.schema().viewers(zone) & passage.seen_arriving;
             }
             hint.seats != Seats::NONE && !(is_moved && passage.seen_arriving == Seats::ALL)
         });

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use cardlaw_lang::ids::{Seat, TagId, ZoneId};
 use cardlaw_lang::limits;
 use cardlaw_lang::program::Aspect;
 use cardlaw_lang::value::Value;
@@ -33,12 +34,15 @@ struct Cell {
     values: Values,
 }
 
-/// `State` comes first, then the seats, and then the items.
+/// Holders of different kinds may share a row, since no aspect belongs to two kinds.
 #[inline(always)]
 fn row(holder: Value) -> usize {
     match holder.item() {
         Some(item) => 1 + limits::PLAYERS + item.index(),
-        None => holder.seat().map_or(0, |seat| 1 + seat.index()),
+        None => {
+            let place = || holder.zone().map(ZoneId::index).or(holder.tag().map(TagId::index));
+            holder.seat().map(Seat::index).or_else(place).map_or(0, |place| 1 + place)
+        }
     }
 }
 

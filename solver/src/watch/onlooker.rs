@@ -122,6 +122,12 @@ fn is_secret_step(sight: &Sight, eval: &Evaluator, step: &Step) -> bool {
     };
     match step {
         Step::Roll { .. } => true,
+        // The new card would show which one it is made from.
+        Step::Perform(Call { repetition: Repetition::Create(made, _), .. })
+            if made.original().is_some_and(|card| sight.is_secret(eval, card)) =>
+        {
+            true
+        }
         Step::Pick(pick) => {
             let is_secret_set =
                 |set: &SetDemand| sight.is_secret(eval, &set.fewest) || reads_secret(sight, &set.condition);

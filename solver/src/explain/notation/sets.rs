@@ -125,11 +125,12 @@ impl Position {
             Member::Value(value) => (schema.show(value, Sort::Any), vec![value]),
         };
         let mut options: Vec<Value> = source.iter().copied().filter(|value| all.contains(value)).collect();
-        options.dedup();
+
         let lacking = needed.saturating_sub(options.len());
         options.extend(all.iter().filter(|value| !source.contains(value)).take(lacking));
         if options.len() < needed {
-            let message = format!("the list names {name} {}, and there are not so many", count(needed, "time"));
+            let message =
+                format!("the list names `{name}` {}, and there are not so many to take", count(needed, "time"));
             return Err(Diagnostic::error(Span::default(), message).help("name each one once"));
         }
         Ok(options)
