@@ -10,10 +10,11 @@ const HEARTS: &str = "hearts --set PlayTo=0 --set FirstPass=1";
 const SECONDS_A_RUN: f64 = 1.0;
 
 fn examples() -> Vec<String> {
+    let raced = [HEARTS, "oh-hell --players 4 --set Tricks=10", "crazy-eights --players 4"];
     let others =
-        ["oh-hell --players 4 --set Tricks=10", "crazy-eights --players 4", "monster-lab", "duel", "colony", "rummy"];
+        ["hanabi", "gin-rummy", "monster-lab", "colony", "duel", "klondike --with openspiel", "rummy", "holdem"];
     let search = format!("{HEARTS} --bots search:200");
-    [HEARTS].into_iter().chain(others).chain([&search[..]]).map(str::to_owned).collect()
+    raced.into_iter().chain(others).chain([&search[..]]).map(str::to_owned).collect()
 }
 
 fn on_one_thread(game: &str, games: u64) -> String {
