@@ -133,7 +133,11 @@ export class Board {
     const isHand = zone.isHand && zone.parent === null;
     const goesByPlace = zone.hints.length > 0 || (zone.liesOpen && zone.hidden > 0 && zone.cards.length > 0);
     const isAlwaysSpread =
-      zone.inPlay || isHand || goesByPlace || (zone.parent !== null && zone.hidden === 0) || zone.cards.slice(1).some(isInMove);
+      zone.inPlay ||
+      isHand ||
+      goesByPlace ||
+      (zone.parent !== null && zone.hidden === 0) ||
+      zone.cards.slice(1).some(isInMove);
     const isSpread = isAlwaysSpread || opened.has(key);
     const top = zone.cards.filter((card) => card.token !== null && (card.depth === 0 || isInMove(card))).slice(0, 1);
     const cards = (isSpread ? this.inOrder(zone) : top).map((card, at) => this.card(card, zone, `${key} ${at}`));
