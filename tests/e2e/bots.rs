@@ -9,11 +9,7 @@ use crate::support::*;
 fn hint(game: &str, players: usize, seed: u64, deck: &[&str], moves: &[&str]) -> String {
     let mut position = cardlaw::Game::load(game).unwrap().start_with_deck(players, seed, deck).unwrap();
     moves.iter().for_each(|text| position.play(text).unwrap());
-    let folder = tempfile::tempdir().unwrap();
-    position.save_file(folder.path().join("save.json")).unwrap();
-    let screen =
-        run_in(folder.path(), &["play", "--load", "save.json", "--people", &players.to_string()], "hint\n").out;
-    screen.split_once("Best first").unwrap().1.to_owned()
+    advice(&position, players)
 }
 
 #[test]

@@ -9,15 +9,6 @@ fn zone(position: &Position, seat: usize, path: &str) -> Value {
     position.view(seat).unwrap().pointer(path).unwrap().clone()
 }
 
-/// What the search makes of the deciding seat's moves. Its seed is fixed.
-fn advice(position: &Position, players: usize) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    position.save_file(folder.path().join("save.json")).unwrap();
-    let screen =
-        run_in(folder.path(), &["play", "--load", "save.json", "--people", &players.to_string()], "hint\n").out;
-    screen.split_once("Best first").unwrap().1.to_owned()
-}
-
 #[test]
 fn hints_follow_their_places_and_tell_no_more_than_was_said() {
     let game = Game::load("hanabi").unwrap();

@@ -132,3 +132,12 @@ pub fn play_at_random(position: &mut cardlaw::Position, bot: &mut cardlaw_solver
     position.play(&text).unwrap();
     Some(text)
 }
+
+/// What the search makes of the deciding seat's moves. Its seed is fixed.
+pub fn advice(position: &cardlaw::Position, players: usize) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    position.save_file(folder.path().join("save.json")).unwrap();
+    let screen =
+        run_in(folder.path(), &["play", "--load", "save.json", "--people", &players.to_string()], "hint\n").out;
+    screen.split_once("Best first").unwrap().1.to_owned()
+}

@@ -181,8 +181,7 @@ export class Board {
     const place = (/** @type {unknown} */ _, /** @type {number} */ depth) => {
       const card = zone.cards.find((own) => own.depth === depth);
       const element = card ? this.card(card, zone, `${key} ${depth}`) : make("span", "card back");
-      const facts = hints.get(depth);
-      if (facts) element.append(make("small", "hint", facts.join("; ")));
+      if (hints.size > 0) element.append(make("small", "hint", `${depth + 1}. ${hints.get(depth)?.join("; ") ?? ""}`));
       return element;
     };
     return Array.from({ length: Math.min(sizeOf(zone), MOST_PLACES) }, place).toReversed();
