@@ -1,5 +1,6 @@
 //! Loading a game.
 
+use crate::answers::Explanation;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use cardlaw_lang::source::{SourceMap, Sources, normal_form};
 use cardlaw_solver::{self as solver, Setup, Solver, reach_scenario};
 
 use crate::error::{Diagnostic, Error};
-use crate::files::{Files, Target, bundle_path, example_names};
+use crate::files::{Files, Target, example_names, path_beside};
 use crate::position::Position;
 use crate::save::{Recorder, Rulebook};
 
@@ -22,6 +23,8 @@ pub struct Game {
     pub(crate) rulebook: Arc<Rulebook>,
     /// About the file of the save that it came from.
     pub(crate) save_warning: Option<Arc<Diagnostic>>,
+    /// Whether each of its deck lists is allowed.
+    pub(crate) deck_verdicts: Arc<[Explanation]>,
 }
 
 /// With the rules and the moves, this fixes a game.
@@ -31,6 +34,8 @@ pub struct Start {
     pub seed: u64,
     /// The names of the cards that the first shuffle puts on top.
     pub deck: Vec<String>,
+    /// From `P1` round, each seat's place among the deck lists. With none, they take those in turn.
+    pub decks: Vec<usize>,
     /// The game starts where this one ends, and the rest is not used.
     pub scenario: Option<String>,
 }
@@ -60,6 +65,14 @@ impl Options {
     #[must_use]
     pub fn with(mut self, bundle: &str) -> Self {
         self.request.bundles.push(bundle.to_owned());
+        self
+    }
+
+    /// Adds a deck list, in place of those that the game imports: a path, or a file beside the game. The seats take
+    /// them in turn.
+    #[must_use]
+    pub fn deck(mut self, list: &str) -> Self {
+        self.request.decks.push(list.to_owned());
         self
     }
 }
@@ -97,20 +110,20 @@ impl Game {
     }
 
     pub(crate) fn load_file(root: &str, options: &Options) -> Result<Game, Error> {
-        let bundles = options.request.bundles.iter().map(|bundle| bundle_path(bundle, root)).collect();
-        Game::read(&Files, &Request { root: root.to_owned(), bundles, ..options.request.clone() })
+        let bundles = options.request.bundles.iter().map(|bundle| path_beside(bundle, "law", root)).collect();
+        let decks = options.request.decks.iter().map(|list| path_beside(list, "txt", root)).collect();
+        Game::read(&Files, &Request { root: root.to_owned(), bundles, decks, ..options.request.clone() })
     }
 
     pub(crate) fn read(sources: &dyn Sources, request: &Request) -> Result<Game, Error> {
         let recorder = Recorder::new(sources);
-        let loaded = cardlaw_lang::load(&recorder, request).and_then(solver::Game::new);
-        loaded.map(|inner| Game { inner, rulebook: Arc::new(recorder.finish(request)), save_warning: None }).map_err(
-            |mistakes| {
-                // A mistake with no place is in what was asked for, and not in a file.
-                let is_in_request = mistakes.diagnostics.iter().any(|found| found.span.is_none() && found.is_error());
-                (if is_in_request { Error::Request } else { Error::Mistakes })(Diagnostic::all(&mistakes))
-            },
-        )
+        let inner = cardlaw_lang::load(&recorder, request).and_then(solver::Game::new).map_err(|mistakes| {
+            // A mistake with no place is in what was asked for, and not in a file.
+            let is_in_request = mistakes.diagnostics.iter().any(|found| found.span.is_none() && found.is_error());
+            (if is_in_request { Error::Request } else { Error::Mistakes })(Diagnostic::all(&mistakes))
+        })?;
+        let deck_verdicts = crate::decks::verdicts(&inner)?.into();
+        Ok(Game { inner, rulebook: Arc::new(recorder.finish(request)), save_warning: None, deck_verdicts })
     }
 
     /// The name in `define game`.
@@ -141,7 +154,12 @@ impl Game {
 
     /// Like [`Game::start`], but the game's first shuffle puts these cards on top, the first uppermost.
     pub fn start_with_deck(&self, players: usize, seed: u64, deck: &[&str]) -> Result<Position, Error> {
-        self.begin(Start { players, seed, deck: deck.iter().map(|&card| card.to_owned()).collect(), scenario: None })
+        self.begin(Start {
+            players,
+            seed,
+            deck: deck.iter().map(|&card| card.to_owned()).collect(),
+            ..Start::default()
+        })
     }
 
     pub(crate) fn begin(&self, start: Start) -> Result<Position, Error> {
@@ -153,7 +171,9 @@ impl Game {
                     .map_err(|failure| Error::Request(vec![Diagnostic::new(&failure, self.sources())]))?
             }
             None => {
+                self.refuse_illegal_decks()?;
                 let setup = Setup {
+                    decks: start.decks.clone(),
                     players: self.seats(Some(start.players))?,
                     seed: start.seed,
                     deck: self.deck(&start.deck)?,

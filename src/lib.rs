@@ -24,6 +24,7 @@
 
 mod answers;
 mod cli;
+mod decks;
 mod drafts;
 mod error;
 mod files;

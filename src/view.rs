@@ -13,7 +13,10 @@ fn zones(zones: &[ZoneView]) -> Value {
     let card = |card: &CardView| json!({ "name": card.name, "seen": card.is_seen, "depth": card.depth, "changes": stats(&card.changes) });
     let zone = |zone: &ZoneView| {
         let cards: Value = zone.cards.iter().map(card).collect();
-        let mut view = json!({ "name": zone.name, "parent": zone.parent, "cards": cards, "hidden": zone.hidden });
+        let pile = |(card, count): (&CardView, usize)| json!({ "name": card.name, "count": count, "changes": stats(&card.changes) });
+        let piles: Value = zone.piles().into_iter().map(pile).collect();
+        let mut view =
+            json!({ "name": zone.name, "parent": zone.parent, "cards": cards, "piles": piles, "hidden": zone.hidden });
         if !zone.hints.is_empty() {
             view["hints"] = zone.hints.iter().map(|(depth, facts)| json!({ "depth": depth, "facts": facts })).collect();
         }

@@ -18,6 +18,8 @@ use crate::{limits, sheets, size};
 pub struct Modules {
     pub modules: Vec<Module>,
     pub root: FileId,
+    /// The deck lists.
+    pub decks: Vec<FileId>,
     /// False if an import is missing. Its names would all look misspelt, so such a game is not checked.
     pub is_complete: bool,
 }
@@ -25,7 +27,7 @@ pub struct Modules {
 /// Loads `root` and the bundles laid over it. Gives nothing if `root` cannot be read, or the game is too large.
 pub fn gather(
     sources: &dyn Sources,
-    Request { root, bundles, effects, format, .. }: &Request,
+    Request { root, bundles, decks, effects, format, .. }: &Request,
     map: &mut SourceMap,
     problems: &mut Vec<Diagnostic>,
 ) -> Option<Modules> {
@@ -52,6 +54,7 @@ pub fn gather(
         loader.import(&import, None, top);
     }
     loader.read_sheets(*format);
+    let decks = loader.read_decks(decks);
     let mut finished = Vec::new();
     // petgraph yields the latest edge first, so reversing the finishing order keeps sibling imports as written.
     petgraph::visit::depth_first_search(&loader.graph, [top], |event| {
@@ -78,7 +81,7 @@ pub fn gather(
         loader.problems.push(excess);
         return None;
     }
-    Some(Modules { root: root?, is_complete: loader.complete, modules: loader.modules })
+    Some(Modules { root: root?, decks, is_complete: loader.complete, modules: loader.modules })
 }
 
 struct Loader<'a> {
@@ -215,6 +218,44 @@ impl Loader<'_> {
         }
     }
 
+    /// Those that were asked for, or else those of the last file that imports any.
+    fn read_decks(&mut self, asked: &[String]) -> Vec<FileId> {
+        let sentences = self.modules.iter().flat_map(|module| &module.parsed.sentences);
+        let imported = sentences.rev().find_map(|sentence| match &sentence.kind {
+            SentenceKind::Decks(paths) => Some((paths.clone(), Some(self.map.file(sentence.span.file).key.clone()))),
+            _ => None,
+        });
+        let asked = asked.iter().map(|path| Name { text: path.clone(), span: Span::default() }).collect::<Vec<_>>();
+        let (paths, importer) = imported.filter(|_| asked.is_empty()).unwrap_or((asked, None));
+        if let Some(extra) = paths.get(limits::DECKS) {
+            self.problems.push(limits::too_many(extra.span, limits::DECKS, "deck lists"));
+            return Vec::new();
+        }
+
+        let mut files = Vec::new();
+        for path in paths {
+            match self.read(&Import::File(path.clone()), importer.as_deref()) {
+                Ok(source) if !self.is_overfull() => {
+                    self.count(path.span, source.text.len(), 0);
+                    files.push(self.add(source.in_normal_form()));
+                }
+                Ok(_) => {}
+                Err(problem) => {
+                    self.problems.push(problem.help("a deck list is a `.txt` file, with lines such as `2 Ash Herald`"))
+                }
+            }
+        }
+        files
+    }
+
+    fn add(&mut self, source: SourceFile) -> FileId {
+        let file = self.map.add(source.clone());
+        if let Some(Doubt { line, message, help }) = &source.doubt {
+            self.problems.push(Diagnostic::warning(self.map.whole_line(file, *line), message).help(help));
+        }
+        file
+    }
+
     fn parse(&mut self, file: FileId) -> Parsed {
         let text = &self.map.file(file).text;
         let (parsed, bytes) =
@@ -240,12 +281,9 @@ impl Loader<'_> {
     }
 
     fn load(&mut self, source: SourceFile) -> (FileId, NodeIndex) {
-        let file = self.map.add(source.clone());
+        let file = self.add(source.clone());
         let node = self.graph.add_node(Some(file));
         self.loaded.insert(source.key.clone(), (file, node));
-        if let Some(Doubt { line, message, help }) = &source.doubt {
-            self.problems.push(Diagnostic::warning(self.map.whole_line(file, *line), message).help(help));
-        }
         let parsed = self.parse(file);
         self.open.push(file);
         for sentence in &parsed.sentences {

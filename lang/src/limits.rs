@@ -33,6 +33,10 @@ pub const PLAYERS: usize = 32;
 pub const ITEMS: usize = 100_000;
 /// Items times their properties, and the elements of all list properties.
 pub const VALUES: usize = 5_000_000;
+/// The cards of one deck list.
+pub const DECK: usize = 2_000;
+/// Deck lists.
+pub const DECKS: usize = 64;
 pub const PARAMETERS: usize = 6;
 /// Names in one clause of a relation, or in one query.
 pub const CLAUSE_NAMES: usize = 8;

@@ -10,6 +10,8 @@ pub struct Request {
     pub root: String,
     /// Laid over the game, as if a file imported it and then them.
     pub bundles: Vec<String>,
+    /// Deck lists, which take the place of those that the game imports.
+    pub decks: Vec<String>,
     /// Option names and their values as written. They beat any import's.
     pub options: Vec<(String, String)>,
     /// A condition whose free names are to be solved. It is checked with the game because it may count history.

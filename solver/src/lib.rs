@@ -29,7 +29,7 @@ mod naive;
 
 pub use compile::PrintedRoutine;
 pub use explain::view::{CardOptions, CardText, CardView, OptionView, Panel, SeatView, Stat, TableView, ZoneView};
-pub use explain::why::{Explanation, Reason, ReasonKind, RuleInForce};
+pub use explain::why::{Explanation, Reason, ReasonKind, RuleInForce, judge_decks};
 pub use play::{Appraisal, Bot, Bots, Playout, Series, reach_scenario, run_scenario};
 pub use position::{Checkpoint, Position, Setup, Solver, Status};
 pub use state::{Action, CardUse, Census, CountedRule, Ending, RandomBot, seed_of_game};

@@ -70,7 +70,18 @@ pub fn legal(arguments: &PositionArgs, out: &mut Output) -> Outcome {
 }
 
 pub fn why(arguments: &PositionArgs, asker: &AskerArgs, action: &str, out: &mut Output) -> Outcome {
-    let mut position = arguments.position(out)?;
+    let mut position = match arguments.position(out) {
+        Err(Error::Illegal(deck)) if deck.text.starts_with(crate::decks::LEAD) => {
+            return Ok(out.answer(&deck, || deck.rendered()).map(|()| false.into())?);
+        }
+        position => position?,
+    };
+    let decks = position.game.why_decks();
+    if let (Some(first), "" | "deck" | "decks") = (decks.first(), action.trim()) {
+        out.answer(first, || decks.iter().map(|deck| deck.rendered()).collect())?;
+        return Ok(decks.iter().all(|deck| deck.legal).into());
+    }
+
     let explanation = position.why_for(action, asker.seat(&position)?)?;
     out.answer(&explanation, || explanation.rendered())?;
     Ok(explanation.legal.into())

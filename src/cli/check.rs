@@ -22,7 +22,7 @@ pub fn run(CheckArgs { game, all }: &CheckArgs, out: &mut Output) -> Outcome {
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
     for root in game.load_roots()? {
         let mut found = match root {
-            Ok(game) => game.warnings(),
+            Ok(game) => [game.warnings(), game.deck_mistakes()].concat(),
             Err(Error::Mistakes(mistakes)) => mistakes,
             Err(other) => return Err(other.into()),
         };

@@ -77,8 +77,8 @@ enum Command {
         position: PositionArgs,
         #[command(flatten)]
         asker: AskerArgs,
-        /// Such as 'Play(P1, "Bolts", P1.PlayArea.Bench)' or 'play bolts', or a value such as '"Bear".Power'
-        #[arg(value_name = "MOVE", required_unless_present = "load")]
+        /// Such as 'Play(P1, "Bolts", P1.PlayArea.Bench)' or 'play bolts', a value such as '"Bear".Power', or 'decks'
+        #[arg(value_name = "MOVE", required_unless_present_any = ["load", "decks"])]
         action: Option<String>,
     },
     /// List every binding of a condition's free names

@@ -122,6 +122,7 @@ impl Pipe<'_> {
                     players: game.seats(players)?,
                     seed: seed.map_or(Ok(0), read_seed)?,
                     deck: deck.unwrap_or_default(),
+                    decks: Vec::new(),
                     scenario: None,
                 };
                 self.position = Some(game.begin(start)?);

@@ -46,11 +46,30 @@ fn goes_by_place(zone: &ZoneView) -> bool {
     !zone.hints.is_empty() || zone.lies_open && zone.hidden > 0 && !zone.cards.is_empty()
 }
 
+/// Where the order of a zone matters, only neighbours make a pile.
+fn piles(zone: &ZoneView) -> Vec<(&CardView, usize)> {
+    let are_alike = |a: &CardView, b: &CardView| (&a.name, &a.changes) == (&b.name, &b.changes);
+    if zone.is_ordered {
+        zone.cards.chunk_by(are_alike).map(|run| (&run[0], run.len())).collect()
+    } else {
+        zone.piles()
+    }
+}
+
 fn contents(zone: &ZoneView) -> Vec<String> {
-    let more = (zone.cards.len() > LONG_ZONE).then(|| format!("{} more", zone.cards.len() - LONG_ZONE));
     let hidden = (zone.hidden > 0).then(|| format!("{DIM}{}{DIM:#}", count(zone.hidden, "hidden card")));
     if !goes_by_place(zone) {
-        return zone.cards.iter().take(LONG_ZONE).map(card).chain(more).chain(hidden).collect();
+        let piles = piles(zone);
+        let rest: usize = piles.iter().skip(LONG_ZONE).map(|(_, size)| size).sum();
+        let pile =
+            |&(top, size): &(&CardView, usize)| if size > 1 { format!("{} ×{size}", card(top)) } else { card(top) };
+        return piles
+            .iter()
+            .take(LONG_ZONE)
+            .map(pile)
+            .chain((rest > 0).then(|| format!("{rest} more")))
+            .chain(hidden)
+            .collect();
     }
 
     let place = |depth: usize| {

@@ -32,6 +32,9 @@ struct Changes {
     /// Lay a bundle over the game: a file, one beside the game, or a standard one such as std.hands
     #[arg(long, value_name = "BUNDLE")]
     with: Vec<String>,
+    /// The deck lists, from P1 round: text files, or ones beside the game [default: those that it imports]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    decks: Vec<String>,
 }
 
 /// For a game that people play, when they have named none.
@@ -53,6 +56,7 @@ impl GameArgs {
     pub fn options(&self) -> Options {
         let options =
             self.changes.set.iter().fold(Options::default(), |options, (option, value)| options.set(option, value));
+        let options = self.changes.decks.iter().fold(options, |options, list| options.deck(list.trim()));
         self.changes.with.iter().fold(options, |options, bundle| options.with(bundle))
     }
 
@@ -116,7 +120,7 @@ pub struct PositionArgs {
     #[arg(long, value_name = "NAME", conflicts_with_all = ["players", "seed"])]
     scenario: Option<String>,
     /// Start where this saved game stands, under the rules that it holds
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["players", "seed", "scenario", "set", "with"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["players", "seed", "scenario", "set", "with", "decks"])]
     pub load: Option<PathBuf>,
     /// Make this move first; repeat it for more
     #[arg(long = "move", value_name = "MOVE")]
@@ -126,7 +130,7 @@ pub struct PositionArgs {
 impl PositionArgs {
     /// The argument after `GAME`. With `--load` there need be no `GAME`, and then it has been read in that one's place.
     pub fn last_word<'a>(&'a self, word: Option<&'a str>) -> &'a str {
-        word.or(self.game.as_deref()).unwrap_or_default()
+        word.or(self.game.as_deref().filter(|_| self.load.is_some())).unwrap_or_default()
     }
 
     /// Whoever names a game beside a save may think that its files are read.

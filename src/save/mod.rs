@@ -32,6 +32,9 @@ pub struct Save {
     /// As text, since many JSON readers round a large number.
     seed: String,
     deck: Vec<String>,
+    /// Each seat's place among the deck lists, unless they take those in turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    decks: Vec<usize>,
     scenario: Option<String>,
     pub moves: Vec<String>,
     rules: Arc<Rulebook>,
@@ -108,7 +111,13 @@ impl Save {
 
     fn replay(&self, game: &Game) -> Result<Position, Error> {
         let seed = self.seed.parse().map_err(|_| damaged("its seed is not a whole number"))?;
-        let start = Start { players: self.players, seed, deck: self.deck.clone(), scenario: self.scenario.clone() };
+        let start = Start {
+            players: self.players,
+            seed,
+            deck: self.deck.clone(),
+            decks: self.decks.clone(),
+            scenario: self.scenario.clone(),
+        };
         let mut position = game.begin(start).map_err(|error| damaged(error.headline()))?;
         match position.repeat(self.moves.iter()) {
             Ok(()) => Ok(position),
@@ -171,7 +180,7 @@ impl Position {
     }
 
     pub(crate) fn to_save(&self) -> Save {
-        let Start { players, seed, deck, scenario } = self.start.clone();
+        let Start { players, seed, deck, decks, scenario } = self.start.clone();
         Save {
             format: FORMAT.to_owned(),
             version: self.inner.game().schema().format.number(),
@@ -179,6 +188,7 @@ impl Position {
             players,
             seed: seed.to_string(),
             deck,
+            decks,
             scenario,
             moves: self.played.iter().map(|(_, text)| text.clone()).collect(),
             rules: Arc::clone(&self.game.rulebook),

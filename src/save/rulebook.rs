@@ -15,6 +15,9 @@ pub struct Rulebook {
     files: Vec<File>,
     /// The files laid over it, by their places in `files`.
     with: Vec<usize>,
+    /// The deck lists that were asked for, likewise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    decks: Vec<usize>,
     options: Vec<(String, String)>,
 }
 
@@ -39,6 +42,7 @@ impl Rulebook {
         Request {
             root: 0.to_string(),
             bundles: self.with.iter().map(path).collect(),
+            decks: self.decks.iter().map(path).collect(),
             options: self.options.clone(),
             ..Request::default()
         }
@@ -91,9 +95,9 @@ impl<'a> Recorder<'a> {
     /// Call it once `request` has been loaded.
     pub fn finish(self, request: &Request) -> Rulebook {
         let (named, places) = (self.named.into_inner(), self.places.into_inner());
-        let with =
-            request.bundles.iter().filter_map(|bundle| named.get(bundle).or(places.get(bundle))).copied().collect();
-        Rulebook { with, options: request.options.clone(), ..self.book.into_inner() }
+        let [with, decks] = [&request.bundles, &request.decks]
+            .map(|paths| paths.iter().filter_map(|path| named.get(path).or(places.get(path))).copied().collect());
+        Rulebook { with, decks, options: request.options.clone(), ..self.book.into_inner() }
     }
 
     fn keep(&self, source: &SourceFile, standard: bool) -> usize {

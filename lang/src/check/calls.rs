@@ -220,6 +220,7 @@ impl Checker<'_> {
                 {
                     Some(if word.text == "warn" { Step::Warn } else { Step::Fail }(self.template(&text)))
                 }
+                _ if self.entry_phrase(parts, span) => None,
                 [PhrasePart::Word(word), PhrasePart::Value(card)] if word.text == "renew" => {
                     Some(Step::Renew(self.expect(card, Type::ITEM)))
                 }

@@ -48,7 +48,7 @@ impl Checker<'_> {
         if subject.ty.list && other.ty.list && matches!(subject.ty.sort, Sort::Number | Sort::Decimal | Sort::Tag(_)) {
             return self.lists_in_order(None, subject, other);
         }
-        let is_place = subject.as_unary(Unary::Location).is_some() || subject.as_register().is_some();
+        let is_place = subject.as_location().is_some() || subject.as_register().is_some();
         if (other.ty.list && !subject.ty.list && other.ty.sort != Sort::State)
             || (is_place && self.is_compound_zone(&other))
         {

@@ -36,7 +36,7 @@ impl Checker<'_> {
             }
             None => {
                 let card = named.flatten();
-                let place = self.schema.creatable.iter().position(|&known| Some(known) == card);
+                let place = card.and_then(|card| self.schema.creatable_place(card));
                 (
                     place.map(Made::Named),
                     card.map_or(Sort::Broken, |card| Sort::Item(Some(self.schema.cards[card].kind))),

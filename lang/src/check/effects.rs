@@ -28,8 +28,18 @@ impl Checker<'_> {
                 self.set(own, value, header.span);
             }
         }
+        let group = self.effect().group.take().map(|(name, register, sort)| {
+            let list = self.scope.new_list();
+            self.scope.add(&format!("{name}s"), header.span, Variable::List(list), sort.many(), Origin::Effect);
+            (register, list)
+        });
+        let event = (self.schema.asks_of_events && self.effect().is_trigger).then(|| self.scope.new_list());
+        self.recall_moved_card(header);
+        let retest = self.effect().retest.take().map(|test| self.emit(Step::JumpUnless(test, UNKNOWN), header.span));
+
         self.effect().opening = self.effect().steps.len();
         self.effects(header.children());
+        retest.into_iter().for_each(|jump| self.land(jump));
         let (steps, returns) = (std::mem::take(&mut self.effect().steps), self.effect().returns.is_some());
         let has = |wanted: fn(&Step) -> bool| steps.iter().any(|(step, _)| wanted(step));
         self.code.bodies.push(Body {
@@ -39,6 +49,8 @@ impl Checker<'_> {
             locals: self.scope.locals,
             lists: self.scope.lists,
             returns,
+            group,
+            event,
             span: header.span,
         })
     }
@@ -143,7 +155,11 @@ impl Checker<'_> {
             }
             Kind::LeaveLoop => return self.leave_loop(span),
             Kind::Let { name, value } => self.let_be(name, value),
+            Kind::Assign(assignment) if let Some(entry) = self.retargeted(assignment) => {
+                Some(self.retarget(entry, &assignment.value, span))
+            }
             Kind::Assign(assignment) => self.assignment(assignment).map(Step::Assign),
+            Kind::Gains(card) if self.effect().in_layer => Some(self.gift(card, sentence)),
             Kind::Bare(line) if let Some(text) = as_text(line).filter(|_| self.effect().in_panel) => {
                 Some(self.panel_line(&text))
             }
@@ -158,7 +174,8 @@ impl Checker<'_> {
             Kind::OnTheStack => return self.on_the_stack(sentence),
             Kind::Resolve(entry) => self.resolve(entry),
             Kind::Cancel(entry) => self.cancel(entry),
-            Kind::Move { cards, from, to, depth, reason, face_down } => {
+            Kind::Move { keeper: Some(_), .. } => return self.move_until(sentence),
+            Kind::Move { cards, from, to, depth, reason, face_down, keeper: None } => {
                 let call = self.move_sentence(cards, from.as_ref(), to, depth.as_ref(), reason.as_ref(), span);
                 Some(Step::Perform(Call { face_down: face_down.is_some(), ..call }))
             }
@@ -336,7 +353,9 @@ impl Checker<'_> {
             }
             ExprKind::Global(Global::Phase) => "write `transition to STATE.`, or `given state STATE.` in a scenario",
             ExprKind::Global(Global::DecidingPlayer) => return Some(Target::DecidingPlayer),
-            ExprKind::Unary(Unary::Location | Unary::ZoneOwner, _) => "write `move Card to ZONE.`",
+            ExprKind::Unary(Unary::Location | Unary::LastLocation | Unary::ZoneOwner, _) => {
+                "write `move Card to ZONE.`"
+            }
             ExprKind::Unary(Unary::Controller, _) => "move the card, or change its controller in a layer",
             ExprKind::Unary(Unary::Types, _) => {
                 "types follow from facts, as in `if CONDITION then Card.Type is Name.`, or change in a layer"

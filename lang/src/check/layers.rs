@@ -9,7 +9,7 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Name, PhrasePart, Sentence, SentenceKind as Kind};
 use crate::value::Arithmetic;
 
-const IN_A_LAYER: &str = "a layer can assign, test with `if`, name with `let`, and say `X copies Y`, `X loses its rules` or `X reads A for B`";
+const IN_A_LAYER: &str = "a layer can assign, test with `if`, name with `let`, and say `X copies Y`, `X gains:`, `X loses its rules` or `X reads A for B`";
 
 impl Checker<'_> {
     pub(super) fn continuous(
@@ -83,7 +83,7 @@ impl Checker<'_> {
         Some((layer?, body))
     }
 
-    fn alter(&mut self, aspect: Aspect, holder: Expr) -> Target {
+    pub(super) fn alter(&mut self, aspect: Aspect, holder: Expr) -> Target {
         match aspect {
             Aspect::Property(property) => self.code.layered[property] = true,
             _ if self.code.alters(aspect) => {}

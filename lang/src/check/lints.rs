@@ -69,6 +69,7 @@ fn raised(schema: &Schema, code: &Code) -> Vec<OperationId> {
     let mut raised = code.offered();
     raised.extend(raised.iter().filter_map(|&opener| schema.opened_by(opener)).collect::<Vec<_>>());
     raised.push(OperationId::TRANSITION);
+    raised.extend(schema.deck_operations.into_iter().flatten());
     raised.extend(schema.use_operation.map(|_| OperationId::PICK));
     raised.extend(schema.zone_kinds.values().any(|kind| kind.has_sub_zones).then_some(OperationId::PICK));
     for step in code.steps() {

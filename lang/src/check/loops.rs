@@ -9,7 +9,7 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind};
 use crate::value::Value;
 
-fn asks(sentence: &Sentence) -> bool {
+pub fn asks(sentence: &Sentence) -> bool {
     matches!(sentence.kind, Kind::Pick(_) | Kind::Offer { .. }) || sentence.children().iter().any(asks)
 }
 

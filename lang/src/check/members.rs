@@ -20,8 +20,11 @@ pub const ZONE_MEMBERS: &[&str] = &["Name", "Owner", "Count", "Top", "Bottom", "
 const LIST_MEMBERS: &[&str] = &["Count", "Top", "Bottom", "Contents", "Subsets", "Reversed"];
 
 /// A game may give these names to members of its own, which then come first.
-const YIELDING_MEMBERS: [(Type, &[&str]); 3] =
-    [(Type::PLAYER, &["Seat"]), (Type::ITEM, &["Depth", "Above", "Below"]), (Type::ZONE, &["Subsets", "Reversed"])];
+const YIELDING_MEMBERS: [(Type, &[&str]); 3] = [
+    (Type::PLAYER, &["Seat"]),
+    (Type::ITEM, &["Depth", "Above", "Below", "IsGone", "HasEffect"]),
+    (Type::ZONE, &["Subsets", "Reversed"]),
+];
 /// The names of a dotted path, if that is all that `value` is.
 pub fn path(value: &ast::Expr) -> Option<Vec<&str>> {
     let (mut names, mut rest) = (Vec::new(), value);
@@ -120,7 +123,7 @@ impl Checker<'_> {
                 with(PLAYER_MEMBERS, zones.chain(properties).collect())
             }
             Type::DECIMAL => vec!["Floor"],
-            Type::ENTRY => ENTRY_MEMBERS.iter().map(|(name, ..)| *name).collect(),
+            Type::ENTRY => ENTRY_MEMBERS.iter().map(|(name, ..)| *name).chain(["IsFrom"]).collect(),
             _ if ordered_set(ty).is_some() => with(TAG_MEMBERS, properties.collect()),
             _ if ty.is_item() => with(ITEM_MEMBERS, properties.collect()),
             _ => Vec::new(),
@@ -333,6 +336,7 @@ impl Checker<'_> {
     fn unknown_member(&mut self, subject: &Expr, name: &Name) -> Expr {
         let help = match &*name.text {
             "Category" if subject.ty.is_item() => "a card's categories are its `Type`: `Card.Type is Arm`".to_owned(),
+            "IsFrom" if subject.ty == Type::ENTRY => "it takes a pattern, as in `Entry.IsFrom(Play(_, _))`".to_owned(),
             text if SEARCHES.iter().any(|(search, _)| *search == text) => {
                 format!("`{text}(…)` needs brackets, and a zone or a list")
             }
@@ -350,7 +354,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn controller(&self, card: Expr) -> Expr {
-        match self.schema.layers.is_empty() {
+        match self.schema.layers.is_empty() && !self.schema.has_new_objects {
             true => card.unary(Unary::Location, Type::ZONE).unary(Unary::ZoneOwner, Type::PLAYER),
             false => card.unary(Unary::Controller, Type::PLAYER),
         }
@@ -363,11 +367,11 @@ impl Checker<'_> {
         let last_controller = in_own_event.then(|| Expr::register(Register::OWNER, Type::PLAYER, item.span));
         match &*name.text {
             "Type" => item.unary(Unary::Types, Sort::Tag(Some(TagSetId::TYPES)).many()),
-            "Location" => item.unary(Unary::Location, Type::ZONE),
+            "Location" => self.last_location(item),
             "Controller" => last_controller.unwrap_or_else(|| self.controller(item)),
             "Owner" => {
                 // A layer that changes control leaves the card where it lies, and so leaves its owner.
-                let by_zone = item.clone().unary(Unary::Location, Type::ZONE).unary(Unary::ZoneOwner, Type::PLAYER);
+                let by_zone = self.last_location(item.clone()).unary(Unary::ZoneOwner, Type::PLAYER);
                 let fallback = last_controller.filter(|_| self.schema.layers.is_empty()).unwrap_or(by_zone);
                 self.property(PropertyId::OWNER, item).binary(Binary::OrElse, fallback, Type::PLAYER)
             }
@@ -391,7 +395,7 @@ impl Checker<'_> {
             formers.push(member);
             formers.len() - 1
         });
-        Expr { span: card.span, ty, kind: ExprKind::Former(at, Box::new(card)) }
+        Expr { span: card.span, ty, kind: ExprKind::Former(at, Box::new(self.as_its_trigger_saw(card))) }
     }
 
     /// Several kinds may each have a property of one name. An item has at most one of them.
@@ -414,15 +418,19 @@ impl Checker<'_> {
             let ty = first.ty;
             first.binary(Binary::OrElse, second, ty)
         });
-        merged.or_else(|| self.by_place(&item, name)).unwrap_or_else(|| self.unknown_member(&item, name))
+        merged.or_else(|| self.yielding_member(&item, name)).unwrap_or_else(|| self.unknown_member(&item, name))
     }
 
-    /// A card's depth in its zone, or one of its neighbours there.
-    fn by_place(&self, item: &Expr, name: &Name) -> Option<Expr> {
-        let pile = item.clone().unary(Unary::Location, Type::ZONE).unary(Unary::Contents, Type::ITEMS);
+    /// What any card has, unless the game has a property of that name.
+    fn yielding_member(&self, item: &Expr, name: &Name) -> Option<Expr> {
+        let pile = self.last_location(item.clone()).unary(Unary::Contents, Type::ITEMS);
         let depth = item.clone().binary(Binary::Depth, pile.clone(), Type::NUMBER);
         let place = match &*name.text {
             "Depth" => return Some(depth),
+            "HasEffect" => {
+                return Some(item.clone().test(Binary::HasOption, Expr::constant(Value::EMPTY, Type::ANY, name.span)));
+            }
+            "IsGone" => return Some(item.clone().unary(Unary::IsGone, Type::BOOLEAN)),
             "Above" => depth,
             "Below" => {
                 let two = Expr::constant(Value::from_count(2), Type::NUMBER, name.span);

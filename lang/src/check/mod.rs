@@ -3,6 +3,7 @@
 //! `declare` first reads every declaration, so the order of sentences and files never matters to a name. A
 //! [`Checker`] then compiles the rest. A bad value becomes a placeholder that fits everywhere, and checking goes on.
 
+mod additions;
 mod built_in;
 mod calls;
 mod checks;
@@ -11,10 +12,13 @@ mod constant;
 mod creation;
 mod declare;
 mod effects;
+mod entries;
 mod facts;
 mod flow;
 mod functions;
+mod gifts;
 mod history;
+mod identity;
 mod layers;
 mod lints;
 mod lists;
@@ -37,6 +41,7 @@ mod set_moves;
 mod sight;
 mod stack;
 mod strata;
+mod timing_lints;
 mod triggers;
 mod values;
 
@@ -81,6 +86,9 @@ pub fn game(
         checker.question(question);
     }
     checker.note_what_copies_take();
+    checker.note_what_is_last_known();
+    // A card from a deck list is its player's, wherever it goes.
+    checker.code.assigned[PropertyId::OWNER] |= declared.schema.deck_zone.is_some();
     checker.default_plays();
     checker.stratify();
     checker.finish_openers();
@@ -88,6 +96,7 @@ pub fn game(
         checker.refuse_passing_hints();
         checker.refuse_circles_of_questions();
         lints::warn(&declared.schema, &checker.code, map, checker.problems);
+        timing_lints::warn(&declared.schema, &checker.code, map, checker.problems);
     }
     let code = checker.code;
     (declared.schema, code)
@@ -111,6 +120,7 @@ pub fn lone_move(
     for argument in &written.arguments {
         if let WrittenArgument::Value(value)
         | WrittenArgument::Set(value)
+        | WrittenArgument::Place(value, _)
         | WrittenArgument::Card { zone: Some(value), .. } = argument
         {
             checker.refuse_unprepared(value);

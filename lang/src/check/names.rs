@@ -163,7 +163,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn this(&mut self, span: Span) -> Expr {
-        let kind_of = |card: CardId| Sort::Item(Some(self.schema.cards[card].kind));
+        let kind_of =
+            |text: CardId| Sort::Item(self.schema.printed_card(text).map(|card| self.schema.cards[card].kind));
         match self.scope.on_card {
             OnCard::No => {
                 self.error(span, "`this` means a card, but this sentence is on none", "move it under a card's `Rules:`")

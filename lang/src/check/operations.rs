@@ -7,6 +7,7 @@ use crate::format::SaveFormat;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
+use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind};
 use crate::syntax::{STRUCTURAL, are_own_words};
 
@@ -35,9 +36,13 @@ impl<'a> Checker<'a> {
         stack.chain(self.schema.use_operation.map(|id| (id, Act::Use))).for_each(|(id, act)| self.code.acts[id] = act);
         self.operations.bodies = ids().map(|_| None).collect();
         self.operations.results = ids().map(|_| Sort::Item(None)).collect();
+        let last: rustc_hash::FxHashMap<OperationId, Span> = declared.iter().map(|(id, own)| (*id, own.span)).collect();
         for &(id, sentence) in declared {
             let SentenceKind::Operation(operation) = &sentence.kind else { continue };
             operation.written.iter().for_each(|text| self.declare_phrase(id, text));
+            if last[&id] != sentence.span {
+                continue;
+            }
             self.live_ranges(id, &operation.parameters);
             if let Some(opener) = self.schema.opener_of(id) {
                 self.live_ranges(opener, &operation.parameters);

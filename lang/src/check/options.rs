@@ -47,7 +47,11 @@ impl Checker<'_> {
             let plain = context.rule(RuleKind::Requirement, operation, Expr::all([is_this, has_label], span), span);
             self.add_rule(Rule { demand: Some(demand), names, because, ..plain });
         }
-        let effect = Effect { title: text.or(schema.texts.find(schema.cards.name(card)).into()), ..Effect::default() };
+        let effect = Effect {
+            title: text
+                .or(schema.printed_card(card).and_then(|card| schema.texts.find(schema.cards.name(card))).into()),
+            ..Effect::default()
+        };
         let (body, _) = self.in_scope(scope(OnCard::Event(card)), |checker| checker.body(sentence, effect));
         let saying =
             saying.as_ref().map(|text| self.in_scope(scope(OnCard::Rule(card)), |checker| checker.template(text)).0);

@@ -28,6 +28,7 @@ struct Qualifiers<'s> {
     source: Option<&'s Qualifier>,
     of_type: Option<&'s Name>,
     at_random: Option<Span>,
+    by_place: Option<Span>,
 }
 
 impl Checker<'_> {
@@ -38,7 +39,8 @@ impl Checker<'_> {
                 Qualifier::For(reason) => found.reason.replace(reason).is_some(),
                 Qualifier::In(_) | Qualifier::Between(..) => found.source.replace(qualifier).is_some(),
                 Qualifier::OfType(name) => found.of_type.replace(name).is_some(),
-                Qualifier::AtRandom => found.at_random.replace(*span).is_some(),
+                Qualifier::AtRandom => found.at_random.replace(*span).or(found.by_place).is_some(),
+                Qualifier::ByPlace => found.by_place.replace(*span).or(found.at_random).is_some(),
             };
             if repeated {
                 self.error(
@@ -74,18 +76,19 @@ impl Checker<'_> {
         }
         let qualifiers = self.qualifiers(selection);
         let candidates = self.candidates_of(selection, &qualifiers, plural, Some(&player));
-        let at_random = qualifiers.at_random.is_some();
+        let (at_random, by_place) = (qualifiers.at_random.is_some(), qualifiers.by_place.is_some());
+        let is_settled = at_random || by_place || self.is_in_play(&candidates.among) && self.schema.has_new_objects;
         let is_card = |value: &Expr| {
             value.as_constant().and_then(Value::item).is_some()
                 || matches!(value.kind, ExprKind::Global(Global::Copies(_)))
         };
-        if !at_random
+        if !is_settled
             && matches!(&candidates.among.kind, ExprKind::List(named) if named.iter().all(|one| one.parts().into_iter().any(is_card)) && !named.is_empty())
         {
             let help = "to have a card named and not chosen, give the cards a tag, as in `picks Guess of type Role`; or add `at random`";
             self.warn(span, "this pick is made at random whenever one of these cards is hidden from the picker", help);
-        } else if !at_random && !self.effect().has_looked && self.may_be_hidden(&candidates, &player) {
-            let help = "add `at random` if that is meant; otherwise pick `in` a zone that they see, or let them look first: `P looks at ZONE.`";
+        } else if !is_settled && !self.effect().has_looked && self.may_be_hidden(&candidates, &player) {
+            let help = "add `at random` if that is meant, or `by place` to have them point at one; otherwise pick `in` a zone that they see, or let them look first: `P looks at ZONE.`";
             self.warn(span, "this pick is made at random whenever a candidate is hidden from the picker", help);
         }
         let manner = self.manner(prompt.as_ref());
@@ -101,6 +104,7 @@ impl Checker<'_> {
             up_to,
             set,
             at_random,
+            by_place,
             is_target,
             selection,
             manner,
@@ -138,7 +142,7 @@ impl Checker<'_> {
     pub(super) fn find(&mut self, selection: &ast::Selection) -> Option<Step> {
         let plural = selection.all || !singulars(&selection.name.text).is_empty();
         let qualifiers = self.qualifiers(selection);
-        if let Some(span) = qualifiers.at_random {
+        if let Some(span) = qualifiers.at_random.or(qualifiers.by_place) {
             self.error(span, "`find` takes what fits, in order", "for chance, write `Owner picks Card … at random.`");
         }
         let candidates = self.candidates_of(selection, &qualifiers, plural, None);
@@ -148,7 +152,8 @@ impl Checker<'_> {
     /// `(find …)`: a list, with no operation behind it.
     pub(super) fn found(&mut self, selection: &ast::Selection) -> Expr {
         let qualifiers = self.qualifiers(selection);
-        if let Some(span) = qualifiers.reason.map(|reason| reason.span).or(qualifiers.at_random) {
+        if let Some(span) = qualifiers.reason.map(|reason| reason.span).or(qualifiers.at_random).or(qualifiers.by_place)
+        {
             let help = "make it a sentence of its own, without the brackets";
             self.error(span, "a `find` in brackets only looks, so it takes no reason and no chance", help);
         }
@@ -272,6 +277,15 @@ impl Checker<'_> {
         list.search(Search::Where, element, test, ty)
     }
 
+    /// Whether a list is sure to be of cards in play.
+    fn is_in_play(&self, mut among: &Expr) -> bool {
+        while let ExprKind::Search { search: Search::Where, parts, .. } = &among.kind {
+            among = &parts[0];
+        }
+        let kind = among.as_unary(Unary::Contents).and_then(|zone| self.zone_kind_of(zone));
+        kind.is_some_and(|kind| self.schema.zone_kinds[kind].in_play)
+    }
+
     /// Whether the sentence itself shows that the picker may not see a candidate.
     fn may_be_hidden(&self, candidates: &Candidates, picker: &Expr) -> bool {
         if candidates.condition.iter().flat_map(Expr::conjuncts).any(|test| self.schema.is_face_down_test(test)) {
@@ -285,8 +299,7 @@ impl Checker<'_> {
             among = &parts[0];
         }
         let Some(mut zone) = among.as_unary(Unary::Contents) else {
-            let tests_place =
-                |condition: &Expr| condition.parts().iter().any(|part| part.as_unary(Unary::Location).is_some());
+            let tests_place = |condition: &Expr| condition.parts().iter().any(|part| part.as_location().is_some());
             return among.kind == ExprKind::Global(Global::Every)
                 && matches!(among.ty.sort, Sort::Item(_))
                 && !condition.is_some_and(tests_place);

@@ -3,12 +3,12 @@
 use super::Checker;
 use super::declare::CardBlock;
 use super::patterns::Pattern;
-use super::scope::{OnCard, Origin, Scope};
+use super::scope::{OnCard, Scope};
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::Module;
-use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind as Kind, Verdict};
+use crate::syntax::ast::{self, ExprKind as Ast, Sentence, SentenceKind as Kind, Verdict};
 
 /// What the enclosing blocks say about a rule.
 #[derive(Clone)]
@@ -45,6 +45,7 @@ impl<'s> Context<'s> {
             precedence,
             is_first: false,
             step: None,
+            is_grouped: false,
             span,
         }
     }
@@ -154,6 +155,15 @@ impl Checker<'_> {
                 inner.names.extend(self.schema.rule_names.find(&name.text));
                 self.rule_block(block, &inner);
             }
+            (Kind::Anywhere | Kind::If(_) | Kind::Clause { .. } | Kind::Bare(_), Home::Card(text, _))
+                if self.schema.printed_card(text).is_none() =>
+            {
+                self.error(
+                    span,
+                    "a card cannot gain this",
+                    "it can gain rules, events and effects; for a type, write `Card.Type += …` in the layer",
+                );
+            }
             (Kind::Anywhere, Home::Card(card, _)) => {
                 self.rule_block(block, &Context { home: Home::Card(card, Reach::Anywhere), ..context.clone() });
             }
@@ -164,7 +174,9 @@ impl Checker<'_> {
             (Kind::If(_) | Kind::Clause { .. } | Kind::Bare(_), _) => self.fact(sentence, context),
             (Kind::Continuous { each, layer }, _) => self.continuous(sentence, each.as_ref(), layer.as_ref(), context),
             (Kind::Panel { title, is_shown }, _) => self.panel(sentence, title, *is_shown, context),
-            (Kind::Check(condition), _) => self.check(sentence, condition, context),
+            (Kind::Check { condition, group }, _) => self.check(sentence, condition, group.as_deref(), context),
+            (Kind::Watch(watch), _) => self.watch(sentence, watch, context),
+            (Kind::Triggering(rule), _) => self.triggering(rule, span, context),
             (Kind::Broken(_), _) => {}
             _ => self.misplaced(sentence, "among rules"),
         }
@@ -180,7 +192,7 @@ impl Checker<'_> {
             Kind::Field(_) => "a line like `Key: value` belongs under `Card:`; is its indentation right?",
             Kind::Anywhere => "`anywhere:` belongs on a card",
             Kind::CardOption { .. } => "`Effect:` belongs on a card, lined up with its `Name:`",
-            Kind::InLayer(_) | Kind::Reads { .. } => {
+            Kind::InLayer(_) | Kind::Reads { .. } | Kind::Gains(_) => {
                 "it belongs under `continuously:`, as in `continuously in Words: …`"
             }
             Kind::Else(_) => "`else` must follow an `if` or an `option for` in an effect, lined up with it",
@@ -188,7 +200,9 @@ impl Checker<'_> {
             Kind::Rules(_)
             | Kind::During(_)
             | Kind::Continuous { .. }
-            | Kind::Check(_)
+            | Kind::Check { .. }
+            | Kind::Watch(_)
+            | Kind::Triggering(_)
             | Kind::Panel { .. }
             | Kind::Named(_)
             | Kind::Trigger { .. } => {
@@ -297,56 +311,6 @@ impl Checker<'_> {
         }
         self.code.rules.push(rule);
     }
-
-    /// Compiles `add rule`: its rules read copies of the effect's names.
-    pub(super) fn addition(
-        &mut self,
-        sentence: &Sentence,
-        name: Option<&Name>,
-        until: Option<&ast::Until>,
-        once: bool,
-    ) -> AdditionId {
-        let name = name.and_then(|name| self.schema.rule_names.find(&name.text));
-        let (until, until_turn) = match until {
-            Some(ast::Until::State(state)) => (self.states(state), None),
-            Some(ast::Until::TurnOf(player)) => (Vec::new(), Some(self.expect(player, Type::PLAYER))),
-            None => (Vec::new(), None),
-        };
-        let is_secret = |step: &Step| matches!(step, Step::Pick(pick) if pick.manner.in_secret);
-        let follows_secrets = self.effect().in_secret || self.effect().steps.iter().any(|(step, _)| is_secret(step));
-        let id = self.code.additions.push(Addition {
-            follows_secrets,
-            name,
-            until,
-            until_turn,
-            once,
-            keeps: Vec::new(),
-            span: sentence.span,
-        });
-        // `this` is kept like a name, so that it too lets go of a card that changes zone.
-        let known = self.scope.bindings.len();
-        if self.scope.on_card != OnCard::No && !self.scope.has("this") {
-            let ty = self.this(sentence.span).ty;
-            self.scope.add("this", sentence.span, Variable::Register(Register::THIS), ty, Origin::Parameter);
-        }
-        let mut inner = Scope::on(self.scope.on_card);
-        for binding in &self.scope.bindings {
-            let variable = inner.allocate(matches!(binding.variable, Variable::List(_)));
-            let origin = if binding.origin == Origin::Effect { Origin::Effect } else { Origin::Parameter };
-            inner.add(&binding.name, binding.span, variable, binding.ty, origin);
-        }
-        let context = Context { names: name.into_iter().collect(), ..Context::new(Home::Added(id), 0) };
-        let (_, inner) = self.in_scope(inner, |checker| checker.rule_block(sentence.children(), &context));
-        for (outer, kept) in
-            self.scope.bindings.iter_mut().zip(inner.bindings).filter(|(_, kept)| kept.read_at.is_some())
-        {
-            outer.read_at = kept.read_at;
-            outer.read_as_matched |= outer.origin != Origin::Effect;
-            self.code.additions[id].keeps.push((outer.variable, kept.variable));
-        }
-        self.scope.bindings.truncate(known);
-        id
-    }
 }
 
 const IN_SCENARIO: &str = "it belongs under `scenario \"Name\":`";
@@ -356,5 +320,6 @@ pub fn is_declaration(kind: &Kind) -> bool {
     matches!(kind, Kind::Import { .. } | Kind::Game { .. } | Kind::Zone { .. } | Kind::Tag { .. } | Kind::Property(_))
         || matches!(kind, Kind::Option { .. } | Kind::Relation { .. } | Kind::Operation(_) | Kind::State(_))
         || matches!(kind, Kind::Transition { .. } | Kind::Group { .. } | Kind::LowestWins(_) | Kind::Teams(_))
+        || matches!(kind, Kind::NewObjects | Kind::Decks(_) | Kind::Categories(_))
         || matches!(kind, Kind::Layers(_) | Kind::Function { .. } | Kind::Phases(_) | Kind::Winners(_) | Kind::Plays(_))
 }

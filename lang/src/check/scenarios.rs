@@ -139,6 +139,11 @@ impl Checker<'_> {
         {
             return Some(WrittenArgument::Entry(place));
         }
+        if let Some(place) = copy.filter(|_| sort == Sort::Any && as_text(name).is_none()) {
+            let zone = self.expect(rest, Type::ZONE);
+            return (!zone.ty.is_broken()).then_some(WrittenArgument::Place(zone, place));
+        }
+
         // A text that is picked may be a card's name, an effect's label or a rule's name.
         let is_other_text =
             |text: &Name| self.schema.cards.find(&text.text).is_none() && self.schema.texts.find(&text.text).is_some();

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use crate::ids::{CardId, Seat};
+use crate::program::{Expr, Sort};
 use crate::program::{Parameter, Register, Step, Type, Variable};
 use crate::source::Span;
 use crate::syntax::ast::Name;
@@ -82,6 +83,12 @@ pub struct Effect {
     pub in_panel: bool,
     pub is_trigger: bool,
     pub is_replacement: bool,
+    /// The name that differs between the matches that it runs once for, with its register.
+    pub group: Option<(String, Register, Sort)>,
+    /// The parameter that holds the card of the move that sets it off.
+    pub moved: Option<Register>,
+    /// A condition that is tested again before it starts.
+    pub retest: Option<Expr>,
     /// What its entries on the stack are called.
     pub title: Value,
     /// The open loops, outermost first.

@@ -54,6 +54,7 @@ impl Checker<'_> {
                 }
                 return player.binary(Binary::Onward, seats, Type::PLAYER);
             }
+            (_, "IsFrom", [pattern]) if !self.is_zone_for_each(name) => return self.is_from(subject, pattern, span),
             (_, _, [tag]) if self.is_zone_for_each(name) => {
                 let parent = self.member(subject, name);
                 return self.zone_for(parent, name, tag);

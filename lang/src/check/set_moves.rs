@@ -106,6 +106,7 @@ impl Checker<'_> {
                 is_exact: false,
             }),
             at_random: false,
+            by_place: false,
             is_target: false,
             selection: Selection { among, element, condition: None, reason: None, into: Variable::List(0) },
             manner: Manner { prompt: None, in_secret: false },

@@ -44,7 +44,9 @@ impl Checker<'_> {
             ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) if holder.ty.is_item() => {
                 !code.assigned[*id] && !code.layered[*id]
             }
-            ExprKind::Unary(Unary::Location | Unary::Controller, _) | ExprKind::Former(..) => false,
+            ExprKind::Unary(Unary::Location | Unary::LastLocation | Unary::Controller, _) | ExprKind::Former(..) => {
+                false
+            }
             ExprKind::Binary(Binary::Equals, sides) if sides[0].ty.is_item() => {
                 sides.iter().any(|side| side.as_constant().is_some() || side.ty == Type::ANY)
                     || sides.iter().all(|side| side.as_register().is_some())

@@ -10,6 +10,7 @@ pub const ENTRY_MEMBERS: &[(&str, EntryPart, Type)] = &[
     ("Card", EntryPart::Card, Type::ITEM),
     ("Name", EntryPart::Name, Type::TEXT),
     ("IsTrigger", EntryPart::IsTrigger, Type::BOOLEAN),
+    ("IsCopy", EntryPart::IsCopy, Type::BOOLEAN),
     ("Targets", EntryPart::Targets, Type::ITEMS),
 ];
 

@@ -5,6 +5,7 @@ use super::declare::UNNAMED_TRIGGER;
 use super::rules::{Context, Guard, during, is_among};
 use super::scope::{Effect, OnCard, Origin};
 use crate::program::*;
+use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind};
 
 impl Checker<'_> {
@@ -22,7 +23,15 @@ impl Checker<'_> {
                 checker.error(sentence.span, "only a replacement can go `first`", "remove that word");
             }
             let step = checker.step_number(sentence, timing);
-            let effect = Effect { is_replacement: timing == Timing::Instead, ..checker.triggered(context) };
+            let is_grouped = checker.is_grouped(sentence, timing == Timing::After && step.is_none());
+            let mut parameters = checker.schema.operations[shape.operation].iter().enumerate().filter(|_| is_grouped);
+            let card = parameters.find(|(_, own)| own.sort.one().is_item());
+            let effect = Effect {
+                is_replacement: timing == Timing::Instead,
+                group: card.map(|(at, own)| (own.name.clone(), Register::argument(at), own.sort)),
+                moved: checker.moved_parameter(shape.operation).filter(|_| timing == Timing::After),
+                ..checker.triggered(context)
+            };
             let body = checker.body(sentence, effect);
 
             // The body may have bound the pattern's names again; only whether they were read matters now.
@@ -33,7 +42,54 @@ impl Checker<'_> {
             let tests = checker.picked_sort_test(&shape, Register(0)).into_iter().chain(pattern.values);
             let about = Expr::all(tests.chain(pattern.conditions).chain(pattern.wheres).chain(guards), sentence.span);
             let plain = context.rule(RuleKind::Trigger(timing, body), shape.operation, about, sentence.span);
-            checker.add_rule(Rule { cause: shape.cause, is_first, step, ..plain });
+            checker.add_rule(Rule { cause: shape.cause, is_first, step, is_grouped, ..plain });
+        });
+    }
+
+    fn is_grouped(&mut self, sentence: &Sentence, may_be: bool) -> bool {
+        let is_grouped = matches!(
+            sentence.kind,
+            SentenceKind::Trigger { is_grouped: true, .. } | SentenceKind::Field(ast::Field { is_grouped: true, .. })
+        );
+        if is_grouped && !may_be {
+            self.error(
+                sentence.span,
+                "only an `after` trigger with no step can wait for `one or more`",
+                "remove those words",
+            );
+        }
+        is_grouped
+    }
+
+    /// `PATTERN does not trigger Other where …` or `PATTERN triggers Other twice where …`.
+    pub(super) fn triggering(&mut self, rule: &ast::Triggering, span: Span, context: &Context) {
+        let Some(shape) = self.shape(&rule.pattern) else { return };
+        self.in_rule_scope(|checker| {
+            let (pattern, guards) =
+                checker.pattern_with(&shape, Register(0), |checker| checker.guards(&context.guards));
+            if checker.scope.has(&rule.card.text) {
+                let message = format!("`{}` is a part of the event here", rule.card.text);
+                checker.error(
+                    rule.card.span,
+                    message,
+                    "give the card that is triggered a name of its own, such as `Other`",
+                );
+            }
+            checker.refuse_reserved(&rule.card);
+            checker.scope.add(
+                &rule.card.text,
+                rule.card.span,
+                Variable::Register(Register::LISTENER),
+                Type::ITEM,
+                Origin::Parameter,
+            );
+            let condition = rule.condition.as_ref().map(|condition| checker.condition(condition));
+
+            let tests = checker.picked_sort_test(&shape, Register(0)).into_iter().chain(pattern.values);
+            let about =
+                Expr::all(tests.chain(pattern.conditions).chain(pattern.wheres).chain(guards).chain(condition), span);
+            let plain = context.rule(RuleKind::Triggering(rule.is_doubled), shape.operation, about, span);
+            checker.add_rule(Rule { cause: shape.cause, ..plain });
         });
     }
 
@@ -48,7 +104,9 @@ impl Checker<'_> {
     /// The effect of a trigger or a check. On the stack it goes by its rule's name, or else its card's.
     pub(super) fn triggered(&self, context: &Context) -> Effect {
         let card = match self.scope.on_card {
-            OnCard::Rule(card) | OnCard::Event(card) => Some(self.schema.cards.name(card)),
+            OnCard::Rule(card) | OnCard::Event(card) => {
+                self.schema.printed_card(card).map(|card| self.schema.cards.name(card))
+            }
             _ => None,
         };
         let name = context.names.last().map(|&name| self.schema.rule_names.name(name)).or(card);

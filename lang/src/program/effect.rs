@@ -41,6 +41,10 @@ pub struct Body {
     pub has_cost: bool,
     /// Whether it has an `on the stack:` block.
     pub pushes: bool,
+    /// Of one that runs once for several matches: the register that differs, and the list that is given all its values.
+    pub group: Option<(Register, usize)>,
+    /// The list that is given its trigger's event, if its entries have to tell of that.
+    pub event: Option<usize>,
     /// The trigger, or the operation's declaration.
     pub span: Span,
 }
@@ -109,6 +113,28 @@ pub enum Step {
         is_trigger: bool,
         exit: usize,
     },
+    /// Names a card as it was before the move that set off the running trigger.
+    Recall {
+        card: Expr,
+        into: Variable,
+    },
+    /// Makes a copy of an entry, which has yet to be pushed.
+    CopyEntry {
+        entry: Expr,
+        into: Variable,
+    },
+    /// Lists what could take the place of an entry's target, which is counted from 1.
+    ListTargets {
+        entry: Expr,
+        place: Expr,
+        into: Variable,
+    },
+    /// Changes the target at a place. With none, it changes those of the new targets' sort in order.
+    Retarget {
+        entry: Expr,
+        place: Expr,
+        targets: Expr,
+    },
     Pick(Box<Pick>),
     Find(Box<Selection>),
     /// Asks a player, and leaves their answer in `done`.
@@ -150,6 +176,18 @@ pub enum Step {
 }
 
 impl Step {
+    /// The values in its texts.
+    pub fn told_values(&self) -> impl Iterator<Item = &Expr> {
+        let text = match self {
+            Step::Tell { text, .. } | Step::Warn(text) | Step::Fail(text) => Some(text),
+            Step::Pick(pick) => pick.manner.prompt.as_ref(),
+            Step::Offer(offer) => offer.manner.prompt.as_ref(),
+            _ => None,
+        };
+        let parts = text.into_iter().flat_map(|Template(parts)| parts);
+        parts.filter_map(|part| if let super::TemplatePart::Value(value) = part { Some(value) } else { None })
+    }
+
     /// The values that it works out, but for those in its texts.
     pub fn values(&self) -> Vec<&Expr> {
         match self {
@@ -163,6 +201,8 @@ impl Step {
             | Step::Tell { players: value, .. }
             | Step::Require { condition: value, .. }
             | Step::Renew(value)
+            | Step::Recall { card: value, .. }
+            | Step::CopyEntry { entry: value, .. }
             | Step::Pack { list: value, .. }
             | Step::Choose { set: value, .. }
             | Step::RemoveStep(value)
@@ -174,6 +214,8 @@ impl Step {
             Step::Perform(Call { arguments, repetition: Repetition::Create(made, times), .. }) => {
                 arguments.iter().chain([times]).chain(made.original()).collect()
             }
+            Step::ListTargets { entry, place, .. } => vec![entry, place],
+            Step::Retarget { entry, place, targets } => vec![entry, place, targets],
             Step::PointOut(hint) => vec![&hint.player, &hint.audience, &hint.cards],
             Step::Perform(call) => call.arguments.iter().collect(),
             Step::Deal(deal) => [&deal.count, &deal.from].into_iter().chain(&deal.first).collect(),
@@ -324,6 +366,8 @@ pub struct Pick {
     pub up_to: bool,
     pub set: Option<SetDemand>,
     pub at_random: bool,
+    /// Whether a candidate that the player cannot see is picked by its place.
+    pub by_place: bool,
     /// Whether it is tested again when its entry resolves.
     pub is_target: bool,
     pub selection: Selection,

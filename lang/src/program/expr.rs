@@ -14,6 +14,8 @@ impl Register {
     /// The card that a rule is written on.
     pub const THIS: Register = Register(limits::CLAUSE_NAMES as u8);
     pub const OWNER: Register = Register(Self::THIS.0 + 1);
+    /// The card whose event a rule on triggers is about.
+    pub const LISTENER: Register = Register(limits::PARAMETERS as u8);
     /// The effect's player.
     pub const ACTOR: Register = Register(Self::THIS.0 + 2);
     /// The parameters of a pattern inside `History.Count`, or the values kept from its event.
@@ -130,6 +132,10 @@ pub enum Global {
 pub enum Unary {
     Not,
     Location,
+    /// The same, but a card that is gone gives where it lay.
+    LastLocation,
+    /// Whether a name has lost hold of its card, or has none.
+    IsGone,
     ZoneOwner,
     ZoneName,
     Next,
@@ -307,6 +313,11 @@ impl Expr {
             ExprKind::Unary(own, inner) if *own == operator => Some(inner),
             _ => None,
         }
+    }
+
+    /// The card, if this is where one lies or last lay.
+    pub fn as_location(&self) -> Option<&Expr> {
+        self.as_unary(Unary::Location).or(self.as_unary(Unary::LastLocation))
     }
 
     pub fn as_binary(&self, operator: Binary) -> Option<&[Expr; 2]> {

@@ -83,7 +83,9 @@ impl Expr {
             ExprKind::Stored(property, _) => code.layered[property] || code.assigned[property],
             ExprKind::Computed(property, _) => code.layered[property],
             ExprKind::Unary(Unary::Types, _) | ExprKind::Binary(Binary::HasType, _) => code.alters(Aspect::Types),
-            ExprKind::Binary(Binary::HasOption, _) => code.alters(Aspect::Face) || code.alters(Aspect::Rules),
+            ExprKind::Binary(Binary::HasOption, _) => {
+                [Aspect::Face, Aspect::Rules, Aspect::Gifts].into_iter().any(|aspect| code.alters(aspect))
+            }
             ExprKind::Unary(Unary::Count | Unary::Top | Unary::Bottom | Unary::IsEmpty | Unary::Subsets, _) => false,
             ExprKind::Unary(operator, _) => schema.unary(operator, Value::EMPTY).is_none(),
             ExprKind::Binary(Binary::Take | Binary::Range | Binary::IsAmong | Binary::OrElse, _) => false,

@@ -78,6 +78,8 @@ pub struct Code {
     /// The effects that the request held, in its order.
     pub typed: Vec<BodyId>,
     pub continuous: List<ContinuousId, Continuous>,
+    /// The blocks of the `gains` sentences, in the order in which their texts follow the cards'.
+    pub gifts: Vec<Span>,
     pub checks: List<CheckId, Check>,
     /// Whether a layer can change each property.
     pub layered: List<PropertyId, bool>,
@@ -119,6 +121,16 @@ impl Program {
 }
 
 impl Code {
+    /// The effect of a trigger or a check.
+    #[inline(always)]
+    pub fn body_of_rule(&self, rule: RuleId) -> Option<BodyId> {
+        match self.rules[rule].kind {
+            RuleKind::Trigger(_, body) => Some(body),
+            RuleKind::Check(check) => Some(self.checks[check].body),
+            _ => None,
+        }
+    }
+
     /// Every step of every effect.
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         self.bodies.values().flat_map(|body| &body.steps).map(|(step, _)| step)
@@ -150,10 +162,10 @@ impl Code {
         shortcuts
             .chain(facts.map(|clause| &clause.body))
             .chain(self.counters.values().flat_map(|counter| [&counter.matches].into_iter().chain(&counter.keeps)))
-            .chain(self.additions.values().flat_map(|addition| &addition.until_turn))
+            .chain(self.additions.values().flat_map(|addition| addition.until_turn.iter().chain(&addition.as_long_as)))
             .chain(self.affects.values().flatten())
             .chain(self.continuous.values().flat_map(|effect| &effect.subjects))
-            .chain(self.checks.values().flat_map(|check| &check.domains))
+            .chain(self.checks.values().flat_map(|check| check.domains.iter().chain(&check.keys)))
             .chain(&self.formers)
             .chain(self.ranges.values())
             .chain(&self.winners)
@@ -193,6 +205,30 @@ impl Code {
             (operation, arguments) = (*inner, own.iter().map(|value| given(value).unwrap_or(value)).collect());
         }
         if operation == OperationId::MOVE { Ok(arguments) } else { Err(operation) }
+    }
+
+    /// The step by which an operation's body may bring one of its arguments into play.
+    pub fn arrival(&self, schema: &Schema, operation: OperationId) -> Option<&Call> {
+        let Act::Body(body) = self.acts[operation] else { return None };
+        let is_given = |value: &Expr| {
+            !value.reads_locals() && value.registers() & !Register::ACTOR.bit() < Register::LISTENER.bit()
+        };
+        let brings_in = |call: &&Call| {
+            self.as_move(call.operation, call.arguments.iter().collect()).is_ok_and(|moved| {
+                let kind = match moved[parameter::DESTINATION].kind {
+                    ExprKind::Constant(zone) => zone.zone().map(|zone| schema.zones[zone].kind),
+                    ExprKind::Unary(Unary::Zone(kind), _) => Some(kind),
+                    _ => None,
+                };
+                moved[parameter::CARD].as_register().is_some()
+                    && kind.is_none_or(|kind| schema.zone_kinds[kind].in_play)
+            })
+        };
+        let steps = self.bodies[body].steps.iter().take_while(|(step, _)| !matches!(step, Step::Push { .. }));
+        let calls = steps.filter_map(|(step, _)| if let Step::Perform(call) = step { Some(call) } else { None });
+        calls
+            .filter(|call| matches!(call.repetition, Repetition::Once))
+            .find(|call| brings_in(call) && call.arguments.iter().all(is_given))
     }
 
     pub fn has_shortcuts(&self, operation: OperationId) -> bool {

@@ -19,6 +19,7 @@ impl Schema {
                 }
                 _ => Value::EMPTY,
             },
+            Unary::IsGone => value.item().map_or(value.is_empty(), |item| self.is_past(item)).into(),
             Unary::IsOf(sort) => self.is_of(value, sort).into(),
             Unary::HasZoneType(tag) => {
                 value.zone().is_some_and(|zone| self.zone_kind(zone).types.contains(&tag)).into()

@@ -26,6 +26,8 @@ pub struct Rule {
     pub is_first: bool,
     /// Of a trigger that takes its turn among others, and is tested only then.
     pub step: Option<i64>,
+    /// Whether it is a trigger that runs once for a batch.
+    pub is_grouped: bool,
     pub span: Span,
 }
 
@@ -39,6 +41,8 @@ pub enum RuleKind {
     Trigger(Timing, BodyId),
     Continuous(ContinuousId),
     Check(CheckId),
+    /// It stops a card's events, or with true, runs them once more. That card is in [`Register::LISTENER`].
+    Triggering(bool),
     /// The body tells its title and then its lines. The flag is whether it is always shown.
     Panel(BodyId, bool),
 }
@@ -155,6 +159,7 @@ impl RuleKind {
             Self::Trigger(..) => "trigger",
             Self::Continuous(_) => "continuous effect",
             Self::Check(_) => "check",
+            Self::Triggering(_) => "rule on triggers",
             Self::Panel(..) => "panel",
         }
     }
@@ -168,7 +173,11 @@ pub struct Addition {
     pub until: Vec<StateId>,
     /// So does the start of this player's turn. It is worked out when the rule is added.
     pub until_turn: Option<Expr>,
+    /// So does the failing of this, which reads the names that it keeps.
+    pub as_long_as: Option<Expr>,
     pub once: bool,
+    /// Whether it holds only `after` triggers, which see the move that ends their hold on a card.
+    pub sees_last_move: bool,
     /// Whether its effect has had picks `in secret`, which the names that it keeps could give away.
     pub follows_secrets: bool,
     /// The effect's names that it keeps, each with where its rules read it.

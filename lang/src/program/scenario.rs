@@ -56,6 +56,8 @@ pub enum WrittenArgument {
     Set(Expr),
     /// The nth on the stack, from the top.
     Entry(usize),
+    /// The card at a place in a zone, from the top.
+    Place(Expr, usize),
     /// Any copy, or those in a zone, or the nth of them from the top.
     Card {
         card: CardId,

@@ -36,6 +36,18 @@ pub struct Schema {
     pub items: List<ItemId, CardId>,
     /// The cards that a `create` names.
     pub creatable: Vec<CardId>,
+    /// Where cards that move are new objects, every card follows those once more, for the items that stand for a card as
+    /// it was. This is the place of the first.
+    pub first_past: usize,
+    /// Whether the game says `cards that move are new objects.`
+    pub has_new_objects: bool,
+    /// The zone that each player fills from a deck list.
+    pub deck_zone: Option<ZoneKindId>,
+    /// `Bring` and `Include`, in a game that has one.
+    pub deck_operations: Option<[OperationId; 2]>,
+    pub decks: Vec<DeckList>,
+    /// Whether anything asks which event made an entry.
+    pub asks_of_events: bool,
     /// In a game that creates cards by value, those with no copies. One of each lies outside, for its name to stand for.
     pub samples: Vec<CardId>,
     /// `Card.IsFaceDown`, in a game that turns cards over.
@@ -149,6 +161,12 @@ pub struct ZoneKind {
     pub visibility: Visibility,
     pub top_visible: bool,
     pub in_play: bool,
+    /// The zone that says `all one place`, if it is that one or lies inside it.
+    pub place: Option<ZoneKindId>,
+    /// Whether its owner sees the cards that lie face down in it.
+    pub owner_peeks: bool,
+/// Whether it makes no difference which of its like cards a player takes.
+pub in_piles: bool,
     /// Whether the table shows every seat's zone of this kind together.
     pub in_the_middle: bool,
     /// Of a zone `for each Suit`: that tag, and the sub-zone for its first value. The others follow.
@@ -167,6 +185,16 @@ pub struct Zone {
     pub owner: Option<Seat>,
     /// The zones that hold its cards, in order: only itself, unless it has sub-zones or spans the seats.
     pub leaves: Vec<ZoneId>,
+}
+
+/// The cards that one player brings.
+#[derive(Clone, Debug)]
+pub struct DeckList {
+    /// That of its file, without the ending.
+    pub name: String,
+    pub file: FileId,
+    /// Each card, how many of it, and its line.
+    pub lines: Vec<(CardId, usize, Span)>,
 }
 
 /// One `Card:` block, or a block of another kind of item.
@@ -263,6 +291,12 @@ impl Schema {
         self.audience(self.zone_kind(zone).visibility, self.zones[zone].owner)
     }
 
+    /// Who can see a card that lies face down in a zone.
+    pub fn peekers(&self, zone: ZoneId) -> Seats {
+        let owner = self.zones[zone].owner.filter(|_| self.zone_kind(zone).owner_peeks);
+        owner.map_or(Seats::NONE, Seats::from) & self.viewers(zone)
+    }
+
     #[inline]
     pub fn card_of(&self, item: ItemId) -> CardId {
         item.creatable().map_or_else(|| self.items[item], |place| self.creatable[place])
@@ -270,8 +304,34 @@ impl Schema {
 
     /// The item outside the game that stands for a card with no copies.
     pub fn sample(&self, card: CardId) -> Option<ItemId> {
-        let place = self.creatable.iter().position(|&own| own == card);
-        Some(ItemId::created(self.items.len() + self.samples.binary_search(&card).ok()?, place?))
+        Some(ItemId::created(self.items.len() + self.samples.binary_search(&card).ok()?, self.creatable_place(card)?))
+    }
+
+    /// A card's place among those that the game creates.
+    pub fn creatable_place(&self, card: CardId) -> Option<usize> {
+        self.creatable[..self.first_past].iter().position(|&own| own == card)
+    }
+
+    /// Whether an item stands for a card as it was before it moved.
+    #[inline(always)]
+    pub fn is_past(&self, item: ItemId) -> bool {
+        item.creatable().is_some_and(|place| place >= self.first_past)
+    }
+
+    /// Whether a card that goes from one zone to another stays the same object.
+    pub fn keeps_object(&self, from: ZoneId, to: ZoneId) -> bool {
+        let (source, destination) = (self.zone_kind(from), self.zone_kind(to));
+        let are_siblings = source.parent.is_some()
+            && source.parent == destination.parent
+            && self.zones[from].owner == self.zones[to].owner;
+        let turns_over =
+            are_siblings && source.in_play && destination.in_play && source.visibility != destination.visibility;
+        from == to || source.place.is_some() && source.place == destination.place || self.has_new_objects && turns_over
+    }
+
+    /// The card that a text is printed on. The texts that layers give are numbered after the cards, and have none.
+    pub fn printed_card(&self, text: CardId) -> Option<CardId> {
+        (text.index() < self.cards.len()).then_some(text)
     }
 
     pub fn is_sample(&self, item: ItemId) -> bool {

@@ -17,6 +17,8 @@ pub enum Aspect {
     Rules,
     /// Pairs of a tag or number in its text, and what that reads instead.
     Wording,
+    /// The texts that it has gained, by their numbers.
+    Gifts,
 }
 
 #[derive(Clone, Debug)]
@@ -33,6 +35,29 @@ pub struct Check {
     /// A list of the values to try for each name. One may read the names before it.
     pub domains: Vec<Expr>,
     pub body: BodyId,
+    pub kind: CheckKind,
+    /// The values that follow the names in a match: what it is grouped by, or the value that is watched.
+    pub keys: Vec<Expr>,
+    /// Whether it does nothing but go on the stack, and so waits while its entry is there.
+    pub waits: bool,
+}
+
+/// Which matches of a check run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckKind {
+    Each,
+    /// The first of those that agree in their keys.
+    Grouped,
+    /// Those whose key is true, and was not at the last look.
+    Becoming,
+    /// Those whose key is not what it was at the last look.
+    Changing,
+}
+
+impl Check {
+    pub fn is_watch(&self) -> bool {
+        matches!(self.kind, CheckKind::Becoming | CheckKind::Changing)
+    }
 }
 
 /// One `Effect:` block.
@@ -57,5 +82,12 @@ pub enum EntryPart {
     Card,
     Name,
     IsTrigger,
+    IsCopy,
     Targets,
+    /// How many targets it picked, of any sort.
+    Aims,
+    /// Whether the event that made it was this operation, or stood for it.
+    IsFrom(OperationId),
+    /// One argument of that.
+    Argument(OperationId, u8),
 }

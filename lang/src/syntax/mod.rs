@@ -15,8 +15,9 @@ pub use lexer::QUOTES;
 pub use slips::{BUILT_IN_SENTENCES, HISTORY, MISSING_STOP, capitalised};
 pub use token::are_own_words;
 use token::{Lexeme, Token, is_keyword};
-pub use yielding::YIELDING;
+use yielding::fuse;
 pub(crate) use yielding::settle_sentences;
+pub use yielding::{NEW_OBJECTS, YIELDING};
 
 use crate::diagnostic::Diagnostic;
 use crate::ids::FileId;
@@ -161,7 +162,7 @@ fn parse_words(outline: &Outline, problems: &mut Vec<Diagnostic>) -> Option<Sent
     }
     let after = |key| std::iter::once(marker(key, outline.span)).chain(outline.lexemes.iter().cloned()).collect();
     let marked = if outline.is_field {
-        after("field")
+        with_local_keywords(after("field"))
     } else if outline.block.is_some() && outline.lexemes[0].token == Token::Name("Effect") {
         after("card option")
     } else if is_phrase(outline) {
@@ -191,14 +192,23 @@ fn parse_yielding(outline: &Outline, marked: &[Lexeme], problems: &mut Vec<Diagn
 }
 
 /// These are keywords only after `define`.
-pub const DEFINED: &[&str] = &["function", "phases", "plays", "winners"];
+pub const DEFINED: &[&str] = &["categories", "function", "phases", "plays", "winners"];
 
 /// Some words are keywords in one sentence only, so that a game may use them in a `written` sentence of its own.
 fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
     let tokens: Vec<&Token> = lexemes.iter().map(|lexeme| &lexeme.token).collect();
     match tokens.strip_prefix(&[&Token::Key("given")]).unwrap_or(&tokens) {
-        [Token::Key("import"), Token::Key("cards"), ..] => promote(&mut lexemes, ["tab", "ignoring"]),
-        [Token::Key("define"), Token::Key("zone"), ..] => promote(&mut lexemes, ["dealt", "middle"]),
+        [Token::Key("import"), Token::Key("cards"), ..] => fuse(&mut lexemes, &["tab", "ignoring"]),
+        [Token::Key("import"), ..] => fuse(&mut lexemes, &["decks"]),
+        [Token::Key("define"), Token::Key("zone"), ..] => {
+            fuse(&mut lexemes, &["dealt", "middle", "all one place", "in piles", "from a deck list", "face down"])
+        }
+        [Token::Key("after" | "before" | "instead" | "field"), ..] => {
+            fuse(&mut lexemes, &["one or more", "becomes true", "changes"])
+        }
+        [Token::Key("add"), Token::Key("rule"), ..] => fuse(&mut lexemes, &["for as long as", "leaves"]),
+        [.., Token::Word("gains")] => fuse(&mut lexemes, &["gains"]),
+        [Token::Name(_), Token::Key("("), ..] => fuse(&mut lexemes, &["does not trigger", "triggers", "twice"]),
         [Token::Key("define" | "redefine"), Token::Word(word), ..] if DEFINED.contains(word) => {
             let at = usize::from(lexemes[0].token.is("given")) + 1;
             lexemes[at].token = Token::Key(word);
@@ -211,16 +221,6 @@ fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
         _ => {}
     }
     lexemes
-}
-
-fn promote(lexemes: &mut [Lexeme], words: [&str; 2]) {
-    for lexeme in lexemes {
-        if let Token::Word(word) = lexeme.token
-            && words.contains(&word)
-        {
-            lexeme.token = Token::Key(word);
-        }
-    }
 }
 
 fn marker(key: &str, at: Span) -> Lexeme<'_> {

@@ -20,6 +20,7 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("define teams", "define teams { P1, P3 }, { P2, P4 }."),
     ("define layers", "define layers { Types, Base, Boost }"),
     ("redefine function", "redefine function IsSet(Cards (list of Card)) (Boolean): return CONDITION."),
+    ("redefine operation", "redefine operation Draw(Originator (Player)): SENTENCE."),
     ("redefine", "redefine property Card.Heavy (Boolean) is Card.Weight > 2."),
     ("define property", "define property Player.Life (Number) = 3."),
     ("define option", "define option Limit (Number) = 5."),
@@ -29,9 +30,12 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("define phases", "define phases Start, Deal, Bidding until CONDITION, Playing."),
     ("define winners", "define winners as Players where CONDITION."),
     ("define plays", "define plays { Play, Cast }"),
+    ("define categories", "define categories { Minion, Spell }"),
     ("define state", "define state PlayPhase."),
     ("define transition", "define transition Setup to PlayPhase."),
     ("import cards", "import cards from \"cards.csv\"."),
+    ("import decks", "import decks from \"ash.txt\", \"tide.txt\"."),
+    ("objects", "cards that move are new objects."),
     ("import", "import \"house/short.law\" with Limit = 3."),
     ("scenario", "scenario \"Name\":"),
     ("given", "given \"Oak Arm\", \"Tin Head\" in P1.Hand."),
@@ -303,8 +307,8 @@ impl SentenceKind {
         use SentenceKind::*;
         matches!(self, When(_) | During(_) | Named(_) | Anywhere | Trigger { .. } | Scenario(_) | Panel { .. })
             || matches!(self, If(_) | Else(_) | While(_) | Repeat(_) | For { .. } | Offer { .. } | AddRule { .. })
-            || matches!(self, CardOption { .. } | Cost | OnTheStack | Check(_) | Continuous { .. } | InLayer(_))
-            || matches!(self, Function { .. })
+            || matches!(self, CardOption { .. } | Cost | OnTheStack | Check { .. } | Continuous { .. } | InLayer(_))
+            || matches!(self, Function { .. } | Watch(_) | Gains(_))
     }
 }
 

@@ -7,7 +7,10 @@ use super::ast::{PhrasePart, Sentence, SentenceKind};
 use super::token::{Lexeme, Token};
 
 /// The words that mark them.
-pub const YIELDING: &[&str] = &["require", "turn", "face up", "face down", "a copy of", "points out"];
+pub const YIELDING: &[&str] =
+    &["require", "turn", "face up", "face down", "a copy of", "points out", "by place", "leaves"];
+
+pub const NEW_OBJECTS: &str = "cards that move are new objects";
 
 fn word<'s>(lexeme: &Lexeme<'s>) -> &'s str {
     if let Token::Word(word) | Token::Key(word) = lexeme.token { word } else { "" }
@@ -22,20 +25,37 @@ pub(super) fn marked<'s>(lexemes: &[Lexeme<'s>]) -> Option<Vec<Lexeme<'s>>> {
         ["turn", .., "face", "up"] => vec![(0, "turn"), (ending, "face up")],
         ["turn", .., "face", "down"] => vec![(0, "turn"), (ending, "face down")],
         ["create", "a", "copy", "of", ..] => vec![(1, "a copy of")],
+        ["cards", ..] if words.iter().copied().eq(NEW_OBJECTS.split(' ')) => vec![(0, NEW_OBJECTS)],
+        _ if let Some(at) = words.windows(2).position(|two| two == ["by", "place"]) => vec![(at, "by place")],
         _ => {
             words.windows(2).position(|two| two == ["points", "out"]).map(|at| (at, "points out")).into_iter().collect()
         }
     };
-    if let ["move" | "create" | "given", .., "face", "down"] = words[..] {
-        marks.push((ending, "face down"));
+    let until = words.iter().rposition(|word| *word == "until").filter(|_| matches!(words[..], ["move", .., "leaves"]));
+    let end = until.unwrap_or(words.len());
+    if let ["move" | "create" | "given", .., "face", "down"] = words[..end] {
+        marks.push((end - 2, "face down"));
     }
+    marks.extend(until.map(|_| (words.len() - 1, "leaves")));
     let mut marked = (!marks.is_empty()).then(|| lexemes.to_vec())?;
-    for (at, key) in marks.into_iter().rev() {
-        let last = at + key.matches(' ').count();
-        (marked[at].token, marked[at].span) = (Token::Key(key), marked[at].span.to(marked[last].span));
-        marked.drain(at + 1..=last);
-    }
+    marks.into_iter().rev().for_each(|(at, key)| mark(&mut marked, at, key));
     Some(marked)
+}
+
+fn mark(lexemes: &mut Vec<Lexeme>, at: usize, key: &'static str) {
+    let last = at + key.matches(' ').count();
+    (lexemes[at].token, lexemes[at].span) = (Token::Key(key), lexemes[at].span.to(lexemes[last].span));
+    lexemes.drain(at + 1..=last);
+}
+
+/// Makes one keyword of each of these runs of words, where it first stands.
+pub(super) fn fuse(lexemes: &mut Vec<Lexeme>, keys: &[&'static str]) {
+    for key in keys {
+        let mut runs = lexemes.windows(key.split(' ').count());
+        if let Some(at) = runs.position(|run| run.iter().map(word).eq(key.split(' '))) {
+            mark(lexemes, at, key);
+        }
+    }
 }
 
 /// A sentence's words, with a gap for each run of values.

@@ -44,7 +44,9 @@ impl Compiler<'_> {
         let (game, operation) = (self.game, series.operation);
         (operation == OperationId::MOVE && series.is_inline && self.passes_unopposed(operation))
             && [Role::Limit, Role::After].iter().all(|&role| !game.rules.bucket(operation, role).is_used)
-            && (game.rules.counters[operation].is_empty() && game.code().formers.is_empty())
+            && (game.rules.counters[operation].is_empty()
+                && game.code().formers.is_empty()
+                && !game.schema().has_new_objects)
             && (series.results.is_none() && series.last.is_none() && series.all_done.is_none())
     }
 

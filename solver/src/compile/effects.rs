@@ -64,23 +64,17 @@ fn target_test(library: Library, body: &Body, pick: &Pick) -> Routine {
     Routine { results: vec![target, player], ..compiler.returning(passed) }
 }
 
-fn texts_of(step: &Step) -> Option<&Template> {
+fn may_end_duration(step: &Step) -> bool {
     match step {
-        Step::Tell { text, .. } | Step::Warn(text) | Step::Fail(text) => Some(text),
-        Step::Pick(pick) => pick.manner.prompt.as_ref(),
-        Step::Offer(offer) => offer.manner.prompt.as_ref(),
-        _ => None,
+        Step::Assign(assignment) => !matches!(assignment.target, Target::Variable(_) | Target::Aspect(..)),
+        _ => matches!(step, Step::Perform(_) | Step::Deal(_) | Step::AddRule(_) | Step::RemoveRule(_)),
     }
-}
-
-fn values_in(Template(parts): &Template) -> impl Iterator<Item = &Expr> {
-    parts.iter().filter_map(|part| if let TemplatePart::Value(value) = part { Some(value) } else { None })
 }
 
 /// Whether any step of a body reads `done`.
 pub(super) fn reads_done(body: &Body) -> bool {
     let steps = body.steps.iter().map(|(step, _)| step);
-    let values = steps.flat_map(|step| step.values().into_iter().chain(texts_of(step).into_iter().flat_map(values_in)));
+    let values = steps.flat_map(|step| step.values().into_iter().chain(step.told_values()));
     values.flat_map(Expr::parts).any(|part| part.kind == ExprKind::Global(Global::Done))
 }
 
@@ -101,6 +95,9 @@ impl Compiler<'_> {
             self.span = *span;
             self.place(effect.steps[at]);
             self.sentence(*span, |this| this.step(&effect, at, step));
+            if self.game.has_durations && may_end_duration(step) {
+                self.emit(Op::Lapse);
+            }
             match step {
                 Step::OpenBatch => open_batches += 1,
                 Step::CloseBatch => open_batches -= 1,
@@ -185,7 +182,7 @@ impl Compiler<'_> {
             }
             Step::Tell { .. } | Step::Warn(_) | Step::Fail(_) | Step::PointOut(_) => {
                 // The words are made only for a log, but their faults are the game's with or without one.
-                for value in step.values().into_iter().chain(texts_of(step).into_iter().flat_map(values_in)) {
+                for value in step.values().into_iter().chain(step.told_values()) {
                     match self.can_fault(value) {
                         true if value.ty.list => _ = self.collect(value),
                         true => _ = self.value(value),
@@ -204,8 +201,25 @@ impl Compiler<'_> {
             }
             Step::OpenBatch => self.emit(Op::OpenBatch { operation: None, cards: ListSlot(0), may_ask: true }),
             Step::CloseBatch => self.emit(Op::CloseBatch),
+            Step::Recall { card, into } => {
+                let (card, to) = (self.value(card), self.name(*into));
+                self.emit(Op::Recall { to, card });
+            }
+            Step::CopyEntry { entry, into } => {
+                let (entry, to) = (self.value(entry), self.name(*into));
+                self.emit(Op::CopyEntry { to, entry });
+            }
+            Step::ListTargets { entry, place, into } => {
+                let (entry, place, list) = (self.value(entry), self.value(place), self.temporary_list());
+                self.emit(Op::ListTargets { list, entry, place });
+                self.store_list(*into, list);
+            }
+            Step::Retarget { entry, place, targets } => {
+                let (entry, place, targets) = (self.value(entry), self.value(place), self.collect(targets));
+                self.emit(Op::Retarget { entry, place, targets });
+            }
             Step::Renew(card) => {
-                let card = self.value(card);
+                let card = self.acted_on(card);
                 self.emit(Op::Renew { card });
             }
             Step::OpenCost => self.emit(Op::OpenCost),
@@ -263,6 +277,19 @@ impl Compiler<'_> {
                 self.go_to(effect, at, usize::MAX);
             }
         }
+    }
+
+    /// A value that a step acts on. A card that is gone comes to `empty`.
+    fn acted_on(&mut self, thing: &Expr) -> Slot {
+        let value = self.value(thing);
+        if !self.game.schema().has_new_objects || !thing.ty.is_item() {
+            return value;
+        }
+        self.choose(
+            |this, gone| this.if_operator(Unary::IsGone, value, Sort::Item(None), true, gone),
+            |_| value,
+            |this| this.empty,
+        )
     }
 
     /// Gives a list these elements, or a single name the first of them.
@@ -327,7 +354,7 @@ impl Compiler<'_> {
             let to = self.name(*variable);
             return self.assign(to, |this| this.value(value));
         }
-        let holder = if let Target::Property(_, holder) = target { self.value(holder) } else { self.empty };
+        let holder = if let Target::Property(_, holder) = target { self.acted_on(holder) } else { self.empty };
         let (mut value, nothing, end, span) = (self.value(value), self.label(), self.label(), self.span);
         if let Some(change) = change {
             self.if_equal(value, self.empty, true, nothing);
@@ -373,7 +400,7 @@ impl Compiler<'_> {
         let op = match target {
             Target::Variable(Variable::List(own)) => Op::ChangeList { list: self.own_list(*own), from, change },
             Target::Property(property, holder) => {
-                Op::AssignList { property: *property, holder: self.value(holder), from, change }
+                Op::AssignList { property: *property, holder: self.acted_on(holder), from, change }
             }
             _ => Op::Copy { to: self.done, from: self.constant(false) },
         };

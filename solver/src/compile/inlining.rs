@@ -132,7 +132,8 @@ impl Compiler<'_> {
     pub(super) fn direct_triggers(&self, links: &[Link], role: Role, cause: Cause) -> Option<Vec<Direct>> {
         let (game, mut triggers) = (self.game, Vec::new());
         for link in links.iter().rev() {
-            let bucket = Some(game.rules.bucket(link.operation, role)).filter(|bucket| !bucket.varies())?;
+            let bucket = Some(game.rules.bucket(link.operation, role))
+                .filter(|bucket| !bucket.varies() && !(game.shapes_triggers && bucket.is_used))?;
             for &id in &bucket.game {
                 let rule = &game.code().rules[id];
                 if rule.cause.is_none_or(|own| own == cause) && self.may_match(rule, link) {

@@ -173,6 +173,12 @@ pub enum Op {
     /// Notes that a step of a cost was not done in full. It jumps if the cost has fallen short, here or deeper down.
     Audit { lack: Option<Box<Lack>>, short: Label },
     PushEntry { step: u32, then: Label, exit: Label },
+    CopyEntry { to: Slot, entry: Slot },
+    ListTargets { list: ListSlot, entry: Slot, place: Slot },
+    Retarget { entry: Slot, place: Slot, targets: ListSlot },
+    Recall { to: Slot, card: Slot },
+    /// Ends the added rules whose `for as long as` has failed.
+    Lapse,
     BeginPick { player: Slot, most: Slot, exit: Label },
     AskPick { pick: Arc<PickSite> },
     TakePick { pick: Arc<PickSite> },
@@ -200,7 +206,12 @@ pub enum Op {
     Before { site: Arc<Site>, then: Label },
     Record { counter: CounterId, first: Slot, level: u16, site: Arc<Site> },
     UnlessLeavesPlay { card: Slot, destination: Slot, to: Label },
+    /// Keeps what has to be known of a card once it has moved.
     NoteFormer { card: Slot, destination: Slot },
+    /// Has names let go of the card that is about to move.
+    LetGo,
+    /// The same for the added rules that had to see that move first.
+    LetGoLate,
     Move { card: Slot, destination: Slot, has_depth: bool, site: Arc<Site> },
     EnterBody { site: Arc<Site>, then: Label, missing: Label },
     Resolve { entry: Slot, then: Label, missing: Label },

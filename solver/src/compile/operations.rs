@@ -100,7 +100,7 @@ pub(super) fn may_be_parent(game: &Tables, zone: &Expr, depth: usize) -> bool {
     let may_be = |inner: &Expr| depth == 0 || may_be_parent(game, inner, depth - 1);
     match &zone.kind {
         ExprKind::Constant(value) => value.zone().is_some_and(|zone| !game.places[zone].is_leaf),
-        ExprKind::Unary(Unary::Location, _) => false,
+        ExprKind::Unary(Unary::Location | Unary::LastLocation, _) => false,
         ExprKind::Unary(Unary::Zone(kind), of) => {
             of.ty != Type::PLAYER || game.schema().zone_kinds[*kind].has_sub_zones
         }
@@ -130,6 +130,7 @@ impl Compiler<'_> {
                 self.jump(attempt.undone);
                 self.place(has_card);
             }
+            self.unless_gone(attempt);
             if game.has_costs {
                 self.hook(Hook::Attempt(attempt.site()));
             }
@@ -190,6 +191,22 @@ impl Compiler<'_> {
             }
         }
         link
+    }
+
+    /// An operation does nothing if all that it would change is cards that are gone.
+    fn unless_gone(&mut self, attempt: &Attempt) {
+        let Link { operation, arguments } = attempt.link();
+        let (parameters, mask) = (&self.game.schema().operations[operation], self.game.handlings[operation].changed);
+        let changed = || (0..parameters.len()).filter(|at| mask >> at & 1 == 1);
+        let is_chosen = attempt.cause == Cause::Choice && attempt.level() == 0;
+        if mask == 0 || is_chosen || changed().any(|at| !parameters[at].sort.one().is_item()) {
+            return;
+        }
+        let is_there = self.label();
+        changed().for_each(|at| self.if_operator(Unary::IsGone, arguments[at], Sort::Item(None), false, is_there));
+        self.emit(Op::Unpaid);
+        self.jump(attempt.undone);
+        self.place(is_there);
     }
 
     /// Resolving an entry that has lost all its targets turns into cancelling it, which no rule can stop.
@@ -371,20 +388,28 @@ impl Compiler<'_> {
         let (card, destination) = (arguments[CARD], arguments[DESTINATION]);
         let has_depth = self.known(arguments[DEPTH]).is_none_or(|depth| !depth.is_empty());
         let (put, moved) = (Op::Move { card, destination, has_depth, site: attempt.site() }, self.label());
-        if !game.code().formers.is_empty() {
+        let of_objects = |this: &mut Self, op: Op| {
+            if game.schema().has_new_objects {
+                this.emit(op);
+            }
+        };
+        if !game.code().formers.is_empty() || game.schema().has_new_objects {
             self.emit(Op::NoteFormer { card, destination });
         }
         if self.is_watched(attempt) && game.schema().zone_kinds.values().any(|kind| kind.in_play) {
             let stays = self.label();
             self.emit(Op::UnlessLeavesPlay { card, destination, to: stays });
             self.announce(attempt, true);
+            of_objects(self, Op::LetGo);
             self.emit(put.clone());
             self.jump(moved);
             self.place(stays);
         }
+        of_objects(self, Op::LetGo);
         self.emit(put);
         self.announce(attempt, false);
         self.place(moved);
+        of_objects(self, Op::LetGoLate);
         card
     }
 }

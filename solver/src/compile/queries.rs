@@ -27,11 +27,12 @@ impl<'a> Compiler<'a> {
 
     /// For a part of a rule, which reads `this`, `Owner`, its card's wording and the names that an added rule keeps.
     fn for_rule(library: Library<'a>, rule: &Rule) -> Compiler<'a> {
-        let kept = if let Home::Added(addition) = rule.home {
-            &library.tables.code().additions[addition].keeps[..]
-        } else {
-            &[]
-        };
+        Compiler::at_home(library, rule.home, rule.span)
+    }
+
+    fn at_home(library: Library<'a>, home: Home, span: cardlaw_lang::source::Span) -> Compiler<'a> {
+        let kept =
+            if let Home::Added(addition) = home { &library.tables.code().additions[addition].keeps[..] } else { &[] };
         let (mut locals, mut lists) = (0, 0);
         for (_, name) in kept {
             match name {
@@ -41,7 +42,7 @@ impl<'a> Compiler<'a> {
             }
         }
         let mut compiler = Compiler::new(library, FIRST_LOCAL + locals, FIRST_OWN_LIST + lists);
-        compiler.span = rule.span;
+        compiler.span = span;
         compiler
     }
 
@@ -82,6 +83,18 @@ pub(super) fn value(library: Library, registers: usize, value: &Expr) -> Routine
 
 pub(super) fn shortcut(library: Library, arguments: &[Expr]) -> Routine {
     Compiler::given(library, PARAMETERS, Default::default()).giving_each((0..PARAMETERS).map(|at| arguments.get(at)))
+}
+
+/// The condition that keeps an added rule in force.
+pub(super) fn duration(library: Library, addition: cardlaw_lang::ids::AdditionId, condition: &Expr) -> Routine {
+    Compiler::at_home(library, Home::Added(addition), condition.span).giving(condition)
+}
+
+/// Its results are the arguments of a step in an operation's body, given that operation's own.
+pub(super) fn step_arguments(library: Library, call: &Call) -> Routine {
+    let mut compiler = Compiler::given(library, PARAMETERS, Default::default());
+    compiler.names.registers[Register::ACTOR.index()] = ARGUMENTS[parameter::ORIGINATOR];
+    compiler.giving_each((0..PARAMETERS).map(|at| call.arguments.get(at)))
 }
 
 /// Leaves the matches of one action.
@@ -140,18 +153,20 @@ pub(super) fn subjects(library: Library, rule: &Rule, effect: &Continuous) -> Ro
     compiler.returning(empty)
 }
 
-/// Lists each binding of a check's names that meets its condition, as a row of all the names that there could be.
+/// Lists each binding of a check's names that meets its condition, as a row of the names, the keys, and `empty`.
 pub(super) fn check(library: Library, rule: &Rule, check: &Check) -> Routine {
-    fn bind(compiler: &mut Compiler, tests: &[&Expr], domains: &[Expr], next: usize) {
-        let Some(domain) = domains.get(next) else {
+    fn bind(compiler: &mut Compiler, tests: &[&Expr], check: &Check, next: usize) {
+        let Some(domain) = check.domains.get(next) else {
             let fails = compiler.label();
             tests.iter().for_each(|test| compiler.branch(test, false, fails));
             for at in 0..CLAUSE_NAMES {
-                compiler.emit(Op::Push { list: OUTPUT, value: compiler.names.registers[at] });
+                let key = at.checked_sub(next).and_then(|at| check.keys.get(at));
+                let value = key.map_or(compiler.names.registers[at], |key| compiler.value(key));
+                compiler.emit(Op::Push { list: OUTPUT, value });
             }
             return compiler.place(fails);
         };
-        compiler.each_named(domain, Register::argument(next), &mut |this, _, _| bind(this, tests, domains, next + 1));
+        compiler.each_named(domain, Register::argument(next), &mut |this, _, _| bind(this, tests, check, next + 1));
     }
     // A test that says where a name's values come from holds for each of them.
     let is_settled = |test: &&Expr| {
@@ -168,7 +183,7 @@ pub(super) fn check(library: Library, rule: &Rule, check: &Check) -> Routine {
     let tests: Vec<&Expr> = rule.about.conjuncts().iter().filter(|test| !is_settled(test)).collect();
     let mut compiler = Compiler::for_rule(library, rule);
     compiler.output();
-    bind(&mut compiler, &tests, &check.domains, 0);
+    bind(&mut compiler, &tests, check, 0);
     let empty = compiler.empty;
     compiler.returning(empty)
 }

@@ -53,6 +53,7 @@ pub(super) fn reads(op: &Op, game: &Tables, zones: impl Fn(Slot) -> Parts) -> Pa
         Op::Unary { operator, .. } => match operator {
             _ if game.schema().unary(*operator, Value::EMPTY).is_some() => Parts::NONE,
             Unary::Previous => Parts::SEATING,
+            Unary::LastLocation => Parts::NONE,
             Unary::IsReachable => Parts::PHASE,
 
             Unary::OfEntry(_) => Parts::STACK,

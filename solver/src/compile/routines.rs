@@ -31,6 +31,7 @@ pub struct Routines {
     functions: List<FunctionId, Lazy>,
     winners: Lazy,
     formers: Vec<Lazy>,
+    durations: List<AdditionId, Lazy>,
     /// By plan and goal.
     clauses: List<ClauseId, OnceLock<Vec<Vec<Routine>>>>,
     /// By the states that they lead from and to.
@@ -54,6 +55,7 @@ struct OperationRoutines {
     matches: [Lazy; Query::COUNT],
     shortcut: Lazy,
     affected: Lazy,
+    arrival: Lazy<Option<(OperationId, Routine)>>,
     /// By rule, if the operation is offered.
     spread_rules: Lazy<[Lazy<[Routine; 2]>]>,
 }
@@ -72,6 +74,7 @@ impl Routines {
             functions: unset(code.functions.len()),
             winners: Lazy::default(),
             formers: unset(code.formers.len()),
+            durations: unset(code.additions.len()),
             clauses: unset(code.logic.clauses.len()),
             transitions: unset(schema.states.len()),
             decisions: unset(schema.states.len()),
@@ -194,6 +197,20 @@ impl<'a> Library<'a> {
     pub fn shortcut(self, id: OperationId) -> Option<(OperationId, &'a Routine)> {
         let Act::Shortcut { operation, arguments } = &self.tables.code().acts[id] else { return None };
         Some((*operation, kept(&self.routines.operations[id].shortcut, || queries::shortcut(self, arguments))))
+    }
+
+    /// The same for the step by which an operation's body brings a card into play.
+    pub fn arrival(self, id: OperationId) -> Option<&'a (OperationId, Routine)> {
+        let compile = |call: &Call| (call.operation, queries::step_arguments(self, call));
+        kept(&self.routines.operations[id].arrival, || {
+            self.tables.code().arrival(self.tables.schema(), id).map(compile)
+        })
+        .as_ref()
+    }
+
+    pub fn duration(self, id: AdditionId) -> Option<&'a Routine> {
+        let condition = self.tables.code().additions[id].as_long_as.as_ref()?;
+        Some(kept(&self.routines.durations[id], || queries::duration(self, id, condition)))
     }
 
     pub fn affected(self, id: OperationId) -> Option<&'a Routine> {

@@ -25,11 +25,13 @@ impl Compiler<'_> {
     pub(super) fn replace(&mut self, attempt: &Attempt) {
         let (bucket, again, onward) =
             (self.game.rules.bucket(attempt.link().operation, Role::Instead), self.here(), self.label());
-        if self.match_triggers(attempt, attempt.level(), Role::Instead) == Coverage::None {
+        // Those for an arrival are matched by the machine, which first works out what the card would be.
+        let is_foreseen = bucket.is_used && self.game.foresees(attempt.link().operation);
+        if !is_foreseen && self.match_triggers(attempt, attempt.level(), Role::Instead) == Coverage::None {
             return;
         }
         // In a batch, a card that has already left play may still replace it.
-        if !bucket.on_cards() {
+        if !bucket.on_cards() && !is_foreseen {
             self.emit(Op::IfNoMatch { to: onward });
         }
         let replaced = self.reach(attempt.undone);
@@ -73,11 +75,10 @@ impl Compiler<'_> {
 
     /// Whether its `after` triggers are the game's own and have no steps, so that they run in the order of their tests.
     fn has_fixed_triggers(&self, attempt: &Attempt) -> bool {
-        attempt
-            .links
-            .iter()
-            .map(|link| self.game.rules.bucket(link.operation, Role::After))
-            .all(|bucket| !bucket.varies() && bucket.game.iter().all(|&id| self.game.code().rules[id].step.is_none()))
+        !self.game.shapes_triggers
+            && attempt.links.iter().map(|link| self.game.rules.bucket(link.operation, Role::After)).all(|bucket| {
+                !bucket.varies() && bucket.game.iter().all(|&id| self.game.code().rules[id].step.is_none())
+            })
     }
 
     /// Queues the operation's `after` triggers, or leaves that to the end of the open batch.
@@ -91,7 +92,7 @@ impl Compiler<'_> {
             let is_settled = |(id, _): &Direct| self.is_settled(&self.game.code().rules[*id].about);
             let is_settled = direct.as_ref().is_some_and(|all| all.iter().all(is_settled));
             self.emit(Op::Defer { leaves_play, is_settled, site: attempt.site(), deferred });
-        } else if let Some(direct) = direct.filter(|_| self.game.code().checks.is_empty())
+        } else if let Some(direct) = direct.filter(|_| self.game.code().checks.is_empty() && !self.game.ends_effects)
             && let count @ 1.. = self.inlined_count(&direct)
         {
             let busy = self.label();

@@ -113,7 +113,11 @@ pub fn decide(code: &Code, classes: &[&Signature]) -> Vec<Verdict> {
                 RuleKind::Prohibition | RuleKind::Requirement => runtime.extend([Forbids(class, mark)]),
                 RuleKind::Preference => runtime.extend([Disfavours(class, mark)]),
                 RuleKind::Exemption(name) => runtime.extend([Exempts(class, mark, name)]),
-                RuleKind::Trigger(..) | RuleKind::Continuous(_) | RuleKind::Check(_) | RuleKind::Panel(..) => {}
+                RuleKind::Trigger(..)
+                | RuleKind::Continuous(_)
+                | RuleKind::Check(_)
+                | RuleKind::Panel(..)
+                | RuleKind::Triggering(_) => {}
             }
         }
     }

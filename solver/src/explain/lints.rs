@@ -27,7 +27,7 @@ fn rules_that_fit_no_card(game: &Game) -> impl Iterator<Item = Diagnostic> {
         rule.built_in().is_none()
             && game.program.is_own(rule.span)
             && !game.schema().items.is_empty()
-            && game.schema().creatable.is_empty()
+            && game.schema().first_past == 0
     };
     game.code().rules.values().filter(is_own).take(MOST_TRIES / game.schema().items.len().max(1)).filter_map(|rule| {
         let parameters = game.schema().operations[rule.operation].iter().enumerate();

@@ -228,6 +228,9 @@ impl Teller<'_> {
                 };
                 format!("{entry} loses its target, {}: {cause}", self.name(*target, Sort::Any, *seen_by))
             }
+            Entry::NewTarget { entry, target, seen_by } => {
+                format!("{entry} is now aimed at {}", self.name(*target, Sort::Any, *seen_by))
+            }
             Entry::Told(_) | Entry::Warning(_) => return entries[0].message(),
             Entry::Ran(rule) => {
                 return Some(format!("→ {}", self.game.describe_sentence(self.game.code().rules[*rule].span)));

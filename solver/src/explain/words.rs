@@ -134,6 +134,7 @@ impl<'a> Reader<'a> {
             Aspect::Face => "Copy of",
             Aspect::Rules => "Rules",
             Aspect::Wording => "Text",
+            Aspect::Gifts => "Gains",
         }
     }
 
@@ -143,6 +144,16 @@ impl<'a> Reader<'a> {
         match aspect {
             Aspect::Property(id) => self.names(values, self.position.game.schema().properties[id].ty.sort),
             Aspect::Rules => "lost".to_owned(),
+            Aspect::Gifts if !values.is_empty() => {
+                let game = &self.position.game;
+                let quote = |text: &Value| {
+                    format!(
+                        "`{}`",
+                        game.program.sources.quote(game.code().gifts[text.count() - game.schema().cards.len()])
+                    )
+                };
+                list(values.iter().map(quote), "and")
+            }
             Aspect::Wording => format!("reads {}", list(values.chunks(2).map(change), "and")),
             _ => self.names(values, Sort::Any),
         }
@@ -184,6 +195,7 @@ impl Position {
             });
             match self.stack_place(value) {
                 Some(place) => format!("{} #{place}", self.state.entry_words(game, value)),
+                None if let Some((zone, place)) = action.place() => format!("{} #{place}", zone_words(zone)),
                 None if value.set().is_some() => {
                     list(self.members(action).iter().map(|&own| schema.show(own, Sort::Any)), "and")
                 }

@@ -99,7 +99,7 @@ impl<'p> Dealer<'p> {
             let answer = match is_unknown {
                 true => position.moves[rng.below(position.moves.len())],
                 false if let Some((answer, _)) = answers.next() => {
-                    Some(imagined(answer)).filter(|answer| position.moves.contains(answer))?
+                    Some(position.veiled(imagined(answer))).filter(|answer| position.moves.contains(answer))?
                 }
                 false => break,
             };
@@ -136,7 +136,7 @@ impl State {
         };
         let is_placed = |item: ItemId| {
             let zone = self.world.location(item);
-            schema.viewers(zone).has(seat) && !self.world.is_face_down(game, item)
+            schema.viewers(zone).has(seat) && (!self.world.is_face_down(game, item) || schema.peekers(zone).has(seat))
                 || hints.contains_key(&item)
                 || knowledge.of(item).place.has(seat)
                 || self.witnesses(game, item) == Seats::ALL
@@ -252,6 +252,13 @@ impl State {
             }
         }
         self.world.added.retain(|added| added.seen_by.has(seat));
+        // What was watched may be hidden, so an imagined game starts to watch afresh.
+        self.world.watched.clear();
+        let unseen: Vec<Value> =
+            self.world.pasts().filter(|past| !past.seen_by.has(seat)).map(|past| past.item.into()).collect();
+        if !unseen.is_empty() {
+            self.values_mut().filter(|value| unseen.contains(value)).for_each(|value| *value = Value::EMPTY);
+        }
         for tally in self.world.tallies.iter_mut().filter(|tally| knowledge.is_clouded(tally.counter, seat, false)) {
             tally.this_turn = if knowledge.is_clouded(tally.counter, seat, true) { 0 } else { tally.this_turn };
             tally.this_game = tally.this_turn;
@@ -307,7 +314,7 @@ fn created_in(game: &Game, zone: ZoneId) -> Vec<usize> {
             if let Made::Named(card) = *made {
                 card..card + 1
             } else {
-                0..schema.creatable.len()
+                0..schema.first_past
             }
         }
         _ => 0..0,

@@ -28,9 +28,9 @@ pub struct Series<'a> {
 
 impl Series<'_> {
     /// The bots think with the second solver, so that a census in the first counts only what really happens.
-    pub fn play(&self, seed: u64, [solver, thinking]: &mut [Solver; 2]) -> Playout {
+    pub fn play(&self, seed: u64, decks: Vec<usize>, [solver, thinking]: &mut [Solver; 2]) -> Playout {
         let (mut bots, must_stop) = (Bots::new(self.bots, seed), || self.stop.load(Ordering::Relaxed));
-        let setup = Setup { keeps_log: bots.need_log(), ..Setup::new(self.players, seed) };
+        let setup = Setup { keeps_log: bots.need_log(), decks, ..Setup::new(self.players, seed) };
         let (mut position, mut decisions, mut choices) = (Position::start(self.game, &setup, solver), 0, 0);
         while !position.moves().is_empty() && decisions < self.most_decisions && !must_stop() {
             let action = bots.choose(&position, thinking, &must_stop);

@@ -1,5 +1,7 @@
 //! A game at one moment, with its legal moves.
 
+mod decks;
+mod places;
 mod solver;
 mod twins;
 
@@ -50,13 +52,15 @@ pub struct Setup {
     pub seed: u64,
     /// The cards that the first shuffle puts on top, top first.
     pub deck: Vec<CardId>,
+    /// From `P1` round, each seat's place among the game's deck lists. With none, they take those in turn.
+    pub decks: Vec<usize>,
     /// Whether to keep a log, and what each seat knows. Views need both, and a simulation neither.
     pub keeps_log: bool,
 }
 
 impl Setup {
     pub fn new(players: usize, seed: u64) -> Setup {
-        Setup { players, seed, deck: Vec::new(), keeps_log: false }
+        Setup { players, seed, deck: Vec::new(), decks: Vec::new(), keeps_log: false }
     }
 }
 
@@ -79,12 +83,14 @@ impl Position {
     /// Sets the game up, and runs it to its first decision.
     pub fn start(game: &Arc<Game>, setup: &Setup, solver: &mut Solver) -> Position {
         let mut position = Position::unstarted(game, setup, solver);
+        position.bring_decks(&setup.decks);
         position.run(solver, |_| {});
         position
     }
 
     /// Makes one of the legal moves, and runs on to the next decision. The move is not checked again.
     pub fn play(&mut self, solver: &mut Solver, action: Action) {
+        let action = if self.picks_by_place() { self.unveiled(action) } else { action };
         self.run(solver, |machine| machine.choose(action));
     }
 
@@ -110,6 +116,9 @@ impl Position {
             first(machine);
             machine.settle();
         });
+        if self.picks_by_place() {
+            self.veil_moves();
+        }
         if self.game.has_copies {
             self.merge_twins();
         }

@@ -107,6 +107,7 @@ impl Position {
             code.layered.ids().filter(|&id| code.layered[id]).map(Aspect::Property).chain(code.altered.iter().copied());
         let entry_is_blind = |entry: &StackEntry| {
             names_neither(&entry.registers)
+                && names_neither(&entry.event)
                 && names_neither(&entry.kept.locals)
                 && holds_both_or_neither(&entry.kept.lists)
         };
@@ -128,7 +129,8 @@ impl Position {
     fn differ_by_place(&self, a: ItemId, b: ItemId) -> bool {
         let (schema, zone) = (self.game.schema(), self.location(a));
         match self.game.distinctions.orders.of_zones[schema.zones[zone].kind] {
-            OrderUse::Unread => false,
+            _ if schema.zone_kind(zone).in_piles => false,
+OrderUse::Unread => false,
             // Either of two neighbours leaves the same row behind, unless the move could mark the one that it names.
             OrderUse::Sequence if !self.game.distinctions.cards_can_change => {
                 !self.state.world.are_in_one_run(schema, a, b)
@@ -156,7 +158,7 @@ impl Position {
             || world.is_in_play(game, a) && {
                 let ages = world.since(a).min(world.since(b)) + 1..world.since(a).max(world.since(b));
                 let by_age =
-                    context.printed_on(a).iter().map(|&rule| &code.rules[rule]).filter(|rule| goes_by_age(code, rule));
+                    context.printed_on(a).map(|&rule| &code.rules[rule]).filter(|rule| goes_by_age(code, rule));
                 { by_age }.any(|rule| self.has_rival(context, a, rule, &ages))
             }
     }
@@ -180,7 +182,7 @@ impl Position {
         let is_rival = |&item: &ItemId| {
             // What a card out of sight does is a secret.
             !self.state.sees(game, world.deciding(), item)
-                || context.printed_on(item).iter().any(|&other| competes(&code.rules[other]))
+                || context.printed_on(item).any(|&other| competes(&code.rules[other]))
                     && !(game.schema().card_of(item) == game.schema().card_of(bearer)
                         && self.are_alike(context, item, bearer))
         };

@@ -1,5 +1,6 @@
 //! An operation with its arguments: a move, or a step of an effect.
 
+use cardlaw_lang::ids::ZoneId;
 use cardlaw_lang::ids::{ItemId, OperationId, Seat};
 use cardlaw_lang::limits::PARAMETERS;
 use cardlaw_lang::program::parameter;
@@ -17,6 +18,21 @@ pub struct Action {
 pub type Chain = SmallVec<[Action; 2]>;
 
 impl Action {
+    pub const ROW: usize = 1 + PARAMETERS;
+    /// The argument of a `Pick` that counts down the zone that it names. No pattern sees it.
+    pub const PLACE: usize = 3;
+
+    /// The zone and the place in it, from 1, if this is a pick by place.
+    pub fn place(&self) -> Option<(ZoneId, usize)> {
+        let place = self.arguments[Action::PLACE].number().filter(|_| self.operation == OperationId::PICK)?;
+        Some((self.arguments[parameter::CARD].zone()?, place as usize))
+    }
+
+    /// Its operation's number, and then its arguments.
+    pub fn row(&self) -> impl Iterator<Item = Value> + use<> {
+        [Value::from_count(self.operation.index())].into_iter().chain(self.arguments)
+    }
+
     #[inline]
     pub fn new(operation: OperationId, given: &[Value]) -> Action {
         let mut arguments = [Value::EMPTY; PARAMETERS];

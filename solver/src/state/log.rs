@@ -59,6 +59,11 @@ pub enum Entry {
         seen_by: Seats,
     },
     Told(String),
+    NewTarget {
+        entry: String,
+        target: Value,
+        seen_by: Seats,
+    },
     LostTarget {
         entry: String,
         target: Value,

@@ -49,7 +49,7 @@ pub use questions::*;
 pub use rng::{RandomBot, Rng, seed_of_game};
 pub use slots::{NARROW, Slots};
 pub use triggers::*;
-pub use world::{Added, Aim, Kept, Removal, StackEntry, Tally, World};
+pub use world::{Added, Aim, Following, Former, Kept, Past, Removal, StackEntry, Tally, Watched, World, rename};
 
 use crate::tables::Parts;
 

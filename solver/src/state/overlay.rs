@@ -22,7 +22,7 @@ pub struct Overlay {
     /// The relations, as they stand part way through the layers.
     pub solved: Vec<OnceLock<Arc<Solved>>>,
     pub reads: Parts,
-    /// Whether any card copies another, or has lost its rules.
+    /// Whether any card copies another, or has lost or gained rules.
     pub has_new_texts: bool,
 }
 
@@ -73,6 +73,26 @@ impl Overlay {
         self.place(aspect, holder).map(|at| &self.cells[at].values[..])
     }
 
+    pub fn touches(&self, holder: Value) -> bool {
+        self.latest.get(row(holder)).is_some_and(|&latest| latest != 0)
+    }
+
+    /// All that it has of one holder.
+    pub fn of(&self, holder: Value) -> impl Iterator<Item = (Aspect, Values)> {
+        let cell = |link: u32| link.checked_sub(1).map(|at| &self.cells[at as usize]);
+        let cells = std::iter::successors(self.latest.get(row(holder)).and_then(|&link| cell(link)), move |own| {
+            cell(own.earlier)
+        });
+        cells.map(|own| (own.aspect, own.values.clone()))
+    }
+
+    /// Makes one holder what it is in another overlay.
+    pub fn adopt(&mut self, holder: Value, other: &Overlay) {
+        self.latest.get_mut(row(holder)).into_iter().for_each(|latest| *latest = 0);
+        self.solved.iter_mut().for_each(|solved| drop(solved.take()));
+        other.of(holder).for_each(|(aspect, values)| self.set(aspect, holder, values));
+    }
+
     pub fn set(&mut self, aspect: Aspect, holder: Value, values: Values) {
         if let Some(at) = self.place(aspect, holder) {
             self.cells[at].values = values;
@@ -84,7 +104,7 @@ impl Overlay {
             self.cells.push(Cell { aspect, earlier: self.latest[row], values });
             self.latest[row] = self.cells.len() as u32;
         }
-        self.has_new_texts |= matches!(aspect, Aspect::Face | Aspect::Rules);
+        self.has_new_texts |= matches!(aspect, Aspect::Face | Aspect::Rules | Aspect::Gifts);
         self.solved.iter_mut().for_each(|solved| drop(solved.take()));
     }
 }

@@ -16,6 +16,8 @@ pub struct Question {
     pub in_secret: bool,
     /// Whether it builds the set of a move. Its answers are then no events, and no rule is about them.
     pub builds_set: bool,
+    /// Whether it has answers that the player cannot see, and gives by their places.
+    pub by_place: bool,
     /// The answers after which the open cost could not be paid, or the open set completed.
     pub dead_ends: Vec<(Action, Shortfall)>,
     /// What is being asked, if no sentence says.
@@ -96,6 +98,7 @@ impl Question {
             candidates,
             in_secret: false,
             builds_set: false,
+            by_place: false,
             dead_ends: Vec::new(),
             prompt: None,
             span,

@@ -1,5 +1,6 @@
 //! Rules in force, the triggers that wait to run, and the events that wait for the end of a batch.
 
+use cardlaw_lang::value::Value;
 use std::sync::Arc;
 
 use cardlaw_lang::ids::*;
@@ -49,6 +50,38 @@ pub struct Batch {
     pub events: Vec<Event>,
     /// The last card to arrive in each zone, at each depth that was asked for. The next goes under it.
     pub arrived: Vec<(ZoneId, Option<i64>, ItemId)>,
+    /// The moves whose triggers have yet to be matched, if they leave names behind.
+    pub departures: Vec<Departure>,
+}
+
+/// A move that ends some names' hold on a card.
+#[derive(Clone, Copy, Debug)]
+pub struct Departure {
+    pub card: Value,
+    pub past: Value,
+    /// The world's clock, and how many events the batch had, just before it.
+    pub time: u64,
+    pub events: usize,
+    /// How many triggers were waiting then. It is taken once they have let go.
+    pub waiting: Option<usize>,
+}
+
+impl Firing {
+    pub fn names(&self, card: Value) -> bool {
+        self.registers.contains(&card) || self.kept.as_ref().is_some_and(|kept| kept.names(card))
+    }
+
+    pub fn let_go(&mut self, Departure { card, past, .. }: &Departure) {
+        super::rename(&mut self.registers, *card, *past);
+        self.kept.iter_mut().for_each(|kept| _ = Kept::rename(kept, *card, *past));
+    }
+
+    /// One of the lists that its effect starts with.
+    pub fn list_mut(&mut self, at: usize) -> &mut Vec<Value> {
+        let lists = &mut Arc::make_mut(self.kept.get_or_insert_default()).lists;
+        lists.resize_with(lists.len().max(at + 1), Vec::new);
+        &mut lists[at]
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +97,7 @@ impl Batch {
         (self.depth, self.before) = (0, None);
         self.events.clear();
         self.arrived.clear();
+        self.departures.clear();
     }
 
     /// Notes a card's arrival, and gives the last one of the open batch that it is to go under.

@@ -15,11 +15,14 @@ impl State {
     #[inline]
     pub fn witnesses(&self, game: &Tables, item: ItemId) -> Seats {
         let zone = self.world.location(item);
+        if game.schema().is_past(item) {
+            return self.world.past(item).map_or(Seats::NONE, |past| past.seen_by);
+        }
         let place = &game.places[zone];
         let is_on_show = place.top_visible && self.world.top(game, zone) == Some(item)
             || Some(zone) == game.schema().outside && game.schema().is_sample(item);
         let viewers = match self.world.is_face_down(game, item) {
-            true => Seats::NONE,
+            true => game.schema().peekers(zone),
             false if is_on_show => return Seats::ALL,
             false => place.viewers,
         };
@@ -43,14 +46,16 @@ impl State {
         let zone = action.arguments[parameter::DESTINATION].zone()?;
         let lands_face_up = schema.zone_kind(zone).top_visible && operation.depth().is_none() && self.batch.depth == 0;
         let viewers = if lands_face_up { Seats::ALL } else { schema.viewers(zone) };
-        Some((action.moved()?, if operation.circumstances.is_face_down { Seats::NONE } else { viewers }))
+        Some((action.moved()?, if operation.circumstances.is_face_down { schema.peekers(zone) } else { viewers }))
     }
 
     /// The seats that may read one holder's property, given that they see the holder.
     pub fn readers(&self, game: &Tables, id: PropertyId, holder: Value) -> Seats {
         let property = &game.schema().properties[id];
         let owner = match property.holder {
-            Holder::Item(_) => holder.item().and_then(|item| self.world.controller(game, item)),
+            Holder::Item(_) => holder
+                .item()
+                .and_then(|item| self.world.controller(game, item).or_else(|| self.world.past(item)?.controller)),
             Holder::Zone => holder.zone().and_then(|zone| game.places[zone].owner),
             _ => holder.seat(),
         };
@@ -68,6 +73,7 @@ impl State {
         );
         let card =
             card.map(|card| schema.item_name(card)).filter(|card| *card != name).map(|card| format!(" ({card})"));
-        format!("{}'s {name}{}", schema.show(entry.originator(), Sort::Player), card.unwrap_or_default())
+        let copy = if entry.is_copy { "copy of " } else { "" };
+        format!("{}'s {copy}{name}{}", schema.show(entry.originator(), Sort::Player), card.unwrap_or_default())
     }
 }

@@ -61,7 +61,7 @@ impl Footprints {
                 ExprKind::Binary(Binary::HasType, _) | ExprKind::Unary(Unary::Types, _) => Some(Aspect::Types),
                 _ => None,
             };
-            let implied = [Aspect::Rules, Aspect::Wording, Aspect::Controller];
+            let implied = [Aspect::Rules, Aspect::Wording, Aspect::Controller, Aspect::Gifts];
             let asks = parts.iter().any(|part| matches!(part.kind, ExprKind::Possible(..)));
             footprints.reads.push((!asks).then(|| parts.iter().filter_map(aspect).chain(implied).collect()));
             for write in &writes {
@@ -74,8 +74,8 @@ impl Footprints {
         footprints
     }
 
-    pub fn copies(&self, effect: ContinuousId, layer: LayerId) -> bool {
-        self.writes[effect].contains(&(layer, Aspect::Face))
+    pub fn gives_text(&self, effect: ContinuousId, layer: LayerId) -> bool {
+        [Aspect::Face, Aspect::Gifts].iter().any(|&aspect| self.writes[effect].contains(&(layer, aspect)))
     }
 
     pub fn may_read_any(&self, layer: LayerId, reader: ContinuousId, writes: &[(LayerId, Aspect)]) -> bool {

@@ -3,6 +3,7 @@
 mod costs;
 mod distinctions;
 mod footprints;
+mod identity;
 mod orders;
 mod parts;
 mod rules;
@@ -52,8 +53,15 @@ pub struct Tables {
     /// By operation, the arguments that its cost may turn on, a bit each.
     pub(crate) cost_reads: List<OperationId, u32>,
     pub(crate) distinctions: Distinctions,
-    /// Whether a layer can change types, controllers, faces, rules and wordings.
-    altered: [bool; 5],
+    pub(crate) handlings: List<OperationId, identity::Handling>,
+    /// Whether an added rule can last `for as long as` something holds.
+    pub(crate) has_durations: bool,
+    /// Whether anything has to be seen to as each effect ends, so that no trigger can run where it is set off.
+    pub(crate) ends_effects: bool,
+    /// Whether triggers can be stopped, doubled or grouped, or have to keep their events.
+    pub(crate) shapes_triggers: bool,
+    /// Whether a layer can change types, controllers, faces, rules, wordings and gifts.
+    altered: [bool; 6],
     /// Whether the phase can change only between effects, so that an operation can be compiled for one.
     pub(crate) phases_hold: bool,
     /// Whether a card has rules, or anything else is kept of it that a move changes.
@@ -105,7 +113,13 @@ impl Tables {
         let rules = RuleIndex::new(&program);
         let has_copies = schema.cards.values().any(Card::has_copies);
         let has_changing_facts = code.logic.strata.values().any(|stratum| stratum.can_change);
+        let has_durations = code.additions.values().any(|addition| addition.as_long_as.is_some());
         Tables {
+            handlings: identity::handlings(&program),
+            has_durations,
+            ends_effects: has_durations || schema.has_new_objects,
+            shapes_triggers: schema.asks_of_events
+                || code.rules.values().any(|rule| rule.is_grouped || Role::of(rule) == Role::Triggering),
             storage: Storage::new(&program),
             cost_reads: costs::cost_reads(code, &rules),
             rules,
@@ -119,16 +133,17 @@ impl Tables {
             ways_to,
             may_pay: costs::paying_bodies(code),
             distinctions: if has_copies { Distinctions::new(&program) } else { Distinctions::default() },
-            altered: [Aspect::Types, Aspect::Controller, Aspect::Face, Aspect::Rules, Aspect::Wording]
+            altered: [Aspect::Types, Aspect::Controller, Aspect::Face, Aspect::Rules, Aspect::Wording, Aspect::Gifts]
                 .map(|own| code.alters(own)),
             phases_hold: phases_hold(code),
             reads_pasts: code.rules.values().any(|rule| matches!(rule.home, Home::Card(..) | Home::Added(_)))
                 || schema.properties.values().any(|property| property.resets)
                 || code.bodies.values().any(|body| body.pushes)
-                || !schema.layers.is_empty(),
+                || !schema.layers.is_empty()
+                || schema.has_new_objects,
             has_costs: code.bodies.values().any(|body| body.has_cost),
             has_copies,
-            keeps_results: !schema.layers.is_empty() || has_changing_facts,
+            keeps_results: !schema.layers.is_empty() || has_changing_facts || schema.has_new_objects,
             is_narrow: schema.items.len() <= LANES && schema.creatable.is_empty(),
             program,
         }
@@ -153,6 +168,7 @@ impl Tables {
             Aspect::Face => self.altered[2],
             Aspect::Rules => self.altered[3],
             Aspect::Wording => self.altered[4],
+            Aspect::Gifts => self.altered[5],
         }
     }
 
@@ -169,6 +185,13 @@ impl Tables {
     pub(crate) fn leaf_bits(&self, zone: ZoneId) -> Option<u64> {
         let leaves = self.schema().zones[zone].leaves.iter();
         (self.places.len() <= u64::BITS as usize).then(|| leaves.fold(0, |bits, leaf| bits | 1 << leaf.0))
+    }
+
+    /// Whether a replacement for an operation may have to see a card as it would be in play.
+    pub(crate) fn foresees(&self, operation: OperationId) -> bool {
+        let (schema, code) = (self.schema(), self.code());
+        let arrives = |link: OperationId| link == OperationId::MOVE || code.arrival(schema, link).is_some();
+        schema.has_new_objects && !code.continuous.is_empty() && code.chain(operation).any(arrives)
     }
 
     /// Whether the body that an operation runs may have a cost.

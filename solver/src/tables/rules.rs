@@ -18,10 +18,11 @@ pub enum Role {
     Continuous,
     Check,
     Panel,
+    Triggering,
 }
 
 impl Role {
-    pub const ALL: [Role; 8] = [
+    pub const ALL: [Role; 9] = [
         Role::Permit,
         Role::Limit,
         Role::Instead,
@@ -30,6 +31,7 @@ impl Role {
         Role::Continuous,
         Role::Check,
         Role::Panel,
+        Role::Triggering,
     ];
 
     #[inline]
@@ -42,6 +44,7 @@ impl Role {
             RuleKind::Continuous(_) => Role::Continuous,
             RuleKind::Check(_) => Role::Check,
             RuleKind::Panel(..) => Role::Panel,
+            RuleKind::Triggering(_) => Role::Triggering,
             _ => Role::Limit,
         }
     }
@@ -113,7 +116,7 @@ pub struct RuleIndex {
     pub keys: List<RuleId, RuleKey>,
     added: List<AdditionId, Vec<RuleId>>,
     pub counters: List<OperationId, Vec<CounterId>>,
-    /// Whether a layer can give any card the text of another.
+    /// Whether a layer can give any card the text of another, or a further one.
     pub has_copying: bool,
     /// Whether an effect could take each out of force.
     pub is_removable: List<RuleId, bool>,
@@ -123,13 +126,13 @@ impl RuleIndex {
     pub fn new(Program { schema, code, .. }: &Program) -> RuleIndex {
         let mut index = RuleIndex {
             buckets: schema.operations.ids().map(|_| Default::default()).collect(),
-            printed: schema.cards.ids().map(|_| Vec::new()).collect(),
-            bits: schema.cards.ids().map(|_| 0).collect(),
-            general_bits: schema.cards.ids().map(|_| 0).collect(),
+            printed: code.options.ids().map(|_| Vec::new()).collect(),
+            bits: code.options.ids().map(|_| 0).collect(),
+            general_bits: code.options.ids().map(|_| 0).collect(),
             keys: code.rules.values().map(RuleKey::of).collect(),
             added: code.additions.ids().map(|_| Vec::new()).collect(),
             counters: schema.operations.ids().map(|_| Vec::new()).collect(),
-            has_copying: code.alters(Aspect::Face),
+            has_copying: code.alters(Aspect::Face) || code.alters(Aspect::Gifts),
             is_removable: removable(code),
         };
         let mut rules: Vec<_> = code.rules.iter().skip(BuiltIn::MATCHED_BY_SOLVER.len()).collect();
@@ -150,8 +153,8 @@ impl RuleIndex {
                     }
                     if reach == Reach::Itself {
                         let lanes =
-                            schema.cards[card].items().fold(0, |all, item| all | Lanes::wrapping_shl(1, item.0));
-                        bucket.own_lanes |= if index.has_copying { Lanes::MAX } else { lanes };
+                            || schema.cards[card].items().fold(0, |all, item| all | Lanes::wrapping_shl(1, item.0));
+                        bucket.own_lanes |= if index.has_copying { Lanes::MAX } else { lanes() };
                         bucket.about_own_card = true;
                     }
                     index.printed[card].push(id);

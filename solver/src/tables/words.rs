@@ -43,7 +43,11 @@ impl Tables {
         let (schema, sources) = (self.schema(), &self.program.sources);
         let name = rule.and_then(Rule::name).map(|name| format!("\"{}\"", schema.rule_names.name(name)));
         let card = rule.and_then(|rule| {
-            if let Home::Card(card, _) = rule.home { Some(format!(" on {}", schema.cards.name(card))) } else { None }
+            if let Home::Card(card, _) = rule.home {
+                Some(format!(" on {}", schema.cards.name(schema.printed_card(card)?)))
+            } else {
+                None
+            }
         });
         let words = name.unwrap_or_else(|| format!("`{}`", sources.quote(span)));
         format!("{words}{} ({})", card.unwrap_or_default(), sources.place(span))

@@ -88,6 +88,23 @@ impl Consulting<'_> {
             let (operation, role) = (self.rules.link.operation, self.rules.query.role);
             context.own_rules(item, card, operation, role, |instance| self.test(instance, live));
         }
+        if has_new_texts {
+            self.test_gained(item, live);
+        }
+    }
+
+    #[inline(never)]
+    fn test_gained(&mut self, item: ItemId, live: Lanes) {
+        let (context, operation, role) = (self.context, self.rules.link.operation, self.rules.query.role);
+        for text in context.gifts(item) {
+            context.own_rules(item, text, operation, role, |instance| {
+                if context.game.rules.keys[instance.rule].needs_its_card
+                    || !context.world.is_in_play(context.game, item)
+                {
+                    self.test(instance, live);
+                }
+            });
+        }
     }
 
     #[inline(never)]

@@ -154,6 +154,25 @@ impl Machine<'_> {
             Op::PushEntry { step, then, exit } => {
                 return if self.push_entry(step as usize) { Next::Wait(then) } else { Next::Jump(exit) };
             }
+            Op::CopyEntry { to, entry } => {
+                let copy = self.copy_entry(self.get(entry));
+                self.set(to, copy);
+            }
+            Op::ListTargets { list, entry, place } => {
+                *self.list_mut(list) = self.list_targets(self.get(entry), self.get(place)).unwrap_or_default()
+            }
+            Op::Retarget { entry, place, targets } => {
+                let targets = std::mem::take(self.list_mut(targets));
+                let is_done = self.retarget(self.get(entry), self.get(place), &targets);
+                self.set_done(is_done);
+            }
+            Op::Recall { to, card } => {
+                let was = self.recall(self.get(card));
+                self.set(to, was);
+            }
+            Op::Lapse => self.end_lapsed_rules(),
+            Op::LetGo => self.let_go(),
+            Op::LetGoLate => self.let_go_late(),
             Op::BeginPick { player, most, exit } => return Next::jump_if(!self.begin_pick(player, most), exit),
             Op::AskPick { ref pick } => return self.ask_pick(pick, span()),
             Op::TakePick { ref pick } => return Next::Jump(if self.take_pick() { pick.again } else { pick.exit }),

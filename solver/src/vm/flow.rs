@@ -18,6 +18,9 @@ impl Machine<'_> {
         if std::mem::take(&mut self.state.is_checking) {
             self.close_batch();
         }
+        if self.game.ends_effects {
+            self.tidy_up();
+        }
         if let Some(knowledge) = &mut self.state.knowledge {
             knowledge.end_effect();
         }
@@ -41,6 +44,15 @@ impl Machine<'_> {
             return self.follow_flow();
         }
         true
+    }
+
+    #[inline(never)]
+    fn tidy_up(&mut self) {
+        self.end_lapsed_rules();
+        self.state.world.stop_following(crate::state::Following::ThisEffect);
+        if self.state.waiting.is_empty() {
+            self.state.world.sweep_pasts(self.game);
+        }
     }
 
     /// Takes the first transition whose condition holds and that the rules let through, or else lists the moves.

@@ -51,6 +51,11 @@ impl<'a> EvalContext<'a> {
             if let Some(card) = text.filter(|&card| bits[card] & bucket.bit != 0) {
                 self.of_bucket(&index.printed[card], operation, role).for_each(|rule| offer(rule, Source::Card(item)));
             }
+            if has_new_texts {
+                let gained = self.gifts(item).flat_map(|text| self.of_bucket(&index.printed[text], operation, role));
+                let is_wanted = |rule: &RuleId| !only_general || !index.keys[*rule].needs_its_card;
+                gained.filter(is_wanted).for_each(|rule| offer(rule, Source::Card(item)));
+            }
         }
         for &(card, rule) in &bucket.anywhere {
             let is_mimic = |item: &ItemId| index.has_copying && self.game.schema().card_of(*item) != card;
@@ -66,15 +71,15 @@ impl<'a> EvalContext<'a> {
 
     /// The rules that a card now has, but for those that apply anywhere.
     #[inline]
-    pub fn printed_on(self, item: ItemId) -> &'a [RuleId] {
-        self.text_of(item).map_or(&[], |card| &self.game.rules.printed[card])
+    pub fn printed_on(self, item: ItemId) -> impl Iterator<Item = &'a RuleId> {
+        self.texts_of(item).flat_map(move |text| &self.game.rules.printed[text])
     }
 
     /// Visits the rules that a card out of play has about itself.
     #[inline]
-    pub fn about_itself(self, item: ItemId, operation: OperationId, role: Role, visit: impl FnMut(Instance)) {
-        if let Some(card) = self.text_of(item).filter(|_| !self.world.is_in_play(self.game, item)) {
-            self.own_rules(item, card, operation, role, visit);
+    pub fn about_itself(self, item: ItemId, operation: OperationId, role: Role, mut visit: impl FnMut(Instance)) {
+        for text in self.texts_of(item).filter(|_| !self.world.is_in_play(self.game, item)) {
+            self.own_rules(item, text, operation, role, &mut visit);
         }
     }
 

@@ -23,7 +23,7 @@ macro_rules! for_the_machine {
     () => {
         Op::Return { .. } | Op::Alter { .. } | Op::AssignList { .. } | Op::HandOver { .. } | Op::Call { .. }
          | Op::AnyCopy { .. } | Op::Create { .. } | Op::Pack { .. } | Op::Choose { .. } | Op::Hands { .. } | Op::Roll { .. }
-        | Op::Stash { .. } | Op::Unstash { .. } | Op::OpenBatch { .. } | Op::CloseBatch { .. } | Op::Renew { .. }
+        | Op::Stash { .. } | Op::Unstash { .. } | Op::OpenBatch { .. } | Op::CloseBatch { .. } | Op::Renew { .. } | Op::Recall { .. } | Op::CopyEntry { .. } | Op::ListTargets { .. } | Op::Retarget { .. } | Op::Lapse | Op::LetGo | Op::LetGoLate
         | Op::OpenCost { .. } | Op::CloseCost { .. }  | Op::PushEntry { .. } | Op::BeginPick { .. }
         | Op::AskPick { .. } | Op::TakePick { .. } | Op::EndPick { .. } | Op::AskOffer { .. } | Op::TakeDone { .. }
         | Op::Show { .. } | Op::AddRule { .. } | Op::RemoveRule { .. } | Op::RemoveStep { .. }

@@ -215,7 +215,7 @@ impl<'a> EvalContext<'a> {
 
     #[inline(never)]
     pub(super) fn pair_labels(&self, cards: &mut Vec<Value>, span: Span) {
-        let uses = |&card: &Value| self.options_of(card).iter().map(move |option| [option.label, card]);
+        let uses = |&card: &Value| self.options_of(card).map(move |option| [option.label, card]);
         let mut uses: Vec<[Value; 2]> = cards.iter().flat_map(uses).take(limits::CANDIDATES + 1).collect();
         if uses.len() > limits::CANDIDATES {
             self.meter.fail(Fault::TooManyMoves, span);

@@ -128,6 +128,11 @@ impl EvalContext<'_> {
         Examination { chain: chain.into(), matches, verdict, rivals: Vec::new(), in_doubt: Vec::new() }
     }
 
+    /// The same for an action that needs no permission.
+    pub(crate) fn examine_step(self, action: Action, cause: Cause) -> Examination {
+        self.examine_alone(&[action], Cause::Effect, self.match_step(&[action], cause, None))
+    }
+
     /// The same for a move or an answer that is on offer.
     pub(super) fn examine_offered(self, action: Action) -> Examination {
         let (chain, mut matches) = (self.chain(action), Vec::new());

@@ -8,7 +8,7 @@ use cardlaw_lang::value::{DECIMAL_SCALE, Value};
 
 use crate::compile::Site;
 use crate::state::{Entry, LoggedAction, Operation, Passage, Pointing};
-use crate::vm::{EvalContext, Machine};
+use crate::vm::Machine;
 
 impl Machine<'_> {
     #[inline(always)]
@@ -42,21 +42,6 @@ impl Machine<'_> {
         if let Some(census) = &mut self.census {
             census.note_move(self.game, card, source, destination);
         }
-    }
-
-    /// Keeps what `Former` reads of a card that is about to move, as it was before the open batch.
-    #[inline(never)]
-    pub(super) fn note_former(&mut self, card: Value, destination: Value) {
-        let Some(card) = card.item().filter(|&card| destination != self.state.world.location(card).into()) else {
-            return;
-        };
-        let before = self.state.batch.before.as_deref().filter(|before| card.index() < before.item_count());
-        let context = EvalContext { world: before.unwrap_or(&self.state.world), ..self.context() };
-        let read = |(at, member): (usize, &Expr)| {
-            context.values_from(self.game.library().former(at), card.into(), member.ty.list).into_vec()
-        };
-        let members = self.game.code().formers.iter().enumerate().map(read).collect();
-        self.state.world.note_former(self.game, card, members);
     }
 
     /// The card that one put at this depth goes under. Among `n` cards, each of the `n + 1` slots takes an equal share

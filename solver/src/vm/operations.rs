@@ -30,10 +30,9 @@ impl Machine<'_> {
             (self.game, site.links[0].operation, std::mem::take(&mut self.scratch.listing.matches));
         let (context, is_payment) = (context!(self), self.frame().paying != Paying::No);
         let mut passes = context.passes(operation, &matches);
-        // A cost inside another is tried as part of that one.
-        if passes
-            && tries_cost
-            && !is_payment
+        // A cost inside another is tried as part of that one, and the operation on trial goes on to fall short itself.
+let is_on_trial = self.trial.is_running() && self.state.frames.len() == 1;
+if passes && tries_cost && !is_payment && !is_on_trial
             && context.step_shortfall(&self.chain_at(&site.links), site.cause).is_some()
         {
             matches.push(Match::built_in(BuiltIn::CannotPay));
@@ -75,8 +74,15 @@ impl Machine<'_> {
             }
             _ if action.operation == OperationId::MOVE => return false,
             _ => {
-                let labels = context.options_of(action.arguments[CARD]).iter().map(|option| option.label);
-                (EFFECT, labels.filter(|label| !label.is_empty()).collect())
+                let mut labels = Vec::new();
+                for option in context.options_of(action.arguments[CARD]) {
+                    // A card's only effect of its own needs no label, whatever it has gained.
+                    if option.label.is_empty() {
+                        return false;
+                    }
+                    labels.extend(Some(option.label).filter(|label| !labels.contains(label)));
+                }
+                (EFFECT, labels)
             }
         };
         open.retain(|&value| {

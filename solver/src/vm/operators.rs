@@ -49,6 +49,9 @@ impl<'a> EvalContext<'a> {
         let EvalContext { game, world, .. } = self;
         Ok(match operator {
             Unary::Location => value.item().map(|item| self.location(item)).into(),
+            Unary::LastLocation => {
+                value.item().map(|item| world.past(item).map_or_else(|| self.location(item), |past| past.zone)).into()
+            }
             Unary::Next => value.seat().and_then(|seat| world.onward(seat, 1)).into(),
             Unary::Previous => value.seat().and_then(|seat| world.onward(seat, -1)).into(),
             Unary::IsReachable => game.leads_to(world.phase(), value).into(),
@@ -59,6 +62,12 @@ impl<'a> EvalContext<'a> {
                 EntryPart::Name => entry.name,
                 EntryPart::IsTrigger => entry.is_trigger.into(),
                 EntryPart::Targets => Value::EMPTY,
+                EntryPart::IsCopy => entry.is_copy.into(),
+                EntryPart::Aims => Value::from_count(entry.aims.len()),
+                EntryPart::IsFrom(operation) => entry.event_as(operation).is_some().into(),
+                EntryPart::Argument(operation, at) => {
+                    entry.event_as(operation).map(|given| given[usize::from(at)]).into()
+                }
             }),
             _ => return game.schema().unary(operator, value).unwrap_or(Ok(Value::EMPTY)),
         })

@@ -2,6 +2,7 @@
 
 use cardlaw_lang::english::list;
 use cardlaw_lang::ids::*;
+use cardlaw_lang::program::Step;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
@@ -35,8 +36,21 @@ impl Machine<'_> {
     }
 
     fn pushes(&self, firing: &Firing) -> bool {
-        let code = self.game.code();
-        matches!(code.rules[firing.instance.rule].kind, RuleKind::Trigger(_, body) if code.bodies[body].pushes)
+        self.context().body_behind(firing.instance).pushes
+    }
+
+    /// Whether two triggers of one card may stop short of the stack, and differ only in names that they never read. They
+/// do that to let only the first through, which is then the same whichever it is.
+    fn differ_idly(&self, a: &Firing, b: &Firing) -> bool {
+        let read = |(step, _): &(Step, _)| match step {
+            Step::AddRule(_) | Step::Stash { .. } => u32::MAX,
+            _ => step.values().into_iter().chain(step.told_values()).fold(0, |all, value| all | value.registers()),
+        };
+        let steps = &self.context().body_behind(a.instance).steps;
+        let reads = steps.iter().map(read).fold(Register::ACTOR.bit() | Register::THIS.bit(), |all, own| all | own);
+        let mut ends = steps.iter().filter(|(step, _)| matches!(step, Step::Return(_) | Step::Push { .. }));
+matches!(ends.next(), Some((Step::Return(_), _))) && !a.registers[Register::THIS.index()].is_empty()
+            && (0..a.registers.len()).all(|at| reads >> at & 1 == 0 || a.registers[at] == b.registers[at])
     }
 
     #[inline(never)]
@@ -60,8 +74,10 @@ impl Machine<'_> {
     /// Which of `firings` comes next. Gives nothing if `seat` has to be asked; call it again after the answer.
     pub(super) fn order(&mut self, seat: Seat, firings: &[Firing], what: &str) -> Option<usize> {
         let answer = self.state.ordered.take();
-        let is_alike =
-            |a: &Firing, b: &Firing| (a.instance.rule, a.registers, &a.kept) == (b.instance.rule, b.registers, &b.kept);
+        let is_alike = |a: &Firing, b: &Firing| {
+            (a.instance.rule, &a.kept) == (b.instance.rule, &b.kept)
+                && (a.registers == b.registers || self.game.schema().has_new_objects && self.differ_idly(a, b))
+        };
         let mut distinct: Vec<usize> = Vec::new();
         for (at, firing) in firings.iter().enumerate() {
             if !distinct.iter().any(|&known| is_alike(&firings[known], firing)) {

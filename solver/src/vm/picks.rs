@@ -67,6 +67,9 @@ impl<'a> Machine<'a> {
         if let tried @ [_, ..] = self.named_list(ELEMENTS) {
             candidates.retain(|candidate| tried.iter().all(|own| own != candidate));
         }
+        if self.game.schema().has_new_objects {
+            candidates.retain(|candidate| candidate.item().is_none_or(|card| !self.game.schema().is_past(card)));
+        }
         let mut dead_ends =
             site.set.as_ref().map(|set| self.set_dead_ends(set, pick, template, &candidates, most)).unwrap_or_default();
         if !pick.at_random {
@@ -77,11 +80,17 @@ impl<'a> Machine<'a> {
             self.ask(seat, Question { in_secret, builds_set, dead_ends, step, most, answered, ..question });
 
             let picks = || self.moves.iter().filter(|answer| answer.operation == OperationId::PICK);
-            let is_hidden = |answer: &Action| {
-                answer.arguments[CARD].item().is_some_and(|card| !self.state.sees(self.game, seat, card))
+            let hidden = || {
+                picks()
+                    .filter_map(|answer| answer.arguments[CARD].item())
+                    .filter(|&card| !self.state.sees(self.game, seat, card))
             };
-            let has_any = picks().next().is_some();
-            if has_any && (builds_set || !picks().any(is_hidden)) {
+            let (has_any, has_hidden) = (picks().next().is_some(), !builds_set && hidden().next().is_some());
+            let are_in_play = || {
+                self.game.schema().has_new_objects && hidden().all(|card| self.state.world.is_in_play(self.game, card))
+            };
+            if has_any && (!has_hidden || pick.by_place || are_in_play()) {
+                self.state.question.iter_mut().for_each(|question| question.by_place = has_hidden);
                 if self.trial.is_running() && self.asks_for_last_set() {
                     self.end_trial(Trial::Paid);
                 }

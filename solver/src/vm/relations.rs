@@ -176,7 +176,9 @@ impl<'a> EvalContext<'a> {
 
     #[inline(never)]
     fn has_derived_type(&self, item: ItemId, tag: TagId) -> bool {
-        self.holds(Predicate::Type(tag), &[Some(item.into())])
+        self.world
+            .past(item)
+            .map_or_else(|| self.holds(Predicate::Type(tag), &[Some(item.into())]), |past| past.types.contains(&tag))
     }
 
     /// Its categories first, then the types that follow.

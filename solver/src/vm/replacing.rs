@@ -1,6 +1,8 @@
 //! `instead of`: which replacements match an operation, and which of them applies.
 
+use crate::state::Overlay;
 use cardlaw_lang::ids::Seat;
+use cardlaw_lang::ids::{ItemId, ZoneId};
 use cardlaw_lang::program::*;
 
 use super::costs::Trial;
@@ -10,10 +12,36 @@ use crate::state::{Action, Cited, Entry, Firing, Lineage, LoggedAction, Operatio
 use crate::tables::Role;
 use crate::vm::{EvalContext, Machine};
 
+impl EvalContext<'_> {
+    /// The card that an operation brings into play, and where to.
+    fn arrival(self, chain: &[Action]) -> Option<(ItemId, ZoneId)> {
+        let mut last = *chain.last()?;
+        if let Some((operation, routine)) = self.game.library().arrival(last.operation) {
+            let arguments =
+                self.call(routine, &last.arguments, |_, own| std::array::from_fn(|at| own.result(routine, at)));
+            last = *self.chain(Action { operation: *operation, arguments }).last()?;
+        }
+        let (card, parent) = (last.moved()?, last.arguments[parameter::DESTINATION].zone()?);
+        let zone = *self.game.schema().zones[parent].leaves.first()?;
+        let arrives = self.game.places[zone].in_play && !self.world.is_in_play(self.game, card);
+        (arrives && !self.game.schema().is_past(card)).then_some((card, zone))
+    }
+
+    fn as_it_would_be(self, card: ItemId, zone: ZoneId) -> Option<Overlay> {
+        let mut world = self.world.clone();
+        world.try_out(self.game, card, zone);
+        let mut overlay = self.overlay()?.clone();
+        overlay.adopt(card.into(), EvalContext { world: &world, ..self }.overlay()?);
+        Some(overlay)
+    }
+}
+
 impl Machine<'_> {
     /// A batch happens at once, so its replacements are those of the cards that were in play before it.
     fn replacements_of(&mut self, site: &Site, operation: &Operation) -> Vec<Firing> {
-        let (mut firings, State { batch, world, .. }) = (self.take_firings(site), &*self.state);
+        let is_foreseen = self.game.foresees(operation.current().operation);
+        let mut firings = if is_foreseen { self.replacements_of_arrival(operation) } else { self.take_firings(site) };
+        let State { batch, world, .. } = &*self.state;
         if batch.depth == 0 {
             return firings;
         }
@@ -30,6 +58,17 @@ impl Machine<'_> {
             firings.extend(earlier.into_iter().filter(|firing| has_moved(firing) && needs_play(firing)));
         }
         firings
+    }
+
+    /// Matches them with the arriving card as the layers would leave it in play, and all else as it is.
+    fn replacements_of_arrival(&self, operation: &Operation) -> Vec<Firing> {
+        let (context, mut matches) = (self.context(), Vec::new());
+        let chain = context.chain(*operation.current());
+        let overlay = context.arrival(&chain).and_then(|(card, zone)| context.as_it_would_be(card, zone));
+        let context = EvalContext { partial: overlay.as_ref(), ..context };
+        context.match_link(&chain, 0, Query::all(Role::Instead, operation.cause), &mut matches);
+        let firings = context.firings(&chain, &mut matches, self.frame().lineage);
+        super::shaping::repeated(context.shape(&operation.chain, operation.cause, firings))
     }
 
     /// Whom an operation affects, and so who orders its replacements.

@@ -53,6 +53,29 @@ impl Machine<'_> {
         self.log_to(|_| (seen_by, Entry::RuleAdded(addition)));
     }
 
+    #[inline(never)]
+    pub(super) fn end_lapsed_rules(&mut self) {
+        // The end of one may be what another's condition rests on.
+        while let Some(serial) =
+            self.state.world.added.iter().find(|added| self.has_lapsed(added)).map(|own| own.serial)
+        {
+            self.end_rules(|added| added.serial == serial);
+        }
+    }
+
+    fn has_lapsed(&self, added: &Added) -> bool {
+        let (Some(routine), Kept { locals, lists, wording }) =
+            (self.game.library().duration(added.addition), &*added.kept)
+        else {
+            return false;
+        };
+        self.meter.with_scratch(|scratch| {
+            scratch.load(routine, &[]);
+            scratch.stand_for(routine, super::Bearer { this: added.this, owner: added.owner, locals, lists, wording });
+            self.context().run(routine, scratch) != Value::TRUE
+        })
+    }
+
     /// Removes the rules of this name, but not those of `this`'s other copies. Gives whether there were any.
     #[inline(never)]
     pub(super) fn remove_rule(&mut self, name: RuleNameId, this: Option<ItemId>) -> bool {
@@ -69,7 +92,7 @@ impl Machine<'_> {
         });
 
         let is_own = |this: &ItemId| {
-            named().any(|rule| matches!(rule.home, Home::Card(card, _) if card == schema.card_of(*this)))
+            named().any(|rule| matches!(rule.home, Home::Card(card, _) if card == schema.card_of(*this) || schema.printed_card(card).is_none()))
         };
         let is_printed = named().any(|rule| !matches!(rule.home, Home::Added(_)));
         is_printed && self.strike(Removal::Named(name), this.filter(is_own)) || self.state.world.added.len() < before

@@ -41,8 +41,8 @@ impl<'a> EvalContext<'a> {
         if let Some(unfit) = [Some(among), condition.as_ref()].get(passed).copied().flatten() {
             return Some(Loss::Unfit(unfit.span));
         }
-        let chain = [Action::new(OperationId::PICK, &[player, aim.target, (*reason).into()])];
-        let examination = self.examine_alone(&chain, Cause::Effect, self.match_step(&chain, Cause::Choice, None));
+        let examination =
+            self.examine_step(Action::new(OperationId::PICK, &[player, aim.target, (*reason).into()]), Cause::Choice);
         examination.blockers().next().map(|found| Loss::Barred(found.instance))
     }
 }
@@ -73,12 +73,7 @@ impl Machine<'_> {
             self.set_done(false);
             return false;
         }
-        self.meter.bound(
-            self.state.world.stack().count() + 1,
-            limits::PILED_UP,
-            "entries on the stack",
-            self.body().span,
-        );
+        self.bound_stack();
         let (id, names) = (EntryId(self.state.world.tick() as u32), self.state.names(&frame));
         let kept = Arc::new(Kept {
             locals: names[FIRST_LOCAL..].to_vec(),
@@ -90,6 +85,9 @@ impl Machine<'_> {
             is_on_stack: false,
             name,
             is_trigger,
+            is_copy: false,
+            rule: frame.rule,
+            event: if self.game.schema().asks_of_events { self.running_event() } else { Vec::new() },
             card: self.state.card_of(&frame),
             card_has_moved: false,
             body,
@@ -102,6 +100,28 @@ impl Machine<'_> {
         self.state.world.add_entry(self.game, entry);
         self.start_operation(&[action], Start::Step, frame.lineage);
         true
+    }
+
+    pub(super) fn bound_stack(&self) {
+        self.meter.bound(
+            self.state.world.stack().count() + 1,
+            limits::PILED_UP,
+            "entries on the stack",
+            self.body().span,
+        );
+    }
+
+    /// The event of the running trigger, or the operation whose body this is, and what that stands for.
+    fn running_event(&self) -> Vec<Value> {
+        if let Some(list) = self.body().event {
+            return self.named(Variable::List(list)).to_vec();
+        }
+        let [.., caller, _] = &self.state.frames[..] else { return Vec::new() };
+        let mut links =
+            self.game.code().chain(caller.task.operation()).zip(self.state.names(caller).chunks(limits::PARAMETERS));
+        let first =
+            links.next().filter(|_| caller.body().is_none()).map(|(operation, given)| Action::new(operation, given));
+        first.into_iter().flat_map(|action| self.context().chain(action)).flat_map(|link| link.row()).collect()
     }
 
     fn losses(&mut self, value: Value) -> Vec<(Aim, Loss)> {

@@ -1,5 +1,6 @@
 //! Puts the triggers that have matched in order, and starts them.
 
+use super::shaping::repeated;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -74,13 +75,16 @@ impl Machine<'_> {
         let (chain, lineage) = (self.chain_at(&site.links), self.frame().lineage);
         let firings = context!(self).firings(&chain, &mut self.scratch.listing.matches, lineage);
         self.scratch.listing.matches.clear();
-        firings
+        if self.game.shapes_triggers { repeated(self.context().shape(&chain, site.cause, firings)) } else { firings }
     }
 
     /// The only match of the running frame, which needs no ordering.
     #[inline(always)]
     fn take_only_firing(&mut self, site: &Site) -> Option<Firing> {
-        let [Match { instance, level, .. }] = self.scratch.listing.matches[..] else { return None };
+        let (&[Match { instance, level, .. }], false) = (&self.scratch.listing.matches[..], self.game.shapes_triggers)
+        else {
+            return None;
+        };
         self.scratch.listing.matches.clear();
         let arguments = site.links[level].action(self.slots()).arguments;
         Some(self.context().firing(instance, &arguments, arguments[parameter::ORIGINATOR], self.frame().lineage))
@@ -126,7 +130,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn enqueue(&mut self, firing: Firing) {
+    pub(super) fn enqueue(&mut self, firing: Firing) {
         let rule = &self.game.code().rules[firing.instance.rule];
         if rule.step.is_some() || self.claim(&firing) {
             if self.state.waiting.len() > limits::WAITING_TRIGGERS {
@@ -148,7 +152,7 @@ impl Machine<'_> {
 
     /// Runs a trigger `at step`, if the earlier steps have left it in force and its condition holds.
     #[cold]
-    pub(super) fn take_step(&mut self, Firing { instance, registers, lineage, .. }: Firing) {
+    pub(super) fn take_step(&mut self, Firing { instance, registers, lineage, kept }: Firing) {
         let (context, arguments) = (self.context(), &registers[..Register::THIS.index()]);
         let is_there = match (instance.source, self.game.code().rules[instance.rule].home) {
             (Source::Added(serial), _) => context.world.added(serial).is_some(),
@@ -159,7 +163,10 @@ impl Machine<'_> {
             && !context.is_removed(instance)
             && context.call_rule(instance, arguments, |lanes, _| lanes.bits() == 1)
         {
-            let firing = context.firing(instance, arguments, registers[parameter::ORIGINATOR], lineage);
+            let mut firing = context.firing(instance, arguments, registers[parameter::ORIGINATOR], lineage);
+            if let Some((list, kept)) = context.body_behind(instance).event.zip(kept) {
+                *firing.list_mut(list) = kept.lists.get(list).cloned().unwrap_or_default();
+            }
             self.claim(&firing);
             self.fire(&firing);
         }
@@ -168,11 +175,7 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn fire(&mut self, firing: &Firing) {
         let game = self.game;
-        let body = match game.code().rules[firing.instance.rule].kind {
-            RuleKind::Trigger(_, body) => body,
-            RuleKind::Check(check) => game.code().checks[check].body,
-            _ => return,
-        };
+        let Some(body) = game.code().body_of_rule(firing.instance.rule) else { return };
         if self.log.is_some() || self.census.is_some() {
             self.tell_of_firing(firing);
         }
@@ -203,7 +206,8 @@ impl Machine<'_> {
         let is_in_play = |card: &Value| card.item().is_some_and(|card| state.world.is_in_play(game, card));
         let has_past = || {
             !game.code().formers.is_empty()
-                || game.code().chain(operation).any(watches) && state.lists[cards].iter().any(is_in_play)
+                || (game.schema().has_new_objects || game.code().chain(operation).any(watches))
+                    && state.lists[cards].iter().any(is_in_play)
         };
         if state.batch.before.is_none() && has_past() {
             state.batch.before = Some(Arc::new(state.world.clone()));
@@ -244,16 +248,38 @@ impl Machine<'_> {
         if let Some(before) = before.as_mut().filter(|_| !events.is_empty() && !self.state.world.formers.is_empty()) {
             Arc::make_mut(before).formers.clone_from(&self.state.world.formers);
         }
-        let mut matches = Vec::new();
-        for Event { chain, cause, lineage, leaves_play } in events.drain(..).take_while(|_| !self.meter.has_failed()) {
+        let (mut matches, mut shaped) = (Vec::new(), Vec::new());
+        for (at, Event { chain, cause, lineage, leaves_play }) in
+            events.drain(..).enumerate().take_while(|_| !self.meter.has_failed())
+        {
             let earlier = before.as_deref().filter(|before| leaves_play && before.has_items_of(&chain));
             let context = EvalContext { world: earlier.unwrap_or(&self.state.world), ..context!(self) };
             matches.clear();
             (0..chain.len())
                 .for_each(|level| context.match_link(&chain, level, Query::all(Role::After, cause), &mut matches));
-            let firings = context.firings(&chain, &mut matches, lineage);
-            self.enqueue_all(firings);
+            let mut firings = context.firings(&chain, &mut matches, lineage);
+
+            // A trigger on a move names the card where that move left it, and any other card as it was when it matched.
+            let moved = Value::from(chain.last().and_then(Action::moved));
+            let is_later = |own: &&crate::state::Departure| own.events > at || earlier.is_some() && own.card != moved;
+            let let_go = |firing: &mut Firing| {
+                self.state.batch.departures.iter().filter(is_later).for_each(|own| firing.let_go(own))
+            };
+            if self.game.shapes_triggers {
+                shaped
+                    .push_mut(context.shape(&chain, cause, firings))
+                    .iter_mut()
+                    .for_each(|(firing, _)| let_go(firing));
+            } else {
+                firings.iter_mut().for_each(let_go);
+                self.enqueue_all(firings);
+            }
         }
+        self.context().group(&mut shaped);
+        shaped.into_iter().for_each(|counted| self.enqueue_all(repeated(counted)));
         self.state.batch.events = events;
+        if !self.state.batch.departures.is_empty() {
+            self.let_go_late();
+        }
     }
 }

@@ -33,7 +33,7 @@ pub fn take_note(game: &Game, state: &mut State, hint: &PointOut) {
     let (Some(frame), Some((_, card, test))) = (state.frames.last(), hint.parts()) else { return };
     // A card that is yet to be created needs a copy to be tested on.
     let mut with_all = state.world.clone();
-    let created: Vec<_> = (0..schema.creatable.len()).filter_map(|place| with_all.create(game, place)).collect();
+    let created: Vec<_> = (0..schema.first_past).filter_map(|place| with_all.create(game, place)).collect();
     let copy =
         |id: CardId| schema.cards[id].items().chain(created.iter().copied()).find(|&item| schema.card_of(item) == id);
     let trial = Evaluator::in_frame(EvalContext { world: &with_all, ..context }, state, frame);

@@ -169,9 +169,8 @@ impl<'a> Sight<'a> {
             ExprKind::Unary(Unary::OfEntry(_), entry) => secret(entry) || comes_to_unseen(value),
             ExprKind::Global(Global::Copies(card)) => self.is_uncounted(*card),
             ExprKind::Global(Global::Source) => comes_to_unseen(value),
-            ExprKind::Unary(Unary::Location | Unary::Controller, card) | ExprKind::Former(_, card) => {
-                secret(card) || comes_to_unseen(card)
-            }
+            ExprKind::Unary(Unary::Location | Unary::LastLocation | Unary::Controller, card)
+            | ExprKind::Former(_, card) => secret(card) || comes_to_unseen(card),
             ExprKind::Unary(Unary::Contents, zone) => secret(zone) || comes_to_unseen(value),
             ExprKind::Unary(Unary::Count | Unary::IsEmpty | Unary::Top | Unary::Bottom, list)
                 if let Some(zone) = list.as_unary(Unary::Contents) =>

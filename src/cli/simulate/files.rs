@@ -54,13 +54,14 @@ fn seed_as_text(seed: u64) -> String {
 }
 
 impl Rows {
-    pub fn new(path: &Path, arguments: &SimulateArgs, players: usize) -> Result<Rows, Error> {
+    pub fn new(path: &Path, arguments: &SimulateArgs, players: usize, has_decks: bool) -> Result<Rows, Error> {
         let draft = draft(path, Rows::COLUMNS, "rows")?;
         let writer = csv::Writer::from_writer(draft.handle()?);
         let mut rows = Rows { writer, draft, variant: arguments.compare.join(", "), is_ascii: true };
         let by_seat = |what: &'static str| (0..players).map(move |seat| format!("{what}_{}", Seat::at(seat)));
         let header = Rows::COLUMNS.split(',').map(str::to_owned).chain(by_seat("score"));
-        rows.write(header.chain(by_seat("played").filter(|_| arguments.takes_census()))).map(|()| rows)
+        let header = header.chain(by_seat("played").filter(|_| arguments.takes_census()));
+        rows.write(header.chain(by_seat("deck").filter(|_| has_decks))).map(|()| rows)
     }
 
     const COLUMNS: &str = "game,seed,variant,outcome,ending,decisions,choices,winners";
@@ -94,7 +95,8 @@ impl Rows {
                 winners.join(" "),
             ];
             let scores = record.scores.iter().map(|&score| game.inner.schema().show_score(score));
-            self.write(cells.into_iter().chain(scores).chain(played))?;
+            let decks = record.decks.iter().map(|&deck| as_text(game.inner.schema().decks[deck].name.clone()));
+            self.write(cells.into_iter().chain(scores).chain(played).chain(decks))?;
         }
         Ok(())
     }

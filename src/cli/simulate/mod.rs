@@ -5,6 +5,7 @@
 
 mod comparison;
 mod files;
+mod matchups;
 mod page;
 mod runner;
 mod summary;
@@ -100,18 +101,21 @@ impl SimulateArgs {
             None => options.with(change),
         });
         let variant = Game::load_with(&self.game.game, &options)?;
+        variant.refuse_illegal_decks()?;
         variant.seats(Some(players)).map(|_| Some(variant))
     }
 
     /// Plays one game again, to say what went wrong in it and to save it.
     fn trouble(&self, game: &Game, bots: &[Bot], number: u64) -> String {
         let seed = seed_of_game(self.seed, number);
-        let mut position = match game.start(bots.len(), seed) {
-            Ok(position) => position,
-            Err(fault) => {
-                return format!("Game {number}, as it is set up (`--seed {seed}` shows it):\n{}", fault.rendered());
-            }
-        };
+        let decks = matchups::seating(game.why_decks().len(), bots.len(), number);
+        let mut position =
+            match game.begin(crate::game::Start { players: bots.len(), seed, decks, ..Default::default() }) {
+                Ok(position) => position,
+                Err(fault) => {
+                    return format!("Game {number}, as it is set up (`--seed {seed}` shows it):\n{}", fault.rendered());
+                }
+            };
         let (mut bots, mut played) = (Bots::new(bots, seed), Ok(()));
         while position.deciding().is_some() {
             let action = bots.choose(&position.inner, &mut position.solver, &|| false);
@@ -128,6 +132,7 @@ impl SimulateArgs {
 
 pub fn run(arguments: &SimulateArgs, out: &mut Output) -> Outcome {
     let game = arguments.game.load(out)?;
+    game.refuse_illegal_decks()?;
     let players = game.seats(arguments.players)?;
     let (bots, variant) = (arguments.seats(players)?, arguments.variant(players)?);
     variant.iter().for_each(|variant| out.warn_of_misreading(variant));
@@ -140,7 +145,11 @@ pub fn run(arguments: &SimulateArgs, out: &mut Output) -> Outcome {
     }
     // Both are opened first, so that a wrong path costs no long run.
     let page = arguments.report.as_deref().map(|path| files::draft(path, page::OPENING, "report")).transpose()?;
-    let mut rows = arguments.csv.as_deref().map(|path| Rows::new(path, arguments, players)).transpose()?;
+    let mut rows = arguments
+        .csv
+        .as_deref()
+        .map(|path| Rows::new(path, arguments, players, !game.why_decks().is_empty()))
+        .transpose()?;
     // A second signal ends it at once.
     signals::on_termination(|status| {
         STOPPED_BY.store(status, Ordering::Relaxed);

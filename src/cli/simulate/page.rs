@@ -22,10 +22,16 @@ fn section(title: &str, note: &str, Html(body): Html) -> String {
     format!("<section><h2>{}</h2><p>{}</p>{body}</section>\n", text(title).0, text(note).0)
 }
 
-fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [Html; N]>) -> Html {
-    let header: String = header.iter().map(|cell| format!("<th>{}</th>", text(cell).0)).collect();
-    let rows: String =
-        rows.map(|row| format!("<tr>{}</tr>\n", row.map(|Html(cell)| format!("<td>{cell}</td>")).concat())).collect();
+fn table<'h>(
+    header: impl IntoIterator<Item = &'h str>,
+    rows: impl Iterator<Item = impl IntoIterator<Item = Html>>,
+) -> Html {
+    let header: String = header.into_iter().map(|cell| format!("<th>{}</th>", text(cell).0)).collect();
+    let rows: String = rows
+        .map(|row| {
+            format!("<tr>{}</tr>\n", row.into_iter().map(|Html(cell)| format!("<td>{cell}</td>")).collect::<String>())
+        })
+        .collect();
     Html(format!("<table><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table>"))
 }
 
@@ -87,6 +93,15 @@ pub fn html(summary: &Summary) -> String {
         "A dark line is a 95% interval, and the dashed one is an even share.",
         table(header, (0..players).map(seat)),
     );
+    if !summary.decks.is_empty() {
+        let rows = summary.decks.iter().map(|own| {
+            let rates =
+                own.against.iter().map(|other| other.win_rate.map_or_else(|| text("-"), |rate| rate_bar(rate, usual)));
+            [text(&own.deck)].into_iter().chain(rates)
+        });
+        let note = "How often the deck of each row won, in the finished games that had both. The decks change seats.";
+        body += &section("Deck against deck", note, table(super::text::deck_columns(summary), rows));
+    }
     if let Some(comparison) = &summary.comparison {
         let rows = comparison.differences.iter().map(|difference| {
             difference

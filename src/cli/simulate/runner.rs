@@ -35,6 +35,8 @@ pub struct Record {
     pub decisions: u64,
     pub choices: u64,
     pub winners: Seats,
+    /// Each seat's place among the deck lists.
+    pub decks: Vec<usize>,
     pub scores: Vec<i64>,
     /// How many of their steps make one point.
     pub score_scale: i64,
@@ -132,7 +134,8 @@ impl<'a> Runner<'a> {
 fn play(arguments: &SimulateArgs, series: &Series, number: u64, solvers: &mut [Solver; 2]) -> Record {
     let seed = seed_of_game(arguments.seed, number);
     solvers[0].census = arguments.takes_census().then(Census::default);
-    let Playout { position, decisions, choices } = series.play(seed, solvers);
+    let decks = super::matchups::seating(series.game.schema().decks.len(), series.players, number);
+    let Playout { position, decisions, choices } = series.play(seed, decks.clone(), solvers);
     let fate = match position.status() {
         Status::Finished => Fate::Finished(position.ending()),
         Status::Deciding(_) => Fate::Unfinished,
@@ -143,6 +146,7 @@ fn play(arguments: &SimulateArgs, series: &Series, number: u64, solvers: &mut [S
         number,
         seed,
         fate,
+        decks,
         decisions,
         choices,
         winners: position.winners().collect(),

@@ -1,5 +1,6 @@
 //! What a run comes to. Its JSON is the answer of `simulate --json`.
 
+use super::matchups::DeckRecord;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -30,6 +31,8 @@ pub struct Summary {
     pub choices: u64,
     pub wins: Vec<u64>,
     pub win_rates: Vec<Rate>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub decks: Vec<DeckRecord>,
     pub won_by_nobody: u64,
     pub shared_wins: u64,
     pub mean_scores: Vec<f64>,
@@ -90,7 +93,7 @@ pub struct Card {
 }
 
 impl Rate {
-    fn new(hits: u64, tries: u64) -> Rate {
+    pub fn new(hits: u64, tries: u64) -> Rate {
         const Z: f64 = 1.96;
         let (rate, tries) = (hits as f64 / tries.max(1) as f64, tries as f64);
         let reach = Z * (rate * (1.0 - rate) * tries + Z * Z / 4.0).sqrt();
@@ -153,6 +156,7 @@ impl Summary {
             choices: totals.choices,
             wins: totals.wins.clone(),
             win_rates: totals.wins.iter().map(|&wins| Rate::new(wins, totals.games)).collect(),
+            decks: totals.meetings.records(game),
             won_by_nobody: totals.won_by_nobody,
             shared_wins: totals.shared_wins,
             mean_scores: totals.scores.iter().map(|total| *total as f64 / steps).collect(),

@@ -1,5 +1,6 @@
 //! A summary, for the terminal.
 
+use super::matchups::DeckRecord;
 use cardlaw_lang::english::{count, list};
 use cardlaw_lang::ids::Seat;
 use textwrap::core::display_width;
@@ -13,13 +14,17 @@ const MOST_LINES: usize = 8;
 pub const CARD_COLUMNS: [&str; 5] = ["Card", "Drawn a game", "Wins when drawn", "Played a game", "Wins when played"];
 pub const COMPARISON_COLUMNS: [&str; 5] = ["", "As it is", "Variant", "Change", ""];
 
-fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    let rows: Vec<[String; N]> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| display_width(&row[at])).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
+fn table<'h, Row: Into<Vec<String>>>(
+    header: impl IntoIterator<Item = &'h str>,
+    rows: impl Iterator<Item = Row>,
+) -> String {
+    let rows: Vec<Vec<String>> =
+        [header.into_iter().map(str::to_owned).collect()].into_iter().chain(rows.map(Row::into)).collect();
+    let widths: Vec<usize> =
+        (0..rows[0].len()).map(|at| rows.iter().map(|row| display_width(&row[at])).max().unwrap_or(0)).collect();
+    let line = |row: &Vec<String>| {
         let cells =
-            row.iter().zip(widths).map(|(cell, width)| format!("  {cell}{}", " ".repeat(width - display_width(cell))));
+            row.iter().zip(&widths).map(|(cell, width)| format!("  {cell}{}", " ".repeat(width - display_width(cell))));
         cells.collect::<String>().trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()
@@ -32,6 +37,10 @@ fn section(title: &str, body: &str) -> String {
 fn lines(entries: impl ExactSizeIterator<Item = String>) -> String {
     let more = (entries.len() > MOST_LINES).then(|| format!("and {} more", entries.len() - MOST_LINES));
     entries.take(MOST_LINES).chain(more).map(|line| format!("  {line}\n")).collect()
+}
+
+pub fn deck_columns(summary: &Summary) -> impl Iterator<Item = &str> {
+    [""].into_iter().chain(summary.decks.iter().map(|own| &*own.deck))
 }
 
 pub fn headline(summary: &Summary) -> String {
@@ -76,6 +85,16 @@ pub fn summary(summary: &Summary) -> String {
         "Wins, with 95% intervals",
         &(0..summary.bots.len()).map(seat).chain(shared).chain(nobody).collect::<String>(),
     );
+    if !summary.decks.is_empty() {
+        let row = |own: &DeckRecord| {
+            let rates = own.against.iter().map(|other| other.win_rate.map_or("-".to_owned(), |rate| rate.to_string()));
+            [own.deck.clone()].into_iter().chain(rates).collect::<Vec<_>>()
+        };
+        text += &section(
+            "Deck against deck: the wins of each row",
+            &table(deck_columns(summary), summary.decks.iter().map(row)),
+        );
+    }
     let ending = |Count { name, count }: &Count| format!("{:5.1}%  {name}", 100.0 * summary.per_game(*count));
     text += &section("Endings", &lines(summary.endings.iter().map(ending)));
     text.extend(summary.stats.as_ref().map(|own| stats(summary, own)));

@@ -20,6 +20,7 @@ pub struct Totals {
     pub wins: Vec<u64>,
     pub won_by_nobody: u64,
     pub shared_wins: u64,
+    pub meetings: super::matchups::Meetings,
     /// Over the finished games.
     pub scores: Vec<i128>,
     pub cards: BTreeMap<CardId, CardTotals>,
@@ -66,6 +67,7 @@ impl Totals {
 
     pub fn add(&mut self, game: &Record) {
         self.games += 1;
+        self.meetings.add(game);
         self.decisions += game.decisions;
         self.choices += game.choices;
         *self.fates.entry(game.fate).or_default() += 1;

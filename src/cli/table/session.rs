@@ -339,8 +339,8 @@ impl Session {
         let position = game.begin(Start {
             players: game.seats(players)?,
             seed: seed.unwrap_or_else(fresh_seed),
-            deck: Vec::new(),
             scenario,
+            ..Start::default()
         })?;
         let notice = self.replace(position, false)?;
         self.seating.people = people.unwrap_or(self.seating.people).min(self.position.inner.players());

@@ -92,7 +92,6 @@ impl<'m> Declarer<'m, '_> {
                 cards.extend(kind.map(|_| CardBlock { card, block, combination }));
             }
         }
-        self.mark_created();
         cards
     }
 
@@ -136,47 +135,6 @@ impl<'m> Declarer<'m, '_> {
             }
         }
         all
-    }
-
-    fn mark_created(&mut self) {
-        let made = |sentence: &'m Sentence| if let Kind::Create(own) = &sentence.kind { Some(own) } else { None };
-        let creations: Vec<_> = self.every_sentence().into_iter().filter_map(made).collect();
-        let schema = &mut self.out.schema;
-        let named = |own: &ast::Create| as_text(&own.card).filter(|_| !own.is_copy);
-        // A `create` of a value may make any card.
-        let cards: Vec<(CardId, Span)> = match creations.iter().find(|own| named(own).is_none()) {
-            Some(own) => {
-                schema.samples = schema.cards.ids().filter(|&card| schema.cards[card].copies == 0).collect();
-                schema.cards.ids().map(|card| (card, own.card.span)).collect()
-            }
-            None => creations
-                .iter()
-                .filter_map(|own| Some((schema.cards.find(&named(own)?.text)?, own.card.span)))
-                .collect(),
-        };
-        for (card, span) in cards {
-            let schema = &mut self.out.schema;
-            if schema.cards[card].is_created {
-                continue;
-            }
-            schema.cards.entry_mut(card).is_created = true;
-            schema.creatable.push(card);
-            if schema.creatable.len() == ItemId::CREATABLE + 1 {
-                self.error(span, format!("a game can create {} different cards", ItemId::CREATABLE), "create fewer");
-            }
-        }
-        for card in self.out.schema.cards.ids() {
-            let Card { copies: 0, is_created: false, .. } = self.out.schema.cards[card] else { continue };
-            // In a sheet, that is how a card is left out for now.
-            if self.sources.is_sheet(self.out.schema.cards.span(card).file) {
-                continue;
-            }
-            self.error(
-                self.out.schema.cards.span(card),
-                "this card has no copies, and nothing creates it",
-                "give it at least one copy, or write `create \"Name\" in ZONE.` in an effect",
-            );
-        }
     }
 
     /// The block's kind, if it is known, and its name.

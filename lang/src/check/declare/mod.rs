@@ -1,6 +1,8 @@
 //! Reads every declaration of every file into the [`Schema`].
 
 mod cards;
+mod creatable;
+mod decks;
 mod kinds;
 mod options;
 mod properties;
@@ -66,6 +68,7 @@ pub fn declare<'m>(
     declarer.timing();
     declarer.tag_sets();
     declarer.zones();
+    declarer.deck_operations();
     declarer.states();
     declarer.kinds();
     declarer.introduced_names();
@@ -74,6 +77,8 @@ pub fn declare<'m>(
     let settings = declarer.settings(request);
     declarer.options(&settings, false);
     let mut cards = declarer.cards();
+    declarer.decks();
+    declarer.creatable_cards();
     declarer.options(&settings, true);
     declarer.refuse_unknown_options(&settings);
     let required = declarer.properties(&cards);

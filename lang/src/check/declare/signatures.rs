@@ -174,6 +174,10 @@ impl<'m> Declarer<'m, '_> {
             parameters.insert(0, Parameter::new("Originator", Sort::Player));
             parameters.truncate(limits::PARAMETERS);
         }
+        if operation.redefines {
+            return self.redefine_operation(name, parameters, sentence);
+        }
+
         let operations = &self.out.schema.operations;
         let id = match operations.find(&name.text).filter(|&id| operations.span(id).placed().is_none()) {
             None => self.define(|schema| &mut schema.operations, name, "operation", parameters),
@@ -205,6 +209,32 @@ impl<'m> Declarer<'m, '_> {
             let others = others.to_vec();
             schema.set_moves.push((id, schema.operations.add_namesake(id, others)));
         }
+    }
+
+    /// The rules, triggers and `written` sentences that it has go on applying.
+    fn redefine_operation(&mut self, name: &Name, parameters: Vec<Parameter>, sentence: &'m Sentence) {
+        let mut checker = self.checker();
+        let Some(id) = checker.look_up(&checker.schema.operations, name, "operation", "write `define` for a new one")
+        else {
+            return;
+        };
+        let (operations, old) = (&self.out.schema.operations, self.out.operations.iter().rfind(|(own, _)| *own == id));
+        let (message, help) = match old.filter(|_| operations.span(id).placed().is_some()) {
+            None => (format!("`{}` is built in", name.text), "write a rule or an `instead of` for it".to_owned()),
+            Some((_, old)) if old.span.file == sentence.span.file => (
+                "`redefine` replaces an import's operation, and this file has its own".to_owned(),
+                "change that definition instead".to_owned(),
+            ),
+            Some(_) if operations[id] != parameters || self.out.schema.opener_of(id).is_some() => (
+                format!("this changes what `{}` takes", name.text),
+                format!(
+                    "give it the parameters that it has at {}, none of them a list",
+                    self.sources.place(operations.span(id))
+                ),
+            ),
+            Some(_) => return self.out.operations.push((id, sentence)),
+        };
+        self.error(name.span, message, help);
     }
 
     /// In the order of their ids.

@@ -96,6 +96,10 @@ impl Declarer<'_, '_> {
                     self.out.schema.rule_names.intern(&name.text, name.span, ());
                     None
                 }
+                Kind::Categories(names) => {
+                    names.iter().for_each(|name| _ = self.introduce(TagSetId::TYPES, name));
+                    None
+                }
                 Kind::Bare(said) => {
                     let concluded = said.chain(ast::Binary::And).into_iter().filter_map(type_conclusion);
                     for (_, name, _) in concluded.filter(|(.., denied)| !denied) {

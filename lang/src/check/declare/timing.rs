@@ -27,6 +27,7 @@ impl Declarer<'_, '_> {
                     rules_on_use |= rules.iter().flat_map(|rule| rule.pattern.parts()).any(is_use);
                 }
                 Kind::Operation(operation) => defines_use |= operation.name.text == "Use",
+                Kind::NewObjects => self.out.schema.has_new_objects = true,
                 Kind::Reads { .. } => self.out.schema.rewords = true,
                 Kind::OnTheStack | Kind::Resolve(_) | Kind::Cancel(_) => has_stack = true,
                 Kind::CardOption { label, when, .. } => {
@@ -43,6 +44,8 @@ impl Declarer<'_, '_> {
             }
         }
         let schema = &mut self.out.schema;
+        let asks = |module: &crate::syntax::Module| self.sources.file(module.file).text.contains(".IsFrom");
+        schema.asks_of_events = has_stack && self.modules.modules.iter().any(asks);
         schema.effect_labels.sort();
         schema.effect_labels.dedup();
         if !schema.effect_labels.is_empty() || rules_on_use && !defines_use {

@@ -36,7 +36,9 @@ impl Declarer<'_, '_> {
         }
         self.roles(&declared);
         let creates = self.every_sentence().iter().any(|sentence| matches!(sentence.kind, Kind::Create(_)));
-        let outside = creates.then(|| self.out.schema.zone_kinds.intern("Input.Outside", Span::default(), hidden));
+        let schema = &self.out.schema;
+        let outside = (creates || schema.has_new_objects || schema.deck_zone.is_some())
+            .then(|| self.out.schema.zone_kinds.intern("Input.Outside", Span::default(), hidden));
         self.lay_out();
         self.out.schema.outside = outside.map(|kind| self.out.schema.zone(kind, None));
     }
@@ -140,13 +142,31 @@ impl Declarer<'_, '_> {
                 }
                 ZoneTrait::TopVisible => kind.top_visible = true,
                 ZoneTrait::Hidden => kind.visibility = Visibility::Nobody,
-                ZoneTrait::InPlay => kind.in_play = true,
+                ZoneTrait::InPlay => kind.in_play = true, ZoneTrait::InPiles => kind.in_piles = true,
+                ZoneTrait::OnePlace => kind.place = kind.place.or(Some(id)),
+                ZoneTrait::FaceDownTo(name) if name.text == "Others" => kind.owner_peeks = true,
+                ZoneTrait::FaceDownTo(name) => self.error(
+                    name.span,
+                    format!("a card cannot lie face down to `{}`", name.text),
+                    "write `face down to Others`; without it, a face-down card is hidden from everyone",
+                ),
+                ZoneTrait::FromDeckList if let Some(other) = self.out.schema.deck_zone.replace(id) => {
+                    let message =
+                        format!("`{}` is filled from the deck lists already", self.out.schema.zone_kinds.name(other));
+                    self.error(*span, message, "keep one, and move cards on from it as the game is set up");
+                }
+                ZoneTrait::FromDeckList => {}
                 ZoneTrait::OfType(name) => kind.types.push(self.introduce(TagSetId::ZONE_TYPES, name)),
                 ZoneTrait::InTheMiddle => kind.in_the_middle = true,
                 ZoneTrait::Inside(_) | ZoneTrait::DealtTo => {}
             }
         }
-        if matches!(kind.visibility, Visibility::Owner | Visibility::Team | Visibility::Others) && !kind.per_player {
+        if self.out.schema.deck_zone == Some(id) && (!kind.per_player || kind.has_sub_zones) {
+            let help = "add `for each Player`, and give it no sub-zones";
+            self.error(self.out.schema.zone_kinds.span(id), "a deck list fills one zone of each player's", help);
+        }
+        let is_private = matches!(kind.visibility, Visibility::Owner | Visibility::Team | Visibility::Others);
+        if (is_private || kind.owner_peeks) && !kind.per_player {
             self.error(
                 self.out.schema.zone_kinds.span(id),
                 "a shared zone has no owner to see it",

@@ -48,6 +48,7 @@ pub enum Qualifier {
     Between(Expr, Expr),
     OfType(Name),
     AtRandom,
+    ByPlace,
 }
 
 #[derive(Clone, Debug)]

@@ -1,9 +1,11 @@
 //! The syntax tree. Any sentence may stand anywhere; the checker says where one does not belong.
 
 mod effects;
+mod timing;
 mod values;
 
 pub use effects::*;
+pub use timing::*;
 pub use values::{Binary, Expr, ExprKind};
 
 use crate::source::Span;
@@ -101,6 +103,7 @@ pub enum SentenceKind {
     Phases(Vec<(Name, Option<Expr>)>),
     Winners(Expr),
     Plays(Vec<Name>),
+    Categories(Vec<Name>),
     Transition {
         from: Name,
         to: Name,
@@ -111,6 +114,10 @@ pub enum SentenceKind {
         states: Vec<Name>,
     },
     LowestWins(Name),
+    /// `cards that move are new objects.`
+    NewObjects,
+    /// `import decks from "…", "…".`
+    Decks(Vec<Name>),
     Field(Field),
 
     // Rules
@@ -124,9 +131,13 @@ pub enum SentenceKind {
         pattern: Expr,
         /// Whether it is a replacement that goes before the others.
         is_first: bool,
+        /// Whether it says `one or more`.
+        is_grouped: bool,
         step: Option<Expr>,
         when: Option<Expr>,
     },
+    Watch(Box<Watch>),
+    Triggering(Box<Triggering>),
     Panel {
         title: Name,
         /// Whether it is shown with the table, and not only when asked for.
@@ -180,6 +191,8 @@ pub enum SentenceKind {
         depth: Option<Expr>,
         reason: Option<Name>,
         face_down: Option<Span>,
+        /// The card in `until this leaves`.
+        keeper: Option<Expr>,
     },
     Turn {
         cards: Expr,
@@ -240,7 +253,12 @@ pub enum SentenceKind {
     Resolve(Expr),
     Cancel(Expr),
     Again(Expr),
-    Check(Expr),
+    Check {
+        condition: Expr,
+        /// What follows `once for each`.
+        group: Option<Vec<Expr>>,
+    },
+    Gains(Expr),
     Layers(Vec<Name>),
     Continuous {
         each: Option<(Name, Expr)>,
@@ -302,6 +320,9 @@ pub enum ZoneTrait {
     InPlay,
     InTheMiddle,
     DealtTo,
+    OnePlace, InPiles,
+    FromDeckList,
+    FaceDownTo(Name),
     OfType(Name),
 }
 
@@ -321,6 +342,9 @@ pub enum PropertyTrait {
 pub enum Until {
     State(Name),
     TurnOf(Expr),
+    Leaves(Expr),
+    /// `for as long as CONDITION`
+    Fails(Expr),
 }
 
 #[derive(Clone, Debug)]
@@ -353,6 +377,7 @@ pub struct Property {
 
 #[derive(Clone, Debug)]
 pub struct Operation {
+    pub redefines: bool,
     pub name: Name,
     pub parameters: Vec<Parameter>,
     pub affects: Option<Expr>,
@@ -370,6 +395,8 @@ pub struct Field {
     pub values: Vec<Expr>,
     /// Whether it is `Key: is …`.
     pub is_formula: bool,
+    /// Whether it is `Event: one or more …`.
+    pub is_grouped: bool,
     /// The state in `Event: BeforeEnd STATE`.
     pub state: Option<Name>,
     /// An event's `when`, or the `where` of a `for each`.
@@ -378,7 +405,7 @@ pub struct Field {
 
 impl Field {
     pub fn new(key: Name, values: Vec<Expr>, when: Option<Expr>) -> Field {
-        Field { key, copies: None, each: Vec::new(), values, is_formula: false, state: None, when }
+        Field { key, copies: None, each: Vec::new(), values, is_formula: false, is_grouped: false, state: None, when }
     }
 }
 

@@ -53,11 +53,18 @@ impl Position {
         self.stack_place(value).map(|place| format!("State.Stack #{place}"))
     }
 
+    /// `P2.Field #2`, if this argument is a card that is picked by its place.
+    fn place_text(&self, action: &Action, at: usize) -> Option<String> {
+        let (zone, place) = action.place().filter(|_| at == parameter::CARD)?;
+        Some(format!("{} #{place}", self.game.schema().zone_path(zone)))
+    }
+
     /// Seats, card names, tags, numbers and zone paths.
     pub fn argument_texts(&self, action: &Action) -> Vec<String> {
         self.written_arguments(action)
-            .map(|(_, value, sort)| {
+            .map(|(at, value, sort)| {
                 self.entry_text(value)
+                    .or_else(|| self.place_text(action, at))
                     .or_else(|| self.set_text(value, sort))
                     .unwrap_or_else(|| self.game.schema().show(value, sort))
             })
@@ -77,6 +84,7 @@ impl Position {
                 format!(" in {}{}", schema.zone_path(zone), copy.map(|copy| format!(" #{copy}")).unwrap_or_default())
             });
             self.entry_text(value)
+                .or_else(|| self.place_text(action, at))
                 .or_else(|| self.set_text(value, sort))
                 .unwrap_or_else(|| schema.spell(value, sort) + &place.unwrap_or_default())
         };
@@ -171,6 +179,29 @@ impl Position {
                     options.push(vec![entry.id.into()]);
                     continue;
                 }
+                WrittenArgument::Place(zone, place) => {
+                    let zone = eval.value(zone);
+                    let card = zone.zone().and_then(|zone| self.contents(zone).nth(place.wrapping_sub(1))).ok_or_else(
+                        || {
+                            Diagnostic::error(
+                                written.span,
+                                format!("{} has no card #{place}", schema.show(zone, Sort::Zone)),
+                            )
+                            .help("they are counted from 1, at the top")
+                        },
+                    )?;
+                    let action = self.template(written.operation).with(0, options[0][0]);
+                    let is_seen = self.state.sees(&self.game, self.deciding(), card);
+                    let by_place = action.with(parameter::CARD, zone).with(Action::PLACE, Value::from_count(*place));
+                    let named = action.with(parameter::CARD, card.into());
+                    return Ok(vec![if self.picks_by_place() {
+                        self.veiled(named)
+                    } else if is_seen {
+                        named
+                    } else {
+                        by_place
+                    }]);
+                }
                 WrittenArgument::Cards(_) | WrittenArgument::Set(_) => continue,
                 WrittenArgument::Value(value) => {
                     options.push(vec![eval.value(value)]);
@@ -251,6 +282,7 @@ impl Position {
             }
             WrittenArgument::Cards(cards) => cards.iter().copied().all(exists),
             WrittenArgument::Entry(_) => true,
+            WrittenArgument::Place(zone, _) => seat == self.deciding() && is_plain(zone),
             WrittenArgument::Card { card, zone, copy } => {
                 zone.as_ref().map_or(copy.is_none() && exists(*card), |zone| is_plain(zone) && is_seen(zone))
             }

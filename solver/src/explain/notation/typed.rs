@@ -96,6 +96,7 @@ impl Position {
             vec![Term { words: words_and_marks(self.game.schema().operations.name(action.operation)), argument: None }];
         for (at, value, sort) in self.written_arguments(action).skip(1) {
             let mut own = self.terms_of_value(value, sort);
+            own.extend(action.place().map(|(_, place)| vec![place.to_string()]));
             if let Some((zone, copy)) = self.telling_apart(action, at, asker) {
                 own.extend(self.terms_of_value(zone.into(), Sort::Zone));
                 own.extend(copy.map(|copy| vec![copy.to_string()]));

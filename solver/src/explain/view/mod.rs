@@ -60,6 +60,8 @@ pub struct ZoneView {
     pub hidden: usize,
     /// Whether the reader can see where its cards lie, even those that are face down.
     pub lies_open: bool,
+    /// Whether the rules read the order in which they lie here.
+    pub is_ordered: bool,
     /// By depth, what the reader has been told of the card there.
     pub hints: Vec<(usize, Vec<String>)>,
 }
@@ -75,6 +77,19 @@ pub struct CardView {
     pub is_seen: bool,
     /// How many cards lie on it, if the reader knows.
     pub depth: Option<usize>,
+}
+
+impl ZoneView {
+    /// Its like cards, each sort with how many the reader knows of, in the order in which they first come.
+    pub fn piles(&self) -> Vec<(&CardView, usize)> {
+        let (mut piles, mut places): (Vec<(&CardView, usize)>, _) = (Vec::new(), rustc_hash::FxHashMap::default());
+        for card in &self.cards {
+            let at = *places.entry((&card.name, &card.changes)).or_insert(piles.len());
+            piles.extend((at == piles.len()).then_some((card, 0)));
+            piles[at].1 += 1;
+        }
+        piles
+    }
 }
 
 /// What is printed on a card.
@@ -129,7 +144,7 @@ impl Position {
     pub fn card_text(&self, card: CardId) -> CardText {
         let (schema, meter) = (self.game.schema(), Meter::default());
         let mut blank = self.game.blank.clone();
-        let creatable = schema.creatable.iter().position(|&known| known == card);
+        let creatable = schema.creatable_place(card);
         let sample = schema.cards[card].items().next().or_else(|| blank.create(&self.game, creatable?));
         let blank = EvalContext { world: &blank, ..self.context(&meter) };
         let shown = |values: &[Value], sort: Sort| {
@@ -283,6 +298,7 @@ impl Reader<'_> {
                 hidden: count - cards.len(),
                 cards,
                 lies_open,
+                is_ordered: self.position.game.has_copies && !schema.zone_kinds[kind].in_piles && self.position.game.distinctions.orders.read_in_place[kind],
                 hints: self.hints(zone),
             }
         };
@@ -309,7 +325,7 @@ impl Reader<'_> {
             .filter(is_changed)
             .map(|(id, now)| self.stat(id, &now))
             .collect();
-        for aspect in [Aspect::Types, Aspect::Controller, Aspect::Rules, Aspect::Wording] {
+        for aspect in [Aspect::Types, Aspect::Controller, Aspect::Rules, Aspect::Wording, Aspect::Gifts] {
             let altered =
                 context.altered(aspect, card).filter(|now| is_seen && now[..] != context.unlayered(aspect, card)[..]);
             changes.extend(altered.map(|now| (self.aspect_name(aspect).to_owned(), self.aspect_words(aspect, now))));

@@ -43,8 +43,7 @@ impl Explainer<'_> {
             BuiltIn::OutsidePick | BuiltIn::FailsPickCondition => return self.pick_objection(which, action),
             BuiltIn::CannotPay | BuiltIn::DeadEnd => return self.unpaid(examination),
             BuiltIn::NoSuchOption => {
-                let card = action.arguments[CARD].item().and_then(|card| self.context.text_of(card));
-                let labels = card.into_iter().flat_map(|card| &game.code().options[card]).map(|option| option.label);
+                let labels = self.context.options_of(action.arguments[CARD]).map(|option| option.label);
                 match &labels.collect::<Vec<_>>()[..] {
                     [] => format!("{} has no effect to use", argument(CARD)),
                     [Value::EMPTY] => format!("the effect of {} has no label", argument(CARD)),

@@ -4,6 +4,7 @@
 
 mod built_in;
 mod costs;
+mod decks;
 mod facts;
 mod in_force;
 mod nouns;
@@ -11,6 +12,8 @@ mod permissions;
 mod proofs;
 mod sets;
 mod values;
+
+pub use decks::judge_decks;
 
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::english::list;
@@ -89,7 +92,13 @@ impl Position {
         if let Some(failure) = &self.state.failure {
             return Err((**failure).clone());
         }
-        let meter = &*solver.meter();
+        if self.veiled(action) != action {
+            // The answer is the same wherever that card lies.
+            let message = "a card that cannot be seen is picked by its place, as the list of moves has it".to_owned();
+            return Ok(Explanation { legal: false, reasons: vec![Reason::plain(ReasonKind::BuiltIn, message)] });
+        }
+
+        let (meter, is_by_place, action) = (&*solver.meter(), action.place().is_some(), self.unveiled(action));
         let examination = self.context(meter).examine(&self.state, action);
         // A rule may fault on a move that is out of the question anyway. That must not hide why it is.
         if let Some(fault) = meter.take_fault().filter(|_| examination.verdict.legal && !self.moves.contains(&action)) {
@@ -98,7 +107,7 @@ impl Position {
         let (reader, legal) = (Reader { position: self, seat }, examination.verdict.legal);
         let sight = &reader.sight(self.context(meter));
         let explainer = Explainer { reader, context: sight.context, sight };
-        if let Some(reason) = explainer.out_of_sight(&action).filter(|_| !legal) {
+        if let Some(reason) = explainer.out_of_sight(&action).filter(|_| !legal && !is_by_place) {
             return Ok(Explanation { legal, reasons: vec![reason] });
         }
         let examination = if seat.is_some() { sight.examine(action, &self.shown_moves()) } else { examination };

@@ -94,12 +94,12 @@ impl Narrator<'_> {
                 }
             }
             ExprKind::Binary(Binary::OrElse, sides) => self.noun(&sides[0]),
-            ExprKind::Unary(Unary::Location, card) => of(card, "place"),
+            ExprKind::Unary(Unary::Location | Unary::LastLocation, card) => of(card, "place"),
             ExprKind::Unary(Unary::Controller, card) => of(card, "controller"),
             ExprKind::Unary(Unary::Reworded, word) => format!("its text's `{}`", self.quote(word)),
             ExprKind::Unary(Unary::Position(_), tag) => format!("the position of {}", self.noun(tag)),
             ExprKind::Unary(Unary::ZoneOwner, zone) => zone
-                .as_unary(Unary::Location)
+                .as_location()
                 .map_or_else(|| format!("the owner of {}", self.shown(zone)), |card| of(card, "controller")),
             ExprKind::Unary(Unary::ZoneName, zone) => self.noun(zone),
             ExprKind::Unary(Unary::Next, player) => format!("the player after {}", self.shown(player)),

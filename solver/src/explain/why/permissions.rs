@@ -62,7 +62,7 @@ fn misses<'a>(sight: &Sight<'a>, chain: &'a [Action]) -> Vec<Miss<'a>> {
         context.in_force(action.operation, Role::Permit, |instance| weigh(instance, false));
         for item in action.items().filter(|&item| !context.world.is_in_play(game, item)) {
             let permits = |rule: &Rule| rule.kind == RuleKind::Permission && rule.operation == action.operation;
-            let printed = context.printed_on(item).iter().filter(|&&rule| permits(&game.code().rules[rule]));
+            let printed = context.printed_on(item).filter(|&&rule| permits(&game.code().rules[rule]));
             printed.for_each(|&rule| weigh(Instance { rule, source: Source::Card(item) }, true));
         }
     }

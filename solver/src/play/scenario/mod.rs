@@ -2,6 +2,7 @@
 
 mod spares;
 
+use cardlaw_lang::program::Check;
 use std::sync::Arc;
 
 use cardlaw_lang::diagnostic::Diagnostic;
@@ -44,6 +45,7 @@ fn run(
     let mut runner =
         Runner { position, solver, is_settled: false, given: Vec::new(), given_earlier: 0, named: Vec::new() };
     if scenario.sets_up {
+        runner.position.bring_decks(&[]);
         runner.settle()?;
     }
     let began = runner.position.state.world.now();
@@ -84,7 +86,16 @@ impl Runner<'_> {
 
     fn line(&mut self, line: &Line, span: Span) -> Result<(), Diagnostic> {
         let game = Arc::clone(&self.position.game);
-        self.is_settled &= !line.is_given();
+        if line.is_given() {
+            // It raises no events, so what it changes is no change to a trigger either.
+            self.position.state.world.watched.clear();
+            self.position.state.world.changes |= if game.code().checks.values().any(Check::is_watch) {
+                crate::tables::Parts::ALL
+            } else {
+                crate::tables::Parts::NONE
+            };
+            self.is_settled = false;
+        }
         match line {
             Line::State(state) => {
                 self.position.state.world.enter(&game, *state);
@@ -128,7 +139,9 @@ impl Runner<'_> {
     }
 
     fn judge(&mut self, written: &WrittenMove) -> Result<(Action, Explanation), Diagnostic> {
-        let readings = self.position.readings(written)?;
+        // The designer knows what lies face down, and may pick it by name.
+        let readings: Vec<Action> =
+            self.position.readings(written)?.into_iter().map(|own| self.position.veiled(own)).collect();
         let action = self.position.nearest(self.solver, &readings, None).unwrap_or_default();
         Ok((action, self.position.explain(self.solver, action, None)?))
     }
@@ -139,7 +152,7 @@ impl Runner<'_> {
         let (position, meter) = (&self.position, Meter::default());
         let code = position.game.code();
         let examine = |action: Action| {
-            let examination = position.context(&meter).examine(&position.state, action);
+            let examination = position.context(&meter).examine(&position.state, position.unveiled(action));
             let (_, built_in, unpermitted, _) = examination.distance(code);
             let in_the_way = examination.blockers().chain(examination.unmet_preferences().map(|(found, _)| found));
             let in_cost =
@@ -164,7 +177,7 @@ impl Runner<'_> {
         })?;
         let mut above = None;
         for &card in cards {
-            let creatable = schema.creatable.iter().position(|&known| known == card);
+            let creatable = schema.creatable_place(card);
             let spare = self
                 .unused_copy(card)
                 .filter(|&item| creatable.is_none() || self.position.location(item) == ZoneId::INPUT);

@@ -65,19 +65,25 @@ impl World {
 
     /// Makes a new item in `Input.Outside`, unless there are too many.
     pub fn create(&mut self, game: &Tables, creatable: usize) -> Option<ItemId> {
-        let outside = game
-            .schema()
-            .outside
-            .filter(|_| self.item_count() < limits::ITEMS && self.values.len() + self.lists.len() < limits::VALUES)?;
+        let outside = game.schema().outside.filter(|_| self.item_count() < limits::ITEMS)?;
         let (item, row) = (ItemId::created(self.item_count(), creatable), &game.storage.new_rows[creatable]);
+        self.add_row(row, outside)?;
+        self.created.push(item);
+        self.bring_in(item, outside);
+        self.changed(game, game.existence);
+        Some(item)
+    }
+
+    /// Makes room for one more item, which is in no pile yet.
+    pub(super) fn add_row(&mut self, row: &crate::tables::Cells, outside: ZoneId) -> Option<()> {
+        if self.values.len() + self.lists.len() >= limits::VALUES {
+            return None;
+        }
         self.values.extend(&row.values);
         if !row.lists.is_empty() {
             Arc::make_mut(&mut self.lists).extend_from_slice(&row.lists);
         }
-        self.created.push(item);
-        self.bring_in(item, outside);
-
-        self.changed(game, game.existence);
-        Some(item)
+        self.add_placement(outside);
+        Some(())
     }
 }

@@ -2,19 +2,22 @@
 
 mod history;
 mod items;
+mod pasts;
 mod properties;
 mod seats;
 mod sets;
 mod stack;
 mod zones;
 
+use cardlaw_lang::program::{CheckKind, RuleKind};
 use std::sync::{Arc, OnceLock};
 
 use cardlaw_lang::SaveFormat;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Holder, Seats};
 use cardlaw_lang::value::Value;
-pub use history::Tally;
+pub use history::{Following, Tally};
+pub use pasts::{Past, rename};
 use seats::Seating;
 pub use stack::{Aim, StackEntry};
 use zones::{Pile, Placement};
@@ -68,6 +71,9 @@ pub struct World {
     pub aims: Vec<Aim>,
     /// By item, the values of the code's `formers` before its last move. It grows as it is written to.
     pub formers: Vec<Former>,
+    pasts: pasts::Pasts,
+    /// What each trigger on a change saw when it last looked.
+    pub watched: Vec<Watched>,
     /// The lists that this move's operations have been given, each ended by `empty`. A set's id is where it starts.
     sets: Vec<Value>,
     /// What has changed since the checks last looked.
@@ -90,8 +96,15 @@ fn copy_formers(formers: &mut Vec<Former>, source: &[Former]) {
 }
 
 clone_by_fields!(World: players phase active in_turn seating asked handed_to source placements piles occupied created
-    in_play bits_in_play keeps_pasts clock values lists added removed tallies solved overlay entries aims sets changes disturbed;
+    in_play bits_in_play keeps_pasts clock values lists added removed tallies solved overlay entries aims pasts watched sets changes disturbed;
     formers by copy_formers);
+
+#[derive(Clone, Debug)]
+pub struct Watched {
+    pub instance: super::Instance,
+    /// The values of its names, and then the value that is watched. Sorted.
+    pub rows: Arc<Vec<super::Row>>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Removal {
@@ -162,6 +175,8 @@ impl World {
             entries: Vec::new(),
             aims: Vec::new(),
             formers: Vec::new(),
+            pasts: Default::default(),
+            watched: Vec::new(),
             sets: Vec::new(),
             changes: Parts::NONE,
             disturbed: Parts::NONE,
@@ -273,9 +288,13 @@ impl World {
     fn start_afresh(&mut self, game: &Tables, item: ItemId) {
         let card = Value::from(item);
         game.storage.resets.iter().for_each(|&property| self.reset(game, property, card));
-        let knows = |kept: &Kept| kept.locals.contains(&card) || kept.lists.iter().any(|list| list.contains(&card));
+        if game.schema().has_new_objects {
+            self.forget_object(game, item);
+        }
+        let lets_go =
+            |added: &&mut Added| added.kept.names(card) && !game.code().additions[added.addition].sees_last_move;
         let mut is_known = false;
-        for added in self.added.iter_mut().filter(|added| knows(&added.kept)) {
+        for added in self.added.iter_mut().filter(lets_go) {
             is_known = true;
             let kept = Arc::make_mut(&mut added.kept);
             kept.locals.iter_mut().filter(|local| **local == card).for_each(|local| *local = Value::EMPTY);
@@ -289,6 +308,22 @@ impl World {
         }
         if !self.entries.is_empty() {
             self.touched(game, Parts::STACK);
+        }
+    }
+
+    /// A new object has all its printed rules, and nothing about it has changed yet.
+    fn forget_object(&mut self, game: &Tables, item: ItemId) {
+        if self.removed.extract_if(.., |(_, card)| *card == Some(item)).count() > 0 {
+            self.touched(game, Parts::RULES);
+        }
+        self.watched.retain(|watched| watched.instance.source != super::Source::Card(item));
+        for Watched { instance, rows } in &mut self.watched {
+            let RuleKind::Check(id) = game.code().rules[instance.rule].kind else { continue };
+            let check = &game.code().checks[id];
+            let names_it = |row: &super::Row| row[..check.domains.len()].contains(&item.into());
+            if check.kind == CheckKind::Changing && rows.iter().any(names_it) {
+                Arc::make_mut(rows).retain(|row| !names_it(row));
+            }
         }
     }
 
@@ -307,9 +342,9 @@ impl World {
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         self.disturbed = Parts::ALL;
         let added = self.added.iter_mut().flat_map(|added| Kept::values_mut(&mut added.kept).chain([&mut added.this]));
-        let entries = self.entries.iter_mut().flat_map(|entry| {
-            let targets = entry.aims.iter_mut().map(|aim| &mut aim.target);
-            Kept::values_mut(&mut entry.kept).chain(&mut entry.registers).chain(targets).chain([&mut entry.card])
+        let entries = self.entries.iter_mut().flat_map(|StackEntry { kept, registers, aims, card, event, .. }| {
+            let targets = aims.iter_mut().map(|aim| &mut aim.target);
+            Kept::values_mut(kept).chain(registers).chain(targets).chain([card]).chain(event)
         });
         let stored = self.values.iter_mut().chain(Arc::make_mut(&mut self.lists).iter_mut().flatten());
         stored

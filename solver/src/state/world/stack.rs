@@ -1,5 +1,7 @@
 //! The stack: effects that have been paid for, and wait to resolve.
 
+use crate::state::Action;
+use cardlaw_lang::ids::OperationId;
 use std::sync::Arc;
 
 use cardlaw_lang::ids::*;
@@ -17,6 +19,11 @@ pub struct StackEntry {
     pub is_on_stack: bool,
     pub name: Value,
     pub is_trigger: bool,
+    pub is_copy: bool,
+    /// The trigger or check whose effect it is.
+    pub rule: Option<crate::state::Instance>,
+    /// What made it, as [`Action::row`] writes each link, in a game that asks.
+    pub event: Vec<Value>,
     /// The card that it is written on, or else the first that its operation was given.
     pub card: Value,
     pub card_has_moved: bool,
@@ -40,6 +47,22 @@ pub struct Aim {
 }
 
 impl StackEntry {
+    /// The values that it holds, but for the kept ones.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.registers.iter().chain(self.aims.iter().map(|aim| &aim.target)).chain([&self.card]).chain(&self.event)
+    }
+
+    pub(super) fn own_values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let targets = self.aims.iter_mut().map(|aim| &mut aim.target);
+        self.registers.iter_mut().chain(targets).chain([&mut self.card]).chain(&mut self.event)
+    }
+
+    /// The arguments of the link of its event that is this operation.
+    pub fn event_as(&self, operation: OperationId) -> Option<&[Value]> {
+        let mut links = self.event.chunks(Action::ROW);
+        links.find(|row| row[0].count() == operation.index()).map(|row| &row[1..])
+    }
+
     pub fn originator(&self) -> Value {
         self.registers[Register::ACTOR.index()]
     }
@@ -54,6 +77,14 @@ impl World {
     pub fn entry(&self, value: Value) -> Option<&StackEntry> {
         let id = value.entry()?;
         self.entries.iter().rev().find(|entry| entry.id == id)
+    }
+
+    /// Puts a changed entry in the place of the one with its id.
+    pub fn change_entry(&mut self, game: &Tables, entry: StackEntry) {
+        if let Some(old) = self.entries.iter_mut().rfind(|old| old.id == entry.id) {
+            *old = entry;
+        }
+        self.changed(game, Parts::STACK);
     }
 
     /// The entry is not on the stack until it is pushed.

@@ -79,9 +79,12 @@ impl World {
         (0..items).rev().for_each(|item| self.links().link(ItemId::at(item), ZoneId::INPUT, None));
     }
 
+    pub(super) fn add_placement(&mut self, zone: ZoneId) {
+        self.placements.push(Placement { zone, ..LOOSE });
+    }
+
     /// Gives the newest item its first place.
     pub(super) fn bring_in(&mut self, item: ItemId, zone: ZoneId) {
-        self.placements.push(LOOSE);
         self.links().link(item, zone, None);
     }
 
@@ -302,9 +305,24 @@ impl World {
         let was_in_play = game.places[source].in_play;
         self.changed(game, game.places[source].part | game.places[zone].part);
         let is_unknown = self.added.is_empty() && self.entries.is_empty() && self.aims.is_empty();
-        if source != zone && !(is_unknown && game.storage.resets.is_empty()) {
+        let may_forget = !is_unknown || !game.storage.resets.is_empty() || game.schema().has_new_objects;
+        if may_forget && !game.schema().keeps_object(source, zone) {
             self.start_afresh(game, item);
         }
+        self.note_arrival(game, item, owner, was_in_play, is_in_play);
+    }
+
+    /// Puts a card in play with its values as they are, to see what the layers would make of it.
+    pub fn try_out(&mut self, game: &Tables, item: ItemId, zone: ZoneId) {
+        self.note_arrival(game, item, game.places[zone].owner, false, true);
+        let mut links = self.links();
+        links.unlink(item);
+        links.link(item, zone, None);
+        self.changed(game, Parts::ALL);
+    }
+
+    #[inline(always)]
+    fn note_arrival(&mut self, game: &Tables, item: ItemId, owner: Option<Seat>, was_in_play: bool, is_in_play: bool) {
         let (now, placement) = (self.tick(), &mut self.placements[item.index()]);
         placement.last_controller = owner.or(placement.last_controller);
         if !(was_in_play && is_in_play) {

@@ -43,6 +43,9 @@ pub struct Touch {
 
 pub(super) fn lay(context: EvalContext, mut touches: Option<&mut Vec<Touch>>) -> Overlay {
     let (mut overlay, mut effects) = (Overlay::new(context.world.solved.len()), Vec::new());
+    for past in context.world.pasts() {
+        past.aspects.iter().for_each(|(aspect, values)| overlay.set(*aspect, past.item.into(), values.clone()));
+    }
     enrol(context, &overlay, &mut effects);
     let (mut pending, code) = (VecDeque::new(), context.game.code());
     for layer in context.game.schema().layers.ids() {
@@ -65,7 +68,7 @@ pub(super) fn lay(context: EvalContext, mut touches: Option<&mut Vec<Touch>>) ->
                 touch.has_waited = effect.since < newest;
             }
             newest = newest.max(effect.since);
-            if context.game.layers.copies(effect.id, layer) {
+            if context.game.layers.gives_text(effect.id, layer) {
                 enrol(context, &overlay, &mut effects);
             }
         }
@@ -73,7 +76,7 @@ pub(super) fn lay(context: EvalContext, mut touches: Option<&mut Vec<Touch>>) ->
     overlay
 }
 
-/// Adds the effects in force that are not known yet. A copy brings those of the card that it copies.
+/// Adds the effects in force that are not known yet. A copy or a gift brings those of its text.
 fn enrol(context: EvalContext, overlay: &Overlay, effects: &mut Vec<Effect>) {
     let (context, known) = (EvalContext { partial: Some(overlay), ..context }, effects.len());
     context.in_force(OperationId::TRANSITION, Role::Continuous, |instance| {
@@ -97,7 +100,7 @@ impl Effect {
     /// Whether its card still has it.
     pub(super) fn is_there(&self, context: EvalContext) -> bool {
         match (self.instance.source, context.game.code().rules[self.instance.rule].home) {
-            (Source::Card(item), Home::Card(card, _)) => context.text_of(item) == Some(card),
+            (Source::Card(item), Home::Card(card, _)) => context.texts_of(item).any(|text| text == card),
             _ => true,
         }
     }
@@ -192,6 +195,9 @@ impl Effect {
                 (Aspect::Face, Some(copy)) => take_on_face(context, overlay, copy, &mut |aspect, result| {
                     note(aspect, holder, *span, operand, result)
                 }),
+                (Aspect::Rules, _) if context.game.alters(Aspect::Gifts) => {
+                    overlay.set(Aspect::Gifts, holder, Values::new())
+                }
                 // The effect's own card may have changed hands, or been reworded.
                 (Aspect::Controller | Aspect::Wording, Some(card)) if self.instance.source == Source::Card(card) => {
                     let bearer = EvalContext { partial: Some(overlay), ..context }.bearer(self.instance);
@@ -212,6 +218,7 @@ impl Effect {
 /// Whether there is such an aspect to change. As anywhere, a sentence that acts on `empty` does nothing.
 fn has(context: EvalContext, aspect: Aspect, holder: Value, operand: &[Value]) -> bool {
     match aspect {
+        _ if holder.item().is_some_and(|item| context.game.schema().is_past(item)) => false,
         Aspect::Property(id) => context.game.has_property(id, holder),
         Aspect::Wording if operand.len() != 2 => false,
         Aspect::Face | Aspect::Controller if operand[0].is_empty() => false,

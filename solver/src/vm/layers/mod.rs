@@ -30,7 +30,7 @@ impl<'a> EvalContext<'a> {
     }
 
     #[inline(always)]
-    fn overlay(self) -> Option<&'a Overlay> {
+    pub(super) fn overlay(self) -> Option<&'a Overlay> {
         let overlay = match (self.partial, self.world.overlay.get()) {
             (Some(partial), _) => partial,
             (None, Some(overlay)) => overlay,
@@ -40,10 +40,10 @@ impl<'a> EvalContext<'a> {
         Some(overlay)
     }
 
-    /// Whether any card now copies another, or has lost its rules.
+    /// Whether any card now copies another, or has lost or gained rules.
     #[inline(always)]
     pub(super) fn has_new_texts(self) -> bool {
-        let can_have = self.game.alters(Aspect::Face) || self.game.alters(Aspect::Rules);
+        let can_have = self.game.rules.has_copying || self.game.alters(Aspect::Rules);
         can_have && self.overlay().is_some_and(|overlay| overlay.has_new_texts)
     }
 
@@ -80,7 +80,9 @@ impl<'a> EvalContext<'a> {
             }
             Aspect::Types => item.into_iter().flat_map(|item| self.categories(item)).map(Value::from).collect(),
             Aspect::Controller => Values::from_elem(item.and_then(|item| self.controller(item)).into(), 1),
-            Aspect::Face | Aspect::Rules | Aspect::Wording => self.altered(aspect, holder).unwrap_or_default().into(),
+            Aspect::Face | Aspect::Rules | Aspect::Wording | Aspect::Gifts => {
+                self.altered(aspect, holder).unwrap_or_default().into()
+            }
         }
     }
 
@@ -93,7 +95,7 @@ impl<'a> EvalContext<'a> {
     pub fn controller(self, item: ItemId) -> Option<Seat> {
         match self.altered(Aspect::Controller, item.into()) {
             Some(seat) => seat[0].seat(),
-            None => self.game.places[self.location(item)].owner,
+            None => self.game.places[self.location(item)].owner.or_else(|| self.world.past(item)?.controller),
         }
     }
 
@@ -114,6 +116,18 @@ impl<'a> EvalContext<'a> {
         self.altered(Aspect::Rules, item.into()).is_none().then(|| self.face(item))
     }
 
+    /// The texts that layers have given it.
+    #[inline(always)]
+    pub fn gifts(self, item: ItemId) -> impl Iterator<Item = CardId> + 'a {
+        self.altered(Aspect::Gifts, item.into()).unwrap_or_default().iter().map(|text| CardId::at(text.count()))
+    }
+
+    /// Its own text, unless it has lost that, and then those that it has gained.
+    #[inline(always)]
+    pub fn texts_of(self, item: ItemId) -> impl Iterator<Item = CardId> + 'a {
+        self.text_of(item).into_iter().chain(self.gifts(item))
+    }
+
     #[inline(always)]
     pub fn wording(self, card: Value) -> &'a [Value] {
         self.altered(Aspect::Wording, card).unwrap_or_default()
@@ -126,11 +140,14 @@ impl<'a> EvalContext<'a> {
         changed.unwrap_or_default().iter().filter_map(|tag| tag.tag()).chain(printed.iter().copied())
     }
 
-    pub fn options_of(self, card: Value) -> &'a [CardOption] {
-        card.item().and_then(|item| self.text_of(item)).map_or(&[], |text| &self.game.code().options[text])
+    pub fn options_of(self, card: Value) -> impl Iterator<Item = &'a CardOption> {
+        let options = &self.game.code().options;
+        let own = card.item().and_then(|item| self.text_of(item)).map_or(&[][..], |text| &options[text]);
+        let gifts = self.altered(Aspect::Gifts, card).unwrap_or_default();
+        own.iter().chain(gifts.iter().flat_map(|text| &options[CardId::at(text.count())]))
     }
 
     pub fn option(self, card: Value, label: Value) -> Option<BodyId> {
-        self.options_of(card).iter().find(|option| option.label == label).map(|option| option.body)
+        self.options_of(card).find(|option| option.label == label).map(|option| option.body)
     }
 }

@@ -1,0 +1,78 @@
+//! Deck against deck. The lists change seats from game to game, so that none keeps the first turn.
+
+use super::summary::Rate;
+use std::collections::BTreeMap;
+
+use cardlaw_lang::ids::Seat;
+use serde::Serialize;
+
+use super::runner::Record;
+use crate::Game;
+
+/// Each seat's deck in the game of this number. Every order comes round in turn, and no deck sits twice until all sit once.
+pub fn seating(decks: usize, players: usize, number: u64) -> Vec<usize> {
+    let (mut left, mut number): (Vec<usize>, _) = (Vec::new(), number);
+    let mut take = || {
+        left.extend((0..decks).take(if left.is_empty() { decks } else { 0 }));
+        let choices = left.len() as u64;
+        let at = number.checked_rem(choices)?;
+        number /= choices;
+        Some(left.remove(at as usize))
+    };
+    (0..players).filter_map(|_| take()).collect()
+}
+
+/// By two decks, the finished games that had both, and those of them that the first won.
+#[derive(Clone, Default)]
+pub struct Meetings(BTreeMap<(usize, usize), (u64, u64)>);
+
+#[derive(Serialize)]
+pub struct DeckRecord {
+    pub deck: String,
+    /// One for each deck, in the same order.
+    pub against: Vec<Matchup>,
+}
+
+#[derive(Serialize)]
+pub struct Matchup {
+    pub deck: String,
+    pub games: u64,
+    pub wins: u64,
+    /// Absent if the two never met.
+    pub win_rate: Option<Rate>,
+}
+
+impl Meetings {
+    pub fn add(&mut self, game: &Record) {
+        let mut decks = game.decks.clone();
+        decks.sort_unstable();
+        decks.dedup();
+        for &own in decks.iter().filter(|_| game.is_finished()) {
+            let has_won =
+                game.decks.iter().enumerate().any(|(seat, &deck)| deck == own && game.winners.has(Seat::at(seat)));
+            for &other in decks.iter().filter(|&&other| other != own) {
+                let (games, wins) = self.0.entry((own, other)).or_default();
+                (*games, *wins) = (*games + 1, *wins + u64::from(has_won));
+            }
+        }
+    }
+
+    /// Nothing, if no two decks met.
+    pub fn records(&self, game: &Game) -> Vec<DeckRecord> {
+        let decks = if self.0.is_empty() { &[][..] } else { &game.inner.schema().decks };
+        let matchup = |own: usize, other: usize| {
+            let (games, wins) = self.0.get(&(own, other)).copied().unwrap_or_default();
+            Matchup {
+                deck: decks[other].name.clone(),
+                games,
+                wins,
+                win_rate: (games > 0).then(|| Rate::new(wins, games)),
+            }
+        };
+        let record = |own: usize| DeckRecord {
+            deck: decks[own].name.clone(),
+            against: (0..decks.len()).map(|other| matchup(own, other)).collect(),
+        };
+        (0..decks.len()).map(record).collect()
+    }
+}
