@@ -45,7 +45,7 @@ impl Game {
 
     pub(crate) fn refuse_illegal_decks(&self) -> Result<(), Error> {
         if self.inner.schema().deck_zone.is_some() && self.deck_verdicts.is_empty() {
-            let help = "name them with `--decks A,B`, or write `import decks from \"a.txt\", \"b.txt\".` in the game";
+            let help = "name them with `--decks A,B`, or write `import decks from \"decks/a.txt\".` in the game";
             return Err(Error::request(format!("{} needs deck lists", self.name()), help));
         }
         self.deck_verdicts.iter().find(|deck| !deck.legal).map_or(Ok(()), |deck| Err(Error::Illegal(deck.clone())))

@@ -241,7 +241,7 @@ impl Loader<'_> {
                 }
                 Ok(_) => {}
                 Err(problem) => {
-                    self.problems.push(problem.help("a deck list is a `.txt` file, with lines such as `2 Ash Herald`"))
+                    self.problems.push(problem.help("a deck list is a text file, with lines such as `2 Ash Herald`; a game keeps its own as `decks/NAME.txt`"))
                 }
             }
         }

@@ -17,8 +17,9 @@ static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
 /// Starts the path of a built-in example's file.
 const BUILT_IN: &str = "built-in:";
 pub const MAIN_FILE: &str = "game.law";
-const OTHER_FILE: &str = "a game is made only of `.law` files, `.csv`, `.tsv`, `.xlsx` or `.ods` sheets, and `.txt` deck lists in its own folder";
+const OTHER_FILE: &str = "a game is made only of `.law` files, `.csv`, `.tsv`, `.xlsx` or `.ods` sheets, and `.txt` deck lists in a folder called `decks`";
 const OTHER_WORKBOOKS: [&str; 5] = ["xls", "xlsm", "xlsb", "numbers", "fods"];
+const DECKS: &str = "decks";
 const LONGEST_PATH: usize = 1_000;
 
 pub struct Files;
@@ -36,9 +37,7 @@ impl Sources for Files {
         let path = beside.map_or_else(|| PathBuf::from(path), |folder| folder.join(path));
         match path.to_str().and_then(|path| path.strip_prefix(BUILT_IN)) {
             Some(inside) => example_file(Path::new(inside)).ok_or_else(|| "there is no such file".to_owned()),
-            None => {
-                disk_file(&path, tab, beside.is_none(), beside.is_some_and(|folder| is_deck_list_in(folder, &path)))
-            }
+            None => disk_file(&path, tab, importer.is_none()),
         }
     }
 
@@ -80,9 +79,9 @@ pub fn is_on_network(path: &Path) -> bool {
     matches!(path.components().next(), Some(Component::Prefix(prefix)) if !is_drive(prefix.kind()))
 }
 
-fn disk_file(path: &Path, tab: Option<&str>, is_named_by_user: bool, is_deck_list: bool) -> Result<SourceFile, String> {
+fn disk_file(path: &Path, tab: Option<&str>, is_named_by_user: bool) -> Result<SourceFile, String> {
     let path = &as_on_disk(path)?;
-    if !is_named_by_user && !is_game_file(path) && !is_deck_list {
+    if !is_named_by_user && !is_game_file(path) {
         let is_other_workbook =
             path.extension().is_some_and(|ending| OTHER_WORKBOOKS.iter().any(|own| ending.eq_ignore_ascii_case(own)));
         return Err(format!("{OTHER_FILE}{}", if is_other_workbook { "\nsave it as `.xlsx`" } else { "" }));
@@ -153,21 +152,28 @@ pub fn is_law_file(path: &Path) -> bool {
 
 /// Whether a game may import it.
 pub fn is_game_file(path: &Path) -> bool {
-    is_law_file(path) || is_sheet_name(&path.to_string_lossy())
+    is_law_file(path) || is_sheet_name(&path.to_string_lossy()) || is_deck_list(path)
 }
 
 /// A game from a stranger must not read the other text files of a computer, and quote them.
-fn is_deck_list_in(folder: &Path, path: &Path) -> bool {
-    let full = |path: &Path| as_on_disk(path).ok().and_then(|path| fs::canonicalize(path).ok());
-    let is_text = |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("txt"));
-    full(path).zip(full(folder)).is_some_and(|(path, folder)| is_text(&path) && path.starts_with(folder))
+fn is_deck_list(path: &Path) -> bool {
+    let is_called = |part: Option<&std::ffi::OsStr>, name: &str| part.is_some_and(|own| own.eq_ignore_ascii_case(name));
+    is_called(path.extension(), "txt") && is_called(path.parent().and_then(Path::file_name), DECKS)
 }
 
-/// A bundle or a deck list for the game at `root`: the path as given, or else that of a file beside the game.
+/// A bundle or a deck list for the game at `root`: the path as given, or else that of a file beside the game
+/// or in its `decks` folder.
 pub fn path_beside(bundle: &str, ending: &str, root: &str) -> String {
     let beside = |name: &str| Path::new(root).with_file_name(name).display().to_string();
     let with_ending = format!("{bundle}.{ending}");
-    let places = [bundle.to_owned(), with_ending.clone(), beside(bundle), beside(&with_ending)];
+    let places = [
+        bundle.to_owned(),
+        with_ending.clone(),
+        beside(bundle),
+        beside(&with_ending),
+        beside(&format!("{DECKS}/{bundle}")),
+        beside(&format!("{DECKS}/{with_ending}")),
+    ];
     let is_standard = bundle.starts_with("std.") && !bundle.ends_with(".law");
     places.into_iter().find(|path| !is_standard && Files.file(path, None).is_ok()).unwrap_or_else(|| bundle.to_owned())
 }

@@ -28,6 +28,7 @@ fn write_block(folder: &Path, info: &str, block: &str) {
     let (mode, name) =
         info.split(' ').nth(1).and_then(|word| word.split_once('=')).expect("a law block names its file");
     let earlier = if mode == "append" { fs::read_to_string(folder.join(name)).unwrap() + "\n" } else { String::new() };
+    fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
     fs::write(folder.join(name), earlier + block).unwrap();
 }
 
@@ -47,7 +48,7 @@ fn run_page(page: &Path) {
             }
             is_sound = !info.ends_with("broken");
             write_block(folder.path(), info, block);
-        } else if info.starts_with("python ") || info.starts_with("csv ") {
+        } else if ["python ", "csv ", "text file="].iter().any(|kind| info.starts_with(kind)) {
             write_block(folder.path(), info, block);
         } else if info == "console" {
             *part = format!("console\n{}", transcript(folder.path(), block));

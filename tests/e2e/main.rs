@@ -7,6 +7,7 @@ mod classics;
 mod commands;
 mod compiled;
 mod copies;
+mod decks;
 mod docs;
 mod faults;
 mod formatting;

@@ -28,7 +28,7 @@ fn hints_follow_their_places_and_tell_no_more_than_was_said() {
     ]);
     assert_eq!(
         zone(&position, 1, hand),
-        json!({ "name": "Hand", "parent": null, "cards": [], "hidden": 5, "hints": hints })
+        json!({ "name": "Hand", "parent": null, "cards": [], "piles": [], "hidden": 5, "hints": hints })
     );
     assert_eq!(zone(&position, 0, hand)["cards"][0]["name"], "G5");
     assert_eq!(position.view(1).unwrap(), after_hints("Y3").view(1).unwrap());
@@ -116,4 +116,34 @@ fn a_seat_remembers_a_card_that_it_saw_turned_down() {
     position.play("cover").unwrap();
     assert_eq!(row(&position)["cards"], json!([{ "name": name, "seen": false, "depth": 1, "changes": {} }]));
     assert_eq!(row(&position)["hidden"], 1);
+}
+
+const MASKS: &str = r#"define game "Masks" for 2 players.
+import std.deck.
+define zone Line for each Player, in play, face down to Others.
+define phases Start, Main until Input.Deck is empty, End.
+after Transition(_, Main) then
+    shuffle Input.Deck.
+    move Input.Deck.Top(3) to P2.Line face down.
+    P1 picks Card in P2.Line by place.
+    if Card.Rank is Ace then P1.HasWon = true else P2.HasWon = true.
+"#;
+
+#[test]
+fn a_pick_by_place_tells_nothing_of_what_lies_there() {
+    let folder = game_folder(MASKS);
+    let game = Game::load(folder.path().to_str().unwrap()).unwrap();
+    let seen = |deck: &[&str]| {
+        let mut position = game.start_with_deck(2, 0, deck).unwrap();
+        let answers =
+            ["Pick(P1, \"AS\")", "pick as", "pick line 2"].map(|text| format!("{:?}", position.why_as(0, text)));
+        (position.legal_moves(), position.view(0).unwrap(), answers, advice(&position, 2))
+    };
+    assert_eq!(seen(&["AS", "2C", "3C"]), seen(&["KH", "9D", "AD"]));
+
+    let mut position = game.start_with_deck(2, 0, &["2C", "AS", "3C"]).unwrap();
+    assert_eq!(zone(&position, 1, "/seats/1/zones/0/cards/1/name"), "AS");
+    assert!(position.clone().play("Pick(P1, \"AS\")").is_err());
+    position.play("Pick(P1, P2.Line #2)").unwrap();
+    assert_eq!(Position::load(&position.save()).unwrap().winners(), [0]);
 }

@@ -14,6 +14,8 @@ const CODES: &str = "\x1b]0;title\x07\x1b[2J\u{9b}2J\x08";
 fn a_game_reads_only_rules_and_sheets() {
     for import in [
         r#"import "private.txt"."#,
+        r#"import decks from "private.txt"."#,
+        r#"import decks from "decks/../private.txt"."#,
         r#"import cards from "private.txt"."#,
         r#"import "link.law"."#,
         r#"import cards from "link.csv"."#,

@@ -18,7 +18,8 @@ pub fn warn(schema: &Schema, code: &Code, sources: &SourceMap, problems: &mut Ve
             .top_card_only(rule)
             .or_else(|| lints.pausing_guard(rule))
             .or_else(|| lints.every_trigger(rule))
-            .or_else(|| lints.never_empty(rule)).or_else(|| lints.kept_gift(rule))
+            .or_else(|| lints.never_empty(rule))
+            .or_else(|| lints.kept_gift(rule))
     });
     let of_steps =
         code.bodies.values().flat_map(|body| &body.steps).filter_map(|(step, span)| lints.used_again(step, *span));
@@ -164,24 +165,40 @@ impl Lints<'_> {
     }
 
     /// An event for all of a player's cards of one type, in a game where cards of that type can lose their rules.
-fn kept_gift(&self, rule: &Rule) -> Option<Diagnostic> {
-let (code, tests) = (self.code, rule.about.conjuncts());
-let is_plain_event = rule.timing() == Some(Timing::After) && rule.names.is_empty() && matches!(rule.home, Home::Card(_, Reach::InPlay)) && matches!(code.acts[rule.operation], Act::Own) && !rule.operation.is_built_in();
-let is_owners = |test: &Expr| test.as_binary(Binary::Equals).is_some_and(|[card, owner]| card.as_unary(Unary::Controller).is_some() && owner.as_register() == Some(Register::OWNER));
-let type_in = |test: &Expr| test.as_binary(Binary::HasType)?[1].as_constant();
-let tag = tests.iter().find_map(type_in).filter(|_| is_plain_event && tests.iter().any(is_owners))?;
+    fn kept_gift(&self, rule: &Rule) -> Option<Diagnostic> {
+        let (code, tests) = (self.code, rule.about.conjuncts());
+        let is_plain_event = rule.timing() == Some(Timing::After)
+            && rule.names.is_empty()
+            && matches!(rule.home, Home::Card(_, Reach::InPlay))
+            && matches!(code.acts[rule.operation], Act::Own)
+            && !rule.operation.is_built_in();
+        let is_owners = |test: &Expr| {
+            test.as_binary(Binary::Equals).is_some_and(|[card, owner]| {
+                card.as_unary(Unary::Controller).is_some() && owner.as_register() == Some(Register::OWNER)
+            })
+        };
+        let type_in = |test: &Expr| test.as_binary(Binary::HasType)?[1].as_constant();
+        let tag = tests.iter().find_map(type_in).filter(|_| is_plain_event && tests.iter().any(is_owners))?;
 
-let takes_rules = |(step, _): &(Step, Span)| matches!(step, Step::Assign(Assignment { target: Target::Aspect(Aspect::Rules, _), .. }));
-let silences = |effect: &Continuous| {
-effect.subjects.iter().flat_map(Expr::parts).any(|part| type_in(part) == Some(tag)) && effect.parts.iter().any(|(_, body)| code.bodies[*body].steps.iter().any(takes_rules))
-};
-code.continuous.values().any(silences).then(|| {
-Diagnostic::warning(rule.span, "this event stays with this card, though those that it is about lose their rules")
-.help("to give it to them, write `Card gains:` in a layer; if it is this card's own, put it in a named rule")
-})
-}
+        let takes_rules = |(step, _): &(Step, Span)| {
+            matches!(step, Step::Assign(Assignment { target: Target::Aspect(Aspect::Rules, _), .. }))
+        };
+        let silences = |effect: &Continuous| {
+            effect.subjects.iter().flat_map(Expr::parts).any(|part| type_in(part) == Some(tag))
+                && effect.parts.iter().any(|(_, body)| code.bodies[*body].steps.iter().any(takes_rules))
+        };
+        code.continuous.values().any(silences).then(|| {
+            Diagnostic::warning(
+                rule.span,
+                "this event stays with this card, though those that it is about lose their rules",
+            )
+            .help(
+                "to give it to them, write `Card gains:` in a layer; if it is this card's own, put it in a named rule",
+            )
+        })
+    }
 
-fn never_empty(&self, rule: &Rule) -> Option<Diagnostic> {
+    fn never_empty(&self, rule: &Rule) -> Option<Diagnostic> {
         let is_test = |part: &&Expr| {
             part.as_binary(Binary::Equals).is_some_and(|[card, other]| {
                 is_kept_card(card) && other.as_constant().is_some_and(|own| own.is_empty())

@@ -8,7 +8,7 @@ use crate::check::{BUILT_IN_NAMES, members_after};
 use crate::ids::{FileId, Seat};
 use crate::source::{Sources, Span};
 use crate::syntax::token::KEYWORDS;
-use crate::syntax::{DEFINED, YIELDING};
+use crate::syntax::{DEFINED, LOCAL, YIELDING};
 
 #[derive(Clone, Debug)]
 pub struct Completion {
@@ -132,6 +132,7 @@ impl Survey {
                 .iter()
                 .chain(DEFINED)
                 .chain(YIELDING)
+                .chain(LOCAL)
                 .chain(&["halt", "warn", "fail", "renew", "require"])
                 .map(|word| plain(word, Kind::Keyword)),
         );

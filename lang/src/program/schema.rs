@@ -165,8 +165,8 @@ pub struct ZoneKind {
     pub place: Option<ZoneKindId>,
     /// Whether its owner sees the cards that lie face down in it.
     pub owner_peeks: bool,
-/// Whether it makes no difference which of its like cards a player takes.
-pub in_piles: bool,
+    /// Whether it makes no difference which of its like cards a player takes.
+    pub in_piles: bool,
     /// Whether the table shows every seat's zone of this kind together.
     pub in_the_middle: bool,
     /// Of a zone `for each Suit`: that tag, and the sub-zone for its first value. The others follow.

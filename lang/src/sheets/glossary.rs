@@ -141,7 +141,7 @@ impl Glossary {
                 self.tags.insert(name.text.clone(), labelled.collect());
             }
             Kind::Categories(names) => self.categories.extend(names.iter().map(|name| plain(&name.text))),
-Kind::Field(header) if header.key.text == "ItemDefinition" => self.kinds.extend(field(sentence, "Name")),
+            Kind::Field(header) if header.key.text == "ItemDefinition" => self.kinds.extend(field(sentence, "Name")),
             Kind::Field(header) if header.key.text == "Category" => {
                 let names = header.values.iter().filter_map(|value| match &value.kind {
                     ExprKind::Name(name) => Some(plain(name)),

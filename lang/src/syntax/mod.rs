@@ -17,7 +17,7 @@ pub use token::are_own_words;
 use token::{Lexeme, Token, is_keyword};
 use yielding::fuse;
 pub(crate) use yielding::settle_sentences;
-pub use yielding::{NEW_OBJECTS, YIELDING};
+pub use yielding::{LOCAL, NEW_OBJECTS, YIELDING};
 
 use crate::diagnostic::Diagnostic;
 use crate::ids::FileId;

@@ -34,7 +34,7 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("define state", "define state PlayPhase."),
     ("define transition", "define transition Setup to PlayPhase."),
     ("import cards", "import cards from \"cards.csv\"."),
-    ("import decks", "import decks from \"ash.txt\", \"tide.txt\"."),
+    ("import decks", "import decks from \"decks/ash.txt\", \"decks/tide.txt\"."),
     ("objects", "cards that move are new objects."),
     ("import", "import \"house/short.law\" with Limit = 3."),
     ("scenario", "scenario \"Name\":"),

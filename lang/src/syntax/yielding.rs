@@ -10,6 +10,13 @@ use super::token::{Lexeme, Token};
 pub const YIELDING: &[&str] =
     &["require", "turn", "face up", "face down", "a copy of", "points out", "by place", "leaves"];
 
+/// The words of other sentences that are no keywords, for an editor to offer.
+#[rustfmt::skip]
+pub const LOCAL: &[&str] = &[
+    "all one place", "becomes true", NEW_OBJECTS, "changes", "copy", "decks", "does not trigger", "for as long as",
+    "from a deck list", "gains", "in piles", "new targets", "one or more", "triggers", "twice",
+];
+
 pub const NEW_OBJECTS: &str = "cards that move are new objects";
 
 fn word<'s>(lexeme: &Lexeme<'s>) -> &'s str {

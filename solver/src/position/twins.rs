@@ -130,7 +130,7 @@ impl Position {
         let (schema, zone) = (self.game.schema(), self.location(a));
         match self.game.distinctions.orders.of_zones[schema.zones[zone].kind] {
             _ if schema.zone_kind(zone).in_piles => false,
-OrderUse::Unread => false,
+            OrderUse::Unread => false,
             // Either of two neighbours leaves the same row behind, unless the move could mark the one that it names.
             OrderUse::Sequence if !self.game.distinctions.cards_can_change => {
                 !self.state.world.are_in_one_run(schema, a, b)

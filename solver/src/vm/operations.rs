@@ -31,8 +31,11 @@ impl Machine<'_> {
         let (context, is_payment) = (context!(self), self.frame().paying != Paying::No);
         let mut passes = context.passes(operation, &matches);
         // A cost inside another is tried as part of that one, and the operation on trial goes on to fall short itself.
-let is_on_trial = self.trial.is_running() && self.state.frames.len() == 1;
-if passes && tries_cost && !is_payment && !is_on_trial
+        let is_on_trial = self.trial.is_running() && self.state.frames.len() == 1;
+        if passes
+            && tries_cost
+            && !is_payment
+            && !is_on_trial
             && context.step_shortfall(&self.chain_at(&site.links), site.cause).is_some()
         {
             matches.push(Match::built_in(BuiltIn::CannotPay));

@@ -40,7 +40,7 @@ impl Machine<'_> {
     }
 
     /// Whether two triggers of one card may stop short of the stack, and differ only in names that they never read. They
-/// do that to let only the first through, which is then the same whichever it is.
+    /// do that to let only the first through, which is then the same whichever it is.
     fn differ_idly(&self, a: &Firing, b: &Firing) -> bool {
         let read = |(step, _): &(Step, _)| match step {
             Step::AddRule(_) | Step::Stash { .. } => u32::MAX,
@@ -49,7 +49,8 @@ impl Machine<'_> {
         let steps = &self.context().body_behind(a.instance).steps;
         let reads = steps.iter().map(read).fold(Register::ACTOR.bit() | Register::THIS.bit(), |all, own| all | own);
         let mut ends = steps.iter().filter(|(step, _)| matches!(step, Step::Return(_) | Step::Push { .. }));
-matches!(ends.next(), Some((Step::Return(_), _))) && !a.registers[Register::THIS.index()].is_empty()
+        matches!(ends.next(), Some((Step::Return(_), _)))
+            && !a.registers[Register::THIS.index()].is_empty()
             && (0..a.registers.len()).all(|at| reads >> at & 1 == 0 || a.registers[at] == b.registers[at])
     }
 

@@ -142,7 +142,8 @@ impl Declarer<'_, '_> {
                 }
                 ZoneTrait::TopVisible => kind.top_visible = true,
                 ZoneTrait::Hidden => kind.visibility = Visibility::Nobody,
-                ZoneTrait::InPlay => kind.in_play = true, ZoneTrait::InPiles => kind.in_piles = true,
+                ZoneTrait::InPlay => kind.in_play = true,
+                ZoneTrait::InPiles => kind.in_piles = true,
                 ZoneTrait::OnePlace => kind.place = kind.place.or(Some(id)),
                 ZoneTrait::FaceDownTo(name) if name.text == "Others" => kind.owner_peeks = true,
                 ZoneTrait::FaceDownTo(name) => self.error(

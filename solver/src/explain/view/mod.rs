@@ -298,7 +298,9 @@ impl Reader<'_> {
                 hidden: count - cards.len(),
                 cards,
                 lies_open,
-                is_ordered: self.position.game.has_copies && !schema.zone_kinds[kind].in_piles && self.position.game.distinctions.orders.read_in_place[kind],
+                is_ordered: self.position.game.has_copies
+                    && !schema.zone_kinds[kind].in_piles
+                    && self.position.game.distinctions.orders.read_in_place[kind],
                 hints: self.hints(zone),
             }
         };
