@@ -90,9 +90,12 @@ fn two_games_that_differ_only_in_unseen_cards_are_the_same_to_a_seat() {
             serde_json::from_str(&run(&["query", &example, condition, "--json"]).out)
                 .unwrap_or(json!({ "bindings": [] }))
         };
+        let has_own_decks = example.ends_with("battler") || example.ends_with("builder");
         // How a card refuses to be drawn is the colony's own rule, and shows.
         let shuffled = if example.ends_with("colony") {
             "X.IsDrawable and not X.IsPermanent and not X.StartsAside"
+        } else if has_own_decks {
+            "X.Controller is P1"
         } else {
             "X.Location is not empty"
         };
@@ -103,9 +106,9 @@ fn two_games_that_differ_only_in_unseen_cards_are_the_same_to_a_seat() {
         let game = Game::load(&example).unwrap();
         let lengths: Vec<usize> = (0..25).map(|seed| compare_twins(&game, &cards, &first_deck, seed)).collect();
         let (twins, decisions) = (lengths.iter().filter(|length| **length > 0).count(), lengths.iter().sum::<usize>());
-        // Ambush hides nothing.
+        // Ambush hides nothing, and the builder starts with no card that its supply does not show.
         assert!(
-            twins >= 10 && decisions > 50 || example.ends_with("ambush"),
+            twins >= 10 && decisions > 50 || example.ends_with("ambush") || example.ends_with("builder"),
             "{example}: {twins} twins, {decisions} decisions"
         );
     }

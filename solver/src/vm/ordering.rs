@@ -134,8 +134,15 @@ impl Machine<'_> {
             &subject,
             &|firing| Value::from(card(firing)).or(subject(firing)),
         ];
+        // A card as it was lies nowhere, so a move has only its name to tell it by.
+        let reads_alike = |a: Value, b: Value| {
+            let is_past = |item| self.state.world.past(item).is_some();
+            let are_namesakes = |(a, b)| (is_past(a) || is_past(b)) && schema.card_of(a) == schema.card_of(b);
+            a == b || a.item().zip(b.item()).is_some_and(are_namesakes)
+        };
         let tells_apart = |handles: &Vec<Value>| {
-            (0..handles.len()).all(|at| !handles[at].is_empty() && !handles[..at].contains(&handles[at]))
+            let is_own = |at: usize| handles[..at].iter().all(|&earlier| !reads_alike(earlier, handles[at]));
+            (0..handles.len()).all(|at| !handles[at].is_empty() && is_own(at))
         };
         let named = ways.iter().map(|way| firings.iter().map(|firing| way(firing)).collect()).find(tells_apart);
         named.unwrap_or_else(|| (1..=firings.len()).map(Value::from_count).collect())

@@ -99,7 +99,7 @@ pub fn html(summary: &Summary) -> String {
                 own.against.iter().map(|other| other.win_rate.map_or_else(|| text("-"), |rate| rate_bar(rate, usual)));
             [text(&own.deck)].into_iter().chain(rates)
         });
-        let note = "How often the deck of each row won, in the finished games that had both. The decks change seats.";
+        let note = "How often the deck of each row won, alone or not, in the finished games that had both. The decks change seats.";
         body += &section("Deck against deck", note, table(super::text::deck_columns(summary), rows));
     }
     if let Some(comparison) = &summary.comparison {

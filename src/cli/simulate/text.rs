@@ -91,7 +91,7 @@ pub fn summary(summary: &Summary) -> String {
             [own.deck.clone()].into_iter().chain(rates).collect::<Vec<_>>()
         };
         text += &section(
-            "Deck against deck: the wins of each row",
+            "Deck against deck: the wins of each row, shared ones too",
             &table(deck_columns(summary), summary.decks.iter().map(row)),
         );
     }

@@ -45,12 +45,10 @@ impl Position {
         let explainer = Explainer { reader, context, sight };
         let describe = |instance: Instance| {
             let rule = explainer.rule(instance);
-            let guards = rule
-                .about
-                .conjuncts()
-                .iter()
-                .filter(|test| !rule.span.contains(test.span))
-                .map(|test| sources.quote(test.span));
+            let mut guards: Vec<_> = rule.about.conjuncts().iter().map(|test| test.span).collect();
+            // One test may have been checked as several.
+            guards.dedup();
+            let guards = guards.into_iter().filter(|test| !rule.span.contains(*test)).map(|test| sources.quote(test));
             let guards: String =
                 guards
                     .map(|guard| {
