@@ -75,6 +75,21 @@ impl Options {
         self.request.decks.push(list.to_owned());
         self
     }
+
+    pub(crate) fn request_for(&self, root: &str) -> Request {
+        let bundles = self.request.bundles.iter().map(|bundle| path_beside(bundle, "law", root)).collect();
+        let decks = self.request.decks.iter().map(|list| path_beside(list, "txt", root)).collect();
+        Request { root: root.to_owned(), bundles, decks, ..self.request.clone() }
+    }
+}
+
+pub fn main_file(game: &str) -> Result<String, Error> {
+    match find(game)? {
+        Target::File(root) | Target::Folder { main: Some(root), .. } => Ok(root),
+        Target::Folder { .. } => {
+            Err(Error::request(format!("the folder `{game}` has no `game.law`"), "name one of its files"))
+        }
+    }
 }
 
 pub fn find(game: &str) -> Result<Target, Error> {
@@ -101,18 +116,11 @@ impl Game {
 
     /// Like [`Game::load`], with options set and bundles added.
     pub fn load_with(game: &str, options: &Options) -> Result<Game, Error> {
-        match find(game)? {
-            Target::File(root) | Target::Folder { main: Some(root), .. } => Game::load_file(&root, options),
-            Target::Folder { .. } => {
-                Err(Error::request(format!("the folder `{game}` has no `game.law`"), "name one of its files"))
-            }
-        }
+        Game::load_file(&main_file(game)?, options)
     }
 
     pub(crate) fn load_file(root: &str, options: &Options) -> Result<Game, Error> {
-        let bundles = options.request.bundles.iter().map(|bundle| path_beside(bundle, "law", root)).collect();
-        let decks = options.request.decks.iter().map(|list| path_beside(list, "txt", root)).collect();
-        Game::read(&Files, &Request { root: root.to_owned(), bundles, decks, ..options.request.clone() })
+        Game::read(&Files, &options.request_for(root))
     }
 
     pub(crate) fn read(sources: &dyn Sources, request: &Request) -> Result<Game, Error> {

@@ -48,7 +48,7 @@ impl Diagnostic {
 
     /// The message, the source line underlined, and the help, with colour codes.
     pub fn render(&self, sources: &SourceMap) -> String {
-        let excerpt = self.span.map(|span| Excerpt::new(sources, span));
+        let excerpt = self.span.map(|span| Excerpt::new(sources, sources.origin(span).unwrap_or(span)));
         let characters = ThemeCharacters {
             error: "error:".into(),
             warning: "warning:".into(),

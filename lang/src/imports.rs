@@ -15,6 +15,7 @@ use crate::syntax::{Module, Parsed, parse_file};
 use crate::{limits, sheets, size};
 
 /// The files of a game, imports before their importers.
+#[derive(Clone)]
 pub struct Modules {
     pub modules: Vec<Module>,
     pub root: FileId,
@@ -22,6 +23,8 @@ pub struct Modules {
     pub decks: Vec<FileId>,
     /// False if an import is missing. Its names would all look misspelt, so such a game is not checked.
     pub is_complete: bool,
+    /// Whether card texts have been read. Any card's name is a word to those.
+    pub has_read_texts: bool,
 }
 
 /// Loads `root` and the bundles laid over it. Gives nothing if `root` cannot be read, or the game is too large.
@@ -81,7 +84,7 @@ pub fn gather(
         loader.problems.push(excess);
         return None;
     }
-    Some(Modules { root: root?, decks, is_complete: loader.complete, modules: loader.modules })
+    Some(Modules { root: root?, decks, is_complete: loader.complete, has_read_texts: false, modules: loader.modules })
 }
 
 struct Loader<'a> {
@@ -311,6 +314,14 @@ pub fn direct(sources: &dyn Sources, file: &SourceFile) -> Vec<String> {
 }
 
 impl Modules {
+    /// Whether one of the files says `cards do what they say.`
+    pub fn reads_cards(&self) -> bool {
+        self.modules
+            .iter()
+            .flat_map(|module| &module.parsed.sentences)
+            .any(|own| matches!(own.kind, SentenceKind::CardsSay))
+    }
+
     /// Whether one file is the other, or imports it, directly or not.
     pub fn imports(&self, outer: FileId, inner: FileId) -> bool {
         self.modules.iter().any(|module| module.file == outer && module.builds_on.contains(&inner))

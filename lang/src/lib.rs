@@ -2,12 +2,14 @@
 //!
 //! 1. `imports` gathers a game's files through the [`Sources`] trait.
 //! 2. [`syntax`] parses each one: logos, a layout pass, then LALRPOP.
-//! 3. `check` resolves names and types, compiles effects to steps, plans relations, and warns of likely slips.
+//! 3. `card_text` turns descriptions into sentences, where cards do what they say.
+//! 4. `check` resolves names and types, compiles effects to steps, plans relations, and warns of likely slips.
 //!
 //! The result is a [`Program`]. Every stage carries on after a mistake, so one run reports them all.
 //!
 //! [`editing`] serves editors and the formatter from the same stages.
 
+mod card_text;
 mod check;
 pub mod diagnostic;
 pub mod editing;
@@ -27,6 +29,8 @@ pub mod syntax;
 mod text;
 pub mod value;
 
+pub use card_text::Listed;
+use card_text::{Asked, Texts};
 use diagnostic::Diagnostic;
 pub use format::SaveFormat;
 use program::{Expr, Program, Schema, WrittenMove};
@@ -38,17 +42,45 @@ use source::{SourceFile, SourceMap, Sources, Span};
 
 /// Loads and checks a game. The error holds its warnings too.
 pub fn load(sources: &dyn Sources, request: &Request) -> Result<Program, Mistakes> {
-    let load = |sources: &dyn Sources| load_as_written(sources, request);
+    let load = |sources: &dyn Sources| Ok(load_as_written(sources, request, Asked::Nothing)?.0);
     load(sources).map_err(|found| letter_case::explain(sources, &load, found))
 }
 
-fn load_as_written(sources: &dyn Sources, request: &Request) -> Result<Program, Mistakes> {
+/// A game's phrases, by their sorts.
+pub fn phrases(sources: &dyn Sources, request: &Request) -> Result<(Program, Vec<Listed>), Mistakes> {
+    load_as_written(sources, request, Asked::Phrases).map(|(program, texts)| (program, texts.phrases()))
+}
+
+/// The sentences that a text stands for, on a card of these categories. They are checked as a part of the game.
+pub fn read_text(
+    sources: &dyn Sources,
+    request: &Request,
+    text: &str,
+    categories: &[String],
+) -> Result<(Program, String), Mistakes> {
+    let (program, mut texts) = load_as_written(sources, request, Asked::Text(text, categories))?;
+    Ok((program, texts.meanings.pop().map(|(_, sentences)| sentences).unwrap_or_default()))
+}
+
+/// A mistake in what a text came to is shown at the text's own words.
+fn trace_to_text(diagnostic: &mut Diagnostic, map: &SourceMap) {
+    let Some((span, origin)) = diagnostic.span.and_then(|span| Some((span, map.origin(span)?))) else { return };
+    let text = &map.file(span.file).text;
+    let start = text[..span.start as usize].rfind('\n').map_or(0, |at| at + 1);
+    let sentence = format!("this is read as `{}`", text[start..].lines().next().unwrap_or_default().trim());
+    let help = [sentence].into_iter().chain(diagnostic.help.take()).collect::<Vec<_>>().join("\n");
+    *diagnostic = Diagnostic { span: Some(origin), ..diagnostic.clone().help(help) };
+}
+
+fn load_as_written(sources: &dyn Sources, request: &Request, asked: Asked) -> Result<(Program, Texts), Mistakes> {
     let (mut map, mut diagnostics) = (SourceMap::default(), Vec::new());
     let modules = imports::gather(sources, request, &mut map, &mut diagnostics);
     let from_reading: Vec<_> = diagnostics.iter().filter_map(|found| found.span).collect();
-    let checked = modules
-        .filter(|modules| modules.is_complete)
-        .map(|modules| (modules.root, check::game(&modules, request, &mut map, &mut diagnostics)));
+    let checked = modules.filter(|modules| modules.is_complete).map(|mut modules| {
+        let texts = card_text::read(&mut modules, request, asked, &mut map, &mut diagnostics);
+        (modules.root, texts, check::game(&modules, request, &mut map, &mut diagnostics))
+    });
+    diagnostics.iter_mut().for_each(|diagnostic| trace_to_text(diagnostic, &map));
     if diagnostics.len() > limits::MISTAKES {
         diagnostics.sort_by_key(|found| (found.severity, found.span));
         diagnostics.truncate(limits::MISTAKES);
@@ -60,10 +92,10 @@ fn load_as_written(sources: &dyn Sources, request: &Request) -> Result<Program, 
         }
     }
     match checked {
-        Some((root, (schema, code))) if !diagnostics.iter().any(Diagnostic::is_error) => {
+        Some((root, texts, (schema, code))) if !diagnostics.iter().any(Diagnostic::is_error) => {
             let is_urgent = |span: Span| map.is_sheet(span.file) || from_reading.contains(&span);
             let urgent = diagnostics.iter().filter(|found| found.span.is_some_and(is_urgent)).cloned().collect();
-            Ok(Program { sources: map, root, schema, code, warnings: diagnostics, reading_warnings: urgent })
+            Ok((Program { sources: map, root, schema, code, warnings: diagnostics, reading_warnings: urgent }, texts))
         }
         _ => Err(Mistakes { diagnostics, sources: map }),
     }

@@ -61,6 +61,25 @@ pub const WAITING_TRIGGERS: usize = 200_000;
 pub const LOG: usize = 2_000_000;
 /// Bytes in a typed move or value.
 pub const TYPED_BYTES: usize = 10_000;
+/// Phrases, sorts and pronouns.
+pub const PHRASES: usize = 5_000;
+/// Words and gaps in one phrase.
+pub const PHRASE_WORDS: usize = 40;
+/// The ways to say one phrase, and to say them all.
+pub const PHRASE_FORMS: usize = 512;
+pub const FORMS: usize = 50_000;
+/// Words and marks in a card's text, and its bytes with its reminders.
+pub const TEXT_WORDS: usize = 150;
+pub const TEXT_BYTES: usize = 4_000;
+/// Readings of the same words that are kept.
+pub const READINGS: usize = 16;
+/// Steps of the chart for one text, and for all of a game's.
+pub const READING_STEPS: usize = 300_000;
+pub const ALL_READING_STEPS: usize = 100_000_000;
+/// Phrases and blocks within one another, as a text is written out.
+pub const READING_DEPTH: usize = 200;
+/// Bytes that are written on the way to one text's sentences.
+pub const READING_BYTES: usize = 300_000;
 
 pub(crate) fn too_many(span: Span, most: usize, what: &str) -> Diagnostic {
     Diagnostic::error(span, format!("a game has at most {most} {what}"))

@@ -91,6 +91,8 @@ pub struct SourceMap {
     line_ends: Vec<Arc<[u32]>>,
     /// In order. Only a sheet has any.
     cells: Vec<Arc<[Cell]>>,
+    /// In order. Only what card texts have come to has any: where a line starts, and the words that it stands for.
+    origins: Vec<Arc<[(u32, Span)]>>,
 }
 
 impl SourceMap {
@@ -100,9 +102,22 @@ impl SourceMap {
 
     pub fn add_sheet(&mut self, file: SourceFile, cells: Vec<Cell>) -> FileId {
         self.cells.push(cells.into());
+        self.origins.push(Arc::default());
         self.line_ends.push(file.text.match_indices('\n').map(|(at, _)| at as u32).collect());
         self.files.push(file);
         FileId::at(self.files.len() - 1)
+    }
+
+    pub fn add_reading(&mut self, file: SourceFile, origins: Vec<(u32, Span)>) -> FileId {
+        let id = self.add(file);
+        self.origins[id.index()] = origins.into();
+        id
+    }
+
+    /// The words of a card's text that `span` was read from, if it was.
+    pub fn origin(&self, span: Span) -> Option<Span> {
+        let origins = self.origins.get(span.file.index())?;
+        Some(origins[..origins.partition_point(|(start, _)| *start <= span.start)].last()?.1)
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {
@@ -142,6 +157,7 @@ impl SourceMap {
 
     /// The line on which `span` starts, or its row in a sheet, counted from 1.
     pub fn line(&self, span: Span) -> usize {
+        let span = self.origin(span).unwrap_or(span);
         self.cell(span).map_or_else(
             || 1 + self.line_ends[span.file.index()].partition_point(|&end| end < span.start),
             |cell| cell.row,

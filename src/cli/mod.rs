@@ -13,6 +13,7 @@ mod new;
 mod output;
 mod pipe;
 mod play;
+mod read;
 mod replay;
 mod screen;
 mod seating;
@@ -101,6 +102,9 @@ enum Command {
         #[command(flatten)]
         asker: AskerArgs,
     },
+    /// Print the sentences that a card's text stands for, or list the game's phrases
+    #[command(after_help = examples(&["read battler --as Spell 'Deal 2 damage to a minion.'", "read builder"]))]
+    Read(read::ReadArgs),
     /// List the standard bundles, or print one
     #[command(after_help = examples(&["bundles", "bundles tricks"]))]
     Bundles {
@@ -181,6 +185,7 @@ fn answer() -> ExitCode {
         Command::Query { position, condition } => ask::query(&position, position.last_word(condition.as_deref()), out),
         Command::Test(game) => test::run(&game, out),
         Command::Rules { position, asker } => ask::rules(&position, &asker, out),
+        Command::Read(arguments) => read::run(&arguments, out),
         Command::Bundles { name } => bundles::run(name.as_deref(), out),
         Command::Replay(arguments) => replay::run(&arguments, out),
         Command::Pipe(game) => pipe::run(&game, out),

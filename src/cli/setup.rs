@@ -1,5 +1,7 @@
 //! The arguments that choose a game and a position in it.
 
+use crate::game::main_file;
+use cardlaw_lang::Request;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
@@ -58,6 +60,10 @@ impl GameArgs {
             self.changes.set.iter().fold(Options::default(), |options, (option, value)| options.set(option, value));
         let options = self.changes.decks.iter().fold(options, |options, list| options.deck(list.trim()));
         self.changes.with.iter().fold(options, |options, bundle| options.with(bundle))
+    }
+
+    pub fn request(&self) -> Result<Request, Error> {
+        Ok(self.options().request_for(&main_file(&self.game)?))
     }
 
     pub fn load(&self, out: &mut Output) -> Result<Game, Error> {

@@ -53,6 +53,6 @@ fn the_solver_imports_one_way() {
 #[test]
 fn the_language_imports_one_way() {
     let order = "text span format ids value english source diagnostic limits request syntax size program sheets imports
-        check letter_case editing";
+        check card_text letter_case editing";
     assert_imports_follow("lang/src", order);
 }

@@ -125,6 +125,13 @@ impl Checker<'_> {
         among.search(Search::Where, element, test, ty).at(elements.span)
     }
 
+    /// A phrase may stand for one card or player, or for several, and goes through them alike.
+    fn one_as_list(&mut self, one: &ast::Expr) -> Option<Expr> {
+        let is_one = |ty: Type| !ty.list && matches!(ty.sort, Sort::Item(_) | Sort::Player);
+        let value = self.speculate(|checker| Some(checker.value(one, None)).filter(|value| is_one(value.ty)))?;
+        Some(Expr { ty: value.ty.sort.many(), span: value.span, kind: ExprKind::List(vec![value]) })
+    }
+
     pub(super) fn for_each(
         &mut self,
         sentence: &Sentence,
@@ -133,7 +140,8 @@ impl Checker<'_> {
         at_once: bool,
         in_secret: bool,
     ) {
-        let (elements, span) = (self.loop_list(name, elements), sentence.span);
+        let (elements, span) =
+            (self.one_as_list(elements).unwrap_or_else(|| self.loop_list(name, elements)), sentence.span);
         let (list, was_secret) = (self.scope.new_list(), self.effect().in_secret);
         let each = (name, list, elements.ty.element());
         self.set(Variable::List(list), elements, span);

@@ -320,6 +320,9 @@ pub fn is_declaration(kind: &Kind) -> bool {
     matches!(kind, Kind::Import { .. } | Kind::Game { .. } | Kind::Zone { .. } | Kind::Tag { .. } | Kind::Property(_))
         || matches!(kind, Kind::Option { .. } | Kind::Relation { .. } | Kind::Operation(_) | Kind::State(_))
         || matches!(kind, Kind::Transition { .. } | Kind::Group { .. } | Kind::LowestWins(_) | Kind::Teams(_))
-        || matches!(kind, Kind::NewObjects | Kind::Decks(_) | Kind::Categories(_))
+        || matches!(
+            kind,
+            Kind::NewObjects | Kind::Decks(_) | Kind::Categories(_) | Kind::CardsSay | Kind::Vocabulary(_)
+        )
         || matches!(kind, Kind::Layers(_) | Kind::Function { .. } | Kind::Phases(_) | Kind::Winners(_) | Kind::Plays(_))
 }

@@ -36,6 +36,9 @@ impl Survey {
     /// The part that is typed already, and all that could take its place.
     pub fn completions(&self, files: &dyn Sources, file: FileId, offset: usize) -> (Span, Vec<Completion>) {
         let line = self.sources.file(file).text[..offset].rsplit('\n').next().unwrap_or_default();
+        if let Some(found) = self.phrase_completions(file, offset, line) {
+            return found;
+        }
         let is_quoted = line.replace("\\\"", "").matches('"').count() % 2 == 1;
         let is_in_text = is_quoted && line.rfind('{') <= line.rfind(['}', '"']);
         let before = if is_in_text {

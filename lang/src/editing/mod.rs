@@ -2,6 +2,7 @@
 
 mod built_in;
 mod completion;
+mod descriptions;
 mod fixes;
 mod format;
 mod meaning;
@@ -14,9 +15,10 @@ pub use format::format;
 pub use outline::{Heading, outline};
 pub use symbols::{Kind, Symbol};
 
+use crate::card_text::{self, Asked, Texts};
 use crate::check;
 use crate::ids::FileId;
-use crate::imports;
+use crate::imports::{self, Modules};
 use crate::program::Schema;
 use crate::request::Request;
 use crate::source::{SourceMap, Sources, Span};
@@ -31,6 +33,7 @@ pub struct Survey {
     modules: Vec<Module>,
     schema: Schema,
     symbols: Vec<Symbol>,
+    texts: Texts,
 }
 
 impl Survey {
@@ -39,8 +42,12 @@ impl Survey {
         let modules = imports::gather(sources, request, &mut map, &mut problems);
         let schema =
             modules.as_ref().map(|modules| check::declarations(modules, request, &mut map)).unwrap_or_default();
+        // Reading changes the sentences, and an editor needs them as they are written.
+        let read =
+            |mut modules| card_text::read(&mut modules, request, Asked::Nothing, &mut map.clone(), &mut problems);
+        let texts = modules.clone().filter(Modules::reads_cards).map(read).unwrap_or_default();
         let modules = modules.map(|modules| modules.modules).unwrap_or_default();
-        Survey { symbols: symbols::declared(&schema), sources: map, modules, schema }
+        Survey { symbols: symbols::declared(&schema), sources: map, modules, schema, texts }
     }
 
     pub fn file(&self, key: &str) -> Option<FileId> {

@@ -173,7 +173,9 @@ impl<'s> Layout<'s, '_> {
         let ending = loop {
             let Some(next) = self.lexemes.front_mut() else { break Ending::LineEnd };
             let words = &outline.lexemes;
-            value_ifs.mark(&mut next.token, words);
+            if next.indent.is_none() || !words.last().is_some_and(|last| last.token.is(":")) {
+                value_ifs.mark(&mut next.token, words);
+            }
             if next.indent.is_some() && !words.is_empty() && brackets.is_empty() && !runs_on(words, &next.token) {
                 break Ending::LineEnd;
             }
@@ -239,8 +241,23 @@ impl<'s> Layout<'s, '_> {
         }
     }
 
+    /// Whether a `{ … }` comes next that is only the first of several indented lines.
+    fn is_group_among_lines(&self, outer: &str) -> bool {
+        let open = self.lexemes.front().filter(|next| next.token.is("{"));
+        let Some(own) = open.and_then(|open| open.indent).filter(|own| own.len() > outer.len()) else { return false };
+        let mut depth = 0isize;
+        let is_inside = |lexeme: &&Lexeme| {
+            depth += isize::from(lexeme.token.is("{")) - isize::from(lexeme.token.is("}"));
+            depth > 0
+        };
+        let after = self.lexemes.iter().skip_while(is_inside).nth(1);
+        after.is_some_and(|next| next.indent == Some(own) && !next.token.is_any(&["else", "}"]))
+    }
+
     fn block(&mut self, indent: &'s str, opened: bool) -> Option<Vec<Outline<'s>>> {
-        if let Some(open) = self.take_key("{") {
+        if !self.is_group_among_lines(indent)
+            && let Some(open) = self.take_key("{")
+        {
             self.braces += 1;
             let sentences = self.sentences(None);
             self.braces -= 1;

@@ -25,6 +25,7 @@ use crate::limits;
 use crate::source::Span;
 
 /// One parsed file of a game.
+#[derive(Clone)]
 pub(crate) struct Module {
     pub file: FileId,
     pub parsed: Parsed,
@@ -35,7 +36,7 @@ pub(crate) struct Module {
 }
 
 /// One parsed file.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Parsed {
     pub sentences: Vec<Sentence>,
     pub comments: Vec<Span>,
@@ -192,7 +193,8 @@ fn parse_yielding(outline: &Outline, marked: &[Lexeme], problems: &mut Vec<Diagn
 }
 
 /// These are keywords only after `define`.
-pub const DEFINED: &[&str] = &["categories", "function", "phases", "plays", "winners"];
+pub const DEFINED: &[&str] =
+    &["categories", "fallback", "function", "phases", "phrase", "plays", "pronoun", "sort", "winners"];
 
 /// Some words are keywords in one sentence only, so that a game may use them in a `written` sentence of its own.
 fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
@@ -212,6 +214,9 @@ fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
         [Token::Key("define" | "redefine"), Token::Word(word), ..] if DEFINED.contains(word) => {
             let at = usize::from(lexemes[0].token.is("given")) + 1;
             lexemes[at].token = Token::Key(word);
+            if lexemes[at].token.is("fallback") {
+                fuse(&mut lexemes, &["phrase"])
+            }
         }
         [Token::Name("ActivePlayer"), .., Token::Word("out"), Token::Key("of"), Token::Word("turn")] => {
             let first = lexemes.len() - 3;

@@ -309,6 +309,7 @@ impl SentenceKind {
             || matches!(self, If(_) | Else(_) | While(_) | Repeat(_) | For { .. } | Offer { .. } | AddRule { .. })
             || matches!(self, CardOption { .. } | Cost | OnTheStack | Check { .. } | Continuous { .. } | InLayer(_))
             || matches!(self, Function { .. } | Watch(_) | Gains(_))
+            || matches!(self, Vocabulary(own) if matches!(**own, super::ast::Vocabulary::Phrase(_)))
     }
 }
 
@@ -323,6 +324,7 @@ pub fn misplaced_block(sentence: &Sentence) -> Option<Diagnostic> {
         ),
         kind if kind.needs_block() || sentence.block.is_none() => None,
         Operation(_) | Field(_) | Braces | Broken(_) => None,
+        Vocabulary(own) if matches!(**own, super::ast::Vocabulary::Sort { .. }) => None,
         Bare(_) => error("this sentence takes no block", &format!("end it with a full stop; {OPERATION_WITH_BODY}")),
         _ => error("this sentence takes no block", "end it with a full stop, and line the next sentence up with it"),
     }

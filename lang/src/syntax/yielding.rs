@@ -13,10 +13,11 @@ pub const YIELDING: &[&str] =
 /// The words of other sentences that are no keywords, for an editor to offer.
 #[rustfmt::skip]
 pub const LOCAL: &[&str] = &[
-    "all one place", "becomes true", NEW_OBJECTS, "changes", "copy", "decks", "does not trigger", "for as long as",
+    "all one place", "becomes true", CARDS_SAY, NEW_OBJECTS, "changes", "copy", "decks", "does not trigger", "for as long as",
     "from a deck list", "gains", "in piles", "new targets", "one or more", "triggers", "twice",
 ];
 
+const CARDS_SAY: &str = "cards do what they say";
 pub const NEW_OBJECTS: &str = "cards that move are new objects";
 
 fn word<'s>(lexeme: &Lexeme<'s>) -> &'s str {
@@ -33,6 +34,7 @@ pub(super) fn marked<'s>(lexemes: &[Lexeme<'s>]) -> Option<Vec<Lexeme<'s>>> {
         ["turn", .., "face", "down"] => vec![(0, "turn"), (ending, "face down")],
         ["create", "a", "copy", "of", ..] => vec![(1, "a copy of")],
         ["cards", ..] if words.iter().copied().eq(NEW_OBJECTS.split(' ')) => vec![(0, NEW_OBJECTS)],
+        ["cards", ..] if words.iter().copied().eq(CARDS_SAY.split(' ')) => vec![(0, CARDS_SAY)],
         _ if let Some(at) = words.windows(2).position(|two| two == ["by", "place"]) => vec![(at, "by place")],
         _ => {
             words.windows(2).position(|two| two == ["points", "out"]).map(|at| (at, "points out")).into_iter().collect()

@@ -1,5 +1,6 @@
 //! Names things in plain words, for one reader. A seat is never told the name of a card that it cannot see.
 
+use cardlaw_lang::english::with_s;
 use cardlaw_lang::english::{count, list};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
@@ -27,17 +28,6 @@ pub fn split_words(text: &str) -> Vec<String> {
     }
     words.retain(|word| !word.is_empty());
     words
-}
-
-/// "play" to "plays".
-fn third_person(verb: &str) -> String {
-    match verb.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
-        Some(stem) => format!("{stem}ies"),
-        None if verb.ends_with(['s', 'x', 'z', 'o']) || verb.ends_with("ch") || verb.ends_with("sh") => {
-            format!("{verb}es")
-        }
-        None => format!("{verb}s"),
-    }
 }
 
 impl Game {
@@ -88,7 +78,7 @@ impl Game {
             }
         }
         if let Some((first, subject)) = verb.first_mut().zip(subject) {
-            *first = format!("{subject} {}", third_person(first));
+            *first = format!("{subject} {}", with_s(first));
         }
         [verb, rest].concat().join(" ")
     }

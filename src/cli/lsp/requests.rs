@@ -61,6 +61,13 @@ impl<'a> Cursor<'a> {
     }
 
     fn hover(&self) -> Option<Hover> {
+        let hover = |span, value| {
+            let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value });
+            Some(Hover { contents, range: Some(self.positions.range(span)) })
+        };
+        if let Some((text, sentences)) = self.survey.reading(self.file, self.offset) {
+            return hover(*text, format!("````cardlaw\n{sentences}````"));
+        }
         let (word, symbols) = self.survey.meaning(self.workspace, self.file, self.offset)?;
         let describe = |symbol: &Symbol| {
             let (code, comment) = self.survey.declaration(symbol);
@@ -69,9 +76,7 @@ impl<'a> Cursor<'a> {
             let parts = [format!("````cardlaw\n{code}\n````"), comment, value, place];
             parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
         };
-        let value = symbols.iter().map(describe).collect::<Vec<_>>().join("\n\n---\n\n");
-        let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value });
-        Some(Hover { contents, range: Some(self.positions.range(word)) })
+        hover(word, symbols.iter().map(describe).collect::<Vec<_>>().join("\n\n---\n\n"))
     }
 
     /// A dot may end a sentence and a quote may end a text, and then no list should spring up.

@@ -49,7 +49,7 @@ impl<'m> Declarer<'m, '_> {
         }
 
         // A card that no list has now may be in another.
-        for card in self.out.schema.cards.ids().filter(|_| has_no_lists) {
+        for card in self.out.schema.cards.ids().filter(|_| has_no_lists && !self.modules.has_read_texts) {
             let Card { copies: 0, is_created: false, .. } = self.out.schema.cards[card] else { continue };
             // In a sheet, that is how a card is left out for now.
             if self.sources.is_sheet(self.out.schema.cards.span(card).file) {

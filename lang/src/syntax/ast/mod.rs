@@ -1,10 +1,12 @@
 //! The syntax tree. Any sentence may stand anywhere; the checker says where one does not belong.
 
 mod effects;
+mod phrases;
 mod timing;
 mod values;
 
 pub use effects::*;
+pub use phrases::*;
 pub use timing::*;
 pub use values::{Binary, Expr, ExprKind};
 
@@ -116,6 +118,9 @@ pub enum SentenceKind {
     LowestWins(Name),
     /// `cards that move are new objects.`
     NewObjects,
+    /// `cards do what they say.`
+    CardsSay,
+    Vocabulary(Box<Vocabulary>),
     /// `import decks from "…", "…".`
     Decks(Vec<Name>),
     Field(Field),
