@@ -208,7 +208,9 @@ impl<'a> Expansion<'a> {
                 self.lines(frame, block)?
             }
             _ if line.is_field && own_parts.iter().any(|part| part.pieces.first().and_then(Piece::name) == key) => {}
-            ([_, _, rest @ ..], _) if line.is_field && key.is_some_and(|key| self.gap(frame, key).is_some()) => {
+            ([_, _, rest @ ..], _)
+                if line.is_field && key.and_then(|key| self.phrase(self.gap(frame, key)?)).is_some() =>
+            {
                 self.call(frame, &pieces[..1], Some(block.map_or(Block::Sentence(rest), Block::Lines)))?
             }
             (_, None) if self.sentence(frame, pieces)? => {}
