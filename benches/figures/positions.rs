@@ -73,5 +73,16 @@ pub fn loading() -> io::Result<()> {
         }
         println!("| {name} | {:.1} | {:.1} |", 1e3 * load, 1e3 * slowest);
     }
+    let (sheet, folder) = (include_str!("../../examples/battler/cards.csv"), tempfile::tempdir()?);
+    let rows =
+        sheet.lines().skip(4).cycle().take(1_000).enumerate().map(|(number, row)| format!("No. {number} {row}\n"));
+    std::fs::write(
+        folder.path().join("cards.csv"),
+        sheet.split_inclusive('\n').take(4).map(str::to_owned).chain(rows).collect::<String>(),
+    )?;
+    let rules = "define game \"Texts\" for 2 players. import std.battler.\ncards do what they say.\nimport cards from \"cards.csv\" ignoring \"House\".";
+    std::fs::write(folder.path().join("game.law"), rules)?;
+    let load = fastest(RUNS, || Game::load(&folder.path().to_string_lossy()).expect("the sheet loads"));
+    println!("| a sheet of 1,000 card texts | {:.1} | |", 1e3 * load);
     Ok(())
 }

@@ -64,6 +64,22 @@ fn every_place_in_a_broken_file_gets_an_answer() {
     assert!(found.len() == 280 && found.iter().all(|reply| reply["error"].is_null()));
 }
 
+#[test]
+fn a_description_is_completed_and_explained() {
+    let card =
+        |name: &str, text: &str| format!("Card:\n    Name: {name}\n    Category: Spell\n    Description: \"{text}\"\n");
+    let head = "define game \"Texts\" for 2 players.\nimport std.battler.\ncards do what they say.\n";
+    let text = [head, &card("Hex", "Freeze a minion."), &card("Jinx", "Deal 2 damage to a fr")].concat();
+    let at = |line, character| json!({ "textDocument": { "uri": "untitled:one" }, "position": { "line": line, "character": character } });
+    let found = replies(&text, vec![("textDocument/hover", at(6, 20)), ("textDocument/completion", at(10, 39))]);
+    assert!(found[0]["result"]["contents"]["value"].as_str().unwrap().contains("freeze Chosen."));
+    let offered = found[1]["result"].to_string();
+    assert!(
+        offered.contains("\"friendly\"") && offered.contains("\"minion\"") && !offered.contains("\"draw"),
+        "{offered}"
+    );
+}
+
 /// It names the card `Ox` at line 6, column 16, counted from 0.
 const GAME: &str = r#"define game "Herd" for 2 players.
 import "cards.law".

@@ -3,6 +3,7 @@
 mod acceptance;
 mod bots;
 mod browser;
+mod card_text;
 mod classics;
 mod commands;
 mod compiled;

@@ -188,7 +188,7 @@ impl Phrasebook {
                 Diagnostic::error(unknown.span, format!("this game has no category `{}`", unknown.text)).help(help)
             );
         }
-        let (body, mut forms) = (template::lines(sentence.children(), sources), Vec::new());
+        let (body, mut forms) = (template::block(sentence, sources), Vec::new());
         for wording in &phrase.wordings {
             let refuse = |cause| {
                 Diagnostic::error(wording.span, cause)

@@ -68,10 +68,21 @@ pub fn pieces(span: Span, sources: &SourceMap) -> Vec<Piece> {
     pieces
 }
 
+/// A header's block. Braces around it are kept, since they end what it says of pronouns.
+pub fn block(header: &Sentence, sources: &SourceMap) -> Vec<Line> {
+    let (own, first) = (lines(header.children(), sources), header.children().first());
+    let opening =
+        first.map(|first| pieces(Span { start: header.span.end, end: first.span.start, ..first.span }, sources));
+    if opening.is_some_and(|opening| opening.iter().any(|piece| piece.is("{"))) {
+        return vec![Line { block: Some(own), ..Line::PLAIN }];
+    }
+    own
+}
+
 pub fn lines(sentences: &[Sentence], sources: &SourceMap) -> Vec<Line> {
     let line = |sentence: &Sentence| Line {
         pieces: if matches!(sentence.kind, Kind::Braces) { Vec::new() } else { pieces(sentence.span, sources) },
-        block: sentence.block.as_deref().map(|block| lines(block, sources)),
+        block: sentence.block.as_ref().map(|_| block(sentence, sources)),
         is_field: matches!(sentence.kind, Kind::Field(_)),
     };
     sentences.iter().map(line).collect()

@@ -53,7 +53,8 @@ const NOTES: &[(&str, &str)] = &[
     ("Sum", "The total of a value over the elements."),
     ("Team", "The player and their partners."),
     ("Top", "The first card of a zone, or element of a list. `Top(3)` is the first three."),
-    ("Type", "The card's categories, and every type that follows from facts."),
+    ("Then", "In a phrase: the block that the phrase around it has given it."),
+("Type", "The card's categories, and every type that follows from facts."),
 ];
 
 pub fn note(name: &str) -> Option<&'static str> {
