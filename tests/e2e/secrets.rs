@@ -106,9 +106,9 @@ fn two_games_that_differ_only_in_unseen_cards_are_the_same_to_a_seat() {
         let game = Game::load(&example).unwrap();
         let lengths: Vec<usize> = (0..25).map(|seed| compare_twins(&game, &cards, &first_deck, seed)).collect();
         let (twins, decisions) = (lengths.iter().filter(|length| **length > 0).count(), lengths.iter().sum::<usize>());
-        // Ambush hides nothing, and the builder starts with no card that its supply does not show.
+        // Ambush hides nothing. In the builder and the draft, a seat soon sees a copy of every card.
         assert!(
-            twins >= 10 && decisions > 50 || example.ends_with("ambush") || example.ends_with("builder"),
+            twins >= 10 && decisions > 50 || ["ambush", "builder", "draft"].iter().any(|own| example.ends_with(own)),
             "{example}: {twins} twins, {decisions} decisions"
         );
     }

@@ -153,11 +153,11 @@ fn assert_each_card_is_in_one_zone(position: &Position) {
     let schema = position.game.schema();
     let zones = schema.zones.ids().filter(|&zone| schema.is_leaf(zone) && Some(zone) != schema.outside);
     let mut placed: Vec<_> = zones.flat_map(|zone| position.contents(zone).map(move |item| (item, zone))).collect();
+    let mut located: Vec<_> =
+        position.state.world.items(&position.game).map(|item| (item, position.location(item))).collect();
     placed.sort();
-    assert_eq!(
-        placed,
-        position.state.world.items(&position.game).map(|item| (item, position.location(item))).collect::<Vec<_>>()
-    );
+    located.sort();
+    assert_eq!(placed, located);
 }
 
 /// Gives the number of decisions compared.
