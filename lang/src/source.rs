@@ -155,6 +155,11 @@ impl SourceMap {
         cut_short(&on_one_line(self.text(span)), 400)
     }
 
+    /// A sentence as its author wrote it, which for one that was read from a card's text is those words.
+    pub fn quote_sentence(&self, span: Span) -> String {
+        self.quote(self.origin(span).unwrap_or(span))
+    }
+
     /// The line on which `span` starts, or its row in a sheet, counted from 1.
     pub fn line(&self, span: Span) -> usize {
         let span = self.origin(span).unwrap_or(span);

@@ -26,6 +26,16 @@ fn place_of_second_if(pieces: &[Piece]) -> Option<usize> {
 
 impl<'a> Expansion<'a> {
     pub fn render(&mut self, frame: usize, pieces: &'a [Piece]) -> Outcome<Value> {
+        if let [pronoun, is, not @ .., unset] = pieces
+            && let Some(default) = self.chart.book.pronouns.get(&pronoun.text)
+            && is.is("is")
+            && unset.is("_")
+            && not.len() < 2
+            && not.iter().all(|word| word.is("not"))
+        {
+            let is_set = self.pronouns.get(&*pronoun.text).map_or(default.is_some(), Option::is_some);
+            return Ok(Value::atom((is_set != not.is_empty()).to_string()));
+        }
         if let Some([condition, yes, no]) = branches(pieces)
             && let Some(holds) = self.render(frame, condition)?.truth()
         {

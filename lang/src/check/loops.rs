@@ -140,8 +140,9 @@ impl Checker<'_> {
         at_once: bool,
         in_secret: bool,
     ) {
-        let (elements, span) =
-            (self.one_as_list(elements).unwrap_or_else(|| self.loop_list(name, elements)), sentence.span);
+        let list =
+            self.speculate(|checker| Some(checker.loop_list(name, elements))).or_else(|| self.one_as_list(elements));
+        let (elements, span) = (list.unwrap_or_else(|| self.loop_list(name, elements)), sentence.span);
         let (list, was_secret) = (self.scope.new_list(), self.effect().in_secret);
         let each = (name, list, elements.ty.element());
         self.set(Variable::List(list), elements, span);

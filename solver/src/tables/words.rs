@@ -27,7 +27,7 @@ impl Tables {
 
     /// "`Originator.Mana -= 2` (game.law:7)".
     pub fn quote_with_place(&self, span: Span) -> String {
-        format!("`{}` ({})", self.program.sources.quote(span), self.program.sources.place(span))
+        format!("`{}` ({})", self.program.sources.quote_sentence(span), self.program.sources.place(span))
     }
 
     /// A trigger, operation or transition, by its name if it has one and by its first words if not.
@@ -49,7 +49,7 @@ impl Tables {
                 None
             }
         });
-        let words = name.unwrap_or_else(|| format!("`{}`", sources.quote(span)));
+        let words = name.unwrap_or_else(|| format!("`{}`", sources.quote_sentence(span)));
         format!("{words}{} ({})", card.unwrap_or_default(), sources.place(span))
     }
 }

@@ -35,7 +35,7 @@ impl Explainer<'_> {
         };
         // A rule that the trial itself added is no longer there to be named.
         let is_known = |rule: &Instance| self.sight.knows_of(*rule) && self.rule(*rule).built_in().is_none();
-        let sentence = game.program.sources.quote(span);
+        let sentence = game.program.sources.quote_sentence(span);
         let (cause, rule) = match lack {
             Lack::Range { property, holder, from, to }
                 if holder.item().is_none_or(|item| item.index() < state.world.item_count()) =>
