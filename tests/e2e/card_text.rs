@@ -63,16 +63,14 @@ fn a_text_means_the_same_however_it_is_typed() {
 
 #[test]
 fn a_cell_keeps_its_lines_and_a_mistake_its_place() {
-    let folder = game_folder(format!("{BATTLER}import cards from \"cards.csv\".\n"));
+    let scenario = "scenario \"Three\": { given state Main. expect \"Ox\".Keywords.Count is 3. }";
+    let folder = game_folder(format!("{BATTLER}import cards from \"cards.csv\".\n{scenario}\n"));
     let sheet = |text: &str| {
         fs::write(folder.path().join("cards.csv"), format!("Name,Category,Keywords,Text\nOx,Minion,Rush,\"{text}\"\n"))
             .unwrap()
     };
     sheet("Taunt\nDivine Shield");
-    assert_eq!(
-        run_in(folder.path(), &["query", ".", "\"Ox\".Keywords.Count", "--json"], "").json()["bindings"][0]["Value"],
-        "3"
-    );
+    assert_eq!(run_in(folder.path(), &["test", ".", "--json"], "").json()["scenarios"][0]["passed"], true);
     sheet("Taunt\nBattlecry: Draw a crad.");
     let said = run_in(folder.path(), &["check", "."], "").err;
     assert!(
