@@ -2,22 +2,18 @@
 
 use std::sync::Arc;
 
+use cardlaw_lang::diagnostic::fit_to_print;
 use cardlaw_solver as solver;
 
 use crate::answers::{Explanation, Reason};
 use crate::{Error, Game};
 
-/// Starts what an explanation calls a deck, where it would have a move.
-pub const LEAD: &str = "The deck ";
-
 pub fn verdicts(game: &Arc<solver::Game>) -> Result<Vec<Explanation>, Error> {
     let sources = &game.program.sources;
     let judged = solver::judge_decks(game).map_err(|fault| Error::fault(&fault, sources))?;
     let verdict = |(deck, reasons): (&cardlaw_lang::program::DeckList, Vec<solver::Reason>)| Explanation {
-        text: format!("{LEAD}{}", cardlaw_lang::diagnostic::fit_to_print(&deck.name)),
-        legal: reasons.is_empty(),
-        value: None,
         reasons: reasons.iter().map(|reason| Reason::new(reason, sources)).collect(),
+        ..Explanation::of("deck", format!("The deck {}", fit_to_print(&deck.name)), reasons.is_empty())
     };
     Ok(game.schema().decks.iter().zip(judged).map(verdict).collect())
 }

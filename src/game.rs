@@ -172,25 +172,25 @@ impl Game {
 
     pub(crate) fn begin(&self, start: Start) -> Result<Position, Error> {
         let mut solver = Solver::default();
-        let inner = match &start.scenario {
-            Some(name) => {
-                let scenario = self.scenario(name).ok_or_else(|| no_such_scenario(name, [self]))?;
-                reach_scenario(&self.inner, scenario, &mut solver)
-                    .map_err(|failure| Error::Request(vec![Diagnostic::new(&failure, self.sources())]))?
-            }
-            None => {
-                self.refuse_illegal_decks()?;
-                let setup = Setup {
-                    decks: start.decks.clone(),
-                    players: self.seats(Some(start.players))?,
-                    seed: start.seed,
-                    deck: self.deck(&start.deck)?,
-                    keeps_log: true,
-                };
-                solver::Position::start(&self.inner, &setup, &mut solver)
-            }
-        };
+        let inner = self.set_up(&start, &mut solver)?;
         Position::new(self, Start { players: inner.players(), ..start }, inner, solver).unless_failed()
+    }
+
+    pub(crate) fn set_up(&self, start: &Start, solver: &mut Solver) -> Result<solver::Position, Error> {
+        if let Some(name) = &start.scenario {
+            let scenario = self.scenario(name).ok_or_else(|| no_such_scenario(name, [self]))?;
+            return reach_scenario(&self.inner, scenario, solver)
+                .map_err(|failure| Error::Request(vec![Diagnostic::new(&failure, self.sources())]));
+        }
+        self.refuse_illegal_decks()?;
+        let setup = Setup {
+            decks: start.decks.clone(),
+            players: self.seats(Some(start.players))?,
+            seed: start.seed,
+            deck: self.deck(&start.deck)?,
+            keeps_log: true,
+        };
+        Ok(solver::Position::start(&self.inner, &setup, solver))
     }
 
     pub(crate) fn scenario(&self, name: &str) -> Option<&Scenario> {

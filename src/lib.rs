@@ -31,11 +31,12 @@ mod files;
 mod game;
 mod json;
 mod position;
+mod questions;
 mod reading;
 mod save;
 mod view;
 
-pub use answers::{Explanation, Move, Reason};
+pub use answers::{Explanation, Happening, Move, Reason, Remedy};
 #[doc(hidden)]
 pub use cli::run_command;
 pub use error::{Diagnostic, Error, Severity};

@@ -105,7 +105,8 @@ impl Position {
     /// Why a move is legal or not, with nothing hidden.
     ///
     /// The move is written in full, as `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`, or loosely, as `play oak arm`.
-    /// Given a value such as `"Bear".Power`, it says how the layers come to it.
+    /// Given a value such as `"Bear".Power`, the name of a card or a rule, or a line of the log, it tells how that came
+    /// about.
     ///
     /// ```
     /// let mut position = cardlaw::Game::load("oh-hell")?.start(4, 1)?;
@@ -204,6 +205,14 @@ impl Position {
             self.checkpoints.push((now, Arc::new(self.inner.checkpoint())));
         }
         self.fault()
+    }
+
+    /// Plays the whole game again, for whoever watches through the solver.
+    pub(crate) fn replay(&self, solver: &mut Solver) {
+        // It has been set up once, so it can be again.
+        if let Ok(mut position) = self.game.set_up(&self.start, solver) {
+            self.played.iter().for_each(|(played, _)| played.run(&mut position, solver));
+        }
     }
 
     pub(crate) fn moves_made(&self) -> usize {

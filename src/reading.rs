@@ -1,4 +1,4 @@
-//! From the text of a move to the move, and to what may be said of it. An `asker` is a seat that must learn no secret.
+//! From the text of a move to the move. An `asker` is a seat that must learn no secret.
 
 use std::borrow::Cow;
 
@@ -6,57 +6,12 @@ use cardlaw_lang::english::{closest, excerpt, list};
 use cardlaw_lang::ids::Seat;
 use cardlaw_lang::limits;
 use cardlaw_lang::source::normal_form;
-use cardlaw_lang::syntax::QUOTES;
 use cardlaw_solver::Action;
 
-use crate::answers::{Explanation, Reason};
 use crate::error::{Diagnostic, Error};
 use crate::position::Position;
 
 impl Position {
-    pub(crate) fn why_for(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {
-        let text = &*as_typed(text)?;
-        if self.is_value(text) {
-            return self.explain_value(text, asker);
-        }
-        let Some((asker, deciding)) = asker.zip(self.deciding()).filter(|(asker, deciding)| asker != deciding) else {
-            let readings = self.readings(text, asker)?;
-            let action = self.nearest(&readings, asker);
-            return self.explain(action, asker);
-        };
-        let mut outside = Position::new(&self.game, self.start.clone(), self.inner.without_moves(), Default::default());
-        // Words that name no seat are the asker's own move.
-        let names_seat =
-            text.split_whitespace().next().is_some_and(|first| Seat::parse(&first.to_uppercase()).is_some());
-        let own = if is_written_in_full(text) || names_seat { text.to_owned() } else { format!("{asker} {text}") };
-        let readings = outside.readings(&own, Some(asker))?;
-        let action = outside.nearest(&readings, Some(asker));
-        if action.player() == Some(deciding) {
-            let message = format!("{asker} cannot be told whether a move of {deciding}'s is allowed");
-            return Err(Error::request(message, format!("that could give away a hidden card; ask as {deciding}")));
-        }
-        outside.explain(action, Some(asker))
-    }
-
-    /// Whether a text is a value, as opposed to a move.
-    pub(crate) fn is_value(&self, text: &str) -> bool {
-        has_member(text)
-            || text
-                .split_once('(')
-                .is_some_and(|(name, _)| self.inner.game().schema().functions.find(name.trim()).is_some())
-    }
-
-    pub(crate) fn explain_value(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {
-        let value = cardlaw_lang::read_value(&self.inner.game().program, text)
-            .map_err(|mistakes| Error::Request(Diagnostic::all(&mistakes)))?;
-        let answer = self.inner.explain_value(&mut self.solver, &value, asker).map_err(refusal)?;
-        let (value, reasons) = answer.ok_or_else(|| {
-            Error::request(format!("`{}` depends on something hidden", excerpt(text)), "ask about what you can see")
-        })?;
-        let reasons = reasons.iter().map(|reason| Reason::new(reason, self.sources())).collect();
-        Ok(Explanation { text: text.trim().to_owned(), legal: true, value: Some(value), reasons })
-    }
-
     pub(crate) fn play_as(&mut self, text: &str, asker: Option<Seat>) -> Result<(), Error> {
         let readings = self.readings(text, asker)?;
         self.refuse_several(text, &readings)?;
@@ -152,18 +107,9 @@ impl Position {
     pub(crate) fn nearest(&mut self, readings: &[Action], reader: Option<Seat>) -> Action {
         self.inner.nearest(&mut self.solver, readings, reader).unwrap_or_default()
     }
-
-    pub(crate) fn explain(&mut self, action: Action, reader: Option<Seat>) -> Result<Explanation, Error> {
-        let answer = self
-            .inner
-            .explain(&mut self.solver, action, reader)
-            .map_err(|fault| Error::fault(&fault, self.sources()))?;
-        let reasons = answer.reasons.iter().map(|reason| Reason::new(reason, self.sources())).collect();
-        Ok(Explanation { text: self.inner.move_text_for(&action, reader), legal: answer.legal, value: None, reasons })
-    }
 }
 
-fn refusal(found: cardlaw_lang::diagnostic::Diagnostic) -> Error {
+pub fn refusal(found: cardlaw_lang::diagnostic::Diagnostic) -> Error {
     Error::request(found.message, found.help.unwrap_or_default())
 }
 
@@ -172,7 +118,7 @@ fn several(text: &str, moves: impl Iterator<Item = String>) -> Error {
     Error::request(format!("`{}` could be several moves", excerpt(text)), format!("write {choices}"))
 }
 
-fn as_typed(text: &str) -> Result<Cow<'_, str>, Error> {
+pub fn as_typed(text: &str) -> Result<Cow<'_, str>, Error> {
     let is_short = text.len() <= limits::TYPED_BYTES;
     is_short.then(|| normal_form(text)).ok_or_else(|| {
         Error::request(format!("this move is longer than {} bytes", limits::TYPED_BYTES), "write one move")
@@ -180,18 +126,8 @@ fn as_typed(text: &str) -> Result<Cow<'_, str>, Error> {
 }
 
 /// `Name(…`, as opposed to words.
-fn is_written_in_full(text: &str) -> bool {
+pub fn is_written_in_full(text: &str) -> bool {
     text.trim_start()
         .split_once('(')
         .is_some_and(|(name, _)| name.starts_with(char::is_uppercase) && !name.trim_end().contains(' '))
-}
-
-/// `"Bear".Power` or `State.Stack`.
-fn has_member(text: &str) -> bool {
-    let text = text.trim();
-    let subject = match text.strip_prefix(QUOTES) {
-        Some(quoted) => quoted.split_once(['"', '”', '“', '»']).map(|(_, rest)| rest),
-        None => Some(text.trim_start_matches(char::is_alphanumeric)).filter(|_| text.starts_with(char::is_uppercase)),
-    };
-    subject.and_then(|rest| rest.strip_prefix('.')).is_some_and(|member| member.starts_with(char::is_alphabetic))
 }

@@ -14,13 +14,14 @@ use std::io;
 fn main() -> io::Result<()> {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let (part, games): (_, Vec<String>) = (arguments.next(), arguments.collect());
-    let parts: [(&str, &dyn Fn() -> io::Result<()>); 9] = [
+    let parts: [(&str, &dyn Fn() -> io::Result<()>); 10] = [
         ("rates", &|| rates::rates(&games)),
         ("threads", &rates::threads),
         ("memory", &rates::memory),
         ("forks", &positions::forks),
         ("undo", &positions::undo),
         ("loading", &positions::loading),
+        ("questions", &positions::questions),
         ("deck", &sizes::deck),
         ("crowds", &sizes::crowds),
         ("growth", &sizes::growth),

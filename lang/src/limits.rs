@@ -59,6 +59,10 @@ pub const PILED_UP: usize = 10_000;
 pub const WAITING_TRIGGERS: usize = 200_000;
 /// Entries in a log. A text counts once more for each hundred bytes.
 pub const LOG: usize = 2_000_000;
+/// The longest run of moves that `why` suggests, and the most positions and work that it spends on finding one.
+pub const REMEDY_MOVES: usize = 6;
+pub const REMEDY_POSITIONS: u64 = 1_000;
+pub const REMEDY_WORK: u64 = 1_000_000;
 /// Bytes in a typed move or value.
 pub const TYPED_BYTES: usize = 10_000;
 /// Phrases, sorts and pronouns.

@@ -160,6 +160,21 @@ impl SourceMap {
         self.quote(self.origin(span).unwrap_or(span))
     }
 
+    /// The whole sentence of a card's text that `span` was read from, with no full stop.
+    pub fn sentence_behind(&self, span: Span) -> Option<String> {
+        let words = self.origin(span)?;
+        let (text, is_end) = (&self.file(words.file).text, |c: char| ".\"“”\n".contains(c));
+        let start = text[..words.start as usize].rsplit(is_end).next().unwrap_or_default();
+        let end = text[words.end as usize..].split(is_end).next().unwrap_or_default();
+        let own = self.text(words);
+        let whole = format!(
+            "{}{own}{}",
+            start.trim_start().trim_start_matches("Description:"),
+            if own.ends_with('.') { "" } else { end }
+        );
+        Some(cut_short(on_one_line(&whole).trim().trim_end_matches('.'), 400))
+    }
+
     /// The line on which `span` starts, or its row in a sheet, counted from 1.
     pub fn line(&self, span: Span) -> usize {
         let span = self.origin(span).unwrap_or(span);

@@ -9,8 +9,8 @@
 //! - `vm`: runs those routines from one decision to the next.
 //! - `watch`: reads the rules as they are written, to tell what a seat can know. It never changes a game's course.
 //! - `position`: starting, playing and forking a game.
-//! - `explain`: `why`, views, the log's words and notation.
-//! - `play`: bots, simulations and scenarios.
+//! - `explain`: `why`, the past, views, the log's words and notation.
+//! - `play`: bots, remedies, simulations and scenarios.
 
 mod compile;
 mod datalog;
@@ -28,9 +28,10 @@ mod watch;
 mod naive;
 
 pub use compile::PrintedRoutine;
+pub use explain::past::Happening;
 pub use explain::view::{CardOptions, CardText, CardView, OptionView, Panel, SeatView, Stat, TableView, ZoneView};
 pub use explain::why::{Explanation, Reason, ReasonKind, RuleInForce, judge_decks};
-pub use play::{Appraisal, Bot, Bots, Playout, Series, reach_scenario, run_scenario};
+pub use play::{Appraisal, Bot, Bots, Playout, Remedy, Series, reach_scenario, run_scenario};
 pub use position::{Checkpoint, Position, Setup, Solver, Status};
 pub use state::{Action, CardUse, Census, CountedRule, Ending, RandomBot, seed_of_game};
 pub use vm::Game;

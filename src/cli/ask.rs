@@ -69,9 +69,9 @@ pub fn legal(arguments: &PositionArgs, out: &mut Output) -> Outcome {
     Ok((!moves.is_empty()).into())
 }
 
-pub fn why(arguments: &PositionArgs, asker: &AskerArgs, action: &str, out: &mut Output) -> Outcome {
+pub fn why(arguments: &PositionArgs, asker: &AskerArgs, action: &str, is_plain: bool, out: &mut Output) -> Outcome {
     let mut position = match arguments.position(out) {
-        Err(Error::Illegal(deck)) if deck.text.starts_with(crate::decks::LEAD) => {
+        Err(Error::Illegal(deck)) if deck.about == "deck" => {
             return Ok(out.answer(&deck, || deck.rendered()).map(|()| false.into())?);
         }
         position => position?,
@@ -83,7 +83,7 @@ pub fn why(arguments: &PositionArgs, asker: &AskerArgs, action: &str, out: &mut 
     }
 
     let explanation = position.why_for(action, asker.seat(&position)?)?;
-    out.answer(&explanation, || explanation.rendered())?;
+    out.answer(&explanation, || if is_plain { explanation.for_player() } else { explanation.rendered() })?;
     Ok(explanation.legal.into())
 }
 

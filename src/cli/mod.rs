@@ -71,7 +71,7 @@ enum Command {
     /// List the legal moves of a position, or say why there are none
     #[command(after_help = examples(&["legal leduc --seed 1 --move raise"]))]
     Legal(PositionArgs),
-    /// Say why a move is illegal, or legal, or how a value comes about
+    /// Say why a move is illegal, or how a value, a card, a rule or a line of the log came to be
     #[command(after_help = examples(&["why monster-lab --scenario 'A busy turn' 'play bloody head'", "why leduc --json 'Raise(P1)'"]))]
     Why {
         #[command(flatten)]
@@ -81,6 +81,9 @@ enum Command {
         /// Such as 'Play(P1, "Bolts", P1.PlayArea.Bench)' or 'play bolts', a value such as '"Bear".Power', or 'decks'
         #[arg(value_name = "MOVE", required_unless_present_any = ["load", "decks"])]
         action: Option<String>,
+        /// Answer as a player is answered: a sentence or two, with no source
+        #[arg(long)]
+        plain: bool,
     },
     /// List every binding of a condition's free names
     #[command(after_help = examples(&["query hearts 'X is in P1.Hand and X.Suit is Spades'"]))]
@@ -179,8 +182,8 @@ fn answer() -> ExitCode {
         Command::Play(arguments) => play::run(&arguments, out),
         Command::Table(arguments) => table::run(&arguments, out),
         Command::Legal(position) => ask::legal(&position, out),
-        Command::Why { position, asker, action } => {
-            ask::why(&position, &asker, position.last_word(action.as_deref()), out)
+        Command::Why { position, asker, action, plain } => {
+            ask::why(&position, &asker, position.last_word(action.as_deref()), plain, out)
         }
         Command::Query { position, condition } => ask::query(&position, position.last_word(condition.as_deref()), out),
         Command::Test(game) => test::run(&game, out),

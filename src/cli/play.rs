@@ -16,7 +16,7 @@ use super::screen;
 use super::seating::{Seating, time_limit};
 use super::setup::{PositionArgs, fresh_seed};
 
-use crate::{Error, Position, Status};
+use crate::{Error, Explanation, Position, Status};
 
 #[derive(Args)]
 pub struct PlayArgs {
@@ -33,7 +33,10 @@ pub struct PlayArgs {
 }
 
 const HELP: &str = "  3, play oak arm     make a move, by its number or in words
-  why play oak arm    say why a move is allowed or not
+  why play oak arm    say why a move is allowed or not, and what would make it legal
+  why oak arm         tell a card's story, or a rule's; `why P1.Score` tells a value's
+  why line 12         say what led to a line of the log
+  more                the rules and the source behind the last answer
   hint                the moves that a bot in your place likes best
   card oak arm        read a card; `cards` reads all that you can see
   table, moves        show them again
@@ -53,7 +56,7 @@ const HINT_PLAYOUTS: u32 = 300;
 const HINT_TIME: Duration = Duration::from_secs(5);
 
 const COMMANDS: &[&str] = &[
-    "why ", "hint", "card ", "cards", "table", "moves", "panel ", "panels", "messages", "log", "rules", "undo",
+    "why ", "more", "hint", "card ", "cards", "table", "moves", "panel ", "panels", "messages", "log", "rules", "undo",
     "save ", "load ", "help", "quit",
 ];
 
@@ -83,6 +86,7 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
         told: vec![0; players],
         at_terminal: None,
         debug: arguments.debug,
+        last_answer: None,
     };
     let answer = session.play(arguments.max_decisions);
     // A game between bots is played again from its seed.
@@ -117,6 +121,8 @@ struct Session<'o> {
     /// Whose cards are on the screen.
     at_terminal: Option<Seat>,
     debug: bool,
+    /// What `more` gives in full.
+    last_answer: Option<Explanation>,
 }
 
 /// What a typed line comes to.
@@ -218,6 +224,7 @@ impl Session<'_> {
         self.out.say(&format!("\n{}\n{}", screen::table(&view), screen::menu(inner, &view, seat, &moves)))?;
 
         let mut so_far = None;
+        self.last_answer = None;
         while let Some(line) = self.input.read(&format!("{seat}> "))? {
             // After "which?", the answer alone may be enough, or may need the words before it.
             let joined = so_far
@@ -232,10 +239,21 @@ impl Session<'_> {
                     so_far = Some(text);
                 }
                 Ok(Reply::Text(text)) => self.out.say(&text)?,
+                Err(Error::Illegal(explanation)) => {
+                    let words = self.answer(explanation);
+                    self.out.say(&words)?
+                }
                 Err(refusal) => self.out.say(&refusal.rendered())?,
             }
         }
         Ok(Reply::Quit)
+    }
+
+    /// A designer who is debugging gets all of it at once.
+    fn answer(&mut self, explanation: Explanation) -> String {
+        let words = if self.debug { explanation.rendered() } else { explanation.for_player() };
+        self.last_answer = Some(explanation);
+        words
     }
 
     fn has_legal_reading(&self, text: &str) -> bool {
@@ -253,7 +271,10 @@ impl Session<'_> {
             ("help" | "?", "") => HELP.to_owned(),
             ("" | "moves", "") => screen::menu(inner, &view, seat, moves),
             ("table", "") => screen::table(&view),
-            ("log" | "history", "") => screen::log(&self.log_since(0, &[seat])),
+            ("log" | "history", "") => match self.debug {
+                true => screen::log(&self.log_since(0, &[seat])),
+                false => screen::numbered_log(&self.log_since(0, &[seat])),
+            },
             ("messages", "") if view.messages.is_empty() => "You have been told nothing in this turn.".to_owned(),
             ("messages", "") => screen::log(&view.messages),
             ("panels", "") | ("panel", _) if !self.has_legal_reading(line) => {
@@ -286,14 +307,24 @@ impl Session<'_> {
             ("rules", "") => rule_list(&self.position, &inner.rules_in_force(self.reader(seat))),
             ("cards" | "card", "") => screen::visible_cards(inner, &view),
             ("card", name) => screen::cards_called(inner, name)?,
-            ("why", "") => "Name a move, as in `why 1` or `why play oak arm`.".to_owned(),
-            ("why", value) if self.position.is_value(value) => {
-                self.position.explain_value(value, self.reader(seat))?.rendered()
+            ("more" | "why", "")
+                if let Some(answer) = &self.last_answer
+                    && !self.has_legal_reading(line) =>
+            {
+                answer.rendered()
             }
-            ("why", action) => {
-                let readings = self.readings(action.strip_prefix("not ").unwrap_or(action), moves)?;
-                let nearest = self.position.nearest(&readings, self.reader(seat));
-                self.position.explain(nearest, self.reader(seat))?.rendered()
+            ("more" | "why", "") if !self.has_legal_reading(line) => {
+                "Name a move, as in `why 1` or `why play oak arm`, or a card, a rule or a line of the log.".to_owned()
+            }
+            ("why", question) => {
+                let explanation = match question.strip_prefix("not ").unwrap_or(question) {
+                    number if number.parse::<usize>().is_ok() => {
+                        let listed = self.readings(number, moves)?[0];
+                        self.position.explain(listed, self.reader(seat))?
+                    }
+                    question => self.position.why_for(question, self.reader(seat))?,
+                };
+                self.answer(explanation)
             }
             _ if self.debug && line.ends_with(['.', '}']) => return self.run_effect(line),
             _ if self.debug && line.contains('=') && !line.contains(['<', '>']) => {

@@ -41,6 +41,12 @@ pub fn log(lines: &[String]) -> String {
     lines.iter().map(|line| format!("  {line}\n")).collect()
 }
 
+/// With the numbers that `why line 12` goes by.
+pub fn numbered_log(lines: &[String]) -> String {
+    let width = lines.len().to_string().len();
+    (1..).zip(lines).map(|(number, line)| format!("  {number:width$}  {line}\n")).collect()
+}
+
 /// Hints, and cards that lie face down among others, mean nothing without their places.
 fn goes_by_place(zone: &ZoneView) -> bool {
     !zone.hints.is_empty() || zone.lies_open && zone.hidden > 0 && !zone.cards.is_empty()

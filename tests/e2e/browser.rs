@@ -115,7 +115,8 @@ fn a_refusal_a_pick_an_undo_and_a_reload() {
     browser.find("body:not(:has(img))", "");
     browser.pointer(".card.refused", "Ox", &[]);
     browser.find("#why", "Too heavy: Ox's Weight is 3");
-    browser.click("#why .source-link", "game.law:18");
+    browser.click("#why .source-link", "The rules behind it");
+    browser.click("dialog .source-link", "game.law:18");
     browser.find("dialog .marked", "Play(_, Card.Weight > 2, _) is not allowed");
     browser.press(ESCAPE);
 
@@ -129,6 +130,10 @@ fn a_refusal_a_pick_an_undo_and_a_reload() {
     browser.find("#prompt", "Pick a card to throw away");
     browser.click(".card.playable", "Ox");
     browser.find("[data-zone='Discard'] .card", "Ox");
+
+    browser.click("#log li", "P1 discards Ox");
+    browser.find("dialog .story", "Scout takes effect");
+    browser.press(ESCAPE);
 
     browser.click("#undo", "");
     browser.find(".hand .card.playable", "Ox");

@@ -136,6 +136,6 @@ fn the_other_decks_of_the_battler_play_to_the_end() {
     for seed in 0..10 {
         let (mut position, mut bot) = (game.start(2, seed).unwrap(), RandomBot::new(seed));
         while play_at_random(&mut position, &mut bot).is_some() {}
-        assert!(matches!(position.status(), cardlaw::Status::Finished { .. }), "seed {seed}");
+        assert!(matches!(position.status(), cardlaw::Status::Finished), "seed {seed}");
     }
 }

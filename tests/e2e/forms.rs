@@ -163,7 +163,7 @@ fn typed_text_is_read_as_files_are() {
         assert_eq!(status(&["why", ".", text]), 0, "{text}");
     }
     assert_eq!(status(&["legal", ".", "--scenario", &decomposed("L’été"), "--set", &decomposed("Humeur=Fâché")]), 0);
-    assert!(run_in(folder.path(), &["play", "."], "why\u{a0}1.\n").out.contains("is allowed"));
+    assert!(run_in(folder.path(), &["play", "."], "why\u{a0}1.\n").out.contains("You can play"));
 }
 
 #[test]

@@ -36,4 +36,5 @@ mod support;
 mod table;
 mod twin_games;
 mod typed_moves;
+mod voices;
 mod workbooks;

@@ -39,7 +39,7 @@ fn a_long_list_of_moves_is_grouped() {
 define operation Bid(Originator (Player), Amount (Number from 0 to 39)): Originator.Score = Amount.
 Bid(_, _) is allowed.";
     let screen = run_in(game_folder(game).path(), &["play", "."], "bid 17\n").out;
-    assert!(screen.contains("  bid: [1] 0   [2] 1 ") && screen.contains("P1's Score is now 17."), "{screen}");
+    assert!(screen.contains("  bid: [1] 0   [2] 1 ") && screen.contains("P1 scores 17 points."), "{screen}");
     assert!(screen.lines().count() < 30, "{screen}");
 }
 
@@ -74,5 +74,5 @@ fn why_tells_a_player_nothing_of_where_a_hidden_card_is() {
 #[test]
 fn a_leading_operation_is_not_taken_for_a_zone() {
     let screen = play(&["monster-lab", "--scenario", "A busy turn"], "discard thunderstorm\n").out;
-    assert!(screen.contains("Discard(P1, \"Thunderstorm\") is not allowed."), "{screen}");
+    assert!(screen.contains("No rule lets you discard Thunderstorm."), "{screen}");
 }

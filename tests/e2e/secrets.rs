@@ -69,6 +69,8 @@ fn compare_twins(game: &Game, cards: &[&str], first_deck: &[&str], seed: u64) ->
             attempts.extend([own, card.to_lowercase(), format!("\"{card}\".Location"), format!("\"{card}\".Type")]);
             attempts.push(format!("{operation} {card} p{} hand", 1 + (seat + 1) % players));
         }
+        // An answer looks for remedies, which is slow, so the questions come at every fifth decision.
+        attempts.retain(|_| (compared as u64 + seed).is_multiple_of(5));
         assert_eq!(
             told(&mut first, seat, &attempts),
             told(&mut second, seat, &attempts),

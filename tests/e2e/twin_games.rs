@@ -9,6 +9,7 @@ use crate::table::Table;
 
 const CARDS: [&str; 7] = ["Dog", "Cat", "Ox", "Pebble", "Chest", "Sun", "Moon"];
 const ZONES: [&str; 5] = ["P1.Hand", "P2.Hand", "P2.Traps", "State.General.Draw", "State.General.Field"];
+const RULES: [&str; 9] = ["Keep the strong", "No bets", "Too dear", "Sunlit", "Yoke", "Glare", "Dawn", "Dusk", "Snare"];
 const BARE: [&str; 10] = ["Dig", "Mine", "Sift", "Foil", "Bribe", "Bet", "Tithe", "Mill", "Pray", "Draw"];
 
 fn game(options: &Options) -> Game {
@@ -19,6 +20,10 @@ fn game(options: &Options) -> Game {
 fn questions() -> Vec<String> {
     let mut questions: Vec<String> = BARE.iter().map(|operation| format!("{operation}(P1)")).collect();
     questions.extend(["P2.Plan", "P2.Quarry", "P2.Hand.Top.Power", "State.General.Field.Top.Mark"].map(str::to_owned));
+    questions.extend(
+        ["State.Days", "P1.Mana", "P2.Hand.Count", "P2.Traps.Count", "P1.Score", "P1.HasWon"].map(str::to_owned),
+    );
+    questions.extend(RULES.map(str::to_owned).into_iter().chain((1..=24).map(|line| format!("line {line}"))));
     for card in CARDS {
         questions.extend(["Power", "Name", "Type", "Location", "Mark"].map(|member| format!("\"{card}\".{member}")));
         questions.extend(["@", "open @", "pick @", "throw dog @", "throw @ crate"].map(|form| form.replace('@', card)));
@@ -40,7 +45,7 @@ fn answers(position: &mut Position, seat: Option<usize>, questions: &[String]) -
     questions
         .iter()
         .map(ask)
-        .map(|answer| answer.map_or_else(|error| error.to_string(), |found| found.to_string()))
+        .map(|answer| answer.map_or_else(|error| error.to_string(), |found| json!(found).to_string()))
         .collect()
 }
 
@@ -85,6 +90,7 @@ fn no_view_move_or_answer_tells_twins_apart() {
     }
     // The designer's answers show that there was something to give away.
     assert!(true_twins >= 60 && told_apart.len() >= 50, "{true_twins} twins, and {} questions", told_apart.len());
+    assert!(["Dawn", "Sun", "Ox", "line 12"].iter().all(|story| told_apart.contains(&story.to_string())));
     for cost in ["Dig", "Sift", "Foil", "Bet", "Tithe", "Mill", "Pray"] {
         assert!(told_apart.contains(&format!("{cost}(P1)")), "{cost}");
     }
@@ -102,7 +108,7 @@ fn a_seat_is_still_told_a_shortfall_that_it_can_work_out() {
 fn no_command_tells_twins_apart() {
     let questions = questions();
     let typed: String = questions.iter().map(|question| format!("why {question}\n")).collect();
-    let typed = typed + "dig\nopen moon\ncards\ncard sun\nrules\nlog\nmessages\ntable\n";
+    let typed = typed + "dig\nmore\nopen moon\ncards\ncard sun\nrules\nlog\nmessages\ntable\n";
     let requests = questions.iter().flat_map(|text| ["why", "play"].map(|cmd| json!({ "cmd": cmd, "move": text })));
     let requests: Vec<Value> = requests.collect();
     for seed in 0..3 {
@@ -125,8 +131,11 @@ fn no_command_tells_twins_apart() {
                 })
                 .collect();
             let mut table = Table::open(folder.path(), &["--load", "a.json"]);
-            let pointed: Vec<Value> =
-                (0..12).map(|token| table.act(json!({ "cmd": "why", "pointed": [token] }))).collect();
+            let pointed: Vec<Value> = (0..12)
+                .map(|token| json!({ "cmd": "why", "pointed": [token] }))
+                .chain(CARDS.map(|card| json!({ "cmd": "past", "about": card })))
+                .map(|request| table.act(request))
+                .collect();
             assert!(printed[0].contains("that you cannot see") && pointed[0]["why"].is_object(), "{}", printed[0]);
             (printed, replies, table.shown.clone(), pointed)
         });

@@ -256,7 +256,8 @@ impl<'a> Expansion<'a> {
             [only] if only.name() == Some("Then") => match self.frames[frame].then {
                 Some((outer, Block::Lines(lines))) => self.scoped(outer, lines)?,
                 Some((outer, Block::Sentence(pieces))) => {
-                    if !self.sentence(outer, pieces)? {
+                    let is_written = self.sentence(outer, pieces)?;
+                    if !is_written {
                         let text = self.render(outer, pieces)?.text;
                         self.write(outer, text, const { &Line::PLAIN })?;
                     }

@@ -155,6 +155,9 @@ impl Checker<'_> {
             }
             Kind::LeaveLoop => return self.leave_loop(span),
             Kind::Let { name, value } => self.let_be(name, value),
+            Kind::Assign(assignment @ ast::Assignment { because: Some(reason), .. }) => {
+                self.reasoned(assignment, reason, span).map(Step::Assign)
+            }
             Kind::Assign(assignment) if let Some(entry) = self.retargeted(assignment) => {
                 Some(self.retarget(entry, &assignment.value, span))
             }
@@ -268,8 +271,19 @@ impl Checker<'_> {
         Step::Return(Some(value))
     }
 
+    /// An assignment with a `because`, which only the log reads.
+    fn reasoned(&mut self, assignment: &ast::Assignment, reason: &Name, span: Span) -> Option<Assignment> {
+        let (assignment, text) = (self.assignment(assignment)?, self.template(reason));
+        if !matches!(assignment.target, Target::Property(..)) || assignment.value.ty.list {
+            let help = "only a change to a property with one value is given a reason; remove `because …`";
+            self.error(reason.span, "the log has no line for this", help);
+        }
+        self.code.reasons.insert(span, text);
+        Some(assignment)
+    }
+
     pub(super) fn assignment(&mut self, assignment: &ast::Assignment) -> Option<Assignment> {
-        let ast::Assignment { target, change, value, is_out_of_turn } = assignment;
+        let ast::Assignment { target, change, value, is_out_of_turn, .. } = assignment;
         if let Some(name) =
             target.as_name().filter(|name| change.is_none() && self.scope.effect.is_some() && self.is_unbound(name))
         {

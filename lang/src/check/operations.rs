@@ -31,6 +31,7 @@ impl<'a> Checker<'a> {
     pub(super) fn operations(&mut self, declared: &[(OperationId, &'a Sentence)]) {
         let ids = || self.schema.operations.ids();
         self.code.acts = ids().map(|_| Act::Own).collect();
+        self.code.tellings = ids().map(|_| Telling::default()).collect();
         self.code.affects = ids().map(|_| None).collect();
         let stack = self.schema.stack.into_iter().flatten().zip([Act::Push, Act::Resolve, Act::Cancel]);
         stack.chain(self.schema.use_operation.map(|id| (id, Act::Use))).for_each(|(id, act)| self.code.acts[id] = act);
@@ -40,6 +41,7 @@ impl<'a> Checker<'a> {
         for &(id, sentence) in declared {
             let SentenceKind::Operation(operation) = &sentence.kind else { continue };
             operation.written.iter().for_each(|text| self.declare_phrase(id, text));
+            self.logging(id, operation);
             if last[&id] != sentence.span {
                 continue;
             }
@@ -75,6 +77,14 @@ impl<'a> Checker<'a> {
             }
         }
         declared.iter().for_each(|&(id, _)| self.compile_body(id));
+    }
+
+    /// A redefinition keeps the wording, unless it gives its own.
+    fn logging(&mut self, id: OperationId, operation: &ast::Operation) {
+        let fill = |text: &Name| self.in_scope(self.scope_of(id), |checker| checker.template(text)).0;
+        let (text, telling) = (operation.logged.as_ref().map(fill), &mut self.code.tellings[id]);
+        telling.is_silent = operation.is_silent || telling.is_silent && text.is_none();
+        telling.text = text.or(telling.text.take());
     }
 
     /// A range that is worked out in play bounds its argument by a built-in rule, as a fixed one does.
@@ -201,6 +211,13 @@ impl<'a> Checker<'a> {
                     (1..self.schema.operations[operation].len()).all(|at| slots.contains(&Slot::Parameter(at)));
                 if names_all && matches!(slots[..], [Slot::Parameter(_), ..]) && !slots.contains(&Slot::Result) {
                     self.code.sayings.push((operation, slots.clone()));
+                }
+                let best = &mut self.code.tellings[operation].written;
+                let has_subject = |slots: &[Slot]| matches!(slots, [Slot::Parameter(_), ..]);
+                if !slots.contains(&Slot::Result)
+                    && best.as_ref().is_none_or(|best| has_subject(&slots) && !has_subject(best))
+                {
+                    *best = Some(slots.clone());
                 }
                 self.operations.phrases.push(Phrase { operation, slots, text: text.text.clone() });
             }

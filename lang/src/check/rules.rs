@@ -214,7 +214,11 @@ impl Checker<'_> {
             | Kind::GivenState(_)
             | Kind::GivenCards { .. }
             | Kind::GivenValue(_) => IN_SCENARIO,
-            Kind::Do(_) | Kind::Expect(_) | Kind::ExpectMove { .. } => IN_SCENARIO,
+            Kind::Do(_)
+            | Kind::Expect(_)
+            | Kind::ExpectMove { .. }
+            | Kind::ExpectTold { .. }
+            | Kind::ExpectWhy { .. } => IN_SCENARIO,
             _ if place == "in a scenario" => "a scenario's sentences start with `given`, `do` or `expect`",
             _ => {
                 "an effect needs a moment to run: put it under `after PATTERN then`, a card's `Event:`, or an operation"

@@ -76,6 +76,10 @@ impl Checker<'_> {
                 }
                 Line::Cards { cards, zone, face_down: face_down.is_some() }
             }
+            Kind::GivenValue(ast::Assignment { because: Some(reason), .. }) => {
+                self.error(reason.span, "what is given needs no reason", "remove `because …`");
+                return None;
+            }
             Kind::GivenValue(assignment) => Line::Value(self.assignment(assignment)?),
             Kind::Do(action) => Line::Do(self.written_move(action)?),
             Kind::Expect(condition) => Line::Expect(self.condition(condition)),
@@ -83,11 +87,31 @@ impl Checker<'_> {
                 let by = by.as_ref().and_then(|name| self.rule_name(name));
                 Line::ExpectMove { action: self.written_move(action)?, allowed: *allowed, by }
             }
+            Kind::ExpectTold { kind, words, is_there } => {
+                let words = words.as_ref().map(|words| words.text.clone()).unwrap_or_default();
+                Line::ExpectTold { kind: *kind, words, is_there: *is_there }
+            }
+            Kind::ExpectWhy { subject, words } => {
+                Line::ExpectWhy { subject: self.asked(subject)?, words: words.text.clone() }
+            }
             _ => {
                 self.misplaced(sentence, "in a scenario");
                 return None;
             }
         })
+    }
+
+    fn asked(&mut self, subject: &ast::Expr) -> Option<Asked> {
+        let schema = self.schema;
+        Some(Asked::Past(match (&subject.kind, as_text(subject)) {
+            (Ast::Call(name, _), _) if schema.functions.find(&name.text).is_none() => {
+                return self.written_move(subject).map(Asked::Move);
+            }
+            (_, Some(Name { text, .. })) => (schema.cards.find(&text).map(Topic::Card))
+                .or(schema.rule_names.find(&text).map(Topic::Rule))
+                .unwrap_or(Topic::Words(text)),
+            _ => Topic::Value(self.value(subject, None)),
+        }))
     }
 
     pub(super) fn written_move(&mut self, action: &ast::Expr) -> Option<WrittenMove> {

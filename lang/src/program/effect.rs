@@ -31,6 +31,16 @@ pub enum Slot {
     Result,
 }
 
+/// How the log tells of an operation.
+#[derive(Clone, Debug, Default)]
+pub struct Telling {
+    /// Its `logged` text, with its arguments in the first registers.
+    pub text: Option<Template>,
+    /// The `written` sentence that makes the best line.
+    pub written: Option<Vec<Slot>>,
+    pub is_silent: bool,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     pub steps: Vec<(Step, Span)>,
@@ -184,8 +194,7 @@ impl Step {
             Step::Offer(offer) => offer.manner.prompt.as_ref(),
             _ => None,
         };
-        let parts = text.into_iter().flat_map(|Template(parts)| parts);
-        parts.filter_map(|part| if let super::TemplatePart::Value(value) = part { Some(value) } else { None })
+        text.into_iter().flat_map(Template::values)
     }
 
     /// The values that it works out, but for those in its texts.

@@ -413,6 +413,10 @@ pub const EVENT_REGISTERS: u32 = Register::FIRST_ELEMENT.bit() - Register::FIRST
 pub struct Template(pub Vec<TemplatePart>);
 
 impl Template {
+    pub fn values(&self) -> impl Iterator<Item = &Expr> {
+        self.0.iter().filter_map(|part| if let TemplatePart::Value(value) = part { Some(value) } else { None })
+    }
+
     pub fn fill(&self, show: impl Fn(&Expr) -> String) -> String {
         let part = |part: &TemplatePart| match part {
             TemplatePart::Text(text) => text.clone(),

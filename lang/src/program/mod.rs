@@ -71,8 +71,11 @@ pub struct Code {
     pub counters: List<CounterId, Counter>,
     /// The player or card that each operation `affects`, with its arguments in the first registers.
     pub affects: List<OperationId, Option<Expr>>,
-    /// The `written` sentences that have a subject and every argument, so that the log can use them.
+    /// The `written` sentences that have a subject and every argument, in whose order a move may be typed.
     pub sayings: Vec<(OperationId, Vec<Slot>)>,
+    pub tellings: List<OperationId, Telling>,
+    /// The `because` of each assignment that has one, by the assignment's place.
+    pub reasons: FxHashMap<Span, Template>,
     pub options: List<CardId, Vec<CardOption>>,
     pub words: List<CardId, CardWords>,
     /// The effects that the request held, in its order.

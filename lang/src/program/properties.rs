@@ -61,9 +61,23 @@ pub struct Property {
     pub label: Option<String>,
     /// The decimal places that it is displayed with.
     pub places: Option<u32>,
+    /// What a sentence calls it, if its name will not do.
+    pub called: Option<String>,
+    /// Whether its changes stay out of the log.
+    pub is_silent: bool,
 }
 
 impl Property {
+    /// "Mana Crystals".
+    pub fn term(&self) -> String {
+        self.called.as_ref().or(self.label.as_ref()).cloned().unwrap_or_else(|| crate::english::spaced(&self.name))
+    }
+
+    /// What it says, if it is a Boolean.
+    pub fn claim(&self) -> crate::english::Claim {
+        crate::english::Claim::of(&self.term(), self.holder == Holder::State)
+    }
+
     /// A value of it, if it is displayed rounded.
     pub fn rounded(&self, value: Value) -> Option<String> {
         Some(crate::value::show_rounded(value.number()?, self.places?))
@@ -91,6 +105,8 @@ impl Property {
             resets_on: Vec::new(),
             label: None,
             places: None,
+            called: None,
+            is_silent: name.starts_with('_'),
         }
     }
 }

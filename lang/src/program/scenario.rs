@@ -4,6 +4,7 @@ use super::effect::Assignment;
 use super::expr::Expr;
 use crate::ids::*;
 use crate::source::Span;
+pub use crate::syntax::ast::Told;
 
 #[derive(Clone, Debug)]
 pub struct Scenario {
@@ -19,14 +20,55 @@ pub struct Scenario {
 #[derive(Clone, Debug)]
 pub enum Line {
     State(StateId),
-    Cards { cards: Vec<CardId>, zone: Expr, face_down: bool },
+    Cards {
+        cards: Vec<CardId>,
+        zone: Expr,
+        face_down: bool,
+    },
     Value(Assignment),
     Do(WrittenMove),
     Expect(Expr),
-    ExpectMove { action: WrittenMove, allowed: bool, by: Option<RuleNameId> },
+    ExpectMove {
+        action: WrittenMove,
+        allowed: bool,
+        by: Option<RuleNameId>,
+    },
+    /// Whether the last `do`, or else the set-up, told something with these words in it.
+    ExpectTold {
+        kind: Told,
+        words: String,
+        is_there: bool,
+    },
+    ExpectWhy {
+        subject: Asked,
+        words: String,
+    },
+}
+
+/// What `why` is asked about.
+#[derive(Clone, Debug)]
+pub enum Asked {
+    Move(WrittenMove),
+    Past(Topic),
+}
+
+/// Something that has a history.
+#[derive(Clone, Debug)]
+pub enum Topic {
+    Value(Expr),
+    Card(CardId),
+    Rule(RuleNameId),
+    /// The last line of the log that reads so.
+    Words(String),
+    /// By its number, from 1.
+    Line(usize),
 }
 
 impl Line {
+    pub fn is_expectation(&self) -> bool {
+        !self.is_given() && !matches!(self, Line::Do(_))
+    }
+
     pub fn is_given(&self) -> bool {
         matches!(self, Line::State(_) | Line::Cards { .. } | Line::Value(_))
     }
@@ -35,7 +77,7 @@ impl Line {
 impl Scenario {
     /// Without an `expect`, a scenario only names a position.
     pub fn expects(&self) -> bool {
-        self.lines.iter().any(|(line, _)| matches!(line, Line::Expect(_) | Line::ExpectMove { .. }))
+        self.lines.iter().any(|(line, _)| line.is_expectation())
     }
 }
 

@@ -174,6 +174,8 @@ pub struct ZoneKind {
     /// Of one of those sub-zones: its value.
     pub tag: Option<TagId>,
     pub types: Vec<TagId>,
+    /// What a sentence calls it, if its name will not do.
+    pub called: Option<String>,
     /// The shared zone, or `*.Zone`. Each seat's own zone follows it.
     pub first: ZoneId,
 }

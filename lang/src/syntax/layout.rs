@@ -309,6 +309,8 @@ fn runs_on(words: &[Lexeme], next: &Token) -> bool {
     let opens_list = words[0].token.is("define") && next.is("{");
     words.last().is_some_and(|last| last.token.is_any(OPEN_ENDINGS))
         || next.is_any(CONTINUATIONS)
+        // These are no keywords, and may start a sentence of a game's own.
+        || matches!(next, Token::Word("logged" | "silent")) && words.get(1).is_some_and(|word| word.token.is("operation"))
         || next.is_any(&["value then", "value else"])
         || (next.is("when") && (starts_trigger(&words[0]) || defines_transition))
         || opens_list

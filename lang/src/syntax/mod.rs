@@ -7,7 +7,12 @@ mod slips;
 pub(crate) mod token;
 mod yielding;
 
-lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
+lalrpop_util::lalrpop_mod!(
+    // The generated stack holds every kind of node in one enum.
+    #[allow(clippy::large_enum_variant)]
+    grammar,
+    "/syntax/grammar.rs"
+);
 
 use ast::{Expr, Sentence, SentenceKind};
 use layout::{Outline, ValueIfs};
@@ -203,8 +208,18 @@ fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
         [Token::Key("import"), Token::Key("cards"), ..] => fuse(&mut lexemes, &["tab", "ignoring"]),
         [Token::Key("import"), ..] => fuse(&mut lexemes, &["decks"]),
         [Token::Key("define"), Token::Key("zone"), ..] => {
-            fuse(&mut lexemes, &["dealt", "middle", "all one place", "in piles", "from a deck list", "face down"])
+            let traits = ["dealt", "middle", "all one place", "in piles", "from a deck list", "face down", "called"];
+            fuse(&mut lexemes, &traits)
         }
+        [Token::Key("define" | "redefine"), Token::Key("operation"), ..] => {
+            fuse(&mut lexemes, &["logged", "silent"]);
+            // A property's traits follow commas, so one is typed here too.
+            if let Some(at) = lexemes.windows(2).position(|two| two[0].token.is(",") && two[1].token.is("silent")) {
+                lexemes.remove(at);
+            }
+        }
+        [Token::Key("define" | "redefine"), Token::Key("property"), ..] => fuse(&mut lexemes, &["called", "silent"]),
+        [Token::Key("expect"), ..] => fuse(&mut lexemes, &["no", "message", "warning", "line", "why", "says"]),
         [Token::Key("after" | "before" | "instead" | "field"), ..] => {
             fuse(&mut lexemes, &["one or more", "becomes true", "changes"])
         }

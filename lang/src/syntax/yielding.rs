@@ -13,8 +13,9 @@ pub const YIELDING: &[&str] =
 /// The words of other sentences that are no keywords, for an editor to offer.
 #[rustfmt::skip]
 pub const LOCAL: &[&str] = &[
-    "all one place", "becomes true", CARDS_SAY, NEW_OBJECTS, "changes", "copy", "decks", "does not trigger", "for as long as",
-    "from a deck list", "gains", "in piles", "new targets", "one or more", "triggers", "twice",
+    "all one place", "becomes true", "called", CARDS_SAY, NEW_OBJECTS, "changes", "copy", "decks", "does not trigger",
+    "for as long as", "from a deck list", "gains", "in piles", "line", "logged", "message", "new targets", "one or more",
+    "says", "silent", "triggers", "twice", "warning", "why",
 ];
 
 const CARDS_SAY: &str = "cards do what they say";

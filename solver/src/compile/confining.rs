@@ -76,7 +76,8 @@ impl Compiler<'_> {
             }
         }
         let places = card.and_then(|card| confinement(&rule.about, card, unknown));
-        match places.filter(|places| places.iter().all(|place| place.ty == Type::ZONE || !self.can_fault(place))) {
+        let is_safe = |place: &&Expr| place.ty == Type::ZONE || !self.can_fault(place) || !self.can_fault_within(place);
+        match places.filter(|places| places.iter().all(is_safe)) {
             Some(places) => places.into_iter().for_each(|place| match place.ty {
                 Type::ZONE => self.append(list, &place.clone().unary(Unary::Contents, Type::ITEMS)),
                 Type { list: true, .. } => self.append(list, place),

@@ -133,7 +133,7 @@ impl Compiler<'_> {
         let (game, mut triggers) = (self.game, Vec::new());
         for link in links.iter().rev() {
             let bucket = Some(game.rules.bucket(link.operation, role))
-                .filter(|bucket| !bucket.varies() && !(game.shapes_triggers && bucket.is_used))?;
+                .filter(|bucket| !(bucket.varies() || game.shapes_triggers && bucket.is_used))?;
             for &id in &bucket.game {
                 let rule = &game.code().rules[id];
                 if rule.cause.is_none_or(|own| own == cause) && self.may_match(rule, link) {

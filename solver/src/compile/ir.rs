@@ -248,6 +248,8 @@ pub enum Hook {
     Step(usize, Label),
     /// The rules are about to be asked.
     Attempt(Arc<Site>),
+    /// The `after` triggers are about to be matched.
+    Announce(Arc<Site>),
     /// An event is about to be counted, if the pattern matches the link at this level.
     Counting(CounterId, usize, Arc<Site>),
     Did(Arc<Site>),

@@ -131,9 +131,7 @@ impl Compiler<'_> {
                 self.place(has_card);
             }
             self.unless_gone(attempt);
-            if game.has_costs {
-                self.hook(Hook::Attempt(attempt.site()));
-            }
+            self.hook(Hook::Attempt(attempt.site()));
             self.check_entry(attempt);
             let cleared = self.label();
             if std::mem::take(&mut is_surely_cleared) {

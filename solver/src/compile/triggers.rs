@@ -7,7 +7,7 @@ use super::builder::Compiler;
 use super::inlining::Direct;
 use super::matching::{Coverage, Subjects};
 use super::operations::Attempt;
-use super::{Op, Query, Wanted};
+use super::{Hook, Op, Query, Wanted};
 use crate::tables::Role;
 
 impl Compiler<'_> {
@@ -101,6 +101,7 @@ impl Compiler<'_> {
             self.jump(deferred);
             self.place(busy);
         }
+        self.hook(Hook::Announce(attempt.site()));
         let levels = (0..attempt.links.len()).rev();
         if levels.map(|level| self.match_triggers(attempt, level, Role::After)).max() != Some(Coverage::None)
             && !self.has_fixed_triggers(attempt)

@@ -334,11 +334,22 @@ impl<'a> Compiler<'a> {
     pub(super) fn can_fault(&self, value: &Expr) -> bool {
         value.parts().iter().any(|part| match &part.kind {
             ExprKind::Computed(id, holder) => self.table(Subject::Property(*id), holder.ty.sort).is_none(),
-            ExprKind::Binary(operator, _) => matches!(operator, Binary::Arithmetic(_) | Binary::Range),
-            ExprKind::Unary(operator, _) => *operator == Unary::ToDecimal,
-            ExprKind::Search { search, .. } => *search == Search::Sum,
-            kind => matches!(kind, ExprKind::Related(..) | ExprKind::Possible(..) | ExprKind::Call(..)),
+            _ => is_fallible(part),
         })
+    }
+
+    /// The same, but it looks into formulas.
+    pub(super) fn can_fault_within(&self, value: &Expr) -> bool {
+        self.game.code().reached(vec![value]).into_iter().any(is_fallible)
+    }
+}
+
+fn is_fallible(part: &Expr) -> bool {
+    match &part.kind {
+        ExprKind::Binary(operator, _) => matches!(operator, Binary::Arithmetic(_) | Binary::Range),
+        ExprKind::Unary(operator, _) => *operator == Unary::ToDecimal,
+        ExprKind::Search { search, .. } => *search == Search::Sum,
+        kind => matches!(kind, ExprKind::Related(..) | ExprKind::Possible(..) | ExprKind::Call(..)),
     }
 }
 

@@ -1,11 +1,12 @@
-//! Puts a position into words: `why`, each seat's view, the log, and moves as they are typed.
+//! Puts a position into words: `why`, the past, each seat's view, the log, and moves as they are typed.
 
 mod examine;
 mod lints;
 mod notation;
+pub mod past;
 mod telling;
 pub mod view;
 pub mod why;
 mod words;
 
-pub use words::{Reader, split_words};
+pub use words::{Reader, Voice, split_words};

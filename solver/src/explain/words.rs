@@ -1,7 +1,6 @@
 //! Names things in plain words, for one reader. A seat is never told the name of a card that it cannot see.
 
-use cardlaw_lang::english::with_s;
-use cardlaw_lang::english::{count, list};
+use cardlaw_lang::english::{count, list, spaced, without_s};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
 use cardlaw_lang::program::*;
@@ -40,48 +39,64 @@ impl Game {
         }
     }
 
-    /// An action in words. `name` names its values. Without a subject it is an order: "play Oak Arm to P1's LeftArm".
-    pub(crate) fn action_words(
-        &self,
-        action: &Action,
-        subject: Option<&str>,
-        name: impl Fn(usize, Value, Sort) -> String,
-    ) -> String {
-        let schema = self.schema();
-        let parameters = &schema.operations[action.operation];
-        let mut verb = split_words(schema.operations.name(action.operation));
+    /// An action as an order: "play Oak Arm to left arm". `name` names its values.
+    pub(crate) fn action_words(&self, action: &Action, name: impl Fn(usize, Value, Sort) -> String) -> String {
+        let (parameters, mut words) =
+            (&self.schema().operations[action.operation], vec![self.operation_term(action.operation)]);
         let argument = |at: usize| name(at, action.arguments[at], parameters[at].sort);
-        let mut rest: Vec<String> = Vec::new();
         match action.operation {
-            OperationId::DONE => verb = vec!["finish".to_owned(), "picking".to_owned()],
-            OperationId::TRANSITION => (verb, rest) = (vec!["go".to_owned()], vec![format!("to {}", argument(1))]),
+            OperationId::DONE => return "finish picking".to_owned(),
+            OperationId::TRANSITION => return format!("go to {}", argument(1)),
             OperationId::MOVE => {
-                rest.push(format!("{} from {} to {}", argument(CARD), argument(SOURCE), argument(DESTINATION)))
+                return format!("move {} from {} to {}", argument(CARD), argument(SOURCE), argument(DESTINATION));
             }
-            _ => {
-                for at in (1..parameters.len())
-                    .filter(|&at| parameters[at].name != "Reason" && !action.arguments[at].is_empty())
-                {
-                    if parameters[at].sort == Sort::Boolean {
-                        rest.push(format!("({}: {})", parameters[at].name, argument(at)));
-                        continue;
-                    }
-                    let joiner = match (&*parameters[at].name, parameters[at].sort) {
-                        ("Source", _) => "from ",
-                        _ if rest.is_empty() => "",
-                        (_, Sort::Zone) => "to ",
-                        (_, Sort::Player | Sort::Item(_) | Sort::Entry) => "on ",
-                        _ => "with ",
-                    };
-                    rest.push(format!("{joiner}{}", argument(at)));
-                }
-            }
+            _ => {}
         }
-        if let Some((first, subject)) = verb.first_mut().zip(subject) {
-            *first = format!("{subject} {}", with_s(first));
+        // "Attack Ogre with Brute" has its cards the other way round, and is typed so too.
+        let is_own_verb = |slots: &&Vec<Slot>| matches!(&slots[..], [Slot::Parameter(0), Slot::Word(verb), ..] if without_s(verb) == words[0]);
+        if let Some(slots) = self.code().tellings[action.operation]
+            .written
+            .as_ref()
+            .filter(is_own_verb)
+            .filter(|slots| slots.contains(&Slot::Word("with".to_owned())))
+        {
+            words.extend(slots[2..].iter().map(|slot| match slot {
+                Slot::Word(word) => word.clone(),
+                Slot::Parameter(at) => argument(*at),
+                Slot::Result => String::new(),
+            }));
+            return words.join(" ");
         }
-        [verb, rest].concat().join(" ")
+        for at in
+            (1..parameters.len()).filter(|&at| parameters[at].name != "Reason" && !action.arguments[at].is_empty())
+        {
+            words.push(match parameters[at].sort {
+                Sort::Boolean => format!("({}: {})", spaced(&parameters[at].name).to_lowercase(), argument(at)),
+                _ => format!("{}{}", joiner(&parameters[at], words.len() == 1), argument(at)),
+            });
+        }
+        words.join(" ")
     }
+}
+
+/// The word that goes before an argument.
+pub fn joiner(parameter: &Parameter, is_first: bool) -> &'static str {
+    match (&*parameter.name, parameter.sort) {
+        ("Source", _) => "from ",
+        _ if is_first => "",
+        (_, Sort::Zone) => "to ",
+        (_, Sort::Player | Sort::Item(_) | Sort::Entry) => "on ",
+        ("Amount", _) => "for ",
+        _ => "with ",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Voice {
+    /// In the language's own spelling, with its source.
+    Designer,
+    /// In plain English, which calls this seat "you".
+    Player(Option<Seat>),
 }
 
 /// A position as one reader may be told of it. With no seat, that is the designer, who sees everything.
@@ -89,9 +104,42 @@ impl Game {
 pub struct Reader<'a> {
     pub position: &'a Position,
     pub seat: Option<Seat>,
+    pub voice: Voice,
 }
 
 impl<'a> Reader<'a> {
+    pub fn new(position: &'a Position, seat: Option<Seat>) -> Reader<'a> {
+        Reader { position, seat, voice: Voice::Designer }
+    }
+
+    #[must_use]
+    pub fn speaking_to(self, you: Option<Seat>) -> Reader<'a> {
+        Reader { voice: Voice::Player(you), ..self }
+    }
+
+    pub fn is_plain(self) -> bool {
+        self.voice != Voice::Designer
+    }
+
+    pub fn you(self) -> Option<Seat> {
+        if let Voice::Player(you) = self.voice { you } else { None }
+    }
+
+    /// One of the game's own names.
+    pub fn term(self, name: &str) -> String {
+        if self.is_plain() { spaced(name) } else { name.to_owned() }
+    }
+
+    pub fn property_name(self, id: PropertyId) -> String {
+        let property = &self.position.game.schema().properties[id];
+        if self.is_plain() { property.term() } else { property.name.clone() }
+    }
+
+    /// An action as an order.
+    pub fn order(self, action: &Action) -> String {
+        self.position.game.action_words(action, |_, value, sort| self.name(value, sort))
+    }
+
     pub fn sight(self, context: EvalContext<'a>) -> Sight<'a> {
         Sight::new(context, &self.position.state, self.seat)
     }
@@ -107,8 +155,10 @@ impl<'a> Reader<'a> {
     pub fn name(self, value: Value, sort: Sort) -> String {
         let game = &self.position.game;
         match value.zone() {
-            Some(zone) => game.zone_words(zone),
             None if value.set().is_some() => self.names(self.position.state.world.members(value), Sort::Any),
+            _ if self.is_plain() && value.entry().is_some() => self.position.state.entry_name(game, value),
+            _ if self.is_plain() && self.sees(value) => game.term(value, sort, self.you()),
+            Some(zone) => game.zone_words(zone),
             None if value.entry().is_some() => self.position.state.entry_words(game, value),
             None if value.text().is_some() && sort != Sort::ZoneName => game.schema().spell(value, sort),
             None if self.sees(value) => game.schema().show(value, sort),
@@ -134,6 +184,7 @@ impl<'a> Reader<'a> {
         match aspect {
             Aspect::Property(id) => self.names(values, self.position.game.schema().properties[id].ty.sort),
             Aspect::Rules => "lost".to_owned(),
+            Aspect::Gifts if self.is_plain() => count(values.len(), "added text"),
             Aspect::Gifts if !values.is_empty() => {
                 let game = &self.position.game;
                 let quote = |text: &Value| {
@@ -162,12 +213,13 @@ impl<'a> Reader<'a> {
 
     /// A list in its order.
     pub fn bracketed(self, values: &[Value], sort: Sort) -> String {
-        cardlaw_lang::english::bracketed(values.iter().map(|value| self.name(*value, sort)))
+        let names = values.iter().map(|value| self.name(*value, sort));
+        if self.is_plain() { names.collect::<Vec<_>>().join(" with ") } else { cardlaw_lang::english::bracketed(names) }
     }
 }
 
 impl Position {
-    /// A move as an order in plain words, which can also be typed: "play Oak Arm to LeftArm".
+    /// A move as an order in plain words, which can also be typed: "play Oak Arm to left arm".
     pub fn move_words(&self, action: &Action) -> String {
         self.move_words_for(action, None)
     }
@@ -175,11 +227,19 @@ impl Position {
     /// The same, for a seat that has named the move. It does not say where a card is that the seat cannot see.
     pub fn move_words_for(&self, action: &Action, seat: Option<Seat>) -> String {
         let (game, schema) = (&self.game, self.game.schema());
-        let zone_words = |zone: ZoneId| match schema.zones[zone].owner.filter(|&owner| Some(owner) != action.player()) {
-            Some(_) => game.zone_words(zone),
-            None => schema.zone_kinds.name(schema.zones[zone].kind).to_owned(),
+        let zone_words = |zone: ZoneId| {
+            let (name, owner) = (spaced(schema.zone_kinds.name(schema.zones[zone].kind)), schema.zones[zone].owner);
+            let name = if schema.zone_kind(zone).tag.is_some() { name } else { name.to_lowercase() };
+            owner
+                .filter(|&owner| Some(owner) != action.player())
+                .map(|owner| format!("{owner}'s {name}"))
+                .unwrap_or(name)
         };
-        game.action_words(action, None, |at, value, sort| {
+        let show = |value: Value, sort: Sort| match value.tag().is_some() || value.state().is_some() {
+            true => spaced(&schema.show(value, sort)),
+            false => schema.show(value, sort),
+        };
+        game.action_words(action, |at, value, sort| {
             let place = self.telling_apart(action, at, seat).map(|(zone, copy)| {
                 format!(" in {}{}", zone_words(zone), copy.map(|copy| format!(" #{copy}")).unwrap_or_default())
             });
@@ -189,7 +249,7 @@ impl Position {
                 None if value.set().is_some() => {
                     list(self.members(action).iter().map(|&own| schema.show(own, Sort::Any)), "and")
                 }
-                None => value.zone().map_or_else(|| schema.show(value, sort), zone_words) + &place.unwrap_or_default(),
+                None => value.zone().map_or_else(|| show(value, sort), zone_words) + &place.unwrap_or_default(),
             }
         })
     }

@@ -102,9 +102,15 @@ impl Position {
 
     #[inline(always)]
     pub(crate) fn with_machine(&mut self, solver: &mut Solver, work: impl FnOnce(&mut Machine)) {
-        let (Position { game, state, moves, log }, (meter, scratch, census)) = (self, solver.parts());
+        self.with_onlooker(solver, None, work);
+    }
+
+    #[inline(always)]
+    fn with_onlooker(&mut self, solver: &mut Solver, onlooker: Option<&dyn Observer>, work: impl FnOnce(&mut Machine)) {
+        let (Position { game, state, moves, log }, (meter, scratch, census, observer)) = (self, solver.parts());
         let mut machine = Machine::new(game, state, meter, moves, scratch);
-        (machine.is_watched, machine.observer) = (log.is_some(), Some(&Witness as &dyn Observer));
+        machine.is_watched = log.is_some() || onlooker.is_some();
+        machine.observer = Some(onlooker.or(observer).unwrap_or(&Witness));
         (machine.log, machine.census) = (log.as_mut(), census);
         work(&mut machine);
         machine.collect_faults();
@@ -112,7 +118,17 @@ impl Position {
 
     #[inline(always)]
     pub(crate) fn run(&mut self, solver: &mut Solver, first: impl FnOnce(&mut Machine)) {
-        self.with_machine(solver, |machine| {
+        self.run_before(solver, None, first);
+    }
+
+    #[inline(always)]
+    pub(crate) fn run_before(
+        &mut self,
+        solver: &mut Solver,
+        onlooker: Option<&dyn Observer>,
+        first: impl FnOnce(&mut Machine),
+    ) {
+        self.with_onlooker(solver, onlooker, |machine| {
             first(machine);
             machine.settle();
         });
@@ -122,6 +138,13 @@ impl Position {
         if self.game.has_copies {
             self.merge_twins();
         }
+    }
+
+    /// The same game in another state, to be read and not played.
+    pub(crate) fn in_state(&self, state: &State) -> Position {
+        let mut position = self.without_moves();
+        State::clone_from(&mut position.state, state);
+        position
     }
 
     /// The position as it is now, to come back to. It costs the same however long the game has been.

@@ -1,9 +1,9 @@
 //! What one thread keeps from one move to the next.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::state::Census;
-use crate::vm::{Meter, Scratch};
+use crate::vm::{Meter, Observer, Scratch};
 
 /// A thread's remembered verdicts and working space. It belongs to one game, and is no part of any position.
 #[derive(Default)]
@@ -13,6 +13,8 @@ pub struct Solver {
     scratch: Scratch,
     /// Counts what the games that it runs do.
     pub census: Option<Census>,
+    /// Follows the games that it runs, in place of the usual witness.
+    pub(crate) observer: Option<Arc<dyn Observer + Send + Sync>>,
 }
 
 impl Solver {
@@ -36,6 +38,11 @@ impl Solver {
         self.meter.lock().unwrap_or_else(PoisonError::into_inner).steps.get()
     }
 
+    /// How much work the last run took.
+    pub(crate) fn work(&mut self) -> u64 {
+        self.meter.get_mut().unwrap_or_else(PoisonError::into_inner).work.get()
+    }
+
     /// Its meter, with nothing on it.
     #[inline]
     pub(crate) fn meter(&mut self) -> &mut Meter {
@@ -43,10 +50,10 @@ impl Solver {
     }
 
     #[inline]
-    pub(super) fn parts(&mut self) -> (&mut Meter, &mut Scratch, Option<&mut Census>) {
+    pub(super) fn parts(&mut self) -> (&mut Meter, &mut Scratch, Option<&mut Census>, Option<&dyn Observer>) {
         let meter = self.meter.get_mut().unwrap_or_else(PoisonError::into_inner);
         meter.restart();
-        (meter, &mut self.scratch, self.census.as_mut())
+        (meter, &mut self.scratch, self.census.as_mut(), self.observer.as_deref().map(|own| own as &dyn Observer))
     }
 }
 

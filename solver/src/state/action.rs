@@ -68,6 +68,11 @@ impl Action {
             .filter_map(move |at| arguments[at].item().filter(|_| !arguments[1..at].contains(&arguments[at])))
     }
 
+    /// The entry on the stack that it is about.
+    pub fn entry(&self) -> Option<Value> {
+        self.arguments.into_iter().find(|value| value.entry().is_some())
+    }
+
     #[must_use]
     #[inline]
     pub fn with(mut self, position: usize, value: Value) -> Action {

@@ -3,6 +3,7 @@
 use cardlaw_lang::ids::*;
 use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
+use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 use rpds::VectorSync;
 
@@ -12,11 +13,34 @@ use crate::tables::Tables;
 /// It only grows, so going back to an earlier moment is cutting it short. Forks of a game share what they have in common.
 #[derive(Clone, Debug, Default)]
 pub struct Log {
-    /// Each with the seats that are told of it at all. The designer is told of every one.
-    pub entries: VectorSync<(Seats, Entry)>,
+    pub entries: VectorSync<Logged>,
     counted: VectorSync<Counted>,
     /// The bytes of its texts.
     told: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Logged {
+    /// The seats that are told of it at all. The designer is told of everything.
+    pub audience: Seats,
+    /// The entry that it is part of, counted from 1, or 0 if the game did it unasked.
+    pub cause: u32,
+    pub entry: Entry,
+}
+
+/// What one value in a text came to: each element, with the seats that may know it.
+pub type Said = Vec<(Value, Seats)>;
+
+/// Stands for a list that some seat may not know.
+pub const UNTOLD: (Value, Seats) = (Value::EMPTY, Seats::NONE);
+
+/// Why the game named its winners itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ground {
+    LastLeft,
+    Score,
+    /// By `define winners`.
+    Named,
 }
 
 /// An event that history counted. Each `seen_by` holds the seats that may know which cards were involved.
@@ -29,6 +53,8 @@ pub struct Counted {
 
 #[derive(Clone, Debug)]
 pub enum Entry {
+    /// A player has made a move, or given an answer. A number that is picked comes with what the pick calls it.
+    Decision(Option<String>),
     Did(LoggedAction),
     Blocked(LoggedAction, Cited),
     Replaced(LoggedAction, Cited),
@@ -39,13 +65,31 @@ pub enum Entry {
     Turn(Seat),
     /// A pick had no candidate left, or none that this rule let through.
     NothingToPick(Seat, Option<Cited>),
-    Fired(ItemId),
+    /// A trigger or a check starts. The event is what it matched.
+    Ran {
+        rule: Cited,
+        card: Option<ItemId>,
+        event: Action,
+    },
     Set {
         property: PropertyId,
         holder: Value,
+        from: Value,
         value: Value,
         seen_by: Seats,
+        span: Span,
+        /// The values in its `because`.
+        reason: Vec<Said>,
     },
+    SetList {
+        property: PropertyId,
+        holder: Value,
+        gained: Vec<Value>,
+        lost: Vec<Value>,
+    },
+    /// A phase has begun, and what resets on it has.
+    Entered(StateId),
+    Won(Seats, Ground),
     Shown {
         player: Seat,
         cards: Vec<Value>,
@@ -71,8 +115,6 @@ pub enum Entry {
         loss: Loss<Cited>,
     },
     Warning(String),
-    /// A trigger or a check starts. Only a trace tells of it.
-    Ran(RuleId),
     RuleAdded(AdditionId),
     RuleEnded(AdditionId),
 }
@@ -85,7 +127,11 @@ pub struct LoggedAction {
     /// The entry on the stack that it is about, in words.
     pub entry: Option<String>,
     /// The members of its set, each with the seats that see it.
-    pub members: Vec<(Value, Seats)>,
+    pub members: Said,
+    /// The values in its `logged` text.
+    pub said: Vec<Said>,
+    /// Whether it is one of many that another entry tells of together.
+    pub is_quiet: bool,
 }
 
 /// A rule, and who sees the card that it comes from.
@@ -117,39 +163,40 @@ impl Cited {
 }
 
 impl LoggedAction {
-    /// An entry about an operation, with the seats that are told of it.
-    pub fn logged(
-        game: &Tables,
-        state: &State,
-        operation: &Operation,
-        entry: impl FnOnce(LoggedAction) -> Entry,
-    ) -> (Seats, Entry) {
-        let Operation { chain, cause, circumstances: Circumstances { is_secret, .. } } = operation;
+    /// An operation, with the seats that are told of it.
+    pub fn new(game: &Tables, state: &State, operation: &Operation, said: Vec<Said>) -> (Seats, LoggedAction) {
+        let &Operation { ref chain, cause, circumstances: Circumstances { is_secret, is_quiet, .. } } = operation;
         let seen_by = chain.iter().fold(Seats::ALL, |all, action| all & state.witnesses_of(game, &action.arguments));
         let audience = match chain[0].player() {
             // Turning an offer down must look to the others like never having had it.
-            Some(player) if *is_secret || matches!(chain[0].operation, OperationId::DONE | OperationId::DECLINE) => {
+            Some(player) if is_secret || matches!(chain[0].operation, OperationId::DONE | OperationId::DECLINE) => {
                 player.into()
             }
             // How many cards a search met would tell what the zone holds.
             _ if chain[0].operation == OperationId::FIND => seen_by,
             _ => Seats::ALL,
         };
-        let about = chain[0]
-            .arguments
-            .iter()
-            .find(|value| value.entry().is_some())
-            .map(|&value| state.entry_words(game, value));
+        let entry = chain[0].entry().map(|value| state.entry_name(game, value));
         let members = chain[0].set().map_or(&[][..], |(_, set)| state.world.members(set));
         let members = members.iter().map(|&member| (member, state.witnesses_of(game, &[member]))).collect();
-        (audience, entry(LoggedAction { chain: chain.clone(), cause: *cause, seen_by, entry: about, members }))
+        (audience, LoggedAction { chain: chain.clone(), cause, seen_by, entry, members, said, is_quiet })
     }
 
     /// Lets those who kept track of the moved card be told its name, if it is the only card involved.
     #[must_use]
-    pub fn followed_by(mut self, followers: Seats) -> LoggedAction {
+    pub fn followed_by(self, followers: Seats) -> LoggedAction {
         let is_alone = self.chain.iter().flat_map(Action::items).all(|item| Some(item) == self.inner().moved());
-        self.seen_by = self.seen_by | if is_alone { followers } else { Seats::NONE };
+        self.shown_to(if is_alone { followers } else { Seats::NONE })
+    }
+
+    #[must_use]
+    pub fn shown_to(mut self, seats: Seats) -> LoggedAction {
+        let is_given =
+            |value: Value| value.item().is_some() && self.chain.iter().any(|link| link.arguments.contains(&value));
+        for (_, seen_by) in self.said.iter_mut().flatten().filter(|(value, _)| is_given(*value)) {
+            *seen_by = *seen_by | seats;
+        }
+        self.seen_by = self.seen_by | seats;
         self
     }
 
@@ -160,15 +207,15 @@ impl LoggedAction {
 
 impl Log {
     /// A full log says so, and takes no more. The game goes on, as it would with no log.
-    pub fn push(&mut self, audience: Seats, entry: Entry) {
+    pub fn push(&mut self, logged: Logged) {
         if self.is_full() {
             return;
         }
-        self.told += if let Entry::Told(text) | Entry::Warning(text) = &entry { text.len() } else { 0 };
-        self.entries.push_back_mut((audience, entry));
+        self.told += if let Entry::Told(text) | Entry::Warning(text) = &logged.entry { text.len() } else { 0 };
+        self.entries.push_back_mut(logged);
         if self.is_full() {
             let warning = format!("the log is full at {} entries, and tells of nothing more.", limits::LOG);
-            self.entries.push_back_mut((Seats::ALL, Entry::Warning(warning)));
+            self.entries.push_back_mut(Logged { audience: Seats::ALL, cause: 0, entry: Entry::Warning(warning) });
         }
     }
 
@@ -192,8 +239,8 @@ impl Log {
 
     /// What `readers` have been told in so many words, since the last turn began.
     pub fn messages(&self, readers: Seats) -> Vec<String> {
-        let turn = self.entries.iter().rev().take_while(|(_, entry)| !matches!(entry, Entry::Turn(_)));
-        let told = turn.filter(|(audience, _)| audience.has_all(readers)).filter_map(|(_, entry)| entry.message());
+        let turn = self.entries.iter().rev().take_while(|logged| !matches!(logged.entry, Entry::Turn(_)));
+        let told = turn.filter(|logged| logged.audience.has_all(readers)).filter_map(|logged| logged.entry.message());
         told.collect::<Vec<_>>().into_iter().rev().collect()
     }
 

@@ -43,7 +43,7 @@ pub use census::{CardUse, Census, CountedRule};
 pub use facts::{BLANK, Row, Solved, fits, row_of};
 pub use frames::*;
 pub use knowledge::{Hint, Knowledge, Passage, Pointing, SecretRound, Veiled};
-pub use log::{Cited, Counted, Entry, Log, LoggedAction};
+pub use log::{Cited, Counted, Entry, Ground, Log, Logged, LoggedAction, Said, UNTOLD};
 pub use overlay::{Overlay, Values};
 pub use questions::*;
 pub use rng::{RandomBot, Rng, seed_of_game};
@@ -156,7 +156,7 @@ impl State {
     }
 
     pub fn is_led_to_by(&self, lineage: Lineage, replacement: Instance) -> bool {
-        let link = |lineage: Lineage| lineage.0.map(|at| self.lineages[at as usize]);
+        let link = |lineage: Lineage| lineage.replaced.checked_sub(1).map(|at| self.lineages[at as usize]);
         std::iter::successors(link(lineage), |(_, earlier)| link(*earlier)).any(|(instance, _)| instance == replacement)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::Cause;
 
-use crate::state::{Chain, Kept, Registers, World};
+use crate::state::{Chain, Circumstances, Kept, Registers, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
@@ -23,9 +23,14 @@ pub struct Instance {
     pub source: Source,
 }
 
-/// The replacements that led to something, as a place in the state's list of them.
+/// What led to something. Each part is a place in a list, counted from 1, or 0 for nothing.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Lineage(pub Option<u32>);
+pub struct Lineage {
+    /// The last replacement, among the state's.
+    pub replaced: u32,
+    /// The decision, trigger or operation that it is part of, among the log's entries.
+    pub cause: u32,
+}
 
 /// A trigger that has matched, with all that it needs to run.
 #[derive(Clone, Debug)]
@@ -88,6 +93,7 @@ impl Firing {
 pub struct Event {
     pub chain: Chain,
     pub cause: Cause,
+    pub circumstances: Circumstances,
     pub lineage: Lineage,
     pub leaves_play: bool,
 }

@@ -3,12 +3,15 @@
 //! A seat *sees* a card that lies open to it, or that it has looked at in the running effect. That decides which picks
 //! are random, and what `why` may use. It *knows* of a card that it saw earlier and has not lost track of.
 
+use cardlaw_lang::english::spaced;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use crate::state::{Operation, State};
 use crate::tables::Tables;
+
+const GONE: &str = "an entry that has left the stack";
 
 impl State {
     /// The seats that see a card.
@@ -64,16 +67,28 @@ impl State {
 
     /// "P1's Trap", "P2's Cast (Oak Bear)". The stack is public, but a card that lies hidden is left unnamed.
     pub fn entry_words(&self, game: &Tables, entry: Value) -> String {
-        let (schema, Some(entry)) = (game.schema(), self.world.entry(entry)) else {
-            return "an entry that has left the stack".to_owned();
-        };
-        let (name, card) = (
-            schema.show(entry.name, Sort::Text),
-            entry.card.item().filter(|&card| self.witnesses(game, card) == Seats::ALL),
-        );
-        let card =
-            card.map(|card| schema.item_name(card)).filter(|card| *card != name).map(|card| format!(" ({card})"));
+        let Some((start, name, card)) = self.entry_parts(game, entry) else { return GONE.to_owned() };
+        let card = card.filter(|card| *card != name).map(|card| format!(" ({card})"));
+        format!("{start}{name}{}", card.unwrap_or_default())
+    }
+
+    /// The same in a sentence: "P1's Trap", "P2's Oak Bear".
+    pub fn entry_name(&self, game: &Tables, entry: Value) -> String {
+        let Some((start, name, card)) = self.entry_parts(game, entry) else { return GONE.to_owned() };
+        let is_trigger = self.world.entry(entry).is_some_and(|entry| entry.is_trigger);
+        match card {
+            Some(card) if is_trigger && card == name => format!("{start}{card} trigger"),
+            Some(card) if is_trigger => format!("{start}{name} on {card}"),
+            Some(card) => format!("{start}{card}"),
+            None => format!("{start}{}", spaced(&name)),
+        }
+    }
+
+    fn entry_parts<'g>(&self, game: &'g Tables, entry: Value) -> Option<(String, String, Option<&'g str>)> {
+        let (schema, entry) = (game.schema(), self.world.entry(entry)?);
+        let card = entry.card.item().filter(|&card| self.witnesses(game, card) == Seats::ALL);
         let copy = if entry.is_copy { "copy of " } else { "" };
-        format!("{}'s {copy}{name}{}", schema.show(entry.originator(), Sort::Player), card.unwrap_or_default())
+        let start = format!("{}'s {copy}", schema.show(entry.originator(), Sort::Player));
+        Some((start, schema.show(entry.name, Sort::Text), card.map(|card| schema.item_name(card))))
     }
 }

@@ -8,7 +8,7 @@ use cardlaw_lang::value::{Arithmetic, Value};
 
 use super::whole_lists::change_list;
 use crate::compile::ListSlot;
-use crate::state::{Ending, Entry, Lack, Pointing, State};
+use crate::state::{Ending, Entry, Lack, Pointing, Said, State};
 use crate::vm::Machine;
 
 /// Shorter lists are not worth adding up.
@@ -22,11 +22,9 @@ impl Machine<'_> {
             let from = self.state.world.property(game, property, holder);
             self.fall_short(|_| Lack::Range { property, holder, from, to: wanted });
         }
-        // A standard bundle's own book-keeping shows on the table, and would only crowd the log.
-        let is_news = self.log.is_some()
-            && (!holder.is_empty() || game.program.is_own(span()))
-            && self.state.world.property(game, property, holder) != value;
-        let turned = holder.item().filter(|_| is_news && Some(property) == game.schema().face_down);
+        let from = self.log.as_ref().map(|_| self.state.world.property(game, property, holder));
+        let news = from.filter(|&from| from != value).map(|from| (from, self.reason_for(span())));
+        let turned = holder.item().filter(|_| news.is_some() && Some(property) == game.schema().face_down);
         let seen_before = turned.map(|card| self.state.witnesses(game, card));
         let is_set = self.state.world.set_property(game, property, holder, value);
         self.set_done(is_set && wanted == value);
@@ -36,9 +34,21 @@ impl Machine<'_> {
         }
         if let Some((card, seen_before)) = turned.zip(seen_before) {
             self.tell_of_turning(card, value == Value::TRUE, seen_before);
-        } else if is_set && is_news {
-            self.tell_of_assignment(property, holder, value);
+        } else if let Some((from, reason)) = news.filter(|_| is_set) {
+            let seen_by = self.state.witnesses_of(game, &[value]);
+            self.tell_of_change(
+                property,
+                holder,
+                Entry::Set { property, holder, from, value, seen_by, span: span(), reason },
+            );
         }
+    }
+
+    /// The values in the `because` of the assignment at `span`, as they are before it.
+    #[inline(never)]
+    fn reason_for(&self, span: Span) -> Vec<Said> {
+        let text = self.observer.zip(self.game.code().reasons.get(&span));
+        text.map(|(observer, text)| observer.said(self.game, self.state, text, None)).unwrap_or_default()
     }
 
     /// Whoever saw the card knows which one lies there.
@@ -53,12 +63,9 @@ impl Machine<'_> {
 
     /// That a secret changed at all is part of it, so only those who can read it are told.
     #[inline(never)]
-    fn tell_of_assignment(&mut self, property: PropertyId, holder: Value, value: Value) {
+    fn tell_of_change(&mut self, property: PropertyId, holder: Value, entry: Entry) {
         let game = self.game;
-        self.log_to(|state| {
-            let entry = Entry::Set { property, holder, value, seen_by: state.witnesses_of(game, &[value]) };
-            (state.readers(game, property, holder) & state.witnesses_of(game, &[holder]), entry)
-        });
+        self.log_to(|state| (state.readers(game, property, holder) & state.witnesses_of(game, &[holder]), entry));
     }
 
     #[inline(never)]
@@ -73,9 +80,20 @@ impl Machine<'_> {
         let from = self.frame().first_list as usize + from.index();
         let State { world, lists, .. } = &mut *self.state;
         let is_long = lists[from].len() > LONG_LIST;
-        let work = world
-            .list_property_mut(self.game, property, holder)
-            .map(|list| change_list(list, &mut lists[from], change));
+        let mut news = None;
+        let work = world.list_property_mut(self.game, property, holder).map(|list| {
+            let before = self.log.as_ref().map(|_| if list.len() > LONG_LIST { Vec::new() } else { list.clone() });
+            let work = change_list(list, &mut lists[from], change);
+            let only_in = |one: &[Value], other: &[Value]| -> Vec<Value> {
+                one.iter()
+                    .take(LONG_LIST)
+                    .filter(|value| value.tag().is_some() && !other.contains(value))
+                    .copied()
+                    .collect()
+            };
+            news = before.map(|before| (only_in(list, &before), only_in(&before, list)));
+            work
+        });
         self.meter.spend(work.unwrap_or(0) as u64, span);
         if is_long {
             self.meter.bound(
@@ -86,5 +104,8 @@ impl Machine<'_> {
             );
         }
         self.set_done(work.is_some());
+        if let Some((gained, lost)) = news {
+            self.tell_of_change(property, holder, Entry::SetList { property, holder, gained, lost });
+        }
     }
 }

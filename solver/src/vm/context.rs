@@ -198,7 +198,7 @@ impl<'a> EvalContext<'a> {
 
     /// The names that an operation's body starts with, and how its card's text reads.
     #[inline(always)]
-    pub(super) fn names_in_body(self, action: &Action) -> (Registers, &'a [Value]) {
+    pub fn names_in_body(self, action: &Action) -> (Registers, &'a [Value]) {
         let (player, mut wording) = (action.arguments[parameter::ORIGINATOR], &[][..]);
         let mut registers = Registers::default();
         registers[..action.arguments.len()].copy_from_slice(&action.arguments);

@@ -92,7 +92,7 @@ impl<'a> Machine<'a> {
         }
         entry.aims[at] = Aim { target, has_moved: false, ..old };
         self.note(|state| Entry::NewTarget {
-            entry: state.entry_words(game, id),
+            entry: state.entry_name(game, id),
             target,
             seen_by: state.witnesses_of(game, &[target]),
         });

@@ -231,7 +231,7 @@ impl Machine<'_> {
             }
             Op::EnterBody { ref site, then, missing } => {
                 let (action, frame) = (site.links[site.level].action(self.slots()), self.frame());
-                let has_body = self.enter_body(&action, frame.lineage, frame.paying);
+                let has_body = self.enter_body(&action, self.lineage_of_body(), frame.paying);
                 return if has_body { Next::Wait(then) } else { Next::Jump(missing) };
             }
             Op::Resolve { entry, then, missing } => {

@@ -5,7 +5,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::Seats;
 use cardlaw_lang::value::Value;
 
-use crate::state::{Action, Added, Ending, Entry, Lineage, Paying, Start, Task};
+use crate::state::{Action, Added, Ending, Entry, Ground, Lineage, Paying, Start, Task};
 use crate::tables::Parts;
 use crate::vm::Machine;
 
@@ -144,8 +144,13 @@ impl Machine<'_> {
         let last_side =
             (left != Seats::NONE).then(|| game.schema().team(left.first())).filter(|side| side.has_all(left));
         if last_side.is_some_and(|side| !side.has_all(world.seats().collect())) {
+            let is_news = !world.has(game, left.first(), PropertyId::HAS_WON);
             world.set_property(game, PropertyId::HAS_WON, left.first().into(), Value::TRUE);
+            if is_news {
+                self.note(|_| Entry::Won(left, Ground::LastLeft));
+            }
         }
+        let world = &self.state.world;
         left == Seats::NONE || world.seats().any(|seat| world.has(game, seat, PropertyId::HAS_WON))
     }
 
@@ -188,6 +193,9 @@ impl Machine<'_> {
             for seat in world.seats().filter(|&seat| winners.has(seat)) {
                 world.set_property(game, PropertyId::HAS_WON, seat.into(), Value::TRUE);
             }
+            self.note(|_| {
+                Entry::Won(winners, if game.code().winners.is_some() { Ground::Named } else { Ground::Score })
+            });
         }
         self.state.request = None;
     }
@@ -216,6 +224,7 @@ impl Machine<'_> {
         if let Some(knowledge) = &mut self.state.knowledge {
             knowledge.enter(self.game, state);
         }
+        self.note(|_| Entry::Entered(state));
         if !self.state.world.added.is_empty() {
             self.end_rules(|added| additions[added.addition].until.contains(&state));
         }
@@ -223,16 +232,17 @@ impl Machine<'_> {
 
     #[inline]
     pub(super) fn end_rules(&mut self, ends: impl Fn(&Added) -> bool) {
-        let (log, before) = (&mut self.log, self.state.world.added.len());
+        let (is_logged, before, mut ended) = (self.log.is_some(), self.state.world.added.len(), Vec::new());
         self.state.world.added.retain(|added| {
             let ends = ends(added);
-            if ends && let Some(log) = log {
-                log.push(added.seen_by, Entry::RuleEnded(added.addition));
+            if ends && is_logged {
+                ended.push((added.seen_by, added.addition));
             }
             !ends
         });
         if self.state.world.added.len() < before {
             self.state.world.changed(self.game, Parts::RULES);
+            ended.into_iter().for_each(|(seen_by, addition)| self.log_to(|_| (seen_by, Entry::RuleEnded(addition))));
         }
     }
 }

@@ -4,8 +4,8 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 
 use crate::compile::Hook;
-use crate::state::{Action, Entry, LoggedAction, Operation, State};
-use crate::vm::{Game, Machine};
+use crate::state::{Action, Entry, Logged, Operation, Said, State};
+use crate::vm::{EvalContext, Game, Machine};
 
 /// Reads the rules as they are written, to work out what a seat may be told. It may change only what the seats know.
 pub trait Observer {
@@ -14,7 +14,19 @@ pub trait Observer {
     /// The innermost frame is about to run this step, and would go on from there if it were copied now.
     fn before_step(&self, game: &Game, state: &mut State, step: &Step);
 
-    fn before_rules(&self, _: &Game, _: &State, _: &Action) {}
+    /// The last link of an operation is about to meet its rules, replacements and `before` triggers.
+    fn before_rules(&self, _: &Game, _: &State, _: &Operation) {}
+
+    /// An operation is about to meet its `after` triggers, in the world of this context.
+    fn before_triggers(&self, _: EvalContext, _: &State, _: &Operation) {}
+
+    /// The log has gained an entry, at this place.
+    fn after_entry(&self, _: &Game, _: &State, _at: usize, _: &Logged) {}
+
+    /// The values in a text, which reads the arguments of an action or else the names of the innermost frame.
+    fn said(&self, _: &Game, _: &State, _: &Template, _: Option<&Action>) -> Vec<Said> {
+        Vec::new()
+    }
 
     /// `action` is the link of the operation that the counter's pattern is about.
     fn before_count(&self, _: &Game, _: &mut State, _: CounterId, _action: &Action, _: &Operation) {}
@@ -39,16 +51,15 @@ impl Machine<'_> {
                 observer.before_step(game, self.state, step);
             }
             Hook::Step(..) => {}
-            Hook::Attempt(ref site) => {
-                observer.before_rules(game, self.state, &site.links[site.level].action(self.slots()))
-            }
+            Hook::Attempt(ref site) => observer.before_rules(game, self.state, &self.operation(site)),
+            Hook::Announce(ref site) => observer.before_triggers(self.context(), self.state, &self.operation(site)),
             Hook::Counting(counter, level, ref site) => {
                 let operation = self.operation(site);
                 observer.before_count(game, self.state, counter, &operation.chain[level], &operation);
             }
             Hook::Did(ref site) => {
                 let operation = self.operation(site);
-                self.log_to(|state| LoggedAction::logged(game, state, &operation, Entry::Did));
+                self.log_deed(&operation, |deed, _| Entry::Did(deed));
                 if let (OperationId::PICK, Some(card), Some(knowledge)) = (
                     operation.current().operation,
                     operation.current().arguments[parameter::CARD].item(),

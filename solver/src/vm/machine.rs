@@ -17,7 +17,7 @@ use super::costs::Trial;
 use crate::compile::{ListSlot, Routine, Slot};
 use crate::state::{
     Action, Asking, Census, Circumstances, Entry, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Kept, Lineage, Log,
-    Paying, Question, Registers, Start, State, Task, WORDING,
+    Logged, LoggedAction, Operation, Paying, Question, Registers, Start, State, Task, WORDING,
 };
 use crate::vm::{EvalContext, Game, Meter, Observer, Scratch};
 
@@ -97,6 +97,9 @@ impl<'a> Machine<'a> {
             observer.before_decision(self.state, action);
         }
         let (mut lineage, mut is_secret) = (Lineage::default(), false);
+        if self.log.is_some() {
+            lineage.cause = self.tell_of_decision(action);
+        }
         match self.state.question {
             Some(Question { asking: Asking::Order, .. }) => return self.take_order(action),
             Some(Question { builds_set: true, .. }) => return self.build_set(action),
@@ -115,6 +118,17 @@ impl<'a> Machine<'a> {
             return;
         }
         self.start_operation(&[action], Start::Chosen, lineage).circumstances.is_secret = is_secret;
+    }
+
+    /// The others are not told of a secret pick, of a set as it is built, or of an offer that is turned down.
+    #[inline(never)]
+    fn tell_of_decision(&mut self, action: Action) -> u32 {
+        let is_untold = self.state.question.as_ref().is_some_and(|open| open.in_secret || open.builds_set)
+            || matches!(action.operation, OperationId::DONE | OperationId::DECLINE);
+        let audience = action.player().filter(|_| is_untold).map_or(Seats::ALL, Seats::from);
+        let pick =
+            self.state.asking_pick(self.game.code()).filter(|_| action.arguments[parameter::CARD].number().is_some());
+        self.write_down(Logged { audience, cause: 0, entry: Entry::Decision(pick.map(|pick| pick.noun.clone())) })
     }
 
     /// Ends the `once` rules that made a move legal.
@@ -429,9 +443,40 @@ impl<'a> Machine<'a> {
     /// Logs something that only some seats are told of.
     #[inline(always)]
     pub(super) fn log_to(&mut self, entry: impl FnOnce(&State) -> (Seats, Entry)) {
-        if let Some(log) = self.log.as_mut().filter(|log| !log.is_full()) {
+        if self.log.as_ref().is_some_and(|log| !log.is_full()) {
             let (audience, entry) = entry(self.state);
-            log.push(audience, entry);
+            let cause = self.state.frames.last().map_or(0, |frame| frame.lineage.cause);
+            self.write_down(Logged { audience, cause, entry });
         }
+    }
+
+    /// Gives the entry's number, for what comes of it to refer to.
+    #[inline(never)]
+    pub(super) fn write_down(&mut self, logged: Logged) -> u32 {
+        let Some(log) = self.log.as_mut().filter(|log| !log.is_full()) else { return 0 };
+        let at = log.entries.len();
+        log.push(logged);
+        if let Some(observer) = self.observer {
+            observer.after_entry(self.game, self.state, at, &log.entries[at]);
+        }
+        at as u32 + 1
+    }
+
+    #[inline(never)]
+    pub(super) fn log_deed(&mut self, operation: &Operation, entry: impl FnOnce(LoggedAction, &State) -> Entry) {
+        let (game, observer) = (self.game, self.observer);
+        self.log_to(|state| {
+            let (first, text) = (&operation.chain[0], &game.code().tellings[operation.chain[0].operation].text);
+            let said = observer.zip(text.as_ref()).map(|(own, text)| own.said(game, state, text, Some(first)));
+            let (audience, deed) = LoggedAction::new(game, state, operation, said.unwrap_or_default());
+            (audience, entry(deed, state))
+        });
+    }
+
+    /// The running frame's lineage, for the body of the operation that has just been logged.
+    #[inline(always)]
+    pub(super) fn lineage_of_body(&self) -> Lineage {
+        let lineage = self.frame().lineage;
+        self.log.as_ref().map_or(lineage, |log| Lineage { cause: log.entries.len() as u32, ..lineage })
     }
 }

@@ -36,7 +36,7 @@ pub enum Fault {
 pub struct Meter {
     fault: Cell<Option<(Fault, Span)>>,
     has_failed: Cell<bool>,
-    work: Cell<u64>,
+    pub work: Cell<u64>,
     pub steps: Cell<u32>,
     /// What has been read for the answer that is being worked out.
     reads: Cell<Parts>,

@@ -7,7 +7,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::{DECIMAL_SCALE, Value};
 
 use crate::compile::Site;
-use crate::state::{Entry, LoggedAction, Operation, Passage, Pointing};
+use crate::state::{Entry, Operation, Passage, Pointing};
 use crate::vm::Machine;
 
 impl Machine<'_> {
@@ -104,11 +104,7 @@ impl Machine<'_> {
         if let Some(knowledge) = state.knowledge.as_mut().filter(|knowledge| knowledge.has_begun || state.rng.is_used) {
             knowledge.mingle([source, state.world.location(card)], !followers);
         }
-        if !operation.circumstances.is_quiet {
-            self.log_to(|state| {
-                LoggedAction::logged(game, state, operation, |deed| Entry::Did(deed.followed_by(followers)))
-            });
-        }
+        self.log_deed(operation, |deed, _| Entry::Did(deed.followed_by(followers)));
     }
 
     /// Follows the moved card up through the shortcuts, to the words that chose it.

@@ -8,9 +8,7 @@ use cardlaw_lang::value::Value;
 use super::machine::context;
 use crate::compile::{Label, Link, Site, Slot};
 use crate::datalog::Match;
-use crate::state::{
-    Action, Asking, Chain, Cited, Counted, Entry, Kept, Lack, Lineage, LoggedAction, Operation, Paying, Question,
-};
+use crate::state::{Action, Asking, Chain, Cited, Counted, Entry, Kept, Lack, Lineage, Operation, Paying, Question};
 use crate::vm::Machine;
 
 impl Machine<'_> {
@@ -51,10 +49,7 @@ impl Machine<'_> {
             }
             if let Some(&Match { level, instance, .. }) = examination.blockers().next() {
                 let operation = self.operation(site);
-                self.log_to(|state| {
-                    let blocked = |action| Entry::Blocked(action, Cited::new(game, state, instance));
-                    LoggedAction::logged(game, state, &operation, blocked)
-                });
+                self.log_deed(&operation, |deed, state| Entry::Blocked(deed, Cited::new(game, state, instance)));
                 self.fall_short(|_| Lack::Blocked(examination.chain[level], instance));
             }
             self.end_rules(|added| spent.contains(&added.serial));

@@ -6,7 +6,7 @@ use cardlaw_lang::program::Step;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use crate::state::{Action, Asking, Circumstances, Entry, Firing, LoggedAction, Operation, Question};
+use crate::state::{Action, Asking, Circumstances, Entry, Firing, Operation, Question};
 use crate::vm::Machine;
 
 impl Machine<'_> {
@@ -152,10 +152,8 @@ impl Machine<'_> {
     pub(super) fn take_order(&mut self, answer: Action) {
         self.close_question();
         self.state.ordered = Some(answer.arguments[parameter::CARD]);
-        let (game, operation) = (
-            self.game,
-            Operation { chain: [answer][..].into(), cause: Cause::Choice, circumstances: Circumstances::default() },
-        );
-        self.log_to(|state| LoggedAction::logged(game, state, &operation, Entry::Did));
+        let operation =
+            Operation { chain: [answer][..].into(), cause: Cause::Choice, circumstances: Circumstances::default() };
+        self.log_deed(&operation, |deed, _| Entry::Did(deed));
     }
 }

@@ -8,7 +8,7 @@ use cardlaw_lang::program::*;
 use super::costs::Trial;
 use super::execute::Next;
 use crate::compile::{Label, Query, Site};
-use crate::state::{Action, Cited, Entry, Firing, Lineage, LoggedAction, Operation, Source, State};
+use crate::state::{Action, Cited, Entry, Firing, Lineage, Operation, Source, State};
 use crate::tables::Role;
 use crate::vm::{EvalContext, Machine};
 
@@ -106,14 +106,10 @@ impl Machine<'_> {
         };
         let firing = firings.swap_remove(chosen);
         let game = self.game;
-        self.log_to(|state| {
-            LoggedAction::logged(game, state, operation, |deed| {
-                Entry::Replaced(deed, Cited::new(game, state, firing.instance))
-            })
-        });
+        self.log_deed(operation, |deed, state| Entry::Replaced(deed, Cited::new(game, state, firing.instance)));
         self.claim(&firing);
         self.state.lineages.push((firing.instance, lineage));
-        self.fire(&Firing { lineage: Lineage(Some(self.state.lineages.len() as u32 - 1)), ..firing });
+        self.fire(&Firing { lineage: Lineage { replaced: self.state.lineages.len() as u32, ..lineage }, ..firing });
         Next::Wait(replaced)
     }
 }

@@ -7,7 +7,7 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{DECIMAL_SCALE, Value};
 
 use crate::compile::{Link, ListSlot, Site, Slot};
-use crate::state::{Entry, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Lineage, Paying, Pointing, Start};
+use crate::state::{Entry, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Paying, Pointing, Start};
 use crate::vm::{Fault, Machine};
 
 impl Machine<'_> {
@@ -15,8 +15,8 @@ impl Machine<'_> {
     pub(super) fn call(&mut self, site: &Site, again: bool) {
         let (action, Frame { mut lineage, paying, .. }) = (site.links[0].action(self.slots()), *self.frame());
         // `again` forgets that this replacement led to it.
-        if let (true, Lineage(Some(at))) = (again, lineage) {
-            lineage = self.state.lineages[at as usize].1;
+        if again && let Some(at) = lineage.replaced.checked_sub(1) {
+            lineage.replaced = self.state.lineages[at as usize].1.replaced;
         }
         let frame = self.start_operation(&[action], Start::Step, lineage);
         frame.circumstances = site.circumstances.unwrap_or_default();

@@ -148,7 +148,7 @@ impl Machine<'_> {
                     Loss::Barred(rule) => Loss::Barred(Cited::new(game, state, rule)),
                 };
                 Entry::LostTarget {
-                    entry: state.entry_words(game, entry),
+                    entry: state.entry_name(game, entry),
                     target,
                     seen_by: state.witnesses_of(game, &[target]),
                     loss,
@@ -175,7 +175,7 @@ impl Machine<'_> {
         let Some(entry) = self.state.world.entry(value).filter(|entry| entry.is_on_stack) else { return false };
         let (mut kept, &StackEntry { body, step, mut registers, .. }) = ((*entry.kept).clone(), entry);
         kept.wording = context!(self).wording_of(entry).to_vec();
-        let losses = self.losses(value);
+        let (losses, lineage) = (self.losses(value), self.lineage_of_body());
         for (aim, _) in &losses {
             let (Step::Pick(pick), _) = &self.game.code().bodies[body].steps[aim.step] else { continue };
             let name = match pick.selection.into {
@@ -190,7 +190,7 @@ impl Machine<'_> {
         }
         self.tell_of_losses(value, &losses);
         self.state.world.set_on_stack(self.game, value, false);
-        let (resume, lineage) = (self.game.library().body(body).steps[step].0, self.frame().lineage);
+        let resume = self.game.library().body(body).steps[step].0;
         self.start_effect(body, &registers, Some(&kept), lineage).resume = resume;
         true
     }

@@ -12,7 +12,9 @@ use cardlaw_lang::value::Value;
 use super::machine::context;
 use crate::compile::{ListSlot, Query, Site};
 use crate::datalog::Match;
-use crate::state::{Action, Entry, Event, Firing, Instance, Kept, Lineage, Registers, Source};
+use crate::state::{
+    Action, Cited, Entry, Event, Firing, Instance, Kept, Lineage, Logged, Operation, Registers, Source,
+};
 use crate::tables::Role;
 use crate::vm::{Bearer, EvalContext, Machine};
 
@@ -176,22 +178,27 @@ impl Machine<'_> {
     pub(super) fn fire(&mut self, firing: &Firing) {
         let game = self.game;
         let Some(body) = game.code().body_of_rule(firing.instance.rule) else { return };
+        let mut lineage = firing.lineage;
         if self.log.is_some() || self.census.is_some() {
-            self.tell_of_firing(firing);
+            lineage.cause = self.tell_of_firing(firing);
         }
-        self.start_effect(body, &firing.registers, firing.kept.as_deref(), firing.lineage).rule = Some(firing.instance);
+        self.start_effect(body, &firing.registers, firing.kept.as_deref(), lineage).rule = Some(firing.instance);
     }
 
+    /// Of the game's own triggers, only the designer is told.
     #[inline(never)]
-    fn tell_of_firing(&mut self, firing: &Firing) {
-        let game = self.game;
-        if let Some(card) = firing.registers[Register::THIS.index()].item() {
-            self.log_to(|state| (state.witnesses(game, card), Entry::Fired(card)));
-        }
-        self.log_to(|_| (Seats::NONE, Entry::Ran(firing.instance.rule)));
+    fn tell_of_firing(&mut self, Firing { instance, registers, lineage, .. }: &Firing) -> u32 {
         if let Some(census) = &mut self.census {
-            census.note_rule(firing.instance.rule, 1);
+            census.note_rule(instance.rule, 1);
         }
+        if self.log.is_none() {
+            return 0;
+        }
+        let (game, state, card) = (self.game, &*self.state, registers[Register::THIS.index()].item());
+        let event = Action::new(game.code().rules[instance.rule].operation, &registers[..limits::PARAMETERS]);
+        let entry = Entry::Ran { rule: Cited::new(game, state, *instance), card, event };
+        let audience = card.map_or(Seats::NONE, |card| state.witnesses(game, card));
+        self.write_down(Logged { audience, cause: lineage.cause, entry })
     }
 
     #[inline(never)]
@@ -228,8 +235,8 @@ impl Machine<'_> {
     /// Keeps an event for the end of the open batch.
     #[inline(never)]
     pub(super) fn defer(&mut self, site: &Site, leaves_play: bool) {
-        let event =
-            Event { chain: self.chain_at(&site.links), cause: site.cause, lineage: self.frame().lineage, leaves_play };
+        let Operation { chain, cause, circumstances } = self.operation(site);
+        let event = Event { chain, cause, circumstances, lineage: self.frame().lineage, leaves_play };
         if leaves_play && self.state.batch.before.is_none() {
             self.state.batch.before = Some(self.state.world.clone().into());
         }
@@ -249,11 +256,18 @@ impl Machine<'_> {
             Arc::make_mut(before).formers.clone_from(&self.state.world.formers);
         }
         let (mut matches, mut shaped) = (Vec::new(), Vec::new());
-        for (at, Event { chain, cause, lineage, leaves_play }) in
+        for (at, Event { chain, cause, circumstances, lineage, leaves_play }) in
             events.drain(..).enumerate().take_while(|_| !self.meter.has_failed())
         {
             let earlier = before.as_deref().filter(|before| leaves_play && before.has_items_of(&chain));
             let context = EvalContext { world: earlier.unwrap_or(&self.state.world), ..context!(self) };
+            if let Some(observer) = self.observer.filter(|_| self.is_watched) {
+                observer.before_triggers(
+                    context,
+                    self.state,
+                    &Operation { chain: chain.clone(), cause, circumstances },
+                );
+            }
             matches.clear();
             (0..chain.len())
                 .for_each(|level| context.match_link(&chain, level, Query::all(Role::After, cause), &mut matches));

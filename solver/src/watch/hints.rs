@@ -9,7 +9,8 @@ use cardlaw_lang::value::Value;
 
 use crate::state::{Hint, State};
 use crate::vm::{EvalContext, Game, Meter};
-use crate::watch::Evaluator;
+use crate::watch::phrasing::Phraser;
+use crate::watch::{Evaluator, Sight};
 
 fn audience(eval: &Evaluator, hint: &PointOut) -> Seats {
     eval.collect(&hint.audience).into_iter().filter_map(Value::seat).collect()
@@ -52,8 +53,8 @@ pub fn take_note(game: &Game, state: &mut State, hint: &PointOut) {
     }
 }
 
-/// "P1 points out cards 1 and 3 of P2's Hand: Colour is Red."
-pub fn words(eval: &Evaluator, hint: &PointOut) -> Option<(Seats, String)> {
+/// "P1 points out cards 1 and 3 of P2's hand: Colour is Red."
+pub fn words(state: &State, eval: &Evaluator, hint: &PointOut) -> Option<(Seats, String)> {
     let (game, (zone, marks), (_, card, test)) = (eval.context.game, marks(eval, hint)?, hint.parts()?);
     let places: Vec<String> =
         (1..).zip(marks).filter(|(_, (_, mark))| *mark).map(|(place, _)| place.to_string()).collect();
@@ -62,20 +63,28 @@ pub fn words(eval: &Evaluator, hint: &PointOut) -> Option<(Seats, String)> {
         1 => format!("card {}", places[0]),
         _ => format!("cards {}", list(places, "and")),
     };
+    let sight = &Sight::new(eval.context, state, None);
+    let phraser = Phraser { sight, eval, you: None, free: card.bit(), it: Some(card) };
     let player = game.schema().show(eval.value(&hint.player), Sort::Player);
-    let words = format!("{player} points out {places} of {}: {}.", game.zone_words(zone), filled_in(eval, test, card));
+    let words = format!(
+        "{player} points out {places} of {}: {}.",
+        game.term(zone.into(), Sort::Zone, None),
+        filled_in(phraser, test, card)
+    );
     Some((audience(eval, hint), words))
 }
 
-/// The test as it is written, with the values of the parts that are not about the card.
-fn filled_in(eval: &Evaluator, test: &Expr, card: Register) -> String {
-    let (schema, sources) = (eval.context.game.schema(), &eval.context.game.program.sources);
+/// The test in words, with the values of the parts that are not about the card.
+fn filled_in(phraser: Phraser, test: &Expr, card: Register) -> String {
+    let (eval, schema) = (phraser.eval, phraser.eval.context.game.schema());
     let side = |value: &Expr| match &value.kind {
-        _ if value.registers() & card.bit() == 0 && !value.ty.list => schema.show(eval.value(value), value.ty.sort),
-        ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) if holder.as_register() == Some(card) => {
-            schema.properties[*id].name.clone()
+        _ if value.registers() & card.bit() == 0 && !value.ty.list => {
+            eval.context.game.term(eval.value(value), value.ty.sort, None)
         }
-        _ => sources.quote(value.span),
+        ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) if holder.as_register() == Some(card) => {
+            schema.properties[*id].term()
+        }
+        _ => phraser.phrase(value),
     };
     // A part that no card passes, as when a colour is compared with a number, says nothing.
     let is_telling = |part: &&Expr| {
@@ -92,8 +101,8 @@ fn filled_in(eval: &Evaluator, test: &Expr, card: Register) -> String {
             sides.map(side).join(" is ")
         }
         ExprKind::Or(parts) if parts.iter().any(|part| is_telling(&part)) => {
-            parts.iter().filter(is_telling).map(|part| filled_in(eval, part, card)).collect::<Vec<_>>().join(" or ")
+            parts.iter().filter(is_telling).map(|part| filled_in(phraser, part, card)).collect::<Vec<_>>().join(" or ")
         }
-        _ => side(test),
+        _ => phraser.clause(test, true),
     }
 }

@@ -5,9 +5,11 @@
 mod evaluator;
 mod hints;
 mod onlooker;
+pub mod phrasing;
 mod secret_rounds;
 mod sight;
 
 pub use evaluator::Evaluator;
+pub use onlooker::Onlooker;
 pub use secret_rounds::Witness;
 pub use sight::Sight;

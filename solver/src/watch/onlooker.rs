@@ -1,4 +1,4 @@
-//! Follows the trial of a cost for one seat, and notes whether it turns on anything that the seat cannot see.
+//! Follows the trial of a cost, or of some moves, for one seat, and notes whether it turns on anything that the seat cannot see.
 //!
 //! A trial draws real cards and reads real values. Where it falls short may be told only if the seat could have worked
 //! that out, and whether it could have rests only on what it sees.
@@ -10,20 +10,31 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
-use crate::state::{Action, Instance, Lack, Shortfall, Start, State};
+use crate::state::{Action, Instance, Lack, Operation, Shortfall, Start, State};
 use crate::tables::Role;
 use crate::vm::{EvalContext, Game, Meter, Observer};
 use crate::watch::{Evaluator, Sight};
 
-struct Onlooker<'a> {
+pub struct Onlooker<'a> {
     seat: Seat,
     /// The game before the trial.
     real: &'a State,
+    /// A cost is paid before any `after` trigger runs, so they matter only to whole moves.
+    pub follows_triggers: bool,
     is_lost: Cell<bool>,
 }
 
-impl Onlooker<'_> {
-    fn look_on(&self, game: &Game, state: &State, turns_on_secret: impl FnOnce(&Sight) -> bool) {
+impl<'a> Onlooker<'a> {
+    pub fn new(seat: Seat, real: &'a State) -> Onlooker<'a> {
+        Onlooker { seat, real, follows_triggers: false, is_lost: Cell::new(false) }
+    }
+
+    /// Whether the trial has turned on something that the seat cannot see, or on chance.
+    pub fn is_lost(&self) -> bool {
+        self.is_lost.get()
+    }
+
+    pub fn look_on(&self, game: &Game, state: &State, turns_on_secret: impl FnOnce(&Sight) -> bool) {
         if !self.is_lost.get() {
             let meter = Meter::default();
             let mut sight = Sight::new(
@@ -46,8 +57,13 @@ impl Observer for Onlooker<'_> {
         }
     }
 
-    fn before_rules(&self, game: &Game, state: &State, action: &Action) {
-        self.look_on(game, state, |sight| is_secret_action(sight, action));
+    fn before_rules(&self, game: &Game, state: &State, operation: &Operation) {
+        self.look_on(game, state, |sight| is_secret_action(sight, operation.current()));
+    }
+
+    fn before_triggers(&self, context: EvalContext, state: &State, operation: &Operation) {
+        let is_secret = |sight: &Sight| operation.chain.iter().any(|link| meets_secret(sight, link, Role::After));
+        self.look_on(context.game, state, |sight| self.follows_triggers && is_secret(sight));
     }
 }
 
@@ -80,7 +96,7 @@ impl Sight<'_> {
 
     /// Where the cost of a move falls short, or the open cost after an answer, if the seat can tell that it does.
     pub fn shortfall(&self, chain: &[Action]) -> Option<Shortfall> {
-        let onlooker = self.seat.map(|seat| Onlooker { seat, real: self.state, is_lost: Cell::new(false) });
+        let onlooker = self.seat.map(|seat| Onlooker::new(seat, self.state));
         let observer = onlooker.as_ref().map(|onlooker| onlooker as &dyn Observer);
         let shortfall = match &self.state.question {
             None => {
@@ -103,7 +119,7 @@ impl Sight<'_> {
                 self.context.try_answer(self.state, chain[0], observer)
             }
         };
-        if onlooker.is_some_and(|onlooker| onlooker.is_lost.get()) { None } else { shortfall }
+        if onlooker.is_some_and(|onlooker| onlooker.is_lost()) { None } else { shortfall }
     }
 }
 
@@ -155,7 +171,16 @@ fn is_secret_step(sight: &Sight, eval: &Evaluator, step: &Step) -> bool {
 /// A set's condition is tested on many sets, so it counts as secret if it could be for any.
 fn reads_secret(sight: &Sight, condition: &Expr) -> bool {
     let (schema, code) = (sight.context.game.schema(), sight.context.game.code());
-    code.reached(vec![condition]).into_iter().any(|part| match &part.kind {
+    let parts = code.reached(vec![condition]);
+    // Anyone can count a zone's cards.
+    let is_counted = |cards: &Expr| {
+        parts
+            .iter()
+            .filter_map(|part| part.as_unary(Unary::Count).or(part.as_unary(Unary::IsEmpty)))
+            .any(|own| std::ptr::eq(own, cards))
+    };
+    parts.iter().any(|part| match &part.kind {
+        ExprKind::Unary(Unary::Contents, _) if is_counted(part) => false,
         ExprKind::Stored(id, _) | ExprKind::Computed(id, _) => {
             schema.properties[*id].visibility != Visibility::Everyone
         }
@@ -165,24 +190,26 @@ fn reads_secret(sight: &Sight, condition: &Expr) -> bool {
 }
 
 fn is_secret_action(sight: &Sight, action: &Action) -> bool {
+    let names_unseen = action.items().any(|item| !sight.sees(item.into()));
+    action.operation == OperationId::SHUFFLE
+        || names_unseen && !sight.context.game.rules.counters[action.operation].is_empty()
+        || sight.known_links(&[*action, *action]) == 1
+        || [Role::Limit, Role::Instead, Role::Before].into_iter().any(|role| meets_secret(sight, action, role))
+}
+
+/// Whether the seat cannot tell which rules of one kind an action meets.
+fn meets_secret(sight: &Sight, action: &Action, role: Role) -> bool {
     let EvalContext { game, world, .. } = sight.context;
-    let is_unseen = |item: ItemId| !sight.sees(item.into());
-    let names_unseen = action.items().any(is_unseen);
-    let mut is_secret = action.operation == OperationId::SHUFFLE
-        || names_unseen && !game.rules.counters[action.operation].is_empty()
-        || sight.known_links(&[*action, *action]) == 1;
-    for role in [Role::Limit, Role::Instead, Role::Before] {
-        let bucket = game.rules.bucket(action.operation, role);
-        // A rule on a card that is out of sight may or may not be there.
-        is_secret |= bucket.about_own_card && names_unseen
-            || bucket.on_cards() && world.items(game).any(|item| world.is_in_play(game, item) && is_unseen(item))
-            || bucket.added && world.added.iter().any(|added| sight.seat.is_some_and(|seat| !added.seen_by.has(seat)));
-        let mut weigh = |instance: Instance| {
-            is_secret |= game.code().rules[instance.rule].built_in().is_none()
-                && !(sight.knows_of(instance) && sight.can_judge(instance, action));
-        };
-        sight.context.in_force(action.operation, role, &mut weigh);
-        action.items().for_each(|item| sight.context.about_itself(item, action.operation, role, &mut weigh));
-    }
+    let (bucket, is_unseen) = (game.rules.bucket(action.operation, role), |item: ItemId| !sight.sees(item.into()));
+    // A rule on a card that is out of sight may or may not be there.
+    let mut is_secret = bucket.about_own_card && action.items().any(is_unseen)
+        || bucket.on_cards() && world.items(game).any(|item| world.is_in_play(game, item) && is_unseen(item))
+        || bucket.added && world.added.iter().any(|added| sight.seat.is_some_and(|seat| !added.seen_by.has(seat)));
+    let mut weigh = |instance: Instance| {
+        is_secret |= game.code().rules[instance.rule].built_in().is_none()
+            && !(sight.knows_of(instance) && sight.can_judge(instance, action));
+    };
+    sight.context.in_force(action.operation, role, &mut weigh);
+    action.items().for_each(|item| sight.context.about_itself(item, action.operation, role, &mut weigh));
     is_secret
 }

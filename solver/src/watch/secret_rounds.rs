@@ -7,7 +7,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use crate::state::{Action, FIRST_LOCAL, Frame, Operation, Pointing, SecretRound, State, Veiled};
+use crate::state::{Action, FIRST_LOCAL, Frame, Operation, Pointing, Said, SecretRound, State, UNTOLD, Veiled};
 use crate::vm::{EvalContext, Game, Meter, Observer};
 use crate::watch::{Evaluator, Sight};
 
@@ -103,6 +103,30 @@ impl Observer for Witness {
         }
     }
 
+    fn said(&self, game: &Game, state: &State, text: &Template, action: Option<&Action>) -> Vec<Said> {
+        let meter = Meter::default();
+        let context = EvalContext { game, world: &state.world, meter: &meter, partial: None };
+        let eval = match (action, state.frames.last()) {
+            (None, Some(frame)) => Evaluator::in_frame(context, state, frame),
+            _ => Evaluator::new(context),
+        };
+        action.into_iter().for_each(|action| eval.load(Register(0), &action.arguments));
+        let said = |part: &Expr| {
+            let is_open = |&seat: &Seat| {
+                part.as_unary(Unary::Members).unwrap_or(part).as_register().is_some()
+                    || !Sight::new(context, state, Some(seat)).is_secret_place(&eval, part)
+            };
+            let open: Seats = state.world.seats().filter(is_open).collect();
+            let seen = |&value: &Value| (value, open & state.witnesses_of(game, &[value]));
+            // How long a secret list is would be a secret too.
+            match eval.values(part) {
+                _ if part.ty.list && state.world.seats().any(|seat| !open.has(seat)) => vec![UNTOLD],
+                values => values.iter().map(seen).collect(),
+            }
+        };
+        text.values().map(said).collect()
+    }
+
     fn words(&self, game: &Game, state: &State, step: &Step) -> Option<(Seats, String)> {
         let meter = Meter::default();
         let context = EvalContext { game, world: &state.world, meter: &meter, partial: None };
@@ -111,7 +135,7 @@ impl Observer for Witness {
             Step::Tell { players, text } => {
                 Some((eval.collect(players).into_iter().filter_map(Value::seat).collect(), eval.fill(text)))
             }
-            Step::PointOut(hint) => super::hints::words(&eval, hint),
+            Step::PointOut(hint) => super::hints::words(state, &eval, hint),
             Step::Warn(text) | Step::Fail(text) => Some((Seats::ALL, eval.fill(text))),
             _ => None,
         }

@@ -79,9 +79,10 @@ impl<'a> Scene<'a> {
             "choices": view.options.iter().filter(|_| may_move).map(|card| self.choice(card)).collect::<Value>(),
             "moves": moves.iter().take(MOST_MOVES).map(|action| self.action(action)).collect::<Value>(),
             "takesCards": inner.takes_cards(),
-        "moreMoves": moves.len().saturating_sub(MOST_MOVES),
+            "moreMoves": moves.len().saturating_sub(MOST_MOVES),
             "refused": refused.iter().map(|action| self.action(action)).collect::<Value>(),
             "log": log[log.len().saturating_sub(MOST_LOG_LINES)..],
+            "earlierLines": log.len().saturating_sub(MOST_LOG_LINES),
             "design": self.reader.is_none().then(|| self.design()),
         })
     }

@@ -63,6 +63,11 @@ pub enum Command {
         r#move: Option<String>,
         pointed: Option<Vec<Token>>,
     },
+    /// About the past of a card, a rule or a value, or of a line of the log.
+    Past {
+        version: u64,
+        about: String,
+    },
     Source {
         file: String,
     },
@@ -114,7 +119,9 @@ impl Session {
         }
         let notice = match command {
             Command::Look { version } if version == Some(self.version) => return Ok(json!({})),
-            Command::Why { version, .. } if version != self.version => return Ok(json!({})),
+            Command::Why { version, .. } | Command::Past { version, .. } if version != self.version => {
+                return Ok(json!({}));
+            }
             Command::Look { .. } => return Ok(self.table()),
             Command::Play { version, .. }
             | Command::Bot { version }
@@ -126,6 +133,8 @@ impl Session {
                 return Ok(self.table());
             }
             Command::Why { r#move, pointed, .. } => return self.why(r#move, &pointed.unwrap_or_default()),
+            Command::Past { .. } if self.is_covered() => return Ok(json!({})),
+            Command::Past { about, .. } => return Ok(json!({ "past": self.position.why_for(&about, self.reader())? })),
             Command::Source { file } => return self.source(&file),
             Command::Scenario { warned } if warned || self.is_designer => {
                 return Ok(json!({ "scenario": scenario::write(&self.position)? }));
@@ -276,8 +285,9 @@ impl Session {
             None => self.position.inner.attempts_with(&Scene::new(&self.position, reader).values(pointed)?, reader),
         };
         if readings.is_empty() {
+            let plain = "No move of this game takes it.";
             return Ok(
-                json!({ "why": { "words": "use this", "legal": false, "reasons": [{ "message": "no move of this game takes it" }] } }),
+                json!({ "why": { "words": "use this", "legal": false, "plain": plain, "reasons": [], "remedies": [] } }),
             );
         }
         let action = self.position.nearest(&readings, reader);

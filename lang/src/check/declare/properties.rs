@@ -95,6 +95,8 @@ impl<'m> Declarer<'m, '_> {
         for (property_trait, span) in &written.traits {
             match property_trait {
                 PropertyTrait::Hidden => property.visibility = Visibility::Nobody,
+                PropertyTrait::Called(name) => property.called = Some(name.text.clone()),
+                PropertyTrait::Silent => property.is_silent = true,
                 PropertyTrait::Shown(label) => {
                     let (label, known) = (label.as_ref().unwrap_or(&written.name), &self.out.schema.properties);
                     let is_alike = |(own, other): &(PropertyId, &Property)| {

@@ -159,6 +159,7 @@ impl Declarer<'_, '_> {
                 ZoneTrait::FromDeckList => {}
                 ZoneTrait::OfType(name) => kind.types.push(self.introduce(TagSetId::ZONE_TYPES, name)),
                 ZoneTrait::InTheMiddle => kind.in_the_middle = true,
+                ZoneTrait::Called(name) => kind.called = Some(name.text.clone()),
                 ZoneTrait::Inside(_) | ZoneTrait::DealtTo => {}
             }
         }

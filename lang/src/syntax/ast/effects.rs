@@ -11,6 +11,8 @@ pub struct Assignment {
     pub change: Option<Arithmetic>,
     pub value: Expr,
     pub is_out_of_turn: bool,
+    /// What the log gives as the reason.
+    pub because: Option<Name>,
 }
 
 #[derive(Clone, Debug)]

@@ -294,6 +294,15 @@ pub enum SentenceKind {
         allowed: bool,
         by: Option<Name>,
     },
+    ExpectTold {
+        kind: Told,
+        words: Option<Name>,
+        is_there: bool,
+    },
+    ExpectWhy {
+        subject: Expr,
+        words: Name,
+    },
 
     /// Its mistake is already reported. It keeps the names that it may have meant to introduce.
     Broken(Vec<String>),
@@ -330,6 +339,15 @@ pub enum ZoneTrait {
     FromDeckList,
     FaceDownTo(Name),
     OfType(Name),
+    Called(Name),
+}
+
+/// What a scenario looks for in the log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Told {
+    Message,
+    Warning,
+    Line,
 }
 
 #[derive(Clone, Debug)]
@@ -341,6 +359,8 @@ pub enum PropertyTrait {
     /// With its label.
     Shown(Option<Name>),
     Rounded(i64),
+    Called(Name),
+    Silent,
 }
 
 /// What ends an added rule.
@@ -389,6 +409,8 @@ pub struct Operation {
     pub affects: Option<Expr>,
     pub shortcut: Option<Expr>,
     pub written: Vec<Name>,
+    pub logged: Option<Name>,
+    pub is_silent: bool,
 }
 
 /// `Key: value, value`, or a header such as `Card (2):`.

@@ -305,7 +305,7 @@ impl Position {
         if let [only] = readings {
             return Some(*only);
         }
-        let (meter, reader) = (Meter::default(), Reader { position: self, seat });
+        let (meter, reader) = (Meter::default(), Reader::new(self, seat));
         let mut listed: Vec<Action> = self.moves.iter().filter(|listed| readings.contains(listed)).copied().collect();
         if seat.is_none() {
             // Of copies that differ only by place or past, a bare name means the first that the rules find. Saves and

@@ -22,6 +22,8 @@ const TURNING_WORDS: &[&str] = &["with", "from"];
 
 /// More words than this name no move.
 const MOST_WORDS: usize = 24;
+/// So many moves are quicker to try than to rule out.
+const FEW_MOVES: usize = 50;
 
 struct Term {
     words: Vec<String>,
@@ -284,6 +286,34 @@ impl Position {
             if mentioned.is_empty() || !(is_pick || sort.one().is_item()) { values } else { mentioned }
         };
         let last = if is_pick { 2 } else { schema.operations[operation].len() };
-        combinations(self.template(operation), 1, &(1..last).map(options).collect::<Vec<_>>())
+        let options: Vec<Vec<Value>> = (1..last).map(options).collect();
+        let is_many = options.iter().map(Vec::len).fold(1, usize::saturating_mul) > FEW_MOVES;
+        match typed.filter(|_| is_many) {
+            Some(typed) if !self.could_spell(typed.words, operation, &options) => Vec::new(),
+            _ => combinations(self.template(operation), 1, &options),
+        }
+    }
+
+    /// Whether each word is part of some term that these moves could have. It saves trying every pair of cards.
+    fn could_spell(&self, words: &[String], operation: OperationId, options: &[Vec<Value>]) -> bool {
+        let schema = self.game.schema();
+        let sorts = schema.operations[operation].iter().skip(1).map(|parameter| parameter.sort);
+        let terms = options
+            .iter()
+            .zip(sorts)
+            .flat_map(|(values, sort)| values.iter().flat_map(move |&value| self.terms_of_value(value, sort)));
+        let slots = self.game.code().sayings.iter().filter(|(own, _)| *own == operation).flat_map(|(_, slots)| slots);
+        let written = slots.filter_map(|slot| if let Slot::Word(word) = slot { Some(&**word) } else { None });
+        let names =
+            schema.zone_kinds.names().chain([schema.operations.name(operation)]).chain(written).map(words_and_marks);
+        let unmarked = |term: &[String]| joined(term.iter().filter(|word| !is_mark(word)));
+        let known: Vec<String> = terms.chain(names).flat_map(|term| [joined(&term), unmarked(&term)]).collect();
+        words.iter().all(|word| {
+            let stem = word.strip_suffix('s').unwrap_or(word);
+            SMALL_WORDS.contains(&&**word)
+                || is_mark(word)
+                || word.contains(char::is_numeric)
+                || known.iter().any(|term| term.contains(stem))
+        })
     }
 }

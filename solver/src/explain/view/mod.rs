@@ -104,7 +104,7 @@ pub struct CardText {
 impl Position {
     /// With no seat, the designer's view, which hides nothing.
     pub fn table(&self, seat: Option<Seat>) -> TableView {
-        let (schema, world, reader) = (self.game.schema(), &self.state.world, Reader { position: self, seat });
+        let (schema, world, reader) = (self.game.schema(), &self.state.world, Reader::new(self, seat));
         let seat_view = |seat: Seat| SeatView {
             seat,
             stats: [reader.stats(Holder::Player, seat.into()), reader.zone_stats(Some(seat))].concat(),
@@ -124,7 +124,7 @@ impl Position {
             seats: world.seats().map(seat_view).collect(),
             stack: world.stack().map(|entry| (entry.id, reader.entry(entry))).collect(),
             added_rules: names.map(|name| schema.rule_names.name(name).to_owned()).collect(),
-            prompt: reader.prompt().filter(|_| is_asked),
+            prompt: reader.speaking_to(None).prompt().filter(|_| is_asked),
             prompt_context: reader.asker_text().filter(|_| is_asked),
             messages: self
                 .log
@@ -138,7 +138,7 @@ impl Position {
 
     /// A card's description as it reads now, to one seat or to the designer.
     pub fn description(&self, card: ItemId, seat: Option<Seat>) -> String {
-        Reader { position: self, seat }.description_at_a_glance(card)
+        Reader::new(self, seat).description_at_a_glance(card)
     }
 
     pub fn card_text(&self, card: CardId) -> CardText {

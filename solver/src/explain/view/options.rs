@@ -4,8 +4,8 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use crate::explain::Reader;
 use crate::explain::why::ReasonKind;
+use crate::explain::{Reader, Voice};
 use crate::position::Solver;
 use crate::state::{Action, Instance, Source};
 use crate::vm::Meter;
@@ -112,12 +112,12 @@ impl<'a> Reader<'a> {
                 None
             } else {
                 // One that is legal and not listed belongs to the twin of a card that is.
-                let reasons = position.explain(solver, action, self.seat).ok().filter(|answer| !answer.legal)?.reasons;
+                let answer = position.explain_in(solver, action, self.seat, Voice::Player(action.player()));
+                let reasons = answer.ok().filter(|answer| !answer.legal)?.reasons;
                 if reasons.iter().any(|reason| reason.kind == ReasonKind::NoPermission) {
                     continue;
                 }
-                let message = &reasons.first()?.message;
-                Some(message.strip_prefix(&format!("{label}, on the card {name}: ")).unwrap_or(message).to_owned())
+                Some(reasons.into_iter().next()?.message)
             };
             let text = option.saying.as_ref().map_or_else(|| label.clone(), |text| self.words_on(card, text));
             options.push(OptionView { action, label, text, refusal });

@@ -12,7 +12,7 @@ use crate::vm::Meter;
 use crate::watch::Evaluator;
 
 impl Reader<'_> {
-    /// The open question: "pick up to 3 Parts from P2's PlayArea (2 of 3), for Angry Mob".
+    /// The open question: "pick up to 3 Parts from P2's play area (2 of 3), for Angry Mob".
     pub fn prompt(self) -> Option<String> {
         let (game, state, meter) = (&self.position.game, &self.position.state, Meter::default());
         if let Some(prompt) = &state.question.as_ref()?.prompt {
@@ -36,17 +36,22 @@ impl Reader<'_> {
         let card = if this.is_empty() { String::new() } else { format!(", for {}", self.name(this, Sort::Any)) };
         let Some((pick, eval)) = Evaluator::open_pick(self.position.context(&meter), state, Value::EMPTY) else {
             let Step::Offer(offer) = step else { return None };
-            return Some(format!("accept or decline `{}`{card}", game.program.sources.quote(offer.subject)));
+            let words = game.program.sources.quote_sentence(offer.subject);
+            return Some(match self.you() {
+                Some(_) => format!("accept or decline the offer{card}"),
+                None => format!("accept or decline `{words}`{card}"),
+            });
         };
         let (most, started) = (state.question.as_ref()?.most, state.named_lists(frame)[ELEMENTS].len());
         let fewest = pick.set.as_ref().and_then(|set| eval.value(&set.fewest).number()).unwrap_or(0);
+        let noun = self.term(&pick.noun);
         let amount = match (pick.up_to, pick.selection.into) {
-            (true, _) if most == limits::ITEMS => format!("{fewest} or more {}", pick.noun),
-            (true, _) if fewest > 0 => format!("{fewest} to {most} {}", pick.noun),
-            (true, _) => format!("up to {most} {}", pick.noun),
-            (false, Variable::List(_)) if most == 1 => a(singulars(&pick.noun).first().unwrap_or(&pick.noun)),
-            (false, Variable::List(_)) => format!("{most} {}", pick.noun),
-            (false, _) => a(&pick.noun),
+            (true, _) if most == limits::ITEMS => format!("{fewest} or more {noun}"),
+            (true, _) if fewest > 0 => format!("{fewest} to {most} {noun}"),
+            (true, _) => format!("up to {most} {noun}"),
+            (false, Variable::List(_)) if most == 1 => a(singulars(&noun).first().unwrap_or(&noun)),
+            (false, Variable::List(_)) => format!("{most} {noun}"),
+            (false, _) => a(&noun),
         };
         let zone = pick
             .selection

@@ -22,7 +22,12 @@ impl Explainer<'_> {
         let operation = schema.operations.name(action.operation);
         let argument = |at: usize| self.asked_name(action.arguments[at], parameters[at].sort);
         let answer = || self.reader.prompt().unwrap_or_default();
+        let parameter = |at: usize| match self.reader.is_plain() {
+            true => format!("the {}", self.reader.term(&parameters[at].name).to_lowercase()),
+            false => format!("the `{}` of `{operation}`", parameters[at].name),
+        };
         let message = match which {
+            _ if let Some(words) = self.plain_built_in(which, action).filter(|_| self.reader.is_plain()) => words,
             BuiltIn::Answer => format!("it answers the open question, which needs no permission: {}", answer()),
             BuiltIn::GameOver => "the game is over".to_owned(),
             BuiltIn::NotDeciding => format!("the game is waiting for {deciding}, not for {}", argument(0)),
@@ -68,7 +73,7 @@ impl Explainer<'_> {
             }
             BuiltIn::NotOffered => {
                 let at = self.context.unoffered_argument(action).unwrap_or(parameters.len() - 1);
-                format!("{} is not on offer as the `{}` of `{operation}`", argument(at), parameters[at].name)
+                format!("{} is not on offer as {}", argument(at), parameter(at))
             }
             BuiltIn::NothingToMove => {
                 let source = examination.chain[examination.chain.len() - 1].arguments[SOURCE];
@@ -86,7 +91,7 @@ impl Explainer<'_> {
                 Some(card) => format!(
                     "{} is in {}, not in {}",
                     argument(CARD),
-                    game.zone_words(world.location(card)),
+                    self.reader.name(world.location(card).into(), Sort::Zone),
                     argument(SOURCE)
                 ),
                 None => format!("{} is not in {}", argument(CARD), argument(SOURCE)),
@@ -112,18 +117,25 @@ impl Explainer<'_> {
             }
             BuiltIn::WrongArgument(at) if let Some(range) = game.code().ranges.get(&(action.operation, at)) => {
                 let narrator = self.narrator(found.instance, action);
-                let bounds: Vec<String> = range.children().into_iter().map(|bound| narrator.named(bound)).collect();
-                let (name, bounds) = (&parameters[at].name, bounds.join(" to "));
-                format!("the `{name}` of `{operation}` runs from {bounds}, and this is {}", argument(at))
+                let name = |bound| if self.reader.is_plain() { narrator.shown(bound) } else { narrator.named(bound) };
+                let bounds: Vec<String> = range.children().into_iter().map(name).collect();
+                match &bounds[..] {
+                    [low, high]
+                        if self.reader.is_plain()
+                            && !narrator.is_secret(range)
+                            && narrator.eval.collect(range).is_empty() =>
+                    {
+                        format!("{} would have to be at least {low}, and can be no more than {high}", parameter(at))
+                    }
+                    _ => format!("{} runs from {}, and this is {}", parameter(at), bounds.join(" to "), argument(at)),
+                }
             }
             BuiltIn::WrongArgument(at) if parameters[at].set_of().is_some() => self.stray_member(found, action),
             BuiltIn::WrongArgument(at) => match &parameters[at].range {
-                Some(range) => format!(
-                    "the `{}` of `{operation}` runs {}, and this is {}",
-                    parameters[at].name,
-                    describe_range(range),
-                    argument(at)
-                ),
+                Some(range) => {
+                    format!("{} runs {}, and this is {}", parameter(at), describe_range(range), argument(at))
+                }
+                None if self.reader.is_plain() => format!("{} will not do as {}", argument(at), parameter(at)),
                 None => format!("{} is not {}", argument(at), schema.describe_type(parameters[at].sort.one())),
             },
         };
@@ -137,6 +149,43 @@ impl Explainer<'_> {
         Reason { span: span.and_then(|span| span.placed()), ..Reason::plain(ReasonKind::BuiltIn, message) }
     }
 
+    /// For a player, those whose usual words name operations, phases or the paths of zones.
+    fn plain_built_in(&self, which: BuiltIn, action: &Action) -> Option<String> {
+        let (game, deciding) = (self.context.game, self.context.world.deciding());
+        let name = |at: usize| self.asked_name(action.arguments[at], Sort::Any);
+        Some(match which {
+            BuiltIn::Answer => ": it answers the question".to_owned(),
+            BuiltIn::NotDeciding => format!(
+                "the game is waiting for {}, not for {}",
+                self.reader.name(deciding.into(), Sort::Player),
+                name(0)
+            ),
+            BuiltIn::QuestionOpen => {
+                format!("there is a question to answer first: {}", self.reader.prompt().unwrap_or_default())
+            }
+            BuiltIn::NoQuestion => format!(
+                "there is nothing to {} now",
+                if action.operation == OperationId::DONE {
+                    "finish".to_owned()
+                } else {
+                    game.operation_term(action.operation)
+                }
+            ),
+            BuiltIn::HasShortcuts => {
+                format!("you cannot simply {} things in this game", game.operation_term(action.operation))
+            }
+            BuiltIn::ParentZone => format!("{} has several places, and you must name one", name(DESTINATION)),
+            BuiltIn::NoSuchTransition => {
+                format!(
+                    "{} does not lead to {}",
+                    self.reader.name(self.context.world.phase().into(), Sort::State),
+                    name(1)
+                )
+            }
+            _ => return None,
+        })
+    }
+
     /// All that a seat is told of another player's move, or of a card that it cannot see: the rules in its way would
     /// say where that card is.
     pub(super) fn out_of_sight(&self, action: &Action) -> Option<Reason> {
@@ -145,7 +194,10 @@ impl Explainer<'_> {
         let unseen = action.items().chain(members).find(|&item| !self.reader.sees(item.into()));
         let message = match action.player().filter(|&player| player != deciding && !self.reader.position.state.is_over)
         {
-            Some(other) => format!("the game is waiting for {deciding}, not for {other}"),
+            Some(other) => {
+                let [deciding, other] = [deciding, other].map(|seat| self.reader.name(seat.into(), Sort::Player));
+                format!("the game is waiting for {deciding}, not for {other}")
+            }
             None => format!("{} is not among the cards that you can see", self.asked_name(unseen?.into(), Sort::Any)),
         };
         Some(Reason::plain(ReasonKind::BuiltIn, message))
@@ -194,10 +246,13 @@ impl Explainer<'_> {
             None => (among.span, narrator.absence(picked, &name, among)),
         };
         account.details.extend((which == BuiltIn::OutsidePick).then_some(choices));
-        let card = state.names(frame)[Register::THIS.index()]
-            .item()
-            .map(|card| format!(" on the card {}", self.reader.name(card.into(), Sort::Any)));
-        let message = format!("the pick{} does not take it: {}", card.unwrap_or_default(), account.facts.join("; "));
+        let this = state.names(frame)[Register::THIS.index()];
+        let card = this.item().map(|card| format!(" on the card {}", self.reader.name(card.into(), Sort::Any)));
+        let message = match account.in_brief().filter(|_| self.reader.is_plain()) {
+            Some(facts) if this.is_empty() => format!("you cannot pick that: {facts}"),
+            Some(facts) => format!("you cannot pick that for {}: {facts}", self.reader.name(this, Sort::Any)),
+            None => format!("the pick{} does not take it: {}", card.unwrap_or_default(), account.facts.join("; ")),
+        };
         Reason { kind: ReasonKind::Requirement, rule: None, span: span.placed(), message, details: account.details }
     }
 }

@@ -19,8 +19,7 @@ pub fn judge_decks(game: &Arc<Game>) -> Result<Vec<Vec<Reason>>, cardlaw_lang::d
     let judge = |(at, deck): (usize, &cardlaw_lang::program::DeckList)| {
         let mut position = Position::unstarted(game, &Setup::new(schema.fewest_players, 0), &mut solver);
         position.bring_decks(&[at]);
-        let (reader, context, player) =
-            (Reader { position: &position, seat: None }, position.context(&meter), Seat(0).into());
+        let (reader, context, player) = (Reader::new(&position, None), position.context(&meter), Seat(0).into());
         let sight = &reader.sight(context);
         let objections = |action: Action| {
             Explainer { reader, context, sight }.objections(&context.examine_step(action, Cause::Choice))

@@ -8,9 +8,9 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Order, Value};
 
-use super::nouns::as_written;
 use crate::explain::Reader;
 use crate::state::Action;
+use crate::watch::phrasing::{Phraser, as_written, comparison};
 use crate::watch::{Evaluator, Sight};
 
 /// How far an explanation follows formulas and relations into one another.
@@ -53,6 +53,8 @@ pub struct Narrator<'a> {
     /// The names of the first registers.
     pub parameters: &'a [Parameter],
     pub depth: usize,
+    /// Whether register 0 is the holder of a formula, whose name there means nothing to the reader.
+    pub is_formula: bool,
 }
 
 /// Whether a test comes from a pattern's plain value or kind, which says nothing that the move itself does not.
@@ -68,11 +70,34 @@ pub fn is_plain_argument(test: &Expr) -> bool {
 
 impl<'a> Narrator<'a> {
     pub fn new(reader: Reader<'a>, sight: &'a Sight<'a>, eval: Evaluator<'a>, parameters: &'a [Parameter]) -> Self {
-        Self { reader, sight, eval, parameters, depth: 0 }
+        Self { reader, sight, eval, parameters, depth: 0, is_formula: false }
     }
 
     pub fn deeper(&self, eval: Evaluator<'a>, parameters: &'a [Parameter]) -> Option<Narrator<'a>> {
-        (self.depth < DEEPEST).then(|| Narrator { eval, parameters, depth: self.depth + 1, ..*self })
+        (self.depth < DEEPEST).then(|| Narrator { eval, parameters, depth: self.depth + 1, is_formula: false, ..*self })
+    }
+
+    pub fn in_formula(&self, eval: Evaluator<'a>) -> Option<Narrator<'a>> {
+        self.deeper(eval, &[]).map(|inner| Narrator { is_formula: true, ..inner })
+    }
+
+    pub fn phraser(&self) -> Phraser<'_> {
+        Phraser { sight: self.sight, eval: &self.eval, you: self.reader.you(), free: 0, it: None }
+    }
+
+    /// Its source in backticks, or for a player the same in English.
+    pub fn cite(&self, value: &Expr) -> String {
+        match self.reader.is_plain() {
+            true if value.ty == Type::BOOLEAN => self.phraser().clause(value, true),
+            true => self.phraser().phrase(value),
+            false => format!("`{}`", self.quote(value)),
+        }
+    }
+
+    /// The same, for what is asked of each element of a list.
+    fn cite_test(&self, element: Register, test: &Expr) -> String {
+        let phraser = Phraser { free: element.bit(), it: Some(element), ..self.phraser() };
+        if self.reader.is_plain() { phraser.clause(test, true) } else { self.cite(test) }
     }
 
     pub fn schema(&self) -> &'a Schema {
@@ -87,6 +112,10 @@ impl<'a> Narrator<'a> {
     pub fn fill(&self, text: &Template) -> String {
         text.fill(|value| match value.ty == Type::TEXT && !self.is_secret(value) {
             true => self.schema().show(self.eval.value(value), Sort::Text),
+            // The text has its own verb for a player's name.
+            false if value.ty == Type::PLAYER && !self.is_secret(value) => {
+                self.schema().show(self.eval.value(value), Sort::Player)
+            }
             false => self.shown(value),
         })
     }
@@ -108,10 +137,21 @@ impl<'a> Narrator<'a> {
             deciding.take(if all { parts.len() } else { 1 }).for_each(|part| account.add(self.account(part)));
             account
         };
-        let verb = if holds { "is" } else { "is not" };
+        let (verb, is_plain) = (if holds { "is" } else { "is not" }, self.reader.is_plain());
+        let in_english = || Account::of(self.phraser().clause(test, holds));
         match &test.kind {
+            _ if self.is_secret(test) && is_plain => {
+                Account::of("it turns on something that you cannot see".to_owned())
+            }
             _ if self.is_secret(test) => Account::of(format!("`{}` depends on something hidden", self.quote(test))),
             ExprKind::And(parts) => decisive(parts, true),
+            ExprKind::Or(parts)
+                if is_plain
+                    && !holds
+                    && let Some(fact) = self.in_none_of(parts) =>
+            {
+                Account::of(fact)
+            }
             ExprKind::Or(parts) => decisive(parts, !holds),
             ExprKind::Unary(Unary::Not, inner) => self.account(inner),
             ExprKind::If(parts) => {
@@ -120,6 +160,7 @@ impl<'a> Narrator<'a> {
                 account
             }
             ExprKind::Constant(_) if self.is_literal(test) => Account::default(),
+            ExprKind::Search { search: Search::Any, parts, .. } if is_plain && parts[0].ty.is_nested() => in_english(),
             ExprKind::Search { search: Search::Any, element, parts } if parts[0].ty.is_nested() => {
                 self.search_of_sets(*element, parts)
             }
@@ -127,8 +168,13 @@ impl<'a> Narrator<'a> {
             ExprKind::Let(name, parts) => self.account(self.eval.naming(*name, parts)),
             ExprKind::Call(id, arguments) => {
                 let inner = |eval, body| Some(self.deeper(eval, &[])?.account(body));
-                self.since(test, self.eval.calling(*id, arguments, test.span, inner).flatten())
+                match self.eval.calling(*id, arguments, test.span, inner).flatten() {
+                    // The names of functions seldom make English.
+                    Some(grounds) if is_plain && !grounds.facts.is_empty() => grounds,
+                    grounds => self.since(test, grounds),
+                }
             }
+            ExprKind::Binary(Binary::InOrder(_), _) | ExprKind::Related(..) if is_plain => in_english(),
             ExprKind::Binary(Binary::InOrder(order), sides) => self.lists_in_order(*order, sides),
             ExprKind::ByCard(cards, formulas) => self.account(self.eval.own_formula(cards, formulas)),
             ExprKind::Possible(operation, pattern) => self.possibility(*operation, pattern),
@@ -136,6 +182,22 @@ impl<'a> Narrator<'a> {
             ExprKind::Binary(Binary::Order(order), sides) => self.ordering(*order, sides, holds),
             ExprKind::Binary(Binary::IsWithin, sides) => self.containment(sides, holds),
             ExprKind::Binary(Binary::IsAmong, sides) if sides[0].ty == Type::STATE => self.equality(sides, holds),
+            ExprKind::Binary(Binary::IsAmong, sides) if is_plain && matches!(sides[1].kind, ExprKind::List(_)) => {
+                let others =
+                    self.eval.collect(&sides[1]).into_iter().map(|own| self.reader.name(own, sides[1].ty.sort));
+                let others = if holds { String::new() } else { format!(", not {}", list(others, "or")) };
+                Account::of(self.statement(&sides[0]).facts.concat() + &others)
+            }
+            ExprKind::Binary(Binary::IsAmong, sides)
+                if is_plain && !holds && sides[0].ty.is_item() && self.eval.value(&sides[0]).item().is_some() =>
+            {
+                self.not_among(self.eval.value(&sides[0]), &self.shown(&sides[0]), &sides[1])
+            }
+            ExprKind::Binary(Binary::IsAmong, _) | ExprKind::Unary(Unary::IsOf(_) | Unary::HasZoneType(_), _)
+                if is_plain =>
+            {
+                in_english()
+            }
             ExprKind::Binary(Binary::IsAmong, sides) => {
                 Account::of(format!("{} {verb} among {}", self.shown(&sides[0]), self.shown(&sides[1])))
             }
@@ -157,7 +219,7 @@ impl<'a> Narrator<'a> {
                 let inner = self
                     .eval
                     .formula(*property, holder)
-                    .and_then(|(eval, formula)| Some(self.deeper(eval, &[])?.account(formula)));
+                    .and_then(|(eval, formula)| Some(self.in_formula(eval)?.account(formula)));
                 self.since(test, inner)
             }
             _ => self.statement(test),
@@ -166,9 +228,14 @@ impl<'a> Narrator<'a> {
 
     /// That a named test comes out as it does, on these grounds.
     fn since(&self, test: &Expr, grounds: Option<Account>) -> Account {
-        let Account { facts, details } = grounds.unwrap_or_default();
-        let grounds = if facts.is_empty() { String::new() } else { format!(", since {}", list(facts, "and")) };
-        Account { facts: vec![format!("{}{grounds}", self.statement(test).facts.concat())], details }
+        let (Account { mut facts, details }, statement) =
+            (grounds.unwrap_or_default(), self.statement(test).facts.concat());
+        facts.retain(|fact| *fact != statement);
+        // A player is given one step of the way.
+        let kept = if self.reader.is_plain() { usize::from(self.depth == 0) } else { facts.len() };
+        let grounds = Some(list(facts.into_iter().take(kept), "and")).filter(|grounds| !grounds.is_empty());
+        let grounds = grounds.map(|grounds| format!(", since {grounds}")).unwrap_or_default();
+        Account { facts: vec![statement + &grounds], details }
     }
 
     fn lists_in_order(&self, order: Option<Order>, [left, right]: &[Expr; 2]) -> Account {
@@ -194,7 +261,14 @@ impl<'a> Narrator<'a> {
         };
         let (name, player) = (self.schema().operations.name(operation), context.world.deciding());
         let example = position.shown_moves().into_iter().find(|&action| context.chain(action).iter().any(fits));
+        let (who, verb) = (self.reader.name(player.into(), Sort::Player), context.game.operation_term(operation));
         Account::of(match (example, self.eval.is_possible(operation, pattern)) {
+            (Some(action), true) if self.reader.is_plain() => {
+                format!("{who} can still {}", position.move_words(&action))
+            }
+            (_, is_possible) if self.reader.is_plain() => {
+                format!("{who} {} {verb}", if is_possible { "can still" } else { "cannot" })
+            }
             (Some(action), true) => format!("{} is possible", position.move_text(&action)),
             (None, true) => format!("{player} could make such a `{name}`"),
             (_, false) => format!("{player} has no such `{name}` that is legal"),
@@ -207,16 +281,42 @@ impl<'a> Narrator<'a> {
         }
         if let (ExprKind::Stored(PropertyId::NAME, card), Some(name)) = (&left.kind, right.as_constant()) {
             let name = self.schema().show(name, Sort::Text);
-            return Account::of(if holds {
-                format!("the card is {name}")
-            } else {
-                format!("{} is not {name}", self.shown(card))
-            });
+            return match holds {
+                true => Account::of(format!("the card is {name}")),
+                false if self.is_holder(card) => Account::default(),
+                false => Account::of(format!("{} is not {name}", self.shown(card))),
+            };
+        }
+        // A formula that goes by its holder is only looking a value up.
+        if self.is_holder(left) && self.is_literal(right) {
+            return Account::default();
+        }
+        let is_name = |side: &Expr| matches!(side.kind, ExprKind::Variable(_));
+        if self.reader.is_plain() && left.ty == Type::BOOLEAN {
+            let facts = [left, right]
+                .into_iter()
+                .filter(|side| !self.is_literal(side))
+                .flat_map(|side| self.statement(side).facts);
+            return Account::of(facts.collect::<Vec<_>>().join(if holds { " and " } else { " but " }));
+        } else if self.reader.is_plain()
+            && is_name(left)
+            && !is_name(right)
+            && !self.is_literal(right)
+            && !right.ty.list
+        {
+            return self.equality(&[right.clone(), left.clone()], holds);
         }
         let mut account = self.statement(left);
         if !holds && right.as_constant() != Some(Value::EMPTY) {
             account.facts[0] += &format!(", not {}", self.named(right));
-        } else if !self.is_literal(right) && !right.ty.list {
+        } else if self.reader.is_plain()
+            && holds
+            && !self.is_literal(right)
+            && !is_name(right)
+            && self.noun(right) != self.shown(right)
+        {
+            account.facts[0] += &format!(", the same as {}", self.noun(right));
+        } else if !self.reader.is_plain() && !self.is_literal(right) && !right.ty.list {
             account.facts[0] += &format!(", and so is {}", self.noun(right));
         }
         account.details.extend(self.workings(right));
@@ -225,14 +325,24 @@ impl<'a> Narrator<'a> {
 
     fn ordering(&self, order: Order, [left, right]: &[Expr; 2], holds: bool) -> Account {
         let mut account = self.statement(left);
-        let relation = match (order, holds) {
-            _ if self.eval.value(left).is_empty() => return account,
-            _ if self.eval.value(right).is_empty() => return self.statement(right),
-            (Order::Less, true) | (Order::AtLeast, false) => "less than",
-            (Order::Greater, true) | (Order::AtMost, false) => "more than",
-            (Order::AtMost, true) | (Order::Greater, false) => "no more than",
-            (Order::AtLeast, true) | (Order::Less, false) => "at least",
+        let relation = match self.eval.value(left).is_empty() {
+            true => return account,
+            false if self.eval.value(right).is_empty() => return self.statement(right),
+            false => comparison(order, holds),
         };
+        if self.reader.is_plain() {
+            let is_history = left.parts().iter().any(|part| matches!(part.kind, ExprKind::History { .. }));
+            let is_evident =
+                is_history && self.eval.value(left) != Value::ZERO || right.as_constant() == Some(Value::ZERO);
+            let is_level = self.is_literal(right) && self.eval.value(left) == self.eval.value(right);
+            account.facts[0] += &match (order, is_level) {
+                _ if is_evident => String::new(),
+                (Order::AtLeast | Order::AtMost, true) => String::new(),
+                (_, true) => format!(", not {} {}", comparison(order, true), self.named(right)),
+                _ => format!(", which is {relation} {}", self.named(right)),
+            };
+            return account;
+        }
         // "Once" and "2 cards" need no telling that they are more than none.
         if !(holds && order == Order::Greater && self.is_literal(right) && right.as_constant() == Some(Value::ZERO)) {
             account.facts[0] += &format!(", which is {relation} {}", self.named(right));
@@ -249,26 +359,41 @@ impl<'a> Narrator<'a> {
             (Some(card), true) => format!("{} is in {place}", self.shown(card)),
             (Some(card), false) => format!("{} is in {place}, not in {outer}", self.shown(card)),
             (None, true) => format!("{} is {place}", self.noun(inner)),
+            (None, false) if self.reader.is_plain() => format!("{place} is not part of {outer}"),
             (None, false) => format!("{place} is not within {outer}"),
         })
+    }
+
+    /// "Bear is in your deck, not in your hand or your row", if each test asks where one card is.
+    fn in_none_of(&self, tests: &[Expr]) -> Option<String> {
+        let sides: Vec<&[Expr; 2]> =
+            tests.iter().map(|test| test.as_binary(Binary::IsWithin)).collect::<Option<_>>()?;
+        let place = sides
+            .first()
+            .map(|[place, _]| place)
+            .filter(|place| !self.is_secret(place) && sides.iter().all(|[own, _]| own == *place))?;
+        let zones = list(sides.iter().map(|[_, zone]| self.shown(zone)), "or");
+        Some(format!("{} is in {}, not in {zones}", self.shown(place.as_location()?), self.shown(place)))
     }
 
     /// Why `value`, which the reader called `name`, is not an element of `among`.
     pub fn absence(&self, value: Value, name: &str, among: &Expr) -> Account {
         let is_alike = self.schema().is_of(value, among.ty.sort);
         match &among.kind {
+            _ if !is_alike && self.reader.is_plain() => {
+                Account::of(format!("it asks for {}, and {name} is none", a(&self.phraser().noun_for(among.ty.sort))))
+            }
             _ if !is_alike => {
                 Account::of(format!("{name} is not {}", self.schema().describe_type(among.ty.sort.one())))
             }
-            ExprKind::Search { search, .. } if *search != Search::Where => {
-                Account::of(format!("{name} is not among {}", self.shown(among)))
-            }
+            ExprKind::Search { search, .. } if *search != Search::Where => self.not_among(value, name, among),
             ExprKind::Search { parts, .. } if !self.eval.is_among(value, &parts[0]) => {
                 self.absence(value, name, &parts[0])
             }
             ExprKind::Search { parts, .. } if value.seat().is_some() && parts[1].span == among.span => {
                 Account::of(format!(
-                    "{name} is {}, and not an opponent",
+                    "{name} {} {}, and not an opponent",
+                    if name == "you" { "are" } else { "is" },
                     if value == self.eval.context.world.deciding().into() { "the one who picks" } else { "a partner" }
                 ))
             }
@@ -284,8 +409,21 @@ impl<'a> Narrator<'a> {
             ExprKind::Binary(Binary::Range, bounds) => {
                 Account::of(format!("{name} is not from {} to {}", self.shown(&bounds[0]), self.shown(&bounds[1])))
             }
-            _ => Account::of(format!("{name} is not among {}", self.shown(among))),
+            _ => self.not_among(value, name, among),
         }
+    }
+
+    fn not_among(&self, value: Value, name: &str, among: &Expr) -> Account {
+        let place = value.item().filter(|_| self.reader.sees(value)).map(|card| self.eval.context.world.location(card));
+        Account::of(match place {
+            _ if !self.reader.is_plain() => format!("{name} is not among {}", self.shown(among)),
+            Some(place) => format!(
+                "{name} is in {}, and is not one of {}",
+                self.reader.name(place.into(), Sort::Zone),
+                self.cite(among)
+            ),
+            None => format!("the choice is among {}", self.shown(among)),
+        })
     }
 
     /// `Contains(…)`, or a test of any copy of a card.
@@ -314,15 +452,17 @@ impl<'a> Narrator<'a> {
         let Some(&witness) = witness.filter(|_| holds) else {
             let missing = self.sought(element, test).unwrap_or_else(|| {
                 format!(
-                    "{} where `{}`",
+                    "{} where {}",
                     match among.ty.sort {
                         Sort::Item(_) => "card".to_owned(),
-                        sort => self.schema().sort_name(sort).to_lowercase(),
+                        sort => self.reader.term(self.schema().sort_name(sort)).to_lowercase(),
                     },
-                    self.quote(test)
+                    self.cite_test(element, test)
                 )
             });
             return Account::of(match (among.as_unary(Unary::Contents), elements.is_empty()) {
+                (Some(zone), _) if self.reader.is_plain() => format!("{} no {missing}", self.zone_holds(zone)),
+                (None, _) if self.reader.is_plain() => format!("there is no {missing} among {}", self.cite(among)),
                 (Some(_), true) => format!("{}, so it has no {missing}", self.holdings(among)),
                 (Some(_), false) => format!("{}, and no {missing}", self.holdings(among)),
                 (None, _) => format!("there is no {missing} among {}", self.shown(among)),
@@ -365,7 +505,7 @@ impl<'a> Narrator<'a> {
                 Some(list(parts.iter().map(|part| self.sought(element, part)).collect::<Option<Vec<_>>>()?, "or"))
             }
             ExprKind::Binary(Binary::HasType, sides) if sides[0].as_register() == Some(element) => {
-                Some(self.schema().show(sides[1].as_constant()?, Sort::Any))
+                Some(self.reader.name(sides[1].as_constant()?, Sort::Any))
             }
             ExprKind::Binary(Binary::Equals, sides) => match &sides[0].kind {
                 ExprKind::Stored(PropertyId::NAME, card) if card.as_register() == Some(element) => {
@@ -389,8 +529,14 @@ impl<'a> Narrator<'a> {
             Some(zone) if elements.is_empty() && !self.spans_seats(zone) => format!("{} is empty", self.shown(zone)),
             Some(zone) => format!("{} {listed}", self.zone_holds(zone)),
             None if among.kind == ExprKind::Global(Global::Stack) => format!("the stack holds {listed}"),
+            None if self.reader.is_plain() && elements.is_empty() => format!("there are none of {}", self.cite(among)),
+            None if self.reader.is_plain() => format!("{} are {listed}", self.cite(among)),
             None => format!("`{}` holds {listed}", self.quote(among)),
         }
+    }
+
+    fn is_holder(&self, value: &Expr) -> bool {
+        self.is_formula && value.as_register() == Some(Register(0))
     }
 
     fn spans_seats(&self, zone: &Expr) -> bool {
@@ -399,6 +545,9 @@ impl<'a> Narrator<'a> {
 
     pub fn zone_holds(&self, zone: &Expr) -> String {
         match self.eval.value(zone).zone().filter(|_| self.spans_seats(zone)) {
+            Some(zone) if self.reader.is_plain() => {
+                format!("the players' {} hold", cardlaw_lang::english::plural(&self.eval.context.game.zone_term(zone)))
+            }
             Some(zone) => {
                 format!("the players' {} zones hold", self.schema().zone_kinds.name(self.schema().zones[zone].kind))
             }

@@ -36,7 +36,7 @@ impl Position {
                 context.about_itself(item, operation, role, |instance| instances.push(instance));
             }
         }
-        let reader = Reader { position: self, seat };
+        let reader = Reader::new(self, seat);
         let sight = &reader.sight(context);
         instances.retain(|&instance| game.code().rules[instance.rule].built_in().is_none() && sight.knows_of(instance));
         instances.retain(|instance| schema.opened_by(game.code().rules[instance.rule].operation).is_none());

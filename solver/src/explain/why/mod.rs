@@ -9,6 +9,7 @@ mod facts;
 mod in_force;
 mod nouns;
 mod permissions;
+mod plain;
 mod proofs;
 mod sets;
 mod values;
@@ -20,12 +21,13 @@ use cardlaw_lang::english::list;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
-use facts::{Account, Narrator};
+use cardlaw_lang::value::Value;
+pub(super) use facts::{Account, Narrator, is_plain_argument};
 pub use in_force::RuleInForce;
 pub use permissions::fewest_lacking;
 
 use crate::datalog::Match;
-use crate::explain::Reader;
+use crate::explain::{Reader, Voice};
 use crate::position::{Position, Solver};
 use crate::state::{Action, Instance, Source};
 use crate::vm::{EvalContext, Examination, Meter, offered};
@@ -79,6 +81,20 @@ impl Reason {
     }
 }
 
+/// What is wrong with a move, from the most telling to the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Relevance {
+    OutOfTurn,
+    NotYours,
+    /// It is no move of this game, or its card is elsewhere.
+    Misfit,
+    NoPermission,
+    Pointless,
+    Rule,
+    Preference,
+    Cost,
+}
+
 struct Explainer<'a> {
     reader: Reader<'a>,
     context: EvalContext<'a>,
@@ -89,6 +105,17 @@ impl Position {
     /// With a seat, the answer depends only on what it sees and on the verdict, so it must not be asked about a move
     /// that another seat is deciding. The error is a fault in one of the rules consulted.
     pub fn explain(&self, solver: &mut Solver, action: Action, seat: Option<Seat>) -> Result<Explanation, Diagnostic> {
+        self.explain_in(solver, action, seat, Voice::Designer)
+    }
+
+    /// The reason that matters most comes first.
+    pub(crate) fn explain_in(
+        &self,
+        solver: &mut Solver,
+        action: Action,
+        seat: Option<Seat>,
+        voice: Voice,
+    ) -> Result<Explanation, Diagnostic> {
         if let Some(failure) = &self.state.failure {
             return Err((**failure).clone());
         }
@@ -104,7 +131,7 @@ impl Position {
         if let Some(fault) = meter.take_fault().filter(|_| examination.verdict.legal && !self.moves.contains(&action)) {
             return Err(fault);
         }
-        let (reader, legal) = (Reader { position: self, seat }, examination.verdict.legal);
+        let (reader, legal) = (Reader { position: self, seat, voice }, examination.verdict.legal);
         let sight = &reader.sight(self.context(meter));
         let explainer = Explainer { reader, context: sight.context, sight };
         if let Some(reason) = explainer.out_of_sight(&action).filter(|_| !legal && !is_by_place) {
@@ -156,7 +183,7 @@ impl Position {
     /// What keeps a condition from holding, if it does not.
     pub(crate) fn unmet(&self, condition: &Expr) -> Result<Option<String>, Diagnostic> {
         let meter = Meter::default();
-        let reader = Reader { position: self, seat: None };
+        let reader = Reader::new(self, None);
         let sight = reader.sight(self.context(&meter));
         let narrator = Narrator::new(reader, &sight, Evaluator::new(sight.context), &[]);
         let holds = narrator.eval.holds(condition);
@@ -219,6 +246,9 @@ impl<'a> Explainer<'a> {
 
     /// "Needs a battery, on the card Wired Head". A rule with no name goes by its kind.
     fn title(&self, instance: Instance) -> String {
+        if self.reader.is_plain() {
+            return self.plain_title(instance);
+        }
         let (rule, schema) = (self.rule(instance), self.context.game.schema());
         let name = rule.name().map(|name| schema.rule_names.name(name).to_owned());
         match (name, self.origin(instance)) {
@@ -240,9 +270,12 @@ impl<'a> Explainer<'a> {
     fn matched(&self, kind: ReasonKind, found: &Match, chain: &[Action], lead: &str) -> Reason {
         let (rule, action) = (self.rule(found.instance), &chain[found.level]);
         let narrator = self.narrator(found.instance, action);
+        if self.reader.is_plain() {
+            return self.reason(kind, found.instance, self.matched_plainly(found.instance, &narrator), Vec::new());
+        }
         let mut account = rule.demand.as_ref().map(|demand| narrator.account(demand)).unwrap_or_default();
         let mut context = Account::default();
-        for test in rule.about.conjuncts().iter().filter(|test| !facts::is_plain_argument(test)) {
+        for test in rule.about.conjuncts().iter().filter(|test| !is_plain_argument(test)) {
             if rule.demand.is_some() { &mut context } else { &mut account }.add(narrator.account(test));
         }
         if account.facts.is_empty() {
@@ -277,6 +310,18 @@ impl<'a> Explainer<'a> {
         let details = suspects.map(|&instance| {
             format!("it may turn on {}", self.context.game.describe_sentence(self.rule(instance).span))
         });
+        if self.reader.is_plain() {
+            let names = examination
+                .in_doubt
+                .iter()
+                .filter(|own| own.source == Source::Game && self.rule(**own).name().is_some());
+            let mut names: Vec<String> = names.map(|&own| self.plain_title(own)).collect();
+            names.dedup();
+            let suspects = if names.is_empty() { String::new() } else { format!(": it may be {}", list(names, "or")) };
+            let message =
+                if legal { String::new() } else { format!("something that you cannot see rules that out{suspects}") };
+            return Reason::plain(if legal { ReasonKind::Permission } else { ReasonKind::Hidden }, message);
+        }
         let (kind, verb) = if legal { (ReasonKind::Permission, "allows") } else { (ReasonKind::Hidden, "rules out") };
         Reason {
             details: details.collect(),
@@ -285,28 +330,52 @@ impl<'a> Explainer<'a> {
     }
 
     fn objections(&self, examination: &Examination) -> Vec<Reason> {
-        let mut reasons = Vec::new();
+        let which = |found: &Match| self.rule(found.instance).built_in();
         // A label that the card lacks is not on offer either, which goes without saying.
-        let is = |found: &Match, which: BuiltIn| self.rule(found.instance).built_in() == Some(which);
-        let lacks_option = examination.blockers().any(|found| is(found, BuiltIn::NoSuchOption));
-        for found in examination.blockers().filter(|found| !(lacks_option && is(found, BuiltIn::NotOffered))) {
-            reasons.push(match (self.rule(found.instance).built_in(), self.rule(found.instance).kind) {
-                (Some(which), _) => self.built_in(which, found, examination),
-                (None, RuleKind::Requirement) => self.matched(ReasonKind::Requirement, found, &examination.chain, ""),
-                (None, _) => self.matched(ReasonKind::Prohibition, found, &examination.chain, ""),
+        let lacks_option = examination.blockers().any(|found| which(found) == Some(BuiltIn::NoSuchOption));
+        let mut ranked: Vec<(Relevance, Reason)> = Vec::new();
+        for found in examination.blockers().filter(|found| !(lacks_option && which(found) == Some(BuiltIn::NotOffered)))
+        {
+            ranked.push(match (which(found), self.rule(found.instance).kind) {
+                (Some(which), _) => {
+                    (self.relevance(which, &examination.chain[found.level]), self.built_in(which, found, examination))
+                }
+                (None, RuleKind::Requirement) => {
+                    (Relevance::Rule, self.matched(ReasonKind::Requirement, found, &examination.chain, ""))
+                }
+                (None, _) => (Relevance::Rule, self.matched(ReasonKind::Prohibition, found, &examination.chain, "")),
             });
         }
         for (found, rival) in examination.unmet_preferences() {
             let mut reason = self.matched(ReasonKind::Preference, found, &examination.chain, "");
-            reason
-                .details
-                .insert(0, format!("you are able to meet it: {} does", self.reader.position.move_text(&rival)));
-            reasons.push(reason);
+            reason.details.insert(0, format!("a legal move meets it: {}", self.reader.position.move_text(&rival)));
+            ranked.push((Relevance::Preference, reason));
         }
         if examination.verdict.unpermitted {
-            reasons.extend(self.near_permissions(&examination.chain));
+            ranked.extend(self.near_permissions(&examination.chain));
         }
-        reasons
+        ranked.sort_by_key(|(relevance, _)| *relevance);
+        // What else would be wrong with playing somebody else's card is of no interest.
+        let foreign = ranked.iter().position(|(relevance, _)| *relevance == Relevance::NotYours);
+        ranked.truncate(foreign.map_or(ranked.len(), |at| at + 1));
+        ranked.into_iter().map(|(_, reason)| reason).collect()
+    }
+
+    fn relevance(&self, which: BuiltIn, action: &Action) -> Relevance {
+        match which {
+            BuiltIn::GameOver | BuiltIn::NotDeciding | BuiltIn::QuestionOpen | BuiltIn::NoQuestion => {
+                Relevance::OutOfTurn
+            }
+            BuiltIn::NotInSource if self.is_foreign(action.arguments[parameter::CARD], action) => Relevance::NotYours,
+            BuiltIn::SameZone | BuiltIn::ParentZone | BuiltIn::NoSuchTransition => Relevance::Pointless,
+            BuiltIn::CannotPay | BuiltIn::DeadEnd => Relevance::Cost,
+            _ => Relevance::Misfit,
+        }
+    }
+
+    /// Whether a card is not that of the player who would move.
+    fn is_foreign(&self, card: Value, action: &Action) -> bool {
+        card.item().is_some_and(|card| self.context.controller(card) != action.player())
     }
 
     fn grounds(&self, examination: &Examination) -> Vec<Reason> {

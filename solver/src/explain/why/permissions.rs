@@ -2,9 +2,10 @@
 
 use cardlaw_lang::english::list;
 use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
 
 use super::facts::Account;
-use super::{Explainer, Reason, ReasonKind};
+use super::{Explainer, Reason, ReasonKind, Relevance};
 use crate::state::{Action, Instance, Source};
 use crate::tables::Role;
 use crate::watch::{Evaluator, Sight};
@@ -21,6 +22,11 @@ struct Miss<'a> {
 }
 
 impl Miss<'_> {
+    /// A permission that a card gives for itself is no help to another card.
+    fn is_for_another(&self) -> bool {
+        self.lacks.iter().any(|test| super::is_plain_argument(test) && test.registers() & Register::THIS.bit() != 0)
+    }
+
     fn distance(&self) -> usize {
         self.lacks.len() + usize::from(self.is_dormant) + usize::from(self.is_for_effects)
     }
@@ -66,14 +72,8 @@ fn misses<'a>(sight: &Sight<'a>, chain: &'a [Action]) -> Vec<Miss<'a>> {
             printed.for_each(|&rule| weigh(Instance { rule, source: Source::Card(item) }, true));
         }
     }
-    // A permission that a card gives for itself is no help to another card.
-    let is_for_another = |miss: &Miss| {
-        miss.lacks
-            .iter()
-            .any(|test| super::facts::is_plain_argument(test) && test.registers() & Register::THIS.bit() != 0)
-    };
-    misses.sort_by_key(|miss| (is_for_another(miss), miss.distance()));
-    let for_this_move = misses.iter().filter(|miss| !is_for_another(miss)).count();
+    misses.sort_by_key(|miss| (miss.is_for_another(), miss.distance()));
+    let for_this_move = misses.iter().filter(|miss| !miss.is_for_another()).count();
     misses.truncate(for_this_move.max(1));
     misses
 }
@@ -83,21 +83,77 @@ pub fn fewest_lacking(sight: &Sight, chain: &[Action]) -> usize {
     misses(sight, chain).first().map_or(usize::MAX, Miss::distance)
 }
 
+/// The move's first card, and the test that fails for where that is.
+fn stray_card<'m>(miss: &Miss<'m>) -> Option<(Value, &'m Expr)> {
+    let at = miss.action.arguments.iter().position(|value| value.item().is_some())?;
+    let is_its_place = |part: &&Expr| {
+        let among = part
+            .as_binary(Binary::IsAmong)
+            .filter(|[_, list]| !matches!(list.kind, ExprKind::List(_)))
+            .map(|[card, _]| card);
+        part.as_location().or(part.as_unary(Unary::Controller)).or(among).and_then(Expr::as_register)
+            == Some(Register::argument(at))
+    };
+    miss.lacks.iter().find(|test| test.parts().iter().any(is_its_place)).map(|test| (miss.action.arguments[at], *test))
+}
+
+/// The phases that a permission is for, if this is none of them.
+fn phases_lacking(miss: &Miss) -> Option<Vec<Value>> {
+    let mut pinned = miss.lacks.iter().filter_map(|test| test.allowed_values());
+    pinned.find(|(subject, _)| subject.kind == ExprKind::Global(Global::Phase)).map(|(_, phases)| phases)
+}
+
 impl Explainer<'_> {
-    pub(super) fn near_permissions(&self, chain: &[Action]) -> Vec<Reason> {
+    pub(super) fn near_permissions(&self, chain: &[Action]) -> Vec<(Relevance, Reason)> {
         let misses = misses(self.sight, chain);
-        let mut reasons: Vec<Reason> =
-            misses.iter().take(MOST_SHOWN).enumerate().map(|(rank, miss)| self.near_miss(miss, rank == 0)).collect();
+        let reason = |(rank, miss): (usize, &Miss)| {
+            let is_foreign = rank == 0 && stray_card(miss).is_some_and(|(card, _)| self.is_foreign(card, miss.action));
+            let reason =
+                if self.reader.is_plain() { self.plain_miss(miss, &misses) } else { self.near_miss(miss, rank == 0) };
+            (if is_foreign { Relevance::NotYours } else { Relevance::NoPermission }, reason)
+        };
+        let mut reasons: Vec<_> = misses.iter().take(MOST_SHOWN).enumerate().map(reason).collect();
         if reasons.is_empty() {
-            let schema = self.context.game.schema();
-            let operations =
-                list(chain.iter().map(|action| format!("`{}`", schema.operations.name(action.operation))), "or");
-            reasons.push(Reason::plain(
-                ReasonKind::NoPermission,
-                format!("nothing permits it: no rule in force says that {operations} is allowed"),
-            ));
+            let game = self.context.game;
+            let names = chain.iter().map(|action| format!("`{}`", game.schema().operations.name(action.operation)));
+            let message = match self.reader.is_plain() {
+                true => format!("no rule lets you {}", self.reader.order(&chain[0])),
+                false => format!("nothing permits it: no rule in force says that {} is allowed", list(names, "or")),
+            };
+            reasons.push((Relevance::NoPermission, Reason::plain(ReasonKind::NoPermission, message)));
         }
         reasons
+    }
+
+    /// If the card is elsewhere, or it is the wrong phase, nothing else needs saying.
+    fn plain_miss(&self, miss: &Miss, all: &[Miss]) -> Reason {
+        let (narrator, mut account) = (self.narrator(miss.instance, miss.action), Account::default());
+        let message = match (stray_card(miss), phases_lacking(miss)) {
+            _ if miss.is_for_another() => format!("no rule lets you {}", self.reader.order(miss.action)),
+            (Some((_, test)), _) => narrator.account(test).in_brief().unwrap_or_default(),
+            (_, Some(_)) => {
+                let game = self.context.game;
+                let mut phases: Vec<Value> = all.iter().filter_map(phases_lacking).flatten().collect();
+                phases.sort();
+                phases.dedup();
+                let name = |phase: Value| game.term(phase, Sort::State, None);
+                let (verb, now) = (game.operation_term(miss.action.operation), name(self.context.world.phase().into()));
+                match phases.len() {
+                    ..=2 => format!(
+                        "you can {verb} only in {}, and this is {now}",
+                        list(phases.into_iter().map(name), "or")
+                    ),
+                    _ => format!("you cannot {verb} in {now}"),
+                }
+            }
+            _ => {
+                account.facts.extend(miss.is_dormant.then(|| "it is not in play".to_owned()));
+                account.facts.extend(miss.is_for_effects.then(|| "only an effect can do it".to_owned()));
+                miss.lacks.iter().for_each(|test| account.add(narrator.account(test)));
+                self.missed_plainly(miss.instance, &account)
+            }
+        };
+        self.reason(ReasonKind::NoPermission, miss.instance, message, Vec::new())
     }
 
     fn near_miss(&self, miss: &Miss, is_nearest: bool) -> Reason {

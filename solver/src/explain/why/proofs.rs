@@ -33,7 +33,7 @@ impl<'a> Narrator<'a> {
     fn within(&self, clause: &'a Clause, names: &Row) -> Narrator<'a> {
         let eval = Evaluator::new(self.eval.context);
         eval.load(Register(0), names);
-        Narrator { eval, parameters: &clause.names, depth: self.depth + 1, ..*self }
+        Narrator { eval, parameters: &clause.names, depth: self.depth + 1, is_formula: false, ..*self }
     }
 
     /// The facts that a derivation joined, with `None` for each `_`.
@@ -134,7 +134,7 @@ impl<'a> Narrator<'a> {
             }
         }
         grounds.facts.retain(|fact| *fact != format!("the card is {name}"));
-        let chain: Vec<String> = chain.iter().map(|&tag| a(schema.tags.name(tag))).collect();
+        let chain: Vec<String> = chain.iter().map(|&tag| a(&self.reader.term(schema.tags.name(tag)))).collect();
         let subject =
             if grounds.facts.is_empty() { name } else { format!("{}, so {name}", list(grounds.facts, "and")) };
         Account { facts: vec![format!("{subject} is {}", chain.join(", so "))], details: grounds.details }
@@ -142,7 +142,7 @@ impl<'a> Narrator<'a> {
 
     fn lack_of_type(&self, item: ItemId, tag: TagId, proofs: &mut Proofs) -> Account {
         let (context, schema, name) = (self.eval.context, self.schema(), self.item_words(item));
-        let described = |tag: TagId| a(schema.tags.name(tag));
+        let described = |tag: TagId| a(&self.reader.term(schema.tags.name(tag)));
         let printed = list(context.categories(item).filter(|&own| context.has_type(item, own)).map(described), "and");
         let mut account = Account::of(if printed.is_empty() {
             format!("{name} is not {}", described(tag))

@@ -1,5 +1,6 @@
 //! Why an answer to `picks … such that` is a dead end.
 
+use cardlaw_lang::english::sentence;
 use cardlaw_lang::ids::OperationId;
 use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
@@ -10,6 +11,7 @@ use super::{Explainer, Reason, ReasonKind};
 use crate::position::Solver;
 use crate::state::{Action, FIRST_OWN_LIST, Lack, RESULTS, SetFailure, Shortfall};
 use crate::watch::Evaluator;
+use crate::watch::phrasing::Phraser;
 
 impl Explainer<'_> {
     /// Gives nothing if it is a cost that makes the answer a dead end.
@@ -29,16 +31,26 @@ impl Explainer<'_> {
         let (names, fewest) =
             (self.reader.names(members, pick.selection.among.ty.sort), eval.value(&set.fewest).number().unwrap_or(0));
         let mut details = Vec::new();
+        // The names of the effect would stand for the picks so far, and the demand is of the whole set.
+        let unnamed = Evaluator::new(self.context);
+        let wanted = Phraser { sight: self.sight, eval: &unnamed, you: self.reader.you(), free: !0, it: None }
+            .clause(&set.condition, true);
+        let mut demand = set.taker.is_none().then(|| format!("they must be such that {wanted}"));
         if (members.len() as i64) < fewest {
             details.push(format!("a set needs at least {fewest}, and this is {}", members.len()));
         }
         if let Some(operation) = set.taker.filter(|_| !members.is_empty()) {
-            details.extend(self.objections_to_set(operation, members));
+            let objections = self.objections_to_set(operation, members);
+            demand = objections.first().cloned();
+            details.extend(objections.iter().map(|objection| format!("as it stands: {objection}")));
         } else if !members.is_empty() && !eval.holds(&set.condition) {
             let account = Narrator::new(self.reader, self.sight, eval, &[]).account(&set.condition);
             details.push(format!("as it stands: {}", account.facts.join("; ")));
         }
+        let demand = demand.map(|demand| format!(". {}", sentence(&demand))).unwrap_or_default();
         let message = match failure {
+            SetFailure::NoSet if self.reader.is_plain() => format!("no set that fits holds {names}{demand}"),
+            SetFailure::Unfinished if self.reader.is_plain() => format!("you cannot stop with {names}{demand}"),
             SetFailure::NoSet => format!("the pick could not be completed: no set that fits holds {names}"),
             SetFailure::GaveUp => {
                 format!(
@@ -57,7 +69,9 @@ impl Explainer<'_> {
         let (action, _) = position.state.opened_move(self.context.game, operation);
         position.state.question = None;
         let action = position.holding(action, members);
-        let reasons = position.explain(&mut Solver::default(), action, self.reader.seat).map(|answer| answer.reasons);
-        reasons.unwrap_or_default().iter().map(|reason| format!("as it stands: {}", reason.message)).collect()
+        let reasons = position
+            .explain_in(&mut Solver::default(), action, self.reader.seat, self.reader.voice)
+            .map(|answer| answer.reasons);
+        reasons.unwrap_or_default().into_iter().map(|reason| reason.message).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Why a value is what it is: where it starts and what each layer makes of it, or how an entry's targets stand.
 
 use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::english::{list, sentence};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
@@ -11,10 +12,64 @@ use crate::datalog::Match;
 use crate::explain::Reader;
 use crate::position::{Position, Solver};
 use crate::state::{Action, Aim, Loss, StackEntry};
-use crate::vm::Touch;
+use crate::vm::{Meter, Touch};
 use crate::watch::Evaluator;
 
 impl Position {
+    /// A value with each card's name fixed to the copy that is meant.
+    pub(crate) fn pinned(&self, value: &Expr, seat: Option<Seat>) -> Expr {
+        let (meter, reader, mut value) = (Meter::default(), Reader::new(self, seat), value.clone());
+        let sight = &reader.sight(self.context(&meter));
+        Explainer { reader, context: sight.context, sight }.prefer_copy_in_play(&mut value);
+        value
+    }
+
+    /// A sentence that gives a value, and what the layers and facts have to do with it. It must be no secret.
+    pub fn value_plainly(&self, value: &Expr, seat: Option<Seat>) -> String {
+        let (meter, reader, value) =
+            (Meter::default(), Reader::new(self, seat).speaking_to(None), self.pinned(value, seat));
+        let sight = &reader.sight(self.context(&meter));
+        let (explainer, narrator) = (
+            Explainer { reader, context: sight.context, sight },
+            Narrator::new(reader, sight, Evaluator::new(sight.context), &[]),
+        );
+        let (aspect, holder) = match &value.kind {
+            ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) => {
+                (Aspect::Property(*id), narrator.eval.value(holder))
+            }
+            ExprKind::Unary(Unary::Types, card) => (Aspect::Types, narrator.eval.value(card)),
+            ExprKind::Unary(Unary::Controller, card) => (Aspect::Controller, narrator.eval.value(card)),
+            _ => (Aspect::Gifts, Value::EMPTY),
+        };
+        let touches =
+            sight.context.touches().into_iter().filter(|touch| (touch.aspect, touch.holder) == (aspect, holder));
+        let step = |touch: Touch| {
+            let title = if sight.may_quote(touch.instance) {
+                explainer.title(touch.instance)
+            } else {
+                "something hidden".to_owned()
+            };
+            format!("{title} makes it {}", reader.aspect_words(aspect, &touch.result))
+        };
+        let mut steps: Vec<String> = touches.map(step).collect();
+        if !steps.is_empty() {
+            steps.insert(
+                0,
+                format!("it starts as {}", reader.aspect_words(aspect, &sight.context.unlayered(aspect, holder))),
+            );
+        }
+        steps.extend(explainer.derived_types(aspect, holder));
+        if let ExprKind::Computed(id, of) = &value.kind
+            && let Some((eval, formula)) =
+                narrator.eval.formula(*id, of).filter(|_| steps.is_empty() && value.ty != Type::BOOLEAN)
+        {
+            steps.extend(narrator.in_formula(eval).map(|inner| inner.recipe(formula)));
+        }
+        let statement = if value.ty == Type::BOOLEAN { narrator.account(&value) } else { narrator.statement(&value) };
+        let steps = if steps.is_empty() { String::new() } else { format!(": {}", list(steps, "and")) };
+        sentence(&(statement.in_brief().unwrap_or_else(|| narrator.shown(&value)) + &steps))
+    }
+
     /// What a value comes to, and why. Gives nothing if `seat` may not know it.
     pub fn explain_value(
         &self,
@@ -22,11 +77,10 @@ impl Position {
         value: &Expr,
         seat: Option<Seat>,
     ) -> Result<Option<(String, Vec<Reason>)>, Diagnostic> {
-        let (meter, reader) = (&*solver.meter(), Reader { position: self, seat });
+        let (meter, reader) = (&*solver.meter(), Reader::new(self, seat));
         let sight = &reader.sight(self.context(meter));
         let (explainer, eval) = (Explainer { reader, context: sight.context, sight }, Evaluator::new(sight.context));
-        let mut value = value.clone();
-        explainer.prefer_copy_in_play(&mut value);
+        let value = self.pinned(value, seat);
         if sight.is_secret(&eval, &value) {
             return Ok(None);
         }
@@ -91,7 +145,8 @@ impl<'a> Explainer<'a> {
                     formula
                 };
                 if !matches!(formula.kind, ExprKind::Stored(own, _) if own == id) {
-                    let details = Narrator::new(self.reader, self.sight, eval, &[]).workings(formula);
+                    let details = Narrator { is_formula: true, ..Narrator::new(self.reader, self.sight, eval, &[]) }
+                        .workings(formula);
                     first = Reason {
                         span: formula.span.placed(),
                         details,
@@ -116,7 +171,19 @@ impl<'a> Explainer<'a> {
         }
         let touches =
             self.context.touches().into_iter().filter(|touch| (touch.aspect, touch.holder) == (aspect, holder));
-        std::iter::once(first).chain(touches.map(|touch| self.touch(&touch))).collect()
+        let derived = self.derived_types(aspect, holder).into_iter().map(|line| Reason::plain(ReasonKind::Layer, line));
+        std::iter::once(first).chain(touches.map(|touch| self.touch(&touch))).chain(derived).collect()
+    }
+
+    /// Why a card has the types that follow from facts. A chain that is part of a longer one is left out.
+    fn derived_types(&self, aspect: Aspect, holder: Value) -> Vec<String> {
+        let Some(card) = holder.item().filter(|_| aspect == Aspect::Types) else { return Vec::new() };
+        let narrator = Narrator::new(self.reader, self.sight, Evaluator::new(self.context), &[]);
+        let derived = self.context.types(card).filter(|&tag| self.context.categories(card).all(|own| own != tag));
+        let chains: Vec<String> = derived.flat_map(|tag| narrator.typing(card, tag).facts).collect();
+        let is_longest =
+            |chain: &&String| !chains.iter().any(|other| other.len() > chain.len() && other.starts_with(*chain));
+        chains.iter().filter(is_longest).cloned().collect()
     }
 
     fn touch(&self, touch: &Touch) -> Reason {
@@ -143,7 +210,7 @@ impl<'a> Explainer<'a> {
     fn targets(&self, entry: &StackEntry) -> Vec<Reason> {
         let mut position = self.reader.position.clone();
         position.state.world.set_source(self.context.game, entry.card);
-        let reader = Reader { position: &position, seat: self.reader.seat };
+        let reader = Reader { position: &position, ..self.reader };
         let sight = &reader.sight(position.context(self.context.meter));
         Explainer { reader, context: sight.context, sight }.retested_targets(entry)
     }

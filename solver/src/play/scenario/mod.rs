@@ -1,6 +1,7 @@
 //! Runs a scenario.
 
 mod spares;
+mod words;
 
 use cardlaw_lang::program::Check;
 use std::sync::Arc;
@@ -26,30 +27,38 @@ pub fn run_scenario(
     solver: &mut Solver,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Position, Diagnostic> {
-    run(game, scenario, solver, Some(warnings))
+    run(game, scenario, &scenario.lines, solver, Some(warnings))
 }
 
 /// The same, but its `expect`s are not tested, so that the position can be tried under changed rules.
 pub fn reach_scenario(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver) -> Result<Position, Diagnostic> {
-    run(game, scenario, solver, None)
+    run(game, scenario, &scenario.lines, solver, None)
 }
 
 fn run(
     game: &Arc<Game>,
     scenario: &Scenario,
+    lines: &[(Line, Span)],
     solver: &mut Solver,
     mut warnings: Option<&mut Vec<Diagnostic>>,
 ) -> Result<Position, Diagnostic> {
     let position =
         Position::unstarted(game, &Setup { keeps_log: true, ..Setup::new(scenario.players, scenario.seed) }, solver);
-    let mut runner =
-        Runner { position, solver, is_settled: false, given: Vec::new(), given_earlier: 0, named: Vec::new() };
+    let mut runner = Runner {
+        position,
+        solver,
+        is_settled: false,
+        given: Vec::new(),
+        given_earlier: 0,
+        named: Vec::new(),
+        told_from: 0,
+    };
     if scenario.sets_up {
         runner.position.bring_decks(&[]);
         runner.settle()?;
     }
     let began = runner.position.state.world.now();
-    for (line, span) in &scenario.lines {
+    for (at, (line, span)) in lines.iter().enumerate() {
         if !line.is_given() {
             runner.settle()?;
             runner.given_earlier = runner.given.len();
@@ -58,8 +67,8 @@ fn run(
             let spares = Spares { position: &runner.position, began, named: &runner.named };
             warnings.extend(spares.warning(line, *span, runner.solver));
         }
-        if warnings.is_some() || !matches!(line, Line::Expect(_) | Line::ExpectMove { .. }) {
-            runner.line(line, *span)?;
+        if warnings.is_some() || !line.is_expectation() {
+            runner.line(line, *span, &|solver| drop(run(game, scenario, &lines[..at], solver, None)))?;
         }
     }
     runner.settle().map(|()| runner.position)
@@ -74,6 +83,8 @@ struct Runner<'s> {
     given_earlier: usize,
     /// The copies that `do` has named.
     named: Vec<ItemId>,
+    /// How long the log was before the last `do`.
+    told_from: usize,
 }
 
 impl Runner<'_> {
@@ -84,7 +95,8 @@ impl Runner<'_> {
         if let Status::Failed(failure) = self.position.status() { Err(failure.clone()) } else { Ok(()) }
     }
 
-    fn line(&mut self, line: &Line, span: Span) -> Result<(), Diagnostic> {
+    /// `replay` runs the lines before this one again.
+    fn line(&mut self, line: &Line, span: Span, replay: &dyn Fn(&mut Solver)) -> Result<(), Diagnostic> {
         let game = Arc::clone(&self.position.game);
         if line.is_given() {
             // It raises no events, so what it changes is no change to a trigger either.
@@ -113,8 +125,11 @@ impl Runner<'_> {
                 self.named.extend(
                     action.items().chain(self.position.members(&action).iter().filter_map(|member| member.item())),
                 );
+                self.told_from = self.position.log_length();
                 self.position.play(self.solver, action);
             }
+            Line::ExpectTold { kind, words, is_there } => self.expect_told(*kind, words, *is_there, span)?,
+            Line::ExpectWhy { subject, words } => self.expect_why(subject, words, span, replay)?,
             Line::Expect(condition) => self
                 .position
                 .unmet(condition)?

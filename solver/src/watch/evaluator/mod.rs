@@ -229,9 +229,7 @@ impl<'a> Evaluator<'a> {
     pub fn fill(&self, text: &Template) -> String {
         let game = self.context.game;
         text.fill(|part| {
-            let name = |value: Value| {
-                value.zone().map_or_else(|| game.schema().show(value, part.ty.sort), |zone| game.zone_words(zone))
-            };
+            let name = |value: Value| game.term(value, part.ty.sort, None);
             let name = |value: Value| match part.kind {
                 ExprKind::Stored(id, _) | ExprKind::Computed(id, _) => {
                     game.schema().properties[id].rounded(value).unwrap_or_else(|| name(value))
@@ -240,8 +238,7 @@ impl<'a> Evaluator<'a> {
             };
             match part.ty {
                 Type { sort: Sort::List(inner), .. } => {
-                    let set =
-                        |set: &[Value]| bracketed(set.iter().map(|&value| game.schema().show(value, inner.sort())));
+                    let set = |set: &[Value]| bracketed(set.iter().map(|&value| game.term(value, inner.sort(), None)));
                     list(sets_in(&self.collect(part)).map(set), "and")
                 }
                 Type { list: true, .. } => list(self.collect(part).into_iter().map(name), "and"),

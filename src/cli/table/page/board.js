@@ -1,5 +1,6 @@
 // Seats and zones: the others along the top, what is shared in the middle, and the viewer at the bottom.
 
+import { showPast } from "./answers.js";
 import { inFull, paint, pips } from "./cards.js";
 import { button, chip, make, spaced } from "./dom.js";
 import { shared } from "./link.js";
@@ -212,6 +213,10 @@ export class Board {
     const [face, element] = [this.scene.faces[card.name], make("button", "card")];
     paint(element, card, face);
     element.dataset.key = key;
+    element.addEventListener("contextmenu", (event) => {
+      event.preventDefault();
+      showPast(card.name, card.name);
+    });
     if (card.token === null) {
       element.classList.add("remembered");
       explain(element, null, () => inFull(card, face));

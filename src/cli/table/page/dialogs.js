@@ -13,7 +13,7 @@ const dialog = /** @type {HTMLDialogElement} */ (part("dialog"));
  * @param {import("./dom.js").Child[]} body
  * @returns {void}
  */
-function open(title, ...body) {
+export function open(title, ...body) {
   const heading = make("h2", "", title);
   heading.id = "dialog-title";
   fill(

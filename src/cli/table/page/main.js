@@ -113,6 +113,7 @@ shared.redraw = () => {
 function takeKey(event) {
   isTyping = true;
   if (document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target instanceof HTMLInputElement && event.target.type === "text") return;
   if (event.key === "Escape") {
     if (part("why").contains(document.activeElement)) hide();
     else choose([]);

@@ -1,11 +1,21 @@
 // The column beside the table: the stack, panels, the designer's tools and the log.
 
+import { showPast } from "./answers.js";
 import { sourceLink } from "./dialogs.js";
 import { make } from "./dom.js";
 import { drawGraph } from "./graph.js";
 
 /** @type {Map<string, boolean>} The sections that have been opened or closed by hand. */
 const isOpen = new Map();
+
+const asked = Object.assign(make("input", ""), { placeholder: "Why? A card, a rule, P1.Score…", ariaLabel: "Ask why" });
+/** It is made once, so that what is being typed outlasts a redraw. */
+const question = make("form", "question", asked);
+asked.dataset.key = "question";
+question.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (asked.value.trim()) showPast(asked.value, asked.value);
+});
 
 /**
  * @param {string} title
@@ -47,7 +57,7 @@ function ruleList(rules) {
  * @returns {import("./dom.js").Child[]}
  */
 export function drawSide(board) {
-  const { stack, addedRules, panels, messages, design, phase, log } = board.scene;
+  const { stack, addedRules, panels, messages, design, phase, log, earlierLines } = board.scene;
   const entries = stack.map(({ token, words }) => {
     const entry = make("button", "entry", words);
     entry.dataset.key = `entry ${words}`;
@@ -59,6 +69,9 @@ export function drawSide(board) {
     return make("li", "", entry);
   });
   const lines = list(log);
+  for (const [at, line] of [...lines.children].entries())
+    line.addEventListener("click", () => showPast(`line ${earlierLines + at + 1}`, log[at]));
+  lines.title = "Click a line to see what led to it";
   lines.id = "log";
   lines.tabIndex = 0;
   return [
@@ -69,5 +82,6 @@ export function drawSide(board) {
     design && section("Phases", true, drawGraph(design.graph, phase)),
     design && section("Rules in force", false, ruleList(design.rules)),
     make("section", "log", make("h2", "", "Log", design && make("small", "", ` seed ${design.seed}`)), lines),
+    question,
   ];
 }

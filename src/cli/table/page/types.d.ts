@@ -91,6 +91,8 @@ interface Scene {
   takesCards: boolean;
   refused: Move[];
   log: string[];
+  /** How many lines of the log come before those. */
+  earlierLines: number;
   design: { seed: string; rules: Rule[]; graph: Graph } | null;
 }
 
@@ -113,12 +115,27 @@ interface Table {
   scene: Scene | null;
 }
 
-interface Why {
-  words: string;
+interface Sourced {
+  message: string;
+  file?: string | null;
+  line?: number | null;
+}
+
+interface Answer {
   legal: boolean;
-  reasons: { message: string; file?: string | null; line?: number | null }[];
+  plain: string;
+  reasons: Sourced[];
+  remedies: { message: string }[];
+}
+
+interface Why extends Answer {
+  words: string;
+}
+
+interface Past extends Answer {
+  history: Sourced[];
 }
 
 type Question = { move: string } | { pointed: Token[] };
 
-type Reply = Partial<Table> & { why?: Why; source?: [line: number, text: string][]; scenario?: string };
+type Reply = Partial<Table> & { why?: Why; past?: Past; source?: [line: number, text: string][]; scenario?: string };

@@ -1,8 +1,9 @@
 // The note beside whatever is pointed at: a card's whole text, and why it cannot be played.
 
-import { sourceLink } from "./dialogs.js";
-import { capitalised, fill, make, part } from "./dom.js";
-import { act } from "./link.js";
+import { proof } from "./answers.js";
+import { open } from "./dialogs.js";
+import { button, fill, make, part } from "./dom.js";
+import { act, shared } from "./link.js";
 
 /** The pointer may rest this long on its way to something else, such as the note itself. */
 const LINGER = 220;
@@ -35,31 +36,18 @@ export function hide() {
 }
 
 /**
- * What a message quotes from the rules is set as code.
- * @param {string} message
- * @returns {(HTMLElement | string)[]}
- */
-function inWords(message) {
-  return message.split("`").map((piece, at) => (at % 2 === 1 ? make("code", "", piece) : piece));
-}
-
-/**
+ * A player has the rules a click away, and the designer has them at once.
  * @param {Why} why
  * @returns {HTMLElement}
  */
 function refusal(why) {
-  const reasons = why.reasons.map(({ message, file, line }) => {
-    const [first, ...details] = message.split("\n");
-    const lines = details.map((detail) => make("small", "", ...inWords(detail.trim())));
-    return make(
-      "li",
-      "",
-      make("span", "", ...inWords(capitalised(first))),
-      ...lines,
-      file && line ? sourceLink(file, line) : null,
-    );
+  const title = `You cannot ${why.words}`;
+  const more = button("source-link", "The rules behind it", () => {
+    hide();
+    open(title, make("p", "", why.plain), proof(why.reasons));
   });
-  return make("div", "refusal", make("strong", "", `You cannot ${why.words}`), make("ul", "", ...reasons));
+  const rules = shared.table?.designer ? proof(why.reasons) : why.reasons.length > 0 && more;
+  return make("div", "refusal", make("strong", "", title), make("p", "", why.plain), rules);
 }
 
 /**
@@ -90,11 +78,11 @@ async function show(element, question, about) {
  * @returns {() => Promise<void>} Shows the note at once, with the focus on its first link.
  */
 export function explain(element, question, about = () => null) {
-  const open = () => show(element, question, about());
-  element.addEventListener("pointerenter", () => soon(open));
+  const openNote = () => show(element, question, about());
+  element.addEventListener("pointerenter", () => soon(openNote));
   element.addEventListener("pointerleave", () => soon(hide));
   element.addEventListener("focus", () => {
-    if (element.matches(":focus-visible") && anchor !== element) open();
+    if (element.matches(":focus-visible") && anchor !== element) openNote();
   });
   element.addEventListener("blur", (event) => {
     const next = event.relatedTarget;
@@ -102,7 +90,7 @@ export function explain(element, question, about = () => null) {
   });
   return async () => {
     clearTimeout(timer);
-    await open();
+    await openNote();
     note.querySelector("button")?.focus();
   };
 }

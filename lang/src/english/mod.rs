@@ -1,5 +1,9 @@
 //! Wording that messages share: near misses, lists, articles and plurals.
 
+mod claims;
+
+pub use claims::{Claim, Standing};
+
 use crate::text::normal_form;
 pub use crate::text::{cut_short, on_one_line};
 
@@ -57,15 +61,48 @@ pub fn excerpt(text: &str) -> String {
     normal_form(&cut_short(&on_one_line(text), 70)).into_owned()
 }
 
-/// "an Arm", "a Leg".
+/// "an Arm", "a Unit".
 pub fn a(noun: &str) -> String {
-    let vowel = noun.chars().find(|c| c.is_alphanumeric()).is_some_and(|first| "AEIOUaeiou".contains(first));
-    format!("{} {noun}", if vowel { "an" } else { "a" })
+    let word = noun.trim_start_matches(|c: char| !c.is_alphanumeric());
+    format!("{} {noun}", if in_definite::is_an(word) == in_definite::Is::An { "an" } else { "a" })
+}
+
+/// "Allies".
+pub fn plural(noun: &str) -> String {
+    pluralizer::pluralize(noun, 2, false)
+}
+
+pub fn is_plural(noun: &str) -> bool {
+    noun.ends_with('s') && plural(noun) == noun || noun.to_lowercase().ends_with("people")
 }
 
 /// "1 card", "2 cards".
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    format!("{number} {}", if number == 1 { noun.to_owned() } else { plural(noun) })
+}
+
+/// "1 Coin", "2 more Coins", "3 Mana": so much of something whose name is a plural if it can be counted.
+pub fn amount(number: &str, name: &str) -> String {
+    let is_one = number.split(' ').next() == Some("1") && is_plural(name);
+    format!("{number} {}", if is_one { pluralizer::pluralize(name, 1, false) } else { name.to_owned() })
+}
+
+/// A name as running text has it: `LeftArm` gives "Left Arm", and `Pile(Hearts)` gives "Pile Hearts".
+pub fn spaced(name: &str) -> String {
+    let (mut words, mut previous) = (String::new(), ' ');
+    for letter in name.chars() {
+        let letter = if matches!(letter, '_' | '.' | '(' | ')') { ' ' } else { letter };
+        words.extend((letter.is_uppercase() && previous.is_lowercase()).then_some(' '));
+        words.push(letter);
+        previous = letter;
+    }
+    words.trim().to_owned()
+}
+
+/// With a capital and a full stop.
+pub fn sentence(words: &str) -> String {
+    let (mut letters, has_stop) = (words.chars(), words.trim_end_matches(['”', '"']).ends_with(['.', '!', '?']));
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain((!has_stop).then_some('.')).collect()
 }
 
 /// What one element of the list `name` may be called: nothing, if the name is not a plural.
@@ -90,5 +127,48 @@ pub fn with_s(word: &str) -> String {
             format!("{word}es")
         }
         None => format!("{word}s"),
+    }
+}
+
+/// "plays" to "play": the form that goes with "you", or with several.
+pub fn without_s(verb: &str) -> String {
+    let irregular = [("is", "are"), ("was", "were"), ("has", "have")].into_iter().find(|(own, _)| *own == verb);
+    let after_hiss = || ["sses", "shes", "ches", "xes", "zzes", "oes"].iter().any(|ending| verb.ends_with(ending));
+    match (irregular, verb.strip_suffix("ies")) {
+        (Some((_, other)), _) => other.to_owned(),
+        (_, Some(stem)) if stem.len() > 1 => format!("{stem}y"),
+        _ if after_hiss() => verb[..verb.len() - 2].to_owned(),
+        _ => verb.strip_suffix('s').unwrap_or(verb).to_owned(),
+    }
+}
+
+/// Whether a verb tells what a thing does, and cannot be done to it.
+pub fn is_intransitive(verb: &str) -> bool {
+    const VERBS: &str = "appear arrive awake collapse decay depart die disappear emerge enter erupt escape expire \
+        fade faint fall flee hatch perish retreat rise sleep starve survive vanish wither";
+    VERBS.split_whitespace().any(|own| own == verb)
+}
+
+/// "P1's", "your", "its".
+pub fn possessive(name: &str) -> String {
+    match name {
+        "you" => "your".to_owned(),
+        "it" => "its".to_owned(),
+        _ => format!("{name}'s"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::english::{a, amount, count};
+
+    #[test]
+    fn articles_and_plurals_go_by_the_word() {
+        assert_eq!(["Unit", "Heir", "`Arm`", "8"].map(a), ["a Unit", "an Heir", "an `Arm`", "an 8"]);
+        assert_eq!(
+            ["Ally", "Elf", "hidden card"].map(|noun| count(2, noun)),
+            ["2 Allies", "2 Elves", "2 hidden cards"]
+        );
+        assert_eq!([amount("1 more", "Coins"), amount("2", "Mana")], ["1 more Coin", "2 Mana"]);
     }
 }
