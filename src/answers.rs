@@ -93,7 +93,7 @@ pub struct Happening {
 
 impl Happening {
     pub(crate) fn new(happening: solver::Happening, sources: &SourceMap) -> Happening {
-        let solver::Happening { moves, message, rule, card, span, change } = happening;
+        let solver::Happening { moves, message, rule, card, span, change, .. } = happening;
         let (from, to) = change.map(|[from, to]| (from, to)).unzip();
         let (file, line) = span.map(|span| (sources.file(span.file).name.clone(), sources.line(span))).unzip();
         Happening { message: fit_to_print(&message), number: moves, from, to, rule, card, file, line }

@@ -7,7 +7,7 @@ use cardlaw_lang::program::Topic;
 use cardlaw_lang::syntax::QUOTES;
 use cardlaw_solver::{Action, Solver};
 
-use crate::answers::{Explanation, Happening, Reason};
+use crate::answers::{Explanation, Happening, Reason, Remedy};
 use crate::error::{Diagnostic, Error};
 use crate::position::Position;
 use crate::reading::{as_typed, is_written_in_full, refusal};
@@ -27,13 +27,15 @@ impl Position {
             _ => return verdict,
         };
         let story = self.explain_topic(text, &topic, asker);
+        let is_meant = |verdict: &Explanation| {
+            let name = text.trim_matches(QUOTES).to_lowercase();
+            let keeps_it = |own: &Remedy| own.instead.as_ref().is_none_or(|own| own.to_lowercase().contains(&name));
+            verdict.remedies.iter().any(keeps_it)
+                || verdict.reasons.iter().all(|own| own.kind != "no permission" && own.kind != "built-in")
+        };
         Ok(match verdict {
             // A move that nothing would ever permit is not what a player means by a card's name.
-            Ok(verdict)
-                if verdict.legal
-                    || !verdict.remedies.is_empty()
-                    || verdict.reasons.iter().all(|own| own.kind != "no permission" && own.kind != "built-in") =>
-            {
+            Ok(verdict) if verdict.legal || !matches!(topic, Topic::Rule(_)) && is_meant(&verdict) => {
                 Explanation { history: story.history, ..verdict }
             }
             Ok(verdict) => Explanation { history: story.history, plain: String::new(), ..verdict },

@@ -131,7 +131,7 @@ fn a_refusal_a_pick_an_undo_and_a_reload() {
     browser.click(".card.playable", "Ox");
     browser.find("[data-zone='Discard'] .card", "Ox");
 
-    browser.click("#log li", "P1 discards Ox");
+    browser.click("#log li", "Ox goes from P1's hand");
     browser.find("dialog .story", "Scout takes effect");
     browser.press(ESCAPE);
 

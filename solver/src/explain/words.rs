@@ -53,19 +53,8 @@ impl Game {
             _ => {}
         }
         // "Attack Ogre with Brute" has its cards the other way round, and is typed so too.
-        let is_own_verb = |slots: &&Vec<Slot>| matches!(&slots[..], [Slot::Parameter(0), Slot::Word(verb), ..] if without_s(verb) == words[0]);
-        if let Some(slots) = self.code().tellings[action.operation]
-            .written
-            .as_ref()
-            .filter(is_own_verb)
-            .filter(|slots| slots.contains(&Slot::Word("with".to_owned())))
-        {
-            words.extend(slots[2..].iter().map(|slot| match slot {
-                Slot::Word(word) => word.clone(),
-                Slot::Parameter(at) => argument(*at),
-                Slot::Result => String::new(),
-            }));
-            return words.join(" ");
+        if let Some(slots) = self.own_sentence(action).filter(|slots| slots.contains(&Slot::Word("with".to_owned()))) {
+            return filled(&words[0], slots, argument);
         }
         for at in
             (1..parameters.len()).filter(|&at| parameters[at].name != "Reason" && !action.arguments[at].is_empty())
@@ -77,6 +66,27 @@ impl Game {
         }
         words.join(" ")
     }
+
+    /// What follows the verb in an operation's `written` sentence, if that verb is its name.
+    fn own_sentence(&self, action: &Action) -> Option<&[Slot]> {
+        match &self.code().tellings[action.operation].written.as_ref()?[..] {
+            [Slot::Parameter(0), Slot::Word(verb), rest @ ..]
+                if without_s(verb) == self.operation_term(action.operation) =>
+            {
+                Some(rest)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn filled(verb: &str, slots: &[Slot], argument: impl Fn(usize) -> String) -> String {
+    let word = |slot: &Slot| match slot {
+        Slot::Word(word) => format!(" {word}"),
+        Slot::Parameter(at) => format!(" {}", argument(*at)),
+        Slot::Result => String::new(),
+    };
+    verb.to_owned() + &slots.iter().map(word).collect::<String>()
 }
 
 /// The word that goes before an argument.
@@ -137,7 +147,19 @@ impl<'a> Reader<'a> {
 
     /// An action as an order.
     pub fn order(self, action: &Action) -> String {
-        self.position.game.action_words(action, |_, value, sort| self.name(value, sort))
+        let game = &self.position.game;
+        let parameters = &game.schema().operations[action.operation];
+        let (verb, argument) =
+            (game.operation_term(action.operation), |at: usize| self.name(action.arguments[at], parameters[at].sort));
+        let is_whole = |slots: &&[Slot]| {
+            (1..parameters.len()).all(|at| slots.contains(&Slot::Parameter(at)) != action.arguments[at].is_empty())
+        };
+        let label = action.arguments[2].text().filter(|_| Some(action.operation) == game.schema().use_operation);
+        match game.own_sentence(action).filter(is_whole) {
+            _ if label.is_some() => format!("{verb} {} for “{}”", argument(CARD), argument(2).trim_matches('"')),
+            Some(slots) if action.operation != OperationId::MOVE => filled(&verb, slots, argument),
+            _ => game.action_words(action, |_, value, sort| self.name(value, sort)),
+        }
     }
 
     pub fn sight(self, context: EvalContext<'a>) -> Sight<'a> {

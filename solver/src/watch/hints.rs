@@ -53,24 +53,22 @@ pub fn take_note(game: &Game, state: &mut State, hint: &PointOut) {
     }
 }
 
-/// "P1 points out cards 1 and 3 of P2's hand: Colour is Red."
+/// "P1 points out cards 1 and 3 of P2's hand, whose Colour is Red."
 pub fn words(state: &State, eval: &Evaluator, hint: &PointOut) -> Option<(Seats, String)> {
     let (game, (zone, marks), (_, card, test)) = (eval.context.game, marks(eval, hint)?, hint.parts()?);
     let places: Vec<String> =
         (1..).zip(marks).filter(|(_, (_, mark))| *mark).map(|(place, _)| place.to_string()).collect();
-    let places = match places.len() {
-        0 => "no card".to_owned(),
-        1 => format!("card {}", places[0]),
-        _ => format!("cards {}", list(places, "and")),
-    };
     let sight = &Sight::new(eval.context, state, None);
     let phraser = Phraser { sight, eval, you: None, free: card.bit(), it: Some(card) };
     let player = game.schema().show(eval.value(&hint.player), Sort::Player);
-    let words = format!(
-        "{player} points out {places} of {}: {}.",
-        game.term(zone.into(), Sort::Zone, None),
-        filled_in(phraser, test, card)
-    );
+    let (zone, test) = (game.term(zone.into(), Sort::Zone, None), filled_in(phraser, test, card));
+    // A test that opens with a property's name is of the card's own value.
+    let test = format!("{} {test}", if test.starts_with(char::is_uppercase) { "whose" } else { "where" });
+    let words = match places.len() {
+        0 => format!("{player} points out that {zone} has no card {test}."),
+        1 => format!("{player} points out card {} of {zone}, {test}.", places[0]),
+        _ => format!("{player} points out cards {} of {zone}, {test}.", list(places, "and")),
+    };
     Some((audience(eval, hint), words))
 }
 

@@ -3,7 +3,7 @@
 use crate::explain::split_words;
 
 pub const SMALL_WORDS: &[&str] =
-    &["a", "an", "the", "to", "in", "into", "on", "onto", "at", "from", "my", "with", "for", "s", "go"];
+    &["a", "an", "the", "to", "in", "into", "on", "onto", "at", "from", "my", "with", "for", "about", "s", "go"];
 
 pub const MINUS: &str = "minus";
 const PLUS: &str = "plus";

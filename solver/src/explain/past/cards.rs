@@ -36,6 +36,8 @@ impl Historian<'_> {
         story.extend(self.travels(card, copies.first().copied()));
         story.extend(self.last_use(card));
         story.extend(self.doings(rules));
+        // What has happened is told in order, and then what is so now.
+        story[1..].sort_by_key(|happening| happening.moves.unwrap_or(usize::MAX));
         story.iter_mut().for_each(|happening| _ = happening.card.get_or_insert_with(|| name.to_owned()));
         story
     }

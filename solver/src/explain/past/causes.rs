@@ -315,7 +315,9 @@ impl<'a> Historian<'a> {
             };
             self.traced(link.at, &format!("{lead} {}", link.words))
         };
-        story.extend(links.iter().enumerate().map(tell));
+        let is_repeated =
+            |place: usize| links.get(place + 1).is_some_and(|next| next.words.contains(&links[place].words));
+        story.extend(links.iter().enumerate().filter(|(place, _)| !is_repeated(*place)).map(tell));
         if story.len() == 1 && from == at {
             story.push(super::undated("the game does that by itself"));
         }

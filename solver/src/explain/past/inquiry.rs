@@ -39,6 +39,7 @@ pub struct Findings {
     is_opening: bool,
     pub changes: Vec<Change>,
     pub states: FxHashMap<usize, State>,
+    last_runs: FxHashMap<RuleId, usize>,
     /// By rule, the event that came nearest to it since it last ran.
     pub nearest: FxHashMap<RuleId, Encounter>,
     /// The latest decisions of the seat's, each with its place in the log.
@@ -95,6 +96,13 @@ pub fn subject_of(test: &Expr) -> Option<(usize, Option<Value>)> {
         Some(value) if value.state().is_some() || value.text().is_some() => Some((at, Some(value))),
         _ => (wanted.as_register() == Some(Register::THIS)).then_some((at, None)),
     }
+}
+
+/// Whether a test is of what a pick is for, which makes it another kind of event.
+pub fn is_reason(game: &Game, rule: &Rule, test: &Expr) -> bool {
+    let argument = test.as_binary(Binary::Equals).and_then(|[argument, _]| argument.as_register());
+    let parameter = argument.and_then(|own| game.schema().operations[rule.operation].get(own.index()));
+    rule.operation == OperationId::PICK && parameter.is_some_and(|own| own.name == "Reason")
 }
 
 pub fn standing_for<'a>(context: EvalContext<'a>, instance: Instance, action: &Action) -> Evaluator<'a> {
@@ -205,7 +213,12 @@ impl Inquiry {
             };
             let is_about = |&instance: &Instance| {
                 let eval = standing_for(sight.context, instance, action);
-                rule.about.conjuncts().iter().all(|test| subject_of(test).is_none() || sight.surely(&eval, test, true))
+                let mut subjects = rule
+                    .about
+                    .conjuncts()
+                    .iter()
+                    .filter(|test| subject_of(test).is_some() || is_reason(game, rule, test));
+                subjects.all(|test| sight.surely(&eval, test, true))
             };
             let misses = instances(&sight, id).into_iter().filter(is_about).map(|instance| (miss(instance), instance));
             let Some((miss, instance)) = misses.min_by_key(|(miss, _)| *miss) else { continue };
@@ -295,7 +308,14 @@ impl Observer for Inquiry {
                 if self.seat.is_some() && card.is_none() && self.look(game, state, is_secret) {
                     self.found().clouded.insert(at);
                 } else if self.seat.is_none_or(|seat| card.is_none() || audience.has(seat)) {
-                    self.found().nearest.remove(&rule.rule);
+                    let mut found = self.found();
+                    found.nearest.remove(&rule.rule);
+                    if card.is_none() && self.rules.contains(&rule.rule) {
+                        found.states.insert(at, state.clone());
+                        if let Some(earlier) = found.last_runs.insert(rule.rule, at) {
+                            found.states.remove(&earlier);
+                        }
+                    }
                 }
                 // A rule has done nothing as it starts, so a change is of the entry before.
                 let before = self.found().read_at;

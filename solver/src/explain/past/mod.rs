@@ -32,6 +32,8 @@ pub struct Happening {
     pub span: Option<Span>,
     /// A value before and after.
     pub change: Option<[String; 2]>,
+    /// Whether it says only that a rule has had nothing to do.
+    is_idle: bool,
 }
 
 struct Historian<'a> {

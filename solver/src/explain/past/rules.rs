@@ -5,7 +5,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use super::inquiry::{Encounter, Miss, failed_tests, instances, is_in_force, standing_for, subject_of};
+use super::inquiry::{Encounter, Miss, failed_tests, instances, is_in_force, is_reason, standing_for, subject_of};
 use super::{Happening, Historian, undated};
 use crate::explain::Reader;
 use crate::explain::why::{Account, Narrator, ReasonKind};
@@ -31,7 +31,13 @@ impl Historian<'_> {
         let mut comings: Vec<usize> = (0..teller.log.entries.len()).rev().filter(is_its).take(2).collect();
         comings.reverse();
         let comings = comings.into_iter().map(|at| self.traced(at, &(teller.clause(at) + &self.because(at, 2))));
-        comings.chain(self.doings(rules)).collect()
+        let mut doings = self.doings(rules);
+        // A player who hears what a rule has done needs no list of what it has not.
+        if self.seat.is_some() && doings.iter().any(|own| !own.is_idle) {
+            doings.retain(|own| !own.is_idle);
+        }
+        doings.sort_by_key(|own| own.moves.unwrap_or(usize::MAX));
+        comings.chain(doings).collect()
     }
 
     pub(super) fn doings(&self, rules: &[RuleId]) -> Vec<Happening> {
@@ -41,8 +47,9 @@ impl Historian<'_> {
             let told = match rule.kind {
                 RuleKind::Trigger(..) | RuleKind::Check(_) => {
                     let ran = self.last_run(id);
-                    let missed = self.found.nearest.get(&id).and_then(|event| self.miss(event, &title));
-                    let waits = (ran.is_none() && missed.is_none()).then(|| self.waiting(id, &title));
+                    let part = self.part_title(id, rules);
+                    let missed = self.found.nearest.get(&id).and_then(|event| self.miss(event, &part));
+                    let waits = (ran.is_none() && missed.is_none()).then(|| self.waiting(id, &part));
                     ran.into_iter().chain(missed).chain(waits).collect()
                 }
                 RuleKind::Continuous(_) => vec![self.touches(id, &title)],
@@ -91,6 +98,15 @@ impl Historian<'_> {
             (Some(card), None) => card.to_owned(),
             (None, words) => format!("the rule “{}”", words.unwrap_or_default()),
         }
+    }
+
+    /// The same, for a trigger that has not run though the rest of its card may have.
+    fn part_title(&self, id: RuleId, rules: &[RuleId]) -> String {
+        let (game, title) = (self.teller.game, self.title(id));
+        let Home::Card(card, _) = game.code().rules[id].home else { return title };
+        let is_twin = |&other: &RuleId| other != id && game.code().rules[other].timing().is_some();
+        let has_more = !game.code().options[card].is_empty() || rules.iter().any(is_twin);
+        if has_more && !title.contains('“') { format!("one part of {title}'s text") } else { title }
     }
 
     fn not_yet(&self) -> &'static str {
@@ -298,7 +314,10 @@ impl Historian<'_> {
             Miss::None if is_trigger => self.hindrance(event, &sight)?,
             Miss::None => {
                 let words = match rule.kind {
-                    RuleKind::Permission => format!("{clause}, which {title} allows"),
+                    RuleKind::Permission => {
+                        let grounds = narrator.grip(rule).map(|grounds| format!(", since {grounds}"));
+                        format!("{clause}, which {title} allows{}", grounds.unwrap_or_default())
+                    }
                     RuleKind::Exemption(_) => format!("{title} makes an exception when {clause}"),
                     _ if let Some(demand) =
                         rule.demand.as_ref().filter(|demand| sight.surely(&narrator.eval, demand, true)) =>
@@ -323,7 +342,9 @@ impl Historian<'_> {
         };
         let verb =
             if is_trigger && matches!(rule.home, Home::Card(..)) { "does not take effect" } else { "does not apply" };
-        Some(self.dated(event.at, &format!("{title} {verb} when {clause}, because {grounds}")))
+        // That a trigger let an event go by may be the very surprise.
+        let is_idle = !is_trigger;
+        Some(Happening { is_idle, ..self.dated(event.at, &format!("{title} {verb} when {clause}, because {grounds}")) })
     }
 
     /// What kept a trigger that matched from running, if that can be told.
@@ -377,8 +398,19 @@ impl Historian<'_> {
                 .find(|(own, _)| *own == at)
                 .and_then(|(_, value)| value.or(this))
         };
-        let is_telling =
-            |test: &&Expr| subject_of(test).is_none() && !matches!(test.kind, ExprKind::Unary(Unary::IsOf(_), _));
+        let is_telling = |test: &&Expr| {
+            subject_of(test).is_none()
+                && !is_reason(game, rule, test)
+                && !matches!(test.kind, ExprKind::Unary(Unary::IsOf(_), _))
+        };
+        let is_involved = |test: &Expr| {
+            test.parts()
+                .iter()
+                .any(|part| matches!(part.kind, ExprKind::Search { .. } | ExprKind::Or(_) | ExprKind::If(_)))
+        };
+        // A long condition is no answer for a player, who gets the rule's own words or the kind of event.
+        let is_brief = self.seat.is_some() && is_involved(&rule.about);
+        let saying = rule.because.as_ref().filter(|text| self.seat.is_some() && text.values().next().is_none());
         let tests =
             list(rule.about.conjuncts().iter().filter(is_telling).map(|test| phraser.clause(test, true)), "and");
         let is_choice = |&at: &usize| {
@@ -390,6 +422,14 @@ impl Historian<'_> {
                     && game.code().checks[check].is_watch() =>
             {
                 format!("{title} waits for a change in {}, and {}", phraser.phrase(key), self.not_yet())
+            }
+            _ if let Some(saying) = saying => {
+                format!("{title} says that {}. It has stopped no move of yours", saying.fill(|_| String::new()))
+            }
+            RuleKind::Check(_) if is_brief => format!("you have not seen {title} apply"),
+            _ if is_brief => {
+                let event = self.teller.event(rule.operation, given);
+                format!("{title} may apply when {event}, and you have not seen it do so")
             }
             RuleKind::Check(_) => format!("{title} waits until {tests}, and {}", self.not_yet()),
             _ => {
@@ -405,7 +445,7 @@ impl Historian<'_> {
             }
         };
         let dormancy = self.dormancy(id, "it").map(|words| format!(". {}", cardlaw_lang::english::sentence(&words)));
-        undated(&(words + &dormancy.unwrap_or_default()))
+        Happening { is_idle: true, ..undated(&(words + &dormancy.unwrap_or_default())) }
     }
 
     /// What a continuous effect is doing now.

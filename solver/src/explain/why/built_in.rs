@@ -52,6 +52,10 @@ impl Explainer<'_> {
                 match &labels.collect::<Vec<_>>()[..] {
                     [] => format!("{} has no effect to use", argument(CARD)),
                     [Value::EMPTY] => format!("the effect of {} has no label", argument(CARD)),
+                    labels if self.reader.is_plain() => {
+                        let labels = labels.iter().map(|&label| format!("“{}”", self.reader.name(label, Sort::Text)));
+                        format!("{} is used for {}", argument(CARD), cardlaw_lang::english::list(labels, "or"))
+                    }
                     labels => format!(
                         "name one of the effects of {}: {}",
                         argument(CARD),

@@ -292,6 +292,19 @@ impl<'a> Narrator<'a> {
             return Account::default();
         }
         let is_name = |side: &Expr| matches!(side.kind, ExprKind::Variable(_));
+        let mut names = [left, right].map(Expr::as_register);
+        names.sort();
+        if self.reader.is_plain()
+            && !holds
+            && left.ty.sort == Sort::Player
+            && names == [Some(Register(0)), Some(Register::OWNER)]
+            && let (Some(owner), Some(card)) =
+                (self.eval.get(Register::OWNER).seat(), self.eval.get(Register::THIS).item())
+        {
+            let (card, owner) =
+                (self.reader.name(card.into(), Sort::Any), self.reader.name(owner.into(), Sort::Player));
+            return Account::of(format!("{card} belongs to {owner}"));
+        }
         if self.reader.is_plain() && left.ty == Type::BOOLEAN {
             let facts = [left, right]
                 .into_iter()
@@ -380,9 +393,10 @@ impl<'a> Narrator<'a> {
     pub fn absence(&self, value: Value, name: &str, among: &Expr) -> Account {
         let is_alike = self.schema().is_of(value, among.ty.sort);
         match &among.kind {
-            _ if !is_alike && self.reader.is_plain() => {
-                Account::of(format!("it asks for {}, and {name} is none", a(&self.phraser().noun_for(among.ty.sort))))
-            }
+            _ if !is_alike && self.reader.is_plain() => Account::of(format!(
+                "it asks for {}, and {name} is not one",
+                a(&self.phraser().noun_for(among.ty.sort))
+            )),
             _ if !is_alike => {
                 Account::of(format!("{name} is not {}", self.schema().describe_type(among.ty.sort.one())))
             }
@@ -407,7 +421,7 @@ impl<'a> Narrator<'a> {
             ),
             ExprKind::Unary(Unary::Contents, zone) => Account::of(format!("{name} is not in {}", self.shown(zone))),
             ExprKind::Binary(Binary::Range, bounds) => {
-                Account::of(format!("{name} is not from {} to {}", self.shown(&bounds[0]), self.shown(&bounds[1])))
+                Account::of(format!("{name} is not between {} and {}", self.shown(&bounds[0]), self.shown(&bounds[1])))
             }
             _ => self.not_among(value, name, among),
         }
@@ -462,6 +476,13 @@ impl<'a> Narrator<'a> {
             });
             return Account::of(match (among.as_unary(Unary::Contents), elements.is_empty()) {
                 (Some(zone), _) if self.reader.is_plain() => format!("{} no {missing}", self.zone_holds(zone)),
+                (None, true)
+                    if let ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) = &among.kind
+                        && self.reader.is_plain()
+                        && holder.ty.is_item() =>
+                {
+                    format!("{} has no {}", self.shown(holder), self.reader.property_name(*id))
+                }
                 (None, _) if self.reader.is_plain() => format!("there is no {missing} among {}", self.cite(among)),
                 (Some(_), true) => format!("{}, so it has no {missing}", self.holdings(among)),
                 (Some(_), false) => format!("{}, and no {missing}", self.holdings(among)),

@@ -118,6 +118,9 @@ impl Explainer<'_> {
         let quotation = card.and_then(|card| self.quotation(instance, card));
         match rule.kind {
             RuleKind::Permission if title.is_none() => String::new(),
+            RuleKind::Permission if card.is_some() && card == narrator.eval.get(Register(1)).item() => {
+                ", by its own text".to_owned()
+            }
             RuleKind::Permission => format!(", by {}", self.plain_title(instance)),
             RuleKind::Exemption(lifted) => {
                 let lifted = game.schema().rule_names.name(lifted);
