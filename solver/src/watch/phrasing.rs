@@ -378,6 +378,9 @@ impl<'p> Phraser<'p> {
             ExprKind::Unary(Unary::OfEntry(EntryPart::IsFrom(operation)), entry) => {
                 is(entry, format!("from {}", a(&game.operation_term(*operation))))
             }
+            ExprKind::Binary(Binary::HasType, sides) if sides[1].as_constant().is_none() => {
+                is(&sides[0], format!("of the type given by {}", self.phrase(&sides[1])))
+            }
             ExprKind::Binary(Binary::HasType, sides) => is(&sides[0], a(&self.phrase(&sides[1]))),
             ExprKind::Binary(Binary::IsWithin, sides) => {
                 is(sides[0].as_location().unwrap_or(&sides[0]), format!("in {}", self.phrase(&sides[1])))

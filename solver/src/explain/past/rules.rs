@@ -20,6 +20,8 @@ use crate::watch::{Evaluator, Sight};
 const MOST_OUTCOMES: usize = 3;
 /// So many moves are put to the rules at each decision, in looking for one that a rule stopped.
 const MOST_TRIED: usize = 4;
+/// A player is not given a condition with more parts than this.
+const MOST_TESTS: usize = 2;
 
 impl Historian<'_> {
     pub(super) fn rule_story(&self, name: RuleNameId, rules: &[RuleId]) -> Vec<Happening> {
@@ -128,8 +130,12 @@ impl Historian<'_> {
                 entries.extend(entry);
             }
         }
-        let is_told = |&at: &usize| teller.is_seen(at) && !teller.is_machinery(at, false) && !teller.is_silent(at);
+        let is_told = |&at: &usize| teller.is_seen(at) && !teller.is_machinery(at, false);
         let mut told: Vec<usize> = parts[1..].iter().copied().filter(is_told).collect();
+        // What the log leaves out is told only if there is nothing else.
+        if told.iter().any(|&at| !teller.is_silent(at)) {
+            told.retain(|&at| !teller.is_silent(at));
+        }
         // A message often only repeats the card.
         if told.iter().any(|&at| !matches!(teller.entry(at), Entry::Told(_))) {
             told.retain(|&at| !matches!(teller.entry(at), Entry::Told(_)));
@@ -409,7 +415,8 @@ impl Historian<'_> {
                 .any(|part| matches!(part.kind, ExprKind::Search { .. } | ExprKind::Or(_) | ExprKind::If(_)))
         };
         // A long condition is no answer for a player, who gets the rule's own words or the kind of event.
-        let is_brief = self.seat.is_some() && is_involved(&rule.about);
+        let is_long = rule.about.conjuncts().iter().filter(is_telling).count() > MOST_TESTS;
+        let is_brief = self.seat.is_some() && (is_long || is_involved(&rule.about));
         let saying = rule.because.as_ref().filter(|text| self.seat.is_some() && text.values().next().is_none());
         let tests =
             list(rule.about.conjuncts().iter().filter(is_telling).map(|test| phraser.clause(test, true)), "and");
@@ -423,10 +430,15 @@ impl Historian<'_> {
             {
                 format!("{title} waits for a change in {}, and {}", phraser.phrase(key), self.not_yet())
             }
+            _ if game.schema().deck_operations.is_some_and(|own| own.contains(&rule.operation)) => {
+                format!("{title} limits what a deck may hold, and has no part in play")
+            }
             _ if let Some(saying) = saying => {
                 format!("{title} says that {}. It has stopped no move of yours", saying.fill(|_| String::new()))
             }
-            RuleKind::Check(_) if is_brief => format!("you have not seen {title} apply"),
+            RuleKind::Check(_) if is_brief => {
+                format!("{title} is checked after each step, and you have not seen it apply")
+            }
             _ if is_brief => {
                 let event = self.teller.event(rule.operation, given);
                 format!("{title} may apply when {event}, and you have not seen it do so")
@@ -435,6 +447,7 @@ impl Historian<'_> {
             _ => {
                 let last = (0..self.teller.log.entries.len())
                     .rfind(is_choice)
+                    .filter(|_| rule.timing().is_some())
                     .map(|at| format!("; in the last move, {}", self.teller.clause(at)));
                 let (verb, event) = (
                     if rule.timing().is_some() { "waits until" } else { "matters only when" },

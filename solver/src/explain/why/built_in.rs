@@ -202,9 +202,28 @@ impl Explainer<'_> {
                 let [deciding, other] = [deciding, other].map(|seat| self.reader.name(seat.into(), Sort::Player));
                 format!("the game is waiting for {deciding}, not for {other}")
             }
-            None => format!("{} is not among the cards that you can see", self.asked_name(unseen?.into(), Sort::Any)),
+            None => {
+                let name = self.asked_name(unseen?.into(), Sort::Any);
+                match self.open_source(action, unseen?).filter(|_| self.reader.is_plain()) {
+                    Some(zone) => format!("{name} is not in {}", self.reader.name(zone.into(), Sort::Zone)),
+                    None => format!("{name} is not among the cards that you can see"),
+                }
+            }
         };
         Some(Reason::plain(ReasonKind::BuiltIn, message))
+    }
+
+    /// The zone that a move would take a card from, if the move names it outright and the reader sees all that it holds.
+    fn open_source(&self, action: &Action, card: ItemId) -> Option<ZoneId> {
+        let (schema, link) = (self.context.game.schema(), *self.context.chain(*action).last()?);
+        let zone = link.arguments[SOURCE].zone().filter(|_| link.moved() == Some(card))?;
+        let is_open = schema.face_down.is_none() && self.reader.is_among(schema.viewers(zone));
+        let is_hand = schema.zones[zone].owner == action.player() && action.operation != OperationId::MOVE;
+        // A source that is worked out from the card would differ for another card, and so might tell of this one.
+        let mut other = *action;
+        other.arguments.iter_mut().filter(|own| own.item() == Some(card)).for_each(|own| *own = Value::EMPTY);
+        let is_fixed = self.context.chain(other).last()?.arguments[SOURCE] == zone.into();
+        (is_open && is_hand && is_fixed).then_some(zone)
     }
 
     fn stray_member(&self, found: &Match, action: &Action) -> String {
