@@ -81,6 +81,7 @@ impl Historian<'_> {
             {
                 teller.own_reason(at).unwrap_or_else(|| self.because(at, MOST_CAUSES))
             }
+            _ if let Some(reason) = teller.own_reason(at).filter(|_| teller.is_silent(at)) => reason,
             _ if teller.is_silent(at) && !self.because(at, 1).is_empty() => self.because(at, MOST_CAUSES),
             Entry::Decision(_) => String::new(),
             _ => format!(" as {}{}", teller.clause(at), self.because(at, MOST_CAUSES - 1)),

@@ -76,7 +76,10 @@ impl Historian<'_> {
                         self.miss(self.found.nearest.get(&id)?, &title)
                             .or_else(|| Some(undated(&format!("{title} has stopped nothing of late"))))
                     };
-                    let other = || missed().unwrap_or_else(|| self.waiting(id, &title));
+                    let other = || {
+                        let missed = self.saying(rule).is_none().then(missed).flatten();
+                        missed.unwrap_or_else(|| self.waiting(id, &title))
+                    };
                     stopped.or_else(|| (!is_minor).then(other)).into_iter().collect()
                 }
             };
@@ -111,6 +114,12 @@ impl Historian<'_> {
         if has_more && !title.contains('“') { format!("one part of {title}'s text") } else { title }
     }
 
+    /// A rule's reason, for a player, if it reads the same for every move.
+    fn saying(&self, rule: &Rule) -> Option<String> {
+        let text = rule.because.as_ref().filter(|text| self.seat.is_some() && text.values().next().is_none())?;
+        Some(text.fill(|_| String::new()))
+    }
+
     fn not_yet(&self) -> &'static str {
         if self.seat.is_some() { "you have not seen that happen" } else { "that has not happened" }
     }
@@ -137,6 +146,10 @@ impl Historian<'_> {
             told.retain(|&at| !teller.is_silent(at));
         }
         // A message often only repeats the card.
+        if let Entry::Ran { card: Some(card), .. } = teller.entry(start) {
+            let heading = format!("{}: ", teller.game.schema().item_name(*card));
+            told.retain(|&at| !matches!(teller.entry(at), Entry::Told(text) if text.starts_with(&heading)));
+        }
         if told.iter().any(|&at| !matches!(teller.entry(at), Entry::Told(_))) {
             told.retain(|&at| !matches!(teller.entry(at), Entry::Told(_)));
         }
@@ -409,17 +422,15 @@ impl Historian<'_> {
                 && !is_reason(game, rule, test)
                 && !matches!(test.kind, ExprKind::Unary(Unary::IsOf(_), _))
         };
-        let is_involved = |test: &Expr| {
-            test.parts()
-                .iter()
-                .any(|part| matches!(part.kind, ExprKind::Search { .. } | ExprKind::Or(_) | ExprKind::If(_)))
+        // A long condition is no answer for a player, who gets the rule's own words or the simple part of it.
+        let all: Vec<&Expr> = rule.about.conjuncts().iter().filter(is_telling).collect();
+        let told: Vec<&Expr> = match self.seat {
+            Some(_) => all.iter().copied().filter(|test| is_simple(test)).take(MOST_TESTS).collect(),
+            None => all.clone(),
         };
-        // A long condition is no answer for a player, who gets the rule's own words or the kind of event.
-        let is_long = rule.about.conjuncts().iter().filter(is_telling).count() > MOST_TESTS;
-        let is_brief = self.seat.is_some() && (is_long || is_involved(&rule.about));
-        let saying = rule.because.as_ref().filter(|text| self.seat.is_some() && text.values().next().is_none());
-        let tests =
-            list(rule.about.conjuncts().iter().filter(is_telling).map(|test| phraser.clause(test, true)), "and");
+        let is_brief = told.len() < all.len();
+        let tests = list(told.into_iter().map(|test| phraser.clause(test, true)), "and");
+        let during = if tests.is_empty() { String::new() } else { format!(" while {tests}") };
         let is_choice = |&at: &usize| {
             matches!(self.teller.entry(at), Entry::Did(deed) if deed.cause == Cause::Choice) && self.teller.is_seen(at)
         };
@@ -433,15 +444,15 @@ impl Historian<'_> {
             _ if game.schema().deck_operations.is_some_and(|own| own.contains(&rule.operation)) => {
                 format!("{title} limits what a deck may hold, and has no part in play")
             }
-            _ if let Some(saying) = saying => {
-                format!("{title} says that {}. It has stopped no move of yours", saying.fill(|_| String::new()))
+            _ if let Some(saying) = self.saying(rule) => {
+                format!("{title} says that {saying}. It has stopped none of your recent moves")
             }
             RuleKind::Check(_) if is_brief => {
                 format!("{title} is checked after each step, and you have not seen it apply")
             }
             _ if is_brief => {
                 let event = self.teller.event(rule.operation, given);
-                format!("{title} may apply when {event}, and you have not seen it do so")
+                format!("{title} may apply when {event}{during}, and you have not seen it do so")
             }
             RuleKind::Check(_) => format!("{title} waits until {tests}, and {}", self.not_yet()),
             _ => {
@@ -453,8 +464,7 @@ impl Historian<'_> {
                     if rule.timing().is_some() { "waits until" } else { "matters only when" },
                     self.teller.event(rule.operation, given),
                 );
-                let tests = if tests.is_empty() { tests } else { format!(" while {tests}") };
-                format!("{title} {verb} {event}{tests}, and {}{}", self.not_yet(), last.unwrap_or_default())
+                format!("{title} {verb} {event}{during}, and {}{}", self.not_yet(), last.unwrap_or_default())
             }
         };
         let dormancy = self.dormancy(id, "it").map(|words| format!(". {}", cardlaw_lang::english::sentence(&words)));
@@ -499,4 +509,13 @@ impl Historian<'_> {
                 .unwrap_or_else(|| format!("{title} is in force, but finds nothing to change")),
         )
     }
+}
+
+/// Whether a test reads well with no values in it.
+fn is_simple(test: &Expr) -> bool {
+    test.parts().iter().all(|part| match &part.kind {
+        ExprKind::Search { .. } | ExprKind::Or(_) | ExprKind::If(_) => false,
+        ExprKind::Binary(Binary::Order(_) | Binary::HasType, sides) => sides[1].as_constant().is_some(),
+        _ => true,
+    })
 }

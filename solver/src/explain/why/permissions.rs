@@ -138,6 +138,9 @@ impl Explainer<'_> {
                 phases.dedup();
                 let name = |phase: Value| game.term(phase, Sort::State, None);
                 let (verb, now) = (game.operation_term(miss.action.operation), name(self.context.world.phase().into()));
+                // A verb that takes an object does not read well without it.
+                let takes_object = game.schema().operations[miss.action.operation].len() > 1;
+                let verb = if takes_object { "do that".to_owned() } else { verb };
                 match phases.len() {
                     ..=2 => format!(
                         "you can {verb} only in {}, and this is {now}",

@@ -37,7 +37,10 @@ impl Search<'_> {
                     item.index() >= start.state.world.item_count() || start.state.sees(&start.game, self.seat, item)
                 })
             };
-            for action in position.shown_moves().into_iter().filter(is_known) {
+            let mut actions: Vec<Action> = position.shown_moves().into_iter().filter(is_known).collect();
+            // Of runs that are as short, one that spends no card is the better advice.
+            actions.sort_by_key(|action| action.items().next().is_some());
+            for action in actions {
                 let run: Vec<Action> = run.iter().copied().chain([action]).collect();
                 // The same moves in another order seldom lead anywhere new.
                 let mut moves: Vec<_> = run.iter().map(by_name).collect();
