@@ -105,6 +105,13 @@ pub fn is_reason(game: &Game, rule: &Rule, test: &Expr) -> bool {
     rule.operation == OperationId::PICK && parameter.is_some_and(|own| own.name == "Reason")
 }
 
+/// Whether a test is of which phase is ending.
+fn is_origin(rule: &Rule, test: &Expr) -> bool {
+    let is_of_phase =
+        matches!(&test.kind, ExprKind::Binary(_, sides) if sides[0].kind == ExprKind::Global(Global::Phase));
+    rule.operation == OperationId::TRANSITION && is_of_phase
+}
+
 pub fn standing_for<'a>(context: EvalContext<'a>, instance: Instance, action: &Action) -> Evaluator<'a> {
     let mut eval = Evaluator::new(context);
     eval.load(Register(0), &action.arguments);
@@ -213,11 +220,10 @@ impl Inquiry {
             };
             let is_about = |&instance: &Instance| {
                 let eval = standing_for(sight.context, instance, action);
-                let mut subjects = rule
-                    .about
-                    .conjuncts()
-                    .iter()
-                    .filter(|test| subject_of(test).is_some() || is_reason(game, rule, test));
+                let mut subjects =
+                    rule.about.conjuncts().iter().filter(|test| {
+                        subject_of(test).is_some() || is_reason(game, rule, test) || is_origin(rule, test)
+                    });
                 subjects.all(|test| sight.surely(&eval, test, true))
             };
             let misses = instances(&sight, id).into_iter().filter(is_about).map(|instance| (miss(instance), instance));
