@@ -41,7 +41,7 @@ pub enum RuleKind {
     Trigger(Timing, BodyId),
     Continuous(ContinuousId),
     Check(CheckId),
-    /// It stops a card's events, or with true, runs them once more. That card is in [`Register::LISTENER`].
+    /// It stops a card's events, or with true, runs them once more. That card is in `Register::LISTENER`.
     Triggering(bool),
     /// The body tells its title and then its lines. The flag is whether it is always shown.
     Panel(BodyId, bool),
