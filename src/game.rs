@@ -13,6 +13,7 @@ use cardlaw_solver::{self as solver, Setup, Solver, reach_scenario};
 
 use crate::error::{Diagnostic, Error};
 use crate::files::{Files, Target, example_names, path_beside};
+use crate::luck::Luck;
 use crate::position::Position;
 use crate::save::{Recorder, Rulebook};
 
@@ -21,6 +22,8 @@ use crate::save::{Recorder, Rulebook};
 pub struct Game {
     pub(crate) inner: Arc<solver::Game>,
     pub(crate) rulebook: Arc<Rulebook>,
+    /// What it was loaded with.
+    pub(crate) request: Arc<Request>,
     /// About the file of the save that it came from.
     pub(crate) save_warning: Option<Arc<Diagnostic>>,
     /// Whether each of its deck lists is allowed.
@@ -36,7 +39,9 @@ pub struct Start {
     pub deck: Vec<String>,
     /// From `P1` round, each seat's place among the deck lists. With none, they take those in turn.
     pub decks: Vec<usize>,
-    /// The game starts where this one ends, and the rest is not used.
+    /// How the first shuffles come out, if the game's cards have changed since the seed made them.
+    pub luck: Luck,
+    /// The game starts where this one ends. Of the rest, only `luck` is used.
     pub scenario: Option<String>,
 }
 
@@ -131,7 +136,19 @@ impl Game {
             (if is_in_request { Error::Request } else { Error::Mistakes })(Diagnostic::all(&mistakes))
         })?;
         let deck_verdicts = crate::decks::verdicts(&inner)?.into();
-        Ok(Game { inner, rulebook: Arc::new(recorder.finish(request)), save_warning: None, deck_verdicts })
+        let (rulebook, request) = (Arc::new(recorder.finish(request)), Arc::new(request.clone()));
+        Ok(Game { inner, rulebook, request, save_warning: None, deck_verdicts })
+    }
+
+    /// The game that a scenario is run in: this one, loaded again if the scenario gives options.
+    pub(crate) fn for_scenario(&self, name: Option<&str>) -> Result<Game, Error> {
+        let options = name.and_then(|name| self.scenario(name)).map_or(&[][..], |scenario| &scenario.options);
+        if self.request.options.ends_with(options) {
+            return Ok(self.clone());
+        }
+        let Request { root, bundles, decks, options: earlier, .. } = self.rulebook.request();
+        let options = [&earlier, options].concat();
+        Game::read(&*self.rulebook, &Request { root, bundles, decks, options, ..Request::clone(&self.request) })
     }
 
     /// The name in `define game`.
@@ -146,7 +163,8 @@ impl Game {
 
     /// Sentences that are well formed, but probably not what was meant.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.inner.warnings().iter().map(|warning| Diagnostic::new(warning, self.sources())).collect()
+        let warnings = self.inner.warnings();
+        warnings.iter().map(|warning| Diagnostic::new(warning, self.sources())).chain(self.image_warnings()).collect()
     }
 
     /// The warnings that a file or a sheet may have been misread, so that this may not be the game that was meant.
@@ -171,15 +189,15 @@ impl Game {
     }
 
     pub(crate) fn begin(&self, start: Start) -> Result<Position, Error> {
-        let mut solver = Solver::default();
-        let inner = self.set_up(&start, &mut solver)?;
-        Position::new(self, Start { players: inner.players(), ..start }, inner, solver).unless_failed()
+        let (game, mut solver) = (self.for_scenario(start.scenario.as_deref())?, Solver::default());
+        let inner = game.set_up(&start, &mut solver)?;
+        Position::new(&game, Start { players: inner.players(), ..start }, inner, solver).unless_failed()
     }
 
     pub(crate) fn set_up(&self, start: &Start, solver: &mut Solver) -> Result<solver::Position, Error> {
         if let Some(name) = &start.scenario {
             let scenario = self.scenario(name).ok_or_else(|| no_such_scenario(name, [self]))?;
-            return reach_scenario(&self.inner, scenario, solver)
+            return reach_scenario(&self.inner, scenario, start.luck.in_game(self), solver)
                 .map_err(|failure| Error::Request(vec![Diagnostic::new(&failure, self.sources())]));
         }
         self.refuse_illegal_decks()?;
@@ -188,6 +206,7 @@ impl Game {
             players: self.seats(Some(start.players))?,
             seed: start.seed,
             deck: self.deck(&start.deck)?,
+            luck: start.luck.in_game(self),
             keeps_log: true,
         };
         Ok(solver::Position::start(&self.inner, &setup, solver))

@@ -23,6 +23,7 @@
 #![warn(missing_docs)]
 
 mod answers;
+mod art;
 mod cli;
 mod decks;
 mod drafts;
@@ -30,6 +31,7 @@ mod error;
 mod files;
 mod game;
 mod json;
+mod luck;
 mod position;
 mod questions;
 mod reading;

@@ -202,3 +202,9 @@ impl SourceMap {
         format!("{}:{}", self.file(span.file).name, self.line(span))
     }
 }
+
+/// Whether a name has the ending of an image that a browser draws.
+pub fn is_image_name(name: &str) -> bool {
+    const ENDINGS: [&str; 7] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "svg"];
+    name.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.iter().any(|own| own.eq_ignore_ascii_case(ending)))
+}

@@ -29,9 +29,13 @@ mod naive;
 
 pub use compile::PrintedRoutine;
 pub use explain::past::Happening;
-pub use explain::view::{CardOptions, CardText, CardView, OptionView, Panel, SeatView, Stat, TableView, ZoneView};
+pub use explain::view::{
+    CardOptions, CardText, CardView, OptionView, Panel, SeatView, SortKey, Stat, TableView, ZoneView,
+};
 pub use explain::why::{Explanation, Reason, ReasonKind, RuleInForce, judge_decks};
+pub use explain::{StoryStep, Transcript, Viewer};
 pub use play::{Appraisal, Bot, Bots, Playout, Remedy, Series, reach_scenario, run_scenario};
-pub use position::{Checkpoint, Position, Setup, Solver, Status};
-pub use state::{Action, CardUse, Census, CountedRule, Ending, RandomBot, seed_of_game};
+pub use position::{Checkpoint, Picking, Position, Setup, Solver, Status};
+pub use state::{Action, CardUse, Census, CountedRule, Ending, Luck, RandomBot, Shuffled, seed_of_game};
 pub use vm::Game;
+pub use watch::Recording;

@@ -119,6 +119,7 @@ impl Pipe<'_> {
             Request::New { players, seed, options, deck } => {
                 let game = self.game(options.unwrap_or_default())?;
                 let start = Start {
+                    luck: Default::default(),
                     players: game.seats(players)?,
                     seed: seed.map_or(Ok(0), read_seed)?,
                     deck: deck.unwrap_or_default(),

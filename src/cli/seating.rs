@@ -1,5 +1,6 @@
 //! Which seats are people and which are bots, for `play` and `table`.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use cardlaw_lang::english::count;
@@ -16,12 +17,15 @@ const USUAL_BOT: &str = "search:200";
 
 #[derive(Args, Clone)]
 pub struct Seating {
-    /// How many seats, from P1, are people at this screen; the rest are bots
+    /// How many seats, from P1, are people; the rest are bots
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub people: usize,
     /// Who plays the other seats, in order: random or search:N. The last plays all that are left
     #[arg(long, value_name = "BOT", value_delimiter = ',', default_value = USUAL_BOT)]
     bots: Vec<Bot>,
+    /// The seats, from 0, that the table's host has given from a person to a bot, or the other way.
+    #[arg(skip)]
+    pub swapped: BTreeSet<usize>,
 }
 
 pub fn time_limit(time: Duration) -> impl Fn() -> bool {
@@ -46,12 +50,12 @@ impl Seating {
     }
 
     pub fn is_person(&self, seat: Seat) -> bool {
-        seat.index() < self.people
+        (seat.index() < self.people) != self.swapped.contains(&seat.index())
     }
 
     /// Its luck goes by the number of the move, so that an undo or a reload is no new throw of the dice.
     pub fn bot_move(&self, position: &mut Position) -> Action {
-        let seats = [&vec![Bot::Random; self.people][..], &self.bots].concat();
+        let seats = [&vec![self.bots[0]; self.people][..], &self.bots].concat();
         let mut bots = Bots::new(&seats, seed_of_game(position.start.seed, position.moves_made() as u64));
         bots.choose(&position.inner, &mut position.solver, &time_limit(BOT_TIME))
     }

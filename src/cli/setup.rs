@@ -26,7 +26,7 @@ pub struct GameArgs {
     changes: Changes,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Debug)]
 struct Changes {
     /// Give an option a value
     #[arg(long, value_name = "OPTION=VALUE", value_parser = setting)]
@@ -109,7 +109,7 @@ impl GameArgs {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Debug)]
 pub struct PositionArgs {
     /// A .law file, a folder with game.law, or a built-in example such as hearts
     #[arg(required_unless_present = "load", value_hint = ValueHint::AnyPath)]

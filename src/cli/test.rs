@@ -1,5 +1,7 @@
 //! `cardlaw test`.
 
+use std::sync::Arc;
+
 use anstyle::AnsiColor;
 use cardlaw_solver::{Solver, run_scenario};
 use serde::Serialize;
@@ -28,13 +30,18 @@ pub fn run(game: &GameArgs, out: &mut Output) -> Outcome {
         let (mut solver, sources) = (Solver::default(), game.sources());
         for scenario in &game.inner.code().scenarios {
             let mut warnings = Vec::new();
-            let failure = run_scenario(&game.inner, scenario, &mut solver, &mut warnings)
+            let own = game.for_scenario(Some(&scenario.name))?;
+            // A solver belongs to one game.
+            let mut apart = (!Arc::ptr_eq(&own.inner, &game.inner)).then(Solver::default);
+            let (lines, solver) =
+                (own.scenario(&scenario.name).unwrap_or(scenario), apart.as_mut().unwrap_or(&mut solver));
+            let failure = run_scenario(&own.inner, lines, solver, &mut warnings)
                 .err()
-                .map(|failure| Diagnostic::new(&failure, sources));
+                .map(|failure| Diagnostic::new(&failure, own.sources()));
             // A scenario that only names a position is not counted, unless it cannot reach it.
             if scenario.expects() || failure.is_some() {
                 let (file, line) = (&sources.file(scenario.span.file).name, sources.line(scenario.span));
-                let warnings = warnings.iter().map(|warning| Diagnostic::new(warning, sources)).collect();
+                let warnings = warnings.iter().map(|warning| Diagnostic::new(warning, own.sources())).collect();
                 tested.push(Tested { name: &scenario.name, passed: failure.is_none(), file, line, failure, warnings });
             }
         }

@@ -102,7 +102,7 @@ fn disk_file(path: &Path, tab: Option<&str>, is_named_by_user: bool) -> Result<S
 }
 
 /// Some systems keep a name's accents decomposed, and an import is read in its normal form.
-fn as_on_disk(path: &Path) -> Result<PathBuf, String> {
+pub fn as_on_disk(path: &Path) -> Result<PathBuf, String> {
     let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), path.exists()) else {
         return Ok(path.to_owned());
     };

@@ -41,12 +41,17 @@ pub fn rewrite(save: &Save, path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Writes under the game's name, in the working folder or else the temporary one, and replaces nothing.
-pub fn write_new(save: &Save) -> io::Result<PathBuf> {
-    let title = save.game.to_lowercase();
+/// How the files of a game with this title start.
+pub fn stem(title: &str) -> String {
+    let title = title.to_lowercase();
     let words: Vec<&str> =
         title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem: String = if words.is_empty() { "game".to_owned() } else { words.join("-").chars().take(40).collect() };
+    if words.is_empty() { "game".to_owned() } else { words.join("-").chars().take(40).collect() }
+}
+
+/// Writes under the game's name, in the working folder or else the temporary one, and replaces nothing.
+pub fn write_new(save: &Save) -> io::Result<PathBuf> {
+    let stem = stem(&save.game) + if save.note.is_some() { "-note" } else { "" };
     let write_in = |folder: &Path| {
         let (mut file, mut number) = (draft(save, &Path::new(".").join(folder))?, 1);
         loop {

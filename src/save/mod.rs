@@ -14,6 +14,7 @@ use serde_json::Value;
 
 use crate::files::{Decoded, decode};
 use crate::game::Start;
+use crate::luck::Luck;
 use crate::position::Played;
 use crate::{Diagnostic, Error, Game, Position, Severity};
 
@@ -28,6 +29,9 @@ pub struct Save {
     version: u64,
     /// For whoever reads the file. Loading does not use it.
     pub game: String,
+    /// What a player at the table had to say of this position.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<Note>,
     players: usize,
     /// As text, since many JSON readers round a large number.
     seed: String,
@@ -35,12 +39,21 @@ pub struct Save {
     /// Each seat's place among the deck lists, unless they take those in turn.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     decks: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Luck::is_empty")]
+    luck: Luck,
     scenario: Option<String>,
     pub moves: Vec<String>,
     rules: Arc<Rulebook>,
     /// Of the file that it was read from.
     #[serde(skip)]
     guess: Option<Doubt>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Note {
+    pub by: String,
+    pub text: String,
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
@@ -116,6 +129,7 @@ impl Save {
             seed,
             deck: self.deck.clone(),
             decks: self.decks.clone(),
+            luck: self.luck.clone(),
             scenario: self.scenario.clone(),
         };
         let mut position = game.begin(start).map_err(|error| damaged(error.headline()))?;
@@ -180,15 +194,17 @@ impl Position {
     }
 
     pub(crate) fn to_save(&self) -> Save {
-        let Start { players, seed, deck, decks, scenario } = self.start.clone();
+        let Start { players, seed, deck, decks, luck, scenario } = self.start.clone();
         Save {
             format: FORMAT.to_owned(),
             version: self.inner.game().schema().format.number(),
             game: self.game.name().to_owned(),
+            note: None,
             players,
             seed: seed.to_string(),
             deck,
             decks,
+            luck,
             scenario,
             moves: self.played.iter().map(|(_, text)| text.clone()).collect(),
             rules: Arc::clone(&self.game.rulebook),

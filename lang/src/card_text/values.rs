@@ -36,7 +36,7 @@ pub struct Term {
 }
 
 pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", crate::english::on_one_line(text).replace('\\', "\\\\").replace('"', "\\\""))
+    crate::program::quoted(&crate::english::on_one_line(text))
 }
 
 fn word(terms: &[Term], at: usize) -> &str {

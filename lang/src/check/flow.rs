@@ -73,6 +73,7 @@ impl Checker<'_> {
     /// A game that names no plays counts every move as one, but for picking and the usual name for discarding.
     pub(super) fn default_plays(&mut self) {
         let operations = &self.schema.operations;
+        self.code.plays_are_named = !self.code.plays.is_empty();
         if self.code.plays.is_empty() {
             self.code.plays =
                 operations.ids().filter(|&id| id != OperationId::PICK && operations.name(id) != "Discard").collect();

@@ -11,6 +11,7 @@ mod compare;
 mod constant;
 mod creation;
 mod declare;
+mod display;
 mod effects;
 mod entries;
 mod facts;

@@ -77,6 +77,9 @@ impl Checker<'_> {
                 Kind::Phases(phases) => self.phases(phases),
                 Kind::Winners(players) => self.winners(players, sentence.span),
                 Kind::Plays(names) => self.plays(names),
+                Kind::Passes(names) => self.passes(names),
+                Kind::Pause(state) => self.pause(state),
+                Kind::Layout(layout) => self.layout(layout, sentence.span),
                 Kind::Field(_) => {
                     let from = cards.partition_point(|card| card.block.span < sentence.span);
                     let own = cards[from..].iter().take_while(|card| card.block.span == sentence.span);
@@ -211,6 +214,8 @@ impl Checker<'_> {
             Kind::Clause { .. } => "a relation's clauses go at the top level of the file",
             Kind::GivenPlayers(_)
             | Kind::GivenSeed(_)
+            | Kind::GivenOption { .. }
+            | Kind::GivenShuffle(_)
             | Kind::GivenState(_)
             | Kind::GivenCards { .. }
             | Kind::GivenValue(_) => IN_SCENARIO,
@@ -329,4 +334,5 @@ pub fn is_declaration(kind: &Kind) -> bool {
             Kind::NewObjects | Kind::Decks(_) | Kind::Categories(_) | Kind::CardsSay | Kind::Vocabulary(_)
         )
         || matches!(kind, Kind::Layers(_) | Kind::Function { .. } | Kind::Phases(_) | Kind::Winners(_) | Kind::Plays(_))
+        || matches!(kind, Kind::Passes(_) | Kind::Pause(_) | Kind::Layout(_))
 }

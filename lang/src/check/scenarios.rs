@@ -18,6 +18,8 @@ impl Checker<'_> {
             name: name.text.clone(),
             players: fewest,
             seed: 0,
+            options: Vec::new(),
+            shuffles: Vec::new(),
             sets_up: true,
             lines: Vec::new(),
             span: header.span,
@@ -25,7 +27,9 @@ impl Checker<'_> {
         for sentence in header.children() {
             let has_started = !scenario.lines.iter().all(|(line, _)| line.is_given());
             match &sentence.kind {
-                Kind::GivenPlayers(_) | Kind::GivenSeed(_) if has_started => {
+                Kind::GivenPlayers(_) | Kind::GivenSeed(_) | Kind::GivenOption { .. } | Kind::GivenShuffle(_)
+                    if has_started =>
+                {
                     self.error(
                         sentence.span,
                         "the game has already started here",
@@ -45,6 +49,10 @@ impl Checker<'_> {
                     }
                 },
                 Kind::GivenSeed(seed) => scenario.seed = seed.unsigned_abs(),
+                Kind::GivenOption { name, value } => scenario.options.extend(self.given_option(name, value)),
+                Kind::GivenShuffle(cards) => {
+                    scenario.shuffles.push(cards.iter().filter_map(|name| self.card(name)).collect())
+                }
                 _ => {
                     let line = self.line(sentence);
                     scenario.sets_up &= has_started || !matches!(line, Some(Line::State(_)));
@@ -61,6 +69,16 @@ impl Checker<'_> {
             );
         }
         self.code.scenarios.push(scenario);
+    }
+
+    fn given_option(&mut self, name: &Name, value: &ast::Expr) -> Option<(String, String)> {
+        let option = self.look_up(&self.schema.options, name, "option", "`define option` declares one")?;
+        self.single_constant(value, self.schema.options[option].0.sort);
+        let written = match &value.kind {
+            Ast::Text(text) => text,
+            _ => self.sources.text(value.span),
+        };
+        Some((name.text.clone(), written.to_owned()))
     }
 
     fn line(&mut self, sentence: &Sentence) -> Option<Line> {

@@ -137,8 +137,13 @@ impl Schema {
         if value.item().is_none() && value.text().is_none() {
             return shown;
         }
-        format!("\"{}\"", shown.replace('\\', "\\\\").replace('"', "\\\""))
+        quoted(&shown)
     }
+}
+
+/// A text as it is written in a rule.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// "from 0 to 9", or "from 0 up".

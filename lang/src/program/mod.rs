@@ -1,6 +1,7 @@
 //! A checked game: every name resolved to an id, every value typed, every effect compiled to steps.
 
 mod describe;
+mod display;
 mod effect;
 mod expr;
 mod logic;
@@ -13,7 +14,8 @@ mod seats;
 mod timing;
 mod types;
 
-pub use describe::{describe_range, sets_in};
+pub use describe::{describe_range, quoted, sets_in};
+pub use display::*;
 pub use effect::*;
 pub use expr::*;
 pub use logic::*;
@@ -64,6 +66,9 @@ pub struct Code {
     pub winners: Option<Expr>,
     /// The operations that count as playing a card.
     pub plays: Vec<OperationId>,
+    /// Whether `define plays` says which those are.
+    pub plays_are_named: bool,
+    pub display: Display,
     /// The operations that take a set. Players are offered their openers.
     pub set_takers: Vec<OperationId>,
     /// Whether anything assigns to each property. The others stay out of the state.

@@ -11,6 +11,10 @@ pub struct Scenario {
     pub name: String,
     pub players: usize,
     pub seed: u64,
+    /// The options that it is run with, each with its value as `--set` takes it. The game is loaded again with them.
+    pub options: Vec<(String, String)>,
+    /// How the first shuffles come out, each from the top down.
+    pub shuffles: Vec<Vec<CardId>>,
     /// Whether the game is set up as usual: it is, unless the scenario opens by giving a state.
     pub sets_up: bool,
     pub lines: Vec<(Line, Span)>,

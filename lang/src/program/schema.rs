@@ -52,6 +52,10 @@ pub struct Schema {
     pub samples: Vec<CardId>,
     /// `Card.IsFaceDown`, in a game that turns cards over.
     pub face_down: Option<PropertyId>,
+    /// `Card.Image`, in a game that has it as a text.
+    pub image: Option<PropertyId>,
+    /// Where each card's is written. Its path starts from that file.
+    pub image_places: FxHashMap<CardId, Span>,
     /// The zone that `deal` gives cards to.
     pub hand: Option<ZoneKindId>,
     /// Each operation that takes a set, with its opener: the same move without the set, which goes on to pick it.

@@ -114,6 +114,10 @@ impl Glossary {
                 spellings.extend((!spellings.iter().any(|known| known == name)).then(|| name.to_owned()));
             }
         }
+        // A game's own column of this name comes first, and so wins. An older save left such a column unread.
+        if format >= SaveFormat::Three {
+            glossary.add_property("Image", "Text", false);
+        }
         glossary.written = glossary.names.keys().cloned().collect();
         glossary.plain_columns =
             glossary.columns.iter().enumerate().rev().map(|(at, (name, _))| (plain(name), at)).collect();

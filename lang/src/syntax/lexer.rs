@@ -7,6 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::limits::too_many;
 use crate::source::Span;
+use crate::source::is_image_name;
 use crate::value::DECIMAL_SCALE;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
@@ -203,12 +204,15 @@ impl<'s> Lexer<'s, '_> {
         }
     }
 
-    /// After `Name:` or `Description:`, the rest of the line is text, with or without quotes.
+    /// After `Name:` or `Description:`, the rest of the line is text, with or without quotes. So is the name of an image
+    /// file after `Image:`, which a game may also have as a property of some other type.
     fn unquoted_field(&mut self) {
         let [.., key, colon] = self.lexed.lexemes.as_slice() else { return };
         let before = self.lexed.lexemes.iter().nth_back(2);
         let starts_sentence = key.indent.is_some() || before.is_some_and(|before| before.token.is_any(&[":", "{"]));
-        if !(colon.token.is(":") && matches!(key.token, Token::Name("Name" | "Description")) && starts_sentence) {
+        let is_image = matches!(key.token, Token::Name("Image"));
+        let is_text = is_image || matches!(key.token, Token::Name("Name" | "Description"));
+        if !(colon.token.is(":") && is_text && starts_sentence) {
             return;
         }
         let line = self.rest_of_line();
@@ -225,6 +229,9 @@ impl<'s> Lexer<'s, '_> {
         }
         let comment = [" //", "\t//", " /*"].iter().filter_map(|opener| line.find(opener)).min();
         let written = line[..comment.unwrap_or(line.len())].trim_end();
+        if is_image && !is_image_name(written) {
+            return;
+        }
         self.raw.bump(written.len());
         let (text, span) = (written.trim_start(), self.span());
         self.push(Token::Text(text.to_owned()), Span { start: span.end - text.len() as u32, ..span });

@@ -198,8 +198,20 @@ fn parse_yielding(outline: &Outline, marked: &[Lexeme], problems: &mut Vec<Diagn
 }
 
 /// These are keywords only after `define`.
-pub const DEFINED: &[&str] =
-    &["categories", "fallback", "function", "phases", "phrase", "plays", "pronoun", "sort", "winners"];
+pub const DEFINED: &[&str] = &[
+    "categories",
+    "fallback",
+    "function",
+    "layout",
+    "passes",
+    "pause",
+    "phases",
+    "phrase",
+    "plays",
+    "pronoun",
+    "sort",
+    "winners",
+];
 
 /// Some words are keywords in one sentence only, so that a game may use them in a `written` sentence of its own.
 fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
@@ -231,6 +243,8 @@ fn with_local_keywords(mut lexemes: Vec<Lexeme>) -> Vec<Lexeme> {
             lexemes[at].token = Token::Key(word);
             if lexemes[at].token.is("fallback") {
                 fuse(&mut lexemes, &["phrase"])
+            } else if lexemes[at].token.is("layout") {
+                fuse(&mut lexemes, &["sorted by"])
             }
         }
         [Token::Name("ActivePlayer"), .., Token::Word("out"), Token::Key("of"), Token::Word("turn")] => {

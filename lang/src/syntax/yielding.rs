@@ -15,7 +15,7 @@ pub const YIELDING: &[&str] =
 pub const LOCAL: &[&str] = &[
     "all one place", "becomes true", "called", CARDS_SAY, NEW_OBJECTS, "changes", "copy", "decks", "does not trigger",
     "for as long as", "from a deck list", "gains", "in piles", "line", "logged", "message", "new targets", "one or more",
-    "says", "silent", "triggers", "twice", "warning", "why",
+    "says", "silent", "sorted by", "triggers", "twice", "warning", "why",
 ];
 
 const CARDS_SAY: &str = "cards do what they say";

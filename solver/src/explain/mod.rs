@@ -9,4 +9,5 @@ pub mod view;
 pub mod why;
 mod words;
 
-pub use words::{Reader, Voice, split_words};
+pub use telling::{StoryStep, Transcript};
+pub use words::{Reader, Viewer, Voice, split_words};

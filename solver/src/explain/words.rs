@@ -9,7 +9,7 @@ use cardlaw_lang::value::Value;
 use crate::position::Position;
 use crate::state::{Action, Ending};
 use crate::vm::{EvalContext, Game};
-use crate::watch::Sight;
+use crate::watch::{Evaluator, Sight};
 
 /// `LeftArm` and `left-arm` both give `left` and `arm`.
 pub fn split_words(text: &str) -> Vec<String> {
@@ -109,17 +109,54 @@ pub enum Voice {
     Player(Option<Seat>),
 }
 
+/// Whose eyes a table is seen through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Viewer {
+    Designer,
+    Seat(Seat),
+    /// Somebody who looks on, and knows only what every player does.
+    Public,
+}
+
+impl Viewer {
+    /// The seats that must all know a thing for this viewer to be shown it.
+    pub fn readers(self, players: usize) -> Vec<Seat> {
+        match self {
+            Viewer::Designer => Vec::new(),
+            Viewer::Seat(seat) => vec![seat],
+            Viewer::Public => (0..players).map(Seat::at).collect(),
+        }
+    }
+}
+
 /// A position as one reader may be told of it. With no seat, that is the designer, who sees everything.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub position: &'a Position,
     pub seat: Option<Seat>,
     pub voice: Voice,
+    /// The other seats that must know a thing too. Only views heed them.
+    pub others: Seats,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(position: &'a Position, seat: Option<Seat>) -> Reader<'a> {
-        Reader { position, seat, voice: Voice::Designer }
+        Reader { position, seat, voice: Voice::Designer, others: Seats::NONE }
+    }
+
+    pub fn of(position: &'a Position, viewer: Viewer) -> Reader<'a> {
+        let readers = viewer.readers(position.players());
+        Reader { others: readers.iter().skip(1).copied().collect(), ..Reader::new(position, readers.first().copied()) }
+    }
+
+    /// Empty for the designer.
+    pub fn seats(self) -> Seats {
+        self.seat.map_or(Seats::NONE, Seats::from) | self.others
+    }
+
+    pub fn is_secret(self, eval: &Evaluator<'a>, value: &Expr) -> bool {
+        let mut seats = self.position.state.world.seats().filter(|&seat| self.seats().has(seat));
+        seats.any(|seat| Sight::new(eval.context, &self.position.state, Some(seat)).is_secret(eval, value))
     }
 
     #[must_use]
@@ -167,7 +204,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn is_among(self, seats: Seats) -> bool {
-        self.seat.is_none_or(|seat| seats.has(seat))
+        seats.has_all(self.seats())
     }
 
     pub fn sees(self, value: Value) -> bool {

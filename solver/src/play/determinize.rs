@@ -60,7 +60,7 @@ impl<'p> Dealer<'p> {
         let round = position.state.knowledge.as_ref().and_then(|knowledge| knowledge.secret_round(seat));
         let mut state = round.map_or(&*position.state, |round| &round.start).clone();
         let knowledge = state.knowledge.take().unwrap_or_default();
-        state.world.keeps_pasts = game.reads_pasts;
+        (state.world.keeps_pasts, state.luck) = (game.reads_pasts, None);
         state.forget_secrets(game, seat, &knowledge);
         let is_settled = knowledge.veiled.iter().all(|veiled| !veiled.seats.has(seat));
         let unknowns = is_settled.then(|| state.unknowns(game, seat, &knowledge));

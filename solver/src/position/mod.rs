@@ -2,6 +2,7 @@
 
 mod decks;
 mod places;
+mod rounds;
 mod solver;
 mod twins;
 
@@ -12,9 +13,10 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Parameter, Predicate};
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
+pub use rounds::Picking;
 pub use solver::Solver;
 
-use crate::state::{Action, Ending, Log, State};
+use crate::state::{Action, Ending, FixedLuck, Log, Luck, State};
 use crate::vm::{EvalContext, Game, HeldState, Machine, Meter, Observer};
 use crate::watch::Witness;
 
@@ -52,6 +54,7 @@ pub struct Setup {
     pub seed: u64,
     /// The cards that the first shuffle puts on top, top first.
     pub deck: Vec<CardId>,
+    pub luck: Luck,
     /// From `P1` round, each seat's place among the game's deck lists. With none, they take those in turn.
     pub decks: Vec<usize>,
     /// Whether to keep a log, and what each seat knows. Views need both, and a simulation neither.
@@ -60,7 +63,7 @@ pub struct Setup {
 
 impl Setup {
     pub fn new(players: usize, seed: u64) -> Setup {
-        Setup { players, seed, deck: Vec::new(), decks: Vec::new(), keeps_log: false }
+        Setup { players, seed, deck: Vec::new(), luck: Luck::default(), decks: Vec::new(), keeps_log: false }
     }
 }
 
@@ -71,6 +74,7 @@ impl Position {
         (state.world.players, state.knowledge) = (setup.players, setup.keeps_log.then(Box::default));
         state.world.keeps_pasts |= setup.keeps_log;
         state.stacked.clone_from(&setup.deck);
+        state.luck = FixedLuck::new(&setup.luck);
         let moves = Vec::with_capacity(16);
         Position { game: Arc::clone(game), state, moves, log: setup.keeps_log.then(Log::default) }
     }

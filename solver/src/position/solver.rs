@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::state::Census;
 use crate::vm::{Meter, Observer, Scratch};
+use crate::watch::{Recorder, Recording};
 
 /// A thread's remembered verdicts and working space. It belongs to one game, and is no part of any position.
 #[derive(Default)]
@@ -24,6 +25,15 @@ impl Solver {
         let meter = solver.meter();
         (meter.is_forgetful, meter.memory.get_mut().forgetful) = (true, true);
         solver
+    }
+
+    /// Has `work` play a game that keeps a log, and gives its luck. With `keeps_moments` it can be shown step by step too.
+    pub fn record(&mut self, keeps_moments: bool, work: impl FnOnce(&mut Solver)) -> Recording {
+        let recorder = Arc::new(Recorder::new(keeps_moments));
+        self.observer = Some(recorder.clone());
+        work(self);
+        self.observer = None;
+        std::mem::take(&mut recorder.recording())
     }
 
     /// How often crepe has run.

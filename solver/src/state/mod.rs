@@ -22,6 +22,7 @@ mod facts;
 mod frames;
 mod knowledge;
 mod log;
+mod luck;
 mod overlay;
 mod questions;
 mod rng;
@@ -44,6 +45,7 @@ pub use facts::{BLANK, Row, Solved, fits, row_of};
 pub use frames::*;
 pub use knowledge::{Hint, Knowledge, Passage, Pointing, SecretRound, Veiled};
 pub use log::{Cited, Counted, Entry, Ground, Log, Logged, LoggedAction, Said, UNTOLD};
+pub use luck::{FixedLuck, Luck, Shuffled};
 pub use overlay::{Overlay, Values};
 pub use questions::*;
 pub use rng::{RandomBot, Rng, seed_of_game};
@@ -76,6 +78,7 @@ pub struct State {
     pub knowledge: Option<Box<Knowledge>>,
     /// The cards that the first shuffle is to put on top.
     pub stacked: Vec<CardId>,
+    pub luck: Option<Box<FixedLuck>>,
     pub question: Option<Question>,
     /// Whether a player has won or lost since the game last looked for its end.
     pub fates_changed: bool,
@@ -94,7 +97,7 @@ pub struct State {
 }
 
 clone_by_fields!(State: world rng frames slots lists_used outcome batch waiting request lineages looked knowledge stacked
-    question fates_changed checked is_checking ordered is_over ending failure gave_up; lists by copy_lists);
+    luck question fates_changed checked is_checking ordered is_over ending failure gave_up; lists by copy_lists);
 
 /// Spare lists stay, for their memory.
 fn copy_lists(lists: &mut Vec<Vec<Value>>, source: &[Vec<Value>]) {
@@ -126,6 +129,7 @@ impl State {
             looked: Vec::new(),
             knowledge: None,
             stacked: Vec::new(),
+            luck: None,
             question: None,
             fates_changed: false,
             checked: None,
@@ -151,7 +155,7 @@ impl State {
         self.stacked.clear();
         (self.rng, self.outcome) = (Rng::new(seed), Outcome::default());
         (self.request, self.knowledge, self.question, self.checked, self.ordered) = (None, None, None, None, None);
-        (self.ending, self.failure, self.gave_up) = (None, None, None);
+        (self.ending, self.failure, self.gave_up, self.luck) = (None, None, None, None);
         (self.fates_changed, self.is_checking, self.is_over) = (false, false, false);
     }
 

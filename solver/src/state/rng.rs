@@ -10,7 +10,7 @@ const GAME_STREAM: u64 = 1;
 const BOT_STREAM: u64 = 2;
 const SERIES_STREAM: u128 = 3;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rng {
     generator: Pcg32,
     pub is_used: bool,

@@ -2,6 +2,7 @@
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
+use cardlaw_lang::value::Value;
 
 use crate::compile::Hook;
 use crate::state::{Action, Entry, Logged, Operation, Said, State};
@@ -22,6 +23,11 @@ pub trait Observer {
 
     /// The log has gained an entry, at this place.
     fn after_entry(&self, _: &Game, _: &State, _at: usize, _: &Logged) {}
+
+    /// The cards lie in this order, from the top down. The generator has moved on as for so many.
+    fn after_shuffle(&self, _: &Game, _cards: &[Value], _size: usize) {}
+
+    fn after_random_pick(&self, _: &Game, _: ItemId) {}
 
     /// The values in a text, which reads the arguments of an action or else the names of the innermost frame.
     fn said(&self, _: &Game, _: &State, _: &Template, _: Option<&Action>) -> Vec<Said> {

@@ -116,12 +116,23 @@ impl<'a> Machine<'a> {
             dead_ends.iter().all(|(dead_end, _)| *dead_end != answer)
                 && self.context().lets_through(&[answer], Cause::Effect)
         });
-        let picked = (!candidates.is_empty()).then(|| candidates[self.state.rng.below(candidates.len())]);
+        let picked = (!candidates.is_empty()).then(|| self.pick_at_random(&candidates));
         self.meter.spare_list.set(candidates);
         let Some(picked) = picked else { return Next::Jump(site.exit) };
         let frame = self.start_operation(&[template.with(CARD, picked)], Start::Cleared, self.frame().lineage);
         frame.circumstances.is_secret = pick.manner.in_secret;
         Next::Wait(site.answered)
+    }
+
+    fn pick_at_random(&mut self, candidates: &[Value]) -> Value {
+        let mut picked = candidates[self.state.rng.below(candidates.len())];
+        if let Some(luck) = self.state.luck.as_mut().filter(|_| picked.item().is_some()) {
+            picked = luck.pick(self.game.schema(), picked, candidates);
+        }
+        if let Some((observer, card)) = self.observer.filter(|_| self.is_watched).zip(picked.item()) {
+            observer.after_random_pick(self.game, card);
+        }
+        picked
     }
 
     fn find_nothing_to_pick(&mut self, pick: &Pick, template: Action, seat: Seat) {

@@ -37,7 +37,11 @@ impl Machine<'_> {
             let state = &mut *self.state;
             cards.clear();
             state.world.copy_contents(game, leaf, usize::MAX, &mut cards);
-            state.rng.shuffle(&mut cards[part]);
+            let mut size = part.len();
+            match &mut state.luck {
+                Some(luck) if size > 0 => size = luck.shuffle(game.schema(), &mut state.rng, &mut cards[part.clone()]),
+                _ => state.rng.shuffle(&mut cards[part.clone()]),
+            }
             let mut placed = 0;
             state.stacked.retain(|&wanted| {
                 let is_wanted = |card: &Value| card.item().is_some_and(|item| game.schema().card_of(item) == wanted);
@@ -46,6 +50,9 @@ impl Machine<'_> {
                 placed += 1;
                 false
             });
+            if let Some(observer) = self.observer.filter(|_| self.is_watched && !part.is_empty()) {
+                observer.after_shuffle(game, &cards[part], size);
+            }
             state.world.reorder(game, leaf, cards.iter().filter_map(|card| card.item()));
             state.looked.retain(|(card, _)| state.world.location(*card) != leaf);
             if let Some(knowledge) = &mut state.knowledge {

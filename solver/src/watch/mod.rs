@@ -6,10 +6,12 @@ mod evaluator;
 mod hints;
 mod onlooker;
 pub mod phrasing;
+mod recorder;
 mod secret_rounds;
 mod sight;
 
 pub use evaluator::Evaluator;
 pub use onlooker::Onlooker;
+pub use recorder::{Recorder, Recording};
 pub use secret_rounds::Witness;
 pub use sight::Sight;

@@ -1,7 +1,13 @@
 //! A position as a `scenario` to paste.
 //!
 //! It places the cards with `given`, at the latest decision which that can describe, and makes the moves since with
-//! `do`. If that does not come to the same position, as when a shuffle lies between, it plays from the start.
+//! `do`. If that does not come to the same position, as when a shuffle lies between, it plays from the start, and
+//! says how each shuffle came out, so that a new card does not change the deal.
+
+use std::collections::BTreeSet;
+
+use cardlaw_lang::Request;
+use cardlaw_lang::program::quoted;
 
 use crate::game::Start;
 use crate::{Error, Game, Position};
@@ -15,11 +21,11 @@ pub fn write(position: &Position) -> Result<String, Error> {
         (1..).map(|number| format!("From the table {number}")).find(|name| position.game.scenario(name).is_none());
     let name = name.unwrap_or_default();
     let attempts = [placed(position), Some(from_start(position))].into_iter().flatten();
-    let mut texts = attempts.map(|lines| format!("scenario \"{name}\":\n{}", lines.concat()));
+    let mut texts = attempts.map(|lines| format!("scenario \"{name}\":\n{}{}", changes(position), lines.concat()));
     texts.find(|text| leads_to(position, &name, text)).ok_or_else(|| {
         Error::request(
             "no scenario can reach this position",
-            "it comes of a stacked deck or a typed effect; save it instead",
+            "it comes of a typed effect, or of rolls in a game whose cards have changed; save it instead",
         )
     })
 }
@@ -34,6 +40,24 @@ fn line(sentence: &str) -> String {
         text += part;
     }
     text + ".\n"
+}
+
+/// What `--set` gave, and a reminder of what no scenario can say.
+fn changes(position: &Position) -> String {
+    let (schema, request) = (position.inner.game().schema(), &position.game.request);
+    let options: BTreeSet<_> = request.options.iter().filter_map(|(name, _)| schema.options.find(name)).collect();
+    let given = options.into_iter().map(|id| {
+        let (ty, value) = schema.options[id];
+        line(&format!("given option {} = {}", schema.options.name(id), schema.spell(value, ty.sort)))
+    });
+    let flags =
+        [("--with", &request.bundles), ("--decks", &request.decks)].into_iter().filter(|(_, own)| !own.is_empty());
+    flags.map(|(flag, _)| format!("    // Run it with the same `{flag}` as the table.\n")).chain(given).collect()
+}
+
+fn shuffles(position: &Position) -> Vec<String> {
+    let names = |cards: &[String]| cards.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
+    position.luck().shuffles.iter().map(|own| line(&format!("given shuffle {}", names(&own.cards)))).collect()
 }
 
 fn moves_since(position: &Position, made: usize) -> impl Iterator<Item = String> {
@@ -61,7 +85,13 @@ fn from_start(position: &Position) -> Vec<String> {
     let written =
         earlier.into_iter().flat_map(|scenario| &scenario.lines).map(|(_, span)| position.sources().text(*span));
     let steps = written.filter(|text| !text.starts_with("expect")).map(|text| format!("    {text}.\n"));
-    players(position).into_iter().chain([seed]).chain(steps).chain(moves_since(position, 0)).collect()
+    players(position)
+        .into_iter()
+        .chain([seed])
+        .chain(shuffles(position))
+        .chain(steps)
+        .chain(moves_since(position, 0))
+        .collect()
 }
 
 /// The order of cards in play is left out: `given` cannot say it across zones, and it only breaks ties.
@@ -74,7 +104,7 @@ fn leads_to(position: &Position, name: &str, scenario: &str) -> bool {
         let cards = |zone| position.inner.contents(zone).map(|item| schema.card_of(item)).collect::<Vec<_>>();
         (table, schema.zones.ids().map(cards).collect::<Vec<_>>(), position.legal_moves())
     };
-    Game::read(&rules, &rules.request())
+    Game::read(&rules, &Request { options: Vec::new(), ..rules.request() })
         .and_then(|game| game.begin(start))
         .is_ok_and(|reached| facts(&reached) == facts(position))
 }

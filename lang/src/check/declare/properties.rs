@@ -54,6 +54,7 @@ impl<'m> Declarer<'m, '_> {
         }
         redefined.into_iter().for_each(|property| self.redefine(property));
         self.face_down();
+        self.image(cards);
         let Schema { properties, zones, tags, .. } = &self.out.schema;
         let mut columns = properties.iter().filter(|(_, own)| matches!(own.holder, Holder::Zone | Holder::Tag(_)));
         if let Some((id, _)) = columns.nth(limits::VALUES / zones.len().max(tags.len())) {
@@ -61,6 +62,21 @@ impl<'m> Declarer<'m, '_> {
             self.problems.push(limits::too_many(properties.span(id), limits::VALUES, what));
         }
         required
+    }
+
+    /// `Image:` on a card declares `Card.Image`, unless the game has.
+    fn image(&mut self, cards: &[CardBlock]) {
+        let (holder, name) = (Holder::Item(None), "Image");
+        if cards.iter().any(|card| card.block.field(name).is_some()) && self.clash(holder, name).is_none() {
+            let property = Property::new(holder, name, Type::TEXT, vec![TextId(0).into()]);
+            self.out.schema.properties.intern("Card.Image", Span::default(), property);
+        }
+        let is_image =
+            |own: &Property| own.name == name && matches!(own.holder, Holder::Item(_)) && own.ty == Type::TEXT;
+        let image = self.out.schema.properties.iter().find(|(_, own)| is_image(own)).map(|(id, _)| id);
+        self.out.schema.image = image;
+        let places = cards.iter().filter_map(|own| Some((own.card, own.block.field(name)?.values.first()?.span)));
+        self.out.schema.image_places = places.collect();
     }
 
     /// Only a game that turns cards over has the property, and one that has its own of that name cannot.

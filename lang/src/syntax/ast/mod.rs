@@ -105,6 +105,9 @@ pub enum SentenceKind {
     Phases(Vec<(Name, Option<Expr>)>),
     Winners(Expr),
     Plays(Vec<Name>),
+    Passes(Vec<Name>),
+    Pause(Name),
+    Layout(Box<Layout>),
     Categories(Vec<Name>),
     Transition {
         from: Name,
@@ -280,6 +283,11 @@ pub enum SentenceKind {
     Scenario(Name),
     GivenPlayers(i64),
     GivenSeed(i64),
+    GivenOption {
+        name: Name,
+        value: Expr,
+    },
+    GivenShuffle(Vec<Name>),
     GivenState(Name),
     GivenCards {
         cards: Vec<Name>,
@@ -465,4 +473,14 @@ pub enum Timing {
 pub enum Cause {
     Choice,
     Effect,
+}
+
+/// `define layout Row as a row, with gaps for Place, sorted by Cost`.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub zone: Name,
+    pub shape: Option<Name>,
+    /// `gaps` or `places`, and the name of the number that counts them.
+    pub numbering: Option<(Name, Name)>,
+    pub sorted_by: Vec<Name>,
 }

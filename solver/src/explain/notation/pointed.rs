@@ -1,7 +1,7 @@
 //! Moves as people point at them, on a table that is drawn.
 
-use cardlaw_lang::ids::{ItemId, OperationId, Seat};
-use cardlaw_lang::program::Register;
+use cardlaw_lang::ids::{ItemId, OperationId, Seat, ZoneId};
+use cardlaw_lang::program::{Register, Sort, parameter};
 use cardlaw_lang::value::Value;
 
 use super::combinations;
@@ -9,7 +9,7 @@ use crate::explain::why::ReasonKind;
 use crate::position::{Position, Solver};
 use crate::state::{Action, Asking};
 use crate::vm::Meter;
-use crate::watch::Evaluator;
+use crate::watch::{Evaluator, Sight};
 
 /// An operation with more forms than this is not listed among the refused moves.
 const MOST_REFUSED: usize = 400;
@@ -52,6 +52,21 @@ impl Position {
         values
     }
 
+    /// If a move is a shortcut for moving a card, and its player can tell from where to where: those two zones.
+    pub fn ends_of(&self, action: &Action) -> Option<[ZoneId; 2]> {
+        let meter = Meter::default();
+        let chain = self.context(&meter).chain(*action);
+        let sight = Sight::new(self.context(&meter), &self.state, action.player());
+        let last = chain.last().filter(|last| last.operation == OperationId::MOVE)?;
+        let ends = [last.arguments[parameter::SOURCE].zone()?, last.arguments[parameter::DESTINATION].zone()?];
+        (sight.known_links(&chain) == chain.len()).then_some(ends)
+    }
+
+    /// The word that a move's words start with.
+    pub fn verb(&self, action: &Action) -> String {
+        self.game.operation_term(action.operation)
+    }
+
     /// Whether any move that could be tried now takes a card.
     pub fn takes_cards(&self) -> bool {
         self.state.question.is_some()
@@ -62,10 +77,14 @@ impl Position {
         self.game.schema().operations[operation].iter().any(|parameter| parameter.sort.one().is_item())
     }
 
-    /// The moves with no card to point at that something permits, and a rule then stops.
+    /// The moves with no card to point at, and no number to choose, that something permits, and a rule then stops.
     pub fn refused_moves(&self, solver: &mut Solver, reader: Option<Seat>) -> Vec<Action> {
         let is_choosing = self.state.question.is_none() && !self.moves.is_empty();
-        let has_no_card = |operation: &OperationId| is_choosing && !self.takes_card(*operation);
+        let takes_number = |operation: OperationId| {
+            self.game.schema().operations[operation].iter().any(|own| own.sort == Sort::Number)
+        };
+        let has_no_card =
+            |&operation: &OperationId| is_choosing && !self.takes_card(operation) && !takes_number(operation);
         let forms = self.game.code().offered().into_iter().filter(has_no_card).map(|own| self.every_attempt(own));
         let is_refused = |action: &Action| {
             let is_unoffered = |kind: ReasonKind| matches!(kind, ReasonKind::NoPermission | ReasonKind::BuiltIn);

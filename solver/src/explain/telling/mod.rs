@@ -3,17 +3,20 @@
 mod deeds;
 mod entries;
 mod sentence;
+mod story;
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 pub use entries::shift;
 use sentence::Sentence;
+pub use story::{StoryStep, Transcript};
 
 use crate::position::Position;
 use crate::state::{Entry, Log};
 use crate::vm::Game;
 
 /// One line of the log, and the entries that it tells of.
+#[derive(Clone, Debug)]
 pub struct Line {
     pub text: String,
     pub entries: Vec<usize>,
@@ -28,11 +31,6 @@ pub struct Teller<'a> {
 }
 
 impl Position {
-    /// How long the log is. Pass it to [`Position::log_since`] later to get what is new.
-    pub fn log_length(&self) -> usize {
-        self.log.as_ref().map_or(0, |log| log.entries.len())
-    }
-
     /// The log's lines, as far as all of `readers` saw them. With no readers, everything is told.
     pub fn log_since(&self, start: usize, readers: &[Seat]) -> Vec<String> {
         let lines = self.teller(readers).into_iter().flat_map(|teller| teller.lines(start, false));

@@ -1,6 +1,7 @@
 //! The table, as one seat may see it.
 
 mod hints;
+mod layout;
 mod options;
 mod panels;
 mod prompt;
@@ -8,10 +9,11 @@ mod prompt;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
+pub use layout::SortKey;
 pub use options::{CardOptions, OptionView};
 pub use panels::Panel;
 
-use crate::explain::Reader;
+use crate::explain::{Reader, Viewer};
 use crate::position::Position;
 use crate::state::StackEntry;
 use crate::vm::{EvalContext, Meter};
@@ -104,7 +106,11 @@ pub struct CardText {
 impl Position {
     /// With no seat, the designer's view, which hides nothing.
     pub fn table(&self, seat: Option<Seat>) -> TableView {
-        let (schema, world, reader) = (self.game.schema(), &self.state.world, Reader::new(self, seat));
+        self.table_for(seat.map_or(Viewer::Designer, Viewer::Seat))
+    }
+
+    pub fn table_for(&self, viewer: Viewer) -> TableView {
+        let (schema, world, reader) = (self.game.schema(), &self.state.world, Reader::of(self, viewer));
         let seat_view = |seat: Seat| SeatView {
             seat,
             stats: [reader.stats(Holder::Player, seat.into()), reader.zone_stats(Some(seat))].concat(),
@@ -126,19 +132,15 @@ impl Position {
             added_rules: names.map(|name| schema.rule_names.name(name).to_owned()).collect(),
             prompt: reader.speaking_to(None).prompt().filter(|_| is_asked),
             prompt_context: reader.asker_text().filter(|_| is_asked),
-            messages: self
-                .log
-                .as_ref()
-                .map(|log| log.messages(seat.map_or(Seats::NONE, Seats::from)))
-                .unwrap_or_default(),
+            messages: self.log.as_ref().map(|log| log.messages(reader.seats())).unwrap_or_default(),
             panels: reader.panels(),
             options: if is_asked { reader.options() } else { Vec::new() },
         }
     }
 
-    /// A card's description as it reads now, to one seat or to the designer.
-    pub fn description(&self, card: ItemId, seat: Option<Seat>) -> String {
-        Reader::new(self, seat).description_at_a_glance(card)
+    /// A card's description as it reads now.
+    pub fn description(&self, card: ItemId, viewer: Viewer) -> String {
+        Reader::of(self, viewer).description_at_a_glance(card)
     }
 
     pub fn card_text(&self, card: CardId) -> CardText {
@@ -150,7 +152,10 @@ impl Position {
         let shown = |values: &[Value], sort: Sort| {
             values.iter().map(|&value| schema.show(value, sort)).collect::<Vec<_>>().join(", ")
         };
-        let own = schema.cards[card].values.iter().filter(|(property, _)| *property > PropertyId::DESCRIPTION);
+        let own = schema.cards[card].values.iter().filter(|(id, values)| {
+            let is_art = Some(*id) == schema.image && cardlaw_lang::source::is_image_name(&shown(values, Sort::Text));
+            *id > PropertyId::DESCRIPTION && !is_art
+        });
         CardText {
             name: schema.cards.name(card).to_owned(),
             types: sample

@@ -49,14 +49,14 @@ impl<'a> Reader<'a> {
     }
 
     /// For a card that puts no choice to the reader. If one of its values is hidden, they are all left out.
-    pub(super) fn description_at_a_glance(self, card: ItemId) -> String {
+    pub(crate) fn description_at_a_glance(self, card: ItemId) -> String {
         let meter = Meter::default();
         let eval = self.eval_on(card, &meter);
-        let (sight, is_open) = (self.sight(eval.context), std::cell::Cell::new(self.sees(card.into())));
+        let is_open = std::cell::Cell::new(self.sees(card.into()));
         let face = if is_open.get() { eval.context.face(card) } else { self.position.game.schema().card_of(card) };
         let blanked = self.position.game.code().words[face].description.as_ref().map(|text| {
             text.fill(|part| {
-                is_open.set(is_open.get() && !sight.is_secret(&eval, part));
+                is_open.set(is_open.get() && !self.is_secret(&eval, part));
                 "…".to_owned()
             })
         });

@@ -20,6 +20,10 @@ pub struct Panel {
 
 impl Reader<'_> {
     pub(super) fn panels(self) -> Vec<Panel> {
+        // A panel is written for one seat.
+        if self.others != Seats::NONE {
+            return Vec::new();
+        }
         let (meter, mut panels) = (Meter::default(), Vec::new());
         let sight = self.sight(self.position.context(&meter));
         sight.context.in_force(OperationId::TRANSITION, Role::Panel, |panel| {

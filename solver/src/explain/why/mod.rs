@@ -131,7 +131,7 @@ impl Position {
         if let Some(fault) = meter.take_fault().filter(|_| examination.verdict.legal && !self.moves.contains(&action)) {
             return Err(fault);
         }
-        let (reader, legal) = (Reader { position: self, seat, voice }, examination.verdict.legal);
+        let (reader, legal) = (Reader { voice, ..Reader::new(self, seat) }, examination.verdict.legal);
         let sight = &reader.sight(self.context(meter));
         let explainer = Explainer { reader, context: sight.context, sight };
         if let Some(reason) = explainer.out_of_sight(&action).filter(|_| !legal && !is_by_place) {

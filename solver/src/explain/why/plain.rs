@@ -104,7 +104,7 @@ impl Explainer<'_> {
     fn quotation(&self, instance: Instance, card: ItemId) -> Option<String> {
         let (game, face) = (self.context.game, self.context.game.schema().card_of(card));
         let is_printed = !matches!(self.rule(instance).home, Home::Card(own, _) if own != face);
-        let whole = || Some(self.reader.position.description(card, self.reader.seat)).filter(|_| is_printed);
+        let whole = || Some(self.reader.description_at_a_glance(card)).filter(|_| is_printed);
         let text = game.clause_of(self.rule(instance)).or_else(whole).map(|text| on_one_line(&text).to_string());
         let text = text.filter(|text| (1..=LONGEST_TEXT).contains(&text.len()))?;
         Some(format!("{} says “{}”", game.schema().item_name(card), text.trim_end_matches('.')))

@@ -15,7 +15,7 @@ use spares::Spares;
 
 use crate::explain::why::Explanation;
 use crate::position::{Position, Setup, Solver, Status};
-use crate::state::{Action, Lack};
+use crate::state::{Action, Lack, Luck, Shuffled};
 use crate::vm::{Game, Meter};
 use crate::watch::Evaluator;
 
@@ -27,23 +27,36 @@ pub fn run_scenario(
     solver: &mut Solver,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Position, Diagnostic> {
-    run(game, scenario, &scenario.lines, solver, Some(warnings))
+    run(game, scenario, &own_luck(scenario), &scenario.lines, solver, Some(warnings))
 }
 
 /// The same, but its `expect`s are not tested, so that the position can be tried under changed rules.
-pub fn reach_scenario(game: &Arc<Game>, scenario: &Scenario, solver: &mut Solver) -> Result<Position, Diagnostic> {
-    run(game, scenario, &scenario.lines, solver, None)
+/// `luck` takes the place of its own shuffles, unless it is empty.
+pub fn reach_scenario(
+    game: &Arc<Game>,
+    scenario: &Scenario,
+    luck: Luck,
+    solver: &mut Solver,
+) -> Result<Position, Diagnostic> {
+    let luck = if luck == Luck::default() { own_luck(scenario) } else { luck };
+    run(game, scenario, &luck, &scenario.lines, solver, None)
+}
+
+fn own_luck(scenario: &Scenario) -> Luck {
+    let shuffles = scenario.shuffles.iter().map(|cards| Shuffled { cards: cards.clone(), size: cards.len() });
+    Luck { shuffles: shuffles.collect(), picks: Vec::new() }
 }
 
 fn run(
     game: &Arc<Game>,
     scenario: &Scenario,
+    luck: &Luck,
     lines: &[(Line, Span)],
     solver: &mut Solver,
     mut warnings: Option<&mut Vec<Diagnostic>>,
 ) -> Result<Position, Diagnostic> {
-    let position =
-        Position::unstarted(game, &Setup { keeps_log: true, ..Setup::new(scenario.players, scenario.seed) }, solver);
+    let setup = Setup { keeps_log: true, luck: luck.clone(), ..Setup::new(scenario.players, scenario.seed) };
+    let position = Position::unstarted(game, &setup, solver);
     let mut runner = Runner {
         position,
         solver,
@@ -68,7 +81,7 @@ fn run(
             warnings.extend(spares.warning(line, *span, runner.solver));
         }
         if warnings.is_some() || !line.is_expectation() {
-            runner.line(line, *span, &|solver| drop(run(game, scenario, &lines[..at], solver, None)))?;
+            runner.line(line, *span, &|solver| drop(run(game, scenario, luck, &lines[..at], solver, None)))?;
         }
     }
     runner.settle().map(|()| runner.position)

@@ -1,39 +1,52 @@
 // Seats and zones: the others along the top, what is shared in the middle, and the viewer at the bottom.
 
-import { showPast } from "./answers.js";
-import { inFull, paint, pips } from "./cards.js";
-import { button, chip, make, spaced } from "./dom.js";
-import { shared } from "./link.js";
-import { chosen, click, stepsAfter } from "./pointing.js";
-import { explain } from "./why.js";
+import { pips } from "./cards.js";
+import { chip, make } from "./dom.js";
+import { named, shared } from "./link.js";
+import { chosen, click, movesFrom, stepsAfter } from "./pointing.js";
+import { explain, keepQuiet } from "./why.js";
+import { drawZone, zoneKey } from "./zone.js";
 
-/** A hidden hand is drawn as at most so many backs. */
-const MOST_BACKS = 13;
-
-/** Of a zone that is drawn place by place, only so many are. */
-const MOST_PLACES = 60;
-
-/** @type {Set<string>} The piles that have been spread out. */
-const opened = new Set();
+/** Of more zones for the values of a tag than this, such as melds, one empty place stands for the others. */
+const MOST_EMPTY = 8;
 
 /**
- * @param {Zone} zone
- * @returns {number}
+ * @param {Stat} stat
+ * @returns {HTMLElement}
  */
-function sizeOf(zone) {
-  return zone.cards.length + zone.more + zone.hidden;
+function statChip([name, value]) {
+  return chip([name, named(value)]);
+}
+
+/**
+ * @param {BoardView} view
+ * @returns {[key: string, zone: Zone][]}
+ */
+export function allZones({ zones, seats }) {
+  const owned = [{ name: "", zones }, ...seats];
+  return owned.flatMap(({ name, zones }) =>
+    zones.map((zone) => /** @type {[string, Zone]} */ ([zoneKey(name, zone), zone])),
+  );
 }
 
 export class Board {
-  /** @param {Scene} scene */
-  constructor(scene) {
+  /**
+   * @param {BoardView} view
+   * @param {Record<string, Face>} faces
+   * @param {Scene | null} scene Null for a step of a story, where nothing can be pointed at.
+   */
+  constructor(view, faces, scene) {
+    this.view = view;
+    this.faces = faces;
     this.scene = scene;
-    this.path = chosen();
+    this.path = scene ? chosen() : [];
     this.next = stepsAfter(this.path);
     this.first = stepsAfter([]);
-    const zones = [...scene.zones, ...scene.seats.flatMap((seat) => seat.zones)];
-    this.wantsZone = zones.some((zone) => this.next.has(zone.token));
-    this.isStandard = Object.values(scene.faces).some((face) => pips(face));
+    const moves = movesFrom(this.path);
+    const steps = new Set(moves.flatMap((move) => move.steps[this.path.length] ?? []));
+    this.mayMove = movesFrom([]).length > 0;
+    this.wantsZone = allZones(view).some(([, zone]) => steps.has(zone.token));
+    this.isStandard = Object.values(faces).some((face) => pips(face));
   }
 
   /**
@@ -41,17 +54,23 @@ export class Board {
    * @returns {HTMLElement[]}
    */
   draw(viewer) {
-    const { seats, zones, stats } = this.scene;
-    const own = seats.findIndex((seat) => seat.name === viewer);
-    const others = [...seats.slice(own + 1), ...seats.slice(0, own)].map((seat) => this.seat(seat, "other"));
-    const inTurn = [...seats.slice(own + 1), ...seats.slice(0, own + 1)];
-    const trick = inTurn.flatMap((seat) =>
-      seat.zones.filter((zone) => zone.inMiddle).map((zone) => this.zone(zone, `${seat.name} ${zone.name}`, seat.name)),
+    const { seats, zones, stats } = this.view;
+    const own = Math.max(
+      0,
+      seats.findIndex((seat) => seat.name === viewer),
     );
-    const inUse = zones.filter((zone) => trick.length === 0 || this.wantsZone || sizeOf(zone) > 0);
+    const inTurn = [...seats.slice(own + 1), ...seats.slice(0, own + 1)];
+    const others = inTurn.slice(0, -1).map((seat) => this.seat(seat, "other"));
+    const trick = inTurn.flatMap((seat) =>
+      seat.zones.filter((zone) => zone.inMiddle).map((zone) => drawZone(this, zone, seat.name, named(seat.name))),
+    );
+    const inUse = zones.filter((zone) => trick.length === 0 || this.wantsZone || zone.size > 0);
+    const tricks = trick.length > 0 && make("div", "group trick line", ...trick);
+    if (tricks) tricks.style.setProperty("--count", String(trick.length));
     const middle = [
-      make("div", "zones", ...this.zones(inUse, ""), trick.length > 0 && make("div", "group trick", ...trick)),
-      make("div", "stats", ...stats.map((stat) => chip(stat))),
+      make("div", "zones", ...this.zones(inUse, ""), tricks),
+      this.stack(),
+      make("div", "stats", ...stats.map(statChip)),
     ];
     const rows = [make("div", "others", ...others), make("section", "middle", ...middle), this.seat(seats[own], "own")];
     for (const row of rows) row.classList.toggle("standard-deck", this.isStandard);
@@ -68,12 +87,32 @@ export class Board {
    */
   pointAt(element, token, isExplained, about = () => null) {
     const isOpen = this.next.has(token) || this.first.has(token) || this.path.includes(token);
-    const asks = isExplained && !isOpen && this.scene.moves.length > 0;
+    const asks = isExplained && !isOpen && this.mayMove;
     const showWhy = explain(element, asks ? { pointed: [...this.path, token] } : null, about);
+    element.dataset.token = String(token);
     element.classList.toggle("playable", this.next.has(token));
     element.classList.toggle("chosen", this.path.includes(token));
     element.classList.toggle("refused", asks);
-    element.addEventListener("click", () => click(token) || showWhy());
+    element.addEventListener("click", () => {
+      if (isOpen) keepQuiet();
+      if (!click(token)) showWhy();
+    });
+  }
+
+  /** @returns {HTMLElement | false} */
+  stack() {
+    const { stack } = this.view;
+    const wantsEntry = stack.some((entry) => this.next.has(entry.token));
+    const entries = stack.map(({ token, words }) => {
+      const entry = make("button", "entry", named(words));
+      entry.dataset.key = `entry ${words}`;
+      this.pointAt(entry, token, wantsEntry);
+      return make("li", "", entry);
+    });
+    return (
+      stack.length > 0 &&
+      make("div", "stack", make("span", "zone-name", "Stack, from the top"), make("ol", "", ...entries))
+    );
   }
 
   /**
@@ -82,20 +121,27 @@ export class Board {
    * @returns {HTMLElement}
    */
   seat(seat, classes) {
-    const wantsSeat = this.scene.seats.some((other) => this.next.has(other.token));
-    const isBot = Number(seat.name.slice(1)) > (shared.table?.people ?? 0);
-    const role = isBot ? "bot" : seat.name === shared.table?.viewer && "you";
-    const name = make(wantsSeat ? "button" : "span", "seat-name", seat.name, role && make("small", "", role));
+    const wantsSeat = this.view.seats.some((other) => this.next.has(other.token));
+    const person = shared.latest?.company.find((own) => own.seat === seat.name);
+    const role = person?.isBot ? "bot" : seat.name === shared.table?.you ? "you" : person?.isAway && "away";
+    const name = make(
+      wantsSeat ? "button" : "span",
+      "seat-name",
+      make("bdi", "", named(seat.name)),
+      role && make("small", "", role),
+    );
     name.dataset.key = seat.name;
     this.pointAt(name, seat.token, wantsSeat);
-    const heading = make("h2", "stats", name, ...seat.stats.map((stat) => chip(stat)));
+    const heading = make("h2", "stats", name, ...seat.stats.map(statChip));
     const element = make(
       "section",
       `seat ${classes}`,
       heading,
       make("div", "zones", ...this.zones(seat.zones, seat.name)),
     );
-    element.classList.toggle("deciding", seat.name === this.scene.deciding);
+    element.dataset.seat = seat.name;
+    element.classList.toggle("deciding", seat.name === this.scene?.deciding);
+    element.classList.toggle("winner", this.scene?.winners.includes(seat.name) === true);
     return element;
   }
 
@@ -106,126 +152,23 @@ export class Board {
    * @returns {HTMLElement[]}
    */
   zones(zones, owner) {
-    /** @type {Map<string, HTMLElement>} */
+    /** @type {Map<string, Zone[]>} */
     const groups = new Map();
-    for (const zone of zones.filter((zone) => !zone.inMiddle)) {
-      // Of a zone for each value of a tag, such as Meld(A), one empty place stands for the others.
-      const isSpare = (/** @type {Zone} */ other) =>
-        other.parent === zone.parent && other.name.endsWith(")") && sizeOf(other) === 0;
-      if (isSpare(zone) && zones.find(isSpare) !== zone && !this.next.has(zone.token)) continue;
-      const name = zone.parent ?? zone.name;
-      const group = groups.get(name) ?? make("div", zone.isHand ? "group hand" : "group");
-      group.append(this.zone(zone, `${owner} ${zone.parent ?? ""} ${zone.name}`));
-      groups.set(name, group);
-    }
-    return [...groups.values()];
-  }
-
-  /**
-   * @param {Zone} zone
-   * @param {string} key
-   * @param {string} name
-   * @returns {HTMLElement}
-   */
-  zone(zone, key, name = spaced(zone.name)) {
-    const size = sizeOf(zone);
-    const isInMove = (/** @type {Card} */ card) =>
-      card.token !== null && (this.first.has(card.token) || this.next.has(card.token));
-    const isHand = zone.isHand && zone.parent === null;
-    const goesByPlace = zone.hints.length > 0 || (zone.liesOpen && zone.hidden > 0 && zone.cards.length > 0);
-    const isAlwaysSpread =
-      zone.inPlay ||
-      isHand ||
-      goesByPlace ||
-      (zone.parent !== null && zone.hidden === 0) ||
-      zone.cards.slice(1).some(isInMove);
-    const isSpread = isAlwaysSpread || opened.has(key);
-    const top = zone.cards.filter((card) => card.token !== null && (card.depth === 0 || isInMove(card))).slice(0, 1);
-    const cards = (isSpread ? this.inOrder(zone) : top).map((card, at) => this.card(card, zone, `${key} ${at}`));
-    const backs = isSpread ? Math.min(zone.hidden, isHand ? MOST_BACKS : 1) : Math.min(size, 1) - cards.length;
-    const faces = goesByPlace
-      ? this.byPlace(zone, key)
-      : [...cards, ...Array.from({ length: backs }, () => make("span", "card back"))];
-    const row = make("div", isSpread ? "cards" : `cards ${size > 1 ? "pile" : ""}`, ...faces);
-    row.classList.toggle("crowded", faces.length > (isHand ? 7 : 1));
-    for (const [at, card] of cards.entries())
-      card.classList.toggle("copy", zone.inPlay && card.dataset.name === cards[at - 1]?.dataset.name);
-    const label = make("span", "", name, size > 1 && make("b", "", String(size)));
-    const spread = () => {
-      if (!opened.delete(key)) opened.add(key);
-      shared.redraw();
-    };
-    const canSpread = !isAlwaysSpread && (zone.cards.length > top.length || opened.has(key));
-    const heading = canSpread ? button("zone-name", label, spread) : make("span", "zone-name", label);
-    heading.dataset.key = `${key} name`;
-    if (canSpread) heading.ariaExpanded = String(isSpread);
-    const element = make("div", size === 0 ? "zone empty" : "zone", row, heading);
-    element.dataset.zone = key.trim().replace(/ +/g, " ");
-    if (this.wantsZone && !zone.cards.some((card) => card.token !== null && this.path.includes(card.token))) {
-      const target = make("button", "target");
-      target.ariaLabel = element.dataset.zone;
-      target.dataset.key = key;
-      this.pointAt(target, zone.token, true);
-      element.append(target);
-    }
-    return element;
-  }
-
-  /**
-   * Every place of a zone, with the top furthest right, and on each what has been pointed out about it.
-   * @param {Zone} zone
-   * @param {string} key
-   * @returns {HTMLElement[]}
-   */
-  byPlace(zone, key) {
-    const hints = new Map(zone.hints);
-    const place = (/** @type {unknown} */ _, /** @type {number} */ depth) => {
-      const card = zone.cards.find((own) => own.depth === depth);
-      const element = card ? this.card(card, zone, `${key} ${depth}`) : make("span", "card back");
-      if (hints.size > 0) element.append(make("small", "hint", `${depth + 1}. ${hints.get(depth)?.join("; ") ?? ""}`));
-      return element;
-    };
-    return Array.from({ length: Math.min(sizeOf(zone), MOST_PLACES) }, place).toReversed();
-  }
-
-  /**
-   * A hand of the standard deck is sorted, and copies in play lie together. Elsewhere the top card lies furthest right.
-   * @param {Zone} zone
-   * @returns {Card[]}
-   */
-  inOrder(zone) {
-    const cards = zone.cards.toReversed();
-    const place = (/** @type {Card} */ card) => {
-      if (zone.inPlay) return cards.findIndex((other) => other.name === card.name);
-      const standard = zone.isHand && pips(this.scene.faces[card.name]);
-      return standard ? 20 * "♣♦♠♥".indexOf(standard.suit[0]) + "234567891JQKA".indexOf(standard.rank[0]) : 0;
-    };
-    return cards.toSorted((a, b) => place(a) - place(b));
-  }
-
-  /**
-   * @param {Card} card
-   * @param {Zone} zone
-   * @param {string} key
-   * @returns {HTMLElement}
-   */
-  card(card, zone, key) {
-    const [face, element] = [this.scene.faces[card.name], make("button", "card")];
-    paint(element, card, face);
-    element.dataset.key = key;
-    element.addEventListener("contextmenu", (event) => {
-      event.preventDefault();
-      showPast(card.name, card.name);
+    for (const zone of zones.filter((zone) => !zone.inMiddle))
+      groups.set(zone.parent ?? zone.name, [...(groups.get(zone.parent ?? zone.name) ?? []), zone]);
+    return [...groups.values()].map((all) => {
+      const spare = all.find((zone) => zone.size === 0);
+      const isShown = (/** @type {Zone} */ zone) =>
+        all.length <= MOST_EMPTY || zone.size > 0 || zone === spare || this.next.has(zone.token);
+      const shown = all.filter(isShown);
+      const group = make("div", "group", ...shown.map((zone) => drawZone(this, zone, owner)));
+      const [first] = shown;
+      const isIdle = shown.length === 1 && first.size === 0 && first.shape !== "row";
+      group.classList.toggle("hand", first.isHand);
+      group.classList.toggle("line", shown.length > 1 && first.shape === "column");
+      group.classList.toggle("idle", isIdle && !this.next.has(first.token));
+      group.style.setProperty("--count", String(shown.length));
+      return group;
     });
-    if (card.token === null) {
-      element.classList.add("remembered");
-      explain(element, null, () => inFull(card, face));
-    } else {
-      const isInReach = this.path.length === 0 || (!this.wantsZone && !zone.isHand);
-      this.pointAt(element, card.token, isInReach && this.scene.takesCards, () =>
-        this.wantsZone ? null : inFull(card, face),
-      );
-    }
-    return element;
   }
 }

@@ -1,6 +1,7 @@
 // The faces of cards.
 
 import { chip, make, spaced } from "./dom.js";
+import { named, shared } from "./link.js";
 
 const SUITS = new Map([
   ["Clubs", "♣"],
@@ -8,9 +9,10 @@ const SUITS = new Map([
   ["Hearts", "♥"],
   ["Spades", "♠"],
 ]);
+const HUES = new Map(Object.entries({ Red: 25, Orange: 55, Yellow: 95, Green: 145, Blue: 255, Purple: 305 }));
 const RANKS = "Two Three Four Five Six Seven Eight Nine Ten Jack Queen King Ace".split(" ");
-/** A card's face has room for so many of its values. The rest are in its note. */
-const MOST_CHIPS = 4;
+/** A card's face has all its numbers and all that has changed, and so many other values. The rest are in its note. */
+const MOST_WORDS = 2;
 
 /**
  * The rank and suit of a card from the standard deck.
@@ -26,18 +28,40 @@ export function pips(face) {
 }
 
 /**
+ * @param {Stat} stat
+ * @returns {boolean}
+ */
+function isNumber([, value]) {
+  return /^-?[\d.]+$/.test(value);
+}
+
+/**
+ * The numbers come first, in their printed order.
  * @param {Card} card
  * @param {Face} face
- * @returns {HTMLElement[]}
+ * @returns {{ stat: Stat, isChanged: boolean }[]}
  */
 function values(card, face) {
+  const printed = face.stats.filter(([, value]) => value && !pips(face));
   const changed = new Set(card.changes.map(([name]) => name));
-  const printed = face.stats.filter(([name, value]) => !changed.has(name) && value && !pips(face));
-  // Numbers matter most, and a face has no room for everything.
-  printed.sort(([, a], [, b]) => Number(Number.isNaN(Number(a))) - Number(Number.isNaN(Number(b))));
-  /** @type {(stat: Stat) => Stat} */
-  const short = ([name, value]) => [name, value === "true" ? "" : value];
-  return [...card.changes.map((stat) => chip(short(stat), "changed")), ...printed.map((stat) => chip(short(stat)))];
+  const all = [...new Map([...printed, ...card.changes])].map((stat) => ({ stat, isChanged: changed.has(stat[0]) }));
+  return all.toSorted((a, b) => Number(isNumber(b.stat)) - Number(isNumber(a.stat)));
+}
+
+/**
+ * A small card has room only for the start of a number's name.
+ * @param {{ stat: Stat, isChanged: boolean }} value
+ * @returns {HTMLElement}
+ */
+function badge({ stat, isChanged }) {
+  const [name, classes] = [spaced(stat[0]).replace(/^Is /, ""), isChanged ? "changed" : ""];
+  if (stat[1] === "true") return make("span", `chip flag ${classes}`, name);
+  if (!isNumber(stat)) return chip([name, named(stat[1])], `word ${classes}`);
+  const words = name.split(" ");
+  const short = words.length > 1 ? words.map((word) => word[0]).join("") : name.slice(0, 2);
+  const label = make("span", "label", make("span", "long", name));
+  label.dataset.short = short;
+  return make("span", `chip number ${classes}`, label, make("b", "", stat[1]));
 }
 
 /**
@@ -50,31 +74,60 @@ function hue(type) {
 }
 
 /**
+ * A card that has the name of a colour among its values is drawn in it.
+ * @param {Face} face
+ * @returns {number | undefined}
+ */
+function colourOf(face) {
+  return face.stats.map(([, value]) => HUES.get(value)).find((own) => own !== undefined);
+}
+
+/**
+ * @param {string} card
+ * @returns {HTMLImageElement | null}
+ */
+function artOf(card) {
+  const { art = [], artEdition } = shared.latest ?? {};
+  if (!art.includes(card)) return null;
+  const image = Object.assign(make("img", ""), { alt: "", src: `art/${encodeURIComponent(card)}?${artEdition}` });
+  image.addEventListener("error", () => image.remove());
+  return image;
+}
+
+/**
  * @param {HTMLElement} element
  * @param {Card} card
  * @param {Face} face
+ * @param {string[]} joined The values that a line shows.
  * @returns {void}
  */
-export function paint(element, card, face) {
+export function paint(element, card, face, joined) {
   const standard = pips(face);
-  const chips = make("span", "values", ...values(card, face).slice(0, MOST_CHIPS));
+  const all = values(card, face).filter(({ stat }) => !joined.includes(stat[0]));
+  const words = all.filter(({ stat, isChanged }) => !isChanged && !isNumber(stat)).slice(MOST_WORDS);
+  const chips = make("span", "values", ...all.filter((value) => !words.includes(value)).map(badge));
+  const image = artOf(card.name);
   element.dataset.name = card.name;
   if (standard) {
     const corner = (/** @type {string} */ classes) =>
       make("span", classes, standard.rank, make("i", "", standard.suit));
     element.classList.add("standard", /[♥♦]/.test(standard.suit) ? "red" : "black");
-    element.append(corner("corner"), make("span", "pip", standard.suit), corner("corner far"), chips);
+    element.append(corner("corner"), image ?? make("span", "pip", standard.suit), corner("corner far"), chips);
     element.ariaLabel = `${new Map(face.stats).get("Rank")} of ${new Map(face.stats).get("Suit")}`;
     return;
   }
-  element.style.setProperty("--hue", String(hue(face.types[0] ?? card.name)));
+  element.style.setProperty("--hue", String(colourOf(face) ?? hue(face.types[0] ?? card.name)));
+  element.classList.toggle(
+    "plain",
+    face.stats.some(([, value]) => value === "White" || value === "Black"),
+  );
   const initial = make("span", "", [...card.name][0]);
   initial.ariaHidden = "true";
   const types = make("span", "types", face.types.map(spaced).join(" · "));
   element.append(
     make("span", "name", card.name),
     types,
-    make("span", "art", initial),
+    make("span", image ? "art pictured" : "art", image ?? initial),
     make("span", "text", card.text),
     chips,
   );
@@ -93,8 +146,9 @@ export function inFull(card, face) {
     "about",
     make("strong", "", card.name),
     make("small", "", face.types.map(spaced).join(" · ")),
+    artOf(card.name),
     card.text && make("p", "", card.text),
     card.token === null && make("small", "", "You cannot see it, but you know that it is here."),
-    make("span", "values", ...values(card, face)),
+    make("span", "values", ...values(card, face).map(badge)),
   );
 }

@@ -1,6 +1,6 @@
-// A rule's source, a scenario to copy, and the form for a new game.
+// A rule's source, a scenario to copy, and the forms for a note and a new game.
 
-import { button, fill, make, part } from "./dom.js";
+import { button, copyText, fill, make, part } from "./dom.js";
 import { ask, notify } from "./link.js";
 
 /** So many lines are shown on each side of a rule. */
@@ -61,13 +61,32 @@ export function warnOfScenario() {
 export async function showScenario() {
   const { scenario } = await ask("scenario", { warned: true });
   if (!scenario) return;
+  const text = make("pre", "source", scenario);
   const copy = button("primary", "Copy", async () => {
-    await navigator.clipboard.writeText(scenario);
+    await copyText(text);
     dialog.close();
     notify("The scenario is copied.");
   });
   const advice = make("p", "", "Paste it into a file of the game, and add an `expect` to make it a test.");
-  open("This position as a scenario", make("pre", "source", scenario), make("div", "dialog-head", advice, copy));
+  open("This position as a scenario", text, make("div", "dialog-head", advice, copy));
+}
+
+/** @returns {void} */
+export function showNoteForm() {
+  const text = Object.assign(make("textarea", ""), {
+    rows: 5,
+    maxLength: 2000,
+    required: true,
+    ariaLabel: "Your note",
+  });
+  const advice = make("p", "", "The designer can read it later, and open the game as it stands when you send it.");
+  const form = make("form", "", advice, text, make("button", "primary", "Leave the note"));
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (!(await ask("note", { text: text.value })).error) dialog.close();
+  });
+  open("A note for the designer", form);
+  text.focus();
 }
 
 /**
@@ -85,15 +104,15 @@ function numberInput(value, least, most) {
  * @returns {void}
  */
 export function showNewGame(table) {
-  const [fewest, most] = table.seats;
+  const [fewest, most] = table.seats ?? [1, 1];
   const players = numberInput(Math.max(fewest, Math.min(table.scene?.seats.length ?? fewest, most)), fewest, most);
-  const people = numberInput(table.people, 0, most);
-  const seed = Object.assign(numberInput(0, 0, Number.MAX_SAFE_INTEGER), { value: "", placeholder: "any" });
+  const people = numberInput(table.people ?? 1, 0, most);
+  const seed = Object.assign(make("input", ""), { inputMode: "numeric", placeholder: "any" });
   const scenario = make(
     "select",
     "",
     new Option("a new deal", ""),
-    ...table.scenarios.map((name) => new Option(name, name)),
+    ...(table.scenarios ?? []).map((name) => new Option(name, name)),
   );
   scenario.addEventListener("change", () => {
     players.disabled = seed.disabled = scenario.value !== "";
@@ -103,7 +122,7 @@ export function showNewGame(table) {
     "",
     make("label", "", "Start from", scenario),
     make("label", "", "Players", players),
-    make("label", "", "People at this screen", people),
+    make("label", "", table.isShared ? "People" : "People at this screen", people),
     make("label", "", "Seed", seed),
     make("button", "primary", "Start"),
   );
@@ -115,7 +134,7 @@ export function showNewGame(table) {
     ask("new", {
       players: number(players),
       people: number(people),
-      seed: number(seed),
+      seed: (!seed.disabled && seed.value.trim()) || null,
       scenario: scenario.value || null,
     });
   });

@@ -81,3 +81,27 @@ export function chip([name, value], classes = "") {
     value && make("b", "", value === "true" ? "yes" : value === "false" ? "no" : value),
   );
 }
+
+/**
+ * A page that is not served securely has no clipboard, and must copy what is selected.
+ * @param {HTMLElement} element
+ * @returns {Promise<void>}
+ */
+export async function copyText(element) {
+  getSelection()?.selectAllChildren(element);
+  if (navigator.clipboard) await navigator.clipboard.writeText(element.textContent ?? "");
+  else document.execCommand("copy");
+}
+
+/**
+ * @param {string} label
+ * @param {boolean} isOn
+ * @param {(isOn: boolean) => void} change
+ * @returns {HTMLElement}
+ */
+export function checkbox(label, isOn, change) {
+  const input = Object.assign(make("input", ""), { type: "checkbox", checked: isOn });
+  input.dataset.key = label;
+  input.addEventListener("change", () => change(input.checked));
+  return make("label", "switch", input, label);
+}

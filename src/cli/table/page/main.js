@@ -1,72 +1,24 @@
-// Draws each table that the server sends, and keeps asking for the next.
+// Draws each table that the server sends, and takes the keys and the clicks that are about the whole page.
 
-import { Board } from "./board.js";
-import { showNewGame, showScenario, warnOfScenario } from "./dialogs.js";
-import { button, fill, make, part, spaced } from "./dom.js";
-import { act, ask, post, shared } from "./link.js";
+import { showNewGame, showNoteForm, showScenario, warnOfScenario } from "./dialogs.js";
+import { fill, part } from "./dom.js";
+import { drawFrame, drawStatus } from "./frame.js";
+import { act, ask, listen, post, shared } from "./link.js";
 import { choose, chosen } from "./pointing.js";
 import { drawCover, drawPrompt } from "./prompt.js";
 import { drawSide } from "./side.js";
+import { fit, join, showBoard, showCover } from "./stage.js";
+import { caption, receive, skip } from "./story.js";
 import { hide } from "./why.js";
 
-/** Between a bot's moves, and between looks at whether the rules have changed. */
-const PAUSE = 450;
+/** A click within so long and so near of the one before is the second half of a double click. */
+const DOUBLE_CLICK = { time: 500, distance: 16 };
 
 const designer = /** @type {HTMLInputElement} */ (part("designer"));
 const file = /** @type {HTMLInputElement} */ (part("file"));
 /** Whether the last thing done was by keyboard, so that the focus should follow the game. */
 let isTyping = false;
-/** Whether the cards were hidden at the first of the present run of clicks. */
-let wasCovered = false;
-
-/**
- * @param {Table} table
- * @returns {void}
- */
-function drawFrame({ title, scene, trouble, canUndo, designer: isDesigner }) {
-  document.title = `${title} · cardlaw`;
-  fill(part("title"), title);
-  const turn =
-    scene?.deciding && `${scene.active}'s turn${scene.deciding === scene.active ? "" : `, ${scene.deciding} decides`}`;
-  fill(part("status"), scene && make("span", "phase", spaced(scene.phase)), turn);
-  part("undo").toggleAttribute("disabled", !canUndo);
-  designer.checked = isDesigner;
-  if (!trouble) {
-    fill(part("trouble"));
-    return;
-  }
-  const headline = make(
-    "p",
-    "",
-    make("strong", "", trouble.headline),
-    " The game goes on under the rules that it had.",
-  );
-  const rewind = trouble.rewinds && button("", "Take the new rules, from just before that move", () => act("rewind"));
-  fill(part("trouble"), headline, trouble.details && make("pre", "", trouble.details), rewind);
-}
-
-/**
- * The list stays open or shut as the table is drawn again.
- * @param {Table} table
- * @returns {void}
- */
-function drawWarnings({ warnings }) {
-  part("warnings").hidden = !warnings;
-  const amount = warnings?.count === 1 ? "1 warning" : `${warnings?.count} warnings`;
-  fill(part("warnings-headline"), warnings && `The game's files may have been misread: ${amount}`);
-  fill(part("warnings-details"), warnings?.details);
-}
-
-/**
- * The second half of a double click must not act on what the first half hid or showed.
- * @param {MouseEvent} event
- * @returns {void}
- */
-function guardCover(event) {
-  const isCovered = !shared.table?.scene;
-  if (event.detail <= 1) wasCovered = isCovered;
-  else if (isCovered !== wasCovered) event.stopPropagation();
-}
+let lastClick = { x: 0, y: 0, time: -Infinity };
 
 /** @returns {HTMLElement[]} */
 function playable() {
@@ -74,37 +26,53 @@ function playable() {
 }
 
 /**
- * Cards shrink until the table fits, but not beyond reading.
+ * @param {boolean} travels
  * @returns {void}
  */
-function fit() {
-  const board = part("board");
-  for (const scale of [1.2, 1.1, 1, 0.92, 0.85, 0.78, 0.72]) {
-    board.style.setProperty("--scale", String(scale));
-    if (board.scrollHeight <= board.clientHeight) return;
-  }
-}
-
-shared.redraw = () => {
+function draw(travels) {
   const { table } = shared;
   if (!table) return;
   hide();
-  const focus = document.activeElement instanceof HTMLElement ? document.activeElement.dataset.key : undefined;
-  const board = table.scene && new Board(table.scene);
-  drawFrame(table);
-  drawWarnings(table);
-  fill(part("board"), ...(board?.draw(table.viewer) ?? [drawCover(table)]));
+  const focused = document.activeElement instanceof HTMLElement ? document.activeElement : undefined;
+  drawStatus(table);
+  caption(table.scene?.log ?? []);
   fill(part("prompt"), ...drawPrompt(table));
-  fill(part("side"), ...(board ? drawSide(board) : []));
-  fit();
+  fill(part("side"), ...drawSide(table));
+  if (table.scene) showBoard(table.scene, table.scene.faces, table.scene, { travels });
+  else showCover(drawCover(table));
   document.getElementById("log")?.scrollTo({ top: Number.MAX_SAFE_INTEGER });
-  if (isTyping && document.activeElement === document.body) {
+  if ((isTyping || focused instanceof HTMLInputElement) && document.activeElement === document.body) {
     // A lit card gets the focus only when asked for, so that a second Enter plays nothing by accident.
-    const same = focus && document.querySelector(`[data-key="${CSS.escape(focus)}"]:not(.playable, .chosen)`);
+    const key = focused?.dataset.key;
+    const same = key && document.querySelector(`[data-key="${CSS.escape(key)}"]:not(.playable, .chosen, .picked)`);
     const next = chosen().length > 0 || (table.handOver && table.scene) ? playable()[0] : undefined;
-    (same instanceof HTMLElement ? same : next)?.focus();
+    (same instanceof HTMLElement ? same : next)?.focus({ preventScroll: true });
   }
-};
+}
+
+/**
+ * The second half of a double click must not act on what the first half brought. While a story is told, a click skips it.
+ * @param {MouseEvent} event
+ * @returns {void}
+ */
+function guardClick(event) {
+  const { clientX: x, clientY: y, timeStamp: time, detail, target } = event;
+  if (!(target instanceof Element) || !target.closest("#felt, #prompt, #recent, #undo") || target.closest("input"))
+    return;
+  const isNear = Math.hypot(x - lastClick.x, y - lastClick.y) < DOUBLE_CLICK.distance;
+  const isSecond = detail > 0 && isNear && (detail === 2 || time - lastClick.time < DOUBLE_CLICK.time);
+  const skips = shared.isTelling && !target.closest("#pause, #undo");
+  if (detail > 0) lastClick = { x, y, time };
+  if (skips && !isSecond) skip();
+  if (!isSecond && !skips) return;
+  event.stopPropagation();
+  event.preventDefault();
+}
+
+/** @returns {void} */
+function undo() {
+  if (shared.latest?.canUndo) ask("undo", { version: shared.latest.version });
+}
 
 /**
  * @param {KeyboardEvent} event
@@ -113,12 +81,15 @@ shared.redraw = () => {
 function takeKey(event) {
   isTyping = true;
   if (document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target instanceof HTMLInputElement && event.target.type === "text") return;
+  if (event.repeat && event.key === "Enter") event.preventDefault();
+  if (event.target instanceof HTMLInputElement && event.target.type !== "checkbox") return;
   if (event.key === "Escape") {
     if (part("why").contains(document.activeElement)) hide();
+    else if (shared.isTelling) skip();
+    else if (chosen().length === 0 && shared.table?.scene?.canCancel) act("cancel");
     else choose([]);
-  } else if (event.key.toLowerCase() === "u" && shared.table?.canUndo) {
-    act("undo");
+  } else if (event.key.toLowerCase() === "u" && !event.repeat) {
+    undo();
   } else if (event.key === "ArrowLeft" || event.key === "ArrowRight") {
     const all = playable();
     const at = all.findLastIndex((element) => element.matches(":focus"));
@@ -127,27 +98,36 @@ function takeKey(event) {
   }
 }
 
-window.addEventListener("resize", fit);
-document.addEventListener("click", guardCover, { capture: true });
+shared.redraw = () => {
+  if (!shared.isTelling) draw(false);
+};
+new ResizeObserver(() => fit()).observe(part("felt"));
+part("board").addEventListener("scroll", join, { capture: true });
+document.addEventListener("click", guardClick, { capture: true });
 document.addEventListener("keydown", takeKey);
 document.addEventListener("pointerdown", () => {
   isTyping = false;
 });
-part("undo").addEventListener("click", () => act("undo"));
-part("new").addEventListener("click", () => shared.table && showNewGame(shared.table));
+part("undo").addEventListener("click", undo);
+part("drawer").addEventListener("click", () => {
+  const isOpen = document.body.classList.toggle("drawer-open");
+  part("drawer").ariaExpanded = String(isOpen);
+  fill(part("drawer"), isOpen ? "Table" : "Menu");
+  document.getElementById("log")?.scrollTo({ top: Number.MAX_SAFE_INTEGER });
+});
+part("note").addEventListener("click", showNoteForm);
+part("new").addEventListener("click", () => shared.latest && showNewGame(shared.latest));
 part("save").addEventListener("click", () => ask("save"));
 part("load").addEventListener("click", () => file.click());
-part("scenario").addEventListener("click", () => (shared.table?.designer ? showScenario() : warnOfScenario()));
+part("scenario").addEventListener("click", () => (shared.latest?.designer ? showScenario() : warnOfScenario()));
 designer.addEventListener("change", () => ask("designer", { on: designer.checked }));
 file.addEventListener("change", async () => {
   if (file.files?.[0]) await post("load", file.files[0]);
   file.value = "";
 });
 
-for (;;) {
-  const shown = shared.table?.version;
-  if (shown) await new Promise((resume) => setTimeout(resume, PAUSE));
-  // A table that came during the pause gets a whole one of its own.
-  if (shown === shared.table?.version) await act(shared.table?.botToMove ? "bot" : "look");
-  if (!shared.table) await new Promise((resume) => setTimeout(resume, PAUSE));
-}
+listen((message, isFresh) => {
+  shared.latest = message.table;
+  drawFrame(message.table, isFresh);
+  receive(message, isFresh, draw);
+});

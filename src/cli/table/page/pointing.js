@@ -4,13 +4,30 @@ import { act, shared } from "./link.js";
 
 /** @type {Token[]} */
 let path = [];
-let version = 0;
+/** @type {Scene | null | undefined} */
+let scene = null;
 
 /** @returns {Token[]} What has been clicked so far. */
 export function chosen() {
-  if (version !== shared.table?.version) path = [];
-  version = shared.table?.version ?? 0;
+  if (scene !== shared.table?.scene) path = [];
+  scene = shared.table?.scene;
   return path;
+}
+
+/** @returns {Move[]} There are none while the table is making a pass for the player. */
+function offered() {
+  const { scene, passes } = shared.table ?? {};
+  return scene && !shared.isTelling && !passes?.isDue ? [...scene.moves, ...scene.ranges] : [];
+}
+
+/**
+ * A move's own steps, and then the pile or the destination that may be clicked in place of its button.
+ * @param {Move} move
+ * @returns {Token[][]}
+ */
+function clicksOf({ steps, pile, destination }) {
+  const last = pile ?? destination;
+  return last === null ? steps : [...steps, [last]];
 }
 
 /**
@@ -18,9 +35,7 @@ export function chosen() {
  * @returns {Move[]}
  */
 export function movesFrom(start) {
-  return (shared.table?.scene?.moves ?? []).filter((move) =>
-    start.every((token, at) => move.steps[at]?.includes(token)),
-  );
+  return offered().filter((move) => start.every((token, at) => clicksOf(move)[at]?.includes(token)));
 }
 
 /**
@@ -28,15 +43,46 @@ export function movesFrom(start) {
  * @returns {Set<Token>}
  */
 export function stepsAfter(start) {
-  return new Set(movesFrom(start).flatMap((move) => move.steps[start.length] ?? []));
+  return new Set(movesFrom(start).flatMap((move) => clicksOf(move)[start.length] ?? []));
+}
+
+/**
+ * @param {Token} token
+ * @returns {Zone | undefined}
+ */
+export function zoneOf(token) {
+  const { zones = [], seats = [] } = shared.table?.scene ?? {};
+  const holds = (/** @type {Zone} */ zone) =>
+    zone.cards.some((card) => card.token === token) || zone.places.includes(token) || zone.gaps.includes(token);
+  return [...zones, ...seats.flatMap((seat) => seat.zones)].find(holds);
+}
+
+/**
+ * The moves that start with a click in this zone.
+ * @param {Zone | undefined} zone
+ * @returns {Move[]}
+ */
+export function movesIn(zone) {
+  return offered().filter((move) => move.onCard && zoneOf(move.steps[0][0]) === zone);
+}
+
+/**
+ * Whether a click in this zone could be taken for more than one thing, so that it must not move by itself.
+ * @param {Zone | undefined} zone
+ * @returns {boolean}
+ */
+export function needsConfirming(zone) {
+  const verbs = new Set(movesIn(zone).map((move) => (move.isPlay ? "" : move.verb)));
+  return verbs.size > 1 || (zone?.isHand === true && offered().some((move) => move.opensSet));
 }
 
 /**
  * @param {string} move
+ * @param {number} [number]
  * @returns {void}
  */
-export function play(move) {
-  act("play", { move });
+export function play(move, number) {
+  act("play", { move, number });
 }
 
 /**
@@ -45,10 +91,12 @@ export function play(move) {
  */
 export function choose(tokens) {
   const [only, ...others] = movesFrom(tokens);
-  if (tokens.length > 0 && only?.steps.length === tokens.length && others.length === 0) {
+  const isWhole = tokens.length > 0 && only && others.length === 0 && tokens.length >= only.steps.length && !only.runs;
+  if (isWhole && !(tokens.length === 1 && only.onCard && needsConfirming(zoneOf(tokens[0])))) {
     play(only.text);
     return;
   }
+  chosen();
   path = tokens;
   shared.redraw();
 }

@@ -1,9 +1,11 @@
-// The column beside the table: the stack, panels, the designer's tools and the log.
+// The column beside the table: the people, panels, the designer's tools and the log.
 
 import { showPast } from "./answers.js";
 import { sourceLink } from "./dialogs.js";
 import { make } from "./dom.js";
 import { drawGraph } from "./graph.js";
+import { named } from "./link.js";
+import { drawNotes, drawPeople } from "./people.js";
 
 /** @type {Map<string, boolean>} The sections that have been opened or closed by hand. */
 const isOpen = new Map();
@@ -37,7 +39,7 @@ function section(title, startsOpen, body) {
  * @returns {HTMLElement}
  */
 function list(lines) {
-  return make("ul", "lines", ...lines.map((line) => make("li", "", line)));
+  return make("ul", "lines", ...lines.map((line) => make("li", "", named(line))));
 }
 
 /**
@@ -53,35 +55,30 @@ function ruleList(rules) {
 }
 
 /**
- * @param {import("./board.js").Board} board
+ * @param {Table} table
  * @returns {import("./dom.js").Child[]}
  */
-export function drawSide(board) {
-  const { stack, addedRules, panels, messages, design, phase, log, earlierLines } = board.scene;
-  const entries = stack.map(({ token, words }) => {
-    const entry = make("button", "entry", words);
-    entry.dataset.key = `entry ${words}`;
-    board.pointAt(
-      entry,
-      token,
-      stack.some((other) => board.next.has(other.token)),
-    );
-    return make("li", "", entry);
-  });
+export function drawSide(table) {
+  const people = section("People", table.isShared && table.role === "host", drawPeople(table));
+  if (!table.scene) return [people];
+  const { addedRules, panels, messages, design, phase, log, earlierLines } = table.scene;
+  const { notes = [] } = table;
+  const mayAsk = table.you !== null || table.designer;
   const lines = list(log);
   for (const [at, line] of [...lines.children].entries())
-    line.addEventListener("click", () => showPast(`line ${earlierLines + at + 1}`, log[at]));
-  lines.title = "Click a line to see what led to it";
+    line.addEventListener("click", () => showPast(`line ${earlierLines + at + 1}`, named(log[at])));
+  lines.title = mayAsk ? "Click a line to see what led to it" : "";
   lines.id = "log";
   lines.tabIndex = 0;
   return [
-    stack.length > 0 && section("Stack, from the top", true, make("ol", "stack", ...entries)),
+    people,
+    notes.length > 0 && section("Notes", false, drawNotes(notes)),
     addedRules.length > 0 && section("Added rules", true, list(addedRules)),
     ...panels.map((panel) => section(panel.title, panel.shown, list(panel.lines))),
     messages.length > 0 && section("This turn", true, list(messages)),
     design && section("Phases", true, drawGraph(design.graph, phase)),
     design && section("Rules in force", false, ruleList(design.rules)),
     make("section", "log", make("h2", "", "Log", design && make("small", "", ` seed ${design.seed}`)), lines),
-    question,
+    mayAsk && question,
   ];
 }

@@ -7,8 +7,11 @@ interface Card {
   text: string;
   /** Null for a card that is remembered and not seen. */
   token: Token | null;
+  /** How many like cards lie in this pile. */
+  count: number;
   changes: Stat[];
   depth: number | null;
+  picked: boolean;
 }
 
 interface Face {
@@ -25,29 +28,50 @@ interface Zone {
   isHand: boolean;
   /** Each seat has its own, but they are read together, in the middle of the table. */
   inMiddle: boolean;
-  /** Whether its hidden cards lie face down among the others. */
-  liesOpen: boolean;
+  shape: "pile" | "spread" | "fan" | "row" | "column" | "run";
+  isSorted: boolean;
   /** By depth, what has been pointed out about the card there. */
   hints: [number, string[]][];
+  /** In the order in which they are drawn. */
   cards: Card[];
-  /** Known cards that were too many to send. */
-  more: number;
+  /** From the top down, if moves name them by number. */
+  places: Token[];
+  gaps: Token[];
+  size: number;
   hidden: number;
 }
 
 interface Seat {
   name: string;
   token: Token;
+  score: string | null;
   stats: Stat[];
   zones: Zone[];
+}
+
+interface BoardView {
+  stats: Stat[];
+  zones: Zone[];
+  seats: Seat[];
+  stack: { token: Token; words: string }[];
+  joins: [from: Token, label: string, to: Token][];
 }
 
 interface Move {
   text: string;
   words: string;
+  verb: string;
   /** The clicks that make it. Each may be on any one of its tokens. */
   steps: Token[][];
   onCard: boolean;
+  /** The pile that it takes a card from, if it has no steps. */
+  pile: Token | null;
+  /** Where its card goes, if that is no step of its own. */
+  destination: Token | null;
+  isPlay: boolean;
+  opensSet: boolean;
+  /** Of moves that differ only in a number: the runs of numbers that are legal. */
+  runs?: [least: number, most: number][];
 }
 
 interface Choice {
@@ -70,23 +94,23 @@ interface Graph {
   transitions: { from: string; to: string; when: string | null }[];
 }
 
-interface Scene {
+interface Scene extends BoardView {
   phase: string;
   active: string;
   deciding: string | null;
   ending: string | null;
-  stats: Stat[];
-  zones: Zone[];
-  seats: Seat[];
+  winners: string[];
   faces: Record<string, Face>;
-  stack: { token: Token; words: string }[];
   addedRules: string[];
   prompt: string | null;
   context: string | null;
   messages: string[];
   panels: { title: string; lines: string[]; shown: boolean }[];
   choices: Choice[];
+  picking: { picked: number; fewest: number; most: number | null } | null;
   moves: Move[];
+  ranges: Move[];
+  canCancel: boolean;
   moreMoves: number;
   takesCards: boolean;
   refused: Move[];
@@ -96,23 +120,81 @@ interface Scene {
   design: { seed: string; rules: Rule[]; graph: Graph } | null;
 }
 
-interface Table {
-  version: number;
-  title: string;
-  designer: boolean;
-  viewer: string;
+interface Person {
+  seat: string;
+  name: string | null;
+  isBot: boolean;
+  isAway: boolean;
+  /** Only the host is sent it. */
+  link: string | null;
+}
+
+interface Trouble {
+  headline: string;
+  details: string | null;
+  /** The words of a button that takes the changed rules all the same. */
+  rewinds?: string;
+}
+
+/** What only the host is sent. */
+interface Design {
   people: number;
   seats: [fewest: number, most: number];
   scenarios: string[];
-  notice: string | null;
-  trouble: { headline: string; details: string | null; rewinds?: boolean } | null;
-  /** That a file or a sheet may have been misread. */
+  trouble: Trouble | null;
+  scenarioTrouble: Trouble | null;
   warnings: { count: number; details: string } | null;
+  notes: { by: string; text: string; moves: number; file: string }[];
+  watchLink: string | null;
+  isPaced: boolean;
+}
+
+interface Table extends Partial<Design> {
+  version: number;
+  title: string;
+  role: "host" | "seat" | "watch";
+  isShared: boolean;
+  designer: boolean;
+  hostSeesAll: boolean;
+  /** The seat that is drawn at the bottom. */
+  viewer: string;
+  you: string | null;
+  company: Person[];
+  notice: string | null;
+  /** How many notices there have been. */
+  notices: number;
   canUndo: boolean;
-  botToMove: boolean;
+  undoRequest: { number: number; by: string; waitsFor: string[]; isAsked: boolean } | null;
+  passes: { areAutomatic: boolean; isDue: boolean; toNextTurn: boolean; mayGoToNextTurn: boolean } | null;
   /** The person who must take the screen. While it is on its way to them, there is no scene. */
   handOver: string | null;
+  /** The cards that have an image. */
+  art: string[];
+  artEdition: number;
   scene: Scene | null;
+}
+
+interface Step {
+  lines: string[];
+  phase: string;
+  /** Whether the game asks for the scores to be shown here. */
+  pause: boolean;
+  /** A card, and what it acts on. */
+  aim: [Token, Token] | null;
+  board: BoardView;
+}
+
+/** What led from the table before to this one. */
+interface Story {
+  steps: Step[];
+  /** The lines of the log after the last step. */
+  rest: string[];
+  faces: Record<string, Face>;
+}
+
+interface Message {
+  table: Table;
+  story: Story | null;
 }
 
 interface Sourced {
@@ -136,6 +218,6 @@ interface Past extends Answer {
   history: Sourced[];
 }
 
-type Question = { move: string } | { pointed: Token[] };
+type Question = { move: string; number?: number } | { pointed: Token[] };
 
-type Reply = Partial<Table> & { why?: Why; past?: Past; source?: [line: number, text: string][]; scenario?: string };
+type Reply = { error?: string; why?: Why; past?: Past; source?: [line: number, text: string][]; scenario?: string };

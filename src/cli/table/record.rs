@@ -1,0 +1,140 @@
+//! A shared table on the disk, so that everyone comes back to the same place when it is started again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+use std::net::{IpAddr, TcpListener};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+use super::TableArgs;
+use super::address::listen;
+use crate::cli::output::Output;
+use crate::files::read_bytes;
+use crate::save::disk;
+use crate::{Error, Position};
+
+const ENDING: &str = ".table.json";
+
+/// Seats are counted from 0.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// The game and the position that the command asked for.
+    pub arguments: String,
+    pub links: BTreeMap<String, String>,
+    pub names: BTreeMap<usize, String>,
+    pub people: usize,
+    pub swapped: BTreeSet<usize>,
+    /// The seats that make their own forced passes.
+    pub passing_by_hand: BTreeSet<usize>,
+    /// The secret answers that were given before their turn.
+    pub held: BTreeMap<usize, Vec<String>>,
+    /// A save, or null if the game that the command opened is to be played.
+    pub save: Value,
+}
+
+pub struct RecordFile {
+    pub path: PathBuf,
+    pub arguments: String,
+    /// What it holds, but for the save, and the number of changes to the game that that has.
+    kept: Option<(Record, u64)>,
+    has_failed: bool,
+}
+
+/// A file that came with a stranger's game must not choose the links, so only one as private as ours is believed.
+fn is_private(path: &Path) -> bool {
+    #[cfg(unix)]
+    return path.symlink_metadata().is_ok_and(|facts| std::os::unix::fs::MetadataExt::mode(&facts) & 0o077 == 0);
+    #[cfg(not(unix))]
+    path.is_file()
+}
+
+fn read(path: &Path) -> Result<Record, String> {
+    if !is_private(path) {
+        return Err("others can read it".to_owned());
+    }
+    let bytes = read_bytes(path, disk::LARGEST)?;
+    crate::json::convert(crate::json::parse(&String::from_utf8_lossy(&bytes))?)
+}
+
+impl RecordFile {
+    /// The port to listen on, and the table that was last there, if the same command or one of its saves opens it again.
+    pub fn find(
+        command: &TableArgs,
+        address: IpAddr,
+        position: &Position,
+        out: &mut Output,
+    ) -> Result<(TcpListener, RecordFile, Option<Record>), Error> {
+        let start = format!("{}-", disk::stem(position.game.name()));
+        let arguments = format!("{:?} for {}", command.position, command.seating.people);
+        let file = |port: u16| RecordFile {
+            path: format!("{start}{port}{ENDING}").into(),
+            arguments: arguments.clone(),
+            kept: None,
+            has_failed: false,
+        };
+        let port_of = |name: &str| name.strip_prefix(&start)?.strip_suffix(ENDING)?.parse::<u16>().ok();
+        let entries = std::fs::read_dir(".").into_iter().flatten().flatten();
+        let mut earlier: Vec<_> = entries
+            .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok(), port_of(entry.file_name().to_str()?)?)))
+            .filter(|&(_, port)| command.port == 0 || command.port == port)
+            .collect();
+        earlier.sort();
+        for (_, port) in earlier.into_iter().rev() {
+            let mut record = match read(&file(port).path) {
+                Ok(record) => record,
+                Err(cause) => {
+                    out.remark(&format!(
+                        "warning: `{}` is not used, so its links are not: {cause}",
+                        file(port).path.display()
+                    ));
+                    continue;
+                }
+            };
+            if record.arguments != arguments {
+                let own = serde_json::to_value(position.to_save()).unwrap_or_default();
+                let is_same_game = ["seed", "players", "scenario"].iter().all(|field| own[field] == record.save[field]);
+                if command.position.load.is_none() || !is_same_game {
+                    continue;
+                }
+                if own["moves"] != record.save["moves"] {
+                    (record.save, record.held) = (Value::Null, BTreeMap::new());
+                }
+            }
+            // A table that still runs has the port.
+            if let Ok(listener) = listen(address, port) {
+                return Ok((listener, file(port), Some(record)));
+            }
+        }
+        let listener = listen(address, command.port)?;
+        let port = listener.local_addr().map_or(command.port, |bound| bound.port());
+        Ok((listener, file(port), None))
+    }
+
+    /// Writes the record with this game as its save, if either has changed.
+    pub fn keep(&mut self, record: Record, changes: u64, position: &Position) {
+        let now = Some((record.clone(), changes));
+        if std::mem::replace(&mut self.kept, now) == self.kept {
+            return;
+        }
+        let written =
+            self.write(&Record { save: serde_json::to_value(position.to_save()).unwrap_or_default(), ..record });
+        if let (Err(error), false) = (&written, self.has_failed) {
+            let path = self.path.display();
+            Output::new(false)
+                .remark(&format!("warning: the links will not outlast a restart: `{path}`: {}", error.kind()));
+        }
+        self.has_failed = written.is_err();
+    }
+
+    /// It holds the links, so only its owner can read it.
+    fn write(&self, record: &Record) -> io::Result<()> {
+        let mut file = NamedTempFile::new_in(".")?;
+        file.write_all(&serde_json::to_vec(record)?)?;
+        file.as_file().sync_all()?;
+        file.persist(&self.path)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,221 @@
+//! What the pages of each link are sent. A page is sent something only when what it may see has changed, and counts
+//! its own versions, so that neither tells of a move that it is not told of.
+
+use std::time::{Duration, Instant};
+
+use cardlaw_lang::ids::Seat;
+use cardlaw_solver::{Transcript, Viewer};
+use serde_json::{Value, json};
+use tokio::sync::mpsc::{Receiver, Sender, channel};
+
+use super::Session;
+use crate::cli::table::links::{Link, Role};
+use crate::cli::table::play::pass_in;
+use crate::cli::table::scene::story;
+
+const MOST_LOG_LINES: usize = 400;
+/// A page that falls so many messages behind is cut off. It connects again, and starts from the present.
+const MOST_WAITING: usize = 256;
+/// The time that a move is left on the table, and that each further step of it takes, before a bot makes the next.
+const MOVE_TIME: Duration = Duration::from_millis(400);
+const STEP_TIME: Duration = Duration::from_millis(350);
+const MOST_STEPS_AWAITED: u32 = 10;
+
+#[derive(Default)]
+pub struct Page {
+    version: u64,
+    is_outdated: bool,
+    /// What the scene was worked out from: the game's changes, the viewer and their player.
+    basis: Option<(u64, Option<Viewer>, Option<Seat>)>,
+    scene: Value,
+    transcript: Transcript,
+    notice: Option<String>,
+    notices: u64,
+    /// The table as it was last sent, without its scene.
+    sent: Value,
+    listeners: Vec<Sender<String>>,
+}
+
+impl Page {
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    pub fn outdate(&mut self) {
+        self.is_outdated = true;
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.listeners.iter().any(|listener| !listener.is_closed())
+    }
+
+    pub fn close(&mut self) {
+        self.listeners.clear();
+    }
+}
+
+fn message(table: &Value, story: &Value) -> String {
+    format!(r#"{{"table":{table},"story":{story}}}"#)
+}
+
+impl Session {
+    /// The table as it is now, and then each change to it.
+    pub fn listen(&mut self, link: &Link) -> Receiver<String> {
+        let (sender, receiver) = channel(MOST_WAITING);
+        if self.links.still_has(link) {
+            let page = self.pages.entry(link.role).or_default();
+            page.listeners.retain(|listener| !listener.is_closed());
+            page.listeners.push(sender.clone());
+            let sent = page.sent.clone();
+            self.tell_pages();
+            // If its coming changed the table, it has been sent that already.
+            if self.pages[&link.role].sent == sent {
+                let _ = sender.try_send(message(&self.table(link.role), &Value::Null));
+            }
+        }
+        receiver
+    }
+
+    pub(super) fn notify(&mut self, role: Role, text: String) {
+        let page = self.pages.entry(role).or_default();
+        (page.notice, page.notices) = (Some(text), page.notices + 1);
+    }
+
+    pub(super) fn notify_guests(&mut self, text: &str) {
+        self.links
+            .roles()
+            .into_iter()
+            .filter(|&role| role != Role::Host)
+            .for_each(|role| self.notify(role, text.to_owned()));
+    }
+
+    pub(super) fn notify_all(&mut self, text: &str) {
+        self.notify_guests(text);
+        self.notify(Role::Host, text.to_owned());
+    }
+
+    /// The pages are told before the disk is, so that they do not wait for it.
+    pub(super) fn publish(&mut self) {
+        self.end_lapsed_passing();
+        self.tell_pages();
+        if std::mem::replace(&mut self.kept, self.play.changes) != self.play.changes {
+            self.autosave.follow(self.play.position(), &self.seating);
+        }
+        self.write_record();
+    }
+
+    pub fn tell_pages(&mut self) {
+        let (untold, mut stories) = (self.play.take_untold(), Vec::<(Viewer, Value)>::new());
+        for role in self.links.roles() {
+            let (viewer, mut page) = (self.viewer(role), self.pages.remove(&role).unwrap_or_default());
+            let goes_on = untold.is_some() && page.basis.is_some_and(|(_, earlier, _)| earlier == viewer);
+            if !goes_on {
+                page.transcript = Transcript::default();
+            }
+            self.draw(role, &mut page);
+            if let Some((viewer, untold)) = viewer.zip(untold.as_ref()).filter(|_| goes_on)
+                && stories.iter().all(|(own, _)| *own != viewer)
+                && (page.is_open() || role == Role::Watcher)
+            {
+                stories.push((viewer, story(self.play.position(), viewer, untold, &mut self.faces)));
+            }
+            self.pages.insert(role, page);
+            let told = stories
+                .iter()
+                .find(|(own, _)| goes_on && Some(*own) == viewer)
+                .map_or(&Value::Null, |(_, story)| story);
+            self.send(role, told);
+        }
+        // How long the table waits must rest only on what everyone has seen.
+        let seen = stories.iter().find(|(viewer, _)| *viewer == Viewer::Public || !self.links.is_shared);
+        if let Some(steps) = seen.and_then(|(_, story)| story["steps"].as_array()) {
+            let changes = steps.windows(2).filter(|two| two[0]["board"] != two[1]["board"]).count() as u32;
+            self.seen_at = Instant::now() + MOVE_TIME + STEP_TIME * changes.min(MOST_STEPS_AWAITED);
+        } else if untold.is_none() {
+            self.seen_at = Instant::now() + MOVE_TIME;
+        }
+    }
+
+    fn draw(&mut self, role: Role, page: &mut Page) {
+        let (viewer, player) = (self.viewer(role), self.player(role));
+        if page.basis.replace((self.play.changes, viewer, player)) != Some((self.play.changes, viewer, player)) {
+            let scene = self.scene(role).map_or(Value::Null, |scene| {
+                let inner = &self.play.position().inner;
+                page.transcript.keep_up_with(inner, &scene.viewer.readers(inner.players()));
+                let earlier = page.transcript.lines().len().saturating_sub(MOST_LOG_LINES);
+                let mut drawn = scene.describe(&mut self.faces, role == Role::Host);
+                (drawn["log"], drawn["earlierLines"]) =
+                    (page.transcript.lines().skip(earlier).collect(), earlier.into());
+                drawn["canCancel"] = player.and_then(|seat| self.play.begun_move(seat)).is_some().into();
+                drawn
+            });
+            page.is_outdated |= scene != page.scene || page.version == 0;
+            page.scene = scene;
+        }
+        if std::mem::take(&mut page.is_outdated) {
+            page.version += 1;
+        }
+    }
+
+    fn send(&mut self, role: Role, story: &Value) {
+        let frame = self.frame(role);
+        let Some(page) = self.pages.get_mut(&role).filter(|page| page.sent != frame) else { return };
+        page.sent = frame;
+        if page.is_open() {
+            let text = message(&self.table(role), story);
+            self.pages.entry(role).or_default().listeners.retain(|listener| listener.try_send(text.clone()).is_ok());
+        }
+    }
+
+    /// As it was last sent.
+    pub(super) fn table(&self, role: Role) -> Value {
+        let Some(page) = self.pages.get(&role) else { return json!({}) };
+        let mut table = page.sent.clone();
+        table["scene"] = page.scene.clone();
+        table
+    }
+
+    /// All of the table but its scene.
+    fn frame(&self, role: Role) -> Value {
+        let (page, player, position) = (&self.pages[&role], self.player(role), self.position());
+        let viewer = match self.viewer(role) {
+            Some(Viewer::Seat(seat)) => seat,
+            _ => player.unwrap_or(Seat(0)),
+        };
+        let game = position.inner.game();
+        let passes = |seat: Seat| {
+            json!({
+                "areAutomatic": !self.passing_by_hand.contains(&seat.index()),
+                "isDue": self.pass_for(seat).is_some(),
+                "toNextTurn": self.passing.contains_key(&seat),
+                "mayGoToNextTurn": game.schema().stack.is_some() && position.deciding() == Some(seat) && pass_in(position).is_some(),
+            })
+        };
+        let has_passes = game.code().offered().iter().any(|operation| game.code().display.passes.contains(operation));
+        let mut table = json!({
+            "version": page.version,
+            "title": position.game.name(),
+            "role": if role.seat().is_some() { "seat".to_owned() } else { role.to_string() },
+            "isShared": self.links.is_shared,
+            "designer": self.is_designer && role == Role::Host,
+            "hostSeesAll": self.is_designer && self.links.is_shared,
+            "viewer": viewer.to_string(),
+            "you": matches!(self.viewer(role), Some(Viewer::Seat(_))).then(|| viewer.to_string()),
+            "company": self.describe_company(role),
+            "notice": page.notice,
+            "notices": page.notices,
+            "canUndo": self.can_undo(role),
+            "undoRequest": self.describe_undo_request(role),
+            "passes": player.filter(|_| has_passes).map(passes),
+            "handOver": self.awaited().map(|seat| seat.to_string()),
+            "art": self.shelf.images.keys().filter(|_| self.follows_files).collect::<Vec<_>>(),
+            "artEdition": self.shelf.readings,
+        });
+        if role == Role::Host {
+            for (field, value) in self.describe_design().as_object().into_iter().flatten() {
+                table[field] = value.clone();
+            }
+        }
+        table
+    }
+}
