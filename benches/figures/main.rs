@@ -8,13 +8,14 @@ mod measure;
 mod positions;
 mod rates;
 mod sizes;
+mod table;
 
 use std::io;
 
 fn main() -> io::Result<()> {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let (part, games): (_, Vec<String>) = (arguments.next(), arguments.collect());
-    let parts: [(&str, &dyn Fn() -> io::Result<()>); 10] = [
+    let parts: [(&str, &dyn Fn() -> io::Result<()>); 11] = [
         ("rates", &|| rates::rates(&games)),
         ("threads", &rates::threads),
         ("memory", &rates::memory),
@@ -25,6 +26,7 @@ fn main() -> io::Result<()> {
         ("deck", &sizes::deck),
         ("crowds", &sizes::crowds),
         ("growth", &sizes::growth),
+        ("table", &table::table),
     ];
     if let Some(part) = part.as_deref().filter(|&part| parts.iter().all(|(name, _)| *name != part)) {
         let names = parts.map(|(name, _)| name).join(", ");

@@ -179,7 +179,7 @@ impl<'s> Layout<'s, '_> {
             if next.indent.is_some() && !words.is_empty() && brackets.is_empty() && !runs_on(words, &next.token) {
                 break Ending::LineEnd;
             }
-            let lists_in_braces = matches!(&words[..], [a, b, ..] if a.token.is("define") && (b.token.is_any(&["tag", "group", "teams", "layers"]) || matches!(b.token, Token::Word("plays" | "categories"))));
+            let lists_in_braces = matches!(&words[..], [a, b, ..] if a.token.is("define") && (b.token.is_any(&["tag", "group", "teams", "layers"]) || matches!(b.token, Token::Word("plays" | "passes" | "categories"))));
             match next.token {
                 Token::Key("{") if !lists_in_braces => break Ending::Opener,
                 Token::Key("}") if !lists_in_braces || brackets.is_empty() => break Ending::LineEnd,

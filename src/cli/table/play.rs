@@ -224,7 +224,8 @@ impl Play {
         let position = &self.position;
         position.deciding().filter(|&deciding| deciding == seat && position.inner.has_question())?;
         let own = position.played.iter().rev().take_while(|(played, _)| played.player() == Some(seat));
-        let start = position.moves_made() - 1 - { own }.position(|(played, _)| !is_answer(played))?;
+        let answers = { own }.position(|(played, _)| !is_answer(played))?;
+        let start = position.moves_made() - 1 - answers;
         let earlier = self.at(start);
         let is_pass = pass_in(&earlier).is_some_and(|(pass, _)| action_of(&position.played[start].0) == Some(pass));
         let has_gone_on = earlier.inner.phase() != position.inner.phase()

@@ -7,13 +7,25 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use crate::explain::Reader;
+use crate::position::Position;
 use crate::state::ELEMENTS;
 use crate::vm::Meter;
 use crate::watch::Evaluator;
 
+impl Position {
+    /// The open question for its player, without how many they have picked so far.
+    pub fn question(&self) -> Option<String> {
+        Reader::new(self, Some(self.deciding())).speaking_to(None).question_words(false)
+    }
+}
+
 impl Reader<'_> {
-    /// The open question: "pick up to 3 Parts from P2's play area (2 of 3), for Angry Mob".
+    /// The open question: "pick up to 3 Parts from P2's play area, for Angry Mob (2 picked so far)".
     pub fn prompt(self) -> Option<String> {
+        self.question_words(true)
+    }
+
+    fn question_words(self, counts_picks: bool) -> Option<String> {
         let (game, state, meter) = (&self.position.game, &self.position.state, Meter::default());
         if let Some(prompt) = &state.question.as_ref()?.prompt {
             return Some(prompt.clone());
@@ -58,7 +70,7 @@ impl Reader<'_> {
             .among
             .as_unary(Unary::Contents)
             .map(|zone| format!(" from {}", self.name(eval.value(zone), Sort::Zone)));
-        let so_far = (started > 0).then(|| format!(" ({started} picked so far)"));
+        let so_far = (started > 0 && counts_picks).then(|| format!(" ({started} picked so far)"));
         Some(format!("pick {amount}{}{card}{}", zone.unwrap_or_default(), so_far.unwrap_or_default()))
     }
 

@@ -156,11 +156,12 @@ export class Board {
     const groups = new Map();
     for (const zone of zones.filter((zone) => !zone.inMiddle))
       groups.set(zone.parent ?? zone.name, [...(groups.get(zone.parent ?? zone.name) ?? []), zone]);
+    const isCrowded = this.view.seats.length > 2 && owner !== "" && owner !== shared.table?.viewer;
     return [...groups.values()].map((all) => {
       const spare = all.find((zone) => zone.size === 0);
       const isShown = (/** @type {Zone} */ zone) =>
-        all.length <= MOST_EMPTY || zone.size > 0 || zone === spare || this.next.has(zone.token);
-      const shown = all.filter(isShown);
+        (all.length <= MOST_EMPTY && !isCrowded) || zone.size > 0 || this.next.has(zone.token);
+      const shown = all.filter((zone) => isShown(zone) || (zone === spare && (!isCrowded || !all.some(isShown))));
       const group = make("div", "group", ...shown.map((zone) => drawZone(this, zone, owner)));
       const [first] = shown;
       const isIdle = shown.length === 1 && first.size === 0 && first.shape !== "row";

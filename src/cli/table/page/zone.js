@@ -63,6 +63,7 @@ export function drawZone(
   if (canSpread) heading.ariaExpanded = String(shape !== "pile");
   const element = make("div", zone.size === 0 ? "zone empty" : "zone", row, heading);
   element.dataset.zone = key;
+  element.classList.toggle("minor", zone.size > 0 && !zone.cards.some(isLit) && (shape === "pile" || zone.cards.length === 0));
 
   const holdsChosen = zone.cards.some((card) => card.token !== null && board.path.includes(card.token));
   const holdsLit = zone.cards.some((card) => card.token !== null && board.next.has(card.token));

@@ -97,7 +97,7 @@ impl Scene {
             "winners": inner.winners().map(|seat| seat.to_string()).collect::<Value>(),
             "faces": drawn,
             "addedRules": view.added_rules,
-            "prompt": view.prompt,
+            "prompt": view.prompt.as_ref().and_then(|_| inner.question()),
             "context": view.prompt_context,
             "picking": picking.map(|own| json!({ "picked": own.picked.len(), "fewest": own.fewest, "most": own.most })),
             "messages": view.messages,
