@@ -27,7 +27,18 @@ pub fn table() -> io::Result<()> {
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("game.law"), GAME)?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_cardlaw"));
-    command.args(["table", ".", "--no-open", "--json", "--seed", "1", "--share", "127.0.0.1", "--people", &SEATS.to_string()]);
+    command.args([
+        "table",
+        ".",
+        "--no-open",
+        "--json",
+        "--seed",
+        "1",
+        "--share",
+        "127.0.0.1",
+        "--people",
+        &SEATS.to_string(),
+    ]);
     let mut server = command.current_dir(folder.path()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let mut line = String::new();
     server.stdout.take().map(|out| BufReader::new(out).read_line(&mut line)).transpose()?;
@@ -45,7 +56,9 @@ fn time_moves(links: &Value) -> Result<Vec<f64>, Box<dyn std::error::Error>> {
     let seats = (1..=SEATS).map(|seat| &links["seats"][format!("P{seat}")]);
     let urls: Vec<&str> = seats.chain([&links["watch"]; WATCHERS]).filter_map(Value::as_str).collect();
     let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-    let ask = |url: &str, command: Value| agent.post(format!("{url}command")).send_json(command)?.body_mut().read_json::<Value>();
+    let ask = |url: &str, command: Value| {
+        agent.post(format!("{url}command")).send_json(command)?.body_mut().read_json::<Value>()
+    };
     let mut sockets = Vec::new();
     for url in &urls {
         sockets.push(connect(format!("{}socket", url.replacen("http", "ws", 1)))?.0);

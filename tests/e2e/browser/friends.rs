@@ -16,7 +16,10 @@ fn friends_name_themselves_pick_at_once_agree_to_an_undo_and_outlast_a_restart()
     first.type_in("#company input", &format!("<i>Ann</i>{ENTER}"));
     watcher.find(".seat-name", "<i>Ann</i>");
     assert_eq!((watcher.count("#board i"), watcher.count(".card:not(.back)")), (0, 0));
-    assert_eq!(first.script("return [...document.querySelectorAll('.host')].some((own) => own.checkVisibility())"), false);
+    assert_eq!(
+        first.script("return [...document.querySelectorAll('.host')].some((own) => own.checkVisibility())"),
+        false
+    );
 
     for browser in [&second, &first] {
         browser.click(".card.playable", "");

@@ -39,7 +39,7 @@ impl Browser {
             "--disable-component-update",
             "--disable-sync",
             "--disable-dev-shm-usage",
-                    ];
+        ];
         // Chromium refuses to start as root with its sandbox.
         let is_root = Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n");
         flags.extend(is_root.then_some("--no-sandbox"));

@@ -44,7 +44,10 @@ const WATCH: &str = "window.most = 0; window.flew = false;
 fn the_last_trick_is_shown_whole_and_the_deal_ends_with_its_scores() {
     for motion in ["no-preference", "reduce"] {
         let (_folder, _table, browser) = open_at("hearts", LAST_TRICK, "1");
-        browser.devtools("Emulation.setEmulatedMedia", json!({ "features": [{ "name": "prefers-reduced-motion", "value": motion }] }));
+        browser.devtools(
+            "Emulation.setEmulatedMedia",
+            json!({ "features": [{ "name": "prefers-reduced-motion", "value": motion }] }),
+        );
         browser.script(WATCH);
         browser.double_click(".card.playable", "A");
         browser.find("#pause", "P1 scores 4 points");
@@ -66,8 +69,10 @@ fn a_click_skips_ahead_and_the_end_shows_the_hands() {
     browser.click(".card.playable", "Hen");
     browser.click("[data-zone='P1 Field Yard'] .target.playable", "");
     browser.find("#prompt", "Click to skip");
-    browser.script("window.said = ''; const recent = document.querySelector('#recent');
-        new MutationObserver(() => { said += ' ' + recent.textContent; }).observe(recent, { childList: true })");
+    browser.script(
+        "window.said = ''; const recent = document.querySelector('#recent');
+        new MutationObserver(() => { said += ' ' + recent.textContent; }).observe(recent, { childList: true })",
+    );
     browser.click(".others", "");
     browser.find("#prompt", "P1 wins");
     assert_eq!(browser.script("return / 10 /.test(said)"), false);
@@ -110,8 +115,9 @@ fn a_pile_is_drawn_from_and_a_click_that_could_mean_two_things_asks() {
     browser.press(ESCAPE);
     browser.click("#prompt button", "Meld");
     ["9C", "7C", "8C"].into_iter().for_each(|card| browser.click(&format!(".card.playable[data-name='{card}']"), ""));
-    browser.click("#prompt button", "Finish");
-    browser.wait_for("[...document.querySelectorAll('.run .card')].map((card) => card.dataset.name).join() === '7C,8C,9C'");
+    browser.wait_for(
+        "[...document.querySelectorAll('.run .card')].map((card) => card.dataset.name).join() === '7C,8C,9C'",
+    );
 }
 
 #[test]
@@ -141,8 +147,10 @@ fn a_refusal_covers_nothing_lit_follows_tab_and_waits_to_be_asked() {
         }
     }
     browser.click(".card.playable[data-name='9C']", "");
-    browser.script("window.popped = false; const why = document.querySelector('#why');
-        new MutationObserver(() => { popped ||= !why.hidden; }).observe(why, { attributes: true })");
+    browser.script(
+        "window.popped = false; const why = document.querySelector('#why');
+        new MutationObserver(() => { popped ||= !why.hidden; }).observe(why, { attributes: true })",
+    );
     browser.find("#log", "takes the trick");
     browser.find(".hand .card.refused", "");
     browser.click("#title", "");
@@ -189,11 +197,17 @@ Card:
 "#;
     let numbers = ["Aa", "Bb", "Cc", "Dd", "Ee", "Ff"];
     let values = numbers.map(|name| format!("    {name}: 12\n")).concat();
-    let (_folder, _table, browser) =
-        open(&(rules.to_owned() + &values + &numbers.map(|name| format!("define property Card.{name} (Number) = 0.\n")).concat()), &[]);
+    let (_folder, _table, browser) = open(
+        &(rules.to_owned()
+            + &values
+            + &numbers.map(|name| format!("define property Card.{name} (Number) = 0.\n")).concat()),
+        &[],
+    );
     browser.click(".hand .card.playable", "Cat");
     browser.click(".gap[aria-label$='gap 2']", "");
-    browser.wait_for("[...document.querySelectorAll('.own .row .card')].map((card) => card.dataset.name).join() === 'Ant,Cat,Bee'");
+    browser.wait_for(
+        "[...document.querySelectorAll('.own .row .card')].map((card) => card.dataset.name).join() === 'Ant,Cat,Bee'",
+    );
     browser.click(".card.playable", "Cat");
     browser.click(".card.playable", "Dog");
     browser.find("#joins .join", "Foe");

@@ -58,7 +58,8 @@ fn some_way_into(folder: &Path, example: &str, seed: u64, moves: usize) -> (Tabl
         play_at_random(&mut position, &mut bot);
     }
     position.save_file(folder.join("start.json")).unwrap();
-    let mut table = Table::open(folder, &[".", "--load", "start.json", "--people", &game.players().start().to_string()]);
+    let mut table =
+        Table::open(folder, &[".", "--load", "start.json", "--people", &game.players().start().to_string()]);
     table.ask(json!({ "cmd": "designer", "on": true }));
     (table, position)
 }
@@ -135,10 +136,13 @@ fn rolls_and_random_picks_stay_as_they_were() {
 #[test]
 fn every_reload_is_answered_and_a_scenario_file_does_not_speak_for_the_game() {
     let (folder, mut table) = sockets(&[]);
-    fs::write(folder.path().join("tests.law"), "import \"game.law\".\nscenario \"A\":\n    expect P1.Lfie is 1.\n").unwrap();
+    fs::write(folder.path().join("tests.law"), "import \"game.law\".\nscenario \"A\":\n    expect P1.Lfie is 1.\n")
+        .unwrap();
     let shown = table.look();
     assert!(shown["notice"].as_str().unwrap().contains("rules in play are the same"));
-    assert!(shown["trouble"].is_null() && shown["scenarioTrouble"]["details"].as_str().unwrap().contains("tests.law:3"));
+    assert!(
+        shown["trouble"].is_null() && shown["scenarioTrouble"]["details"].as_str().unwrap().contains("tests.law:3")
+    );
 
     fs::write(folder.path().join("game.law"), GAME.to_owned() + "define state Lost.\n").unwrap();
     let shown = table.look();
@@ -167,7 +171,8 @@ fn a_copied_scenario_keeps_its_options_and_survives_a_new_card() {
     let (picked, held) = (table.play_nth(0), hand(&table.shown, 0));
     let scenario = table.ask(json!({ "cmd": "scenario" }))["scenario"].as_str().unwrap().to_owned();
     assert!(scenario.contains("given option Size = 3.") && scenario.contains(&picked), "{scenario}");
-    let expected = format!("    expect P1.Hand.Count is 3 and \"{}\" is in P1.Hand.\n", held.join("\" is in P1.Hand and \""));
+    let expected =
+        format!("    expect P1.Hand.Count is 3 and \"{}\" is in P1.Hand.\n", held.join("\" is in P1.Hand and \""));
     fs::write(folder.path().join("game.law"), rules.replace("{ Ant,", "{ Ape, Ant,") + &scenario + &expected).unwrap();
     assert_eq!(assert_scenarios_pass(folder.path().to_str().unwrap()), 1);
     assert_eq!(hand(&table.wait_until(|table| table["scenarios"][0].is_string()), 0).len(), 3);
@@ -175,14 +180,17 @@ fn a_copied_scenario_keeps_its_options_and_survives_a_new_card() {
 
 #[test]
 fn any_position_of_an_example_becomes_a_scenario_that_reaches_it() {
-    for (example, moves) in entries("examples").iter().flat_map(|path| [9, 30].map(|moves| (path.file_name().unwrap(), moves))) {
+    for (example, moves) in
+        entries("examples").iter().flat_map(|path| [9, 30].map(|moves| (path.file_name().unwrap(), moves)))
+    {
         let (example, rules) = (example.to_str().unwrap(), importing(example.to_str().unwrap()));
         let folder = game_folder(&rules);
         let (mut table, position) = some_way_into(folder.path(), example, 3, moves);
         let written = table.ask(json!({ "cmd": "scenario" }));
         let text = rules + written["scenario"].as_str().unwrap_or_else(|| panic!("{example}: {written}"));
         fs::write(folder.path().join("pasted.law"), &text).unwrap();
-        let legal = run_in(folder.path(), &["legal", "pasted.law", "--scenario", "From the table 1", "--json"], "").json();
+        let legal =
+            run_in(folder.path(), &["legal", "pasted.law", "--scenario", "From the table 1", "--json"], "").json();
         assert_eq!(legal["moves"], json!(position.legal_moves()), "{text}");
     }
 }
@@ -194,17 +202,21 @@ fn only_images_in_the_games_folder_are_served() {
     let folder = outside.path().join("game");
     fs::create_dir_all(folder.join("art")).unwrap();
     let png = b"\x89PNG\r\n\x1a\nrest";
-    for (path, bytes) in [("game/art/my ox.PNG", &png[..]), ("private.png", png), ("game/art/text.png", b"a password")] {
+    for (path, bytes) in [("game/art/my ox.PNG", &png[..]), ("private.png", png), ("game/art/text.png", b"a password")]
+    {
         fs::write(outside.path().join(path), bytes).unwrap();
     }
     std::os::unix::fs::symlink("../../private.png", folder.join("art/link.png")).unwrap();
-    let images = ["art/my ox.PNG", "\"art/none.png\"", "../private.png", "art/link.png", "art/text.png", "\"game.law\""];
-    let cards: String = images.iter().enumerate().map(|(at, image)| format!("Card:\n    Name: C{at}\n    Image: {image}\n")).collect();
+    let images =
+        ["art/my ox.PNG", "\"art/none.png\"", "../private.png", "art/link.png", "art/text.png", "\"game.law\""];
+    let cards: String =
+        images.iter().enumerate().map(|(at, image)| format!("Card:\n    Name: C{at}\n    Image: {image}\n")).collect();
     fs::write(folder.join("game.law"), format!("{GAME}{cards}import cards from \"more.csv\".\n")).unwrap();
     fs::write(folder.join("more.csv"), "Name,Image\nA/B,art\\my ox.PNG\nPlain,\n").unwrap();
 
     let table = Table::open(&folder, &["."]);
-    let statuses = ["C0", "A%2FB", "C1", "C2", "C3", "C4", "C5", "Plain", "../game.law"].map(|card| table.get(&format!("art/{card}")).0);
+    let statuses = ["C0", "A%2FB", "C1", "C2", "C3", "C4", "C5", "Plain", "../game.law"]
+        .map(|card| table.get(&format!("art/{card}")).0);
     assert_eq!(statuses, [200, 200, 404, 404, 404, 404, 404, 404, 404]);
     assert_eq!(table.shown["warnings"]["count"], 5, "{}", table.shown["warnings"]);
     let checked = run_in(&folder, &["check", "."], "");
@@ -214,7 +226,9 @@ fn only_images_in_the_games_folder_are_served() {
 #[test]
 fn a_games_own_image_property_keeps_its_meaning() {
     for (declared, value) in [("Number", "3"), ("Text", "\"proud\"")] {
-        let folder = game_folder(format!("{GAME}define property Card.Image ({declared}).\nCard:\n    Name: Ram\n    Image: {value}\n"));
+        let folder = game_folder(format!(
+            "{GAME}define property Card.Image ({declared}).\nCard:\n    Name: Ram\n    Image: {value}\n"
+        ));
         assert_eq!(run_in(folder.path(), &["check", "."], "").out.trim(), "0 errors, 0 warnings");
     }
 }

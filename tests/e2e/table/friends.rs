@@ -20,13 +20,19 @@ fn pass_cards(pages: &mut [Page; 3]) {
 }
 
 fn picked(table: &Value, seat: usize) -> Vec<&Value> {
-    table["scene"]["seats"][seat]["zones"][0]["cards"].as_array().unwrap().iter().filter(|card| card["picked"] == true).collect()
+    table["scene"]["seats"][seat]["zones"][0]["cards"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|card| card["picked"] == true)
+        .collect()
 }
 
 #[test]
 fn each_link_is_its_own_128_bits_and_gives_only_its_own() {
     let (_folder, mut table, mut pages) = passing();
-    let mut secrets = ["P1", "P2", "P3", "watch", "host"].map(|name| table.link(name).split('/').nth(3).unwrap().to_owned()).to_vec();
+    let mut secrets =
+        ["P1", "P2", "P3", "watch", "host"].map(|name| table.link(name).split('/').nth(3).unwrap().to_owned()).to_vec();
     secrets.sort();
     secrets.dedup();
     assert!(secrets.len() == 5 && secrets.iter().all(|own| own.len() == 32 && u128::from_str_radix(own, 16).is_ok()));
@@ -51,10 +57,16 @@ fn each_link_is_its_own_128_bits_and_gives_only_its_own() {
         json!({ "cmd": "sit", "version": 1 }),
         json!({ "cmd": "rewind", "version": 1 }),
     ] {
-        assert_eq!([&pages[0], &watcher].map(|page| page.send("command", &command.to_string()).0), [403; 2], "{command}");
+        assert_eq!(
+            [&pages[0], &watcher].map(|page| page.send("command", &command.to_string()).0),
+            [403; 2],
+            "{command}"
+        );
     }
     assert_eq!(pages[0].send("load", "{}").0, 403);
-    for command in [json!({ "cmd": "undo" }), json!({ "cmd": "past", "about": "Ant" }), json!({ "cmd": "play", "move": "ant" })] {
+    for command in
+        [json!({ "cmd": "undo" }), json!({ "cmd": "past", "about": "Ant" }), json!({ "cmd": "play", "move": "ant" })]
+    {
         assert_eq!(watcher.act(command)["error"], "this link is for watching");
     }
     let sent = pages[0].look().to_string() + &watcher.look().to_string();
@@ -109,7 +121,12 @@ fn names_are_checked_and_cannot_flood_the_others() {
     for name in ["<B>ZOË </B>", "p3", &"x".repeat(25)] {
         assert!(pages[1].ask(json!({ "cmd": "name", "name": name }))["error"].is_string(), "{name}");
     }
-    assert!((0..100).any(|number| pages[2].send("command", &json!({ "cmd": "name", "name": format!("n{number}") }).to_string()).0 == 429));
+    assert!(
+        (0..100).any(|number| pages[2]
+            .send("command", &json!({ "cmd": "name", "name": format!("n{number}") }).to_string())
+            .0
+            == 429)
+    );
 }
 
 #[test]
@@ -170,7 +187,11 @@ fn twin_games_send_a_seat_and_a_watcher_the_same() {
         });
         let mut pages = ["P1", "P2", "P3"].map(|seat| table.page(seat));
         let picks = [(2, "Koi"), (1, second[a]), (0, "Ant"), (0, "Bee"), (2, "Yak"), (1, second[b])];
-        for (seat, text) in picks.map(|(seat, card)| (seat, format!("pick {card}"))).into_iter().chain([(0, "discard koi".into()), (1, "discard ant".into())]) {
+        for (seat, text) in picks
+            .map(|(seat, card)| (seat, format!("pick {card}")))
+            .into_iter()
+            .chain([(0, "discard koi".into()), (1, "discard ant".into())])
+        {
             pages[seat].look();
             assert!(pages[seat].play(&text)["error"].is_null(), "{text}");
         }
@@ -195,7 +216,9 @@ fn an_undo_needs_the_others_consent_or_the_hosts() {
         assert_eq!((hand(&asked, 0).len(), &asked["undoRequest"]["waitsFor"]), (3, &json!(["P2", "P3"])));
         asked["undoRequest"]["number"].clone()
     };
-    let answer = |page: &mut Page, request: &Value, agrees: bool| page.ask(json!({ "cmd": "consent", "request": request, "agrees": agrees }));
+    let answer = |page: &mut Page, request: &Value, agrees: bool| {
+        page.ask(json!({ "cmd": "consent", "request": request, "agrees": agrees }))
+    };
 
     let refused = ask(&mut pages);
     assert!(answer(&mut pages[0], &refused, true)["error"].is_string());
@@ -217,7 +240,8 @@ fn an_undo_needs_the_others_consent_or_the_hosts() {
 
 #[test]
 fn a_begun_move_is_cancelled_unless_it_has_shown_something() {
-    let peeking = super::GAME.replace("        Owner picks Chosen", "        Owner looks at P2.Hand.\n        Owner picks Chosen");
+    let peeking = super::GAME
+        .replace("        Owner picks Chosen", "        Owner looks at P2.Hand.\n        Owner picks Chosen");
     for (rules, can_cancel) in [(super::GAME, true), (&peeking, false)] {
         let folder = game_folder(rules);
         let table = Table::share(folder.path(), 2, &["."]);
@@ -277,7 +301,10 @@ fn a_note_keeps_its_position_for_a_later_table() {
     drop(table);
 
     let mut table = Table::open(folder.path(), &[".", "--people", "3"]);
-    assert_eq!(table.shown["notes"], json!([{ "by": "P2", "text": "Too <i>slow</i>", "moves": 6, "file": "passing-note-1.save.json" }]));
+    assert_eq!(
+        table.shown["notes"],
+        json!([{ "by": "P2", "text": "Too <i>slow</i>", "moves": 6, "file": "passing-note-1.save.json" }])
+    );
     table.ask(json!({ "cmd": "open_note", "note": 0 }));
     let opened = table.ask(json!({ "cmd": "designer", "on": true }));
     assert_eq!((hand(&opened, 0).len(), hand(&opened, 1)), (4, held));
@@ -290,7 +317,8 @@ fn a_forced_pass_is_sent_as_a_chosen_one_is() {
         let folder = tempfile::tempdir().unwrap();
         let rules = fs::read_to_string(root().join("examples/ambush/game.law")).unwrap();
         let poor = format!("after Transition(_, Window) then P2.Tokens = {}.\n", u8::from(!is_automatic));
-        fs::write(folder.path().join("game.law"), rules.replace("= Tokens.", "= Tokens, visible to Owner.") + &poor).unwrap();
+        fs::write(folder.path().join("game.law"), rules.replace("= Tokens.", "= Tokens, visible to Owner.") + &poor)
+            .unwrap();
         let table = Table::share(folder.path(), 2, &["."]);
         let (mut first, mut second) = (table.page("P1"), table.page("P2"));
         let mut line = first.listen();
@@ -310,7 +338,9 @@ fn a_public_url_is_in_the_guests_links_and_is_let_in() {
     let folder = game_folder(PASSING);
     let table = Table::share(folder.path(), 2, &[".", "--public-url", "https://cards.example/friday"]);
     let secret = table.link("P2").strip_prefix("https://cards.example/friday/").unwrap();
-    let status = |path: &str, host: &str, origin: &str| table.raw(&format!("GET {path}{secret} HTTP/1.1\r\nHost: {host}\r\nOrigin: {origin}"), "").0;
+    let status = |path: &str, host: &str, origin: &str| {
+        table.raw(&format!("GET {path}{secret} HTTP/1.1\r\nHost: {host}\r\nOrigin: {origin}"), "").0
+    };
     assert_eq!(status("/friday/", "cards.example", "https://cards.example"), 200);
     assert_eq!(status("/", table.host(), "https://cards.example"), 200);
     assert_eq!(status("/", "other.example", "https://cards.example"), 403);

@@ -123,7 +123,8 @@ impl Page {
     }
 
     pub fn send(&self, path: &str, body: &str) -> (u16, String) {
-        let head = format!("POST {}{path} HTTP/1.1\r\nHost: {}\r\nContent-Type: application/json", self.path(), self.host());
+        let head =
+            format!("POST {}{path} HTTP/1.1\r\nHost: {}\r\nContent-Type: application/json", self.path(), self.host());
         self.raw(&head, body)
     }
 
@@ -271,7 +272,9 @@ fn sockets(arguments: &[&str]) -> (TempDir, Table) {
 fn hand(table: &Value, seat: usize) -> Vec<String> {
     let zones = table["scene"]["seats"][seat]["zones"].as_array().unwrap();
     let cards = zones.iter().find(|zone| zone["isHand"] == true).unwrap()["cards"].as_array().unwrap();
-    let names = cards.iter().flat_map(|card| vec![card["name"].as_str().unwrap().to_owned(); card["count"].as_u64().unwrap() as usize]);
+    let names = cards
+        .iter()
+        .flat_map(|card| vec![card["name"].as_str().unwrap().to_owned(); card["count"].as_u64().unwrap() as usize]);
     let mut names: Vec<String> = names.collect();
     names.sort();
     names

@@ -151,8 +151,13 @@ fn the_log_that_a_page_is_sent_is_the_seats_whole_log() {
             let text = play_at_random(&mut position, &mut bot).unwrap();
             pages[seat].look();
             let (shown, view) = (pages[seat].play(&text), position.view(seat).unwrap());
-            let earlier = shown["scene"]["earlierLines"].as_u64().unwrap_or_else(|| panic!("{example}: {shown}")) as usize;
-            assert_eq!(shown["scene"]["log"].as_array().unwrap()[..], view["log"].as_array().unwrap()[earlier..], "{example}");
+            let earlier =
+                shown["scene"]["earlierLines"].as_u64().unwrap_or_else(|| panic!("{example}: {shown}")) as usize;
+            assert_eq!(
+                shown["scene"]["log"].as_array().unwrap()[..],
+                view["log"].as_array().unwrap()[earlier..],
+                "{example}"
+            );
         }
     }
 }

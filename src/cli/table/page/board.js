@@ -1,6 +1,6 @@
 // Seats and zones: the others along the top, what is shared in the middle, and the viewer at the bottom.
 
-import { pips } from "./cards.js";
+import { learnNames, pips } from "./cards.js";
 import { chip, make } from "./dom.js";
 import { named, shared } from "./link.js";
 import { chosen, click, movesFrom, stepsAfter } from "./pointing.js";
@@ -9,6 +9,9 @@ import { drawZone, zoneKey } from "./zone.js";
 
 /** Of more zones for the values of a tag than this, such as melds, one empty place stands for the others. */
 const MOST_EMPTY = 8;
+
+/** @type {Set<string>} The zones that have had a card. A bundle may bring others that a game never uses. */
+const used = new Set();
 
 /**
  * @param {Stat} stat
@@ -38,6 +41,8 @@ export class Board {
   constructor(view, faces, scene) {
     this.view = view;
     this.faces = faces;
+    learnNames(faces);
+    for (const [key, zone] of allZones(view)) if (zone.size > 0) used.add(key);
     this.scene = scene;
     this.path = scene ? chosen() : [];
     this.next = stepsAfter(this.path);
@@ -168,8 +173,15 @@ export class Board {
       group.classList.toggle("hand", first.isHand);
       group.classList.toggle("line", shown.length > 1 && first.shape === "column");
       group.classList.toggle("idle", isIdle && !this.next.has(first.token));
+      group.classList.toggle("wide", first.cards.length > MOST_EMPTY && first.shape !== "pile" && owner === "");
+      group.hidden =
+        group.classList.contains("idle") && !first.inPlay && !first.isHand && !used.has(zoneKey(owner, first));
       group.style.setProperty("--count", String(shown.length));
-      return group;
+      if (!first.name.endsWith(")") || group.hidden || first.shape === "column") return group;
+      // The zones for the values of a tag go by those values, under one name.
+      const family = make("div", "family", group, make("span", "zone-name", spaced(first.parent ?? "")));
+      family.classList.toggle("idle", group.classList.contains("idle"));
+      return family;
     });
   }
 }

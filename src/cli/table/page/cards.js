@@ -14,6 +14,9 @@ const RANKS = "Two Three Four Five Six Seven Eight Nine Ten Jack Queen King Ace"
 /** A card's face has all its numbers and all that has changed, and so many other values. The rest are in its note. */
 const MOST_WORDS = 2;
 
+/** @type {Set<string>} Of the numbers on all the cards that have been drawn. */
+const numberNames = new Set();
+
 /**
  * The rank and suit of a card from the standard deck.
  * @param {Face} face
@@ -49,6 +52,28 @@ function values(card, face) {
 }
 
 /**
+ * Its initials or its first letters, as few as tell it from the other numbers' names.
+ * @param {string} name
+ * @returns {string}
+ */
+function shortName(name) {
+  const words = name.split(" ");
+  if (words.length > 1) return words.map((word) => word[0].toUpperCase()).join("");
+  const others = [...numberNames].filter((other) => other !== name);
+  let length = 2;
+  while (length < name.length - 1 && others.some((other) => other.startsWith(name.slice(0, length)))) length++;
+  return length + 1 >= name.length ? name : name.slice(0, length);
+}
+
+/**
+ * @param {Record<string, Face>} faces
+ * @returns {void}
+ */
+export function learnNames(faces) {
+  for (const stat of Object.values(faces).flatMap((face) => face.stats)) if (isNumber(stat)) numberNames.add(stat[0]);
+}
+
+/**
  * A small card has room only for the start of a number's name.
  * @param {{ stat: Stat, isChanged: boolean }} value
  * @returns {HTMLElement}
@@ -57,10 +82,8 @@ function badge({ stat, isChanged }) {
   const [name, classes] = [spaced(stat[0]).replace(/^Is /, ""), isChanged ? "changed" : ""];
   if (stat[1] === "true") return make("span", `chip flag ${classes}`, name);
   if (!isNumber(stat)) return chip([name, named(stat[1])], `word ${classes}`);
-  const words = name.split(" ");
-  const short = words.length > 1 ? words.map((word) => word[0]).join("") : name.slice(0, 2);
   const label = make("span", "label", make("span", "long", name));
-  label.dataset.short = short;
+  label.dataset.short = shortName(name);
   return make("span", `chip number ${classes}`, label, make("b", "", stat[1]));
 }
 
@@ -121,7 +144,7 @@ export function paint(element, card, face, joined) {
     "plain",
     face.stats.some(([, value]) => value === "White" || value === "Black"),
   );
-  const initial = make("span", "", [...card.name][0]);
+  const initial = make("span", "", card.name.length <= 2 ? card.name : [...card.name][0]);
   initial.ariaHidden = "true";
   const types = make("span", "types", face.types.map(spaced).join(" · "));
   element.append(

@@ -52,6 +52,16 @@ function verbsOf(moves) {
 }
 
 /**
+ * The number of a place could be taken for that of the card there.
+ * @param {Move} move
+ * @returns {string}
+ */
+function labelOf({ steps, verb, words }) {
+  const isPlace = steps.length === 1 && zoneOf(steps[0][0])?.places.includes(steps[0][0]);
+  return capitalised(isPlace && /^\D+\d+$/.test(words) ? `${verb} this card` : named(words));
+}
+
+/**
  * What a first click on each kind of lit thing will do.
  * @param {Scene} scene
  * @param {Move[]} moves
@@ -113,7 +123,7 @@ function decision({ passes }, scene) {
   const refused = scene.refused.filter(isWhole);
   const buttons = [
     ...listed.map((move) =>
-      move.runs ? numberField(move) : moveButton(move.text, capitalised(named(move.words)), true),
+      move.runs ? numberField(move) : moveButton(move.text, labelOf(move), true),
     ),
     ...(refused.length <= MOST_REFUSED ? refused : []).map((move) =>
       moveButton(move.text, capitalised(named(move.words)), false),

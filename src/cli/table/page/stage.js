@@ -6,7 +6,9 @@ import { drawJoins } from "./joins.js";
 import { shared } from "./link.js";
 import { placesOf, travel } from "./travel.js";
 
-const [SMALLEST, LARGEST, HALVINGS] = [0.42, 1.3, 6];
+const [SMALLEST, LARGEST, HALVINGS] = [0.42, 1.3, 5];
+/** Cards grow again only if they can by so much. */
+const GROWTH = 1.12;
 
 /** @type {{ view: BoardView, aim: Step["aim"] } | null} */
 let shown = null;
@@ -24,10 +26,14 @@ export function fit(mayGrow = true) {
     return board.scrollHeight <= board.clientHeight + 1 && board.scrollWidth <= board.clientWidth + 1;
   };
   board.classList.remove("cramped");
-  const isRight = fits(scale) && (!mayGrow || scale === LARGEST || !fits(Math.min(scale * 1.12, LARGEST)));
+  const hasRoom = () =>
+    [...board.children].reduce((sum, row) => sum + row.clientHeight, 0) * GROWTH < board.clientHeight;
+  const isRight =
+    fits(scale) && (!mayGrow || scale === LARGEST || !hasRoom() || !fits(Math.min(scale * GROWTH, LARGEST)));
   if (!isRight) {
     let [low, high] = [SMALLEST, mayGrow ? LARGEST : scale];
-    if (fits(high)) low = high;
+    if (!fits(low)) high = low;
+    else if (high > scale && fits(high)) low = high;
     for (let halving = 0; halving < HALVINGS && low < high; halving++) {
       const middle = (low + high) / 2;
       if (fits(middle)) low = middle;

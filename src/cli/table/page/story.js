@@ -146,7 +146,7 @@ async function tellAll(draw) {
     if (table.version === shared.table?.version) table.scene = shared.table.scene;
     shared.table = table;
     shared.isTelling = hasMoved && waiting.slice(1).some((later) => later.story) && !isHurried();
-    draw(story !== null && !isHurried());
+    if (!isHurried() || waiting.length === 1) draw(story !== null && !isHurried());
     if (shared.isTelling) await wait(STEP_TIME / (waiting.length > BEHIND ? 2 : 1));
     if (run !== restarts) return;
     waiting.shift();

@@ -32,12 +32,7 @@ export function zoneKey(owner, zone) {
  * @param {string} name
  * @returns {HTMLElement}
  */
-export function drawZone(
-  board,
-  zone,
-  owner,
-  name = spaced(zone.name).replace(/^.*\((.*)\)$/, zone.shape === "column" ? "$1" : "$&"),
-) {
+export function drawZone(board, zone, owner, name = spaced(zone.name.replace(/^.*\((.*)\)$/, "$1"))) {
   const key = zoneKey(owner, zone);
   const isLit = (/** @type {Card} */ card) =>
     card.token !== null && (board.first.has(card.token) || board.next.has(card.token));
@@ -63,7 +58,10 @@ export function drawZone(
   if (canSpread) heading.ariaExpanded = String(shape !== "pile");
   const element = make("div", zone.size === 0 ? "zone empty" : "zone", row, heading);
   element.dataset.zone = key;
-  element.classList.toggle("minor", zone.size > 0 && !zone.cards.some(isLit) && (shape === "pile" || zone.cards.length === 0));
+  element.classList.toggle(
+    "minor",
+    zone.size > 0 && !zone.cards.some(isLit) && (shape === "pile" || (zone.cards.length === 0 && shape !== "row" && shape !== "column")),
+  );
 
   const holdsChosen = zone.cards.some((card) => card.token !== null && board.path.includes(card.token));
   const holdsLit = zone.cards.some((card) => card.token !== null && board.next.has(card.token));

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use cardlaw_lang::ids::{CardId, ItemId, Seat, ZoneId};
+use cardlaw_lang::ids::{CardId, ItemId, PropertyId, Seat, ZoneId};
 use cardlaw_lang::program::{Layout, Numbering, Schema, Shape};
 use cardlaw_lang::value::Value as Thing;
 use cardlaw_solver::{CardView, Position, TableView, Viewer, ZoneView};
@@ -58,6 +58,15 @@ impl<'a> Board<'a> {
                     *zone = ZoneView { cards, hints: Vec::new(), ..open };
                 }
             }
+        }
+        // Where players bring deck lists, the cards that the game starts with are only there to be copied.
+        if schema.deck_zone.is_some() && viewer != Viewer::Designer {
+            view.zones.retain(|zone| zone.zone != ZoneId::INPUT || !zone.cards.is_empty());
+        }
+        for seat in &mut view.seats {
+            let at_home = (schema.properties[PropertyId::OWNER].name.clone(), seat.seat.to_string());
+            let cards = seat.zones.iter_mut().flat_map(|zone| &mut zone.cards);
+            cards.for_each(|card| card.changes.retain(|change| *change != at_home));
         }
         let (things, tokens, numbered, cards) = Default::default();
         let mut board = Board { position, viewer, view, things, tokens, numbered, cards, drawn: Value::Null };

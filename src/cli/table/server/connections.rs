@@ -14,7 +14,8 @@ use tokio::sync::Semaphore;
 
 /// Behind a tunnel, all the guests seem to be one machine.
 const MOST_FROM_ONE: usize = 400;
-const HEADER_TIME: Duration = Duration::from_secs(10);
+/// An idle connection is closed after this too, so it is longer than a proxy keeps one.
+const HEADER_TIME: Duration = Duration::from_secs(100);
 const LONGEST_HEADER: usize = 32 << 10;
 
 pub async fn accept(listener: TcpListener, routes: Router) {
