@@ -12,6 +12,7 @@ use crate::{Game, Position};
 pub struct Luck {
     pub shuffles: Vec<Shuffled>,
     pub picks: Vec<String>,
+    pub depths: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +26,7 @@ pub struct Shuffled {
 
 impl Luck {
     pub fn is_empty(&self) -> bool {
-        self.shuffles.is_empty() && self.picks.is_empty()
+        *self == Luck::default()
     }
 
     pub fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
@@ -42,6 +43,7 @@ impl Luck {
         solver::Luck {
             shuffles: self.shuffles.iter().map(shuffled).collect(),
             picks: self.picks.iter().map(card).collect(),
+            depths: self.depths.clone(),
         }
     }
 }
@@ -49,13 +51,15 @@ impl Luck {
 impl Position {
     /// Of the whole game so far, which is played again to find it.
     pub(crate) fn luck(&self) -> Luck {
-        let solver::Luck { shuffles, picks } = Solver::default().record(false, |solver| self.replay(solver)).luck;
+        let solver::Luck { shuffles, picks, depths } =
+            Solver::default().record(false, |solver| self.replay(solver)).luck;
         let name = |card: CardId| self.inner.game().schema().cards.name(card).to_owned();
         let shuffled =
             |own: solver::Shuffled| Shuffled { cards: own.cards.into_iter().map(name).collect(), size: own.size };
         Luck {
             shuffles: shuffles.into_iter().map(shuffled).collect(),
             picks: picks.into_iter().flatten().map(name).collect(),
+            depths,
         }
     }
 }

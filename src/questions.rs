@@ -20,9 +20,6 @@ impl Position {
         if self.is_value(text) {
             return self.explain_value(text, asker);
         }
-        if let Some(rule) = self.rule_alone(text, asker) {
-            return Ok(self.explain_topic(text, &rule, asker));
-        }
         let verdict = self.explain_words(text, asker);
         let topic = match self.topic(text, asker, verdict.is_ok()) {
             Ok(Some(topic)) => topic,
@@ -45,17 +42,6 @@ impl Position {
             Err(fault @ Error::Fault(_)) => return Err(fault),
             Err(_) => story,
         })
-    }
-
-    /// The rule that a text names, if that is a sentence that opens with no operation. To try each run of its words
-    /// against every card would take far longer than the answer.
-    fn rule_alone(&self, text: &str, asker: Option<Seat>) -> Option<Topic> {
-        const FEWEST_WORDS: usize = 3;
-        let (schema, first) = (self.inner.game().schema(), text.split_whitespace().next()?.to_lowercase());
-        let is_verb = first.len() > 1 && schema.operations.names().any(|name| name.to_lowercase().starts_with(&first));
-        let is_sentence = !is_verb && text.split_whitespace().count() >= FEWEST_WORDS;
-        let is_rule = is_sentence && schema.rule_names.names().any(|name| name.to_lowercase() == text.to_lowercase());
-        is_rule.then(|| self.topic(text, asker, false).ok()?).flatten().filter(|topic| matches!(topic, Topic::Rule(_)))
     }
 
     fn explain_words(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {

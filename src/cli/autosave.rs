@@ -51,7 +51,7 @@ impl Progress {
 
 impl Autosave {
     pub fn new(position: &Position, command: String, seating: &Seating, announces: bool) -> Autosave {
-        let (save, seating_flags) = (position.to_save(), seating.flags());
+        let (save, seating_flags) = (position.to_save(), seating.flags(position));
         let progress =
             Progress { save, is_at_risk: true, file: None, command, seating_flags, announces, has_failed: false };
         let autosave = Autosave(Arc::new(Mutex::new(progress)));
@@ -71,7 +71,8 @@ impl Autosave {
     pub fn follow(&self, position: &Position, seating: &Seating) {
         let progress = &mut *self.progress();
         progress.save.keep_up_with(position);
-        (progress.is_at_risk, progress.seating_flags) = (position.status() != Status::Finished, seating.flags());
+        (progress.is_at_risk, progress.seating_flags) =
+            (position.status() != Status::Finished, seating.flags(position));
         if !progress.is_at_risk {
             return progress.remove_file();
         }

@@ -43,9 +43,10 @@ impl Seating {
     }
 
     /// The flags that seat everyone in this way again, each after a space.
-    pub fn flags(&self) -> String {
+    pub fn flags(&self, position: &Position) -> String {
+        let people = self.people.min(position.inner.players());
         let bots = self.bots.iter().map(Bot::to_string).collect::<Vec<_>>().join(",");
-        let people = if self.people == 1 { String::new() } else { format!(" --people {}", self.people) };
+        let people = if people == 1 { String::new() } else { format!(" --people {people}") };
         if bots == USUAL_BOT { people } else { format!("{people} --bots {bots}") }
     }
 

@@ -100,6 +100,13 @@ fn a_save_in_format_2_keeps_the_earlier_results_and_one_in_format_3_has_the_corr
     assert!(earlier.save().contains("\"version\": 2,") && corrected.save().contains("\"version\": 3,"));
 }
 
+/// Each digit of the score is a card: the deck from the top, and then the one that was picked.
+#[test]
+fn a_save_with_luck_and_a_note_opens() {
+    let position = Position::load_file(root().join("tests/saves/format-3-luck.json")).unwrap();
+    assert_eq!(Position::load(&position.save()).unwrap().scores(), [24_153]);
+}
+
 #[test]
 fn a_damaged_or_newer_save_gets_a_clear_error_and_is_left_untouched() {
     let sample = fs::read_to_string(root().join("tests/saves/format-1.json")).unwrap();

@@ -215,7 +215,7 @@ impl Checker<'_> {
             Kind::GivenPlayers(_)
             | Kind::GivenSeed(_)
             | Kind::GivenOption { .. }
-            | Kind::GivenShuffle(_)
+            | Kind::GivenShuffle { .. }
             | Kind::GivenState(_)
             | Kind::GivenCards { .. }
             | Kind::GivenValue(_) => IN_SCENARIO,

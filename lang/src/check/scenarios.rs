@@ -27,7 +27,7 @@ impl Checker<'_> {
         for sentence in header.children() {
             let has_started = !scenario.lines.iter().all(|(line, _)| line.is_given());
             match &sentence.kind {
-                Kind::GivenPlayers(_) | Kind::GivenSeed(_) | Kind::GivenOption { .. } | Kind::GivenShuffle(_)
+                Kind::GivenPlayers(_) | Kind::GivenSeed(_) | Kind::GivenOption { .. } | Kind::GivenShuffle { .. }
                     if has_started =>
                 {
                     self.error(
@@ -50,8 +50,10 @@ impl Checker<'_> {
                 },
                 Kind::GivenSeed(seed) => scenario.seed = seed.unsigned_abs(),
                 Kind::GivenOption { name, value } => scenario.options.extend(self.given_option(name, value)),
-                Kind::GivenShuffle(cards) => {
-                    scenario.shuffles.push(cards.iter().filter_map(|name| self.card(name)).collect())
+                Kind::GivenShuffle { cards, size } => {
+                    let size =
+                        size.map_or(cards.len(), |size| size.unsigned_abs().min(crate::limits::ITEMS as u64) as usize);
+                    scenario.shuffles.push((cards.iter().filter_map(|name| self.card(name)).collect(), size))
                 }
                 _ => {
                     let line = self.line(sentence);

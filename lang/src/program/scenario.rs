@@ -13,8 +13,8 @@ pub struct Scenario {
     pub seed: u64,
     /// The options that it is run with, each with its value as `--set` takes it. The game is loaded again with them.
     pub options: Vec<(String, String)>,
-    /// How the first shuffles come out, each from the top down.
-    pub shuffles: Vec<Vec<CardId>>,
+    /// How the first shuffles come out, each from the top down, and for how many cards the generator moves on.
+    pub shuffles: Vec<(Vec<CardId>, usize)>,
     /// Whether the game is set up as usual: it is, unless the scenario opens by giving a state.
     pub sets_up: bool,
     pub lines: Vec<(Line, Span)>,

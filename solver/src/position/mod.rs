@@ -98,6 +98,12 @@ impl Position {
         self.run(solver, |machine| machine.choose(action));
     }
 
+    /// The move with these as its set, which the position keeps until its next move.
+    pub fn holding(&mut self, action: Action, members: &[Value]) -> Action {
+        let last = self.game.schema().operations[action.operation].len() - 1;
+        action.with(last, self.state.world.hold_set(members))
+    }
+
     /// Runs one of the effects that the game was loaded with, and then on to the next decision.
     pub fn run_typed(&mut self, solver: &mut Solver, effect: usize) {
         let body = self.game.code().typed[effect];

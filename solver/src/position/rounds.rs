@@ -4,10 +4,10 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::Seats;
 use cardlaw_lang::value::Value;
 
-use super::Position;
-use crate::state::{Asking, ELEMENTS, Entry};
+use super::{Position, Solver};
+use crate::state::{Action, Asking, ELEMENTS, Entry};
 use crate::vm::Meter;
-use crate::watch::Evaluator;
+use crate::watch::{Evaluator, Onlooker};
 
 /// How far the open pick has come.
 #[derive(Clone, Debug)]
@@ -69,6 +69,20 @@ impl Position {
             || self.state.rng != earlier.state.rng
             || hints(self) != hints(earlier)
             || earlier.state.world.items(&self.game).any(|item| knows(self, item) && !knows(earlier, item))
+    }
+
+    /// Whether a seat could have worked out from what it sees here all that these moves lead to. Each comes with the
+    /// members of its set, if it has one.
+    pub fn can_foresee(&self, seat: Seat, moves: &[(Action, &[Value])]) -> bool {
+        let (mut position, mut solver) = (self.without_moves(), Solver::default());
+        let mut onlooker = Onlooker::new(seat, &self.state);
+        onlooker.follows_triggers = true;
+        for &(action, members) in moves {
+            let action =
+                if action.set().is_some() { position.holding(action, members) } else { position.unveiled(action) };
+            position.run_before(&mut solver, Some(&onlooker), |machine| machine.choose(action));
+        }
+        !onlooker.is_lost()
     }
 
     /// How long the log is. Pass it to [`Position::log_since`] later to get what is new.

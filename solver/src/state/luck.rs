@@ -16,6 +16,8 @@ pub struct Luck {
     pub shuffles: Vec<Shuffled>,
     /// Nothing stands for a card that the game no longer has.
     pub picks: Vec<Option<CardId>>,
+    /// What each fraction of a zone came to, in cards from the top: where a card went in, or the ends of a shuffled part.
+    pub depths: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,12 +34,14 @@ pub struct FixedLuck {
     luck: Arc<Luck>,
     shuffles_made: usize,
     picks_made: usize,
+    depths_used: usize,
 }
 
 impl FixedLuck {
     pub fn new(luck: &Luck) -> Option<Box<FixedLuck>> {
-        (*luck != Luck::default())
-            .then(|| Box::new(FixedLuck { luck: Arc::new(luck.clone()), shuffles_made: 0, picks_made: 0 }))
+        (*luck != Luck::default()).then(|| {
+            Box::new(FixedLuck { luck: Arc::new(luck.clone()), shuffles_made: 0, picks_made: 0, depths_used: 0 })
+        })
     }
 
     /// Gives the size that the generator moved on for.
@@ -58,6 +62,13 @@ impl FixedLuck {
         placed.sort_by_key(|(place, _)| *place);
         cards.iter_mut().zip(placed).for_each(|(slot, (_, card))| *slot = card);
         fixed.size
+    }
+
+    /// The depth to use in place of the one that a fraction `gave`. It is no more than `deepest`.
+    #[cold]
+    pub fn depth(&mut self, gave: usize, deepest: usize) -> usize {
+        self.depths_used += 1;
+        self.luck.depths.get(self.depths_used - 1).map_or(gave, |&fixed| fixed.min(deepest))
     }
 
     /// The card to take in place of the one that was `drawn` from the candidates.

@@ -27,6 +27,9 @@ pub trait Observer {
     /// The cards lie in this order, from the top down. The generator has moved on as for so many.
     fn after_shuffle(&self, _: &Game, _cards: &[Value], _size: usize) {}
 
+    /// A fraction of a zone has come to so many cards.
+    fn after_fraction(&self, _depth: usize) {}
+
     fn after_random_pick(&self, _: &Game, _: ItemId) {}
 
     /// The values in a text, which reads the arguments of an action or else the names of the innermost frame.

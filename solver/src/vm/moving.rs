@@ -51,11 +51,13 @@ impl Machine<'_> {
         let others = (world.count(self.game, zone) - usize::from(world.location(card) == zone)) as i64;
         let (slot, is_inside) = match operation.depth()? {
             part if operation.circumstances.depth_is_fraction => {
-                (part.saturating_mul(others + 1) / DECIMAL_SCALE, (0..=DECIMAL_SCALE).contains(&part))
+                let slot = (part.saturating_mul(others + 1) / DECIMAL_SCALE).clamp(0, others) as usize;
+                (self.settle_fraction(slot, others as usize) as i64, (0..=DECIMAL_SCALE).contains(&part))
             }
             cards => (cards, (0..=others).contains(&cards)),
         };
-        let above = world.contents(self.game, zone).filter(|&other| other != card).take(slot.max(0) as usize).last();
+        let above =
+            self.state.world.contents(self.game, zone).filter(|&other| other != card).take(slot.max(0) as usize).last();
         if !is_inside {
             let game = self.game;
             let warning =

@@ -21,7 +21,19 @@ impl Machine<'_> {
             return from as usize..to as usize + 1;
         }
         let ((from, to), scale) = (self.mend_depths(player, bounds, DECIMAL_SCALE), DECIMAL_SCALE as usize);
-        from as usize * count / scale..(to as usize * count).div_ceil(scale)
+        let [from, to] = [from as usize * count / scale, (to as usize * count).div_ceil(scale)]
+            .map(|end| self.settle_fraction(end, count));
+        from.min(to)..to
+    }
+
+    /// A fraction of a zone comes to more cards if the zone has gained one, so a game's luck says what it came to.
+    #[inline(never)]
+    pub(super) fn settle_fraction(&mut self, depth: usize, deepest: usize) -> usize {
+        let depth = self.state.luck.as_mut().map_or(depth, |luck| luck.depth(depth, deepest));
+        if let Some(observer) = self.observer.filter(|_| self.is_watched) {
+            observer.after_fraction(depth);
+        }
+        depth
     }
 
     #[inline(never)]

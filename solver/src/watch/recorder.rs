@@ -82,6 +82,10 @@ impl Observer for Recorder {
         self.recording().luck.shuffles.push(Shuffled { cards, size });
     }
 
+    fn after_fraction(&self, depth: usize) {
+        self.recording().luck.depths.push(depth);
+    }
+
     fn after_random_pick(&self, game: &Game, card: ItemId) {
         self.recording().luck.picks.push(Some(game.schema().card_of(card)));
     }

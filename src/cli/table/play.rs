@@ -230,7 +230,16 @@ impl Play {
         let is_pass = pass_in(&earlier).is_some_and(|(pass, _)| action_of(&position.played[start].0) == Some(pass));
         let has_gone_on = earlier.inner.phase() != position.inner.phase()
             || position.inner.has_new_turn_since(earlier.inner.log_length());
-        (!is_pass && !has_gone_on && !position.inner.has_learnt_since(&earlier.inner, seat)).then_some(start)
+        if is_pass || has_gone_on || position.inner.has_learnt_since(&earlier.inner, seat) {
+            return None;
+        }
+        // Otherwise a seat could try each move in turn, and read a hidden hand off what they do.
+        let moves = position.played_from(start).map(|(played, _)| match played {
+            Played::Move(action) => Some((*action, &[][..])),
+            Played::Set(action, members) => Some((*action, &members[..])),
+            Played::Effect(..) => None,
+        });
+        earlier.inner.can_foresee(seat, &moves.collect::<Option<Vec<_>>>()?).then_some(start)
     }
 
     /// How many moves came before the last that one of these seats chose. A pass that was made for them is no choice.

@@ -21,8 +21,8 @@ const ENDING: &str = ".table.json";
 /// Seats are counted from 0.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
-    /// The game and the position that the command asked for.
-    pub arguments: String,
+    /// The game and the position that each command which has opened it asked for.
+    pub arguments: BTreeSet<String>,
     pub links: BTreeMap<String, String>,
     pub names: BTreeMap<usize, String>,
     pub people: usize,
@@ -37,7 +37,7 @@ pub struct Record {
 
 pub struct RecordFile {
     pub path: PathBuf,
-    pub arguments: String,
+    pub arguments: BTreeSet<String>,
     /// What it holds, but for the save, and the number of changes to the game that that has.
     kept: Option<(Record, u64)>,
     has_failed: bool,
@@ -71,7 +71,7 @@ impl RecordFile {
         let arguments = format!("{:?} for {}", command.position, command.seating.people);
         let file = |port: u16| RecordFile {
             path: format!("{start}{port}{ENDING}").into(),
-            arguments: arguments.clone(),
+            arguments: [arguments.clone()].into(),
             kept: None,
             has_failed: false,
         };
@@ -82,6 +82,7 @@ impl RecordFile {
             .filter(|&(_, port)| command.port == 0 || command.port == port)
             .collect();
         earlier.sort();
+        let mut is_replaced = false;
         for (_, port) in earlier.into_iter().rev() {
             let mut record = match read(&file(port).path) {
                 Ok(record) => record,
@@ -93,10 +94,11 @@ impl RecordFile {
                     continue;
                 }
             };
-            if record.arguments != arguments {
+            if !record.arguments.contains(&arguments) {
                 let own = serde_json::to_value(position.to_save()).unwrap_or_default();
                 let is_same_game = ["seed", "players", "scenario"].iter().all(|field| own[field] == record.save[field]);
                 if command.position.load.is_none() || !is_same_game {
+                    is_replaced |= port == command.port;
                     continue;
                 }
                 if own["moves"] != record.save["moves"] {
@@ -105,10 +107,17 @@ impl RecordFile {
             }
             // A table that still runs has the port.
             if let Ok(listener) = listen(address, port) {
-                return Ok((listener, file(port), Some(record)));
+                let mut file = file(port);
+                file.arguments.extend(record.arguments.iter().cloned());
+                return Ok((listener, file, Some(record)));
             }
         }
         let listener = listen(address, command.port)?;
+        if is_replaced {
+            out.remark(
+                "note: another command last shared this game on this port, so this is a new table, with new links",
+            );
+        }
         let port = listener.local_addr().map_or(command.port, |bound| bound.port());
         Ok((listener, file(port), None))
     }

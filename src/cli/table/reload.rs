@@ -106,6 +106,10 @@ fn changed_zone(old: &Position, new: &Position) -> Option<String> {
 /// far stays as it is.
 fn with_new_cards_mixed_in(position: &Position, old: &Luck) -> Option<Position> {
     let (luck, mut chance) = (position.luck(), RandomBot::new(position.start.seed));
+    // Depths are counted from the top, so a card that went higher would shift the others.
+    if !luck.depths.is_empty() {
+        return None;
+    }
     let contents = |position: &Position| {
         let sorted = |(_, mut cards): (bool, Vec<&str>)| {
             cards.sort_unstable();

@@ -10,6 +10,7 @@ use cardlaw_lang::Request;
 use cardlaw_lang::program::quoted;
 
 use crate::game::Start;
+use crate::luck::Shuffled;
 use crate::{Error, Game, Position};
 
 /// How many moves back to look for a decision that `given` can describe.
@@ -25,7 +26,7 @@ pub fn write(position: &Position) -> Result<String, Error> {
     texts.find(|text| leads_to(position, &name, text)).ok_or_else(|| {
         Error::request(
             "no scenario can reach this position",
-            "it comes of a typed effect, or of rolls in a game whose cards have changed; save it instead",
+            "it comes of a typed effect, or of chance that was kept as it was when the cards changed; save it instead",
         )
     })
 }
@@ -57,7 +58,11 @@ fn changes(position: &Position) -> String {
 
 fn shuffles(position: &Position) -> Vec<String> {
     let names = |cards: &[String]| cards.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
-    position.luck().shuffles.iter().map(|own| line(&format!("given shuffle {}", names(&own.cards)))).collect()
+    let given = |own: &Shuffled| {
+        let size = (own.size != own.cards.len()).then(|| format!(" as {} cards", own.size));
+        line(&format!("given shuffle {}{}", names(&own.cards), size.unwrap_or_default()))
+    };
+    position.luck().shuffles.iter().map(given).collect()
 }
 
 fn moves_since(position: &Position, made: usize) -> impl Iterator<Item = String> {

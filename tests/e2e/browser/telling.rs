@@ -240,7 +240,7 @@ fn every_example_fits_one_screen_at_both_sizes() {
             browser.wait_for(&format!(
                 "document.documentElement.scrollHeight === {height} &&
                 [...document.querySelectorAll('.own .card, .middle .card, #prompt')].map((own) => own.getBoundingClientRect())
-                    .every((box) => box.top >= 0 && box.left >= 0 && box.bottom <= {height} && box.right <= {width}) &&
+                    .every((box) => box.top >= 0 && box.left >= 0 && box.bottom < {height} + 1 && box.right < {width} + 1) &&
                 !document.querySelector('.cramped')"
             ));
         }

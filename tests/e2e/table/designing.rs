@@ -75,22 +75,31 @@ fn a_new_card_or_another_copy_keeps_the_position_and_its_save_opens() {
         ("draft", "Card (17):\n    Name: Kite\n"),
         ("draft", "Card (12):\n    Name: Mask\n"),
         ("duel", "Card (2):\n    Name: Newt\n    Deck: Dawn\n    Category: Land\n"),
+        ("colony", "Card:\n    Name: Zed\n"),
         ("builder", "Card (10):\n    Name: Shilling\n    Category: Treasure\n    Cost: 9\n"),
     ];
     for ((example, edit), seed) in edits.into_iter().flat_map(|edit| (1..=4).map(move |seed| (edit, seed))) {
         let folder = game_folder(importing(example));
-        let (mut table, _) = some_way_into(folder.path(), example, seed, 6 * seed as usize);
+        let (mut table, _) =
+            some_way_into(folder.path(), example, seed, (if example == "colony" { 5 } else { 6 }) * seed as usize);
         let before = table.shown.clone();
         fs::write(folder.path().join("game.law"), importing(example) + edit).unwrap();
         let after = table.look();
         assert_eq!(after["trouble"], Value::Null, "{example}, seed {seed}");
         assert!(after["notice"].as_str().unwrap().contains("reloaded"), "{example}: {}", after["notice"]);
-        assert_eq!([hand(&before, 0), hand(&before, 1)], [hand(&after, 0), hand(&after, 1)], "{example}, seed {seed}");
+        let hands = |table: &Value| {
+            (0..table["company"].as_array().unwrap().len()).map(|seat| hand(table, seat)).collect::<Vec<_>>()
+        };
+        assert_eq!(hands(&before), hands(&after), "{example}, seed {seed}");
+        if example == "duel" {
+            assert!(table.ask(json!({ "cmd": "scenario" }))["scenario"].is_string(), "seed {seed}");
+        }
 
         table.ask(json!({ "cmd": "pace", "waits": false }));
         for place in 0..12 {
-            table.wait_until(|table| table["passes"]["isDue"] != true);
-            table.play_nth(place);
+            if table.wait_until(|table| table["passes"]["isDue"] != true)["scene"]["ending"].is_null() {
+                table.play_nth(place);
+            }
         }
         table.wait_until(|table| table["passes"]["isDue"] != true);
         let saved = table.ask(json!({ "cmd": "save" }));

@@ -140,6 +140,7 @@ fn secret_picks_are_made_at_once_in_any_order_and_can_be_put_back() {
     pick(&mut pages[0], &held[0][0]);
     pick(&mut pages[1], &held[1][3]);
     pick(&mut pages[0], &held[0][1]);
+    assert_eq!(pages[1].shown["version"].clone(), pages[1].look()["version"]);
     pick(&mut pages[2], &held[2][2]);
     let waiting = pages[0].look();
     assert_eq!((picked(&waiting, 0).len(), &waiting["scene"]["moves"]), (2, &json!([])));
@@ -242,7 +243,11 @@ fn an_undo_needs_the_others_consent_or_the_hosts() {
 fn a_begun_move_is_cancelled_unless_it_has_shown_something() {
     let peeking = super::GAME
         .replace("        Owner picks Chosen", "        Owner looks at P2.Hand.\n        Owner picks Chosen");
-    for (rules, can_cancel) in [(super::GAME, true), (&peeking, false)] {
+    let guessing = super::GAME.replace(
+        "        Owner picks Chosen",
+        "        Owner.Score = P2.Hand.Sum(Card.Weight).\n        Owner picks Chosen",
+    );
+    for (rules, can_cancel) in [(super::GAME, true), (&peeking, false), (&guessing, false)] {
         let folder = game_folder(rules);
         let table = Table::share(folder.path(), 2, &["."]);
         let mut page = table.page("P1");
@@ -281,7 +286,9 @@ fn everyone_comes_back_after_the_host_is_killed() {
     let port = table.host().split_once(':').unwrap().1.to_owned();
     drop(table);
 
-    for arguments in [&[".", "--seed", "1"][..], &["--load", "passing-1.save.json", "--port", &port]] {
+    for arguments in
+        [&[".", "--seed", "1"][..], &["--load", "passing-1.save.json", "--port", &port], &[".", "--seed", "1"]]
+    {
         let table = Table::share(folder.path(), 3, arguments);
         assert_eq!(table.links, links);
         assert_eq!(pages.each_mut().map(|page| page.look()["scene"].clone()), before);
@@ -346,4 +353,30 @@ fn a_public_url_is_in_the_guests_links_and_is_let_in() {
     assert_eq!(status("/", "other.example", "https://cards.example"), 403);
     assert_eq!(status("/", "cards.example", "https://other.example"), 403);
     assert!(table.links["seats"]["P3"].is_null());
+}
+
+#[test]
+fn a_smaller_game_keeps_the_links_of_those_it_has_no_seat_for() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut table = Table::share(folder.path(), 3, &["crazy-eights", "--players", "3"]);
+    let mut third = table.page("P3");
+    table.ask(json!({ "cmd": "new", "players": 2, "people": 3 }));
+    assert!(third.look()["you"].is_null() && hand(&third.shown, 0).is_empty());
+    table.ask(json!({ "cmd": "new", "players": 4, "people": 3 }));
+    assert_eq!((hand(&third.look(), 2).is_empty(), &third.shown["company"][2]["isBot"]), (false, &json!(false)));
+    table.ask(json!({ "cmd": "new", "players": 4, "people": 2 }));
+    assert_eq!(third.get("").0, 403);
+}
+
+#[test]
+fn bots_wait_where_a_note_was_left() {
+    let (_folder, mut table, mut pages) = passing();
+    pages[1].ask(json!({ "cmd": "note", "text": "Here" }));
+    table.ask(json!({ "cmd": "bot", "seat": "P1", "on": true }));
+    table.wait_until(|table| table["scene"]["deciding"] == "P2");
+    table.ask(json!({ "cmd": "open_note", "note": 0 }));
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    assert_eq!(table.look()["scene"]["deciding"], "P1");
+    table.ask(json!({ "cmd": "pace", "waits": true }));
+    table.wait_until(|table| table["scene"]["deciding"] == "P2");
 }

@@ -287,7 +287,10 @@ pub enum SentenceKind {
         name: Name,
         value: Expr,
     },
-    GivenShuffle(Vec<Name>),
+    GivenShuffle {
+        cards: Vec<Name>,
+        size: Option<i64>,
+    },
     GivenState(Name),
     GivenCards {
         cards: Vec<Name>,

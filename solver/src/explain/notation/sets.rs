@@ -46,12 +46,6 @@ impl Position {
         action.set().map_or(&[], |(_, set)| self.state.world.members(set))
     }
 
-    /// The move with these as its set, which the position keeps until its next move.
-    pub fn holding(&mut self, action: Action, members: &[Value]) -> Action {
-        let last = self.game.schema().operations[action.operation].len() - 1;
-        action.with(last, self.state.world.hold_set(members))
-    }
-
     pub(super) fn set_text(&self, set: Value, sort: Sort) -> Option<String> {
         let (Some(_), Sort::List(element)) = (set.set(), sort) else { return None };
         let members =

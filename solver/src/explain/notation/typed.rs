@@ -9,6 +9,7 @@ use std::cell::LazyCell;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Act, Slot, Sort};
 use cardlaw_lang::value::Value;
+use rustc_hash::FxHashMap;
 
 use super::combinations;
 use super::spelling::{MINUS, SMALL_WORDS, Strictness, is_mark, joined, spells, words_and_marks};
@@ -262,6 +263,9 @@ impl Position {
         {
             return Vec::new();
         }
+        let words = typed.map_or(&[][..], |typed| typed.words);
+        let runs: Vec<String> =
+            (0..words.len()).flat_map(|from| (from..words.len()).map(move |to| joined(&words[from..=to]))).collect();
         let options = |position: usize| {
             let sort = schema.operations[operation][position].sort;
             let mut values = self.domain(operation, position);
@@ -274,16 +278,20 @@ impl Position {
             let numbers = typed.iter().flat_map(|typed| typed.words).filter_map(|word| word.parse::<i64>().ok());
             let numbers = numbers.flat_map(|number| [number, -number]).filter_map(Value::from_number);
             values.extend(numbers.filter(|_| matches!(sort, Sort::Number | Sort::Any)));
-            let is_mentioned = |value: &Value| {
-                let term = self.terms_of_value(*value, sort).pop().unwrap_or_default();
-                typed.is_some_and(|Typed { words, strictness, .. }| {
-                    (0..words.len())
-                        .any(|from| (from..words.len()).any(|to| spells(&joined(&words[from..=to]), &term, strictness)))
-                })
-            };
-            let mentioned: Vec<Value> = values.iter().copied().filter(is_mentioned).collect();
             // A word such as `discard` may name an operation and a zone, so only cards are narrowed.
-            if mentioned.is_empty() || !(is_pick || sort.one().is_item()) { values } else { mentioned }
+            let Some(typed) = typed.filter(|_| is_pick || sort.one().is_item()) else { return values };
+            let is_spelt = |value: Value| {
+                let term = self.terms_of_value(value, sort).pop().unwrap_or_default();
+                runs.iter().any(|run| spells(run, &term, typed.strictness))
+            };
+            // Copies of a card are spelt alike.
+            let mut cards = FxHashMap::default();
+            let mut is_mentioned = |value: &Value| match value.item() {
+                Some(item) => *cards.entry(schema.card_of(item)).or_insert_with(|| is_spelt(*value)),
+                None => is_spelt(*value),
+            };
+            let mentioned: Vec<Value> = values.iter().copied().filter(&mut is_mentioned).collect();
+            if mentioned.is_empty() { values } else { mentioned }
         };
         let last = if is_pick { 2 } else { schema.operations[operation].len() };
         let options: Vec<Vec<Value>> = (1..last).map(options).collect();

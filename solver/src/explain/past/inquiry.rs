@@ -98,18 +98,17 @@ pub fn subject_of(test: &Expr) -> Option<(usize, Option<Value>)> {
     }
 }
 
-/// Whether a test is of what a pick is for, which makes it another kind of event.
-pub fn is_reason(game: &Game, rule: &Rule, test: &Expr) -> bool {
+/// Whether a test is of which event this is: its subject, what a pick is for, or which phase is ending.
+pub fn names_event(rule: &Rule, test: &Expr) -> bool {
     let argument = test.as_binary(Binary::Equals).and_then(|[argument, _]| argument.as_register());
-    let parameter = argument.and_then(|own| game.schema().operations[rule.operation].get(own.index()));
-    rule.operation == OperationId::PICK && parameter.is_some_and(|own| own.name == "Reason")
-}
-
-/// Whether a test is of which phase is ending.
-fn is_origin(rule: &Rule, test: &Expr) -> bool {
-    let is_of_phase =
-        matches!(&test.kind, ExprKind::Binary(_, sides) if sides[0].kind == ExprKind::Global(Global::Phase));
-    rule.operation == OperationId::TRANSITION && is_of_phase
+    subject_of(test).is_some()
+        || match rule.operation {
+            OperationId::PICK => argument.is_some_and(|own| own.index() == parameter::REASON),
+            OperationId::TRANSITION => {
+                matches!(&test.kind, ExprKind::Binary(_, sides) if sides[0].kind == ExprKind::Global(Global::Phase))
+            }
+            _ => false,
+        }
 }
 
 pub fn standing_for<'a>(context: EvalContext<'a>, instance: Instance, action: &Action) -> Evaluator<'a> {
@@ -220,10 +219,7 @@ impl Inquiry {
             };
             let is_about = |&instance: &Instance| {
                 let eval = standing_for(sight.context, instance, action);
-                let mut subjects =
-                    rule.about.conjuncts().iter().filter(|test| {
-                        subject_of(test).is_some() || is_reason(game, rule, test) || is_origin(rule, test)
-                    });
+                let mut subjects = rule.about.conjuncts().iter().filter(|test| names_event(rule, test));
                 subjects.all(|test| sight.surely(&eval, test, true))
             };
             let misses = instances(&sight, id).into_iter().filter(is_about).map(|instance| (miss(instance), instance));

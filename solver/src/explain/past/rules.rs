@@ -5,7 +5,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use super::inquiry::{Encounter, Miss, failed_tests, instances, is_in_force, is_reason, standing_for, subject_of};
+use super::inquiry::{Encounter, Miss, failed_tests, instances, is_in_force, names_event, standing_for, subject_of};
 use super::{Happening, Historian, undated};
 use crate::explain::Reader;
 use crate::explain::why::{Account, Narrator, ReasonKind};
@@ -417,11 +417,8 @@ impl Historian<'_> {
                 .find(|(own, _)| *own == at)
                 .and_then(|(_, value)| value.or(this))
         };
-        let is_telling = |test: &&Expr| {
-            subject_of(test).is_none()
-                && !is_reason(game, rule, test)
-                && !matches!(test.kind, ExprKind::Unary(Unary::IsOf(_), _))
-        };
+        let is_telling =
+            |test: &&Expr| !names_event(rule, test) && !matches!(test.kind, ExprKind::Unary(Unary::IsOf(_), _));
         // A long condition is no answer for a player, who gets the rule's own words or the simple part of it.
         let all: Vec<&Expr> = rule.about.conjuncts().iter().filter(is_telling).collect();
         let told: Vec<&Expr> = match self.seat {

@@ -38,7 +38,7 @@ impl Transcript {
         }
     }
 
-    pub fn lines(&self) -> impl ExactSizeIterator<Item = &str> {
+    pub fn lines(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator {
         self.lines.iter().map(|line| &*line.text)
     }
 }

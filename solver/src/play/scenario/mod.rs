@@ -43,8 +43,8 @@ pub fn reach_scenario(
 }
 
 fn own_luck(scenario: &Scenario) -> Luck {
-    let shuffles = scenario.shuffles.iter().map(|cards| Shuffled { cards: cards.clone(), size: cards.len() });
-    Luck { shuffles: shuffles.collect(), picks: Vec::new() }
+    let shuffles = scenario.shuffles.iter().map(|(cards, size)| Shuffled { cards: cards.clone(), size: *size });
+    Luck { shuffles: shuffles.collect(), ..Luck::default() }
 }
 
 fn run(

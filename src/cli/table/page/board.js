@@ -1,7 +1,7 @@
 // Seats and zones: the others along the top, what is shared in the middle, and the viewer at the bottom.
 
 import { learnNames, pips } from "./cards.js";
-import { chip, make } from "./dom.js";
+import { chip, make, spaced } from "./dom.js";
 import { named, shared } from "./link.js";
 import { chosen, click, movesFrom, stepsAfter } from "./pointing.js";
 import { explain, keepQuiet } from "./why.js";

@@ -58,12 +58,20 @@ export function zoneOf(token) {
 }
 
 /**
- * The moves that start with a click in this zone.
+ * @param {Zone | undefined} zone
+ * @returns {string} The name of the zone that it is a part of, or else its own.
+ */
+export function wholeOf(zone) {
+  return zone?.parent ?? zone?.name ?? "";
+}
+
+/**
+ * The moves that start with a click in this zone, or in another part of the same one.
  * @param {Zone | undefined} zone
  * @returns {Move[]}
  */
 export function movesIn(zone) {
-  return offered().filter((move) => move.onCard && zoneOf(move.steps[0][0]) === zone);
+  return offered().filter((move) => move.onCard && wholeOf(zoneOf(move.steps[0][0])) === wholeOf(zone));
 }
 
 /**

@@ -2,9 +2,9 @@
 
 import { showNewGame } from "./dialogs.js";
 import { button, capitalised, make, spaced } from "./dom.js";
-import { act, named, shared } from "./link.js";
+import { act, ask, named, shared } from "./link.js";
 import { numberField } from "./numbers.js";
-import { choose, chosen, movesFrom, movesIn, needsConfirming, play, zoneOf } from "./pointing.js";
+import { choose, chosen, movesFrom, movesIn, needsConfirming, play, wholeOf, zoneOf } from "./pointing.js";
 import { explain, keepQuiet } from "./why.js";
 
 /** More refused moves than this would bury the legal ones. A click narrows them down. */
@@ -79,7 +79,8 @@ function whatClicksDo(scene, moves) {
   }
   const onCards = [...deeds].map(([deed, own]) => {
     if (own.some((zone) => zone?.gaps.includes(movesIn(zone)[0].steps[0][0]))) return "a lit gap to put it there";
-    const where = deeds.size > 1 && own.length === 1 && own[0] ? ` in the ${spaced(own[0].name).toLowerCase()}` : "";
+    const where =
+      deeds.size > 1 ? ` in the ${either.format(new Set(own.map((zone) => spaced(wholeOf(zone)).toLowerCase())))}` : "";
     return `a lit card${where} ${deed}`;
   });
   const fromPiles = moves.filter((move) => move.pile !== null);
@@ -122,9 +123,7 @@ function decision({ passes }, scene) {
     move.steps.length === path.length && path.every((token, at) => move.steps[at].includes(token));
   const refused = scene.refused.filter(isWhole);
   const buttons = [
-    ...listed.map((move) =>
-      move.runs ? numberField(move) : moveButton(move.text, labelOf(move), true),
-    ),
+    ...listed.map((move) => (move.runs ? numberField(move) : moveButton(move.text, labelOf(move), true))),
     ...(refused.length <= MOST_REFUSED ? refused : []).map((move) =>
       moveButton(move.text, capitalised(named(move.words)), false),
     ),
@@ -132,7 +131,8 @@ function decision({ passes }, scene) {
   const toNextTurn = () => act("pass_to_next_turn", { on: true });
   const cancel = path.length > 0 ? () => choose([]) : scene.canCancel && (() => act("cancel"));
   const asked = path.length > 0 ? capitalised(verbsOf(moves)) : capitalised(named(scene.prompt ?? "your move"));
-  const next = unfinished.length > 0 ? `Click what is lit to ${verbsOf(unfinished)}.` : "";
+  const onward = moves.filter((move) => unfinished.includes(move) || move.destination !== null);
+  const next = unfinished.length > 0 ? `Click what is lit to ${verbsOf(onward)}.` : "";
   const putBack = (scene.picking?.picked ?? 0) > 0 ? " Click a picked card to put it back." : "";
   const more = scene.moreMoves > 0 ? ` ${scene.moreMoves} more moves are not shown.` : "";
   const how = path.length > 0 ? next : whatClicksDo(scene, moves) + putBack + more;
@@ -189,6 +189,10 @@ export function drawPrompt(table) {
     return [make("div", "asked ending", make("h2", "", headline), more), make("div", "moves", again)];
   }
   if (movesFrom([]).length > 0) return decision(table, scene);
+  if (table.isHeld) {
+    const goOn = table.role === "host" && button("move", "Go on", () => ask("pace", { waits: table.isPaced }));
+    return [waiting("The game waits where a note was left."), make("div", "moves", goOn)];
+  }
   if (passes?.toNextTurn) {
     const stop = button("move", "Stop passing", () => act("pass_to_next_turn", { on: false }));
     return [waiting("Passing to the next turn…"), make("div", "moves", stop)];

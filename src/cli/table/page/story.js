@@ -29,6 +29,11 @@ export function skip() {
   wake();
 }
 
+/** @returns {void} */
+function offerToSkip() {
+  fill(part("prompt"), make("div", "asked waiting", make("h2", "", "Click to skip ahead.")));
+}
+
 /**
  * @param {number} time
  * @returns {Promise<void>}
@@ -87,6 +92,7 @@ async function pause({ board }, lines) {
   const scores = board.seats.some((seat) => seat.score !== null) && make("table", "", ...board.seats.map(row));
   const told = make("ul", "", ...lines.map((line) => make("li", "", named(line))));
   fill(part("pause"), make("h2", "", "The deal is over"), scores, told, next);
+  fill(part("prompt"));
   next.focus({ preventScroll: true });
   await wait(
     shared.latest?.company.some(({ seat, isBot }) => seat === shared.latest?.you && !isBot) ? Infinity : WATCHERS_PAUSE,
@@ -111,7 +117,7 @@ async function tell({ steps, faces }, scene, isDropped) {
     const isEnd = looks(step.board) === looks(scene) && later.every((own) => looks(own.board) === looks(scene));
     const isNews = !isEnd && looks(step.board) !== looks(boardShown());
     if (!step.pause && (isHurried() || !(isNews || step.aim))) continue;
-    if (!shared.isTelling) fill(part("prompt"), make("div", "asked waiting", make("p", "", "Click to skip ahead.")));
+    offerToSkip();
     shared.isTelling = true;
     showBoard(step.board, allFaces, null, { travels: !isHurried(), aim: step.aim });
     caption(lines);
@@ -143,7 +149,8 @@ async function tellAll(draw) {
     if (run !== restarts) return;
     const hasMoved = story !== null && looks(table.scene ?? undefined) !== looks(boardShown());
     // The same scene keeps what has been clicked on it.
-    if (table.version === shared.table?.version) table.scene = shared.table.scene;
+    if (table.scene && shared.table?.scene && table.version === shared.table.version)
+      table.scene = Object.assign(shared.table.scene, table.scene);
     shared.table = table;
     shared.isTelling = hasMoved && waiting.slice(1).some((later) => later.story) && !isHurried();
     if (!isHurried() || waiting.length === 1) draw(story !== null && !isHurried());

@@ -154,6 +154,8 @@ interface Table extends Partial<Design> {
   title: string;
   role: "host" | "seat" | "watch";
   isShared: boolean;
+  /** Whether the bots wait for the host, who has opened a note. */
+  isHeld: boolean;
   designer: boolean;
   hostSeesAll: boolean;
   /** The seat that is drawn at the bottom. */

@@ -60,7 +60,9 @@ export function drawZone(board, zone, owner, name = spaced(zone.name.replace(/^.
   element.dataset.zone = key;
   element.classList.toggle(
     "minor",
-    zone.size > 0 && !zone.cards.some(isLit) && (shape === "pile" || (zone.cards.length === 0 && shape !== "row" && shape !== "column")),
+    zone.size > 0 &&
+      !zone.cards.some(isLit) &&
+      (shape === "pile" || (zone.cards.length === 0 && shape !== "row" && shape !== "column")),
   );
 
   const holdsChosen = zone.cards.some((card) => card.token !== null && board.path.includes(card.token));

@@ -153,9 +153,8 @@ impl<'a> Board<'a> {
     fn shape(&self, zone: &ZoneView, focus: &Focus) -> Shape {
         let (kind, given) =
             (self.schema().zone_kind(zone.zone), self.layout(zone.zone).and_then(|layout| layout.shape));
-        let has_places = !zone.hints.is_empty()
-            || focus.by_place.contains(&zone.zone)
-            || given.is_none() && zone.lies_open && zone.hidden > 0 && !zone.cards.is_empty();
+        let is_mixed = zone.lies_open && zone.hidden > 0 && !zone.cards.is_empty();
+        let has_places = focus.by_place.contains(&zone.zone) || given.is_none() && (is_mixed || !zone.hints.is_empty());
         match given {
             Some(shape @ (Shape::Row | Shape::Column)) => shape,
             _ if has_places => Shape::Row,

@@ -100,7 +100,7 @@ pub enum Command {
         seat: String,
         on: bool,
     },
-    /// Whether bots and passes wait for a move to be seen.
+    /// Whether bots and passes wait for a move to be seen. They go on, if a note was holding them.
     Pace {
         waits: bool,
     },

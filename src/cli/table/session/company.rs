@@ -3,6 +3,7 @@
 use std::io;
 
 use cardlaw_lang::ids::Seat;
+use cardlaw_lang::limits;
 use cardlaw_lang::source::normal_form;
 use serde_json::{Value, json};
 
@@ -51,9 +52,10 @@ impl Session {
     fn resume(&mut self, record: Record) -> bool {
         self.links.restore(&record.links);
         (self.names, self.passing_by_hand) = (record.names, record.passing_by_hand);
+        (self.seating.people, self.seating.swapped) = (record.people.min(limits::PLAYERS), record.swapped);
+        self.leave_screen();
         let position = Save::from_json(record.save).and_then(|save| save.open(None));
         let Some(position) = position.ok().filter(|position| position.deciding().is_some()) else { return false };
-        (self.seating.people, self.seating.swapped) = (record.people, record.swapped);
         self.seat_at(position, true);
         self.play.give_again(record.held);
         self.follow_rules();
@@ -75,11 +77,11 @@ impl Session {
         file.keep(record, self.play.changes, self.play.position());
     }
 
-    /// A seat that a bot plays only for now keeps its link. Any other bot's has none, since it would show that hand.
+    /// A seat that a bot plays only for now keeps its link, and so does one that this game is too small for.
+    /// Any other bot's has none, since it would show that hand.
     pub(super) fn link_people(&mut self) -> Result<(), Error> {
         let (roles, players) = (self.links.roles(), self.position().inner.players());
-        let has_link =
-            |seat: Seat| seat.index() < players && (seat.index() < self.seating.people || self.seating.is_person(seat));
+        let has_link = |seat: Seat| seat.index() < self.seating.people || self.seating.is_person(seat);
         for role in roles.iter().filter(|role| role.seat().is_some_and(|seat| !has_link(seat))) {
             self.links.remove(*role);
             self.pages.remove(role);

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use cardlaw_lang::ids::Seat;
+use cardlaw_lang::limits;
 use serde_json::{Value, json};
 
 use super::Session;
@@ -112,17 +114,23 @@ impl Session {
             ..Start::default()
         };
         let position = game.begin(start)?;
-        let players = position.inner.players();
+        let people = people.filter(|&people| people != self.people_invited());
         self.replace(position, false, "The host has started a new game.")?;
-        if let Some(people) = people.filter(|&people| people != self.people().count()) {
-            (self.seating.people, self.seating.swapped) = (people.min(players), Default::default());
+        if let Some(people) = people {
+            (self.seating.people, self.seating.swapped) = (people.min(limits::PLAYERS), Default::default());
         }
         self.leave_screen();
         self.link_people()
     }
 
+    /// With those for whom the present game has no seat.
+    fn people_invited(&self) -> usize {
+        (0..limits::PLAYERS).filter(|&seat| self.seating.is_person(Seat::at(seat))).count()
+    }
+
     pub(super) fn load(&mut self, position: Position, note: Option<Note>) -> Result<(), Error> {
         let has_saved = self.replace(position, true, "The host has loaded a saved game.")?;
+        self.is_held = note.is_some();
         match note {
             Some(Note { by, text }) => self.notify(Role::Host, format!("{by} wrote here: {text}")),
             None if !has_saved => self.notify(Role::Host, "Loaded, under the rules that the save holds.".to_owned()),
@@ -154,7 +162,6 @@ impl Session {
     pub(super) fn seat_at(&mut self, position: Position, is_saved: bool) {
         self.follows_files = !is_saved || self.shelf.game(None).is_some_and(|game| game.name() == position.game.name());
         self.autosave.rest(&position);
-        self.seating.people = self.seating.people.min(position.inner.players());
         self.set_position(position);
         if is_saved {
             self.kept = self.play.changes;
@@ -165,7 +172,7 @@ impl Session {
 
     fn set_position(&mut self, position: Position) {
         self.play.replace(position);
-        (self.faces, self.undo_request) = (Faces::default(), None);
+        (self.faces, self.undo_request, self.is_held) = (Faces::default(), None, false);
         self.passing.clear();
         if self.position().moves_made() == 0 {
             self.kept = self.play.changes;
@@ -188,7 +195,7 @@ impl Session {
         warnings.extend(others);
         let details = first_few(warnings.iter().map(Diagnostic::to_string));
         json!({
-            "people": self.people().count(),
+            "people": self.people_invited(),
             "seats": [game.players().start(), game.players().end()],
             "scenarios": self.shelf.scenarios(),
             "trouble": trouble.or_else(|| snag.map(|snag| snag.describe(self.is_designer, reader))),

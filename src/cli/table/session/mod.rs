@@ -58,6 +58,8 @@ pub struct Session {
     /// Whether a bot or a pass waits until the last move has been seen, and when that will be.
     is_paced: bool,
     seen_at: Instant,
+    /// Whether they wait for the host, who has opened a note.
+    is_held: bool,
     /// When a page last asked for something.
     asked_at: Option<Instant>,
     /// The changes to the game that the disk has.
@@ -113,7 +115,7 @@ impl SharedSession {
                 let (action, text) =
                     questions::legal(scene()?.filter(|scene| scene.may_move).ok_or(NOT_YOURS)?, &r#move, number)?;
                 let mut session = self.lock_for(link, version)?;
-                session.undo_request = None;
+                (session.undo_request, session.is_held) = (None, false);
                 session.play.play(action, text);
                 session
             }
@@ -173,6 +175,7 @@ impl Session {
             passing: BTreeMap::new(),
             is_paced: true,
             seen_at: Instant::now(),
+            is_held: false,
             asked_at: None,
             kept: 0,
         };
@@ -228,7 +231,7 @@ impl Session {
             Command::Save {} => self.save()?,
             Command::Relink { link } => self.relink(&link)?,
             Command::Bot { seat, on } => self.give_to_bot(&seat, on)?,
-            Command::Pace { waits } => self.is_paced = waits,
+            Command::Pace { waits } => (self.is_paced, self.is_held) = (waits, false),
             Command::OpenNote { note } => {
                 let save = self.notes.read(note)?;
                 self.load(save.open(None)?, save.note)?;

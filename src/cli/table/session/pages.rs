@@ -27,6 +27,7 @@ pub struct Page {
     is_outdated: bool,
     /// What the scene was worked out from: the game's changes, the viewer and their player.
     basis: Option<(u64, Option<Viewer>, Option<Seat>)>,
+    /// Without the log. A new line there leaves the version as it is, since it bears on no click.
     scene: Value,
     transcript: Transcript,
     notice: Option<String>,
@@ -110,7 +111,7 @@ impl Session {
             let (viewer, mut page) = (self.viewer(role), self.pages.remove(&role).unwrap_or_default());
             let goes_on = untold.is_some() && page.basis.is_some_and(|(_, earlier, _)| earlier == viewer);
             if !goes_on {
-                page.transcript = Transcript::default();
+                (page.transcript, page.basis) = (Transcript::default(), None);
             }
             self.draw(role, &mut page);
             if let Some((viewer, untold)) = viewer.zip(untold.as_ref()).filter(|_| goes_on)
@@ -142,10 +143,8 @@ impl Session {
             let scene = self.scene(role).map_or(Value::Null, |scene| {
                 let inner = &self.play.position().inner;
                 page.transcript.keep_up_with(inner, &scene.viewer.readers(inner.players()));
-                let earlier = page.transcript.lines().len().saturating_sub(MOST_LOG_LINES);
                 let mut drawn = scene.describe(&mut self.faces, role == Role::Host);
-                (drawn["log"], drawn["earlierLines"]) =
-                    (page.transcript.lines().skip(earlier).collect(), earlier.into());
+
                 drawn["canCancel"] = player.and_then(|seat| self.play.begun_move(seat)).is_some().into();
                 drawn
             });
@@ -172,6 +171,11 @@ impl Session {
         let Some(page) = self.pages.get(&role) else { return json!({}) };
         let mut table = page.sent.clone();
         table["scene"] = page.scene.clone();
+        if let Some(scene) = table["scene"].as_object_mut() {
+            let earlier = page.transcript.lines().len().saturating_sub(MOST_LOG_LINES);
+            scene.insert("log".to_owned(), page.transcript.lines().skip(earlier).collect());
+            scene.insert("earlierLines".to_owned(), earlier.into());
+        }
         table
     }
 
@@ -194,6 +198,8 @@ impl Session {
         let has_passes = game.code().offered().iter().any(|operation| game.code().display.passes.contains(operation));
         let mut table = json!({
             "version": page.version,
+            "logEnd": (page.transcript.lines().len(), page.transcript.lines().next_back()),
+            "isHeld": self.is_held,
             "title": position.game.name(),
             "role": if role.seat().is_some() { "seat".to_owned() } else { role.to_string() },
             "isShared": self.links.is_shared,

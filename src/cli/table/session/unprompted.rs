@@ -32,19 +32,21 @@ impl SharedSession {
                 looked_at = Instant::now();
             }
             let changes = session.play.changes;
-            let action =
-                match session.position().deciding().filter(|_| session.is_attended() && session.undo_request.is_none())
-                {
-                    Some(seat) if session.seating.is_person(seat) => session.pass_for(seat),
-                    Some(_) if let Some((_, action)) = thought.filter(|(then, _)| *then == changes) => Some(action),
-                    Some(_) => {
-                        let (seating, mut position) = (session.seating.clone(), session.position().clone());
-                        drop(session);
-                        thought = Some((changes, seating.bot_move(&mut position)));
-                        continue;
-                    }
-                    None => None,
-                };
+            let action = match session
+                .position()
+                .deciding()
+                .filter(|_| session.is_attended() && session.undo_request.is_none() && !session.is_held)
+            {
+                Some(seat) if session.seating.is_person(seat) => session.pass_for(seat),
+                Some(_) if let Some((_, action)) = thought.filter(|(then, _)| *then == changes) => Some(action),
+                Some(_) => {
+                    let (seating, mut position) = (session.seating.clone(), session.position().clone());
+                    drop(session);
+                    thought = Some((changes, seating.bot_move(&mut position)));
+                    continue;
+                }
+                None => None,
+            };
             let action = action.filter(|_| !session.is_paced || session.seen_at <= Instant::now());
             if let Some(action) = action {
                 let text = session.position().inner.move_text(&action);
@@ -68,8 +70,8 @@ impl Session {
     pub(super) fn pass_for(&self, seat: Seat) -> Option<Action> {
         let (pass, is_forced) = pass_in(self.position()).filter(|_| self.position().deciding() == Some(seat))?;
         let is_present = self.links.is_shared || self.is_designer || self.at_screen == Some(seat);
-        (self.is_passing(seat) || is_forced && is_present && !self.passing_by_hand.contains(&seat.index()))
-            .then_some(pass)
+        let is_made = is_forced && is_present && !self.passing_by_hand.contains(&seat.index());
+        (!self.is_held && (self.is_passing(seat) || is_made)).then_some(pass)
     }
 
     /// Whether a seat's wish to pass until the next turn covers the present decision.
