@@ -51,7 +51,8 @@ fn compare_game(game: &Arc<Game>, name: &str) -> usize {
         let setup = |keeps_log| Setup { keeps_log, ..Setup::new(players, seed) };
         decisions += compare(|keeps_log, solver| Position::start(game, &setup(keeps_log), solver), 120, seed, name);
     }
-    for (seed, scenario) in game.code().scenarios.iter().enumerate() {
+    // One that gives options is about another game.
+    for (seed, scenario) in game.code().scenarios.iter().filter(|own| own.options.is_empty()).enumerate() {
         let end = run_scenario(game, scenario, &mut Solver::default(), &mut Vec::new()).unwrap();
         let start = |keeps_log: bool, _: &mut Solver| {
             let mut position = end.clone();

@@ -144,7 +144,8 @@ fn secret_picks_are_made_at_once_in_any_order_and_can_be_put_back() {
     pick(&mut pages[2], &held[2][2]);
     let waiting = pages[0].look();
     assert_eq!((picked(&waiting, 0).len(), &waiting["scene"]["moves"]), (2, &json!([])));
-    pages[0].act(json!({ "cmd": "put_back", "pointed": picked(&waiting, 0)[0]["token"] }));
+    let first = picked(&waiting, 0).into_iter().find(|card| card["name"] == held[0][0]).unwrap();
+    pages[0].act(json!({ "cmd": "put_back", "pointed": first["token"] }));
     assert_eq!(pages[0].shown["scene"]["picking"], json!({ "picked": 1, "fewest": 2, "most": 2 }));
     pages[1].look();
     pick(&mut pages[1], &held[1][2]);

@@ -26,6 +26,8 @@ export function fit(mayGrow = true) {
     return board.scrollHeight <= board.clientHeight + 1 && board.scrollWidth <= board.clientWidth + 1;
   };
   board.classList.remove("cramped");
+  // A scroll bar that one trial brings would take room from the next.
+  board.style.overflow = "hidden";
   const hasRoom = () =>
     [...board.children].reduce((sum, row) => sum + row.clientHeight, 0) * GROWTH < board.clientHeight;
   const isRight =
@@ -42,6 +44,7 @@ export function fit(mayGrow = true) {
     scale = low;
   }
   board.classList.toggle("cramped", !fits(scale));
+  board.style.overflow = "";
   join();
 }
 
