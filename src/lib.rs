@@ -24,6 +24,7 @@
 
 mod answers;
 mod art;
+mod bots;
 mod cli;
 mod decks;
 mod drafts;

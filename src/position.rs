@@ -52,7 +52,7 @@ impl Played {
         }
     }
 
-    fn run(&self, position: &mut solver::Position, solver: &mut Solver) {
+    pub fn run(&self, position: &mut solver::Position, solver: &mut Solver) {
         match *self {
             Played::Move(action) => position.play(solver, action),
             Played::Set(action, ref members) => {

@@ -14,7 +14,8 @@ fn examples() -> Vec<String> {
     let others =
         ["hanabi", "gin-rummy", "monster-lab", "colony", "duel", "klondike --with openspiel", "rummy", "holdem"];
     let search = format!("{HEARTS} --bots search:200");
-    raced.into_iter().chain(others).chain([&search[..]]).map(str::to_owned).collect()
+    let builders = ["builder", "builder --bots Money,random"];
+    raced.into_iter().chain(others).chain(builders).chain([&search[..]]).map(str::to_owned).collect()
 }
 
 fn on_one_thread(game: &str, games: u64) -> String {

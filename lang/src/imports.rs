@@ -30,7 +30,7 @@ pub struct Modules {
 /// Loads `root` and the bundles laid over it. Gives nothing if `root` cannot be read, or the game is too large.
 pub fn gather(
     sources: &dyn Sources,
-    Request { root, bundles, decks, effects, format, .. }: &Request,
+    request @ Request { root, bundles, decks, effects, format, .. }: &Request,
     map: &mut SourceMap,
     problems: &mut Vec<Diagnostic>,
 ) -> Option<Modules> {
@@ -71,6 +71,7 @@ pub fn gather(
             Dfs::new(&loader.graph, node).iter(&loader.graph).filter_map(|node| loader.graph[node]).collect();
         module.precedence = finished.iter().rev().position(|file| *file == Some(module.file)).unwrap_or_default();
     }
+    crate::card_settings::add(request, &mut loader.modules, loader.map, loader.problems);
     for text in effects {
         let file = loader.map.add(SourceFile::typed("effect", text));
         let text = &loader.map.file(file).text;

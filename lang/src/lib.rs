@@ -9,6 +9,7 @@
 //!
 //! [`editing`] serves editors and the formatter from the same stages.
 
+pub mod card_settings;
 mod card_text;
 mod check;
 pub mod diagnostic;

@@ -10,7 +10,7 @@
 //! - `watch`: reads the rules as they are written, to tell what a seat can know. It never changes a game's course.
 //! - `position`: starting, playing and forking a game.
 //! - `explain`: `why`, the past, views, the log's words and notation.
-//! - `play`: bots, remedies, simulations and scenarios.
+//! - `play`: bots and their training, remedies, simulations and scenarios.
 
 mod compile;
 mod datalog;
@@ -34,7 +34,9 @@ pub use explain::view::{
 };
 pub use explain::why::{Explanation, Reason, ReasonKind, RuleInForce, judge_decks};
 pub use explain::{StoryStep, Transcript, Viewer};
-pub use play::{Appraisal, Bot, Bots, Playout, Remedy, Series, reach_scenario, run_scenario};
+pub use play::balance::{Method, Pair, Survey, Unmeasured};
+pub use play::learning::{Learner, Lesson, Portrait, Usage};
+pub use play::{Appraisal, Bot, Bots, Model, Playout, Policy, Remedy, Series, Weights, reach_scenario, run_scenario};
 pub use position::{Checkpoint, Picking, Position, Setup, Solver, Status};
 pub use state::{Action, CardUse, Census, CountedRule, Ending, Luck, RandomBot, Shuffled, seed_of_game};
 pub use vm::Game;

@@ -13,13 +13,13 @@ mod new;
 mod output;
 mod pipe;
 mod play;
+mod playtest;
 mod read;
 mod replay;
 mod screen;
 mod seating;
 mod setup;
 mod signals;
-mod simulate;
 mod table;
 mod test;
 
@@ -27,6 +27,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use output::{Answer, Failure, Outcome, Output};
+use playtest::{balance, simulate, train};
 use setup::{AskerArgs, GameArgs, PositionArgs};
 
 /// A rules language and engine for card games that can say why any move is illegal.
@@ -123,6 +124,12 @@ enum Command {
     /// Play many games between bots
     #[command(after_help = examples(&["simulate leduc --games 500 --report leduc.html", "simulate crazy-eights --games 100 --compare draw-twos"]))]
     Simulate(simulate::SimulateArgs),
+    /// Teach a bot the game by playing it against itself, and write a file that --bots takes
+    #[command(after_help = examples(&["train builder --games 500 --out harbour.bot.json"]))]
+    Train(train::TrainArgs),
+    /// Find the cards that are too strong or too weak, and any unfair seat or deck
+    #[command(after_help = examples(&["balance builder --games 40 --report balance.html", "balance leduc --games 200 --sweep Ante=1..3"]))]
+    Balance(balance::BalanceArgs),
     /// Step through a saved game
     #[command(after_help = examples(&["replay hearts-1.save.json --as P1"]))]
     Replay(replay::ReplayArgs),
@@ -198,6 +205,8 @@ fn answer() -> ExitCode {
         Command::Graph(arguments) => graph::run(&arguments, out),
         Command::Code(arguments) => code::run(&arguments, out),
         Command::Simulate(arguments) => simulate::run(&arguments, out),
+        Command::Train(arguments) => train::run(&arguments, out),
+        Command::Balance(arguments) => balance::run(&arguments, out),
     };
     match answer {
         Ok(Answer::Yes) => return ExitCode::SUCCESS,

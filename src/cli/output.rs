@@ -1,10 +1,13 @@
 //! Results go to standard output, and diagnostics to standard error. Colour is dropped where it is not wanted.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use anstyle::Style;
+use cardlaw_solver::Bot;
 use serde::Serialize;
 
+use crate::bots::BotName;
 use crate::error::first_few;
 use crate::{Diagnostic, Error, Game};
 
@@ -72,6 +75,14 @@ impl Output {
             self.remark(&first_few(warnings.iter().map(|warning| warning.rendered.clone())));
         }
         self.warned.extend(warnings);
+    }
+
+    /// The bots of these names, with a note on any whose file was trained on other cards.
+    pub fn bots(&mut self, names: &[BotName], game: &Game) -> Result<Vec<Bot>, Error> {
+        let bots = names.iter().map(|name| name.in_game(game)).collect::<Result<_, _>>()?;
+        let remarks: BTreeSet<String> = names.iter().filter_map(|name| name.remark(game)).collect();
+        remarks.iter().for_each(|remark| self.remark(remark));
+        Ok(bots)
     }
 
     pub fn remark(&mut self, text: &str) {

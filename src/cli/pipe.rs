@@ -5,12 +5,14 @@ use std::io::{self, BufRead, Read, Write};
 
 use cardlaw_lang::english::excerpt;
 use cardlaw_lang::source::Doubt;
+use cardlaw_solver::{Bot, Policy};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::ask::status;
 use super::output::{Outcome, Output, json_line};
+use super::seating::HINT_PLAYOUTS;
 use super::setup::{GameArgs, seat_called, seed_from};
 
 use crate::files::{Decoded, decode};
@@ -20,7 +22,7 @@ use crate::{Diagnostic, Error, Game, Position};
 
 /// The most sets of options whose games are kept loaded.
 const MOST_GAMES: usize = 64;
-const REQUESTS: &str = "send one JSON object a line, whose `cmd` is new, play, undo, why, view, save or load";
+const REQUESTS: &str = "send one JSON object a line, whose `cmd` is new, play, undo, why, hint, view, save or load";
 
 type Settings = BTreeMap<String, String>;
 
@@ -39,6 +41,9 @@ enum Request {
     Undo {},
     Why {
         r#move: String,
+    },
+    Hint {
+        playouts: Option<u32>,
     },
     View {
         player: String,
@@ -149,6 +154,16 @@ impl Pipe<'_> {
             Request::Why { r#move } => {
                 let position = self.position()?;
                 return Ok(json!(position.why_for(&r#move, Some(position.inner.deciding()))?));
+            }
+            Request::Hint { playouts } => {
+                let playouts =
+                    Some(playouts.unwrap_or(HINT_PLAYOUTS)).filter(|own| (1..=Bot::MOST_PLAYOUTS).contains(own));
+                let refusal = || {
+                    Error::request("cannot search with so many `playouts`", format!("give 1 to {}", Bot::MOST_PLAYOUTS))
+                };
+                return Ok(
+                    json!({ "hints": self.position()?.hints(Policy::Random, playouts.ok_or_else(refusal)?, &|| false)? }),
+                );
             }
             Request::View { player } => {
                 let position = self.position()?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use cardlaw_lang::english::count;
 use cardlaw_lang::ids::Seat;
 
-use cardlaw_solver::{Action, Bots};
+use cardlaw_solver::Action;
 use clap::Args;
 
 use super::ask::{ending, rule_list};
@@ -13,7 +13,7 @@ use super::autosave::Autosave;
 use super::input::Input;
 use super::output::{Answer, BOLD, Failure, Outcome, Output};
 use super::screen;
-use super::seating::{Seating, time_limit};
+use super::seating::Seating;
 use super::setup::{PositionArgs, fresh_seed};
 
 use crate::{Error, Explanation, Position, Status};
@@ -37,7 +37,7 @@ const HELP: &str = "  3, play oak arm     make a move, by its number or in words
   why oak arm         tell a card's story, or a rule's; `why P1.Score` tells a value's
   why line 12         say what led to a line of the log
   more                the rules and the source behind the last answer
-  hint                the moves that a bot in your place likes best
+  hint                the moves that a bot in your place likes best, and what it expects of them
   card oak arm        read a card; `cards` reads all that you can see
   table, moves        show them again
   panel stores        read a panel; `panels` reads them all
@@ -52,7 +52,6 @@ const DEBUG_HELP: &str = "  P1.Score += 5.      run an effect; the full stop tel
 
 /// So much of the log is shown of an effect that fails, since it may have been an endless loop.
 const BEFORE_A_FAULT: usize = 40;
-const HINT_PLAYOUTS: u32 = 300;
 const HINT_TIME: Duration = Duration::from_secs(5);
 
 const COMMANDS: &[&str] = &[
@@ -68,7 +67,7 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     }
     let position = arguments.position.position_with(fresh_seed(), None, out)?;
     let players = position.inner.players();
-    arguments.seating.check(players)?;
+    arguments.seating.check(&position, out)?;
     let title = &position.inner.game().schema().title;
     out.say(&format!("{BOLD}{title}{BOLD:#}, for {}. Type `help` for the commands.", count(players, "player")))?;
     let (input, command) = (Input::new()?, if arguments.debug { "play --debug" } else { "play" });
@@ -161,7 +160,7 @@ impl Session<'_> {
                 return Ok(Answer::Yes);
             } else {
                 in_a_row += 1;
-                self.seating.bot_move(&mut self.position)
+                self.seating.bot_move(&mut self.position)?
             };
             // A move that hits a fault is left out of the save, so that the game opens just before it.
             if let Err(fault) = self.position.play_legal(action) {
@@ -281,14 +280,7 @@ impl Session<'_> {
                 screen::panels_called(&view, rest.trim())?
             }
             ("hint", "") if !self.has_legal_reading(line) => {
-                // With a generator of its own, so that asking changes no bot's move.
-                let rated = Bots::new(&[], self.position.moves_made() as u64).appraise(
-                    inner,
-                    HINT_PLAYOUTS,
-                    &mut self.position.solver,
-                    &time_limit(HINT_TIME),
-                );
-                screen::hint(inner, moves, &rated)
+                screen::hint(moves, &self.seating.hints(&mut self.position.clone(), HINT_TIME)?)
             }
             ("undo", "") => return self.undo(),
             ("save", "") => {

@@ -4,11 +4,10 @@ use std::collections::HashSet;
 
 use cardlaw_lang::english::{closest, count, suggest};
 use cardlaw_lang::ids::{CardId, Seat};
-use cardlaw_solver::{
-    Action, Appraisal, CardOptions, CardText, CardView, OptionView, Panel, Position, Stat, TableView, ZoneView,
-};
+use cardlaw_solver::{Action, CardOptions, CardText, CardView, OptionView, Panel, Position, Stat, TableView, ZoneView};
 
 use crate::Error;
+use crate::bots::Hint;
 use crate::cli::output::{BOLD, DIM};
 
 const WIDTH: usize = 100;
@@ -237,21 +236,13 @@ pub fn moves(position: &Position, all: &[Action], shown: &[Action]) -> String {
     by_operation.map(line).collect()
 }
 
-/// The best few of the `rated` moves, each with its number among `all`.
-pub fn hint(position: &Position, all: &[Action], rated: &[Appraisal]) -> String {
-    let line = |Appraisal { action, playouts, finished, wins, score }: &Appraisal| {
+/// The best few, each with its number among `all`.
+pub fn hint(all: &[Action], hints: &[Hint]) -> String {
+    let line = |Hint { action, words, expects, .. }: &Hint| {
         let number = all.iter().take_while(|other| *other != action).count() + 1;
-        let score =
-            if position.game().code().keeps_score() { format!(", mean score {score:.1}") } else { String::new() };
-        let tried = count(*playouts as usize, "playout");
-        let result = match finished {
-            0 => format!("{tried}, none to the end"),
-            _ if finished == playouts => format!("won {wins} of {tried}"),
-            _ => format!("won {wins} of the {finished} that ended, in {tried}"),
-        };
-        format!("  {BOLD}{number:>2}{BOLD:#}  {}  {DIM}{result}{score}{DIM:#}\n", position.move_words(action))
+        format!("  {BOLD}{number:>2}{BOLD:#}  {words}: {DIM}{expects}{DIM:#}\n")
     };
-    "Best first, from what you can see:\n".to_owned() + &rated.iter().take(3).map(line).collect::<String>()
+    "Best first, from what you can see:\n".to_owned() + &hints.iter().map(line).collect::<String>()
 }
 
 fn card_text(position: &Position, card: CardId) -> String {

@@ -5,6 +5,7 @@ use cardlaw_lang::Request;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
+use cardlaw_lang::diagnostic::fit_to_print;
 use cardlaw_lang::english::excerpt;
 use cardlaw_lang::ids::Seat;
 use cardlaw_lang::source::{Sources, normal_form};
@@ -28,7 +29,7 @@ pub struct GameArgs {
 
 #[derive(Args, Clone, Debug)]
 struct Changes {
-    /// Give an option a value
+    /// Give an option a value, or a card one, as in Island.Cost=7
     #[arg(long, value_name = "OPTION=VALUE", value_parser = setting)]
     set: Vec<(String, String)>,
     /// Lay a bundle over the game: a file, one beside the game, or a standard one such as std.hands
@@ -60,6 +61,19 @@ impl GameArgs {
             self.changes.set.iter().fold(Options::default(), |options, (option, value)| options.set(option, value));
         let options = self.changes.decks.iter().fold(options, |options, list| options.deck(list.trim()));
         self.changes.with.iter().fold(options, |options, bundle| options.with(bundle))
+    }
+
+    /// The flags that change the game, as they would be typed.
+    pub fn changes(&self) -> Vec<String> {
+        let Changes { set, with, decks } = &self.changes;
+        let flags = set
+            .iter()
+            .map(|(option, value)| format!("--set {option}={value}"))
+            .chain(with.iter().map(|own| format!("--with {own}")));
+        flags
+            .chain((!decks.is_empty()).then(|| format!("--decks {}", decks.join(","))))
+            .map(|flag| fit_to_print(&flag))
+            .collect()
     }
 
     pub fn request(&self) -> Result<Request, Error> {

@@ -52,7 +52,7 @@ fn the_solver_imports_one_way() {
 
 #[test]
 fn the_language_imports_one_way() {
-    let order = "text span format ids value english source diagnostic limits request syntax size program sheets imports
-        check card_text letter_case editing";
+    let order = "text span format ids value english source diagnostic limits request syntax size program sheets
+        card_settings imports check card_text letter_case editing";
     assert_imports_follow("lang/src", order);
 }

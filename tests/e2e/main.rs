@@ -1,6 +1,7 @@
 //! End-to-end tests, in one binary so that they link once.
 
 mod acceptance;
+mod balance;
 mod bots;
 mod browser;
 mod card_text;
@@ -32,8 +33,10 @@ mod sheets;
 mod sight;
 mod simulations;
 mod strangers;
+mod strategies;
 mod support;
 mod table;
+mod training;
 mod twin_games;
 mod typed_moves;
 mod voices;

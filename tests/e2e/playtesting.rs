@@ -33,8 +33,7 @@ Card:
 "#;
 
 fn simulate(folder: &tempfile::TempDir, flags: &str) -> Value {
-    let arguments: Vec<&str> = ["simulate", ".", "--json"].into_iter().chain(flags.split(' ')).collect();
-    run_in(folder.path(), &arguments, "").json()
+    ask(folder, &format!("simulate . {flags}"))
 }
 
 fn read(folder: &tempfile::TempDir, name: &str) -> String {
@@ -89,6 +88,46 @@ fn card_names_stay_text() {
         page.contains("&lt;script&gt;") && !page.contains("<script") && !page.contains("<Race") && !page.contains("//")
     );
     assert!(rows.contains(",'=1+1") && !rows.contains(",="));
+}
+
+#[test]
+fn the_report_leaves_out_nothing_that_changes_its_meaning() {
+    let folder = game_folder(RACE.replace("Card.Worth < 0", "Card.Worth < Unused"));
+    let summary = simulate(&folder, "--games 200 --set Lead=8 --compare Unused=2 --report page.html");
+    let (page, variant) = (read(&folder, "page.html"), &summary["comparison"]);
+    assert!(variant["stalled"].as_u64().unwrap() > 0 && summary["shared_wins"].as_u64().unwrap() > 0, "{summary}");
+    for wanted in [
+        "--set Lead=8".to_owned(),
+        format!("The win was shared in {}", summary["shared_wins"]),
+        format!("The variant has {} stalled", variant["stalled"]),
+        format!("These scores are of the {} pairs", variant["scored_pairs"]),
+    ] {
+        assert!(page.contains(&wanted), "{wanted}: {page}");
+    }
+    let summary = simulate(&folder, "--games 200 --set Lead=8 --set Dud.Copies=4 --report page.html");
+    let share = summary["endings"][0]["count"].as_f64().unwrap() / 2.0;
+    assert!(
+        share < 100.0
+            && read(&folder, "page.html")
+                .contains(&format!(r#"<rect width="{share:.1}%" height="100%" rx="2"/></svg><span>{share:.1}%"#))
+    );
+}
+
+#[test]
+fn a_card_takes_a_setting_as_an_option_does() {
+    let folder = game_folder(RACE);
+    let wins = |setting: &str| simulate(&folder, &format!("--games 50 --set {setting}"));
+    assert_eq!((&wins("Lead=0")["stalled"], wins("Dud.Copies=9")["stalled"] == 0), (&json!(0), false));
+    assert_eq!(simulate(&folder, "--games 50 --stats --set Dud.Worth=2")["never_playable"], json!([]));
+    for (setting, cause) in
+        [("Dudd.Worth=2", "did you mean `Dud`"), ("Dud.Wroth=2", "did you mean `Worth`"), ("Dud.Worth=two", "two")]
+    {
+        let ran = run_in(folder.path(), &["simulate", ".", "--set", setting], "");
+        assert!(ran.status == 2 && ran.err.contains(cause), "{}", ran.err);
+    }
+    let options = cardlaw::Options::default().set("Penny.Description", "8 Coins.");
+    let save = cardlaw::Game::load_with("builder", &options).unwrap().start(2, 0).unwrap().save();
+    assert!(cardlaw::Position::load(&save).unwrap().why("buy island").unwrap().legal);
 }
 
 #[test]

@@ -59,8 +59,7 @@ fn the_bot_imagines_only_what_agrees_with_a_hint() {
     let start = |deck: &[&str]| game.start_with_deck(1, 0, deck).unwrap();
     let told = advice(&start(&["2C", "AS", "3C"]), 1);
     let best = told.lines().nth(1).unwrap();
-    let counts: Vec<usize> = best.split_whitespace().skip(1).filter_map(|word| word.parse().ok()).collect();
-    assert!(best.contains("turn 2") && counts.len() == 3 && counts[1] == counts[2], "{told}");
+    assert!(best.contains("turn 2: always wins"), "{told}");
     assert_eq!(told, advice(&start(&["KH", "AC", "2D"]), 1));
 }
 

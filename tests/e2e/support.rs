@@ -49,6 +49,11 @@ pub fn shell(folder: &Path, script: &str) -> Ran {
     Ran { status: ran.status.code().expect("no signal ends it"), out: text(ran.stdout), err: text(ran.stderr) }
 }
 
+/// The JSON of a command, whose words are parted by spaces.
+pub fn ask(folder: &TempDir, command: &str) -> Value {
+    run_in(folder.path(), &command.split(' ').chain(["--json"]).collect::<Vec<_>>(), "").json()
+}
+
 pub fn run(arguments: &[&str]) -> Ran {
     run_in(root(), arguments, "")
 }

@@ -4,6 +4,7 @@
 //! [`Checker`] then compiles the rest. A bad value becomes a placeholder that fits everywhere, and checking goes on.
 
 mod additions;
+mod bots;
 mod built_in;
 mod calls;
 mod checks;
@@ -30,6 +31,7 @@ mod operations;
 mod options;
 mod panels;
 mod patterns;
+mod peeking;
 mod picks;
 mod plan;
 mod possible;
@@ -96,6 +98,7 @@ pub fn game(
     if !checker.problems.iter().any(Diagnostic::is_error) {
         checker.refuse_passing_hints();
         checker.refuse_circles_of_questions();
+        checker.look_over_bots();
         lints::warn(&declared.schema, &checker.code, map, checker.problems);
         timing_lints::warn(&declared.schema, &checker.code, map, checker.problems);
     }

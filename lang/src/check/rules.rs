@@ -1,6 +1,7 @@
 //! The sentences outside effects: rules, the blocks around them, and a card's text.
 
 use super::Checker;
+use super::bots::IN_A_BOT;
 use super::declare::CardBlock;
 use super::patterns::Pattern;
 use super::scope::{OnCard, Scope};
@@ -77,6 +78,8 @@ impl Checker<'_> {
                 Kind::Phases(phases) => self.phases(phases),
                 Kind::Winners(players) => self.winners(players, sentence.span),
                 Kind::Plays(names) => self.plays(names),
+                Kind::Bot(name) => self.bot(name, sentence),
+                Kind::Evaluation(value) => self.evaluation(value, sentence.span),
                 Kind::Passes(names) => self.passes(names),
                 Kind::Pause(state) => self.pause(state),
                 Kind::Layout(layout) => self.layout(layout, sentence.span),
@@ -189,6 +192,9 @@ impl Checker<'_> {
     pub(super) fn misplaced(&mut self, sentence: &Sentence, place: &str) {
         let help = match &sentence.kind {
             Kind::Broken(_) => return,
+            _ if place == IN_A_BOT => {
+                "a bot's lines start with `prefer`, `avoid` or `score`, and may stand under `when` or `during`"
+            }
             kind if is_declaration(kind) || matches!(kind, Kind::Scenario(_)) => {
                 "move it to the top level of the file, unindented"
             }
@@ -334,5 +340,5 @@ pub fn is_declaration(kind: &Kind) -> bool {
             Kind::NewObjects | Kind::Decks(_) | Kind::Categories(_) | Kind::CardsSay | Kind::Vocabulary(_)
         )
         || matches!(kind, Kind::Layers(_) | Kind::Function { .. } | Kind::Phases(_) | Kind::Winners(_) | Kind::Plays(_))
-        || matches!(kind, Kind::Passes(_) | Kind::Pause(_) | Kind::Layout(_))
+        || matches!(kind, Kind::Passes(_) | Kind::Pause(_) | Kind::Layout(_) | Kind::Bot(_) | Kind::Evaluation(_))
 }

@@ -46,7 +46,9 @@ fn title(sentence: &Sentence, text: &str, is_outermost: bool) -> Option<(Name, K
         SentenceKind::Function { name, .. } => (name.clone(), Kind::Function),
         SentenceKind::Operation(operation) => (operation.name.clone(), Kind::Operation),
         SentenceKind::State(name) | SentenceKind::Group { name, .. } => (name.clone(), Kind::State),
-        SentenceKind::Named(name) | SentenceKind::Panel { title: name, .. } => (name.clone(), Kind::Rule),
+        SentenceKind::Named(name) | SentenceKind::Panel { title: name, .. } | SentenceKind::Bot(name) => {
+            (name.clone(), Kind::Rule)
+        }
         SentenceKind::CardOption { label: Some(name), .. } => (name.clone(), Kind::Operation),
         SentenceKind::Scenario(name) => (name.clone(), Kind::Scenario),
         SentenceKind::Trigger { pattern, .. } if is_outermost => (quoted(sentence.span.to(pattern.span)), Kind::Rule),

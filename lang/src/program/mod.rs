@@ -11,6 +11,7 @@ mod rule;
 mod scenario;
 mod schema;
 mod seats;
+mod strategy;
 mod timing;
 mod types;
 
@@ -24,6 +25,7 @@ pub use rule::*;
 pub use scenario::*;
 pub use schema::*;
 pub use seats::*;
+pub use strategy::*;
 pub use timing::*;
 pub use types::*;
 
@@ -69,6 +71,9 @@ pub struct Code {
     /// Whether `define plays` says which those are.
     pub plays_are_named: bool,
     pub display: Display,
+    pub strategies: Vec<Strategy>,
+    /// How good a position is for the player in register 0, as a `Decimal`.
+    pub evaluation: Option<Expr>,
     /// The operations that take a set. Players are offered their openers.
     pub set_takers: Vec<OperationId>,
     /// Whether anything assigns to each property. The others stay out of the state.

@@ -61,7 +61,7 @@ pub fn parse_file(file: FileId, text: &str, problems: &mut Vec<Diagnostic>) -> P
     let texts = texts.collect();
     let (words, most) = (lexed.lexemes.len(), problems.len() + limits::MISTAKES);
     let outlines = layout::outline(lexed.lexemes, problems);
-    let sentences = parse_block(outlines, most, problems);
+    let sentences = parse_block(outlines, false, most, problems);
     Parsed {
         sentences,
         comments: lexed.comments,
@@ -72,10 +72,10 @@ pub fn parse_file(file: FileId, text: &str, problems: &mut Vec<Diagnostic>) -> P
 }
 
 /// It stops once there are `most` problems.
-fn parse_block(outlines: Vec<Outline>, most: usize, problems: &mut Vec<Diagnostic>) -> Vec<Sentence> {
+fn parse_block(outlines: Vec<Outline>, in_bot: bool, most: usize, problems: &mut Vec<Diagnostic>) -> Vec<Sentence> {
     outlines
         .into_iter()
-        .map_while(|outline| (problems.len() < most).then(|| parse_sentence(outline, most, problems)))
+        .map_while(|outline| (problems.len() < most).then(|| parse_sentence(outline, in_bot, most, problems)))
         .collect()
 }
 
@@ -139,8 +139,11 @@ fn too_long(lexemes: &[Lexeme], span: Span, problems: &mut Vec<Diagnostic>) -> b
     excess
 }
 
-fn parse_sentence(mut outline: Outline, most: usize, problems: &mut Vec<Diagnostic>) -> Sentence {
+fn parse_sentence(mut outline: Outline, in_bot: bool, most: usize, problems: &mut Vec<Diagnostic>) -> Sentence {
     let span = outline.span;
+    if in_bot {
+        mark_advice(&mut outline.lexemes);
+    }
     let kind = parse_words(&outline, problems).unwrap_or_else(|| SentenceKind::Broken(introduced_names(&outline)));
     if outline.lacks_stop && !matches!(kind, SentenceKind::Broken(_)) && !kind.needs_block() {
         problems.push(slips::missing_stop(&outline.lexemes, span));
@@ -149,11 +152,23 @@ fn parse_sentence(mut outline: Outline, most: usize, problems: &mut Vec<Diagnost
         // Its lines are keys, which take no full stop. One that is not a key is reported for that.
         outline.block.iter_mut().flatten().for_each(|line| line.lacks_stop = false);
     }
-    let block = outline.block.take().map(|block| parse_block(block, most, problems));
+    let opens_bot = matches!(&outline.lexemes[..], [first, second, ..] if first.token.is("define") && second.token == Token::Word("bot"));
+    let block = outline.block.take().map(|block| parse_block(block, in_bot || opens_bot, most, problems));
     let sentence = Sentence { kind, span, block };
     problems.extend(slips::misplaced_block(&sentence));
     problems.extend(slips::lower_case_property(&sentence));
     sentence
+}
+
+/// These open a sentence only under `define bot`, so a game may use them in `written` sentences of its own.
+const ADVICE: &[&str] = &["prefer", "avoid", "score"];
+
+fn mark_advice(lexemes: &mut Vec<Lexeme>) {
+    if let Some(Lexeme { token: Token::Word(word), .. }) = lexemes.first()
+        && let Some(key) = ADVICE.iter().find(|key| *key == word)
+    {
+        fuse(lexemes, &[key, "highest"]);
+    }
 }
 
 fn parse_words(outline: &Outline, problems: &mut Vec<Diagnostic>) -> Option<SentenceKind> {
@@ -199,7 +214,9 @@ fn parse_yielding(outline: &Outline, marked: &[Lexeme], problems: &mut Vec<Diagn
 
 /// These are keywords only after `define`.
 pub const DEFINED: &[&str] = &[
+    "bot",
     "categories",
+    "evaluation",
     "fallback",
     "function",
     "layout",
@@ -293,7 +310,7 @@ fn is_phrase(outline: &Outline) -> bool {
             name.span.end == open.span.start
         }
         [Lexeme { token: Token::Name(name), .. }, ..] => STRUCTURAL.contains(&&*name.to_lowercase()),
-        [first, ..] => first.token.is_any(STRUCTURAL),
+        [first, ..] => first.token.is_any(STRUCTURAL) || first.token.is_any(ADVICE),
         [] => true,
     };
     outline.block.is_none()

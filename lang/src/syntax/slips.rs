@@ -308,7 +308,7 @@ impl SentenceKind {
         matches!(self, When(_) | During(_) | Named(_) | Anywhere | Trigger { .. } | Scenario(_) | Panel { .. })
             || matches!(self, If(_) | Else(_) | While(_) | Repeat(_) | For { .. } | Offer { .. } | AddRule { .. })
             || matches!(self, CardOption { .. } | Cost | OnTheStack | Check { .. } | Continuous { .. } | InLayer(_))
-            || matches!(self, Function { .. } | Watch(_) | Gains(_))
+            || matches!(self, Function { .. } | Watch(_) | Gains(_) | Bot(_))
             || matches!(self, Vocabulary(own) if matches!(**own, super::ast::Vocabulary::Phrase(_)))
     }
 }

@@ -13,9 +13,9 @@ pub const YIELDING: &[&str] =
 /// The words of other sentences that are no keywords, for an editor to offer.
 #[rustfmt::skip]
 pub const LOCAL: &[&str] = &[
-    "all one place", "becomes true", "called", CARDS_SAY, NEW_OBJECTS, "changes", "copy", "decks", "does not trigger",
-    "for as long as", "from a deck list", "gains", "in piles", "line", "logged", "message", "new targets", "one or more",
-    "says", "silent", "sorted by", "triggers", "twice", "warning", "why",
+    "all one place", "avoid", "becomes true", "called", CARDS_SAY, NEW_OBJECTS, "changes", "copy", "decks",
+    "does not trigger", "for as long as", "from a deck list", "gains", "highest", "in piles", "line", "logged", "message",
+    "new targets", "one or more", "prefer", "says", "score", "silent", "sorted by", "triggers", "twice", "warning", "why",
 ];
 
 const CARDS_SAY: &str = "cards do what they say";

@@ -30,6 +30,9 @@ pub struct Routines {
     formulas: List<PropertyId, Lazy>,
     functions: List<FunctionId, Lazy>,
     winners: Lazy,
+    evaluation: Lazy,
+    /// By strategy and line: its guard, its condition and its value.
+    advice: Vec<Vec<Lazy<[Routine; 3]>>>,
     formers: Vec<Lazy>,
     durations: List<AdditionId, Lazy>,
     /// By plan and goal.
@@ -73,6 +76,8 @@ impl Routines {
             formulas: unset(code.formulas.len()),
             functions: unset(code.functions.len()),
             winners: Lazy::default(),
+            evaluation: Lazy::default(),
+            advice: code.strategies.iter().map(|own| unset(own.lines.len())).collect(),
             formers: unset(code.formers.len()),
             durations: unset(code.additions.len()),
             clauses: unset(code.logic.clauses.len()),
@@ -232,6 +237,21 @@ impl<'a> Library<'a> {
     pub fn winners(self) -> Option<&'a Routine> {
         let winners = self.tables.code().winners.as_ref()?;
         Some(kept(&self.routines.winners, || queries::value(self, 1, winners)))
+    }
+
+    pub fn evaluation(self) -> Option<&'a Routine> {
+        let evaluation = self.tables.code().evaluation.as_ref()?;
+        Some(kept(&self.routines.evaluation, || queries::value(self, 1, evaluation)))
+    }
+
+    /// The guard of a strategy's line, its condition, and its value, which may be `empty`.
+    #[inline]
+    pub fn advice(self, strategy: usize, line: usize) -> &'a [Routine; 3] {
+        kept(&self.routines.advice[strategy][line], || {
+            let Advice { guard, about, leaning, .. } = &self.tables.code().strategies[strategy].lines[line];
+            let nothing = Expr::constant(Value::EMPTY, Type::ANY, about.span);
+            [guard, about, leaning.value().unwrap_or(&nothing)].map(|value| queries::value(self, PARAMETERS, value))
+        })
     }
 
     pub fn former(self, member: usize) -> &'a Routine {

@@ -7,11 +7,14 @@ use cardlaw_lang::value::Value;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use super::fitting::fit_to_hints;
+use super::fitting::fit;
 use crate::position::{Position, Solver};
 use crate::state::{Action, Frame, Kept, Knowledge, Rng, SecretRound, State};
 use crate::tables::Parts;
-use crate::vm::Game;
+use crate::vm::{Game, HeldState};
+
+/// By zone and card, whether the play so far lets an unknown card there be that one.
+pub type Possibilities = FxHashMap<ZoneId, Vec<bool>>;
 
 /// Each unknown card's replacement, by its index. It grows as it is written to.
 #[derive(Default)]
@@ -33,19 +36,28 @@ impl Successors {
     }
 }
 
+/// Cards that could be one another.
+struct Pool {
+    /// As they stand.
+    places: Vec<ItemId>,
+    /// By name.
+    cards: Vec<ItemId>,
+    /// By place, the cards that could lie there, if anything is known of it.
+    could_be: Vec<Option<Vec<bool>>>,
+}
+
 /// What a seat does not know of one state.
 struct Unknowns {
-    /// The cards that could be one another: as they stand in their places, and by name.
-    pools: Vec<[Vec<ItemId>; 2]>,
-    /// The places that the seat has been told of, with the cards that could lie at each.
-    hints: FxHashMap<ItemId, Vec<bool>>,
+    pools: Vec<Pool>,
     /// Each zone that the seat cannot see, with its cards from the top down, and whether the seat knows each one's place.
     zones: Vec<(ZoneId, Vec<(ItemId, bool)>)>,
 }
 
-/// Deals games for the deciding seat. What is the same for them all is worked out once.
+/// Deals games for one seat. What is the same for them all is worked out once.
 pub struct Dealer<'p> {
     position: &'p Position,
+    seat: Seat,
+    possibilities: Possibilities,
     round: Option<&'p SecretRound>,
     /// Without the seat's knowledge, or anything that is kept secret from it.
     state: State,
@@ -55,29 +67,27 @@ pub struct Dealer<'p> {
 }
 
 impl<'p> Dealer<'p> {
-    pub fn new(position: &'p Position) -> Dealer<'p> {
-        let (game, seat) = (&*position.game, position.deciding());
+    pub fn new(position: &'p Position, seat: Seat, possibilities: Possibilities) -> Dealer<'p> {
+        let game = &*position.game;
         let round = position.state.knowledge.as_ref().and_then(|knowledge| knowledge.secret_round(seat));
         let mut state = round.map_or(&*position.state, |round| &round.start).clone();
         let knowledge = state.knowledge.take().unwrap_or_default();
         (state.world.keeps_pasts, state.luck) = (game.reads_pasts, None);
         state.forget_secrets(game, seat, &knowledge);
         let is_settled = knowledge.veiled.iter().all(|veiled| !veiled.seats.has(seat));
-        let unknowns = is_settled.then(|| state.unknowns(game, seat, &knowledge));
-        Dealer { position, round, state, knowledge, unknowns }
+        let unknowns = is_settled.then(|| state.unknowns(game, seat, &knowledge, &possibilities));
+        Dealer { position, seat, possibilities, round, state, knowledge, unknowns }
     }
 
-    /// An imagined position, which keeps no log, and what each of `moves` comes to in it. Gives nothing if what was
-    /// imagined for the secret part of the running effect does not lead back to this decision.
-    pub fn determinize(&self, solver: &mut Solver, rng: &mut Rng, moves: &[Action]) -> Option<(Position, Vec<Action>)> {
-        let (game, seat, round) = (&self.position.game, self.position.deciding(), self.round);
+    fn deal(&self, solver: &mut Solver, rng: &mut Rng) -> (HeldState, Successors) {
+        let (game, seat) = (&self.position.game, self.seat);
         let mut state = solver.meter().copy_state(&self.state);
         state.rng = rng.offshoot();
         let stand_ins = state.create_afresh(game, seat, &self.knowledge, rng);
         let mut successors = match &self.unknowns {
             Some(unknowns) => state.redeal(game, unknowns, rng),
             None => {
-                let unknowns = state.unknowns(game, seat, &self.knowledge);
+                let unknowns = state.unknowns(game, seat, &self.knowledge, &self.possibilities);
                 state.redeal(game, &unknowns, rng)
             }
         };
@@ -86,6 +96,19 @@ impl<'p> Dealer<'p> {
                 successors.extend(&[(old, successors.of(new))]);
             }
         }
+        (state, successors)
+    }
+
+    /// An imagined game between two effects, whose moves are yet to be listed.
+    pub fn unlisted(&self, solver: &mut Solver, rng: &mut Rng) -> Position {
+        Position { game: self.position.game.clone(), state: self.deal(solver, rng).0, moves: Vec::new(), log: None }
+    }
+
+    /// An imagined position, which keeps no log, and what each of `moves` comes to in it. Gives nothing if what was
+    /// imagined for the secret part of the running effect does not lead back to this decision, which is the seat's.
+    pub fn determinize(&self, solver: &mut Solver, rng: &mut Rng, moves: &[Action]) -> Option<(Position, Vec<Action>)> {
+        let (game, seat, round) = (&self.position.game, self.seat, self.round);
+        let (state, successors) = self.deal(solver, rng);
         let imagined =
             |action: &Action| Action { arguments: action.arguments.map(|value| successors.of_value(value)), ..*action };
         let mut position = Position { game: game.clone(), state, moves: Vec::new(), log: None };
@@ -110,7 +133,7 @@ impl<'p> Dealer<'p> {
 }
 
 impl State {
-    fn unknowns(&mut self, game: &Game, seat: Seat, knowledge: &Knowledge) -> Unknowns {
+    fn unknowns(&mut self, game: &Game, seat: Seat, knowledge: &Knowledge, possibilities: &Possibilities) -> Unknowns {
         let (schema, pools) = (game.schema(), pools(game.schema(), seat, knowledge));
         let is_known = |state: &State, item: ItemId| state.sees(game, seat, item) || knowledge.of(item).zone.has(seat);
         let mut unknown: Vec<ItemId> = self.world.items(game).filter(|&item| !is_known(self, item)).collect();
@@ -129,10 +152,14 @@ impl State {
         };
         unknown
             .sort_by_cached_key(|item| (place(item), depth(item), mentions.get(item).copied().unwrap_or(usize::MAX)));
+        let could_be = |item: &ItemId| {
+            let known = hints.get(item).into_iter().chain(possibilities.get(&self.world.location(*item)));
+            known.cloned().reduce(|a, b| a.iter().zip(b).map(|(a, b)| a & b).collect())
+        };
         let pool = |places: &[ItemId]| {
             let mut cards = places.to_vec();
             sort_by_name(schema, &mut cards);
-            [places.to_vec(), cards]
+            Pool { places: places.to_vec(), cards, could_be: places.iter().map(could_be).collect() }
         };
         let is_placed = |item: ItemId| {
             let zone = self.world.location(item);
@@ -151,18 +178,15 @@ impl State {
         Unknowns {
             pools: unknown.chunk_by(|a, b| place(a).0 == place(b).0).map(pool).collect(),
             zones: schema.zones.ids().filter(is_closed).map(layout).collect(),
-            hints,
         }
     }
 
     fn redeal(&mut self, game: &Game, unknowns: &Unknowns, rng: &mut Rng) -> Successors {
         let (mut pairs, mut successors, mut loose) = (Vec::new(), Successors::default(), Vec::new());
-        for [places, cards] in &unknowns.pools {
+        for Pool { places, cards, could_be } in &unknowns.pools {
             loose.clone_from(cards);
             rng.shuffle(&mut loose);
-            if !unknowns.hints.is_empty() {
-                fit_to_hints(game.schema(), places, &mut loose, &unknowns.hints, rng);
-            }
+            fit(game.schema(), could_be, &mut loose, rng);
             pairs.extend(places.iter().copied().zip(loose.drain(..)));
         }
         successors.extend(&pairs);

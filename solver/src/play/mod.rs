@@ -1,13 +1,15 @@
 //! Plays games: with bots, in series, and from scenarios.
 
+pub mod balance;
 mod bots;
 mod determinize;
 mod fitting;
+pub mod learning;
 mod playout;
 mod remedies;
 mod scenario;
 
-pub use bots::{Appraisal, Bot, Bots};
+pub use bots::{Appraisal, Bot, Bots, Model, Policy, Weights};
 pub use playout::{Playout, Series};
 pub use remedies::Remedy;
 pub use scenario::{reach_scenario, run_scenario};

@@ -6,7 +6,7 @@
 
 use std::cell::LazyCell;
 
-use cardlaw_lang::ids::ItemId;
+use cardlaw_lang::ids::{CardId, ItemId};
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 use rustc_hash::FxHashSet;
@@ -31,26 +31,27 @@ impl Position {
     pub(crate) fn keep_one_of_each(&self, moves: &mut Vec<Action>, are_same: Likeness) {
         let (schema, meter) = (self.game.schema(), LazyCell::new(Meter::default));
         // Each copy that a move uses, with the first of its twins that one does.
-        let mut elders: SmallVec<[(ItemId, ItemId); 16]> = SmallVec::new();
+        let mut elders: SmallVec<[((CardId, ItemId), ItemId); 16]> = SmallVec::new();
         let by_card = |item: ItemId| (schema.card_of(item), item);
-        for item in moves.iter().flat_map(Action::items).filter(|&item| schema.cards[schema.card_of(item)].has_copies())
+        for own @ (card, item) in
+            moves.iter().flat_map(Action::items).map(by_card).filter(|(card, _)| schema.cards[*card].has_copies())
         {
-            if let Err(at) = elders.binary_search_by_key(&by_card(item), |(known, _)| by_card(*known)) {
-                let is_kin = |(known, _): &&(ItemId, ItemId)| schema.card_of(*known) == schema.card_of(item);
+            if let Err(at) = elders.binary_search_by_key(&own, |(known, _)| *known) {
+                let is_kin = |((known, _), _): &&((CardId, ItemId), ItemId)| *known == card;
                 let kin = elders[..at].iter().rev().take_while(is_kin).chain(elders[at..].iter().take_while(is_kin));
                 let elder = { kin }
-                    .find(|(known, _)| are_same(self, self.context(&meter), *known, item))
+                    .find(|((_, known), _)| are_same(self, self.context(&meter), *known, item))
                     .map_or(item, |(_, elder)| *elder);
-                elders.insert(at, (item, elder));
+                elders.insert(at, (own, elder));
             }
         }
-        if elders.iter().all(|(item, elder)| item == elder) {
+        if elders.iter().all(|((_, item), elder)| item == elder) {
             return;
         }
         let elder_of = |item: ItemId| {
-            elders.binary_search_by_key(&by_card(item), |(known, _)| by_card(*known)).map_or(item, |at| elders[at].1)
+            elders.binary_search_by_key(&by_card(item), |(known, _)| *known).map_or(item, |at| elders[at].1)
         };
-        let mut seen = FxHashSet::with_capacity_and_hasher(moves.len(), Default::default());
+        let (mut seen, mut last) = (FxHashSet::default(), None);
         moves.retain(|action| {
             let mut key = *action;
             for (at, &value) in action.arguments.iter().enumerate() {
@@ -60,7 +61,8 @@ impl Position {
                     key.arguments[at] = first.map_or(elder_of(item).into(), Value::from_count);
                 }
             }
-            seen.insert(key)
+            // The copies in a pile come one after another.
+            last.replace(key) != Some(key) && seen.insert(key)
         });
     }
 
@@ -102,19 +104,16 @@ impl Position {
             |lists: &[Vec<Value>]| lists.iter().all(|list| list.contains(&a_value) == list.contains(&b_value));
         let frame_is_blind =
             |frame: &Frame| names_neither(state.names(frame)) && holds_both_or_neither(state.named_lists(frame));
-        let code = self.game.code();
-        let layered =
-            code.layered.ids().filter(|&id| code.layered[id]).map(Aspect::Property).chain(code.altered.iter().copied());
+        let distinctions = &self.game.distinctions;
         let entry_is_blind = |entry: &StackEntry| {
             names_neither(&entry.registers)
                 && names_neither(&entry.event)
                 && names_neither(&entry.kept.locals)
                 && holds_both_or_neither(&entry.kept.lists)
         };
-        { layered }.all(|aspect| context.altered(aspect, a_value) == context.altered(aspect, b_value))
+        distinctions.aspects.iter().all(|&aspect| context.altered(aspect, a_value) == context.altered(aspect, b_value))
             && world.stack().all(entry_is_blind)
-            && names_neither(&world.values)
-            && holds_both_or_neither(&world.lists)
+            && (!distinctions.keeps_cards || names_neither(&world.values) && holds_both_or_neither(&world.lists))
             && state.frames.iter().all(frame_is_blind)
             && state.waiting.iter().all(|firing| names_neither(&firing.registers))
             && world.tallies.iter().all(|tally| names_neither(&tally.kept))

@@ -61,6 +61,17 @@ impl Rng {
         }
     }
 
+    /// A place in a list of odds that add up to 1.
+    pub fn by_odds(&mut self, odds: &[f32]) -> usize {
+        const STEPS: usize = 1 << f32::MANTISSA_DIGITS;
+        let mut left = self.below(STEPS) as f32 / STEPS as f32;
+        let reached = odds.iter().position(|share| {
+            left -= share;
+            left < 0.0
+        });
+        reached.or_else(|| odds.iter().rposition(|&share| share > 0.0)).unwrap_or(0)
+    }
+
     pub fn shuffle<T>(&mut self, elements: &mut [T]) {
         for last in (1..elements.len()).rev() {
             elements.swap(last, self.below(last + 1));

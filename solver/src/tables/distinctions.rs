@@ -11,6 +11,10 @@ pub struct Distinctions {
     pub orders: Orders,
     /// Whether play can change one of a card's values, or keep a card in a property.
     pub cards_can_change: bool,
+    /// Whether it can keep a card in a property.
+    pub keeps_cards: bool,
+    /// All that a layer can change.
+    pub aspects: Vec<Aspect>,
     /// The properties that change in secret, and are on a card or hold one.
     pub hidden_marks: Vec<PropertyId>,
     /// The cards with an event that can match while they have no controller, and is then their last one's.
@@ -46,6 +50,17 @@ impl Distinctions {
             recall_controller: code.rules.values().filter(|rule| rule.timing().is_some()).filter_map(recalls).collect(),
             orders: Orders::new(program),
             cards_can_change: !marks.is_empty() || !code.additions.is_empty() && !code.continuous.is_empty(),
+            keeps_cards: schema
+                .properties
+                .iter()
+                .any(|(id, own)| code.assigned[id] && matches!(own.ty.sort, Sort::Item(_) | Sort::Any)),
+            aspects: code
+                .layered
+                .ids()
+                .filter(|&id| code.layered[id])
+                .map(Aspect::Property)
+                .chain(code.altered.iter().copied())
+                .collect(),
             hidden_marks: marks
                 .into_iter()
                 .filter(|&id| schema.properties[id].visibility != Visibility::Everyone)

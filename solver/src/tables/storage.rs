@@ -15,6 +15,8 @@ pub struct Storage {
     pub initial: Cells,
     /// The row that each card that the game creates starts with.
     pub new_rows: Vec<Cells>,
+    /// The properties of items that change.
+    pub on_items: Vec<PropertyId>,
     /// The properties that start over when their card changes zone.
     pub resets: Vec<PropertyId>,
     /// By state, those that start over when it is entered.
@@ -115,6 +117,7 @@ impl Storage {
             fixed,
             initial,
             new_rows,
+            on_items: changing(&|property| matches!(property.holder, Holder::Item(_))),
             resets: changing(&|property| property.resets),
             resets_on,
         }

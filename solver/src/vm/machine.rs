@@ -204,7 +204,7 @@ impl<'a> Machine<'a> {
 
     /// Lists the moves, or the answers to the open question.
     #[inline]
-    pub(super) fn list(&mut self, weighs_preferences: bool) {
+    pub fn list(&mut self, weighs_preferences: bool) {
         self.listing(weighs_preferences, |context, scratch, question| context.list(scratch, question));
     }
 

@@ -1,6 +1,7 @@
 //! Legality read straight off the language reference, with no index, sieve, cache or Datalog, and compared with the
 //! solver on random play of every example and acceptance game. Only conditions, layers and the trying of costs are shared.
 
+mod clues;
 mod twins;
 mod watching;
 

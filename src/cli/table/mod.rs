@@ -64,7 +64,7 @@ impl TableArgs {
 
 pub fn run(arguments: &TableArgs, out: &mut Output) -> Outcome {
     let position = arguments.position.position_with(fresh_seed(), None, out)?;
-    arguments.seating.check(position.inner.players())?;
+    arguments.seating.check(&position, out)?;
     let (files, is_saved) = (arguments.position.game(), arguments.position.load.is_some());
     let shelf = if files.game.is_empty() { Shelf::holding(&position.game) } else { Shelf::watching(files) };
     let (listener, file, record) = match arguments.share {

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use cardlaw_lang::Request;
+use cardlaw_lang::card_settings::card_and_key;
 use cardlaw_lang::program::quoted;
 
 use crate::game::Start;
@@ -53,7 +53,9 @@ fn changes(position: &Position) -> String {
     });
     let flags =
         [("--with", &request.bundles), ("--decks", &request.decks)].into_iter().filter(|(_, own)| !own.is_empty());
-    flags.map(|(flag, _)| format!("    // Run it with the same `{flag}` as the table.\n")).chain(given).collect()
+    let sets_card = request.options.iter().any(|(name, _)| schema.options.find(name).is_none());
+    let flags = flags.map(|(flag, _)| flag).chain(sets_card.then_some("--set"));
+    flags.map(|flag| format!("    // Run it with the same `{flag}` as the table.\n")).chain(given).collect()
 }
 
 fn shuffles(position: &Position) -> Vec<String> {
@@ -109,7 +111,9 @@ fn leads_to(position: &Position, name: &str, scenario: &str) -> bool {
         let cards = |zone| position.inner.contents(zone).map(|item| schema.card_of(item)).collect::<Vec<_>>();
         (table, schema.zones.ids().map(cards).collect::<Vec<_>>(), position.legal_moves())
     };
-    Game::read(&rules, &Request { options: Vec::new(), ..rules.request() })
+    let mut request = rules.request();
+    request.options.retain(|(name, _)| card_and_key(name).is_some());
+    Game::read(&rules, &request)
         .and_then(|game| game.begin(start))
         .is_ok_and(|reached| facts(&reached) == facts(position))
 }

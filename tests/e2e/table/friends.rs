@@ -64,9 +64,12 @@ fn each_link_is_its_own_128_bits_and_gives_only_its_own() {
         );
     }
     assert_eq!(pages[0].send("load", "{}").0, 403);
-    for command in
-        [json!({ "cmd": "undo" }), json!({ "cmd": "past", "about": "Ant" }), json!({ "cmd": "play", "move": "ant" })]
-    {
+    for command in [
+        json!({ "cmd": "undo" }),
+        json!({ "cmd": "hint" }),
+        json!({ "cmd": "past", "about": "Ant" }),
+        json!({ "cmd": "play", "move": "ant" }),
+    ] {
         assert_eq!(watcher.act(command)["error"], "this link is for watching");
     }
     let sent = pages[0].look().to_string() + &watcher.look().to_string();
@@ -157,6 +160,17 @@ fn secret_picks_are_made_at_once_in_any_order_and_can_be_put_back() {
     found.sort();
     assert_eq!(found, expected);
     assert!(hand(&pages[0].look(), 0).contains(&held[2][2]));
+}
+
+#[test]
+fn a_hint_is_of_the_askers_own_moves() {
+    let (_folder, _table, mut pages) = passing();
+    let (held, hints) = (hand(&pages[2].shown, 2), pages[2].act(json!({ "cmd": "hint" }))["hints"].take());
+    let is_held = |hint: &Value| held.iter().any(|card| hint["words"] == format!("pick {card}"));
+    assert!(hints.as_array().is_some_and(|hints| hints.len() == 3 && hints.iter().all(is_held)), "{hints}");
+    pages[2].play_nth(0);
+    pages[2].play_nth(0);
+    assert!(pages[2].act(json!({ "cmd": "hint" }))["error"].is_string());
 }
 
 #[test]

@@ -77,6 +77,7 @@ pub fn declare<'m>(
     let settings = declarer.settings(request);
     declarer.options(&settings, false);
     let mut cards = declarer.cards();
+    crate::card_settings::refuse_new_cards(&declarer.out.schema, declarer.sources, declarer.problems);
     declarer.decks();
     declarer.creatable_cards();
     declarer.options(&settings, true);

@@ -20,10 +20,8 @@ impl<'m> Declarer<'m, '_> {
             if let Kind::Import { options, .. } = &sentence.kind { &options[..] } else { &[] }
         };
         let imported = self.sentences.iter().flat_map(of_import).collect();
-        Settings {
-            imported,
-            typed: request.options.iter().map(|(name, value)| self.typed_setting(name, value)).collect(),
-        }
+        let options = request.options.iter().filter(|(name, _)| crate::card_settings::card_and_key(name).is_none());
+        Settings { imported, typed: options.map(|(name, value)| self.typed_setting(name, value)).collect() }
     }
 
     /// Declares the options that name a card, or else all the others.

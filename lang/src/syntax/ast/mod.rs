@@ -1,10 +1,12 @@
 //! The syntax tree. Any sentence may stand anywhere; the checker says where one does not belong.
 
+mod bots;
 mod effects;
 mod phrases;
 mod timing;
 mod values;
 
+pub use bots::*;
 pub use effects::*;
 pub use phrases::*;
 pub use timing::*;
@@ -278,6 +280,11 @@ pub enum SentenceKind {
         new: Expr,
         old: Expr,
     },
+
+    // Bots
+    Bot(Name),
+    Advice(Box<Advice>),
+    Evaluation(Expr),
 
     // Scenarios
     Scenario(Name),

@@ -3,14 +3,25 @@
 //! Each playout is of a fresh deal of what the seat cannot see. They share one tree, in which a move's worth is weighed
 //! against how often it was there to be made.
 
-use cardlaw_lang::ids::Seat;
+use std::sync::Arc;
 
+use cardlaw_lang::ids::Seat;
+use cardlaw_lang::value::DECIMAL_SCALE;
+
+use super::policy::Mind;
+use super::{Bot, Fault, Policy};
 use crate::play::determinize::Dealer;
+use crate::play::playout::lead;
 use crate::position::{Position, Solver, Status};
-use crate::state::{Action, Rng};
+use crate::state::Action;
 
 /// A playout this long is judged as it stands.
 const MOST_DECISIONS: u32 = 600;
+/// In a game with an evaluation, so is one that has gone round the table so often.
+const HORIZON: u32 = 2;
+/// With a policy: how hard the search is drawn to its moves, and the share of that which goes to all moves alike.
+const PULL: f64 = 1.0;
+const DOUBT: f64 = 0.2;
 const EXPLORATION: f64 = 0.5;
 /// In a game that keeps score, the rest of a playout's worth lies in the score.
 const WIN_WEIGHT: f64 = 0.4;
@@ -26,6 +37,8 @@ pub struct Appraisal {
     pub wins: u32,
     /// The seat's mean score at the end of those playouts.
     pub score: f64,
+    /// Its mean lead over its rivals then, by the evaluation if the game has one.
+    pub lead: f64,
 }
 
 #[derive(Default)]
@@ -42,7 +55,9 @@ struct Node {
     leads: f64,
 }
 
-struct Tree {
+struct Tree<'a> {
+    policy: &'a Policy,
+    mind: Mind,
     /// The root's moves come first.
     nodes: Vec<Node>,
     /// The least and greatest lead met, which scale the others.
@@ -51,24 +66,30 @@ struct Tree {
 
 pub fn appraise(
     position: &Position,
-    playouts: u32,
+    dealer: &Dealer,
+    Bot { policy, playouts }: &Bot,
+    mut mind: Mind,
     solver: &mut Solver,
-    rng: &mut Rng,
     must_stop: &dyn Fn() -> bool,
-) -> Vec<Appraisal> {
-    let mut moves = position.shown_moves();
+) -> Result<Vec<Appraisal>, Fault> {
+    let (mut moves, habits) = (position.shown_moves(), mind.habits.clone());
     // Ties go to the first, and must not always go to the same kind of move.
-    rng.shuffle(&mut moves);
-    let mut tree = Tree {
-        nodes: moves.iter().map(|&action| Node { action, ..Node::default() }).collect(),
-        leads: (f64::MAX, f64::MIN),
-    };
-    let dealer = Dealer::new(position);
-    for _ in (0..playouts).take_while(|_| !must_stop()) {
-        let Some((imagined, own)) = dealer.determinize(solver, rng, &moves) else { continue };
+    mind.rng.shuffle(&mut moves);
+    let nodes = moves.iter().map(|&action| Node { action, ..Node::default() }).collect();
+    let mut tree = Tree { policy, mind, nodes, leads: (f64::MAX, f64::MIN) };
+    for _ in (0..playouts.unwrap_or(1)).take_while(|_| !must_stop()) {
+        let Some((mut imagined, own)) = dealer.determinize(solver, &mut tree.mind.rng, &moves) else { continue };
         let open: Vec<usize> = (0..own.len()).filter(|&at| imagined.moves().contains(&own[at])).collect();
-        if let Some(first) = tree.select(&open) {
-            tree.play_out(imagined, first, own[first], solver, rng);
+        imagined.moves.clear();
+        imagined.moves.extend(open.iter().map(|&at| own[at]));
+        tree.mind.habits.clone_from(&habits);
+        let first = match policy {
+            Policy::Random => tree.select(&open),
+            _ if open.is_empty() => None,
+            _ => Some(open[tree.follow(&open.iter().copied().map(Some).collect::<Vec<_>>(), &imagined, solver)?]),
+        };
+        if let Some(first) = first {
+            tree.play_out(imagined, first, own[first], solver)?;
         }
     }
     let mut roots: Vec<&Node> = tree.nodes[..moves.len()].iter().collect();
@@ -79,11 +100,21 @@ pub fn appraise(
         finished: node.finished,
         wins: node.wins,
         score: node.scores / f64::from(node.visits.max(1)),
+        lead: node.leads / f64::from(node.visits.max(1)),
     };
-    roots.into_iter().map(appraisal).collect()
+    Ok(roots.into_iter().map(appraisal).collect())
 }
 
-impl Tree {
+/// By seat, how well each stands: by the game's evaluation, or else by the scores.
+fn standings(position: &Position, solver: &mut Solver) -> Result<Vec<f64>, Fault> {
+    let Some(evaluation) = position.game.library().evaluation() else { return Ok(position.merits()) };
+    let (meter, seats) = (&*solver.meter(), position.state.world.seats());
+    let value = |seat: Seat| position.context(meter).call(evaluation, &[seat.into()], |value, _| value.number());
+    let values = seats.map(|seat| value(seat).unwrap_or(0) as f64 / DECIMAL_SCALE as f64).collect();
+    meter.take_fault().map_or(Ok(values), |fault| Err(Arc::new(fault)))
+}
+
+impl Tree<'_> {
     /// From 0 to 1.
     fn worth(&self, node: &Node) -> f64 {
         let (visits, (least, most)) = (f64::from(node.visits.max(1)), self.leads);
@@ -104,57 +135,97 @@ impl Tree {
         open.iter().copied().rev().max_by(|&a, &b| urgency(a).total_cmp(&urgency(b)))
     }
 
-    /// Follows the tree from a root's move until it grows by a node, plays on at random, and credits the path.
-    fn play_out(&mut self, mut position: Position, first: usize, action: Action, solver: &mut Solver, rng: &mut Rng) {
-        let (mut path, mut decisions) = (vec![(first, position.deciding())], 1);
-        position.play(solver, action);
-        while !position.moves().is_empty() && decisions < MOST_DECISIONS {
-            let (moves, last) = (position.moves(), path[path.len() - 1].0);
-            let action = if self.nodes[last].visits > 0 && moves.len() > 1 {
-                let next = self.descend(last, moves, rng);
+    /// The place of the move to try, as Silver and others (2017) choose it: the policy's, unless another has done better.
+    /// `nodes` are those of the position's moves, if they have any.
+    fn follow(&mut self, nodes: &[Option<usize>], position: &Position, solver: &mut Solver) -> Result<usize, Fault> {
+        self.mind.weigh(self.policy, position, solver)?;
+        let tried = |at: usize| nodes[at].map(|own| &self.nodes[own]).filter(|node| node.visits > 0);
+        let sum = |term: &dyn Fn(&Node) -> f64| (0..nodes.len()).filter_map(tried).map(term).sum::<f64>();
+        let visits = sum(&|node| node.visits.into());
+        let usual = sum(&|node| self.worth(node) * f64::from(node.visits)) / visits.max(1.0);
+        let urgency = |at: usize| {
+            let prior = (1.0 - DOUBT) * f64::from(self.mind.odds[at]) + DOUBT / nodes.len() as f64;
+            let (worth, own) = tried(at).map_or((usual, 0), |node| (self.worth(node), node.visits));
+            worth + PULL * prior * (visits + 1.0).sqrt() / f64::from(own + 1)
+        };
+        Ok((0..nodes.len()).rev().max_by(|&a, &b| urgency(a).total_cmp(&urgency(b))).unwrap_or(0))
+    }
+
+    /// Follows the tree from a root's move until it grows by a node, plays on by the policy, and credits the path.
+    fn play_out(
+        &mut self,
+        mut position: Position,
+        first: usize,
+        mut action: Action,
+        solver: &mut Solver,
+    ) -> Result<(), Fault> {
+        let (mut path, mut decisions) = (vec![(first, position.deciding())], 0);
+        let horizon =
+            position.game.code().evaluation.as_ref().map_or(u32::MAX, |_| HORIZON * position.players() as u32);
+        let (start, keeps_habits) = (position.state.world.turns, matches!(self.policy, Policy::Learnt(_)));
+        loop {
+            if keeps_habits {
+                self.mind.habits.note(&position.game, &action);
+            }
+            position.play(solver, action);
+            decisions += 1;
+            let (choices, last) = (position.moves().len(), path[path.len() - 1].0);
+            if choices == 0 || decisions >= MOST_DECISIONS || position.state.world.turns.wrapping_sub(start) >= horizon
+            {
+                break;
+            }
+            action = if self.nodes[last].visits > 0 && choices > 1 {
+                let next = self.descend(last, &position, solver)?;
                 path.push((next, position.deciding()));
                 self.nodes[next].action
             } else {
-                moves[rng.below(moves.len())]
+                self.mind.pick(self.policy, &position, solver)?
             };
-            position.play(solver, action);
-            decisions += 1;
         }
-        path.into_iter().for_each(|(at, seat)| self.credit(at, seat, &position, decisions));
+        let (points, standings) = (position.points(), standings(&position, solver)?);
+        for (at, seat) in path {
+            let lead = lead(position.game.schema(), &standings, seat);
+            self.credit(at, seat, &position, decisions, [points[seat.index()], lead]);
+        }
         position.recycle(solver);
+        Ok(())
     }
 
-    fn descend(&mut self, parent: usize, moves: &[Action], rng: &mut Rng) -> usize {
-        let known: Vec<usize> =
-            self.nodes[parent].children.iter().copied().filter(|&at| moves.contains(&self.nodes[at].action)).collect();
-        let untried: Vec<Action> =
-            moves.iter().copied().filter(|action| known.iter().all(|&at| self.nodes[at].action != *action)).collect();
-        if let Some(best) = self.select(&known).filter(|_| untried.is_empty()) {
-            return best;
-        }
-        let child = self.nodes.len();
-        self.nodes.push(Node { action: untried[rng.below(untried.len())], chances: 1, ..Node::default() });
-        self.nodes[parent].children.push(child);
-        child
+    fn descend(&mut self, parent: usize, position: &Position, solver: &mut Solver) -> Result<usize, Fault> {
+        let moves = position.moves();
+        let child =
+            |action: &Action| self.nodes[parent].children.iter().copied().find(|&at| self.nodes[at].action == *action);
+        let nodes: Vec<Option<usize>> = moves.iter().map(child).collect();
+        let place = if let Policy::Random = self.policy {
+            let known: Vec<usize> = nodes.iter().copied().flatten().collect();
+            if let Some(best) = self.select(&known).filter(|_| known.len() == moves.len()) {
+                return Ok(best);
+            }
+            let skipped = self.mind.rng.below(moves.len() - known.len());
+            (0..moves.len()).filter(|&at| nodes[at].is_none()).nth(skipped).unwrap_or(0)
+        } else {
+            self.follow(&nodes, position, solver)?
+        };
+        Ok(nodes[place].unwrap_or_else(|| {
+            let child = self.nodes.len();
+            self.nodes.push(Node { action: moves[place], chances: 1, ..Node::default() });
+            self.nodes[parent].children.push(child);
+            child
+        }))
     }
 
-    fn credit(&mut self, at: usize, seat: Seat, end: &Position, decisions: u32) {
-        let (schema, has_won) = (end.game().schema(), end.winners().any(|winner| winner == seat));
+    fn credit(&mut self, at: usize, seat: Seat, end: &Position, decisions: u32, [score, lead]: [f64; 2]) {
+        let (has_won, node) = (end.has_won(seat), &mut self.nodes[at]);
         let outcome = match end.status() {
             Status::Finished => f64::from(u8::from(has_won)),
             Status::Deciding(_) => 0.5,
             Status::Stalled(_) | Status::Failed(_) => 0.0,
         };
-        let scores: Vec<f64> = end.scores().map(|score| score as f64 / schema.score_scale() as f64).collect();
-        let rivals = || (0..scores.len()).filter(|&other| !schema.team(seat).has(Seat::at(other)));
-        let lead =
-            scores[seat.index()] - rivals().map(|other| scores[other]).sum::<f64>() / rivals().count().max(1) as f64;
-        let (lead, node) = (if schema.lowest_wins { -lead } else { lead }, &mut self.nodes[at]);
         node.visits += 1;
         node.finished += u32::from(end.moves().is_empty());
         node.wins += u32::from(has_won);
         node.outcomes += outcome + (0.5 - outcome) * FADING * f64::from(decisions) / f64::from(MOST_DECISIONS);
-        node.scores += scores[seat.index()];
+        node.scores += score;
         node.leads += lead;
         self.leads = (self.leads.0.min(lead), self.leads.1.max(lead));
     }

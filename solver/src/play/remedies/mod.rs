@@ -56,7 +56,7 @@ impl Position {
         {
             return Vec::new();
         }
-        let dealer = Dealer::new(self);
+        let dealer = Dealer::new(self, self.deciding(), Default::default());
         let Some(first) = deals(&dealer, solver, 0..DEALS).next() else { return Vec::new() };
         let search = Search { position: self, action, members, seat, dealer, first };
         let way = search.run(solver).or_else(|| search.change(solver));

@@ -32,6 +32,8 @@ pub struct World {
     active: Seat,
     /// Who last began a turn that was not out of turn.
     in_turn: Seat,
+    /// How many turns have begun. Only bots read it.
+    pub turns: u32,
     seating: Seating,
     /// Who must answer the open pick or option.
     asked: Option<Seat>,
@@ -95,7 +97,7 @@ fn copy_formers(formers: &mut Vec<Former>, source: &[Former]) {
     }
 }
 
-clone_by_fields!(World: players phase active in_turn seating asked handed_to source placements piles occupied created
+clone_by_fields!(World: players phase active in_turn turns seating asked handed_to source placements piles occupied created
     in_play bits_in_play keeps_pasts clock values lists added removed tallies solved overlay entries aims pasts watched sets changes disturbed;
     formers by copy_formers);
 
@@ -153,6 +155,7 @@ impl World {
             phase: StateId::START,
             active: Seat(0),
             in_turn: Seat(0),
+            turns: 0,
             seating: Seating::default(),
             asked: None,
             handed_to: None,
@@ -263,7 +266,7 @@ impl World {
         if is_in_turn {
             self.in_turn = seat;
         }
-        (self.active, self.handed_to) = (seat, None);
+        (self.active, self.handed_to, self.turns) = (seat, None, self.turns.wrapping_add(1));
         self.tallies.iter_mut().for_each(|tally| tally.this_turn = 0);
         self.changed(game, Parts::ACTIVE | Parts::DECIDING | Parts::HISTORY);
     }

@@ -134,8 +134,7 @@ impl World {
 
     /// Whether two copies of a card agree in every property.
     pub fn have_same_properties(&self, game: &Tables, a: ItemId, b: ItemId) -> bool {
-        let columns = game.storage.columns.values();
-        columns.filter(|column| column.changes && matches!(column.holder, Holder::Item(_))).all(|column| {
+        game.storage.on_items.iter().map(|&id| &game.storage.columns[id]).all(|column| {
             let [a, b] = [a, b].map(|item| column.first + item.index() * column.stride);
             if column.is_list { self.lists[a] == self.lists[b] } else { self.values[a] == self.values[b] }
         })

@@ -3,6 +3,7 @@
 import { showNewGame, showNoteForm, showScenario, warnOfScenario } from "./dialogs.js";
 import { fill, part } from "./dom.js";
 import { drawFrame, drawStatus } from "./frame.js";
+import { showHint } from "./hint.js";
 import { act, ask, listen, post, shared } from "./link.js";
 import { choose, chosen } from "./pointing.js";
 import { drawCover, drawPrompt } from "./prompt.js";
@@ -90,6 +91,8 @@ function takeKey(event) {
     else choose([]);
   } else if (event.key.toLowerCase() === "u" && !event.repeat) {
     undo();
+  } else if (event.key.toLowerCase() === "h" && !event.repeat) {
+    showHint();
   } else if (event.key === "ArrowLeft" || event.key === "ArrowRight") {
     const all = playable();
     const at = all.findLastIndex((element) => element.matches(":focus"));
@@ -115,6 +118,7 @@ part("drawer").addEventListener("click", () => {
   fill(part("drawer"), isOpen ? "Table" : "Menu");
   document.getElementById("log")?.scrollTo({ top: Number.MAX_SAFE_INTEGER });
 });
+part("hint").addEventListener("click", showHint);
 part("note").addEventListener("click", showNoteForm);
 part("new").addEventListener("click", () => shared.latest && showNewGame(shared.latest));
 part("save").addEventListener("click", () => ask("save"));

@@ -77,7 +77,8 @@ function inMiddle(view) {
  * @returns {void}
  */
 export function caption(lines) {
-  fill(part("recent"), named(lines.slice(-2).join(" ")));
+  const sentences = lines.slice(-2).map((line) => line.replace(/[\p{L}\p{N}]$/u, "$&."));
+  fill(part("recent"), named(sentences.join(" ")));
 }
 
 /**

@@ -6,7 +6,8 @@ use cardlaw_lang::ids::{CardId, ItemId, PropertyId, Seat, ZoneId};
 use cardlaw_lang::program::{Layout, Numbering, Schema, Shape};
 use cardlaw_lang::value::Value as Thing;
 use cardlaw_solver::{CardView, Position, TableView, Viewer, ZoneView};
-use serde_json::{Value, json};
+
+use super::drawn::{self, Drawn};
 
 /// Of a zone's piles of like cards, only so many are sent.
 const MOST_PILES: usize = 200;
@@ -38,7 +39,7 @@ pub struct Board<'a> {
     numbered: HashMap<(ZoneId, Numbering, usize), Token>,
     /// The cards that are drawn.
     pub cards: Vec<CardId>,
-    pub drawn: Value,
+    pub drawn: Drawn,
 }
 
 fn is_hand(schema: &Schema, zone: ZoneId) -> bool {
@@ -69,7 +70,7 @@ impl<'a> Board<'a> {
             cards.for_each(|card| card.changes.retain(|change| *change != at_home));
         }
         let (things, tokens, numbered, cards) = Default::default();
-        let mut board = Board { position, viewer, view, things, tokens, numbered, cards, drawn: Value::Null };
+        let mut board = Board { position, viewer, view, things, tokens, numbered, cards, drawn: Drawn::default() };
         board.drawn = board.draw(focus);
         board
     }
@@ -111,7 +112,7 @@ impl<'a> Board<'a> {
         self.things.len() - 1
     }
 
-    fn draw(&mut self, focus: &Focus) -> Value {
+    fn draw(&mut self, focus: &Focus) -> Drawn {
         let view = self.view.clone();
         let seen: Vec<ItemId> =
             self.zones().flat_map(|zone| &zone.cards).filter(|card| card.is_seen).map(|card| card.item).collect();
@@ -119,10 +120,10 @@ impl<'a> Board<'a> {
         let joined: HashSet<Thing> = joins.iter().flat_map(|&(from, _, to)| [from, to]).collect();
         // The cards take the first tokens.
         let all = || view.zones.iter().chain(view.seats.iter().flat_map(|seat| &seat.zones));
-        let cards: Vec<Vec<Value>> = all().map(|zone| self.piles(zone, focus, &joined)).collect();
+        let cards: Vec<Vec<drawn::Pile>> = all().map(|zone| self.piles(zone, focus, &joined)).collect();
         let mut zones =
             all().zip(cards).map(|(zone, cards)| self.zone(zone, cards, focus)).collect::<Vec<_>>().into_iter();
-        let shared: Value = zones.by_ref().take(view.zones.len()).collect();
+        let shared = zones.by_ref().take(view.zones.len()).collect();
         let scores: Vec<i64> = self.position.scores().collect();
         let score = |seat: Seat| {
             self.position
@@ -132,21 +133,20 @@ impl<'a> Board<'a> {
                 .then(|| self.position.game().schema().show_score(scores[seat.index()]))
         };
         let scores: Vec<Option<String>> = view.seats.iter().map(|seat| score(seat.seat)).collect();
-        let seats: Value = (view.seats.iter().zip(scores))
+        let seats = (view.seats.iter().zip(scores))
             .map(|(seat, score)| {
-                let (token, zones) = (self.add(vec![seat.seat.into()]), zones.by_ref().take(seat.zones.len()).collect::<Value>());
-                json!({ "name": seat.seat.to_string(), "token": token, "score": score, "stats": seat.stats, "zones": zones })
+                let (token, zones) =
+                    (self.add(vec![seat.seat.into()]), zones.by_ref().take(seat.zones.len()).collect());
+                drawn::Seat { name: seat.seat.to_string(), token, score, stats: seat.stats.clone(), zones }
             })
             .collect();
-        let stack: Value = view
+        let stack = view
             .stack
             .iter()
-            .map(|(entry, words)| json!({ "token": self.add(vec![(*entry).into()]), "words": words }))
+            .map(|(entry, words)| drawn::Entry { token: self.add(vec![(*entry).into()]), words: words.clone() })
             .collect();
-        let join =
-            |(from, label, to): &(Thing, String, Thing)| Some(json!([self.token(*from)?, label, self.token(*to)?]));
-        let joins: Value = joins.iter().filter_map(join).collect();
-        json!({ "stats": view.stats, "zones": shared, "seats": seats, "stack": stack, "joins": joins })
+        let join = |(from, label, to): (Thing, String, Thing)| Some((self.token(from)?, label, self.token(to)?));
+        Drawn { joins: joins.into_iter().filter_map(join).collect(), stats: view.stats, zones: shared, seats, stack }
     }
 
     /// A zone that the game gives no shape has one by its traits.
@@ -167,7 +167,7 @@ impl<'a> Board<'a> {
     }
 
     /// In the order in which they are drawn: as sorted, or else with the top card last. A row has its top card first.
-    fn piles(&mut self, zone: &ZoneView, focus: &Focus, joined: &HashSet<Thing>) -> Vec<Value> {
+    fn piles(&mut self, zone: &ZoneView, focus: &Focus, joined: &HashSet<Thing>) -> Vec<drawn::Pile> {
         let shape = self.shape(zone, focus);
         let (mut piles, mut places) = (Vec::<Vec<&CardView>>::new(), HashMap::new());
         let mut has_move = HashSet::new();
@@ -207,23 +207,23 @@ impl<'a> Board<'a> {
         piles.into_iter().map(|pile| self.pile(&pile, focus)).collect()
     }
 
-    fn pile(&mut self, pile: &[&CardView], focus: &Focus) -> Value {
+    fn pile(&mut self, pile: &[&CardView], focus: &Focus) -> drawn::Pile {
         let card = pile[0];
         self.cards.push(self.schema().card_of(card.item));
         // A card that is only remembered cannot be pointed at: which moves it has could tell where it lies.
         let token = card.is_seen.then(|| self.add(pile.iter().map(|card| card.item.into()).collect()));
-        json!({
-            "name": card.name,
-            "text": self.position.description(card.item, self.viewer),
-            "token": token,
-            "count": pile.len(),
-            "changes": card.changes,
-            "depth": card.depth,
-            "picked": card.is_seen && focus.picked.contains(&card.item.into()),
-        })
+        drawn::Pile {
+            name: card.name.clone(),
+            text: self.position.description(card.item, self.viewer),
+            token,
+            count: pile.len(),
+            changes: card.changes.clone(),
+            depth: card.depth,
+            picked: card.is_seen && focus.picked.contains(&card.item.into()),
+        }
     }
 
-    fn zone(&mut self, zone: &ZoneView, cards: Vec<Value>, focus: &Focus) -> Value {
+    fn zone(&mut self, zone: &ZoneView, cards: Vec<drawn::Pile>, focus: &Focus) -> drawn::Zone {
         let (shape, size, layout) = (self.shape(zone, focus), zone.cards.len() + zone.hidden, self.layout(zone.zone));
         let numbering = layout.and_then(|layout| layout.numbering.as_ref()).map(|(numbering, _)| *numbering);
         let mut tokens = |own: Numbering, count: usize, are_used: bool| -> Vec<Token> {
@@ -237,21 +237,21 @@ impl<'a> Board<'a> {
         );
         let gaps = tokens(Numbering::Gaps, size + 1, numbering == Some(Numbering::Gaps));
         let is_sorted = layout.is_some_and(|layout| !layout.sorted_by.is_empty());
-        json!({
-            "name": zone.name.trim_start_matches("Input."),
-            "parent": zone.parent,
-            "token": self.add(vec![zone.zone.into()]),
-            "shape": shape.name(),
-            "isSorted": is_sorted,
-            "inPlay": self.schema().zone_kind(zone.zone).in_play,
-            "isHand": is_hand(self.schema(), zone.zone),
-            "inMiddle": self.schema().zone_kind(zone.zone).in_the_middle,
-            "hints": zone.hints,
-            "cards": cards,
-            "places": places,
-            "gaps": gaps,
-            "size": size,
-            "hidden": zone.hidden,
-        })
+        drawn::Zone {
+            name: zone.name.trim_start_matches("Input.").to_owned(),
+            parent: zone.parent.clone(),
+            token: self.add(vec![zone.zone.into()]),
+            shape: shape.name(),
+            is_sorted,
+            in_play: self.schema().zone_kind(zone.zone).in_play,
+            is_hand: is_hand(self.schema(), zone.zone),
+            in_middle: self.schema().zone_kind(zone.zone).in_the_middle,
+            hints: zone.hints.clone(),
+            cards,
+            places,
+            gaps,
+            size,
+            hidden: zone.hidden,
+        }
     }
 }

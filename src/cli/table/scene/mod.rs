@@ -1,6 +1,7 @@
 //! What the page draws, as one viewer may see it. `page/types.d.ts` describes the JSON.
 
 mod board;
+mod drawn;
 mod moves;
 
 use std::collections::HashMap;
@@ -10,6 +11,8 @@ use board::{Board, Focus};
 use cardlaw_lang::ids::{CardId, Seat};
 use cardlaw_lang::value::Value as Thing;
 use cardlaw_solver::{Action, CardOptions, OptionView, Panel, Recording, Solver, Viewer};
+use drawn::Step;
+pub use drawn::Story;
 use moves::Clicks;
 pub use moves::number_in;
 use serde_json::{Map, Value, json};
@@ -110,8 +113,8 @@ impl Scene {
             "refused": refused.iter().map(|action| clicks.describe(action)).collect::<Value>(),
             "design": (self.viewer == Viewer::Designer).then(|| self.design()),
         });
-        for (part, drawn) in board.drawn.as_object().into_iter().flatten() {
-            scene[part] = drawn.clone();
+        if let (Value::Object(parts), Some(scene)) = (json!(board.drawn), scene.as_object_mut()) {
+            scene.extend(parts);
         }
         scene
     }
@@ -148,19 +151,21 @@ impl Scene {
 }
 
 /// What has happened since the log was `start` long, as the boards that it went through and what is said of each.
-pub fn story(position: &Position, viewer: Viewer, (recording, start): &(Recording, usize), faces: &mut Faces) -> Value {
+pub fn story(
+    position: &Position,
+    viewer: Viewer,
+    (recording, start): &(Recording, usize),
+    faces: &mut Faces,
+) -> Option<Story> {
     let (inner, readers) = (&position.inner, viewer.readers(position.inner.players()));
-    let (mut steps, mut drawn, mut told) = (Vec::<Value>::new(), Map::new(), 0);
+    let (mut steps, mut drawn, mut told) = (Vec::new(), Map::new(), 0);
     for step in inner.story(recording, *start, &readers, MOST_STEPS) {
         let board = Board::new(&step.position, viewer, &Focus::default());
         faces.add_to(&mut drawn, &board);
         told += step.lines.len();
         let aim = step.aim.and_then(|[from, to]| Some([board.token(from)?, board.token(to)?]));
-        steps.push(json!({ "lines": step.lines, "phase": board.view.phase, "pause": step.is_pause, "aim": aim, "board": board.drawn }));
+        steps.push(Step { lines: step.lines, phase: board.view.phase, pause: step.is_pause, aim, board: board.drawn });
     }
     let rest: Vec<String> = inner.log_since(*start, &readers).into_iter().skip(told).collect();
-    if steps.is_empty() && rest.is_empty() {
-        return Value::Null;
-    }
-    json!({ "steps": steps, "rest": rest, "faces": drawn })
+    (!steps.is_empty() || !rest.is_empty()).then_some(Story { steps, rest, faces: drawn })
 }

@@ -60,6 +60,9 @@ pub enum Command {
         number: Option<i64>,
         pointed: Option<Vec<Token>>,
     },
+    Hint {
+        version: u64,
+    },
     /// About the past of a card, a rule or a value, or of a line of the log.
     Past {
         version: u64,
@@ -118,6 +121,7 @@ impl Command {
             | Command::Undo { version }
             | Command::PassToNextTurn { version, .. }
             | Command::Why { version, .. }
+            | Command::Hint { version }
             | Command::Past { version, .. }
             | Command::Sit { version }
             | Command::Rewind { version } => Some(version),
@@ -144,6 +148,7 @@ impl Command {
             | Command::Name { seat: None, .. }
             | Command::Note { .. }
             | Command::Why { .. }
+            | Command::Hint { .. }
             | Command::Past { .. } => role != Role::Watcher,
             _ => role == Role::Host,
         }

@@ -10,7 +10,7 @@ mod unprompted;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use cardlaw_lang::ids::Seat;
 use cardlaw_solver::Viewer;
@@ -33,6 +33,8 @@ use crate::cli::seating::Seating;
 use crate::{Error, Position};
 
 const NOT_YOURS: Refusal = Refusal::Forbidden("it is not your decision; wait for your turn");
+
+const HINT_TIME: Duration = Duration::from_secs(2);
 
 pub struct Session {
     play: Play,
@@ -104,6 +106,11 @@ impl SharedSession {
             Command::Why { r#move, number, pointed, .. } => {
                 let Some(scene) = scene()?.filter(|scene| scene.may_move) else { return Ok(json!({})) };
                 return Ok(questions::why(scene, r#move, number, &pointed.unwrap_or_default())?);
+            }
+            Command::Hint { .. } => {
+                let (mut scene, seating) =
+                    (scene()?.filter(|scene| scene.may_move).ok_or(NOT_YOURS)?, self.lock().seating.clone());
+                return Ok(json!({ "hints": seating.hints(&mut scene.position, HINT_TIME)? }));
             }
             Command::Past { about, .. } => {
                 let session = self.lock_for(link, version)?;
@@ -237,7 +244,7 @@ impl Session {
                 self.load(save.open(None)?, save.note)?;
             }
             // `SharedSession::answer` deals with these.
-            Command::Play { .. } | Command::Why { .. } | Command::Past { .. } => {}
+            Command::Play { .. } | Command::Why { .. } | Command::Hint { .. } | Command::Past { .. } => {}
         }
         Ok(None)
     }

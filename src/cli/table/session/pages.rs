@@ -11,7 +11,7 @@ use tokio::sync::mpsc::{Receiver, Sender, channel};
 use super::Session;
 use crate::cli::table::links::{Link, Role};
 use crate::cli::table::play::pass_in;
-use crate::cli::table::scene::story;
+use crate::cli::table::scene::{Story, story};
 
 const MOST_LOG_LINES: usize = 400;
 /// A page that falls so many messages behind is cut off. It connects again, and starts from the present.
@@ -55,8 +55,13 @@ impl Page {
     }
 }
 
-fn message(table: &Value, story: &Value) -> String {
-    format!(r#"{{"table":{table},"story":{story}}}"#)
+fn message(table: &Value, story: Option<&Story>) -> String {
+    #[derive(serde::Serialize)]
+    struct Message<'a> {
+        table: &'a Value,
+        story: Option<&'a Story>,
+    }
+    serde_json::to_string(&Message { table, story }).unwrap_or_default()
 }
 
 impl Session {
@@ -71,7 +76,7 @@ impl Session {
             self.tell_pages();
             // If its coming changed the table, it has been sent that already.
             if self.pages[&link.role].sent == sent {
-                let _ = sender.try_send(message(&self.table(link.role), &Value::Null));
+                let _ = sender.try_send(message(&self.table(link.role), None));
             }
         }
         receiver
@@ -106,7 +111,7 @@ impl Session {
     }
 
     pub fn tell_pages(&mut self) {
-        let (untold, mut stories) = (self.play.take_untold(), Vec::<(Viewer, Value)>::new());
+        let (untold, mut stories) = (self.play.take_untold(), Vec::<(Viewer, Option<Story>)>::new());
         for role in self.links.roles() {
             let (viewer, mut page) = (self.viewer(role), self.pages.remove(&role).unwrap_or_default());
             let goes_on = untold.is_some() && page.basis.is_some_and(|(_, earlier, _)| earlier == viewer);
@@ -121,16 +126,14 @@ impl Session {
                 stories.push((viewer, story(self.play.position(), viewer, untold, &mut self.faces)));
             }
             self.pages.insert(role, page);
-            let told = stories
-                .iter()
-                .find(|(own, _)| goes_on && Some(*own) == viewer)
-                .map_or(&Value::Null, |(_, story)| story);
+            let told =
+                stories.iter().find(|(own, _)| goes_on && Some(*own) == viewer).and_then(|(_, story)| story.as_ref());
             self.send(role, told);
         }
         // How long the table waits must rest only on what everyone has seen.
         let seen = stories.iter().find(|(viewer, _)| *viewer == Viewer::Public || !self.links.is_shared);
-        if let Some(steps) = seen.and_then(|(_, story)| story["steps"].as_array()) {
-            let changes = steps.windows(2).filter(|two| two[0]["board"] != two[1]["board"]).count() as u32;
+        if let Some(Story { steps, .. }) = seen.and_then(|(_, story)| story.as_ref()) {
+            let changes = steps.windows(2).filter(|two| two[0].board != two[1].board).count() as u32;
             self.seen_at = Instant::now() + MOVE_TIME + STEP_TIME * changes.min(MOST_STEPS_AWAITED);
         } else if untold.is_none() {
             self.seen_at = Instant::now() + MOVE_TIME;
@@ -156,7 +159,7 @@ impl Session {
         }
     }
 
-    fn send(&mut self, role: Role, story: &Value) {
+    fn send(&mut self, role: Role, story: Option<&Story>) {
         let frame = self.frame(role);
         let Some(page) = self.pages.get_mut(&role).filter(|page| page.sent != frame) else { return };
         page.sent = frame;

@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use cardlaw_lang::ids::{EntryId, Seat};
-use cardlaw_solver::Action;
+use cardlaw_solver::{Action, RandomBot};
 
 use super::{Session, SharedSession};
+use crate::cli::table::links::Role;
 use crate::cli::table::play::pass_in;
 
 const TICK: Duration = Duration::from_millis(10);
@@ -42,7 +43,13 @@ impl SharedSession {
                 Some(_) => {
                     let (seating, mut position) = (session.seating.clone(), session.position().clone());
                     drop(session);
-                    thought = Some((changes, seating.bot_move(&mut position)));
+                    // The guests' game goes on, while the host mends the bot.
+                    let action = seating.bot_move(&mut position).unwrap_or_else(|error| {
+                        self.lock().notify(Role::Host, format!("A bot moved at random: {}", error.headline()));
+                        let moves = position.inner.moves();
+                        moves[RandomBot::new(changes).choose(moves.len())]
+                    });
+                    thought = Some((changes, action));
                     continue;
                 }
                 None => None,

@@ -1,9 +1,11 @@
 //! `--compare`: a game and its variant on the same seeds, judged by the differences within each pair.
 
+use cardlaw_lang::english::count;
 use cardlaw_lang::ids::Seat;
 use serde::Serialize;
 
-use super::runner::{Fate, Record};
+use super::record::{Fate, Record};
+use super::summary::Summary;
 use super::totals::Totals;
 use crate::Game;
 
@@ -16,7 +18,11 @@ const FEWEST_PAIRS: f64 = 30.0;
 pub struct Comparison {
     pub change: String,
     pub stalled: u64,
+    pub unfinished: u64,
     pub errors: u64,
+    pub shared_wins: u64,
+    /// The pairs in which both games finished. The scores are of those.
+    pub scored_pairs: u64,
     pub differences: Vec<Difference>,
 }
 
@@ -128,6 +134,25 @@ impl Pairs {
             self.decisions.difference("Decisions".to_owned(), false),
             self.finished.difference("Finished".to_owned(), true),
         ]);
-        Comparison { change, stalled: totals.count(|fate| fate == Fate::Stalled), errors: totals.errors, differences }
+        let [stalled, unfinished] = [Fate::Stalled, Fate::Unfinished].map(|own| totals.count(|fate| fate == own));
+        let (errors, shared_wins, scored_pairs) = (totals.errors, totals.shared_wins, self.scores[0].pairs as u64);
+        Comparison { change, stalled, unfinished, errors, shared_wins, scored_pairs, differences }
+    }
+}
+
+impl Comparison {
+    /// What its table would mislead without.
+    pub fn remarks(&self, base: &Summary) -> Vec<String> {
+        let Comparison { stalled, unfinished, errors, shared_wins, scored_pairs, .. } = *self;
+        let remarks = [
+            (stalled + unfinished + errors > 0)
+                .then(|| format!("The variant has {stalled} stalled, {unfinished} unfinished and {}, which nobody wins.", count(errors as usize, "error"))),
+            (shared_wins + base.shared_wins > 0)
+                .then(|| format!("The win is shared in {} as it is, and in {shared_wins} of the variant.", count(base.shared_wins as usize, "game"))),
+            (base.keeps_score && scored_pairs < base.finished).then(|| {
+                format!("These scores are of the {} in which both games finished. The mean scores above are of all {} that finished as it is.", count(scored_pairs as usize, "pair"), base.finished)
+            }),
+        ];
+        remarks.into_iter().flatten().collect()
     }
 }

@@ -9,12 +9,13 @@ use super::summary::{Card, Count, Rate, Stats, Summary};
 use crate::cli::output::BOLD;
 
 /// Of a longer list, the report and the JSON have the rest.
-const MOST_LINES: usize = 8;
+pub const MOST_LINES: usize = 8;
+const WIDTH: usize = 110;
 
-pub const CARD_COLUMNS: [&str; 5] = ["Card", "Drawn a game", "Wins when drawn", "Played a game", "Wins when played"];
-pub const COMPARISON_COLUMNS: [&str; 5] = ["", "As it is", "Variant", "Change", ""];
+const CARD_COLUMNS: [&str; 5] = ["Card", "Drawn a game", "Wins when drawn", "Played a game", "Wins when played"];
+const COMPARISON_COLUMNS: [&str; 5] = ["", "As it is", "Variant", "Change", ""];
 
-fn table<'h, Row: Into<Vec<String>>>(
+pub fn table<'h, Row: Into<Vec<String>>>(
     header: impl IntoIterator<Item = &'h str>,
     rows: impl Iterator<Item = Row>,
 ) -> String {
@@ -30,7 +31,12 @@ fn table<'h, Row: Into<Vec<String>>>(
     rows.iter().map(line).collect()
 }
 
-fn section(title: &str, body: &str) -> String {
+/// Running text, set in as a table is.
+pub fn paragraph(text: &str) -> String {
+    textwrap::fill(text, textwrap::Options::new(WIDTH).initial_indent("  ").subsequent_indent("    ")) + "\n"
+}
+
+pub fn section(title: &str, body: &str) -> String {
     if body.is_empty() { String::new() } else { format!("\n{BOLD}{title}{BOLD:#}\n{body}") }
 }
 
@@ -39,7 +45,7 @@ fn lines(entries: impl ExactSizeIterator<Item = String>) -> String {
     entries.take(MOST_LINES).chain(more).map(|line| format!("  {line}\n")).collect()
 }
 
-pub fn deck_columns(summary: &Summary) -> impl Iterator<Item = &str> {
+fn deck_columns(summary: &Summary) -> impl Iterator<Item = &str> {
     [""].into_iter().chain(summary.decks.iter().map(|own| &*own.deck))
 }
 
@@ -100,7 +106,8 @@ pub fn summary(summary: &Summary) -> String {
     text.extend(summary.stats.as_ref().map(|own| stats(summary, own)));
     if let Some(comparison) = &summary.comparison {
         let rows = comparison.differences.iter().map(|difference| difference.cells());
-        text += &section(&format!("With {}, on the same seeds", comparison.change), &table(COMPARISON_COLUMNS, rows));
+        let body = table(COMPARISON_COLUMNS, rows) + &lines(comparison.remarks(summary).into_iter());
+        text += &section(&format!("With {}, on the same seeds", comparison.change), &body);
     }
     text
 }

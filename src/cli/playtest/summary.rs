@@ -4,12 +4,11 @@ use super::matchups::DeckRecord;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use cardlaw_solver::Bot;
 use serde::Serialize;
 
-use super::SimulateArgs;
+use super::RunArgs;
 use super::comparison::Comparison;
-use super::runner::Fate;
+use super::record::Fate;
 use super::totals::{Tally, Totals};
 use crate::Game;
 
@@ -18,7 +17,10 @@ const BARS: u64 = 24;
 #[derive(Serialize)]
 pub struct Summary {
     pub game: String,
+    /// The flags that changed it.
+    pub changes: Vec<String>,
     pub seed: String,
+    pub max_decisions: u64,
     pub first_game: u64,
     pub bots: Vec<String>,
     pub games: u64,
@@ -41,7 +43,8 @@ pub struct Summary {
     pub length: Length,
     pub endings: Vec<Count>,
     pub gave_up: Vec<Count>,
-    pub solver_runs: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub solver_runs: Option<u64>,
     #[serde(flatten)]
     pub stats: Option<Stats>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -138,16 +141,18 @@ fn ranked(counts: impl Iterator<Item = (String, u64)>) -> Vec<Count> {
 }
 
 impl Summary {
-    pub fn new(game: &Game, arguments: &SimulateArgs, bots: &[Bot], totals: &Totals, solver_runs: u64) -> Summary {
+    pub fn new(game: &Game, arguments: &RunArgs, bots: Vec<String>, totals: &Totals) -> Summary {
         let finished = totals.count(|fate| matches!(fate, Fate::Finished(_)));
         let steps = finished.max(1) as f64 * game.inner.schema().score_scale() as f64;
         Summary {
             game: game.name().to_owned(),
             seed: arguments.seed.to_string(),
-            first_game: arguments.first_game,
-            bots: bots.iter().map(Bot::to_string).collect(),
+            changes: arguments.game.changes(),
+            max_decisions: arguments.max_decisions,
+            first_game: 0,
+            bots,
             games: totals.games,
-            interrupted: totals.games < arguments.games,
+            interrupted: super::is_interrupted(),
             finished,
             stalled: totals.count(|fate| fate == Fate::Stalled),
             unfinished: totals.count(|fate| fate == Fate::Unfinished),
@@ -164,8 +169,8 @@ impl Summary {
             length: Length::new(totals),
             endings: ranked(totals.fates.iter().map(|(fate, games)| (fate.describe(game), *games))),
             gave_up: ranked(totals.gave_up.iter().map(|(span, games)| (game.inner.quote_with_place(*span), *games))),
-            solver_runs,
-            stats: arguments.takes_census().then(|| Stats::new(game, totals)),
+            solver_runs: None,
+            stats: None,
             comparison: None,
         }
     }
@@ -203,7 +208,7 @@ impl Length {
 }
 
 impl Stats {
-    fn new(game: &Game, totals: &Totals) -> Stats {
+    pub fn new(game: &Game, totals: &Totals) -> Stats {
         let known = &game.inner.schema().cards;
         let rate = |tally: Tally| (tally.seats > 0).then(|| Rate::new(tally.winners, tally.seats));
         let card = |id| {

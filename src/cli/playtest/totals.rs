@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use cardlaw_lang::english::count;
 use cardlaw_lang::ids::{CardId, RuleId, Seat};
 use cardlaw_lang::program::Seats;
 use cardlaw_lang::source::Span;
+use cardlaw_solver::Bot;
 
-use super::runner::{Fate, Record};
+use super::record::{Fate, Record, Trouble};
+use crate::Game;
 
 #[derive(Clone, Default)]
 pub struct Totals {
@@ -25,8 +28,8 @@ pub struct Totals {
     pub scores: Vec<i128>,
     pub cards: BTreeMap<CardId, CardTotals>,
     pub rules: BTreeMap<RuleId, u64>,
-    pub first_stall: Option<u64>,
-    pub first_error: Option<u64>,
+    first_stall: Option<Trouble>,
+    first_error: Option<Trouble>,
     /// By sentence, the games in which its search was the first to give up.
     pub gave_up: BTreeMap<Span, u64>,
 }
@@ -65,6 +68,15 @@ impl Totals {
         self.fates.iter().filter(|(fate, _)| wanted(**fate)).map(|(_, games)| games).sum()
     }
 
+    /// The first error, the first stall, and each search that gave up.
+    pub fn troubles(&self, game: &Game, bots: &[Bot]) -> impl Iterator<Item = String> {
+        let gave_up = self.gave_up.iter().map(|(&span, &games)| {
+            let (sentence, games) = (game.inner.quote_with_place(span), count(games as usize, "game"));
+            format!("The search for {sentence} gave up in {games}, so legal moves may be missing.")
+        });
+        self.first_error.iter().chain(&self.first_stall).map(|trouble| trouble.explain(game, bots)).chain(gave_up)
+    }
+
     pub fn add(&mut self, game: &Record) {
         self.games += 1;
         self.meetings.add(game);
@@ -83,8 +95,11 @@ impl Totals {
                     self.scores[seat] += i128::from(*score);
                 }
             }
-            Fate::Stalled => self.first_stall = self.first_stall.or(Some(game.number)),
-            Fate::Error => (self.errors, self.first_error) = (self.errors + 1, self.first_error.or(Some(game.number))),
+            Fate::Stalled => _ = self.first_stall.get_or_insert_with(|| Trouble::new(game)),
+            Fate::Error => {
+                self.errors += 1;
+                self.first_error.get_or_insert_with(|| Trouble::new(game));
+            }
             Fate::Unfinished => {}
         }
         let Some(census) = &game.census else { return };

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use cardlaw_lang::ids::Seat;
 
-use super::SimulateArgs;
-use super::runner::Record;
+use super::record::Record;
+use super::simulate::SimulateArgs;
 use crate::drafts::{Draft, unwritable};
 use crate::files::is_law_file;
 use crate::{Error, Game};

@@ -1,0 +1,81 @@
+//! What a search expects of each move, in plain terms.
+
+use cardlaw_lang::english::count;
+use cardlaw_solver::{Action, Appraisal, Bot, Policy};
+use serde::Serialize;
+
+use crate::{Error, Position};
+
+/// A move that has had fewer tries says too little to put a figure on.
+const FEWEST_TRIES: u32 = 5;
+
+#[derive(Serialize)]
+pub struct Hint {
+    #[serde(skip)]
+    pub action: Action,
+    pub r#move: String,
+    pub words: String,
+    pub expects: String,
+    pub tries: u32,
+    /// Those that came to the game's end, and those of them that were won.
+    pub finished: u32,
+    pub wins: u32,
+    pub score: f64,
+}
+
+impl Position {
+    /// The legal moves, best first. It has a generator of its own, so that asking changes no bot's move.
+    pub(crate) fn hints(
+        &mut self,
+        policy: Policy,
+        playouts: u32,
+        must_stop: &dyn Fn() -> bool,
+    ) -> Result<Vec<Hint>, Error> {
+        self.deciding().ok_or_else(|| Error::request("nobody has a move to make", "start a new game, or undo"))?;
+        let mut bots = self.seat_bots(&[Bot { policy, playouts: Some(playouts) }], self.moves_made() as u64);
+        let rated = bots
+            .appraise(&self.inner, &mut self.solver, must_stop)
+            .map_err(|fault| Error::fault(&fault, self.sources()))?;
+        let hint = |own: &Appraisal| Hint {
+            action: own.action,
+            r#move: self.inner.move_text(&own.action),
+            words: self.inner.move_words(&own.action),
+            expects: self.expectation(own),
+            tries: own.playouts,
+            finished: own.finished,
+            wins: own.wins,
+            score: own.score,
+        };
+        Ok(rated.iter().map(hint).collect())
+    }
+
+    fn expectation(&self, &Appraisal { playouts, finished, wins, score, lead, .. }: &Appraisal) -> String {
+        let code = self.inner.game().code();
+        let tries = if playouts == 1 { "1 try".to_owned() } else { format!("{playouts} tries") };
+        let ends = 2 * finished > playouts;
+        let chance = match (100 * u64::from(wins) + u64::from(finished / 2)) / u64::from(finished.max(1)) {
+            _ if wins == 0 => "never wins".to_owned(),
+            _ if wins == finished => "always wins".to_owned(),
+            percent => format!("wins about {}% of the time", percent.clamp(1, 99)),
+        };
+        let outlook = match code.keeps_score() {
+            _ if playouts < FEWEST_TRIES => return format!("too little tried to say, with {tries}"),
+            true if ends => format!("{chance}, with a score of about {score:.1}"),
+            false if ends => chance,
+            _ if code.evaluation.is_some() => {
+                format!(
+                    "leaves you about {:.1} {} soon after, as the game judges it",
+                    lead.abs(),
+                    if lead < 0.0 { "behind" } else { "ahead" }
+                )
+            }
+            true => format!("the end is too far off to see, but your score comes to about {score:.1}"),
+            false if finished == 0 => "the end is too far off to see".to_owned(),
+            false => format!(
+                "the end is far off, but it won {wins} of the {} that got there",
+                count(finished as usize, "game")
+            ),
+        };
+        format!("{outlook} ({tries})")
+    }
+}
