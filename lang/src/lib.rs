@@ -79,6 +79,10 @@ fn load_as_written(sources: &dyn Sources, request: &Request, asked: Asked) -> Re
     let from_reading: Vec<_> = diagnostics.iter().filter_map(|found| found.span).collect();
     let checked = modules.filter(|modules| modules.is_complete).map(|mut modules| {
         let texts = card_text::read(&mut modules, request, asked, &mut map, &mut diagnostics);
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            let read: Vec<Span> = texts.meanings.iter().map(|(span, _)| *span).collect();
+            card_settings::refuse_unread(request, &read, &map, &mut diagnostics);
+        }
         (modules.root, texts, check::game(&modules, request, &mut map, &mut diagnostics))
     });
     diagnostics.iter_mut().for_each(|diagnostic| trace_to_text(diagnostic, &map));

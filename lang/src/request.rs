@@ -18,6 +18,8 @@ pub struct Request {
     pub question: Option<String>,
     /// Effects that were typed in play. They are checked with the game because they may assign, create or add anything.
     pub effects: Vec<String>,
+    /// Whether any card is to be creatable, so that a playtest can put one in the place of another.
+    pub has_stand_ins: bool,
     /// That of the save which holds the game, if one does.
     pub format: SaveFormat,
 }

@@ -28,8 +28,12 @@ Card (2) for each Letter:
 const PLAYED: &str =
     "import std.plays.\nredefine property Player.PlayZone (CardGroup) is Player.Kept.\nPlay(_, _) is allowed.\n";
 
+/// No card ever lies in a player's zone.
+const SPENT: &str = "define zone Heap.\ndefine operation Spend(Originator (Player), Card (Item)):\n    move Card to Heap.\n    \
+    Originator.Score += Card.Worth + (random 1 to 6).\n    State.Turns += 1.\n    finish the turn.\n";
+
 /// Each with the method that suits it.
-fn games() -> [(&'static str, String); 6] {
+fn games() -> [(&'static str, String); 10] {
     [
         ("exchanged", format!("{PLAYED}after Transition(_, Setup) then {{ move Input.Deck to Draw. shuffle Draw. deal 4 from Draw. }}\n")),
         ("exchanged", "after Transition(_, Main) then { shuffle Input.Deck. repeat 3 times: for Player in Players: move Input.Deck.Top to Player.Kept. }\n".to_owned()),
@@ -52,6 +56,18 @@ fn games() -> [(&'static str, String); 6] {
             "replaced",
             format!("{PLAYED}import std.deck_lists.\nimport decks from \"decks/one.txt\", \"decks/two.txt\".\nafter Transition(_, Setup) then for Player in Players: Player draws 4 Cards.\n"),
         ),
+        (
+            "replaced",
+            format!("{PLAYED}import std.decks.\nafter Transition(_, Setup) then for Player in Players:\n    \
+                for Copies in Input.Deck.Groups(Card.Name): move Copies.Top to Player.Deck.\n    shuffle Player.Deck.\n    Player draws 8 Cards.\n"),
+        ),
+        (
+            "exchanged",
+            "define zone Lot.\ndefine operation Claim(Originator (Player)): { move Lot to Originator.Kept. move Input.Deck.Top to Lot. }\n\
+             after Transition(_, Setup) then { shuffle Input.Deck. move Input.Deck.Top to Lot. }\nClaim(_) is allowed.\n".to_owned(),
+        ),
+        ("exchanged", format!("{SPENT}after Transition(_, Setup) then shuffle Input.Deck.\ndefine operation Flip(Originator (Player)): Spend(Originator, Input.Deck.Top).\nFlip(_) is allowed.\n")),
+        ("denied", format!("{SPENT}define zone Row.\nafter Transition(_, Setup) then move Input.Deck to Row.\nSpend(_, Card is in Row) is allowed.\n")),
     ]
 }
 
@@ -71,14 +87,14 @@ fn flagged(answer: &Value) -> Vec<(&str, &str)> {
 #[test]
 fn a_planted_card_comes_first_and_a_dud_last() {
     for (method, rules) in games() {
-        let answer = ask(&folder_of(&rules), "balance . --games 600 --training 1500 --set C.Worth=9 --set F.Worth=-9");
+        let answer = ask(&folder_of(&rules), "balance . --games 600 --training 1500 --set C.Worth=9 --set D.Worth=-9");
         let (cards, flagged) = (answer["cards"].as_array().unwrap(), flagged(&answer));
         assert_eq!(
             (flagged[0], &cards[0]["name"], &cards[0]["method"]),
             (("C", "strong"), &json!("C"), &json!(method)),
             "{rules}"
         );
-        assert_eq!(flagged[flagged.len() - 1], ("F", "weak"), "{rules}{answer}");
+        assert_eq!(flagged[flagged.len() - 1], ("D", "weak"), "{rules}{answer}");
         assert!(cards.iter().all(|card| ["low", "effect", "high"].map(|key| card[key].as_f64()).is_sorted()));
     }
 }
@@ -133,10 +149,19 @@ fn a_sweep_finds_where_the_game_is_even() {
         json!(["seats", ["0"], "card", ["2"]])
     );
     let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
+    assert_eq!(
+        ask(
+            &folder_of(&format!("{}define option Idle (Number) = 0.\n", games()[0].1)),
+            "balance . --games 40 --sweep Idle=1,2"
+        )["sweep"]["is_idle"],
+        true
+    );
     assert!(page.contains("The card is even at 2.") && page.contains("&lt;Fair&gt;") && !page.contains("//"), "{page}");
     for (sweep, cause) in [
         ("HeadStart=1", "2 to 11 values"),
         ("HeadStart=0.5..2", "whole numbers"),
+        ("HeadStart=1..3,5", "not both"),
+        ("C.Description=1..3", "does not run from its description"),
         ("Head=1..2", "HeadStart"),
         ("Z.Worth=1..2", "no card called"),
     ] {

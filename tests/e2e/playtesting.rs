@@ -119,12 +119,17 @@ fn a_card_takes_a_setting_as_an_option_does() {
     let wins = |setting: &str| simulate(&folder, &format!("--games 50 --set {setting}"));
     assert_eq!((&wins("Lead=0")["stalled"], wins("Dud.Copies=9")["stalled"] == 0), (&json!(0), false));
     assert_eq!(simulate(&folder, "--games 50 --stats --set Dud.Worth=2")["never_playable"], json!([]));
-    for (setting, cause) in
-        [("Dudd.Worth=2", "did you mean `Dud`"), ("Dud.Wroth=2", "did you mean `Worth`"), ("Dud.Worth=two", "two")]
-    {
+    for (setting, cause) in [
+        ("Dudd.Worth=2", "did you mean `Dud`"),
+        ("Dud.Wroth=2", "did you mean `Worth`"),
+        ("Dud.Worth=two", "two"),
+        ("Dud.Copies=-1", "whole number"),
+    ] {
         let ran = run_in(folder.path(), &["simulate", ".", "--set", setting], "");
         assert!(ran.status == 2 && ran.err.contains(cause), "{}", ran.err);
     }
+    assert_eq!(simulate(&folder, "--games 5 --set Dud.Copies=0")["games"], 5);
+    assert!(run(&["legal", "battler", "--set", "Eel.Copies=3"]).err.contains("the deck lists say how many"));
     let options = cardlaw::Options::default().set("Penny.Description", "8 Coins.");
     let save = cardlaw::Game::load_with("builder", &options).unwrap().start(2, 0).unwrap().save();
     assert!(cardlaw::Position::load(&save).unwrap().why("buy island").unwrap().legal);

@@ -89,6 +89,18 @@ fn a_bot_that_peeks_gets_only_a_guess() {
 }
 
 #[test]
+fn a_shortcut_gives_no_secret_away() {
+    let rules = CHOICE
+        .replace("move Input.Deck to P1.Hand.", "{ move Input.Deck to Draw. shuffle Draw. }")
+        .replace("Play(_, _) is allowed.", "First(_) is allowed and Last(_) is allowed.")
+        + "define operation Collect(Originator (Player), Amount (Number)): { P1.Score = Amount. discard Draw.Top. }\n"
+        + "define operation First(Originator (Player)) is Collect(Originator, Draw.Top.Worth).\n"
+        + "define operation Last(Originator (Player)) is Collect(Originator, Draw.Bottom.Worth).\n";
+    let score = mean_score(&rules, "prefer Collect(_, Amount) with the highest Amount.");
+    assert!((2.0..2.7).contains(&score), "{score}");
+}
+
+#[test]
 fn a_fault_in_a_line_is_an_error_at_its_place() {
     let folder = game_folder(format!("{CHOICE}define bot \"Odd\": score Play(_, Card) as 1 / (Card.Worth - 2).\n"));
     for bot in ["Odd", "search:5+Odd"] {

@@ -99,7 +99,7 @@ impl Checker<'_> {
             for line in lines {
                 let is_source = |part: &&Expr| part.kind == ExprKind::Global(Global::Source);
                 line.reads_source = code.reached(line.values().collect()).iter().any(is_source);
-                let secrecy = line.values().map(|value| peeking.of_line(value)).fold(Secrecy::Open, Secrecy::or);
+                let secrecy = peeking.of_line(line, &offered);
                 *may_peek |= !matches!(secrecy, Secrecy::Open);
                 if let Secrecy::Secret { span, cause } = secrecy {
                     let hidden = if cause == span { "this".to_owned() } else { format!("`{}`", self.quote(cause)) };

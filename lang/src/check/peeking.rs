@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::ids::OperationId;
 use crate::program::*;
 use crate::source::Span;
 
@@ -22,7 +23,7 @@ pub enum Secrecy {
 
 impl Secrecy {
     /// The worse of the two.
-    pub fn or(self, other: Secrecy) -> Secrecy {
+    fn or(self, other: Secrecy) -> Secrecy {
         match (self, other) {
             (Secrecy::Open, worse) | (Secrecy::Unsure, worse @ Secrecy::Secret { .. }) | (worse, _) => worse,
         }
@@ -91,10 +92,27 @@ impl<'a> Peeking<'a> {
     }
 
     /// The cards among a move's arguments are taken to be in sight, since a line passes over any move whose are not.
-    pub fn of_line(&mut self, value: &Expr) -> Secrecy {
+    pub fn of_line(&mut self, line: &Advice, offered: &[OperationId]) -> Secrecy {
         let mut roles = [Role::Other; Register::COUNT];
         roles[parameter::ORIGINATOR] = Role::Own;
-        self.value(value, &roles)
+        let mut worst = line.values().fold(Secrecy::Open, |worst, value| worst.or(self.value(value, &roles)));
+        // A move that is a shortcut for the line's operation works out its arguments, perhaps from a secret.
+        let code = self.code;
+        for &outer in offered.iter().filter(|&&outer| code.chain(outer).any(|link| link == line.operation)) {
+            for link in code.chain(outer).take_while(|&link| link != line.operation) {
+                let Act::Shortcut { operation, arguments } = &code.acts[link] else { continue };
+                for (at, argument) in arguments
+                    .iter()
+                    .enumerate()
+                    .filter(|(at, _)| *operation != line.operation || line.reads >> at & 1 == 1)
+                {
+                    let changes_player = at == parameter::ORIGINATOR && role(argument, &roles) != Role::Own;
+                    worst =
+                        worst.or(self.value(argument, &roles).at_most_unsure()).or(Secrecy::unsure_if(changes_player));
+                }
+            }
+        }
+        worst
     }
 
     fn children(&mut self, value: &Expr, roles: &Roles) -> Secrecy {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::fitting::fit;
 use crate::position::{Position, Solver};
-use crate::state::{Action, Frame, Kept, Knowledge, Rng, SecretRound, State};
+use crate::state::{Action, Frame, Kept, Knowledge, Rng, SecretRound, State, Veiled};
 use crate::tables::Parts;
 use crate::vm::{Game, HeldState};
 
@@ -217,15 +217,26 @@ impl State {
         knowledge: &Knowledge,
         rng: &mut Rng,
     ) -> Vec<(ItemId, ItemId)> {
-        let (mut pairs, Some(outside)) = (Vec::new(), game.schema().outside) else { return Vec::new() };
-        for veiled in knowledge.veiled.iter().filter(|veiled| veiled.seats.has(seat)) {
-            let (old, zone) = (veiled.item, self.world.location(veiled.item));
-            if zone == outside || self.sees(game, seat, old) {
-                continue;
-            }
+        let is_unknown = |veiled: &&Veiled| {
+            veiled.seats.has(seat)
+                && Some(self.world.location(veiled.item)) != game.schema().outside
+                && !self.sees(game, seat, veiled.item)
+        };
+        let guess = |veiled: &Veiled| {
             let cards = created_in(game, veiled.zone);
-            let Some(new) = self.world.create(game, cards[rng.below(cards.len())]) else { break };
-            self.world.place(game, new, zone, Some(old));
+            (veiled.item, cards[rng.below(cards.len())])
+        };
+        let guesses: Vec<(ItemId, usize)> = knowledge.veiled.iter().filter(is_unknown).map(guess).collect();
+        self.replace_items(game, &guesses)
+    }
+
+    /// Puts a new item in the place of each, made from the card at that place among those that the game creates. Gives the
+    /// old ones with the new.
+    pub(super) fn replace_items(&mut self, game: &Game, items: &[(ItemId, usize)]) -> Vec<(ItemId, ItemId)> {
+        let (mut pairs, Some(outside)) = (Vec::new(), game.schema().outside) else { return Vec::new() };
+        for &(old, card) in items {
+            let Some(new) = self.world.create(game, card) else { break };
+            self.world.place(game, new, self.world.location(old), Some(old));
             for id in [PropertyId::OWNER].into_iter().chain(game.schema().face_down) {
                 self.world.set_property(game, id, new.into(), self.world.property(game, id, old.into()));
             }

@@ -26,7 +26,13 @@ impl<'m> Declarer<'m, '_> {
                 .collect(),
         };
         let listed = schema.decks.iter().flat_map(|deck| &deck.lines).map(|&(card, _, span)| (card, span));
-        for (card, span) in cards.into_iter().chain(listed).collect::<Vec<_>>() {
+        let stand_ins = schema.cards.ids().filter(|&card| self.has_stand_ins && schema.cards[card].copies > 0);
+        for (card, span) in cards
+            .into_iter()
+            .chain(listed)
+            .chain(stand_ins.map(|card| (card, schema.cards.span(card))))
+            .collect::<Vec<_>>()
+        {
             let schema = &mut self.out.schema;
             if schema.cards[card].is_created {
                 continue;
@@ -51,8 +57,9 @@ impl<'m> Declarer<'m, '_> {
         // A card that no list has now may be in another.
         for card in self.out.schema.cards.ids().filter(|_| has_no_lists && !self.modules.has_read_texts) {
             let Card { copies: 0, is_created: false, .. } = self.out.schema.cards[card] else { continue };
-            // In a sheet, that is how a card is left out for now.
-            if self.sources.is_sheet(self.out.schema.cards.span(card).file) {
+            // In a sheet or by `--set`, that is how a card is left out for now.
+            let (cards, sources) = (&self.out.schema.cards, &*self.sources);
+            if sources.is_sheet(cards.span(card).file) || self.recounted.iter().any(|own| own == cards.name(card)) {
                 continue;
             }
             self.error(

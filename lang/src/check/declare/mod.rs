@@ -43,6 +43,9 @@ struct Declarer<'m, 'a> {
     /// The top-level sentences of all files, imports first.
     sentences: Vec<&'m Sentence>,
     modules: &'m Modules,
+    has_stand_ins: bool,
+    /// The cards whose copies the command line has counted.
+    recounted: Vec<String>,
     sources: &'a mut SourceMap,
     problems: &'a mut Vec<Diagnostic>,
     out: Declared<'m>,
@@ -55,7 +58,15 @@ pub fn declare<'m>(
     problems: &mut Vec<Diagnostic>,
 ) -> Declared<'m> {
     let sentences = modules.modules.iter().flat_map(|module| &module.parsed.sentences).collect();
-    let mut declarer = Declarer { sentences, modules, sources, problems, out: Declared::default() };
+    let mut declarer = Declarer {
+        sentences,
+        modules,
+        has_stand_ins: request.has_stand_ins,
+        recounted: crate::card_settings::given(request, "Copies").collect(),
+        sources,
+        problems,
+        out: Declared::default(),
+    };
     for text in
         std::iter::once("").chain(modules.modules.iter().flat_map(|module| &module.parsed.texts).map(String::as_str))
     {
@@ -77,8 +88,8 @@ pub fn declare<'m>(
     let settings = declarer.settings(request);
     declarer.options(&settings, false);
     let mut cards = declarer.cards();
-    crate::card_settings::refuse_new_cards(&declarer.out.schema, declarer.sources, declarer.problems);
     declarer.decks();
+    crate::card_settings::refuse_idle(request, &declarer.out.schema, declarer.sources, declarer.problems);
     declarer.creatable_cards();
     declarer.options(&settings, true);
     declarer.refuse_unknown_options(&settings);

@@ -37,7 +37,7 @@ impl Declarer<'_, '_> {
         self.roles(&declared);
         let creates = self.every_sentence().iter().any(|sentence| matches!(sentence.kind, Kind::Create(_)));
         let schema = &self.out.schema;
-        let outside = (creates || schema.has_new_objects || schema.deck_zone.is_some())
+        let outside = (creates || self.has_stand_ins || schema.has_new_objects || schema.deck_zone.is_some())
             .then(|| self.out.schema.zone_kinds.intern("Input.Outside", Span::default(), hidden));
         self.lay_out();
         self.out.schema.outside = outside.map(|kind| self.out.schema.zone(kind, None));

@@ -1,13 +1,16 @@
 //! One game, and its forks.
 //!
-//! Whether a fork is made depends only on what has happened up to it, so the two games of a pair differ in nothing else.
+//! A fork starts from the same position, with the same luck to come, so the two games of a pair differ only by the card.
+
+use std::rc::Rc;
 
 use cardlaw_lang::ids::*;
+use rustc_hash::FxHashMap;
 
-use super::{Hold, Method, Pair, Survey};
+use super::{Method, Pair, Survey};
 use crate::play::playout::lead;
 use crate::play::{Playout, Series};
-use crate::position::{Solver, Status};
+use crate::position::{Position, Solver, Status};
 use crate::state::{Action, Rng};
 
 /// An exchange does nothing if the rules deal a card by its name. It is tried so often for each card in a game.
@@ -23,6 +26,38 @@ struct Fork {
     without: Outcome,
 }
 
+/// A card's leaving a pile that held others too.
+#[derive(Clone)]
+struct Departure {
+    before: Rc<Playout>,
+    action: Option<Action>,
+    /// Where it went, and how many of its copies then lay there.
+    landing: (ZoneId, usize),
+}
+
+/// How far a card has come towards being a seat's.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Hold {
+    None,
+    /// It is in a pile of the seat's that the seat cannot see.
+    Unseen,
+    Had,
+}
+
+/// A card that has passed through a seat's zones counts, until another seat has it.
+fn hold(position: &Position, seat: Seat, item: ItemId) -> Hold {
+    let place = &position.game.places[position.location(item)];
+    match position.state.world.last_controller(item) == Some(seat) {
+        true if place.owner == Some(seat) && !place.viewers.has(seat) => Hold::Unseen,
+        true => Hold::Had,
+        false => Hold::None,
+    }
+}
+
+fn copies_in(position: &Position, zone: ZoneId, card: CardId) -> usize {
+    position.contents(zone).filter(|&item| position.game.schema().card_of(item) == card).count()
+}
+
 struct Trial<'a> {
     survey: &'a Survey,
     series: &'a Series<'a>,
@@ -31,6 +66,8 @@ struct Trial<'a> {
     rng: Rng,
     /// By card.
     tries_left: Vec<u8>,
+    /// The latest of each card that is awaited.
+    departures: FxHashMap<ItemId, Departure>,
     forks: Vec<Fork>,
 }
 
@@ -49,15 +86,22 @@ impl Survey {
         game.position.state.world.keeps_pasts = true;
         let (rng, mut tries_left) = (Rng::apart(!seed), vec![0; self.methods.len()]);
         cards.iter().for_each(|card| tries_left[card.index()] = TRIES);
-        let mut trial = Trial { survey: self, series, seat, solvers, rng, tries_left, forks: Vec::new() };
-        trial.replace_listed(&game);
-        let mut action = None;
-        loop {
-            trial.advance(&mut game, action);
-            action = trial.choose(&mut game);
-            if action.is_none() {
-                break;
-            }
+        let mut trial = Trial {
+            survey: self,
+            series,
+            seat,
+            solvers,
+            rng,
+            tries_left,
+            departures: FxHashMap::default(),
+            forks: Vec::new(),
+        };
+        // A deck list is changed before the shuffle. What the set-up deals by name can be changed only after it.
+        trial.replace(&game);
+        trial.advance(&mut game, None);
+        trial.replace(&game);
+        while let Some(action) = trial.choose(&mut game) {
+            trial.advance(&mut game, Some(action));
         }
         let real = trial.outcome(&game);
         let pair = |Fork { card, with, without }: Fork| {
@@ -105,37 +149,25 @@ impl Trial<'_> {
         self.forks.push(Fork { card, with, without });
     }
 
-    /// Forks a game that is not set up, for each card in the seat's list.
-    fn replace_listed(&mut self, unstarted: &Playout) {
-        let (game, schema) = (&**self.series.game, self.series.game.schema());
-        let Some((kind, outside)) = schema.deck_zone.zip(schema.outside) else { return };
-        let zone = schema.zone(kind, Some(self.seat));
-        let listed: Vec<ItemId> = unstarted
-            .position
-            .contents(zone)
-            .filter(|&item| self.awaits(self.card_of(item), Method::Replaced))
-            .collect();
-        let stand_ins: Vec<CardId> = unstarted
-            .position
-            .contents(zone)
-            .map(|item| self.card_of(item))
-            .filter(|&card| self.survey.methods[card].is_ok())
-            .collect();
-        for card in listed.iter().map(|&item| schema.card_of(item)) {
-            let others: Vec<usize> =
-                stand_ins.iter().filter(|&&own| own != card).filter_map(|&own| schema.creatable_place(own)).collect();
-            if !self.awaits(card, Method::Replaced) || others.is_empty() {
+    /// Forks for each card that the seat starts with.
+    fn replace(&mut self, start: &Playout) {
+        let (game, world) = (&**self.series.game, &start.position.state.world);
+        let is_own = |&item: &ItemId| world.controller(game, item) == Some(self.seat) && !world.is_in_play(game, item);
+        let own: Vec<(ItemId, CardId)> =
+            world.items(game).filter(is_own).map(|item| (item, self.card_of(item))).collect();
+        for &(_, card) in &own {
+            let others = own.iter().filter(|(_, other)| {
+                *other != card && self.awaits(card, Method::Replaced) && self.survey.methods[*other].is_ok()
+            });
+            let others: Vec<usize> = others.filter_map(|&(_, other)| game.schema().creatable_place(other)).collect();
+            if others.is_empty() {
                 continue;
             }
-            let mut fork = unstarted.clone();
-            let world = &mut fork.position.state.world;
-            for &old in listed.iter().filter(|&&item| schema.card_of(item) == card) {
-                let Some(new) = world.create(game, others[self.rng.below(others.len())]) else { return };
-                world.place(game, new, zone, Some(old));
-                world.set_property(game, PropertyId::OWNER, new.into(), self.seat.into());
-                world.place(game, old, outside, None);
-            }
-            self.series.advance(&mut fork, None, self.solvers);
+            let copies = own.iter().filter(|(_, other)| *other == card);
+            let stand_ins: Vec<_> = copies.map(|&(item, _)| (item, others[self.rng.below(others.len())])).collect();
+            let mut fork = start.clone();
+            fork.position.state.replace_items(game, &stand_ins);
+            fork.position.run(&mut self.solvers[0], |machine| machine.close_question());
             let without = self.finish(fork, None);
             self.add(card, None, without);
         }
@@ -176,40 +208,45 @@ impl Trial<'_> {
         Some(action)
     }
 
-    /// Makes the game's move. For each card that this brings the seat, it forks with that card elsewhere in its pile, which
-    /// is a way that the shuffle could have come out.
+    /// Makes the game's move, and forks for each card that this brings the seat.
     fn advance(&mut self, game: &mut Playout, action: Option<Action>) {
-        let rules = &**self.series.game;
         let is_awaited = |&item: &ItemId| self.awaits(self.card_of(item), Method::Exchanged);
-        let awaited: Vec<ItemId> = game.position.state.world.items(rules).filter(is_awaited).collect();
-        let before = (!awaited.is_empty()).then(|| game.clone());
+        let awaited: Vec<ItemId> = game.position.state.world.items(self.series.game).filter(is_awaited).collect();
+        let before = (!awaited.is_empty()).then(|| Rc::new(game.clone()));
         self.series.advance(game, action, self.solvers);
         let Some(before) = before else { return };
         for item in awaited {
-            let (card, hold) = (self.card_of(item), game.position.hold(self.seat, item));
-            if hold == Hold::None
-                || hold <= before.position.hold(self.seat, item)
-                || !self.awaits(card, Method::Exchanged)
-            {
-                continue;
+            let (card, [from, to]) =
+                (self.card_of(item), [&before.position, &game.position].map(|own| own.location(item)));
+            let is_turned_up = from != to
+                && self.survey.ownerless.contains(&card)
+                && action.is_some_and(|own| own.player() == Some(self.seat));
+            if from != to && before.position.contents(from).any(|other| self.card_of(other) != card) {
+                let landing = (to, copies_in(&game.position, to, card));
+                self.departures.insert(item, Departure { before: Rc::clone(&before), action, landing });
             }
-            self.tries_left[card.index()] -= 1;
-            let zone = before.position.location(item);
-            let mut pile: Vec<ItemId> = before.position.contents(zone).collect();
-            let others: Vec<usize> = (0..pile.len()).filter(|&at| self.card_of(pile[at]) != card).collect();
-            let Some(place) = pile.iter().position(|&own| own == item).filter(|_| !others.is_empty()) else { continue };
-            pile.swap(place, others[self.rng.below(others.len())]);
-            let mut fork = before.clone();
-            fork.position.state.world.reorder(rules, zone, pile.into_iter());
-            self.series.advance(&mut fork, action, self.solvers);
-            let held = |playout: &Playout| {
-                let copies = playout.position.state.world.copies(rules, card);
-                copies.filter(|&own| playout.position.hold(self.seat, own) >= hold).count()
-            };
-            if held(&fork) < held(game) {
-                let without = self.finish(fork, None);
-                self.add(card, None, without);
+            let has_come =
+                is_turned_up || hold(&game.position, self.seat, item) > hold(&before.position, self.seat, item);
+            if has_come && self.awaits(card, Method::Exchanged) {
+                self.tries_left[card.index()] -= 1;
+                self.departures.remove(&item).into_iter().for_each(|departure| self.exchange(item, departure));
             }
+        }
+    }
+
+    /// Forks with a card elsewhere in its pile, which is a way that the shuffle could have come out.
+    fn exchange(&mut self, item: ItemId, Departure { before, action, landing: (landing, copies) }: Departure) {
+        let (card, zone) = (self.card_of(item), before.position.location(item));
+        let mut pile: Vec<ItemId> = before.position.contents(zone).collect();
+        let others: Vec<usize> = (0..pile.len()).filter(|&at| self.card_of(pile[at]) != card).collect();
+        let Some(place) = pile.iter().position(|&own| own == item) else { return };
+        pile.swap(place, others[self.rng.below(others.len())]);
+        let mut fork = Playout::clone(&before);
+        fork.position.state.world.reorder(self.series.game, zone, pile.into_iter());
+        self.series.advance(&mut fork, action, self.solvers);
+        if copies_in(&fork.position, landing, card) < copies {
+            let without = self.finish(fork, None);
+            self.add(card, None, without);
         }
     }
 }

@@ -77,7 +77,7 @@ impl Effects {
                     continue;
                 }
                 Ok(_) if sums.pairs > 0 => "too seldom had, in so few games",
-                Ok(_) => "never had by chance or by choice",
+                Ok(_) => "no seat took it, or drew it in place of another",
                 Err(Unmeasured::NotListed) => "in none of these deck lists",
                 Err(Unmeasured::StartsInPlay) => "in play from the start",
             };

@@ -10,6 +10,7 @@ mod text;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use cardlaw_lang::Request;
 use cardlaw_lang::ids::{CardId, Seat};
 use cardlaw_solver::{Bot, Pair, Solver, Survey, seed_of_game};
 use clap::Args;
@@ -88,18 +89,40 @@ struct Answer<'a> {
 }
 
 /// The game as it is, or with one of the swept values.
-struct Subject<'a> {
-    game: &'a Game,
+struct Subject {
+    game: Game,
     bots: Vec<Bot>,
     survey: Survey,
     /// Those that are measured.
     cards: Vec<CardId>,
 }
 
-impl Subject<'_> {
+impl Subject {
+    /// It has no bots yet.
+    fn new(arguments: &BalanceArgs, mut game: Game, players: usize) -> Result<Subject, Error> {
+        let run = &arguments.run;
+        let survey = |game: &Game| {
+            Survey::new(&run.series(game, players, &[]), run.seed, |number| rota(&game.inner, players, number).1)
+        };
+        let mut found = survey(&game);
+        if found.lacks_stand_ins(&game.inner) {
+            game = Game::read(&*game.rulebook, &Request { has_stand_ins: true, ..game.rulebook.request() })?;
+            found = survey(&game);
+        }
+        let is_wanted = |card: &CardId| arguments.sweep.as_ref().is_none_or(|sweep| sweep.card(&game) == Some(*card));
+        let cards = game.inner.schema().cards.ids().filter(is_wanted).collect();
+        Ok(Subject { game, bots: Vec::new(), survey: found, cards })
+    }
+
+    fn seat(&mut self, run: &RunArgs, players: usize, bots: Vec<Bot>) {
+        let decks = |number: u64| rota(&self.game.inner, players, number).1;
+        self.survey.calibrate(&run.series(&self.game, players, &bots), run.seed, decks);
+        self.bots = bots;
+    }
+
     fn trial(&self, run: &RunArgs, players: usize, number: u64, solvers: &mut [Solver; 2]) -> (Record, Vec<Pair>) {
         let (seed, (seat, decks)) = (seed_of_game(run.seed, number), rota(&self.game.inner, players, number));
-        let series = run.series(self.game, players, &self.bots);
+        let series = run.series(&self.game, players, &self.bots);
         let (playout, pairs) = self.survey.trial(&series, seed, decks.clone(), seat, &self.cards, solvers);
         (Record::new(number, seed, decks, playout, &mut solvers[0]), pairs)
     }
@@ -110,19 +133,22 @@ pub fn run(arguments: &BalanceArgs, out: &mut Output) -> Outcome {
     let names = super::by_seat(&arguments.bots, players)?;
     let settings = arguments.sweep.iter().flat_map(Range::settings);
     let variants: Vec<Game> = settings.map(|setting| run.variant(&[setting], players)).collect::<Result<_, _>>()?;
-    let games: Vec<&Game> = [&game].into_iter().chain(&variants).collect();
+    let (swept, games) = (variants.len(), [vec![game], variants].concat());
     let page = arguments.report.as_deref().map(|path| files::draft(path, page::OPENING, "report")).transpose()?;
     let mut crew = Crew::new(run.threads, games.len(), Solver::default())?;
     let time = arguments.seconds.or(arguments.games.is_none().then_some(USUAL_SECONDS)).map(Duration::from_secs);
     let wanted = arguments.games.unwrap_or(ENOUGH_GAMES);
     super::heed_signals();
 
-    let (mut subjects, mut trained) = (Vec::new(), arguments.training);
-    for (place, &game) in games.iter().enumerate() {
-        let mut bots = out.bots(&names, game)?;
+    let mut subjects: Vec<Subject> =
+        games.into_iter().map(|game| Subject::new(arguments, game, players)).collect::<Result<_, _>>()?;
+    let mut trained = arguments.training;
+    for (place, subject) in subjects.iter_mut().enumerate() {
+        let (game, mut bots) = (&subject.game, out.bots(&names, &subject.game)?);
         if bots.is_empty() {
             // The first bot has its share of the time, and the others as many games as it got through.
-            let time = time.filter(|_| trained.is_none()).map(|time| time.mul_f64(TRAINING_SHARE / games.len() as f64));
+            let is_timed = place == 0 && (arguments.seconds.is_some() || trained.is_none());
+            let time = time.filter(|_| is_timed).map(|time| time.mul_f64(TRAINING_SHARE / (1 + swept) as f64));
             let budget = Budget::new("Training ", 0..trained.unwrap_or(TRAINING_RATIO * wanted), time);
             let training = Training::new(run, game, players, &mut crew, place, &budget);
             drop(budget);
@@ -136,18 +162,10 @@ pub fn run(arguments: &BalanceArgs, out: &mut Output) -> Outcome {
             training.doubt().iter().for_each(|doubt| out.remark(doubt));
             (bots, trained) = (vec![training.bot()], Some(training.games));
         }
-        let decks = |number: u64| rota(&game.inner, players, number).1;
-        let survey = Survey::new(&run.series(game, players, &bots), run.seed, decks, &mut Default::default());
-        let is_wanted = |card: &CardId| arguments.sweep.as_ref().is_none_or(|sweep| sweep.card(game) == Some(*card));
-        subjects.push(Subject {
-            game,
-            bots,
-            survey,
-            cards: game.inner.schema().cards.ids().filter(is_wanted).collect(),
-        });
+        subject.seat(run, players, bots);
     }
 
-    let mut tallies = vec![(Totals::new(players), Effects::default()); games.len()];
+    let mut tallies = vec![(Totals::new(players), Effects::default()); subjects.len()];
     let play = |number: u64, solvers: &mut Solvers| -> Vec<_> {
         subjects.iter().zip(solvers).map(|(subject, solvers)| subject.trial(run, players, number, solvers)).collect()
     };
@@ -169,10 +187,10 @@ pub fn run(arguments: &BalanceArgs, out: &mut Output) -> Outcome {
         .into_iter()
         .chain(arguments.sweep.iter().flat_map(Range::settings).map(|setting| format!("With {setting}: ")));
     let mut results = subjects.iter().zip(&tallies).zip(leads).map(|((subject, (totals, effects)), lead)| {
-        totals.troubles(subject.game, &subject.bots).for_each(|trouble| out.remark(&format!("{lead}{trouble}")));
+        totals.troubles(&subject.game, &subject.bots).for_each(|trouble| out.remark(&format!("{lead}{trouble}")));
         (
-            Summary::new(subject.game, run, names.clone(), totals),
-            effects.of(subject.game, &subject.survey, &subject.cards, variants.len()),
+            Summary::new(&subject.game, run, names.clone(), totals),
+            effects.of(&subject.game, &subject.survey, &subject.cards, swept),
         )
     });
     let Some((summary, (cards, unmeasured))) = results.next() else { return Ok(true.into()) };

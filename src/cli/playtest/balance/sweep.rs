@@ -38,6 +38,9 @@ impl std::str::FromStr for Range {
                 let ([Ok(low), Ok(high)], false) = (ends, is_fraction) else {
                     return Err(format!("a range has whole numbers; {FORM}"));
                 };
+                if end.starts_with(',') && end[1..].trim().parse::<i32>().is_ok() || start.ends_with(',') {
+                    return Err(format!("give a range or a list, and not both; {FORM}"));
+                }
                 let step = u64::from(low.abs_diff(high)).div_ceil(MOST_VALUES - 1).max(1) as usize;
                 let numbers = (low.min(high)..low.max(high)).step_by(step).chain([low.max(high)]);
                 numbers.map(|number| format!("{start}{number}{end}").trim().to_owned()).collect()
@@ -65,6 +68,10 @@ impl Range {
 #[derive(Serialize)]
 pub struct Sweep {
     pub name: String,
+    /// Whether it is a number on a card.
+    pub has_card: bool,
+    /// Whether every value gave the very same games.
+    pub is_idle: bool,
     pub points: Vec<Point>,
     /// For the card, the seats and the decks, as far as the game has them.
     pub even: Vec<Even>,
@@ -100,6 +107,8 @@ fn spread(rates: &[Rate]) -> Option<(f64, bool)> {
 
 impl Sweep {
     pub fn new(range: &Range, results: Vec<(Summary, Option<Effect>)>) -> Sweep {
+        let course = |own: &Summary| (own.decisions, own.choices, own.wins.clone(), own.mean_scores.clone());
+        let is_idle = results.windows(2).all(|two| course(&two[0].0) == course(&two[1].0));
         let point = |(value, (summary, card)): (&String, (Summary, _))| Point {
             value: fit_to_print(value),
             card,
@@ -127,6 +136,7 @@ impl Sweep {
             even("seats", "The seats are", &|point| spread(&point.seats)),
             even("decks", "The decks are", &|point| spread(&point.decks)),
         ];
-        Sweep { name: fit_to_print(&range.name), even: even.into_iter().flatten().collect(), points }
+        let (name, has_card) = (fit_to_print(&range.name), card_and_key(&range.name).is_some());
+        Sweep { name, has_card, is_idle, even: even.into_iter().flatten().filter(|_| !is_idle).collect(), points }
     }
 }

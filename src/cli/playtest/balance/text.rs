@@ -16,7 +16,7 @@ impl Findings {
         let methods = [
             ("denied", "Denied: a seat takes the card, or else may not for the rest of the game."),
             ("exchanged", "Exchanged: a seat is dealt the card, or else another from the same pile."),
-            ("replaced", "Replaced: a deck list has the card, or else more of its other cards."),
+            ("replaced", "Replaced: a seat starts with the card, or else with more of its other cards."),
         ];
         methods
             .into_iter()
@@ -55,7 +55,13 @@ impl Findings {
 impl Effect {
     fn verdict(&self) -> String {
         let shunned = (self.forced > 0.9).then_some("the bot passes it over");
-        self.flag.into_iter().chain(shunned).collect::<Vec<_>>().join("; ")
+        let is_spare = self.method == "denied" && self.forced < 0.5 && self.flag.is_none();
+        self.flag
+            .into_iter()
+            .chain(shunned)
+            .chain(is_spare.then_some("taken, but another will do"))
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 }
 
@@ -79,7 +85,7 @@ pub fn findings(summary: &Summary, findings: &Findings) -> String {
     for (reason, names) in findings.gaps() {
         let more = (names.len() > MOST_LINES).then(|| count(names.len() - MOST_LINES, "other"));
         let names = list(names.iter().take(MOST_LINES).map(|&name| name.to_owned()).chain(more), "and");
-        body += &paragraph(&format!("Not measured, as {reason}: {names}"));
+        body += &paragraph(&format!("Not measured ({reason}): {names}"));
     }
     let which = if left_out.is_empty() { String::new() } else { format!(": the best and worst of {}", cards.len()) };
     text += &section(&format!("The gain from having a card{which}"), &body);
@@ -88,10 +94,9 @@ pub fn findings(summary: &Summary, findings: &Findings) -> String {
 }
 
 fn sweep(summary: &Summary, findings: &Findings, sweep: &Sweep) -> String {
-    let (has_card, has_unfinished) =
-        (sweep.points.iter().any(|point| point.card.is_some()), sweep.points.iter().any(|point| point.unfinished > 0));
+    let (has_card, has_unfinished) = (sweep.has_card, sweep.points.iter().any(|point| point.unfinished > 0));
     let row = |point: &Point| -> Vec<String> {
-        let card = has_card.then(|| point.card.as_ref().map_or("never had".to_owned(), Effect::to_string));
+        let card = has_card.then(|| point.card.as_ref().map_or("too few pairs".to_owned(), Effect::to_string));
         let rates = point.seats.iter().chain(&point.decks).map(|own| format!("{:.1}%", 100.0 * own.rate));
         [point.value.clone()]
             .into_iter()
@@ -106,6 +111,7 @@ fn sweep(summary: &Summary, findings: &Findings, sweep: &Sweep) -> String {
         .chain(has_card.then_some("Gain from the card"))
         .chain(rivals)
         .chain(has_unfinished.then_some("Not ended"));
-    let verdicts: String = sweep.even.iter().map(|even| paragraph(&even.words)).collect();
+    let idle = sweep.is_idle.then_some("Every value gave the very same games, so nothing in them turned on it.");
+    let verdicts: String = sweep.even.iter().map(|even| &*even.words).chain(idle).map(paragraph).collect();
     section(&format!("Wins, by {}", sweep.name), &(table(header, sweep.points.iter().map(row)) + &verdicts))
 }
