@@ -223,4 +223,11 @@ interface Past extends Answer {
 type Question = { move: string; number?: number } | { pointed: Token[] };
 
 type Hint = { move: string; words: string; expects: string };
-type Reply = { error?: string; why?: Why; hints?: Hint[]; past?: Past; source?: [line: number, text: string][]; scenario?: string };
+type Reply = {
+  error?: string;
+  why?: Why;
+  hints?: Hint[];
+  past?: Past;
+  source?: [line: number, text: string][];
+  scenario?: string;
+};
