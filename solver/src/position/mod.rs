@@ -79,6 +79,12 @@ impl Position {
         Position { game: Arc::clone(game), state, moves, log: setup.keeps_log.then(Log::default) }
     }
 
+    /// A copy with no log, in memory that an earlier game has left.
+    pub(crate) fn fork(&self, solver: &mut Solver) -> Position {
+        let state = solver.meter().copy_state(&self.state);
+        Position { game: Arc::clone(&self.game), state, moves: self.moves.clone(), log: None }
+    }
+
     /// Leaves its memory to the next game that the solver starts.
     pub fn recycle(self, solver: &mut Solver) {
         solver.meter().recycle(self.state);

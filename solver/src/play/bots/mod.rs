@@ -4,6 +4,7 @@
 //! `features`. The `search` plays imagined games out with one, in deals that agree with its `clues`.
 
 mod clues;
+mod dice;
 pub(super) mod features;
 pub(super) mod model;
 pub(super) mod policy;

@@ -50,8 +50,8 @@ impl Mind {
     #[inline(always)]
     pub fn pick(&mut self, policy: &Policy, position: &Position, solver: &mut Solver) -> Result<Action, Fault> {
         let moves = position.moves();
-        if matches!(policy, Policy::Random) || moves.len() == 1 {
-            return Ok(moves[self.rng.below(moves.len())]);
+        if let [only] = moves {
+            return Ok(*only);
         }
         self.weigh(policy, position, solver)?;
         Ok(moves[self.rng.by_odds(&self.odds)])

@@ -1,13 +1,15 @@
 //! Information-set Monte Carlo tree search, after Cowling, Powley and Whitehouse (2012).
 //!
 //! Each playout is of a fresh deal of what the seat cannot see. They share one tree, in which a move's worth is weighed
-//! against how often it was there to be made.
+//! against how often it was there to be made. With a policy, the first move is chosen as any other is. With none, all are
+//! tried on the same deals and the same dice, so that luck cancels out, and the worse half is dropped again and again.
 
 use std::sync::Arc;
 
 use cardlaw_lang::ids::Seat;
 use cardlaw_lang::value::DECIMAL_SCALE;
 
+use super::dice::Dice;
 use super::policy::Mind;
 use super::{Bot, Fault, Policy};
 use crate::play::determinize::Dealer;
@@ -22,9 +24,12 @@ const HORIZON: u32 = 2;
 /// With a policy: how hard the search is drawn to its moves, and the share of that which goes to all moves alike.
 const PULL: f64 = 1.0;
 const DOUBT: f64 = 0.2;
+/// With no policy, the tree takes in another player's answers only after so many visits. Until then they would be
+/// little better than random, and would spoil the likeness of the playouts.
+const RIPE: u32 = 48;
 const EXPLORATION: f64 = 0.5;
 /// In a game that keeps score, the rest of a playout's worth lies in the score.
-const WIN_WEIGHT: f64 = 0.4;
+const WIN_WEIGHT: f64 = 0.25;
 /// How far a result fades towards a draw in the longest playout, so that a bot wins soon and loses late.
 const FADING: f64 = 0.3;
 
@@ -72,28 +77,16 @@ pub fn appraise(
     solver: &mut Solver,
     must_stop: &dyn Fn() -> bool,
 ) -> Result<Vec<Appraisal>, Fault> {
-    let (mut moves, habits) = (position.shown_moves(), mind.habits.clone());
+    let mut moves = position.shown_moves();
     // Ties go to the first, and must not always go to the same kind of move.
     mind.rng.shuffle(&mut moves);
     let nodes = moves.iter().map(|&action| Node { action, ..Node::default() }).collect();
-    let mut tree = Tree { policy, mind, nodes, leads: (f64::MAX, f64::MIN) };
-    for _ in (0..playouts.unwrap_or(1)).take_while(|_| !must_stop()) {
-        let Some((mut imagined, own)) = dealer.determinize(solver, &mut tree.mind.rng, &moves) else { continue };
-        let open: Vec<usize> = (0..own.len()).filter(|&at| imagined.moves().contains(&own[at])).collect();
-        imagined.moves.clear();
-        imagined.moves.extend(open.iter().map(|&at| own[at]));
-        tree.mind.habits.clone_from(&habits);
-        let first = match policy {
-            Policy::Random => tree.select(&open),
-            _ if open.is_empty() => None,
-            _ => Some(open[tree.follow(&open.iter().copied().map(Some).collect::<Vec<_>>(), &imagined, solver)?]),
-        };
-        if let Some(first) = first {
-            tree.play_out(imagined, first, own[first], solver)?;
-        }
-    }
-    let mut roots: Vec<&Node> = tree.nodes[..moves.len()].iter().collect();
-    roots.sort_by(|a, b| b.visits.cmp(&a.visits).then(tree.worth(b).total_cmp(&tree.worth(a))));
+    let (mut tree, playouts) =
+        (Tree { policy, mind, nodes, leads: (f64::MAX, f64::MIN) }, playouts.unwrap_or(1) as usize);
+    let order = match policy {
+        Policy::Random => tree.halve(dealer, &moves, playouts, solver, must_stop)?,
+        _ => tree.lean(dealer, &moves, playouts, solver, must_stop)?,
+    };
     let appraisal = |node: &Node| Appraisal {
         action: node.action,
         playouts: node.visits,
@@ -102,7 +95,7 @@ pub fn appraise(
         score: node.scores / f64::from(node.visits.max(1)),
         lead: node.leads / f64::from(node.visits.max(1)),
     };
-    Ok(roots.into_iter().map(appraisal).collect())
+    Ok(order.into_iter().map(|at| appraisal(&tree.nodes[at])).collect())
 }
 
 /// By seat, how well each stands: by the game's evaluation, or else by the scores.
@@ -115,6 +108,69 @@ fn standings(position: &Position, solver: &mut Solver) -> Result<Vec<f64>, Fault
 }
 
 impl Tree<'_> {
+    /// Sequential halving. Gives the places of the moves, best first.
+    fn halve(
+        &mut self,
+        dealer: &Dealer,
+        moves: &[Action],
+        mut playouts: usize,
+        solver: &mut Solver,
+        must_stop: &dyn Fn() -> bool,
+    ) -> Result<Vec<usize>, Fault> {
+        let (mut order, mut alive): (Vec<usize>, _) = ((0..moves.len()).collect(), moves.len().min(playouts));
+        loop {
+            let stages = alive.next_power_of_two().ilog2().max(1) as usize;
+            for _ in (0..(playouts / stages / alive).max(1)).take_while(|_| !must_stop()) {
+                playouts -= alive;
+                let Some((imagined, own)) = dealer.determinize(solver, &mut self.mind.rng, moves) else { continue };
+                let dice = Dice::new(&mut self.mind.rng, imagined.players());
+                for &at in order[..alive]
+                    .iter()
+                    .filter(|&&at| imagined.moves().contains(&own[at]))
+                    .take_while(|_| !must_stop())
+                {
+                    self.play_out(imagined.fork(solver), at, own[at], Some(dice.clone()), solver)?;
+                }
+                imagined.recycle(solver);
+            }
+            let standing = |at: usize| if self.nodes[at].visits == 0 { f64::MIN } else { self.worth(&self.nodes[at]) };
+            order[..alive].sort_by(|&a, &b| standing(b).total_cmp(&standing(a)));
+            alive = alive.div_ceil(2).min(playouts);
+            if alive < 2 || must_stop() {
+                return Ok(order);
+            }
+        }
+    }
+
+    /// The same, led by the policy.
+    fn lean(
+        &mut self,
+        dealer: &Dealer,
+        moves: &[Action],
+        playouts: usize,
+        solver: &mut Solver,
+        must_stop: &dyn Fn() -> bool,
+    ) -> Result<Vec<usize>, Fault> {
+        let habits = self.mind.habits.clone();
+        for _ in (0..playouts).take_while(|_| !must_stop()) {
+            let Some((mut imagined, own)) = dealer.determinize(solver, &mut self.mind.rng, moves) else { continue };
+            let open: Vec<usize> = (0..own.len()).filter(|&at| imagined.moves().contains(&own[at])).collect();
+            if !open.is_empty() {
+                imagined.moves = open.iter().map(|&at| own[at]).collect();
+                self.mind.habits.clone_from(&habits);
+                let first =
+                    open[self.follow(&open.iter().copied().map(Some).collect::<Vec<_>>(), &imagined, solver)?];
+                self.play_out(imagined, first, own[first], None, solver)?;
+            }
+        }
+        let mut order: Vec<usize> = (0..moves.len()).collect();
+        order.sort_by(|&a, &b| {
+            let [a, b] = [&self.nodes[a], &self.nodes[b]];
+            b.visits.cmp(&a.visits).then(self.worth(b).total_cmp(&self.worth(a)))
+        });
+        Ok(order)
+    }
+
     /// From 0 to 1.
     fn worth(&self, node: &Node) -> f64 {
         let (visits, (least, most)) = (f64::from(node.visits.max(1)), self.leads);
@@ -135,7 +191,7 @@ impl Tree<'_> {
         open.iter().copied().rev().max_by(|&a, &b| urgency(a).total_cmp(&urgency(b)))
     }
 
-    /// The place of the move to try, as Silver and others (2017) choose it: the policy's, unless another has done better.
+    /// The place of the move to try, by the PUCT rule: the policy's, unless another has done better.
     /// `nodes` are those of the position's moves, if they have any.
     fn follow(&mut self, nodes: &[Option<usize>], position: &Position, solver: &mut Solver) -> Result<usize, Fault> {
         self.mind.weigh(self.policy, position, solver)?;
@@ -151,15 +207,16 @@ impl Tree<'_> {
         Ok((0..nodes.len()).rev().max_by(|&a, &b| urgency(a).total_cmp(&urgency(b))).unwrap_or(0))
     }
 
-    /// Follows the tree from a root's move until it grows by a node, plays on by the policy, and credits the path.
+    /// Follows the tree from a root's move until it grows by a node, plays on by the dice or else the policy, and credits the path.
     fn play_out(
         &mut self,
         mut position: Position,
         first: usize,
         mut action: Action,
+        mut dice: Option<Dice>,
         solver: &mut Solver,
     ) -> Result<(), Fault> {
-        let (mut path, mut decisions) = (vec![(first, position.deciding())], 0);
+        let (mut path, mut decisions, mut is_in_tree) = (vec![(first, position.deciding())], 0, true);
         let horizon =
             position.game.code().evaluation.as_ref().map_or(u32::MAX, |_| HORIZON * position.players() as u32);
         let (start, keeps_habits) = (position.state.world.turns, matches!(self.policy, Policy::Learnt(_)));
@@ -169,15 +226,19 @@ impl Tree<'_> {
             }
             position.play(solver, action);
             decisions += 1;
-            let (choices, last) = (position.moves().len(), path[path.len() - 1].0);
+            let (choices, (last, mover)) = (position.moves().len(), path[path.len() - 1]);
             if choices == 0 || decisions >= MOST_DECISIONS || position.state.world.turns.wrapping_sub(start) >= horizon
             {
                 break;
             }
-            action = if self.nodes[last].visits > 0 && choices > 1 {
+            let ripe = if dice.is_some() && position.deciding() != mover { RIPE } else { 1 };
+            is_in_tree &= self.nodes[last].visits >= ripe || choices == 1;
+            action = if is_in_tree && choices > 1 {
                 let next = self.descend(last, &position, solver)?;
                 path.push((next, position.deciding()));
                 self.nodes[next].action
+            } else if let Some(dice) = &mut dice {
+                dice.pick(&position)
             } else {
                 self.mind.pick(self.policy, &position, solver)?
             };

@@ -1,4 +1,4 @@
-//! Learning a policy by self-play, with Williams's REINFORCE (1992).
+//! Learning a policy by self-play, with REINFORCE.
 //!
 //! Each deal is played several times, and a seat leans towards the moves of the plays that went best for it, so the luck
 //! of the deal cancels out. A step depends only on the seed and on how many came before it.

@@ -92,7 +92,7 @@ impl Sums {
     fn effect(&self, name: String, method: Method, width: f64) -> Effect {
         let [pairs, gained, lost] = [self.pairs, self.gained, self.lost].map(|count| count as f64);
         let effect = (gained - lost) / pairs;
-        // A few imagined pairs each way, as in Agresti and Min (2005), keep a run of like results from looking certain.
+        // A few imagined pairs each way keep a run of like results from looking certain.
         let (padding, padded) = (width * width / 2.0, pairs + width * width);
         let mean = (gained - lost) / padded;
         let reach = width * (((gained + lost + padding) / padded - mean * mean) / padded).sqrt();
