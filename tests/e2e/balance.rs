@@ -59,7 +59,7 @@ fn games() -> [(&'static str, String); 10] {
         (
             "replaced",
             format!("{PLAYED}import std.decks.\nafter Transition(_, Setup) then for Player in Players:\n    \
-                for Copies in Input.Deck.Groups(Card.Name): move Copies.Top to Player.Deck.\n    shuffle Player.Deck.\n    Player draws 8 Cards.\n"),
+                for Copies in Input.Deck.Groups(Card.Name): move Copies.Top to Player.Deck.\n    shuffle Player.Deck.\n    Player draws 3 Cards.\n"),
         ),
         (
             "exchanged",
@@ -123,6 +123,14 @@ fn it_measures_cause_and_not_company() {
         "{answer}"
     );
     assert_eq!(answer["unmeasured"], json!([{ "name": "H", "reason": "in none of these deck lists" }]));
+}
+
+#[test]
+fn a_deck_that_is_gathered_for_each_deal_is_measured_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let answer = ask(&folder, "balance leduc --games 2000");
+    let (flagged, count) = (flagged(&answer), answer["cards"].as_array().unwrap().len());
+    assert!(count == 6 && flagged[0].0.starts_with('K') && flagged[flagged.len() - 1].0.starts_with('J'), "{answer}");
 }
 
 #[test]

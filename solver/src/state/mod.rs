@@ -79,6 +79,8 @@ pub struct State {
     /// The cards that the first shuffle is to put on top.
     pub stacked: Vec<CardId>,
     pub luck: Option<Box<FixedLuck>>,
+    /// A card that changes places with another once it has been shuffled, and a number that says with which.
+    pub displaced: Option<(ItemId, usize)>,
     pub question: Option<Question>,
     /// Whether a player has won or lost since the game last looked for its end.
     pub fates_changed: bool,
@@ -97,7 +99,7 @@ pub struct State {
 }
 
 clone_by_fields!(State: world rng frames slots lists_used outcome batch waiting request lineages looked knowledge stacked
-    luck question fates_changed checked is_checking ordered is_over ending failure gave_up; lists by copy_lists);
+    luck displaced question fates_changed checked is_checking ordered is_over ending failure gave_up; lists by copy_lists);
 
 /// Spare lists stay, for their memory.
 fn copy_lists(lists: &mut Vec<Vec<Value>>, source: &[Vec<Value>]) {
@@ -130,6 +132,7 @@ impl State {
             knowledge: None,
             stacked: Vec::new(),
             luck: None,
+            displaced: None,
             question: None,
             fates_changed: false,
             checked: None,
@@ -155,7 +158,7 @@ impl State {
         self.stacked.clear();
         (self.rng, self.outcome) = (Rng::new(seed), Outcome::default());
         (self.request, self.knowledge, self.question, self.checked, self.ordered) = (None, None, None, None, None);
-        (self.ending, self.failure, self.gave_up, self.luck) = (None, None, None, None);
+        (self.ending, self.failure, self.gave_up, self.luck, self.displaced) = (None, None, None, None, None);
         (self.fates_changed, self.is_checking, self.is_over) = (false, false, false);
     }
 

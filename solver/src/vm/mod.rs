@@ -52,4 +52,5 @@ pub use machine::Machine;
 pub use matching::Examination;
 pub use meter::{Fault, HeldState, Meter};
 pub use operators::reworded;
+pub use shuffling::displace;
 pub use whole_lists::{WORK_TO_KEEP, are_in_order, arrange, change_list, next_subset};

@@ -2,11 +2,22 @@
 
 use std::ops::Range;
 
+use cardlaw_lang::ids::ItemId;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{DECIMAL_SCALE, Value};
 
 use crate::state::Action;
 use crate::vm::{Fault, Machine};
+
+/// Swaps an item with one of the cards that are no copies of it.
+#[cold]
+pub fn displace(schema: &Schema, cards: &mut [Value], item: ItemId, lot: usize) {
+    let differs = |at: &usize| cards[*at].item().is_some_and(|other| schema.card_of(other) != schema.card_of(item));
+    let others: Vec<usize> = (0..cards.len()).filter(differs).collect();
+    if let Some((place, other)) = cards.iter().position(|&own| own == item.into()).zip(lot.checked_rem(others.len())) {
+        cards.swap(place, others[other]);
+    }
+}
 
 impl Machine<'_> {
     /// The cards that a `Shuffle` takes in, of so many. A fraction that cuts through a card takes it in.
@@ -53,6 +64,11 @@ impl Machine<'_> {
             match &mut state.luck {
                 Some(luck) if size > 0 => size = luck.shuffle(game.schema(), &mut state.rng, &mut cards[part.clone()]),
                 _ => state.rng.shuffle(&mut cards[part.clone()]),
+            }
+            if let Some((item, lot)) =
+                state.displaced.take_if(|(item, _)| cards[part.clone()].contains(&(*item).into()))
+            {
+                displace(game.schema(), &mut cards[part.clone()], item, lot);
             }
             let mut placed = 0;
             state.stacked.retain(|&wanted| {

@@ -5,13 +5,15 @@
 use std::rc::Rc;
 
 use cardlaw_lang::ids::*;
+use cardlaw_lang::value::Value;
 use rustc_hash::FxHashMap;
 
 use super::{Method, Pair, Survey};
 use crate::play::playout::lead;
 use crate::play::{Playout, Series};
 use crate::position::{Position, Solver, Status};
-use crate::state::{Action, Rng};
+use crate::state::{Action, Rng, seed_of_game};
+use crate::vm::displace;
 
 /// An exchange does nothing if the rules deal a card by its name. It is tried so often for each card in a game.
 const TRIES: u8 = 4;
@@ -63,7 +65,7 @@ struct Trial<'a> {
     series: &'a Series<'a>,
     seat: Seat,
     solvers: &'a mut [Solver; 2],
-    rng: Rng,
+    seed: u64,
     /// By card.
     tries_left: Vec<u8>,
     /// The latest of each card that is awaited.
@@ -84,7 +86,7 @@ impl Survey {
     ) -> (Playout, Vec<Pair>) {
         let mut game = series.unstarted(seed, decks, &mut solvers[0]);
         game.position.state.world.keeps_pasts = true;
-        let (rng, mut tries_left) = (Rng::apart(!seed), vec![0; self.methods.len()]);
+        let mut tries_left = vec![0; self.methods.len()];
         cards.iter().for_each(|card| tries_left[card.index()] = TRIES);
         let mut trial = Trial {
             survey: self,
@@ -116,6 +118,14 @@ impl Survey {
 impl Trial<'_> {
     fn awaits(&self, card: CardId, method: Method) -> bool {
         self.tries_left[card.index()] > 0 && self.survey.methods[card] == Ok(method)
+    }
+
+    /// Each card has its own, so that its pair is the same whichever others are measured.
+    fn rng(&self, card: CardId) -> Rng {
+        Rng::new(seed_of_game(
+            self.seed,
+            (card.index() * usize::from(TRIES + 1)) as u64 + u64::from(self.tries_left[card.index()]),
+        ))
     }
 
     fn card_of(&self, item: ItemId) -> CardId {
@@ -163,8 +173,8 @@ impl Trial<'_> {
             if others.is_empty() {
                 continue;
             }
-            let copies = own.iter().filter(|(_, other)| *other == card);
-            let stand_ins: Vec<_> = copies.map(|&(item, _)| (item, others[self.rng.below(others.len())])).collect();
+            let (copies, mut rng) = (own.iter().filter(|(_, other)| *other == card), self.rng(card));
+            let stand_ins: Vec<_> = copies.map(|&(item, _)| (item, others[rng.below(others.len())])).collect();
             let mut fork = start.clone();
             fork.position.state.replace_items(game, &stand_ins);
             fork.position.run(&mut self.solvers[0], |machine| machine.close_question());
@@ -236,14 +246,20 @@ impl Trial<'_> {
 
     /// Forks with a card elsewhere in its pile, which is a way that the shuffle could have come out.
     fn exchange(&mut self, item: ItemId, Departure { before, action, landing: (landing, copies) }: Departure) {
-        let (card, zone) = (self.card_of(item), before.position.location(item));
-        let mut pile: Vec<ItemId> = before.position.contents(zone).collect();
-        let others: Vec<usize> = (0..pile.len()).filter(|&at| self.card_of(pile[at]) != card).collect();
-        let Some(place) = pile.iter().position(|&own| own == item) else { return };
-        pile.swap(place, others[self.rng.below(others.len())]);
+        let (game, card, lot) =
+            (&**self.series.game, self.card_of(item), self.rng(self.card_of(item)).below(u32::MAX as usize));
         let mut fork = Playout::clone(&before);
-        fork.position.state.world.reorder(self.series.game, zone, pile.into_iter());
+        fork.position.state.displaced = Some((item, lot));
         self.series.advance(&mut fork, action, self.solvers);
+        // If the move did not shuffle it, it is the order beforehand that counts.
+        if fork.position.state.displaced.is_some() {
+            let zone = before.position.location(item);
+            let mut pile: Vec<Value> = before.position.contents(zone).map(Value::from).collect();
+            displace(game.schema(), &mut pile, item, lot);
+            fork = Playout::clone(&before);
+            fork.position.state.world.reorder(game, zone, pile.into_iter().filter_map(Value::item));
+            self.series.advance(&mut fork, action, self.solvers);
+        }
         if copies_in(&fork.position, landing, card) < copies {
             let without = self.finish(fork, None);
             self.add(card, None, without);

@@ -77,7 +77,7 @@ pub fn findings(summary: &Summary, findings: &Findings) -> String {
         [card.name.clone(), card.to_string(), points, card.pairs.to_string(), card.verdict()]
     };
     let rows = cards.iter().enumerate().filter(|(at, _)| !left_out.contains(at)).map(|(_, card)| row(card));
-    let header = ["Card", "Wins, in points of percent", if summary.keeps_score { "Lead" } else { "" }, "Pairs", ""];
+    let header = ["Card", "Gain in wins, in % points", if summary.keeps_score { "Lead" } else { "" }, "Pairs", ""];
     let mut body = if cards.is_empty() { String::new() } else { table(header, rows) + &notes.collect::<String>() };
     if cards.len() > 1 && cards.iter().all(|card| card.flag.is_none()) {
         body += &paragraph("No card stands out from the noise.");
