@@ -127,10 +127,10 @@ fn a_designer_adds_a_card_with_art_and_is_told_of_each_reload() {
 #[ignore = "needs chromium and chromedriver; .ci/run installs them and runs it"]
 fn a_hint_says_what_it_expects_and_makes_its_move() {
     let folder = tempfile::tempdir().unwrap();
-    let table = Table::open(folder.path(), &["leduc", "--seed", "1"]);
+    let table = Table::open(folder.path(), &["oh-hell", "--seed", "3"]);
     let browser = Browser::open(&table.url);
     browser.click("#hint:enabled", "Hint");
     browser.find("dialog li", "of the time");
-    browser.click("dialog li button", "Raise");
-    browser.find("#log", "P1 raises");
+    browser.click("dialog li button", "Bid 1");
+    browser.find("#log", "P1 bids 1");
 }

@@ -93,7 +93,7 @@ impl Survey {
             series,
             seat,
             solvers,
-            rng,
+            seed,
             tries_left,
             departures: FxHashMap::default(),
             forks: Vec::new(),

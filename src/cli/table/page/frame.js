@@ -32,7 +32,7 @@ export function drawFrame(table, isFresh) {
   document.body.dataset.role = role;
   fill(part("title"), title);
   part("undo").toggleAttribute("disabled", !table.canUndo);
-  part("hint").toggleAttribute("disabled", !table.scene?.moves.length);
+  part("hint").toggleAttribute("disabled", !table.scene?.moves.length && !table.scene?.ranges.length);
   /** @type {HTMLInputElement} */ (part("designer")).checked = table.designer;
   fill(
     part("trouble"),
