@@ -64,7 +64,7 @@ fn a_forced_pass_is_made_and_a_player_can_pass_to_the_next_turn() {
     [&first, &second].into_iter().for_each(|browser| browser.click("#prompt button", "Decline"));
     // Nobody can do anything in the upkeep.
     first.find("#status", "Main");
-    assert_eq!(second.script("return document.querySelector('#log').innerText.includes('P2 passes')"), true);
+    second.find("#log", "P2 passes");
     first.click("#prompt button", "Pass to the next turn");
     first.find("#status", "P2's turn");
     second.find(".hand .card.playable", "");
