@@ -12,7 +12,7 @@ use crate::Game;
 /// Many measures are looked at together, so the usual two standard errors would often cry wolf.
 const STANDARD_ERRORS: f64 = 3.0;
 /// With fewer pairs, the spread itself is a guess.
-const FEWEST_PAIRS: f64 = 30.0;
+pub const FEWEST_PAIRS: u64 = 30;
 
 #[derive(Serialize)]
 pub struct Comparison {
@@ -83,14 +83,15 @@ impl Sums {
         let variance =
             (self.squared_differences / pairs - (variant - base) * (variant - base)).max(0.0) / (pairs - 1.0).max(1.0);
         let noise = STANDARD_ERRORS * variance.sqrt();
+        let has_enough_pairs = pairs >= FEWEST_PAIRS as f64;
         Difference {
             measure,
             base,
             variant,
             noise,
-            beyond_noise: pairs >= FEWEST_PAIRS && (variant - base).abs() > noise,
+            beyond_noise: has_enough_pairs && (variant - base).abs() > noise,
             is_share,
-            has_enough_pairs: pairs >= FEWEST_PAIRS,
+            has_enough_pairs,
         }
     }
 }

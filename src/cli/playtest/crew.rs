@@ -80,7 +80,7 @@ impl Crew {
         let (Range { mut start, end }, mut size) = (budget.numbers.clone(), 16 * self.solvers.len() as u64);
         while start < end && !budget.is_spent() {
             let (round, started) = (start..end.min(start.saturating_add(size)), Instant::now());
-            for game in self.round(round.clone(), budget, || budget.is_spent(), &play) {
+            for game in self.round(round.clone(), budget, &play) {
                 if !take(game)? {
                     return Ok(());
                 }
@@ -96,15 +96,15 @@ impl Crew {
         &mut self,
         numbers: Range<u64>,
         budget: &Budget,
-        is_late: impl Fn() -> bool + Sync,
         play: impl Fn(u64, &mut Solvers) -> T + Sync,
     ) -> Vec<T> {
         let (taken, Crew { pool, solvers }) = (AtomicU64::new(0), self);
         let next =
             || numbers.start.checked_add(taken.fetch_add(1, Ordering::Relaxed)).filter(|own| numbers.contains(own));
         let share = |solvers: &mut Vec<[Solver; 2]>| {
-            let games =
-                std::iter::from_fn(next).take_while(|_| !is_late()).map(|number| (number, play(number, solvers)));
+            let games = std::iter::from_fn(next)
+                .take_while(|_| !budget.is_spent())
+                .map(|number| (number, play(number, solvers)));
             games.take_while(|_| !STOP.load(Ordering::Relaxed)).inspect(|_| budget.count()).collect::<Vec<_>>()
         };
         let mut games: Vec<(u64, T)> =

@@ -7,11 +7,10 @@ use cardlaw_solver::{Method, Pair, Survey, Unmeasured};
 use serde::Serialize;
 
 use crate::Game;
+use crate::cli::playtest::comparison::FEWEST_PAIRS;
 
 /// The chance that any interval at all misses its card's true effect.
 const RISK: f64 = 0.01;
-/// With fewer, the spread itself is a guess.
-const FEWEST_PAIRS: u64 = 30;
 
 #[derive(Clone, Default)]
 pub struct Effects(BTreeMap<CardId, Sums>);

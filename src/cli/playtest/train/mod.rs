@@ -83,7 +83,7 @@ impl Training {
                 let setup = Setup { decks, ..Setup::new(players, seed_of_game(deals, deal)) };
                 learner.practise(&series, &setup, seed_of_game(luck, number), &mut solvers[place][0])
             };
-            let lessons = crew.round(batch.clone(), budget, || budget.is_spent(), practise);
+            let lessons = crew.round(batch.clone(), budget, practise);
             if lessons.len() as u64 == batch.end - batch.start {
                 learner.learn(&lessons);
                 finished += lessons.iter().filter(|lesson| lesson.is_finished).count() as u64;
