@@ -22,12 +22,18 @@
 //! ```
 #![warn(missing_docs)]
 
+// The command names the library as any other program does.
+#[cfg(feature = "cli")]
+extern crate self as cardlaw;
+
 mod answers;
 mod art;
 mod bots;
+#[cfg(feature = "cli")]
 mod cli;
 mod decks;
 mod drafts;
+pub mod env;
 mod error;
 mod files;
 mod game;
@@ -37,9 +43,11 @@ mod position;
 mod questions;
 mod reading;
 mod save;
-mod view;
+pub mod table;
+pub mod view;
 
 pub use answers::{Explanation, Happening, Move, Reason, Remedy};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command;
 pub use error::{Diagnostic, Error, Severity};

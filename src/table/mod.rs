@@ -1,0 +1,1 @@
+//! A game at a table in the browser, whoever serves the page.

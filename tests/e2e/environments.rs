@@ -1,0 +1,1 @@
+//! Action ids, observations, explicit chance and batches.

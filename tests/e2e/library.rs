@@ -1,0 +1,1 @@
+//! The Rust library, as another program uses it.
