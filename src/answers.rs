@@ -1,30 +1,11 @@
-//! What a position answers with: moves and explanations. They serialise as the command's JSON.
+//! What a position answers with: explanations. They serialise as the command's JSON.
 
 use anstyle::{AnsiColor, Style};
 use cardlaw_lang::diagnostic::{Diagnostic, Severity, fit_to_print};
 use cardlaw_lang::english::count;
 use cardlaw_lang::source::SourceMap;
-use cardlaw_solver::{self as solver, Action, ReasonKind};
+use cardlaw_solver::{self as solver, ReasonKind};
 use serde::Serialize;
-
-/// A legal move.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Move {
-    /// Such as `Play(P1, "QS")`. It is unique among the legal moves, and `play` and `why` accept it.
-    pub text: String,
-    /// Such as `Play`.
-    pub operation: String,
-    /// Seats, card names, tags, numbers and zone paths.
-    pub args: Vec<String>,
-}
-
-impl Move {
-    pub(crate) fn new(position: &solver::Position, action: &Action) -> Move {
-        let operation = position.game().schema().operations.name(action.operation).to_owned();
-        Move { text: position.move_text(action), operation, args: position.argument_texts(action) }
-    }
-}
 
 /// Why a move is legal or not, or how something came about. `Display` shows each reason with its source line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -39,6 +39,7 @@ mod files;
 mod game;
 mod json;
 mod luck;
+mod moves;
 mod position;
 mod questions;
 mod reading;
@@ -46,10 +47,11 @@ mod save;
 pub mod table;
 pub mod view;
 
-pub use answers::{Explanation, Happening, Move, Reason, Remedy};
+pub use answers::{Explanation, Happening, Reason, Remedy};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command;
 pub use error::{Diagnostic, Error, Severity};
 pub use game::{Game, Options};
+pub use moves::*;
 pub use position::{Position, Status};

@@ -8,9 +8,10 @@ use cardlaw_lang::value::Value;
 use cardlaw_solver::{self as solver, Action, Checkpoint, Solver};
 use rpds::VectorSync;
 
-use crate::answers::{Explanation, Move, Reason};
+use crate::answers::{Explanation, Reason};
 use crate::error::Error;
 use crate::game::{Game, Start};
+use crate::moves::Move;
 
 /// A game in progress. A clone is an independent fork, even in the middle of an effect.
 ///
