@@ -147,7 +147,7 @@ impl Explanation {
     }
 
     /// All of it, with colour codes.
-    pub(crate) fn rendered(&self) -> String {
+    pub fn rendered(&self) -> String {
         let (colour, verdict) =
             if self.legal { (AnsiColor::Green, "is allowed") } else { (AnsiColor::Red, "is not allowed") };
         let (style, dim) = (colour.on_default().bold(), Style::new().dimmed());
@@ -175,7 +175,7 @@ impl Explanation {
     }
 
     /// What a player is told. Of a long history, it has the latest part.
-    pub(crate) fn for_player(&self) -> String {
+    pub fn for_player(&self) -> String {
         const MOST_TOLD: usize = 10;
         let earlier = if self.value.is_some() { self.history.len().saturating_sub(MOST_TOLD) } else { 0 };
         let cut = (earlier > 0).then(|| format!("… after {}:", count(earlier, "earlier change")));

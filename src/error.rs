@@ -76,6 +76,16 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// With its source line, and colour codes.
+    pub fn rendered(&self) -> &str {
+        &self.rendered
+    }
+
+    /// The first 20 of these with colour codes, and how many are left out. Errors go first if some are.
+    pub fn render_all(diagnostics: &[Diagnostic]) -> String {
+        first_few(most_pressing(diagnostics).map(|one| one.rendered.clone()))
+    }
+
     pub(crate) fn new(found: &lang::Diagnostic, sources: &SourceMap) -> Diagnostic {
         Diagnostic {
             severity: if found.is_error() { Severity::Error } else { Severity::Warning },
@@ -105,7 +115,8 @@ impl std::fmt::Display for Diagnostic {
 }
 
 impl Error {
-    pub(crate) fn request(message: impl Into<String>, help: impl Into<String>) -> Error {
+    /// An [`Error::Request`]: what is wrong, and how to mend it.
+    pub fn request(message: impl Into<String>, help: impl Into<String>) -> Error {
         Error::Request(vec![Diagnostic::new(
             &lang::Diagnostic::error(Default::default(), message).help(help),
             &SourceMap::default(),
@@ -117,7 +128,7 @@ impl Error {
     }
 
     /// With places, but no source lines.
-    pub(crate) fn in_words(&self) -> String {
+    pub fn in_words(&self) -> String {
         let tell = |one: &Diagnostic| {
             let place = one
                 .file
@@ -145,7 +156,8 @@ impl Error {
         }
     }
 
-    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+    /// Its mistakes or its fault. An illegal move has none.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
         match self {
             Error::Mistakes(all) | Error::Request(all) => all,
             Error::Illegal(_) => &[],
@@ -154,7 +166,7 @@ impl Error {
     }
 
     /// In one line.
-    pub(crate) fn headline(&self) -> String {
+    pub fn headline(&self) -> String {
         match self {
             Error::Mistakes(all) | Error::Request(all) => all
                 .iter()
@@ -167,9 +179,9 @@ impl Error {
     }
 
     /// With colour codes.
-    pub(crate) fn rendered(&self) -> String {
+    pub fn rendered(&self) -> String {
         match self {
-            Error::Mistakes(all) | Error::Request(all) => first_few(most_pressing(all).map(|one| one.rendered.clone())),
+            Error::Mistakes(all) | Error::Request(all) => Diagnostic::render_all(all),
             Error::Illegal(explanation) => explanation.rendered(),
             Error::Fault(fault) => fault.rendered.clone(),
         }

@@ -1,4 +1,4 @@
-//! Loading a game.
+//! A checked game, and starting it.
 
 use crate::answers::Explanation;
 use std::ops::RangeInclusive;
@@ -12,7 +12,7 @@ use cardlaw_lang::source::{SourceMap, Sources, normal_form};
 use cardlaw_solver::{self as solver, Setup, Solver, reach_scenario};
 
 use crate::error::{Diagnostic, Error};
-use crate::files::{Files, Target, example_names, path_beside};
+use crate::files::path_beside;
 use crate::luck::Luck;
 use crate::position::Position;
 use crate::save::{Recorder, Rulebook};
@@ -59,9 +59,10 @@ pub struct Options {
 }
 
 impl Options {
-    /// Gives an option a value, written as in the language. It beats any import's.
+    /// Gives an option a value, written as in the language. It beats any import's, and replaces an earlier one here.
     #[must_use]
     pub fn set(mut self, option: &str, value: &str) -> Self {
+        self.request.options.retain(|(earlier, _)| earlier != option);
         self.request.options.push((option.to_owned(), value.to_owned()));
         self
     }
@@ -81,27 +82,11 @@ impl Options {
         self
     }
 
-    pub(crate) fn request_for(&self, root: &str) -> Request {
-        let bundles = self.request.bundles.iter().map(|bundle| path_beside(bundle, "law", root)).collect();
-        let decks = self.request.decks.iter().map(|list| path_beside(list, "txt", root)).collect();
+    pub(crate) fn request_for(&self, sources: &dyn Sources, root: &str) -> Request {
+        let bundles = self.request.bundles.iter().map(|bundle| path_beside(sources, bundle, "law", root)).collect();
+        let decks = self.request.decks.iter().map(|list| path_beside(sources, list, "txt", root)).collect();
         Request { root: root.to_owned(), bundles, decks, ..self.request.clone() }
     }
-}
-
-pub fn main_file(game: &str) -> Result<String, Error> {
-    match find(game)? {
-        Target::File(root) | Target::Folder { main: Some(root), .. } => Ok(root),
-        Target::Folder { .. } => {
-            Err(Error::request(format!("the folder `{game}` has no `game.law`"), "name one of its files"))
-        }
-    }
-}
-
-pub fn find(game: &str) -> Result<Target, Error> {
-    Target::find(game).ok_or_else(|| {
-        let help = suggest(game, example_names(), "or give a `.law` file, or a folder with `game.law`");
-        Error::request(format!("`{game}` is no file, folder or built-in example"), help)
-    })
 }
 
 pub fn no_such_scenario<'a>(name: &str, games: impl IntoIterator<Item = &'a Game>) -> Error {
@@ -114,20 +99,6 @@ pub fn no_such_scenario<'a>(name: &str, games: impl IntoIterator<Item = &'a Game
 }
 
 impl Game {
-    /// Loads a `.law` file, a folder with `game.law`, or a built-in example by its name.
-    pub fn load(game: &str) -> Result<Game, Error> {
-        Game::load_with(game, &Options::default())
-    }
-
-    /// Like [`Game::load`], with options set and bundles added.
-    pub fn load_with(game: &str, options: &Options) -> Result<Game, Error> {
-        Game::load_file(&main_file(game)?, options)
-    }
-
-    pub(crate) fn load_file(root: &str, options: &Options) -> Result<Game, Error> {
-        Game::read(&Files, &options.request_for(root))
-    }
-
     pub(crate) fn read(sources: &dyn Sources, request: &Request) -> Result<Game, Error> {
         let recorder = Recorder::new(sources);
         let inner = cardlaw_lang::load(&recorder, request).and_then(solver::Game::new).map_err(|mistakes| {
@@ -168,7 +139,7 @@ impl Game {
     }
 
     /// The warnings that a file or a sheet may have been misread, so that this may not be the game that was meant.
-    pub(crate) fn reading_warnings(&self) -> Vec<Diagnostic> {
+    pub fn reading_warnings(&self) -> Vec<Diagnostic> {
         let own = self.inner.program.reading_warnings.iter().map(|warning| Diagnostic::new(warning, self.sources()));
         self.save_warning.as_deref().cloned().into_iter().chain(own).collect()
     }
@@ -238,7 +209,7 @@ impl Game {
     }
 
     /// The number of players, which is the fewest unless it is given.
-    pub(crate) fn seats(&self, players: Option<usize>) -> Result<usize, Error> {
+    pub fn seats(&self, players: Option<usize>) -> Result<usize, Error> {
         let (fewest, most) = self.players().into_inner();
         let players = players.unwrap_or(fewest);
         self.players().contains(&players).then_some(players).ok_or_else(|| {

@@ -1,8 +1,11 @@
 //! Reading JSON that a stranger may have written.
 
-use cardlaw_lang::english::cut_short;
+use cardlaw_lang::english::{cut_short, excerpt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+use crate::files::{Decoded, decode};
+use crate::{Diagnostic, Error};
 
 /// A parsed value takes far more memory than its text, and an object most of all.
 const MOST_VALUES: usize = 2_500_000;
@@ -31,4 +34,21 @@ pub fn convert<T: DeserializeOwned>(value: Value) -> Result<T, String> {
         let cause = error.to_string().replace("usize", "a whole number").replace("u64", "a whole number");
         cut_short(cause.split(", expected one of").next().unwrap_or_default(), 160)
     })
+}
+
+/// Reads one JSON object that a stranger may have sent, and gives the warning if its encoding was guessed. `help` is
+/// that of the error.
+pub fn read_request<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<(T, Option<Diagnostic>), Error> {
+    let refuse = |cause: String| Error::request(format!("cannot read this request: {cause}"), help);
+    let Decoded { text, guess } = decode(line)
+        .map_err(|cause| refuse(format!("{}, and should be UTF-8", cause.lines().next().unwrap_or_default())))?;
+    if text.trim().is_empty() {
+        return Err(refuse("it is blank".to_owned()));
+    }
+    let value: Value = parse(text.trim()).map_err(refuse)?;
+    let fields = value.as_object().ok_or_else(|| refuse("it is not an object".to_owned()))?;
+    if let Some(name) = fields.keys().find(|name| name.contains(char::is_uppercase)) {
+        return Err(refuse(format!("`{}` is in the wrong case; fields are lower case", excerpt(name))));
+    }
+    Ok((convert(value).map_err(refuse)?, guess.map(|guess| Diagnostic::of_doubt("in the request", &guess))))
 }

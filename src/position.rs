@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cardlaw_lang::english::excerpt;
 use cardlaw_lang::ids::Seat;
 use cardlaw_lang::source::SourceMap;
 use cardlaw_lang::value::Value;
@@ -86,6 +87,16 @@ impl Position {
     pub(crate) fn new(game: &Game, start: Start, inner: solver::Position, solver: Solver) -> Position {
         let checkpoints = vec![(0, Arc::new(inner.checkpoint()))];
         Position { inner, solver, game: game.clone(), start, played: VectorSync::default(), checkpoints }
+    }
+
+    /// The game that is being played.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// How many seats there are.
+    pub fn players(&self) -> usize {
+        self.inner.players()
     }
 
     /// Who decides, or how the game ended.
@@ -216,7 +227,8 @@ impl Position {
         }
     }
 
-    pub(crate) fn moves_made(&self) -> usize {
+    /// How many moves have been made.
+    pub fn moves_made(&self) -> usize {
         self.played.len()
     }
 
@@ -240,6 +252,23 @@ impl Position {
 
     pub(crate) fn deciding(&self) -> Option<Seat> {
         if let solver::Status::Deciding(seat) = self.inner.status() { Some(seat) } else { None }
+    }
+
+    /// The deciding seat, for a request that needs one.
+    pub(crate) fn mover(&self) -> Result<Seat, Error> {
+        self.deciding().ok_or_else(|| Error::request("nobody has a move to make", "start a new game, or undo"))
+    }
+
+    /// The seat that a name such as `P2` stands for, counted from 0.
+    pub fn seat_called(&self, name: &str) -> Result<usize, Error> {
+        let seat = Seat::parse(&name.trim().to_uppercase())
+            .ok_or_else(|| Error::request(format!("`{}` is not a seat", excerpt(name)), "write P1, P2 and so on"))?;
+        self.seat(seat.index()).map(Seat::index)
+    }
+
+    /// Whose eyes to look through. With none, nothing is hidden.
+    pub(crate) fn reader(&self, seat: Option<usize>) -> Result<Option<Seat>, Error> {
+        seat.map(|seat| self.seat(seat)).transpose()
     }
 
     pub(crate) fn seat(&self, seat: usize) -> Result<Seat, Error> {

@@ -9,17 +9,28 @@ use crate::{Error, Position};
 /// A move that has had fewer tries says too little to put a figure on.
 const FEWEST_TRIES: u32 = 5;
 
-#[derive(Serialize)]
+/// How many playouts a hint takes, unless it is told.
+pub const HINT_PLAYOUTS: u32 = 300;
+
+/// What a search expects of one move.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Hint {
     #[serde(skip)]
-    pub action: Action,
+    pub(crate) action: Action,
+    /// The move, written in full.
     pub r#move: String,
+    /// The move, as a player would type it.
     pub words: String,
+    /// The figures below, in a sentence.
     pub expects: String,
+    /// How many playouts started with it.
     pub tries: u32,
-    /// Those that came to the game's end, and those of them that were won.
+    /// Those that came to the game's end.
     pub finished: u32,
+    /// Those of them that were won.
     pub wins: u32,
+    /// The mover's mean score.
     pub score: f64,
 }
 
@@ -31,7 +42,7 @@ impl Position {
         playouts: u32,
         must_stop: &dyn Fn() -> bool,
     ) -> Result<Vec<Hint>, Error> {
-        self.deciding().ok_or_else(|| Error::request("nobody has a move to make", "start a new game, or undo"))?;
+        self.mover()?;
         let mut bots = self.seat_bots(&[Bot { policy, playouts: Some(playouts) }], self.moves_made() as u64);
         let rated = bots
             .appraise(&self.inner, &mut self.solver, must_stop)

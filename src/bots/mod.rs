@@ -2,6 +2,7 @@
 
 pub mod file;
 mod hint;
+mod seating;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,7 +11,8 @@ use cardlaw_lang::english::{excerpt, suggest};
 use cardlaw_lang::source::normal_form;
 use cardlaw_solver::{Bot, Bots, Policy};
 use file::BotFile;
-pub use hint::Hint;
+pub use hint::{HINT_PLAYOUTS, Hint};
+pub use seating::Seating;
 
 use crate::position::Played;
 use crate::{Error, Game, Position};
@@ -62,7 +64,7 @@ impl BotName {
         strategy.map(Policy::Strategy).or((wanted == RANDOM).then_some(Policy::Random))
     }
 
-    pub fn in_game(&self, game: &Game) -> Result<Bot, Error> {
+    pub(crate) fn in_game(&self, game: &Game) -> Result<Bot, Error> {
         let policy = match (self.built_in(game), self.file.clone()) {
             (Some(policy), _) => policy,
             (None, Some(file)) => Policy::Learnt(Arc::new(file?.model(game, &self.policy)?)),

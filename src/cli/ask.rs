@@ -1,45 +1,13 @@
 //! The questions about one position: `legal`, `why`, `query` and `rules`.
 
-use cardlaw_lang::english::list;
 use cardlaw_lang::ids::Seat;
 use cardlaw_lang::program::Parameter;
 use cardlaw_lang::value::Value;
-use cardlaw_solver::RuleInForce;
 use serde_json::json;
 
-use super::output::{BOLD, DIM, Outcome, Output};
+use super::output::{Outcome, Output};
 use super::setup::{AskerArgs, PositionArgs};
-use crate::answers::render_reasons;
-use crate::{Error, Position, Status};
-
-/// How a game that offers no move has ended.
-pub fn ending(position: &mut Position) -> String {
-    if let Status::Stalled(seat) = position.status() {
-        return render_reasons(
-            &format!("The game is stalled: {} has no legal move.", Seat::at(seat)),
-            &position.why_stalled(),
-        );
-    }
-    let winners = position.winners();
-    let result = match winners.len() {
-        0 if position.inner.players() == 1 => "P1 loses".to_owned(),
-        0 => "Nobody wins".to_owned(),
-        count => format!(
-            "{} {}",
-            list(winners.into_iter().map(|seat| Seat::at(seat).to_string()), "and"),
-            if count == 1 { "wins" } else { "share the win" }
-        ),
-    };
-    let schema = position.inner.game().schema();
-    let score = |(seat, score): (usize, i64)| format!("{} {}", Seat::at(seat), schema.show_score(score));
-    let scores: Vec<String> = position.inner.scores().enumerate().map(score).collect();
-    let scores = if position.inner.game().code().keeps_score() {
-        format!(" Scores: {}.", scores.join(", "))
-    } else {
-        String::new()
-    };
-    format!("The game is over. {result}.{scores}")
-}
+use crate::{Error, Position, Rule};
 
 /// How a game stands, as `legal --json` and the pipe give it.
 pub fn status(position: &mut Position) -> serde_json::Value {
@@ -59,12 +27,9 @@ pub fn status(position: &mut Position) -> serde_json::Value {
 pub fn legal(arguments: &PositionArgs, out: &mut Output) -> Outcome {
     let mut position = arguments.position(out)?;
     let moves = position.legal_moves();
-    out.answer(&status(&mut position), || {
-        if moves.is_empty() {
-            ending(&mut position)
-        } else {
-            moves.iter().map(|action| format!("{}\n", action.text)).collect()
-        }
+    out.answer(&status(&mut position), || match position.ending() {
+        Some(ending) => ending.rendered().to_owned(),
+        None => moves.iter().map(|action| format!("{}\n", action.text)).collect(),
     })?;
     Ok((!moves.is_empty()).into())
 }
@@ -110,31 +75,9 @@ pub fn query(arguments: &PositionArgs, condition: &str, out: &mut Output) -> Out
     Ok((!rows.is_empty()).into())
 }
 
-/// The rules in force, under a heading for each name and origin.
-pub fn rule_list(position: &Position, rules: &[RuleInForce]) -> String {
-    let group = |alike: &[RuleInForce]| {
-        let origin = alike[0].origin.clone().unwrap_or_else(|| "from the game".to_owned());
-        let heading = alike[0].name.as_ref().map_or_else(
-            || format!("{BOLD}Unnamed{BOLD:#}, {origin}"),
-            |name| format!("{BOLD}{name}{BOLD:#}, {origin}"),
-        );
-        alike.iter().fold(heading + "\n", |text, rule| {
-            format!("{text}  {}  {DIM}{}{DIM:#}\n", rule.text, position.sources().place(rule.span))
-        })
-    };
-    let groups: String = rules.chunk_by(|a, b| (&a.name, &a.origin) == (&b.name, &b.origin)).map(group).collect();
-    if groups.is_empty() { "No rules are in force.".to_owned() } else { groups }
-}
-
-pub fn rule_entry(position: &Position, rule: &RuleInForce) -> serde_json::Value {
-    let (file, line) = (&position.sources().file(rule.span.file).name, position.sources().line(rule.span));
-    json!({ "rule": rule.name, "kind": rule.kind, "text": rule.text, "origin": rule.origin, "file": file, "line": line })
-}
-
 pub fn rules(arguments: &PositionArgs, asker: &AskerArgs, out: &mut Output) -> Outcome {
     let position = arguments.position(out)?;
-    let rules = position.inner.rules_in_force(asker.seat(&position)?);
-    let entry = |rule: &RuleInForce| rule_entry(&position, rule);
-    out.answer(&json!({ "rules": rules.iter().map(entry).collect::<Vec<_>>() }), || rule_list(&position, &rules))?;
+    let rules = position.rules(asker.seat(&position)?.map(Seat::index))?;
+    out.answer(&json!({ "rules": rules }), || Rule::list(&rules).rendered().to_owned())?;
     Ok(true.into())
 }

@@ -8,10 +8,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::output::Output;
-use super::seating::Seating;
 use super::signals::{self, INTERRUPTED};
 use crate::save::{Save, disk};
-use crate::{Position, Status};
+use crate::{Position, Seating, Status};
 
 /// Holds a save that is kept up with the game, where the thread that answers a signal can reach it.
 #[derive(Clone)]
@@ -79,7 +78,7 @@ impl Autosave {
         // Between two people's decisions, the bots can make their moves again.
         let last = seating.last_decision(position);
         let is_due = last == position.moves_made().checked_sub(1)
-            || position.deciding().is_none_or(|seat| seating.is_person(seat));
+            || position.deciding().is_none_or(|seat| seating.is_person(seat.index()));
         if !is_due || last.is_none() && progress.file.is_none() {
             return;
         }

@@ -5,6 +5,7 @@ mod autosave;
 mod bundles;
 mod check;
 mod code;
+mod export;
 mod fmt;
 mod graph;
 mod input;
@@ -16,13 +17,13 @@ mod play;
 mod playtest;
 mod read;
 mod replay;
-mod screen;
 mod seating;
 mod setup;
 mod signals;
 mod table;
 mod test;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -69,6 +70,9 @@ enum Command {
     /// Play at a table in the browser, which follows the rules as they are edited
     #[command(after_help = examples(&["table hearts", "table monster-lab --scenario 'A busy turn'"]))]
     Table(table::TableArgs),
+    /// Write the game as one web page that needs no server
+    #[command(after_help = examples(&["export hearts"]))]
+    Export(export::ExportArgs),
     /// List the legal moves of a position, or say why there are none
     #[command(after_help = examples(&["legal leduc --seed 1 --move raise"]))]
     Legal(PositionArgs),
@@ -159,6 +163,11 @@ fn completions(shell: clap_complete::Shell, out: &mut Output) -> Outcome {
 
 /// Runs the command on the process's arguments.
 pub fn run_command() -> ExitCode {
+    run_command_with(std::env::args_os().collect()).into()
+}
+
+/// Runs the command on these arguments, of which the first is its own name, and gives its exit status.
+pub fn run_command_with(arguments: Vec<OsString>) -> u8 {
     // With a handler, passing a limit on the size of files is an error like a full disk, and not the end.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(
@@ -166,14 +175,22 @@ pub fn run_command() -> ExitCode {
         std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
     );
     // The main thread's stack is only 1 MiB on some systems.
-    match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(answer) {
+    let answer = || answer(&arguments);
+    std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, answer) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(_) => answer(),
-    }
+    })
 }
 
-fn answer() -> ExitCode {
-    let Arguments { command, json } = Arguments::parse();
+fn answer(arguments: &[OsString]) -> u8 {
+    let Arguments { command, json } = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(usage) => {
+            // If this fails, there is nowhere left to say so.
+            let _ = usage.print();
+            return if usage.use_stderr() { 2 } else { 0 };
+        }
+    };
     let out = &mut Output::new(json);
     if let Command::Play(play::PlayArgs { position, .. })
     | Command::Legal(position)
@@ -188,6 +205,7 @@ fn answer() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments, out),
         Command::Play(arguments) => play::run(&arguments, out),
         Command::Table(arguments) => table::run(&arguments, out),
+        Command::Export(arguments) => export::run(&arguments, out),
         Command::Legal(position) => ask::legal(&position, out),
         Command::Why { position, asker, action, plain } => {
             ask::why(&position, &asker, position.last_word(action.as_deref()), plain, out)
@@ -209,13 +227,13 @@ fn answer() -> ExitCode {
         Command::Balance(arguments) => balance::run(&arguments, out),
     };
     match answer {
-        Ok(Answer::Yes) => return ExitCode::SUCCESS,
-        Ok(Answer::No) => return ExitCode::from(1),
-        Ok(Answer::CutShort(status)) => return ExitCode::from(status),
+        Ok(Answer::Yes) => return 0,
+        Ok(Answer::No) => return 1,
+        Ok(Answer::CutShort(status)) => return status,
         Err(Failure::Unanswered(error)) => out.remark(&error.rendered()),
         // Whoever was reading has stopped, and needs no telling.
         Err(Failure::Io(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => {}
         Err(Failure::Io(error)) => out.remark(&format!("error: {error}")),
     }
-    ExitCode::from(2)
+    2
 }

@@ -12,7 +12,6 @@ use crate::error::first_few;
 use crate::{Diagnostic, Error, Game};
 
 pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
 
 pub enum Answer {
     Yes,
@@ -80,9 +79,14 @@ impl Output {
     /// The bots of these names, with a note on any whose file was trained on other cards.
     pub fn bots(&mut self, names: &[BotName], game: &Game) -> Result<Vec<Bot>, Error> {
         let bots = names.iter().map(|name| name.in_game(game)).collect::<Result<_, _>>()?;
+        self.remark_on_bots(names, game);
+        Ok(bots)
+    }
+
+    /// Notes any of these bots whose file was trained on other cards.
+    pub fn remark_on_bots(&mut self, names: &[BotName], game: &Game) {
         let remarks: BTreeSet<String> = names.iter().filter_map(|name| name.remark(game)).collect();
         remarks.iter().for_each(|remark| self.remark(remark));
-        Ok(bots)
     }
 
     pub fn remark(&mut self, text: &str) {

@@ -3,22 +3,18 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, Read, Write};
 
-use cardlaw_lang::english::excerpt;
-use cardlaw_lang::source::Doubt;
 use cardlaw_solver::{Bot, Policy};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::ask::status;
 use super::output::{Outcome, Output, json_line};
-use super::seating::HINT_PLAYOUTS;
-use super::setup::{GameArgs, seat_called, seed_from};
+use super::setup::GameArgs;
 
-use crate::files::{Decoded, decode};
+use crate::bots::HINT_PLAYOUTS;
 use crate::game::Start;
 use crate::save::{Save, disk};
-use crate::{Diagnostic, Error, Game, Position};
+use crate::{Diagnostic, Error, Game, Position, read_request, seed_from};
 
 /// The most sets of options whose games are kept loaded.
 const MOST_GAMES: usize = 64;
@@ -68,7 +64,7 @@ pub fn run(arguments: &GameArgs, out: &mut Output) -> Outcome {
             input.skip_until(b'\n')?;
             Err(Error::request(format!("this request is longer than {} MiB", disk::LARGEST >> 20), REQUESTS))
         } else {
-            parse(&line, REQUESTS).and_then(|(request, guess)| pipe.reply(request, guess))
+            read_request(&line, REQUESTS).and_then(|(request, guess)| pipe.reply(request, guess))
         };
         let mut reply = reply.unwrap_or_else(|error| json!({ "ok": false, "error": error.in_words() }));
         reply["ok"] = reply.get("error").is_none().into();
@@ -77,22 +73,6 @@ pub fn run(arguments: &GameArgs, out: &mut Output) -> Outcome {
         line.clear();
     }
     Ok(true.into())
-}
-
-/// Reads one JSON request, and gives the warning if its encoding was guessed.
-pub fn parse<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<(T, Option<Doubt>), Error> {
-    let refuse = |cause: String| Error::request(format!("cannot read this request: {cause}"), help);
-    let Decoded { text, guess } = decode(line)
-        .map_err(|cause| refuse(format!("{}, and should be UTF-8", cause.lines().next().unwrap_or_default())))?;
-    if text.trim().is_empty() {
-        return Err(refuse("it is blank".to_owned()));
-    }
-    let value: Value = crate::json::parse(text.trim()).map_err(refuse)?;
-    let fields = value.as_object().ok_or_else(|| refuse("it is not an object".to_owned()))?;
-    if let Some(name) = fields.keys().find(|name| name.contains(char::is_uppercase)) {
-        return Err(refuse(format!("`{}` is in the wrong case; fields are lower case", excerpt(name))));
-    }
-    Ok((crate::json::convert(value).map_err(refuse)?, guess))
 }
 
 /// Saves and `simulate` write a seed as a string, since many JSON readers round large numbers.
@@ -105,11 +85,10 @@ fn read_seed(seed: Value) -> Result<u64, Error> {
 
 impl Pipe<'_> {
     /// Warnings go in the reply, since a program that never reads standard error would block once that was full.
-    fn reply(&mut self, request: Request, guess: Option<Doubt>) -> Result<Value, Error> {
+    fn reply(&mut self, request: Request, guess: Option<Diagnostic>) -> Result<Value, Error> {
         let opens_game = matches!(request, Request::New { .. } | Request::Load { .. });
         let mut reply = self.answer(request)?;
-        let mut warnings: Vec<Diagnostic> =
-            guess.iter().map(|guess| Diagnostic::of_doubt("in the request", guess)).collect();
+        let mut warnings: Vec<Diagnostic> = guess.into_iter().collect();
         if opens_game {
             warnings.extend(self.position()?.game.reading_warnings());
         }
@@ -167,7 +146,7 @@ impl Pipe<'_> {
             }
             Request::View { player } => {
                 let position = self.position()?;
-                return Ok(json!({ "view": position.view(seat_called(position, &player)?.index())? }));
+                return Ok(json!({ "view": position.view(position.seat_called(&player)?)? }));
             }
             Request::Save {} => return Ok(json!({ "save": self.position()?.to_save() })),
         }

@@ -8,22 +8,20 @@ use cardlaw_lang::ids::Seat;
 use cardlaw_solver::Action;
 use clap::Args;
 
-use super::ask::{ending, rule_list};
 use super::autosave::Autosave;
 use super::input::Input;
 use super::output::{Answer, BOLD, Failure, Outcome, Output};
-use super::screen;
-use super::seating::Seating;
-use super::setup::{PositionArgs, fresh_seed};
+use super::seating::SeatingArgs;
+use super::setup::PositionArgs;
 
-use crate::{Error, Explanation, Position, Status};
+use crate::{Error, Explanation, Position, Rule, Seating, Status, fresh_seed, screen};
 
 #[derive(Args)]
 pub struct PlayArgs {
     #[command(flatten)]
     pub position: PositionArgs,
     #[command(flatten)]
-    seating: Seating,
+    seating: SeatingArgs,
     /// Stop when bots have made this many decisions in a row
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     max_decisions: u64,
@@ -67,11 +65,11 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     }
     let position = arguments.position.position_with(fresh_seed(), None, out)?;
     let players = position.inner.players();
-    arguments.seating.check(&position, out)?;
+    let seating = arguments.seating.seating(&position, out)?;
     let title = &position.inner.game().schema().title;
     out.say(&format!("{BOLD}{title}{BOLD:#}, for {}. Type `help` for the commands.", count(players, "player")))?;
     let (input, command) = (Input::new()?, if arguments.debug { "play --debug" } else { "play" });
-    let autosave = Autosave::new(&position, command.to_owned(), &arguments.seating, input.is_terminal());
+    let autosave = Autosave::new(&position, command.to_owned(), &seating, input.is_terminal());
     if arguments.position.load.is_some() {
         autosave.rest(&position);
     }
@@ -80,7 +78,7 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
         out,
         input,
         autosave,
-        seating: arguments.seating.clone(),
+        seating,
         has_moved: false,
         told: vec![0; players],
         at_terminal: None,
@@ -139,7 +137,7 @@ impl Session<'_> {
     fn play(&mut self, most_in_a_row: u64) -> Outcome {
         let mut in_a_row = 0;
         while let Status::Deciding(seat) = self.position.status() {
-            let action = if self.seating.is_person(Seat::at(seat)) {
+            let action = if self.seating.is_person(seat) {
                 in_a_row = 0;
                 match self.decide(Seat::at(seat))? {
                     Reply::Move(action) => {
@@ -160,7 +158,7 @@ impl Session<'_> {
                 return Ok(Answer::Yes);
             } else {
                 in_a_row += 1;
-                self.seating.bot_move(&mut self.position)?
+                self.seating.bot_move(&mut self.position)?.action
             };
             // A move that hits a fault is left out of the save, so that the game opens just before it.
             if let Err(fault) = self.position.play_legal(action) {
@@ -176,7 +174,7 @@ impl Session<'_> {
         self.out.say(&format!(
             "\n{}\n{}",
             screen::table(&self.position.inner.table(None)),
-            ending(&mut self.position)
+            self.position.ending().unwrap_or_default().rendered()
         ))?;
         Ok((self.position.status() == Status::Finished).into())
     }
@@ -296,7 +294,9 @@ impl Session<'_> {
             }
             ("load", "") => "Name a saved game, as in `load hearts-1.save.json`.".to_owned(),
             ("load", file) => return self.load(unquoted(file)),
-            ("rules", "") => rule_list(&self.position, &inner.rules_in_force(self.reader(seat))),
+            ("rules", "") => {
+                Rule::list(&self.position.rules(self.reader(seat).map(Seat::index))?).rendered().to_owned()
+            }
             ("cards" | "card", "") => screen::visible_cards(inner, &view),
             ("card", name) => screen::cards_called(inner, name)?,
             ("more" | "why", "")

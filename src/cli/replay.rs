@@ -9,13 +9,12 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 
-use super::ask::ending;
 use super::input::Input;
 use super::output::{BOLD, Failure, Outcome, Output};
-use super::screen;
 use super::setup::AskerArgs;
 use crate::Position;
 use crate::position::Played;
+use crate::screen;
 
 #[derive(Args)]
 pub struct ReplayArgs {
@@ -119,7 +118,7 @@ pub fn run(arguments: &ReplayArgs, out: &mut Output) -> Outcome {
     replay.position.fault()?;
     if !out.json {
         let waiting = replay.position.deciding().map(|seat| format!("The game waits for {seat}."));
-        out.say(&waiting.unwrap_or_else(|| ending(&mut replay.position)))?;
+        out.say(&waiting.unwrap_or_else(|| replay.position.ending().unwrap_or_default().rendered().to_owned()))?;
     }
     Ok(true.into())
 }

@@ -1,22 +1,20 @@
 //! The arguments that choose a game and a position in it.
 
-use crate::game::main_file;
+use crate::loading::main_file;
 use cardlaw_lang::Request;
-use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
 use cardlaw_lang::diagnostic::fit_to_print;
 use cardlaw_lang::english::excerpt;
 use cardlaw_lang::ids::Seat;
-use cardlaw_lang::source::{Sources, normal_form};
-use cardlaw_lang::syntax::has_scenario;
+use cardlaw_lang::source::normal_form;
 use clap::{Args, ValueHint};
 
 use super::output::Output;
-use crate::files::{Files, Target};
-use crate::game::{Start, find, no_such_scenario};
+use crate::files::Files;
+use crate::game::{Start, no_such_scenario};
 use crate::save::disk;
-use crate::{Error, Game, Options, Position};
+use crate::{Error, Game, Options, Position, seed_from};
 
 #[derive(Args, Clone)]
 pub struct GameArgs {
@@ -38,16 +36,6 @@ struct Changes {
     /// The deck lists, from P1 round: text files, or ones beside the game [default: those that it imports]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     decks: Vec<String>,
-}
-
-/// For a game that people play, when they have named none.
-pub fn fresh_seed() -> u64 {
-    RandomState::new().hash_one(0) % 1_000_000
-}
-
-/// `simulate --csv` groups the digits of a long seed with `_`.
-pub fn seed_from(text: &str) -> Result<u64, std::num::ParseIntError> {
-    text.trim().replace('_', "").parse()
 }
 
 fn setting(text: &str) -> Result<(String, String), String> {
@@ -77,7 +65,7 @@ impl GameArgs {
     }
 
     pub fn request(&self) -> Result<Request, Error> {
-        Ok(self.options().request_for(&main_file(&self.game)?))
+        Ok(self.options().request_for(&Files, &main_file(&Files, &self.game)?))
     }
 
     pub fn load(&self, out: &mut Output) -> Result<Game, Error> {
@@ -86,11 +74,11 @@ impl GameArgs {
 
     /// Each file that `test` runs, loaded as its own root.
     pub fn load_roots(&self) -> Result<Vec<Result<Game, Error>>, Error> {
-        self.roots(&self.options())
+        Game::load_roots(&self.game, &self.options())
     }
 
     fn end_of_scenario(&self, name: &str, options: &Options) -> Result<Position, Error> {
-        let roots = self.roots(options)?;
+        let roots = Game::load_roots(&self.game, options)?;
         match roots.iter().flatten().find(|game| game.scenario(name).is_some()) {
             Some(game) => game.begin(Start { scenario: Some(name.to_owned()), ..Start::default() }),
             None => Err(roots
@@ -98,28 +86,6 @@ impl GameArgs {
                 .find_map(|root| root.clone().err())
                 .unwrap_or_else(|| no_such_scenario(name, roots.iter().flatten()))),
         }
-    }
-
-    /// In a folder, a file with no scenario that another one imports is only a part, and may not stand alone.
-    fn roots(&self, options: &Options) -> Result<Vec<Result<Game, Error>>, Error> {
-        let (main, files) = match find(&self.game)? {
-            Target::File(file) => return Ok(vec![Game::load_file(&file, options)]),
-            Target::Folder { files, .. } if files.is_empty() => {
-                return Err(Error::request(
-                    format!("the folder `{}` has no `.law` file", self.game),
-                    "name a game's own folder",
-                ));
-            }
-            Target::Folder { main, files } => (main, files),
-        };
-        let read = |file: &String| Files.file(file, None).ok();
-        let is_root =
-            |file: &&String| main.as_ref() == Some(*file) || read(file).is_none_or(|source| has_scenario(&source.text));
-        let (roots, others): (Vec<&String>, Vec<&String>) = files.iter().partition(is_root);
-        let imported = cardlaw_lang::imported_by(&Files, &files);
-        let is_part = |file: &&String| read(file).is_some_and(|source| imported.contains(&source.key));
-        let loose = others.iter().copied().filter(|file| !is_part(file) || roots.is_empty());
-        Ok(roots.iter().copied().chain(loose).map(|file| Game::load_file(file, options)).collect())
     }
 }
 
@@ -201,14 +167,6 @@ pub struct AskerArgs {
 
 impl AskerArgs {
     pub fn seat(&self, position: &Position) -> Result<Option<Seat>, Error> {
-        self.seat.as_ref().map(|name| seat_called(position, name)).transpose()
+        self.seat.as_ref().map(|name| position.seat_called(name).map(Seat::at)).transpose()
     }
-}
-
-pub fn seat_called(position: &Position, name: &str) -> Result<Seat, Error> {
-    let seat = Seat::parse(&name.trim().to_uppercase());
-    position.seat(
-        seat.ok_or_else(|| Error::request(format!("`{}` is not a seat", excerpt(name)), "write P1, P2 and so on"))?
-            .index(),
-    )
 }

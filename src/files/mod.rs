@@ -1,15 +1,19 @@
-//! Where `.law` files come from: the disk, and the bundles and examples built into the binary.
+//! Where `.law` files come from: the disk, memory, and the bundles and examples built into the binary.
 
+pub mod memory;
 mod text;
 mod workbook;
 
 use std::fs;
 use std::path::{Component, Path, PathBuf, Prefix};
 
+use cardlaw_lang::english::suggest;
 use cardlaw_lang::source::{SourceFile, Sources, normal_form};
 use cardlaw_lang::{is_sheet_name, is_workbook_name, limits, split_tab, with_tab};
 use include_dir::{Dir, include_dir};
 pub use text::{Decoded, decode};
+
+use crate::Error;
 
 static BUNDLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/stdlib");
 static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
@@ -22,7 +26,23 @@ const OTHER_WORKBOOKS: [&str; 5] = ["xls", "xlsm", "xlsb", "numbers", "fods"];
 const DECKS: &str = "decks";
 const LONGEST_PATH: usize = 1_000;
 
+/// Sources that can be searched for a game.
+pub trait Store: Sources {
+    /// What a `GAME` argument names.
+    fn find(&self, game: &str) -> Result<Target, Error>;
+}
+
+/// The disk, and the built-in examples.
 pub struct Files;
+
+impl Store for Files {
+    fn find(&self, game: &str) -> Result<Target, Error> {
+        Target::find(game).ok_or_else(|| {
+            let help = suggest(game, example_names(), "or give a `.law` file, or a folder with `game.law`");
+            Error::request(format!("`{game}` is no file, folder or built-in example"), help)
+        })
+    }
+}
 
 impl Sources for Files {
     fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
@@ -55,7 +75,8 @@ impl Sources for Files {
     }
 }
 
-fn example_file(path: &Path) -> Option<SourceFile> {
+/// A path with no `.` or `..`, unless it climbs out of the topmost folder.
+fn tidy_path(path: &Path) -> Option<String> {
     let mut parts = Vec::new();
     for part in path.components() {
         match part {
@@ -64,7 +85,11 @@ fn example_file(path: &Path) -> Option<SourceFile> {
             _ => {}
         }
     }
-    let name = parts.join("/");
+    Some(parts.join("/"))
+}
+
+fn example_file(path: &Path) -> Option<SourceFile> {
+    let name = tidy_path(path)?;
     Some(SourceFile {
         key: format!("{BUILT_IN}{name}"),
         text: EXAMPLES.get_file(&name)?.contents_utf8()?.into(),
@@ -90,14 +115,18 @@ fn disk_file(path: &Path, tab: Option<&str>, is_named_by_user: bool) -> Result<S
     let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
     let name = if is_named_by_user { path } else { full.strip_prefix(here).unwrap_or(&full) };
     let (key, name) = (full.to_string_lossy().into_owned(), name.display().to_string());
+    source_from(&bytes, key, name, tab)
+}
+
+fn source_from(bytes: &[u8], key: String, name: String, tab: Option<&str>) -> Result<SourceFile, String> {
     if is_workbook_name(&key) {
-        let tab = workbook::read(&bytes, tab)?;
+        let tab = workbook::read(bytes, tab)?;
         // A game may import several tabs of one workbook.
         let (key, name) =
             if tab.is_only { (key, name) } else { (with_tab(&key, &tab.name), with_tab(&name, &tab.name)) };
         return Ok(SourceFile { key, name, text: tab.csv.into(), doubt: tab.doubt });
     }
-    let Decoded { text, guess } = decode(&bytes)?;
+    let Decoded { text, guess } = decode(bytes)?;
     Ok(SourceFile { key, name, text: text.into(), doubt: guess })
 }
 
@@ -163,7 +192,7 @@ fn is_deck_list(path: &Path) -> bool {
 
 /// A bundle or a deck list for the game at `root`: the path as given, or else that of a file beside the game
 /// or in its `decks` folder.
-pub fn path_beside(bundle: &str, ending: &str, root: &str) -> String {
+pub fn path_beside(sources: &dyn Sources, bundle: &str, ending: &str, root: &str) -> String {
     let beside = |name: &str| Path::new(root).with_file_name(name).display().to_string();
     let with_ending = format!("{bundle}.{ending}");
     let places = [
@@ -175,7 +204,10 @@ pub fn path_beside(bundle: &str, ending: &str, root: &str) -> String {
         beside(&format!("{DECKS}/{with_ending}")),
     ];
     let is_standard = bundle.starts_with("std.") && !bundle.ends_with(".law");
-    places.into_iter().find(|path| !is_standard && Files.file(path, None).is_ok()).unwrap_or_else(|| bundle.to_owned())
+    places
+        .into_iter()
+        .find(|path| !is_standard && sources.file(path, None).is_ok())
+        .unwrap_or_else(|| bundle.to_owned())
 }
 
 pub fn example_names() -> Vec<&'static str> {
@@ -196,7 +228,7 @@ impl Target {
     /// A file, a folder, or a built-in example, in that order.
     pub fn find(game: &str) -> Option<Target> {
         let path = Path::new(game);
-        let mut files: Vec<PathBuf> = if path.is_dir() {
+        let files: Vec<PathBuf> = if path.is_dir() {
             fs::read_dir(path)
                 .ok()?
                 .filter_map(|entry| Some(entry.ok()?.path()))
@@ -212,9 +244,13 @@ impl Target {
                 .map(|file| PathBuf::from(format!("{BUILT_IN}{}", file.path().display())))
                 .collect()
         };
+        Some(Target::folder(files))
+    }
+
+    fn folder(mut files: Vec<PathBuf>) -> Target {
         files.retain(|file| is_law_file(file));
         files.sort_by_key(|file| (!file.ends_with(MAIN_FILE), file.clone()));
         let main = files.first().filter(|first| first.ends_with(MAIN_FILE)).map(|main| main.display().to_string());
-        Some(Target::Folder { main, files: files.iter().map(|file| file.display().to_string()).collect() })
+        Target::Folder { main, files: files.iter().map(|file| file.display().to_string()).collect() }
     }
 }

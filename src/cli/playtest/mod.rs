@@ -23,10 +23,10 @@ use cardlaw_solver::{Bot, Series};
 use clap::Args;
 
 use super::output::{Answer, Output};
-use super::setup::{GameArgs, seed_from};
+use super::setup::GameArgs;
 use super::signals;
 use crate::bots::BotName;
-use crate::{Error, Game};
+use crate::{Error, Game, seed_from};
 
 /// Set by a signal, as is the status that stands for it.
 static STOP: AtomicBool = AtomicBool::new(false);

@@ -5,7 +5,6 @@ use cardlaw_lang::program::Seats;
 use cardlaw_lang::source::Span;
 use cardlaw_solver::{Bot, Bots, Census, Ending, Playout, Solver, Status};
 
-use crate::cli::ask::ending;
 use crate::game::Start;
 use crate::save::disk;
 use crate::{Error, Game};
@@ -98,7 +97,7 @@ impl Trouble {
                 position.play_legal(action)
             });
         }
-        let cause = played.map_or_else(|fault| fault.rendered(), |()| ending(&mut position));
+        let cause = played.map_or_else(|fault| fault.rendered(), |()| position.ending().unwrap_or_default().0);
         let save = match disk::write_new(&position.to_save()) {
             Ok(path) => format!("`cardlaw replay {}` shows it", path.display()),
             Err(error) => format!("it could not be saved: {}", error.kind()),

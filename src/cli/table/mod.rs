@@ -29,15 +29,15 @@ use shelf::Shelf;
 use url::Url;
 
 use super::output::{Outcome, Output};
-use super::seating::Seating;
-use super::setup::{PositionArgs, fresh_seed};
+use super::seating::SeatingArgs;
+use super::setup::PositionArgs;
 
 #[derive(Args)]
 pub struct TableArgs {
     #[command(flatten)]
     position: PositionArgs,
     #[command(flatten)]
-    seating: Seating,
+    seating: SeatingArgs,
     /// The port to listen on; 0 takes any free one
     #[arg(long, value_name = "N", default_value_t = 0)]
     port: u16,
@@ -63,8 +63,8 @@ impl TableArgs {
 }
 
 pub fn run(arguments: &TableArgs, out: &mut Output) -> Outcome {
-    let position = arguments.position.position_with(fresh_seed(), None, out)?;
-    arguments.seating.check(&position, out)?;
+    let position = arguments.position.position_with(cardlaw::fresh_seed(), None, out)?;
+    let seating = arguments.seating.seating(&position, out)?;
     let (files, is_saved) = (arguments.position.game(), arguments.position.load.is_some());
     let shelf = if files.game.is_empty() { Shelf::holding(&position.game) } else { Shelf::watching(files) };
     let (listener, file, record) = match arguments.share {
@@ -77,7 +77,7 @@ pub fn run(arguments: &TableArgs, out: &mut Output) -> Outcome {
     let address = Address::new(listener.local_addr()?, arguments.public_url.clone());
     let (links, command) =
         (Links::new(address.clone(), file.is_some())?, arguments.command(listener.local_addr()?.port()));
-    let mut session = Session::new(position, is_saved, arguments.seating.clone(), shelf, links.clone(), command);
+    let mut session = Session::new(position, is_saved, seating, shelf, links.clone(), command);
     if let Some(remark) = session.open(file, record)? {
         out.remark(&remark);
     }

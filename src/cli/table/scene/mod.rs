@@ -17,8 +17,6 @@ use moves::Clicks;
 pub use moves::number_in;
 use serde_json::{Map, Value, json};
 
-use crate::cli::ask::{ending, rule_entry};
-use crate::cli::graph::Graph;
 use crate::{Error, Position, Status};
 
 /// A move is shown in about so many steps at most.
@@ -126,10 +124,10 @@ impl Scene {
                 format!("The game is stalled: {} has no legal move.\nThe designer's switch shows why.", Seat::at(seat))
             }
             Status::Failed if !is_host => "A rule failed.\nThe host can see which.".to_owned(),
-            _ => self
-                .position
-                .fault()
-                .map_or_else(|fault| format!("A rule failed.\n{fault}"), |()| ending(&mut self.position.clone())),
+            _ => self.position.fault().map_or_else(
+                |fault| format!("A rule failed.\n{fault}"),
+                |()| self.position.clone().ending().unwrap_or_default().to_string(),
+            ),
         };
         Some(anstream::adapter::strip_str(&words).to_string())
     }
@@ -140,12 +138,12 @@ impl Scene {
     }
 
     fn design(&self) -> Value {
-        let Position { inner, game, start, .. } = &self.position;
+        let Position { game, start, .. } = &self.position;
         let scenario = start.scenario.as_ref().and_then(|name| game.scenario(name));
         json!({
             "seed": scenario.map_or(start.seed, |scenario| scenario.seed).to_string(),
-            "rules": inner.rules_in_force(None).iter().map(|rule| rule_entry(&self.position, rule)).collect::<Value>(),
-            "graph": Graph::of(game),
+            "rules": self.position.rules(None).unwrap_or_default(),
+            "graph": game.phase_graph(),
         })
     }
 }

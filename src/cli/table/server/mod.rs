@@ -173,7 +173,7 @@ impl Server {
             if is_save {
                 return session.load(&own, &body);
             }
-            let (command, _) = crate::cli::pipe::parse::<Command>(&body, "send a JSON object with a `cmd`")?;
+            let (command, _) = cardlaw::read_request::<Command>(&body, "send a JSON object with a `cmd`")?;
             if is_of_this_run || command.version().is_none() {
                 session.answer(&own, command)
             } else {

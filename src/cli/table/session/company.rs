@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 
 use super::{NOT_YOURS, Refusal, Session};
 use crate::Error;
-use crate::cli::setup::seat_called;
 use crate::cli::table::links::Role;
 use crate::cli::table::record::{Record, RecordFile};
 use crate::save::Save;
@@ -81,7 +80,7 @@ impl Session {
     /// Any other bot's has none, since it would show that hand.
     pub(super) fn link_people(&mut self) -> Result<(), Error> {
         let (roles, players) = (self.links.roles(), self.position().inner.players());
-        let has_link = |seat: Seat| seat.index() < self.seating.people || self.seating.is_person(seat);
+        let has_link = |seat: Seat| seat.index() < self.seating.people || self.seating.is_person(seat.index());
         for role in roles.iter().filter(|role| role.seat().is_some_and(|seat| !has_link(seat))) {
             self.links.remove(*role);
             self.pages.remove(role);
@@ -105,8 +104,8 @@ impl Session {
     }
 
     pub(super) fn give_to_bot(&mut self, seat: &str, is_bot: bool) -> Result<(), Error> {
-        let seat = seat_called(self.position(), seat)?;
-        if self.seating.is_person(seat) != is_bot {
+        let seat = Seat::at(self.position().seat_called(seat)?);
+        if self.seating.is_person(seat.index()) != is_bot {
             return Ok(());
         }
         if !self.seating.swapped.remove(&seat.index()) {
@@ -129,7 +128,7 @@ impl Session {
     /// An empty name gives the seat its number back.
     pub(super) fn rename(&mut self, role: Role, seat: Option<&str>, name: &str) -> Result<(), Refusal> {
         let seat = match seat {
-            Some(seat) => seat_called(self.position(), seat)?,
+            Some(seat) => Seat::at(self.position().seat_called(seat)?),
             None => role.seat().or(self.player(role)).ok_or(NOT_YOURS)?,
         };
         let name = tidy_name(name);
@@ -163,7 +162,7 @@ impl Session {
             json!({
                 "seat": seat.to_string(),
                 "name": self.names.get(&seat.index()),
-                "isBot": !self.seating.is_person(seat),
+                "isBot": !self.seating.is_person(seat.index()),
                 "isAway": has_link && !self.pages.get(&own).is_some_and(|page| page.is_open()),
                 "link": (is_host && has_link).then(|| self.links.url(own)),
             })

@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use cardlaw_lang::ids::Seat;
 use cardlaw_lang::limits;
 use serde_json::{Value, json};
 
 use super::Session;
-use crate::cli::setup::{fresh_seed, seed_from};
 use crate::cli::table::links::Role;
 use crate::cli::table::reload::replay_under;
 use crate::cli::table::scene::Faces;
@@ -15,6 +13,7 @@ use crate::error::first_few;
 use crate::game::{Start, no_such_scenario};
 use crate::save::Note;
 use crate::{Diagnostic, Error, Game, Position};
+use crate::{fresh_seed, seed_from};
 
 impl Session {
     /// Every change to a file is answered, even one that changes nothing.
@@ -125,7 +124,7 @@ impl Session {
 
     /// With those for whom the present game has no seat.
     fn people_invited(&self) -> usize {
-        (0..limits::PLAYERS).filter(|&seat| self.seating.is_person(Seat::at(seat))).count()
+        (0..limits::PLAYERS).filter(|&seat| self.seating.is_person(seat)).count()
     }
 
     pub(super) fn load(&mut self, position: Position, note: Option<Note>) -> Result<(), Error> {

@@ -28,8 +28,8 @@ use super::reload::Snag;
 use super::scenario;
 use super::scene::{Faces, Scene};
 use super::shelf::Shelf;
+use crate::Seating;
 use crate::cli::autosave::Autosave;
-use crate::cli::seating::Seating;
 use crate::{Error, Position};
 
 const NOT_YOURS: Refusal = Refusal::Forbidden("it is not your decision; wait for your turn");
@@ -271,7 +271,7 @@ impl Session {
     fn player(&self, role: Role) -> Option<Seat> {
         match self.viewer(role)? {
             Viewer::Designer => self.next_person(),
-            Viewer::Seat(seat) => self.seating.is_person(seat).then_some(seat),
+            Viewer::Seat(seat) => self.seating.is_person(seat.index()).then_some(seat),
             Viewer::Public => None,
         }
     }
@@ -289,11 +289,11 @@ impl Session {
     }
 
     fn next_person(&self) -> Option<Seat> {
-        self.position().deciding().filter(|&seat| self.seating.is_person(seat))
+        self.position().deciding().filter(|&seat| self.seating.is_person(seat.index()))
     }
 
     fn people(&self) -> impl Iterator<Item = Seat> {
-        (0..self.position().inner.players()).map(Seat::at).filter(|&seat| self.seating.is_person(seat))
+        (0..self.position().inner.players()).map(Seat::at).filter(|&seat| self.seating.is_person(seat.index()))
     }
 
     /// Whoever clicked last, a screen that several use then waits for somebody to say who they are.

@@ -44,7 +44,7 @@ impl Session {
         if asker.is_some_and(|seat| self.play.take_back_answer(seat)) {
             return Ok(());
         }
-        let is_theirs = |seat: Seat| asker.map_or(self.seating.is_person(seat), |asker| asker == seat);
+        let is_theirs = |seat: Seat| asker.map_or(self.seating.is_person(seat.index()), |asker| asker == seat);
         let kept = self.play.last_choice(is_theirs, |seat| !self.passing_by_hand.contains(&seat.index()));
         let kept = kept.ok_or_else(|| Error::request("there is no move to undo", "this is your first decision"))?;
         let Some(by) = asker else {

@@ -38,13 +38,13 @@ impl SharedSession {
                 .deciding()
                 .filter(|_| session.is_attended() && session.undo_request.is_none() && !session.is_held)
             {
-                Some(seat) if session.seating.is_person(seat) => session.pass_for(seat),
+                Some(seat) if session.seating.is_person(seat.index()) => session.pass_for(seat),
                 Some(_) if let Some((_, action)) = thought.filter(|(then, _)| *then == changes) => Some(action),
                 Some(_) => {
                     let (seating, mut position) = (session.seating.clone(), session.position().clone());
                     drop(session);
                     // The guests' game goes on, while the host mends the bot.
-                    let action = seating.bot_move(&mut position).unwrap_or_else(|error| {
+                    let action = seating.bot_move(&mut position).map(|chosen| chosen.action).unwrap_or_else(|error| {
                         self.lock().notify(Role::Host, format!("A bot moved at random: {}", error.headline()));
                         let moves = position.inner.moves();
                         moves[RandomBot::new(changes).choose(moves.len())]

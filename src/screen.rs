@@ -8,7 +8,7 @@ use cardlaw_solver::{Action, CardOptions, CardText, CardView, OptionView, Panel,
 
 use crate::Error;
 use crate::bots::Hint;
-use crate::cli::output::{BOLD, DIM};
+use crate::text::{BOLD, DIM, Text};
 
 const WIDTH: usize = 100;
 /// A longer list of moves is grouped.
@@ -285,4 +285,11 @@ pub fn cards_called(position: &Position, typed: &str) -> Result<String, Error> {
                 .map_or("`cards` reads all that you can see".to_owned(), |near| format!("did you mean `{near}`?"));
             Error::request(format!("this game has no card called `{typed}`"), help)
         })
+}
+
+impl crate::Position {
+    /// The table as a seat sees it, or with nothing hidden.
+    pub fn table_text(&self, seat: Option<usize>) -> Result<Text, Error> {
+        Ok(Text(table(&self.inner.table(self.reader(seat)?))))
+    }
 }
