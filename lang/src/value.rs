@@ -67,10 +67,11 @@ impl Value {
         Value(count as i64)
     }
 
-    /// A count of things. `empty` and the numbers below zero count as none.
+    /// A count of things. `empty` and the numbers below zero count as none. Where a word has 32 bits, a count that is
+    /// too large for it is still more than there are of anything.
     #[inline]
     pub fn count(self) -> usize {
-        self.0.max(0) as usize
+        self.0.clamp(0, isize::MAX as i64) as usize
     }
 
     /// Compiled code also keeps masks and cursors in the slots that hold values.

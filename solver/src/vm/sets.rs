@@ -56,15 +56,15 @@ struct Search<'a> {
     /// It gives up once the meter has counted so much.
     last_work: u64,
     /// In an older save, only so many more sets count, by size and then in dictionary order.
-    counted_sets: Option<usize>,
+    counted_sets: Option<u64>,
 }
 
 /// How many ways there are to choose `size` of `count`, or more than any search tries.
-fn ways(count: usize, size: usize) -> usize {
-    const MANY: usize = 1 << 30;
+fn ways(count: usize, size: usize) -> u64 {
+    const MANY: u64 = 1 << 30;
     let Some(others) = count.checked_sub(size) else { return 0 };
     (1..=size.min(others))
-        .try_fold(1, |ways: usize, at| Some(ways * (count + 1 - at) / at).filter(|own| *own < MANY))
+        .try_fold(1, |ways: u64, at| Some(ways * (count + 1 - at) as u64 / at as u64).filter(|own| *own < MANY))
         .unwrap_or(MANY)
 }
 
@@ -221,8 +221,9 @@ impl Machine<'_> {
             let are_many = sizes
                 .clone()
                 .scan(0, |all, size| Some(*all + ways(open.len(), size)).inspect(|sum| *all = *sum))
-                .any(|all| all > limits::SETS);
-            let counted_sets = (are_many && self.game.schema().format < SaveFormat::Three).then_some(limits::SETS);
+                .any(|all| all > limits::SETS as u64);
+            let counted_sets =
+                (are_many && self.game.schema().format < SaveFormat::Three).then_some(limits::SETS as u64);
             let mut totals = Totals::new(self.context(), search, demand, self.state, picked, open);
             totals.decide_alone &= counted_sets.is_none() && demand.is_exact;
             let (sets_left, branches_left) = match (are_many, counted_sets) {

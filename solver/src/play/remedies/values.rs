@@ -92,8 +92,8 @@ impl Search<'_> {
     }
 
     /// How many things are in the move's way. A cost counts for more the sooner it falls short.
-    fn faults(&self, position: &mut Position, solver: &mut Solver) -> usize {
-        const LATEST: usize = 1 << 30;
+    fn faults(&self, position: &mut Position, solver: &mut Solver) -> u64 {
+        const LATEST: u64 = 1 << 30;
         let (action, context) = (self.target(position), position.context(solver.meter()));
         let examination = context.examine(&position.state, action);
         let is_unpaid = examination.blockers().any(|found| found.instance.rule == BuiltIn::CannotPay.id());
@@ -102,7 +102,7 @@ impl Search<'_> {
             + examination.unmet_preferences().count()
             + usize::from(examination.verdict.unpermitted);
         let count = if examination.verdict.legal { 0 } else { count.max(1) };
-        (count * LATEST).saturating_sub(shortfall.map_or(0, |own| own.span.start as usize))
+        (count as u64 * LATEST).saturating_sub(shortfall.map_or(0, |own| own.span.start.into()))
     }
 
     /// The numbers that the player sees, that play can change, and that the rules in the way read.
@@ -155,7 +155,7 @@ impl Search<'_> {
         solver: &mut Solver,
         property: PropertyId,
         holder: Value,
-        faults: usize,
+        faults: u64,
     ) -> Option<Change> {
         let unit = if position.game.schema().properties[property].ty == Type::DECIMAL { DECIMAL_SCALE / 10 } else { 1 };
         let change = |steps: i64| Change { property, holder, by: steps * unit };
