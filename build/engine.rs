@@ -1,0 +1,108 @@
+//! Builds `web/` as WebAssembly with a second cargo, and leaves the JavaScript package in `OUT_DIR/package`.
+
+use std::error::Error;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use wasm_bindgen_cli_support::Bindgen;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+/// As much as the command gives each of its threads.
+const STACK_BYTES: usize = 16 << 20;
+const SOURCES: [&str; 6] = ["Cargo.toml", "Cargo.lock", "lang", "solver", "src", "web"];
+
+struct Toolchain {
+    cargo: PathBuf,
+    rustc: PathBuf,
+}
+
+/// A path that whoever builds may choose. A relative one starts from the repository.
+fn setting(name: &str) -> Option<PathBuf> {
+    println!("cargo::rerun-if-env-changed={name}");
+    std::path::absolute(env::var_os(name)?).ok()
+}
+
+fn from_cargo(name: &str) -> PathBuf {
+    env::var_os(name).unwrap_or_default().into()
+}
+
+pub fn embed() {
+    let toolchain = match setting("CARDLAW_WASM_TOOLCHAIN") {
+        Some(folder) => Toolchain { cargo: folder.join("bin/cargo"), rustc: folder.join("bin/rustc") },
+        None => Toolchain { cargo: from_cargo("CARGO"), rustc: from_cargo("RUSTC") },
+    };
+    match toolchain.sysroot() {
+        Err(lack) if cfg!(feature = "export") => println!("cargo::error={lack}"),
+        Err(lack) => println!("cargo::warning=`cardlaw export` is left out: {lack}"),
+        Ok(sysroot) => match toolchain.compile(&sysroot).and_then(|module| package(&module)) {
+            Ok(()) => println!("cargo::rustc-cfg=has_engine"),
+            Err(error) => panic!("the engine of `cardlaw export` cannot be built: {error}"),
+        },
+    }
+}
+
+impl Toolchain {
+    /// Its folder, if it can build the engine. The error says what to do.
+    fn sysroot(&self) -> Result<PathBuf, String> {
+        if !Path::new("web/Cargo.toml").exists() {
+            return Err(
+                "these sources have no `web/`; run `cargo install --path . --features export` in a clone".into()
+            );
+        }
+        let answer = Command::new(&self.rustc).args(["--print", "sysroot"]).output().map_err(|error| {
+            let help = "CARDLAW_WASM_TOOLCHAIN must name a folder with `bin/cargo` and `bin/rustc`";
+            format!("`{}` does not run ({}); {help}", self.rustc.display(), error.kind())
+        })?;
+        let sysroot = PathBuf::from(String::from_utf8_lossy(&answer.stdout).trim());
+        let targets = sysroot.join("lib/rustlib");
+        if targets.join(TARGET).is_dir() {
+            return Ok(sysroot);
+        }
+        // The next build must notice that the target has been added.
+        println!("cargo::rerun-if-changed={}", targets.display());
+        Err(format!("this Rust has no WebAssembly target; run `rustup target add {TARGET}`, and build again"))
+    }
+
+    fn compile(&self, sysroot: &Path) -> Result<PathBuf, Box<dyn Error>> {
+        SOURCES.iter().for_each(|source| println!("cargo::rerun-if-changed={source}"));
+        let folder = setting("CARDLAW_WASM_TARGET_DIR").unwrap_or_else(|| from_cargo("OUT_DIR").join("engine"));
+        // Messages of panics hold the paths of sources, and an exported page must not tell where it was built.
+        let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from);
+        let places =
+            [env::home_dir(), cargo_home, Some(sysroot.into()), Some(env::current_dir()?), Some(folder.clone())];
+        let mut flags = vec![format!("-Clink-arg=-zstack-size={STACK_BYTES}")];
+        flags.extend(places.iter().flatten().map(|place| format!("--remap-path-prefix={}=", place.display())));
+
+        let mut cargo = Command::new(&self.cargo);
+        cargo.args(["build", "--locked", "--package", "cardlaw-web", "--profile", "web", "--target", TARGET]);
+        cargo.arg("--target-dir").arg(&folder);
+        cargo.env("RUSTC", &self.rustc).env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+        // These describe the outer build, which may be clippy's.
+        let outer = ["CARGO_CFG_", "CARGO_FEATURE_", "RUSTC_WORKSPACE_WRAPPER"];
+        for (name, _) in env::vars_os() {
+            if outer.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+                cargo.env_remove(name);
+            }
+        }
+        if !cargo.status()?.success() {
+            return Err("cargo failed, as it says above".into());
+        }
+        Ok(folder.join(TARGET).join("web/cardlaw_web.wasm"))
+    }
+}
+
+/// Writes `engine.js`, `engine.d.ts` and `engine_bg.wasm.gz`.
+fn package(module: &Path) -> Result<(), Box<dyn Error>> {
+    let folder = from_cargo("OUT_DIR").join("package");
+    let mut bindgen = Bindgen::new();
+    bindgen.input_path(module).out_name("engine").web(true)?.typescript(true).omit_default_module_path(false);
+    bindgen.remove_name_section(true).remove_producers_section(true).generate(&folder)?;
+    let mut packed = GzEncoder::new(fs::File::create(folder.join("engine_bg.wasm.gz"))?, Compression::default());
+    packed.write_all(&fs::read(folder.join("engine_bg.wasm"))?)?;
+    packed.finish()?;
+    Ok(())
+}
