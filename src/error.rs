@@ -1,5 +1,7 @@
 //! What can go wrong.
 
+use std::path::Path;
+
 use cardlaw_lang::Mistakes;
 use cardlaw_lang::diagnostic as lang;
 use cardlaw_lang::source::{Doubt, SourceMap};
@@ -35,7 +37,7 @@ pub fn first_few(texts: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 /// The errors go first if there is no room for all.
-pub fn most_pressing(diagnostics: &[Diagnostic]) -> impl ExactSizeIterator<Item = &Diagnostic> {
+fn most_pressing(diagnostics: &[Diagnostic]) -> impl ExactSizeIterator<Item = &Diagnostic> {
     let mut all: Vec<&Diagnostic> = diagnostics.iter().collect();
     all.sort_by_key(|one| diagnostics.len() > MOST_SHOWN && one.severity != Severity::Error);
     all.into_iter()
@@ -121,6 +123,11 @@ impl Error {
             &lang::Diagnostic::error(Default::default(), message).help(help),
             &SourceMap::default(),
         )])
+    }
+
+    /// The error for a file that cannot be written.
+    pub fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Error {
+        Error::request(format!("cannot write `{}`: {cause}", path.display()), "choose another place")
     }
 
     pub(crate) fn fault(fault: &lang::Diagnostic, sources: &SourceMap) -> Error {

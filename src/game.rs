@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use cardlaw_lang::Request;
+use cardlaw_lang::diagnostic::fit_to_print;
 use cardlaw_lang::english::{count, excerpt, suggest};
 use cardlaw_lang::ids::CardId;
 use cardlaw_lang::program::Scenario;
@@ -24,25 +25,54 @@ pub struct Game {
     pub(crate) rulebook: Arc<Rulebook>,
     /// What it was loaded with.
     pub(crate) request: Arc<Request>,
+    /// Its options as the command's flags, for a playtest to say what it ran.
+    pub(crate) changes: Arc<[String]>,
     /// About the file of the save that it came from.
     pub(crate) save_warning: Option<Arc<Diagnostic>>,
     /// Whether each of its deck lists is allowed.
     pub(crate) deck_verdicts: Arc<[Explanation]>,
 }
 
-/// With the rules and the moves, this fixes a game.
+/// How a game starts. With the rules and the moves, this fixes it.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Start {
+    /// How many play.
     pub players: usize,
+    /// It fixes every shuffle.
     pub seed: u64,
     /// The names of the cards that the first shuffle puts on top.
     pub deck: Vec<String>,
     /// From `P1` round, each seat's place among the deck lists. With none, they take those in turn.
     pub decks: Vec<usize>,
     /// How the first shuffles come out, if the game's cards have changed since the seed made them.
-    pub luck: Luck,
-    /// The game starts where this one ends. Of the rest, only `luck` is used.
+    pub(crate) luck: Luck,
+    /// The game starts where this one ends, and the other fields are not used.
     pub scenario: Option<String>,
+}
+
+impl Start {
+    /// A new deal.
+    pub fn new(players: usize, seed: u64) -> Start {
+        Start { players, seed, ..Start::default() }
+    }
+
+    /// Where the scenario of this name ends.
+    pub fn scenario(name: &str) -> Start {
+        Start { scenario: Some(name.to_owned()), ..Start::default() }
+    }
+
+    /// Has the first shuffle put these cards on top, the first uppermost.
+    #[must_use]
+    pub fn deck(self, cards: impl IntoIterator<Item = impl Into<String>>) -> Start {
+        Start { deck: cards.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Gives each seat the deck list at this place among the game's, counted from 0 and round again past the last.
+    #[must_use]
+    pub fn decks(self, decks: impl Into<Vec<usize>>) -> Start {
+        Start { decks: decks.into(), ..self }
+    }
 }
 
 /// Changes to a game as it loads.
@@ -82,6 +112,15 @@ impl Options {
         self
     }
 
+    /// As they would be typed.
+    pub(crate) fn flags(&self) -> Vec<String> {
+        let Request { options, bundles, decks, .. } = &self.request;
+        let settings = options.iter().map(|(option, value)| format!("--set {option}={value}"));
+        let bundles = bundles.iter().map(|bundle| format!("--with {bundle}"));
+        let decks = (!decks.is_empty()).then(|| format!("--decks {}", decks.join(",")));
+        settings.chain(bundles).chain(decks).map(|flag| fit_to_print(&flag)).collect()
+    }
+
     pub(crate) fn request_for(&self, sources: &dyn Sources, root: &str) -> Request {
         let bundles = self.request.bundles.iter().map(|bundle| path_beside(sources, bundle, "law", root)).collect();
         let decks = self.request.decks.iter().map(|list| path_beside(sources, list, "txt", root)).collect();
@@ -90,8 +129,7 @@ impl Options {
 }
 
 pub fn no_such_scenario<'a>(name: &str, games: impl IntoIterator<Item = &'a Game>) -> Error {
-    let known: Vec<&str> =
-        games.into_iter().flat_map(|game| &game.inner.code().scenarios).map(|scenario| &*scenario.name).collect();
+    let known: Vec<&str> = games.into_iter().flat_map(Game::scenarios).collect();
     Error::request(
         format!("there is no scenario called \"{name}\""),
         suggest(name, known, "`scenario \"Name\":` declares one"),
@@ -108,7 +146,7 @@ impl Game {
         })?;
         let deck_verdicts = crate::decks::verdicts(&inner)?.into();
         let (rulebook, request) = (Arc::new(recorder.finish(request)), Arc::new(request.clone()));
-        Ok(Game { inner, rulebook, request, save_warning: None, deck_verdicts })
+        Ok(Game { inner, rulebook, request, changes: Arc::default(), save_warning: None, deck_verdicts })
     }
 
     /// The game that a scenario is run in: this one, loaded again if the scenario gives options.
@@ -117,9 +155,20 @@ impl Game {
         if self.request.options.ends_with(options) {
             return Ok(self.clone());
         }
-        let Request { root, bundles, decks, options: earlier, .. } = self.rulebook.request();
-        let options = [&earlier, options].concat();
-        Game::read(&*self.rulebook, &Request { root, bundles, decks, options, ..Request::clone(&self.request) })
+        self.reloaded(|request| request.options.extend_from_slice(options))
+    }
+
+    /// What to ask of its rulebook to load it again.
+    pub(crate) fn request_again(&self) -> Request {
+        let Request { root, bundles, decks, options, .. } = self.rulebook.request();
+        Request { root, bundles, decks, options, ..Request::clone(&self.request) }
+    }
+
+    /// The game from the same texts, with a change to what is asked for.
+    pub(crate) fn reloaded(&self, change: impl FnOnce(&mut Request)) -> Result<Game, Error> {
+        let mut request = self.request_again();
+        change(&mut request);
+        Ok(Game { changes: Arc::clone(&self.changes), ..Game::read(&*self.rulebook, &request)? })
     }
 
     /// The name in `define game`.
@@ -130,6 +179,11 @@ impl Game {
     /// How many can play.
     pub fn players(&self) -> RangeInclusive<usize> {
         self.inner.schema().fewest_players..=self.inner.schema().most_players
+    }
+
+    /// The name of each card, in the order of their declarations.
+    pub fn card_names(&self) -> impl Iterator<Item = &str> {
+        self.inner.schema().cards.names()
     }
 
     /// Sentences that are well formed, but probably not what was meant.
@@ -151,15 +205,11 @@ impl Game {
 
     /// Like [`Game::start`], but the game's first shuffle puts these cards on top, the first uppermost.
     pub fn start_with_deck(&self, players: usize, seed: u64, deck: &[&str]) -> Result<Position, Error> {
-        self.begin(Start {
-            players,
-            seed,
-            deck: deck.iter().map(|&card| card.to_owned()).collect(),
-            ..Start::default()
-        })
+        self.begin(Start::new(players, seed).deck(deck.iter().copied()))
     }
 
-    pub(crate) fn begin(&self, start: Start) -> Result<Position, Error> {
+    /// Like [`Game::start`], with all that a [`Start`] can say.
+    pub fn begin(&self, start: Start) -> Result<Position, Error> {
         let (game, mut solver) = (self.for_scenario(start.scenario.as_deref())?, Solver::default());
         let inner = game.set_up(&start, &mut solver)?;
         Position::new(&game, Start { players: inner.players(), ..start }, inner, solver).unless_failed()

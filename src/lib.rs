@@ -29,43 +29,65 @@ extern crate self as cardlaw;
 mod answers;
 mod art;
 mod bots;
+mod bundles;
+mod card_texts;
 #[cfg(feature = "cli")]
 mod cli;
+mod code;
 mod decks;
 mod drafts;
 mod ending;
 pub mod env;
 mod error;
 mod files;
+pub mod format;
 mod game;
 mod graph;
 mod json;
 mod loading;
+mod log;
+#[cfg(feature = "lsp")]
+pub mod lsp;
 mod luck;
 mod moves;
+pub mod playtest;
 mod position;
+mod query;
 mod questions;
 mod reading;
+mod replay;
 mod rules;
-mod save;
+pub mod save;
+mod scenarios;
 mod screen;
 mod seeds;
 pub mod table;
-mod text;
+pub mod text;
 pub mod view;
 
 pub use answers::{Explanation, Happening, Reason, Remedy};
-pub use bots::{BotName, HINT_PLAYOUTS, Hint, Seating};
+pub use bots::{Bot, HINT_PLAYOUTS, Hint, Seating};
+pub use bundles::Bundle;
+pub use card_texts::{Phrase, Reading};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{run_command, run_command_with};
+pub use code::Routine;
+pub use drafts::Draft;
 pub use error::{Diagnostic, Error, Severity};
 pub use files::memory::Sources;
-pub use game::{Game, Options};
+pub use game::{Game, Options, Start};
 pub use graph::{PhaseGraph, Transition};
 pub use json::read_request;
 pub use moves::*;
 pub use position::{Position, Status};
+pub use query::Solutions;
+pub use replay::{Replay, Step};
 pub use rules::Rule;
+pub use scenarios::Tested;
+pub use screen::Screen;
 pub use seeds::{fresh_seed, seed_from};
 pub use text::Text;
+
+/// The stack that a thread needs to load and play any game. Only the part that is used takes up memory.
+pub const STACK_BYTES: usize = 16 << 20;

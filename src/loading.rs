@@ -3,7 +3,7 @@
 use cardlaw_lang::syntax::has_scenario;
 
 use crate::files::{Files, MAIN_FILE, Store, Target};
-use crate::{Error, Game, Options, Sources};
+use crate::{Diagnostic, Error, Game, Options, Sources};
 
 impl Game {
     /// Loads a `.law` file, a folder with `game.law`, or a built-in example by its name.
@@ -41,13 +41,31 @@ impl Game {
     ) -> Result<Vec<Result<Game, Error>>, Error> {
         roots(sources, game, options)
     }
+
+    /// Every error and warning of these roots, once each, as `cardlaw check` gives them.
+    pub fn check(roots: Vec<Result<Game, Error>>) -> Result<Vec<Diagnostic>, Error> {
+        let mut diagnostics: Vec<Diagnostic> = Vec::new();
+        for root in roots {
+            let mut found = match root {
+                Ok(game) => [game.warnings(), game.deck_mistakes()].concat(),
+                Err(Error::Mistakes(mistakes)) => mistakes,
+                Err(other) => return Err(other),
+            };
+            // Roots share their imports, and may reach one by different paths.
+            found.retain(|new| {
+                !diagnostics.iter().any(|known| (known.line, &known.message) == (new.line, &new.message))
+            });
+            diagnostics.extend(found);
+        }
+        Ok(diagnostics)
+    }
 }
 
 fn load_file(store: &impl Store, root: &str, options: &Options) -> Result<Game, Error> {
-    Game::read(store, &options.request_for(store, root))
+    Ok(Game { changes: options.flags().into(), ..Game::read(store, &options.request_for(store, root))? })
 }
 
-pub fn main_file(store: &impl Store, game: &str) -> Result<String, Error> {
+fn main_file(store: &impl Store, game: &str) -> Result<String, Error> {
     match store.find(game)? {
         Target::File(root) | Target::Folder { main: Some(root), .. } => Ok(root),
         Target::Folder { .. } => {

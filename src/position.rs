@@ -13,6 +13,7 @@ use crate::answers::{Explanation, Reason};
 use crate::error::Error;
 use crate::game::{Game, Start};
 use crate::moves::Move;
+use crate::text::seat_name;
 
 /// A game in progress. A clone is an independent fork, even in the middle of an effect.
 ///
@@ -51,6 +52,13 @@ impl Played {
         match *self {
             Played::Move(action) | Played::Set(action, _) => action.player(),
             Played::Effect(seat, _) => Some(seat),
+        }
+    }
+
+    pub fn action(&self) -> Option<Action> {
+        match *self {
+            Played::Move(action) | Played::Set(action, _) => Some(action),
+            Played::Effect(..) => None,
         }
     }
 
@@ -109,6 +117,16 @@ impl Position {
         }
     }
 
+    /// The seat that the game waits for, unless it is over.
+    pub fn to_move(&self) -> Option<usize> {
+        self.deciding().map(Seat::index)
+    }
+
+    /// How the game was started.
+    pub fn start(&self) -> &Start {
+        &self.start
+    }
+
     /// In a stable order. Copies of a card that nothing tells apart give one move.
     pub fn legal_moves(&self) -> Vec<Move> {
         self.inner.shown_moves().iter().map(|action| Move::new(&self.inner, action)).collect()
@@ -146,7 +164,14 @@ impl Position {
     /// # Ok::<(), cardlaw::Error>(())
     /// ```
     pub fn play(&mut self, action: &str) -> Result<(), Error> {
-        self.play_as(action, None)
+        self.play_for(action, None)
+    }
+
+    /// The same for a seat, so that no error depends on what is hidden from it. The seat must be the one to decide.
+    pub fn play_as(&mut self, seat: usize, action: &str) -> Result<(), Error> {
+        let asker = self.seat(seat)?;
+        self.refuse_outsider(Some(asker))?;
+        self.play_for(action, Some(asker))
     }
 
     /// Takes back the last move, and gives whether there was one. Everything is as it was, the shuffles to come too.
@@ -167,7 +192,7 @@ impl Position {
     }
 
     /// The scores as JSON: whole numbers, unless the game's have fractions.
-    pub(crate) fn json_scores(&self) -> serde_json::Value {
+    pub fn json_scores(&self) -> serde_json::Value {
         if self.inner.game().schema().score_scale() == 1 { self.scores().into() } else { self.exact_scores().into() }
     }
 
@@ -190,7 +215,8 @@ impl Position {
         &self.inner.game().program.sources
     }
 
-    pub(crate) fn fault(&self) -> Result<(), Error> {
+    /// The [`Error::Fault`] of a game that has failed.
+    pub fn fault(&self) -> Result<(), Error> {
         if let solver::Status::Failed(fault) = self.inner.status() {
             Err(Error::fault(fault, self.sources()))
         } else {
@@ -198,7 +224,8 @@ impl Position {
         }
     }
 
-    pub(crate) fn unless_failed(self) -> Result<Position, Error> {
+    /// Itself, or its fault if it has failed, as a save may have at its last move.
+    pub fn unless_failed(self) -> Result<Position, Error> {
         self.fault().map(|()| self)
     }
 
@@ -232,13 +259,18 @@ impl Position {
         self.played.len()
     }
 
+    /// Each move so far: the seat that made it, and its text, which may name hidden cards.
+    pub fn history(&self) -> impl ExactSizeIterator<Item = (Option<usize>, &str)> + DoubleEndedIterator {
+        self.played.iter().map(|(played, text)| (played.player().map(Seat::index), &**text))
+    }
+
     /// The moves after the first `skipped`.
     pub(crate) fn played_from(&self, skipped: usize) -> impl Iterator<Item = &(Played, String)> {
         (skipped..self.played.len()).map(|at| &self.played[at])
     }
 
     /// Takes back all but the first `kept` moves.
-    pub(crate) fn go_back_to(&mut self, kept: usize) {
+    pub fn go_back_to(&mut self, kept: usize) {
         self.checkpoints.retain(|(then, _)| *then <= kept);
         let Some((then, checkpoint)) = self.checkpoints.last() else { return };
         self.inner.restore(checkpoint);
@@ -275,7 +307,7 @@ impl Position {
         let players = self.inner.players();
         (seat < players).then(|| Seat::at(seat)).ok_or_else(|| {
             Error::request(
-                format!("this game has no seat P{}", seat.saturating_add(1)),
+                format!("this game has no seat {}", seat_name(seat)),
                 format!("its seats run from P1 to P{players}"),
             )
         })

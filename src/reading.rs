@@ -9,10 +9,47 @@ use cardlaw_lang::source::normal_form;
 use cardlaw_solver::Action;
 
 use crate::error::{Diagnostic, Error};
-use crate::position::Position;
+use crate::{Move, Position};
 
 impl Position {
-    pub(crate) fn play_as(&mut self, text: &str, asker: Option<Seat>) -> Result<(), Error> {
+    /// The legal moves that some words could mean, for a prompt to ask "which?" if there are several. If there is none,
+    /// the error says why. With a `seat`, it is as for [`Position::play_as`].
+    pub fn read_move(&mut self, seat: Option<usize>, text: &str) -> Result<Vec<Move>, Error> {
+        let asker = self.reader(seat)?;
+        self.refuse_outsider(asker)?;
+        let mut readings = self.readings(text, asker)?;
+        // Sets are not listed, so there would be no list to choose from.
+        if readings.len() > 1 && readings.iter().any(|reading| reading.set().is_some()) {
+            self.refuse_several(text, &readings)?;
+        }
+        let legal = self.legal_among(&readings);
+        if legal.len() > 1 {
+            let listed = self.inner.shown_moves();
+            readings.retain(|reading| listed.contains(reading) || legal.contains(reading));
+        } else {
+            readings = vec![self.legal_reading(&readings, asker)?];
+        }
+        Ok(readings.iter().map(|action| Move::new(&self.inner, action)).collect())
+    }
+
+    /// Whether the deciding seat could mean a legal move by these words. A prompt's commands give way to such a move.
+    pub fn names_a_move(&self, text: &str) -> bool {
+        let mut position = self.clone();
+        position.readings(text, self.deciding()).is_ok_and(|readings| !position.legal_among(&readings).is_empty())
+    }
+
+    /// Even whether a move of the deciding seat's is legal could give one of its cards away.
+    pub(crate) fn refuse_outsider(&self, asker: Option<Seat>) -> Result<(), Error> {
+        match asker.zip(self.deciding()) {
+            Some((asker, deciding)) if asker != deciding => Err(Error::request(
+                format!("the game is waiting for {deciding}, not for {asker}"),
+                format!("play as {deciding}"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn play_for(&mut self, text: &str, asker: Option<Seat>) -> Result<(), Error> {
         let readings = self.readings(text, asker)?;
         self.refuse_several(text, &readings)?;
         let action = self.legal_reading(&readings, asker)?;

@@ -1,6 +1,7 @@
 //! Words for a person to read.
 
 use anstyle::Style;
+use cardlaw_lang::{english, source};
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -14,10 +15,40 @@ impl Text {
     pub fn rendered(&self) -> &str {
         &self.0
     }
+
+    /// The same, as a string of its own.
+    pub fn into_rendered(self) -> String {
+        self.0
+    }
 }
 
 impl std::fmt::Display for Text {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         anstream::adapter::strip_str(&self.0).fmt(f)
     }
+}
+
+/// `P1` for seat 0, and so on.
+pub fn seat_name(seat: usize) -> String {
+    format!("P{}", seat as u128 + 1)
+}
+
+/// A number with its noun: "1 card", "2 cards".
+pub fn count(number: usize, noun: &str) -> String {
+    english::count(number, noun)
+}
+
+/// A text as the language reads it: composed, with one kind of space and line break, and with no control codes.
+pub fn normal_form(text: &str) -> String {
+    source::normal_form(text).into_owned()
+}
+
+/// The start of something that a person wrote, on one line and safe to print.
+pub fn excerpt(text: &str) -> String {
+    english::excerpt(text)
+}
+
+/// Running text, broken into lines of at most `width`. The first starts with `first`, and the others with `indent`.
+pub(crate) fn wrapped(text: &str, width: usize, first: &str, indent: &str) -> String {
+    textwrap::fill(text, textwrap::Options::new(width).initial_indent(first).subsequent_indent(indent)) + "\n"
 }

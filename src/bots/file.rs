@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use cardlaw_lang::diagnostic::fit_to_print;
 use cardlaw_lang::english::{count, excerpt, list};
@@ -15,7 +16,7 @@ const FORMAT: u64 = 1;
 const LARGEST: usize = 32 << 20;
 const MOST_NAMED: usize = 5;
 
-/// How every one starts.
+/// How every trained bot's file starts.
 pub const OPENING: &str = r#"{"cardlaw_bot":"#;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -27,11 +28,14 @@ pub struct BotFile {
     games: u64,
     cards: BTreeSet<String>,
     weights: Weights,
+    /// The model for the game that it last played, since building one takes longer than a move.
+    #[serde(skip)]
+    latest: Mutex<Option<(Weak<cardlaw_solver::Game>, Arc<Model>)>>,
 }
 
 impl BotFile {
     pub fn new(game: &Game, model: &Model, seed: u64, games: u64) -> BotFile {
-        let cards = game.inner.schema().cards.names().map(str::to_owned).collect();
+        let cards = game.card_names().map(str::to_owned).collect();
         BotFile {
             cardlaw_bot: FORMAT,
             game: game.name().to_owned(),
@@ -39,6 +43,7 @@ impl BotFile {
             games,
             cards,
             weights: model.weights(),
+            latest: Mutex::default(),
         }
     }
 
@@ -59,22 +64,29 @@ impl BotFile {
         }
     }
 
-    /// Fails if the two have no more than a title's worth in common.
-    pub fn model(&self, game: &Game, name: &str) -> Result<Model, Error> {
-        let shares_cards = game.inner.schema().cards.names().any(|card| self.cards.contains(card));
-        if self.game != game.name() && !shares_cards {
+    fn fits(&self, game: &Game) -> bool {
+        self.game == game.name() || game.card_names().any(|card| self.cards.contains(card))
+    }
+
+    /// Fails if the two have neither a title nor a card in common.
+    pub fn model(&self, game: &Game, name: &str) -> Result<Arc<Model>, Error> {
+        if !self.fits(game) {
             let message =
                 format!("`{name}` was trained on {}, and knows no card of {}", excerpt(&self.game), game.name());
             return Err(Error::request(message, "make one for this game with `cardlaw train`"));
         }
-        Ok(Model::new(&game.inner, &self.weights))
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        latest.take_if(|(own, _)| own.as_ptr() != Arc::as_ptr(&game.inner));
+        let build = || (Arc::downgrade(&game.inner), Arc::new(Model::new(&game.inner, &self.weights)));
+        Ok(Arc::clone(&latest.get_or_insert_with(build).1))
     }
 
     pub fn remark(&self, game: &Game, name: &str) -> Option<String> {
-        let new: Vec<&str> = game.inner.schema().cards.names().filter(|card| !self.cards.contains(*card)).collect();
+        let new: Vec<&str> = game.card_names().filter(|card| !self.cards.contains(*card)).collect();
         let more = (new.len() > MOST_NAMED).then(|| count(new.len() - MOST_NAMED, "other"));
         let names = list(new.iter().take(MOST_NAMED).map(|&card| card.to_owned()).chain(more), "and");
         let remark = match &new[..] {
+            _ if !self.fits(game) => return None,
             _ if self.game != game.name() => format!("was trained on {}", excerpt(&self.game)),
             [] => return None,
             _ => format!("has never met {names}, and goes by types and numbers alone"),

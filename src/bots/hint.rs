@@ -1,9 +1,10 @@
 //! What a search expects of each move, in plain terms.
 
 use cardlaw_lang::english::count;
-use cardlaw_solver::{Action, Appraisal, Bot, Policy};
+use cardlaw_solver::{self as solver, Action, Appraisal};
 use serde::Serialize;
 
+use super::{Bot, MOST_PLAYOUTS};
 use crate::{Error, Position};
 
 /// A move that has had fewer tries says too little to put a figure on.
@@ -35,15 +36,19 @@ pub struct Hint {
 }
 
 impl Position {
-    /// The legal moves, best first. It has a generator of its own, so that asking changes no bot's move.
-    pub(crate) fn hints(
-        &mut self,
-        policy: Policy,
-        playouts: u32,
-        must_stop: &dyn Fn() -> bool,
-    ) -> Result<Vec<Hint>, Error> {
+    /// The legal moves, best first, by a search from what the deciding seat knows. Asking changes no bot's move.
+    pub fn hints(&mut self, playouts: u32) -> Result<Vec<Hint>, Error> {
+        self.hints_by(&Bot::default(), playouts, &|| false)
+    }
+
+    /// The same, by a search that plays on as `bot` would without one. It ends early once `must_stop` holds.
+    pub fn hints_by(&mut self, bot: &Bot, playouts: u32, must_stop: &dyn Fn() -> bool) -> Result<Vec<Hint>, Error> {
+        if !(1..=MOST_PLAYOUTS).contains(&playouts) {
+            return Err(Error::request("cannot search with so many `playouts`", format!("give 1 to {MOST_PLAYOUTS}")));
+        }
         self.mover()?;
-        let mut bots = self.seat_bots(&[Bot { policy, playouts: Some(playouts) }], self.moves_made() as u64);
+        let bot = solver::Bot { playouts: Some(playouts), ..bot.in_game(&self.game)? };
+        let mut bots = self.seat_bots(&[bot], self.moves_made() as u64);
         let rated = bots
             .appraise(&self.inner, &mut self.solver, must_stop)
             .map_err(|fault| Error::fault(&fault, self.sources()))?;

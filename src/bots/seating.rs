@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use cardlaw_lang::english::count;
-use cardlaw_solver::seed_of_game;
 use web_time::Instant;
 
-use super::{BotName, HINT_PLAYOUTS, Hint, RANDOM};
+use super::{Bot, HINT_PLAYOUTS, Hint, no_bots};
 use crate::{Error, Move, Position};
 
 /// A person is waiting, so in a game with slow playouts a search makes do with fewer.
@@ -25,7 +24,7 @@ pub struct Seating {
     /// The seats that have been given from a person to a bot, or the other way.
     pub swapped: BTreeSet<usize>,
     /// There is at least one.
-    bots: Vec<BotName>,
+    bots: Vec<Bot>,
 }
 
 impl Default for Seating {
@@ -34,8 +33,8 @@ impl Default for Seating {
     }
 }
 
-fn usual_bot() -> BotName {
-    BotName { playouts: Some(USUAL_PLAYOUTS), policy: RANDOM.to_owned(), file: None }
+fn usual_bot() -> Bot {
+    Bot { playouts: Some(USUAL_PLAYOUTS), ..Bot::default() }
 }
 
 fn time_limit(time: Duration) -> impl Fn() -> bool {
@@ -45,15 +44,15 @@ fn time_limit(time: Duration) -> impl Fn() -> bool {
 
 impl Seating {
     /// The `bots` play the seats after the `people`, in order. The last plays all that are left.
-    pub fn new(people: usize, bots: Vec<BotName>) -> Result<Seating, Error> {
+    pub fn new(people: usize, bots: Vec<Bot>) -> Result<Seating, Error> {
         if bots.is_empty() {
-            return Err(Error::request("no bot is named", "name at least one, such as `random`"));
+            return Err(no_bots());
         }
         Ok(Seating { people, bots, ..Seating::default() })
     }
 
     /// The bots, in the order of their seats.
-    pub fn bots(&self) -> &[BotName] {
+    pub fn bots(&self) -> &[Bot] {
         &self.bots
     }
 
@@ -71,7 +70,7 @@ impl Seating {
     /// The flags that seat everyone in this way again, each after a space.
     pub fn flags(&self, position: &Position) -> String {
         let people = self.people.min(position.inner.players());
-        let bots = self.bots.iter().map(BotName::to_string).collect::<Vec<_>>().join(",");
+        let bots = self.bots.iter().map(Bot::to_string).collect::<Vec<_>>().join(",");
         let people = if people == 1 { String::new() } else { format!(" --people {people}") };
         let bots = if bots.contains(char::is_whitespace) { format!("'{bots}'") } else { bots };
         if bots == usual_bot().to_string() { people } else { format!("{people} --bots {bots}") }
@@ -83,29 +82,20 @@ impl Seating {
     }
 
     /// What the deciding seat's bot would play, after a second's thought at most.
-    /// Its luck goes by the number of the move, so that an undo or a reload is no new throw of the dice.
     pub fn bot_move(&self, position: &mut Position) -> Result<Move, Error> {
-        let seat = position.mover()?;
-        let name = &self.bots[seat.index().saturating_sub(self.people).min(self.bots.len() - 1)];
-        let (bot, seed) =
-            (name.in_game(&position.game)?, seed_of_game(position.start.seed, position.moves_made() as u64));
-        if let [only] = position.inner.moves() {
-            return Ok(Move::new(&position.inner, only));
-        }
-        let chosen =
-            position.seat_bots(&[bot], seed).choose(&position.inner, &mut position.solver, &time_limit(BOT_TIME));
-        Ok(Move::new(&position.inner, &chosen.map_err(|fault| Error::fault(&fault, position.sources()))?))
+        let place = position.mover()?.index().saturating_sub(self.people).min(self.bots.len() - 1);
+        position.choose_until(&self.bots[place], position.start.seed, &time_limit(BOT_TIME))
     }
 
     /// The best few moves, by a search that plays on as the first bot would.
     pub fn hints(&self, position: &mut Position, time: Duration) -> Result<Vec<Hint>, Error> {
-        let hints = position.hints(self.bots[0].in_game(&position.game)?.policy, HINT_PLAYOUTS, &time_limit(time))?;
+        let hints = position.hints_by(&self.bots[0], HINT_PLAYOUTS, &time_limit(time))?;
         Ok(hints.into_iter().take(HINTS).collect())
     }
 
     /// How many moves came before the last one that a person made.
     pub fn last_decision(&self, position: &Position) -> Option<usize> {
-        position.played.iter().rposition(|(played, _)| played.player().is_some_and(|seat| self.is_person(seat.index())))
+        position.history().rposition(|(seat, _)| seat.is_some_and(|seat| self.is_person(seat)))
     }
 
     /// Goes back to the last decision that a person made.

@@ -7,10 +7,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use cardlaw::save::{self, Save};
+use cardlaw::{Position, Seating, Status};
+
 use super::output::Output;
 use super::signals::{self, INTERRUPTED};
-use crate::save::{Save, disk};
-use crate::{Position, Seating, Status};
 
 /// Holds a save that is kept up with the game, where the thread that answers a signal can reach it.
 #[derive(Clone)]
@@ -32,8 +33,8 @@ struct Progress {
 
 impl Progress {
     fn write(&mut self) -> io::Result<&Path> {
-        let written = self.file.take().filter(|file| disk::rewrite(&self.save, file).is_ok());
-        Ok(self.file.insert(written.map_or_else(|| disk::write_new(&self.save), Ok)?))
+        let written = self.file.take().filter(|file| save::rewrite(&self.save, file).is_ok());
+        Ok(self.file.insert(written.map_or_else(|| save::write_new(&self.save), Ok)?))
     }
 
     fn remove_file(&mut self) {
@@ -78,7 +79,7 @@ impl Autosave {
         // Between two people's decisions, the bots can make their moves again.
         let last = seating.last_decision(position);
         let is_due = last == position.moves_made().checked_sub(1)
-            || position.deciding().is_none_or(|seat| seating.is_person(seat.index()));
+            || position.to_move().is_none_or(|seat| seating.is_person(seat));
         if !is_due || last.is_none() && progress.file.is_none() {
             return;
         }

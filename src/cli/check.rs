@@ -1,13 +1,12 @@
 //! `cardlaw check`.
 
-use cardlaw_lang::english::count;
+use cardlaw::text::count;
+use cardlaw::{Diagnostic, Game, Severity};
 use clap::Args;
 use serde_json::json;
 
 use super::output::{Outcome, Output};
 use super::setup::GameArgs;
-use crate::error::{first_few, most_pressing};
-use crate::{Diagnostic, Error, Severity};
 
 #[derive(Args)]
 pub struct CheckArgs {
@@ -19,21 +18,11 @@ pub struct CheckArgs {
 }
 
 pub fn run(CheckArgs { game, all }: &CheckArgs, out: &mut Output) -> Outcome {
-    let mut diagnostics: Vec<Diagnostic> = Vec::new();
-    for root in game.load_roots()? {
-        let mut found = match root {
-            Ok(game) => [game.warnings(), game.deck_mistakes()].concat(),
-            Err(Error::Mistakes(mistakes)) => mistakes,
-            Err(other) => return Err(other.into()),
-        };
-        // Roots share their imports, and may reach one by different paths.
-        found.retain(|new| !diagnostics.iter().any(|known| (known.line, &known.message) == (new.line, &new.message)));
-        diagnostics.extend(found);
-    }
+    let diagnostics = Game::check(game.load_roots()?)?;
     if !out.json && *all {
-        diagnostics.iter().for_each(|one| out.remark(&one.rendered));
+        diagnostics.iter().for_each(|one| out.remark(one.rendered()));
     } else if !out.json && !diagnostics.is_empty() {
-        out.remark(&first_few(most_pressing(&diagnostics).map(|one| one.rendered.clone())));
+        out.remark(&Diagnostic::render_all(&diagnostics));
     }
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
     out.answer(&json!({ "diagnostics": diagnostics }), || {

@@ -2,8 +2,7 @@
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
-use cardlaw_lang::ids::Seat;
-use cardlaw_lang::source::normal_form;
+use cardlaw::text::normal_form;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::MemHistory;
@@ -72,7 +71,7 @@ impl Input {
     pub fn read(&mut self, prompt: &str) -> io::Result<Option<String>> {
         if let Some(editor) = &mut self.editor {
             return match editor.readline(prompt) {
-                Ok(line) => Ok(Some(normal_form(&line).into_owned())),
+                Ok(line) => Ok(Some(normal_form(&line))),
                 Err(ReadlineError::Eof | ReadlineError::Interrupted) => Ok(None),
                 Err(error) => Err(io::Error::other(error)),
             };
@@ -88,7 +87,7 @@ impl Input {
     }
 
     /// Clears one person's cards from the screen and the history, and waits for the next. Gives whether they are there.
-    pub fn hand_over(&mut self, seat: Seat) -> io::Result<bool> {
+    pub fn hand_over(&mut self, seat: &str) -> io::Result<bool> {
         if self.is_terminal() && self.read(&format!("{seat} is next. Press Enter to hide your cards. "))?.is_none() {
             return Ok(false);
         }
@@ -96,7 +95,7 @@ impl Input {
     }
 
     /// The same, when nobody's cards are on the screen.
-    pub fn wait_for(&mut self, seat: Seat) -> io::Result<bool> {
+    pub fn wait_for(&mut self, seat: &str) -> io::Result<bool> {
         let Some(editor) = &mut self.editor else { return Ok(true) };
         editor.clear_history().and_then(|()| editor.clear_screen()).map_err(io::Error::other)?;
         write!(io::stdout(), "{CLEAR_SCROLLBACK}").and_then(|()| io::stdout().flush())?;

@@ -9,7 +9,6 @@ mod export;
 mod fmt;
 mod graph;
 mod input;
-mod lsp;
 mod new;
 mod output;
 mod pipe;
@@ -26,6 +25,7 @@ mod test;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use cardlaw::STACK_BYTES;
 use clap::{CommandFactory, Parser, Subcommand};
 use output::{Answer, Failure, Outcome, Output};
 use playtest::{balance, simulate, train};
@@ -42,9 +42,6 @@ struct Arguments {
     #[arg(long, global = true)]
     json: bool,
 }
-
-/// For each thread that loads or plays a game. Only the part that is used takes up memory.
-const STACK_BYTES: usize = 16 << 20;
 
 const EXIT_STATUS: &str =
     "Exit status: 0 for yes (legal, clean, passed), 1 for no, 2 if the question could not be answered.";
@@ -218,7 +215,7 @@ fn answer(arguments: &[OsString]) -> u8 {
         Command::Replay(arguments) => replay::run(&arguments, out),
         Command::Pipe(game) => pipe::run(&game, out),
         Command::Fmt(arguments) => fmt::run(&arguments, out),
-        Command::Lsp { stdio: _ } => lsp::run(),
+        Command::Lsp { stdio: _ } => cardlaw::lsp::serve().map(Answer::from).map_err(Failure::from),
         Command::Completions { shell } => completions(shell, out),
         Command::Graph(arguments) => graph::run(&arguments, out),
         Command::Code(arguments) => code::run(&arguments, out),

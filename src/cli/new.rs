@@ -1,14 +1,12 @@
 //! `cardlaw new`.
 
 use std::fs;
-
 use std::path::Path;
 
+use cardlaw::{Draft, Error};
 use serde_json::json;
 
 use super::output::{Outcome, Output};
-use crate::Error;
-use crate::drafts::{Draft, unwritable};
 
 const TEMPLATE: &str = include_str!("template.law");
 const TEMPLATE_TITLE: &str = "\"Higher\"";
@@ -30,7 +28,7 @@ pub fn run(name: &str, out: &mut Output) -> Outcome {
         .file_name()
         .map_or("My Game".into(), |title| title.to_string_lossy())
         .replace(|c: char| c == '"' || c == '\\' || c.is_control(), "");
-    fs::create_dir_all(folder).map_err(|error| unwritable(folder, error.kind()))?;
+    fs::create_dir_all(folder).map_err(|error| Error::unwritable(folder, error.kind()))?;
     Draft::new(&file)?.finish_with(&TEMPLATE.replacen(TEMPLATE_TITLE, &format!("\"{title}\""), 1))?;
     let name = if name.contains(' ') { format!("'{name}'") } else { name.to_owned() };
     out.answer(&json!({ "file": file.display().to_string() }), || {

@@ -4,12 +4,8 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use anstyle::Style;
-use cardlaw_solver::Bot;
+use cardlaw::{Bot, Diagnostic, Error, Game};
 use serde::Serialize;
-
-use crate::bots::BotName;
-use crate::error::first_few;
-use crate::{Diagnostic, Error, Game};
 
 pub const BOLD: Style = Style::new().bold();
 
@@ -71,21 +67,14 @@ impl Output {
         let mut warnings = game.reading_warnings();
         warnings.retain(|warning| !self.warned.contains(warning));
         if !warnings.is_empty() {
-            self.remark(&first_few(warnings.iter().map(|warning| warning.rendered.clone())));
+            self.remark(&Diagnostic::render_all(&warnings));
         }
         self.warned.extend(warnings);
     }
 
-    /// The bots of these names, with a note on any whose file was trained on other cards.
-    pub fn bots(&mut self, names: &[BotName], game: &Game) -> Result<Vec<Bot>, Error> {
-        let bots = names.iter().map(|name| name.in_game(game)).collect::<Result<_, _>>()?;
-        self.remark_on_bots(names, game);
-        Ok(bots)
-    }
-
     /// Notes any of these bots whose file was trained on other cards.
-    pub fn remark_on_bots(&mut self, names: &[BotName], game: &Game) {
-        let remarks: BTreeSet<String> = names.iter().filter_map(|name| name.remark(game)).collect();
+    pub fn remark_on_bots(&mut self, bots: &[Bot], game: &Game) {
+        let remarks: BTreeSet<String> = bots.iter().filter_map(|bot| bot.remark(game)).collect();
         remarks.iter().for_each(|remark| self.remark(remark));
     }
 
@@ -93,4 +82,9 @@ impl Output {
         // If this fails, there is nowhere left to say so.
         let _ = writeln!(anstream::stderr().lock(), "{}\n", text.trim_end_matches('\n'));
     }
+}
+
+/// Lines of a log, set in.
+pub fn indented(lines: &[String]) -> String {
+    lines.iter().map(|line| format!("  {line}\n")).collect()
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, Read, Write};
 
-use cardlaw_solver::{Bot, Policy};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -119,7 +118,7 @@ impl Pipe<'_> {
             Request::Play { r#move } => {
                 let position = self.position()?;
                 let before = position.moves_made();
-                position.play_as(&r#move, Some(position.inner.deciding())).inspect_err(|_| {
+                position.play_for(&r#move, Some(position.inner.deciding())).inspect_err(|_| {
                     // A move that hits a fault in the rules changes nothing either.
                     if position.moves_made() > before {
                         position.undo();
@@ -135,14 +134,7 @@ impl Pipe<'_> {
                 return Ok(json!(position.why_for(&r#move, Some(position.inner.deciding()))?));
             }
             Request::Hint { playouts } => {
-                let playouts =
-                    Some(playouts.unwrap_or(HINT_PLAYOUTS)).filter(|own| (1..=Bot::MOST_PLAYOUTS).contains(own));
-                let refusal = || {
-                    Error::request("cannot search with so many `playouts`", format!("give 1 to {}", Bot::MOST_PLAYOUTS))
-                };
-                return Ok(
-                    json!({ "hints": self.position()?.hints(Policy::Random, playouts.ok_or_else(refusal)?, &|| false)? }),
-                );
+                return Ok(json!({ "hints": self.position()?.hints(playouts.unwrap_or(HINT_PLAYOUTS))? }));
             }
             Request::View { player } => {
                 let position = self.position()?;

@@ -2,19 +2,15 @@
 
 use std::time::Duration;
 
-use cardlaw_lang::english::count;
-use cardlaw_lang::ids::Seat;
-
-use cardlaw_solver::Action;
+use cardlaw::text::{count, seat_name};
+use cardlaw::{Error, Explanation, Move, Position, Rule, Seating, Status, fresh_seed};
 use clap::Args;
 
 use super::autosave::Autosave;
 use super::input::Input;
-use super::output::{Answer, BOLD, Failure, Outcome, Output};
+use super::output::{Answer, BOLD, Failure, Outcome, Output, indented};
 use super::seating::SeatingArgs;
 use super::setup::PositionArgs;
-
-use crate::{Error, Explanation, Position, Rule, Seating, Status, fresh_seed, screen};
 
 #[derive(Args)]
 pub struct PlayArgs {
@@ -63,10 +59,10 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
             Error::request("`play` has no JSON form", "ask `legal --json` and `why --json`, with `--move`").into()
         );
     }
-    let position = arguments.position.position_with(fresh_seed(), None, out)?;
-    let players = position.inner.players();
+    let position = arguments.position.position_with(fresh_seed(), out)?;
+    let players = position.players();
     let seating = arguments.seating.seating(&position, out)?;
-    let title = &position.inner.game().schema().title;
+    let title = position.game().name();
     out.say(&format!("{BOLD}{title}{BOLD:#}, for {}. Type `help` for the commands.", count(players, "player")))?;
     let (input, command) = (Input::new()?, if arguments.debug { "play --debug" } else { "play" });
     let autosave = Autosave::new(&position, command.to_owned(), &seating, input.is_terminal());
@@ -91,8 +87,8 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
         || session.position.status() == Status::Finished
         || session.autosave.rescue(session.out);
     // Not before, since the seed gives away every card.
-    if session.position.start.scenario.is_none() {
-        session.out.remark(&format!("\nThis deal was `--seed {}`.", session.position.start.seed));
+    if session.position.start().scenario.is_none() {
+        session.out.remark(&format!("\nThis deal was `--seed {}`.", session.position.start().seed));
     }
     if is_kept {
         answer
@@ -116,7 +112,7 @@ struct Session<'o> {
     /// How much of the log each seat has been shown.
     told: Vec<usize>,
     /// Whose cards are on the screen.
-    at_terminal: Option<Seat>,
+    at_terminal: Option<usize>,
     debug: bool,
     /// What `more` gives in full.
     last_answer: Option<Explanation>,
@@ -124,9 +120,9 @@ struct Session<'o> {
 
 /// What a typed line comes to.
 enum Reply {
-    Move(Action),
+    Move(Move),
     /// The words so far fit several moves.
-    Which(String),
+    Which(String, Vec<Move>),
     Text(String),
     /// The position is another one now.
     Changed(String),
@@ -139,7 +135,7 @@ impl Session<'_> {
         while let Status::Deciding(seat) = self.position.status() {
             let action = if self.seating.is_person(seat) {
                 in_a_row = 0;
-                match self.decide(Seat::at(seat))? {
+                match self.decide(seat)? {
                     Reply::Move(action) => {
                         self.has_moved = true;
                         action
@@ -158,11 +154,11 @@ impl Session<'_> {
                 return Ok(Answer::Yes);
             } else {
                 in_a_row += 1;
-                self.seating.bot_move(&mut self.position)?.action
+                self.seating.bot_move(&mut self.position)?
             };
             // A move that hits a fault is left out of the save, so that the game opens just before it.
-            if let Err(fault) = self.position.play_legal(action) {
-                let last = self.position.inner.log_length().saturating_sub(BEFORE_A_FAULT);
+            if let Err(fault) = self.position.play_move(&action) {
+                let last = self.position.log_mark().saturating_sub(BEFORE_A_FAULT);
                 self.told.iter_mut().for_each(|told| *told = last.max(*told));
                 self.tell_everyone()?;
                 return Err(fault.into());
@@ -173,66 +169,65 @@ impl Session<'_> {
 
         self.out.say(&format!(
             "\n{}\n{}",
-            screen::table(&self.position.inner.table(None)),
+            self.position.table_text(None)?.rendered(),
             self.position.ending().unwrap_or_default().rendered()
         ))?;
         Ok((self.position.status() == Status::Finished).into())
     }
 
     /// Whose eyes the screen looks through.
-    fn reader(&self, seat: Seat) -> Option<Seat> {
+    fn reader(&self, seat: usize) -> Option<usize> {
         (!self.debug).then_some(seat)
     }
 
-    fn log_since(&self, from: usize, readers: &[Seat]) -> Vec<String> {
-        if self.debug { self.position.inner.trace_since(from) } else { self.position.inner.log_since(from, readers) }
+    fn log_since(&self, from: usize, readers: &[usize]) -> Result<Vec<String>, Error> {
+        if self.debug { Ok(self.position.trace_since(from)) } else { self.position.log_since(from, readers) }
     }
 
-    fn tell(&mut self, from: usize, readers: &[Seat]) -> Result<(), Failure> {
-        let lines = self.log_since(from, readers);
-        readers.iter().for_each(|seat| self.told[seat.index()] = self.position.inner.log_length());
+    fn tell(&mut self, from: usize, readers: &[usize]) -> Result<(), Failure> {
+        let lines = self.log_since(from, readers)?;
+        readers.iter().for_each(|&seat| self.told[seat] = self.position.log_mark());
         Ok(lines.iter().try_for_each(|line| self.out.say(&format!("  {line}")))?)
     }
 
     fn tell_everyone(&mut self) -> Result<(), Failure> {
-        let people: Vec<Seat> = (0..self.seating.people).map(Seat::at).collect();
+        let people: Vec<usize> = (0..self.seating.people).collect();
         self.tell(self.told.iter().copied().max().unwrap_or(0), &people)
     }
 
     /// Answers a person until they move, change the position or leave.
-    fn decide(&mut self, seat: Seat) -> Result<Reply, Failure> {
+    fn decide(&mut self, seat: usize) -> Result<Reply, Failure> {
+        let name = seat_name(seat);
         // Whoever started a shared game need not be the one to decide first.
-        if self.at_terminal.is_none() && self.seating.people > 1 && !self.input.wait_for(seat)? {
+        if self.at_terminal.is_none() && self.seating.people > 1 && !self.input.wait_for(&name)? {
             return Ok(Reply::Quit);
         }
         if let Some(last) = self.at_terminal.replace(seat).filter(|last| *last != seat) {
             if self.input.is_terminal() {
-                self.tell(self.told[last.index()], &[last])?;
+                self.tell(self.told[last], &[last])?;
             }
-            if !self.input.hand_over(seat)? {
+            if !self.input.hand_over(&name)? {
                 return Ok(Reply::Quit);
             }
         }
-        self.tell(self.told[seat.index()], &[seat])?;
-        let inner = &self.position.inner;
-        let moves = inner.shown_moves();
-        let (view, words) = (inner.table(self.reader(seat)), moves.iter().map(|action| inner.move_words(action)));
-        self.input.offer(COMMANDS, words.collect(), inner.game().schema().cards.names());
-        self.out.say(&format!("\n{}\n{}", screen::table(&view), screen::menu(inner, &view, seat, &moves)))?;
+        self.tell(self.told[seat], &[seat])?;
+        let (moves, screen) = (self.position.legal_moves(), self.position.screen(self.reader(seat))?);
+        self.input.offer(COMMANDS, screen.move_words(), self.position.game().card_names());
+        self.out.say(&format!("\n{}\n{}", screen.table().rendered(), screen.menu().rendered()))?;
 
         let mut so_far = None;
         self.last_answer = None;
-        while let Some(line) = self.input.read(&format!("{seat}> "))? {
+        while let Some(line) = self.input.read(&format!("{name}> "))? {
             // After "which?", the answer alone may be enough, or may need the words before it.
             let joined = so_far
                 .take()
                 .map(|start| format!("{start} {line}"))
-                .filter(|joined| self.has_legal_reading(joined) && line.trim().parse::<usize>().is_err());
+                .filter(|joined| self.position.names_a_move(joined) && line.trim().parse::<usize>().is_err());
             match self.reply(joined.as_deref().unwrap_or(&line).trim(), seat, &moves) {
                 Ok(last @ (Reply::Move(_) | Reply::Changed(_) | Reply::Quit)) => return Ok(last),
-                Ok(Reply::Which(text)) => {
-                    let fitting = self.position.readings(&text, Some(seat)).unwrap_or_default();
-                    self.out.say(&format!("Which?\n{}", screen::moves(&self.position.inner, &moves, &fitting)))?;
+                Ok(Reply::Which(text, fitting)) => {
+                    let fitting = self.position.screen(self.reader(seat))?.moves(&fitting);
+                    self.out.say(&format!("Which?\n{}", fitting.rendered()))?;
                     so_far = Some(text);
                 }
                 Ok(Reply::Text(text)) => self.out.say(&text)?,
@@ -253,32 +248,25 @@ impl Session<'_> {
         words
     }
 
-    fn has_legal_reading(&self, text: &str) -> bool {
-        let mut position = self.position.clone();
-        position.readings(text, self.at_terminal).is_ok_and(|readings| !position.legal_among(&readings).is_empty())
-    }
-
-    fn reply(&mut self, line: &str, seat: Seat, moves: &[Action]) -> Result<Reply, Error> {
+    fn reply(&mut self, line: &str, seat: usize, moves: &[Move]) -> Result<Reply, Error> {
         let line = if self.debug { line } else { line.strip_suffix('.').unwrap_or(line) };
-        let (inner, (command, rest)) = (&self.position.inner, line.split_once(' ').unwrap_or((line, "")));
-        let view = inner.table(self.reader(seat));
+        let (command, rest) = line.split_once(' ').unwrap_or((line, ""));
+        let screen = self.position.screen(self.reader(seat))?;
         Ok(Reply::Text(match (&*command.to_lowercase(), rest.trim()) {
             ("quit" | "exit", "") => return Ok(Reply::Quit),
             ("help" | "?", "") if self.debug => format!("{HELP}\n{DEBUG_HELP}"),
             ("help" | "?", "") => HELP.to_owned(),
-            ("" | "moves", "") => screen::menu(inner, &view, seat, moves),
-            ("table", "") => screen::table(&view),
-            ("log" | "history", "") => match self.debug {
-                true => screen::log(&self.log_since(0, &[seat])),
-                false => screen::numbered_log(&self.log_since(0, &[seat])),
-            },
-            ("messages", "") if view.messages.is_empty() => "You have been told nothing in this turn.".to_owned(),
-            ("messages", "") => screen::log(&view.messages),
-            ("panels", "") | ("panel", _) if !self.has_legal_reading(line) => {
-                screen::panels_called(&view, rest.trim())?
+            ("" | "moves", "") => screen.menu().into_rendered(),
+            ("table", "") => screen.table().into_rendered(),
+            ("log" | "history", "") if self.debug => indented(&self.log_since(0, &[seat])?),
+            ("log" | "history", "") => numbered_log(&self.log_since(0, &[seat])?),
+            ("messages", "") if screen.messages().is_empty() => "You have been told nothing in this turn.".to_owned(),
+            ("messages", "") => indented(screen.messages()),
+            ("panels", "") | ("panel", _) if !self.position.names_a_move(line) => {
+                screen.panels(rest.trim())?.into_rendered()
             }
-            ("hint", "") if !self.has_legal_reading(line) => {
-                screen::hint(moves, &self.seating.hints(&mut self.position.clone(), HINT_TIME)?)
+            ("hint", "") if !self.position.names_a_move(line) => {
+                screen.hints(&self.seating.hints(&mut self.position.clone(), HINT_TIME)?).into_rendered()
             }
             ("undo", "") => return self.undo(),
             ("save", "") => {
@@ -286,7 +274,7 @@ impl Session<'_> {
                 self.autosave.rescue(self.out);
                 String::new()
             }
-            ("save" | "load", _) if self.has_legal_reading(line) => return self.attempt(line, seat, moves),
+            ("save" | "load", _) if self.position.names_a_move(line) => return self.attempt(line, seat, moves),
             ("save", file) => {
                 self.position.save_file(unquoted(file))?;
                 self.autosave.rest_in(&self.position, unquoted(file).as_ref());
@@ -294,28 +282,23 @@ impl Session<'_> {
             }
             ("load", "") => "Name a saved game, as in `load hearts-1.save.json`.".to_owned(),
             ("load", file) => return self.load(unquoted(file)),
-            ("rules", "") => {
-                Rule::list(&self.position.rules(self.reader(seat).map(Seat::index))?).rendered().to_owned()
-            }
-            ("cards" | "card", "") => screen::visible_cards(inner, &view),
-            ("card", name) => screen::cards_called(inner, name)?,
+            ("rules", "") => Rule::list(&self.position.rules(self.reader(seat))?).into_rendered(),
+            ("cards" | "card", "") => screen.cards().into_rendered(),
+            ("card", name) => screen.card(name)?.into_rendered(),
             ("more" | "why", "")
                 if let Some(answer) = &self.last_answer
-                    && !self.has_legal_reading(line) =>
+                    && !self.position.names_a_move(line) =>
             {
                 answer.rendered()
             }
-            ("more" | "why", "") if !self.has_legal_reading(line) => {
+            ("more" | "why", "") if !self.position.names_a_move(line) => {
                 "Name a move, as in `why 1` or `why play oak arm`, or a card, a rule or a line of the log.".to_owned()
             }
             ("why", question) => {
-                let explanation = match question.strip_prefix("not ").unwrap_or(question) {
-                    number if number.parse::<usize>().is_ok() => {
-                        let listed = self.readings(number, moves)?[0];
-                        self.position.explain(listed, self.reader(seat))?
-                    }
-                    question => self.position.why_for(question, self.reader(seat))?,
-                };
+                let question = question.strip_prefix("not ").unwrap_or(question);
+                let question = numbered(question, moves)?.map_or(question, |listed| &listed.text);
+                let explanation =
+                    if self.debug { self.position.why(question)? } else { self.position.why_as(seat, question)? };
                 self.answer(explanation)
             }
             _ if self.debug && line.ends_with(['.', '}']) => return self.run_effect(line),
@@ -337,7 +320,7 @@ impl Session<'_> {
     /// Goes back to the last decision that a person made.
     fn undo(&mut self) -> Result<Reply, Error> {
         self.seating.undo(&mut self.position)?;
-        self.told.iter_mut().for_each(|told| *told = self.position.inner.log_length().min(*told));
+        self.told.iter_mut().for_each(|told| *told = self.position.log_mark().min(*told));
         self.autosave.follow(&self.position, &self.seating);
         Ok(Reply::Changed("The move is taken back.".to_owned()))
     }
@@ -350,32 +333,35 @@ impl Session<'_> {
                 "first `save FILE`, somewhere that can be written",
             ));
         }
-        self.out.warn_of_misreading(&position.game);
+        self.out.warn_of_misreading(position.game());
         self.autosave.rest(&position);
-        (self.told, self.has_moved) = (vec![0; position.inner.players()], false);
-        self.seating.people = self.seating.people.min(position.inner.players());
+        (self.told, self.has_moved) = (vec![0; position.players()], false);
+        self.seating.people = self.seating.people.min(position.players());
         (self.position, self.at_terminal) = (position, None);
-        Ok(Reply::Changed(format!("Loaded {file}: {}.", self.position.game.name())))
+        Ok(Reply::Changed(format!("Loaded {file}: {}.", self.position.game().name())))
     }
 
-    fn readings(&mut self, text: &str, moves: &[Action]) -> Result<Vec<Action>, Error> {
-        let Ok(number) = text.parse::<usize>() else {
-            return self.position.readings(text, self.at_terminal.filter(|_| !self.debug));
-        };
-        let action = moves.get(number.wrapping_sub(1));
-        action.map(|action| vec![*action]).ok_or_else(|| {
-            Error::request(format!("there is no move {number}"), format!("they run from 1 to {}", moves.len()))
+    fn attempt(&mut self, text: &str, seat: usize, moves: &[Move]) -> Result<Reply, Error> {
+        if let Some(listed) = numbered(text, moves)? {
+            return Ok(Reply::Move(listed.clone()));
+        }
+        Ok(match <[Move; 1]>::try_from(self.position.read_move(self.reader(seat), text)?) {
+            Ok([only]) => Reply::Move(only),
+            Err(several) => Reply::Which(text.to_owned(), several),
         })
     }
+}
 
-    fn attempt(&mut self, text: &str, seat: Seat, moves: &[Action]) -> Result<Reply, Error> {
-        let readings = self.readings(text, moves)?;
-        if readings.len() > 1 && readings.iter().any(|reading| reading.set().is_some()) {
-            self.position.refuse_several(text, &readings)?;
-        }
-        if self.position.legal_among(&readings).len() > 1 {
-            return Ok(Reply::Which(text.to_owned()));
-        }
-        self.position.legal_reading(&readings, self.reader(seat)).map(Reply::Move)
-    }
+/// The move that a text stands for, if it is a number.
+fn numbered<'a>(text: &str, moves: &'a [Move]) -> Result<Option<&'a Move>, Error> {
+    let Ok(number) = text.parse::<usize>() else { return Ok(None) };
+    moves.get(number.wrapping_sub(1)).map(Some).ok_or_else(|| {
+        Error::request(format!("there is no move {number}"), format!("they run from 1 to {}", moves.len()))
+    })
+}
+
+/// With the numbers that `why line 12` goes by.
+fn numbered_log(lines: &[String]) -> String {
+    let width = lines.len().to_string().len();
+    (1..).zip(lines).map(|(number, line)| format!("  {number:width$}  {line}\n")).collect()
 }

@@ -1,13 +1,11 @@
 //! `cardlaw read`.
 
-use cardlaw_lang::{Listed, Request};
+use cardlaw::{Game, Phrase};
 use clap::Args;
 use serde_json::json;
 
 use super::output::{Answer, Outcome, Output};
 use super::setup::GameArgs;
-use crate::files::Files;
-use crate::{Diagnostic, Error, Severity};
 
 #[derive(Args)]
 pub struct ReadArgs {
@@ -22,45 +20,27 @@ pub struct ReadArgs {
 }
 
 pub fn run(ReadArgs { game, categories, text }: &ReadArgs, out: &mut Output) -> Outcome {
-    let request = game.request()?;
-    let Some(text) = text else { return list(&request, out) };
-    let categories: Vec<String> = categories.iter().map(|category| category.trim().to_owned()).collect();
-    let is_about_text = |found: &Diagnostic| found.file.as_deref() == Some("text");
-    let (sentences, mut diagnostics) = match cardlaw_lang::read_text(&Files, &request, text, &categories) {
-        Ok((program, sentences)) => {
-            (Some(sentences), program.warnings.iter().map(|found| Diagnostic::new(found, &program.sources)).collect())
-        }
-        Err(mistakes) => (None, Diagnostic::all(&mistakes)),
-    };
-    if diagnostics.iter().any(|found| found.severity == Severity::Error && !is_about_text(found)) {
-        return Err(Error::Mistakes(diagnostics).into());
+    let game = Game::load_with(&game.game, &game.options())?;
+    let Some(text) = text else { return list(&game.phrases()?, out) };
+    let reading = game.read_card_text(text, &categories.iter().map(String::as_str).collect::<Vec<_>>())?;
+    if !out.json {
+        reading.diagnostics.iter().for_each(|found| out.remark(found.rendered()));
     }
-    diagnostics.retain(is_about_text);
-    for found in diagnostics.iter().filter(|_| !out.json).collect::<Vec<_>>() {
-        out.remark(&found.rendered);
-    }
-    let answer = json!({ "understood": sentences.is_some(), "sentences": sentences, "diagnostics": diagnostics });
-    out.answer(&answer, || match sentences.as_deref() {
+    out.answer(&reading, || match reading.sentences.as_deref() {
         Some("") => "It does nothing.".to_owned(),
         sentences => sentences.unwrap_or("It is not understood.").to_owned(),
     })?;
-    Ok(sentences.is_some().into())
+    Ok(reading.understood.into())
 }
 
-fn list(request: &Request, out: &mut Output) -> Outcome {
-    let (program, phrases) =
-        cardlaw_lang::phrases(&Files, request).map_err(|found| Error::Mistakes(Diagnostic::all(&found)))?;
-    let entry = |Listed { sort, wordings, categories, example, cards, span }: &Listed| {
-        let (file, line) = (&program.sources.file(span.file).name, program.sources.line(*span));
-        json!({ "sort": sort, "wordings": wordings, "categories": categories, "example": example, "cards": cards, "file": file, "line": line })
-    };
-    let line = |own: &Listed| {
+fn list(phrases: &[Phrase], out: &mut Output) -> Outcome {
+    let line = |own: &Phrase| {
         let only =
             if own.categories.is_empty() { String::new() } else { format!("  (for {})", own.categories.join(", ")) };
         format!("  {}{only}\n      {}\n", own.wordings.join("\n  "), own.example)
     };
-    let section = |sort: &[Listed]| format!("{}\n{}", sort[0].sort, sort.iter().map(line).collect::<String>());
-    out.answer(&json!({ "phrases": phrases.iter().map(entry).collect::<Vec<_>>() }), || {
+    let section = |sort: &[Phrase]| format!("{}\n{}", sort[0].sort, sort.iter().map(line).collect::<String>());
+    out.answer(&json!({ "phrases": phrases }), || {
         let sections: Vec<String> = phrases.chunk_by(|a, b| a.sort == b.sort).map(section).collect();
         if sections.is_empty() {
             "This game has no phrases. `import std.english.` brings the usual ones.".to_owned()

@@ -2,19 +2,14 @@
 
 use std::path::PathBuf;
 
-use cardlaw_lang::english::count;
-use cardlaw_lang::ids::Seat;
-
+use cardlaw::text::{count, seat_name};
+use cardlaw::{Position, Replay, Step};
 use clap::Args;
-use serde::Serialize;
 use serde_json::json;
 
 use super::input::Input;
-use super::output::{BOLD, Failure, Outcome, Output};
+use super::output::{BOLD, Failure, Outcome, Output, indented};
 use super::setup::AskerArgs;
-use crate::Position;
-use crate::position::Played;
-use crate::screen;
 
 #[derive(Args)]
 pub struct ReplayArgs {
@@ -26,99 +21,65 @@ pub struct ReplayArgs {
 
 const KEYS: &str = "Enter for the next move, `back`, a move's number, `end` or `quit`> ";
 
-/// One move and what came of it. The first step is the set-up.
-#[derive(Serialize)]
-struct Step {
-    /// Nothing, for another seat's move: its text may name a hidden card.
-    r#move: Option<String>,
-    log: Vec<String>,
+fn show(number: usize, step: &Step) -> String {
+    let heading = match &step.r#move {
+        _ if number == 0 => "Set-up".to_owned(),
+        text => format!("{number}. {}", text.as_deref().unwrap_or_default()),
+    };
+    format!("{BOLD}{}{BOLD:#}\n{}", heading.trim_end(), indented(&step.log))
 }
 
-struct Replay {
-    position: Position,
-    moves: Vec<(Played, String)>,
-    seat: Option<Seat>,
-}
-
-impl Replay {
-    /// Goes to just after this many moves.
-    fn step(&mut self, number: usize) -> Step {
-        let before = number.saturating_sub(1);
-        if self.position.moves_made() > before {
-            self.position.go_back_to(before);
-        }
-        let mut told = 0;
-        for (played, text) in &self.moves[self.position.moves_made()..number] {
-            told = self.position.inner.log_length();
-            // Only the last move can hit a fault, and that is reported at the end.
-            let _ = self.position.advance(played.clone(), text.clone());
-        }
-        let own = self.moves[..number].last().filter(|(played, _)| self.seat.is_none() || played.player() == self.seat);
-        Step {
-            r#move: own.map(|(_, text)| text.clone()),
-            log: self.position.inner.log_since(told, self.seat.as_slice()),
-        }
-    }
-
-    fn show(&self, number: usize, step: &Step) -> String {
-        let heading = match &step.r#move {
-            _ if number == 0 => "Set-up".to_owned(),
-            text => format!("{number}. {}", text.as_deref().unwrap_or_default()),
+/// Gives whether the person stayed to the end.
+fn step_through(
+    replay: &mut Replay,
+    seat: Option<usize>,
+    input: &mut Input,
+    out: &mut Output,
+) -> Result<bool, Failure> {
+    let mut number = 0;
+    while number <= replay.moves() {
+        let step = replay.step(number)?;
+        out.say(&format!("\n{}\n{}", show(number, &step), replay.position().table_text(seat)?.rendered()))?;
+        number = match input.read(KEYS)?.as_deref().map(str::trim) {
+            None | Some("q" | "quit") => return Ok(false),
+            Some("") => number + 1,
+            Some("b" | "back") => number.saturating_sub(1),
+            Some("e" | "end") => replay.moves(),
+            Some(other) => other.parse().map_or(number, |wanted: usize| wanted.min(replay.moves())),
         };
-        format!("{BOLD}{}{BOLD:#}\n{}", heading.trim_end(), screen::log(&step.log))
     }
-
-    fn table(&self) -> String {
-        screen::table(&self.position.inner.table(self.seat))
-    }
-
-    /// Gives whether the person stayed to the end.
-    fn step_through(&mut self, input: &mut Input, out: &mut Output) -> Result<bool, Failure> {
-        let mut number = 0;
-        while number <= self.moves.len() {
-            let step = self.step(number);
-            out.say(&format!("\n{}\n{}", self.show(number, &step), self.table()))?;
-            number = match input.read(KEYS)?.as_deref().map(str::trim) {
-                None | Some("q" | "quit") => return Ok(false),
-                Some("") => number + 1,
-                Some("b" | "back") => number.saturating_sub(1),
-                Some("e" | "end") => self.moves.len(),
-                Some(other) => other.parse().map_or(number, |wanted: usize| wanted.min(self.moves.len())),
-            };
-        }
-        Ok(true)
-    }
+    Ok(true)
 }
 
 pub fn run(arguments: &ReplayArgs, out: &mut Output) -> Outcome {
-    let position = Position::load_file(&arguments.file)?;
-    out.warn_of_misreading(&position.game);
-    let mut replay =
-        Replay { seat: arguments.asker.seat(&position)?, moves: position.played.iter().cloned().collect(), position };
-    let (title, players, moves) =
-        (replay.position.game.name().to_owned(), replay.position.inner.players(), replay.moves.len());
-    let (heading, mut input) =
-        (format!("{BOLD}{title}{BOLD:#}, for {}: {}.", count(players, "player"), count(moves, "move")), Input::new()?);
+    let mut position = Position::load_file(&arguments.file)?;
+    out.warn_of_misreading(position.game());
+    let seat = arguments.asker.seat(&position)?;
+    let (mut replay, mut input) = (Replay::new(position.clone(), seat)?, Input::new()?);
+    let (title, players, moves) = (position.game().name(), position.players(), replay.moves());
+    let heading = format!("{BOLD}{title}{BOLD:#}, for {}: {}.", count(players, "player"), count(moves, "move"));
     if input.is_terminal() && !out.json {
         out.say(&heading)?;
-        if !replay.step_through(&mut input, out)? {
+        if !step_through(&mut replay, seat, &mut input, out)? {
             return Ok(true.into());
         }
     } else {
-        let steps: Vec<Step> = (0..=moves).map(|number| replay.step(number)).collect();
-        let (scores, over) = (replay.position.json_scores(), replay.position.deciding().is_none());
+        let steps: Vec<Step> = (0..=moves).map(|number| replay.step(number)).collect::<Result<_, _>>()?;
+        let (scores, over, table) = (position.json_scores(), position.to_move().is_none(), position.table_text(seat)?);
         out.answer(
             &json!({ "game": title, "players": players, "steps": steps, "over": over, "scores": scores }),
             || {
-                let steps: String = steps.iter().enumerate().map(|(number, step)| replay.show(number, step)).collect();
-                format!("{heading}\n{steps}\n{}", replay.table())
+                let steps: String = steps.iter().enumerate().map(|(number, step)| show(number, step)).collect();
+                format!("{heading}\n{steps}\n{}", table.rendered())
             },
         )?;
     }
-    replay.position.fault()?;
+    position.fault()?;
     if !out.json {
-        let waiting = replay.position.deciding().map(|seat| format!("The game waits for {seat}."));
-        out.say(&waiting.unwrap_or_else(|| replay.position.ending().unwrap_or_default().rendered().to_owned()))?;
+        match position.to_move() {
+            Some(seat) => out.say(&format!("The game waits for {}.", seat_name(seat)))?,
+            None => out.say(position.ending().unwrap_or_default().rendered())?,
+        }
     }
     Ok(true.into())
 }

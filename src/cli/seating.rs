@@ -1,6 +1,6 @@
 //! The arguments that say who plays, for `play` and `table`.
 
-use cardlaw::{BotName, Error, Position, Seating};
+use cardlaw::{Bot, Error, Position, Seating};
 use clap::Args;
 
 use super::output::Output;
@@ -11,8 +11,13 @@ pub struct SeatingArgs {
     #[arg(long, value_name = "N", default_value_t = Seating::default().people)]
     pub people: usize,
     /// Who plays the other seats, in order: random, search:N, a bot of the game or a trained file. The last plays all that are left
-    #[arg(long, value_name = "BOT", value_delimiter = ',', default_values_t = Seating::default().bots().to_vec())]
-    bots: Vec<BotName>,
+    #[arg(long, value_name = "BOT", value_delimiter = ',', value_parser = bot, default_values_t = Seating::default().bots().to_vec())]
+    bots: Vec<Bot>,
+}
+
+/// clap names the value that it refuses, so only the help is wanted.
+pub fn bot(name: &str) -> Result<Bot, String> {
+    name.parse().map_err(|error: Error| error.diagnostics().iter().filter_map(|found| found.help.clone()).collect())
 }
 
 impl SeatingArgs {

@@ -1,20 +1,12 @@
 //! The arguments that choose a game and a position in it.
 
-use crate::loading::main_file;
-use cardlaw_lang::Request;
 use std::path::PathBuf;
 
-use cardlaw_lang::diagnostic::fit_to_print;
-use cardlaw_lang::english::excerpt;
-use cardlaw_lang::ids::Seat;
-use cardlaw_lang::source::normal_form;
+use cardlaw::text::excerpt;
+use cardlaw::{Error, Game, Options, Position, Start, seed_from};
 use clap::{Args, ValueHint};
 
 use super::output::Output;
-use crate::files::Files;
-use crate::game::{Start, no_such_scenario};
-use crate::save::disk;
-use crate::{Error, Game, Options, Position, seed_from};
 
 #[derive(Args, Clone)]
 pub struct GameArgs {
@@ -51,23 +43,6 @@ impl GameArgs {
         self.changes.with.iter().fold(options, |options, bundle| options.with(bundle))
     }
 
-    /// The flags that change the game, as they would be typed.
-    pub fn changes(&self) -> Vec<String> {
-        let Changes { set, with, decks } = &self.changes;
-        let flags = set
-            .iter()
-            .map(|(option, value)| format!("--set {option}={value}"))
-            .chain(with.iter().map(|own| format!("--with {own}")));
-        flags
-            .chain((!decks.is_empty()).then(|| format!("--decks {}", decks.join(","))))
-            .map(|flag| fit_to_print(&flag))
-            .collect()
-    }
-
-    pub fn request(&self) -> Result<Request, Error> {
-        Ok(self.options().request_for(&Files, &main_file(&Files, &self.game)?))
-    }
-
     pub fn load(&self, out: &mut Output) -> Result<Game, Error> {
         Game::load_with(&self.game, &self.options()).inspect(|game| out.warn_of_misreading(game))
     }
@@ -75,17 +50,6 @@ impl GameArgs {
     /// Each file that `test` runs, loaded as its own root.
     pub fn load_roots(&self) -> Result<Vec<Result<Game, Error>>, Error> {
         Game::load_roots(&self.game, &self.options())
-    }
-
-    fn end_of_scenario(&self, name: &str, options: &Options) -> Result<Position, Error> {
-        let roots = Game::load_roots(&self.game, options)?;
-        match roots.iter().flatten().find(|game| game.scenario(name).is_some()) {
-            Some(game) => game.begin(Start { scenario: Some(name.to_owned()), ..Start::default() }),
-            None => Err(roots
-                .iter()
-                .find_map(|root| root.clone().err())
-                .unwrap_or_else(|| no_such_scenario(name, roots.iter().flatten()))),
-        }
     }
 }
 
@@ -124,7 +88,7 @@ impl PositionArgs {
         if let (Some(game), Some(_)) = (&self.game, &self.load) {
             out.remark(&format!(
                 "note: a save opens under the rules that it holds, so `{}` is not read",
-                excerpt(&normal_form(game))
+                excerpt(game)
             ));
         }
     }
@@ -134,24 +98,22 @@ impl PositionArgs {
     }
 
     pub fn position(&self, out: &mut Output) -> Result<Position, Error> {
-        self.position_with(0, None, out)
+        self.position_with(0, out)
     }
 
-    /// `seed` is used unless one was given. A `question` is checked with the game.
-    pub fn position_with(&self, seed: u64, question: Option<&str>, out: &mut Output) -> Result<Position, Error> {
-        let game = self.game();
-        let mut options = game.options();
-        options.request.question = question.map(str::to_owned);
+    /// `seed` is used unless one was given.
+    pub fn position_with(&self, seed: u64, out: &mut Output) -> Result<Position, Error> {
         let mut position = match (&self.load, &self.scenario) {
-            (Some(file), _) => disk::read(file)?.open(question)?.unless_failed()?,
-            (_, Some(name)) => game.end_of_scenario(name, &options)?,
+            (Some(file), _) => Position::load_file(file)?.unless_failed()?,
+            (_, Some(name)) => {
+                Game::holding_scenario(&self.game().load_roots()?, name)?.begin(Start::scenario(name))?
+            }
             _ => {
-                let game = Game::load_with(&game.game, &options)?;
-                out.warn_of_misreading(&game);
+                let game = self.game().load(out)?;
                 game.start(game.seats(self.players)?, self.seed.unwrap_or(seed))?
             }
         };
-        out.warn_of_misreading(&position.game);
+        out.warn_of_misreading(position.game());
         self.moves.iter().try_for_each(|action| position.play(action))?;
         Ok(position)
     }
@@ -166,7 +128,7 @@ pub struct AskerArgs {
 }
 
 impl AskerArgs {
-    pub fn seat(&self, position: &Position) -> Result<Option<Seat>, Error> {
-        self.seat.as_ref().map(|name| position.seat_called(name).map(Seat::at)).transpose()
+    pub fn seat(&self, position: &Position) -> Result<Option<usize>, Error> {
+        self.seat.as_ref().map(|name| position.seat_called(name)).transpose()
     }
 }

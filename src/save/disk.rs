@@ -10,9 +10,10 @@ use crate::Error;
 use crate::drafts::{Draft, scratch_file};
 use crate::files::read_bytes;
 
-/// Room for the largest games, with their text escaped.
+/// The most bytes that a save may have. It is room for the largest games, with their text escaped.
 pub const LARGEST: usize = 64 << 20;
 
+/// Reads a save without playing it again.
 pub fn read(path: &Path) -> Result<Save, Error> {
     let bytes = read_bytes(path, LARGEST).map_err(|cause| {
         Error::request(format!("cannot read `{}`: {cause}", path.display()), "name a file that `save` wrote")
@@ -49,7 +50,8 @@ pub fn stem(title: &str) -> String {
     if words.is_empty() { "game".to_owned() } else { words.join("-").chars().take(40).collect() }
 }
 
-/// Writes under the game's name, in the working folder or else the temporary one, and replaces nothing.
+/// Writes under the game's name, in the working folder or else the temporary one, and replaces nothing. Gives
+/// the file's path.
 pub fn write_new(save: &Save) -> io::Result<PathBuf> {
     let stem = stem(&save.game) + if save.note.is_some() { "-note" } else { "" };
     let write_in = |folder: &Path| {

@@ -1,6 +1,6 @@
 //! Saved games: the rules, how the game started, and the text of each move. One loads by being played again.
 
-pub mod disk;
+pub(crate) mod disk;
 mod rulebook;
 
 use std::path::Path;
@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use cardlaw_lang::source::{Doubt, normal_form};
 use cardlaw_lang::{Request, SaveFormat};
-pub use rulebook::{Recorder, Rulebook};
+pub use disk::{LARGEST, read, rewrite, stem, write_new};
+pub(crate) use rulebook::{Recorder, Rulebook};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -22,6 +23,7 @@ const FORMAT: &str = "cardlaw save";
 /// Starts an effect that was typed in `play --debug`, among the moves.
 const TYPED: &str = "debug: ";
 
+/// A saved game. It serialises as the JSON that [`Position::save`] gives.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Save {
@@ -42,6 +44,7 @@ pub struct Save {
     #[serde(default, skip_serializing_if = "Luck::is_empty")]
     luck: Luck,
     scenario: Option<String>,
+    /// The text of each move.
     pub moves: Vec<String>,
     rules: Arc<Rulebook>,
     /// Of the file that it was read from.
@@ -49,10 +52,13 @@ pub struct Save {
     guess: Option<Doubt>,
 }
 
+/// A remark on a saved position.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Note {
+    /// Who made it.
     pub by: String,
+    /// What they said.
     pub text: String,
 }
 
@@ -61,11 +67,13 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 }
 
 impl Save {
+    /// Reads a save as it lies on a disk, in any encoding.
     pub fn from_bytes(bytes: &[u8]) -> Result<Save, Error> {
         let Ok(Decoded { text, guess }) = decode(bytes) else { return Save::from_json(Value::Null) };
         Ok(Save { guess, ..Save::parse(&text)? })
     }
 
+    /// Reads a save's text.
     pub fn parse(text: &str) -> Result<Save, Error> {
         let text = text.trim_start_matches('\u{feff}');
         match crate::json::parse(text) {
@@ -75,6 +83,7 @@ impl Save {
         }
     }
 
+    /// Reads a save that has been parsed as JSON.
     pub fn from_json(value: Value) -> Result<Save, Error> {
         if value["format"] != FORMAT {
             return Err(Error::request("this is not a saved game", "`save FILE` in `cardlaw play` writes one"));
@@ -102,12 +111,13 @@ impl Save {
         self.moves.extend(position.played_from(self.moves.len()).map(|(_, text)| text.clone()));
     }
 
+    /// As it is written to a file.
     pub fn text(&self) -> String {
         serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
     }
 
     /// Plays the game again. A `question` is checked with its rules. If its last move hit a fault, so does this.
-    pub fn open(&self, question: Option<&str>) -> Result<Position, Error> {
+    pub(crate) fn open(&self, question: Option<&str>) -> Result<Position, Error> {
         let game = self.load_rules(question).map_err(|error| {
             if question.is_some() { error } else { damaged(format!("its rules do not load ({})", error.headline())) }
         })?;
@@ -155,6 +165,11 @@ impl Position {
         Save::parse(save)?.open(None)
     }
 
+    /// Opens what [`Position::to_save`] gave.
+    pub fn from_save(save: &Save) -> Result<Position, Error> {
+        save.open(None)
+    }
+
     /// Writes a save whole or not at all. It replaces an earlier save, and no other file.
     pub fn save_file(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         disk::write(&self.to_save(), path.as_ref())
@@ -165,8 +180,9 @@ impl Position {
         disk::read(path.as_ref())?.open(None)
     }
 
-    /// The game after an effect that is typed now. The rules are checked again with it, and the game played again.
-    pub(crate) fn after_effect(&self, effect: &str) -> Result<Position, Error> {
+    /// The game after an effect such as `P1.Score += 5.`, which counts as a move.
+    /// The rules are checked again with it, and the game played again.
+    pub fn after_effect(&self, effect: &str) -> Result<Position, Error> {
         let mut save = self.to_save();
         save.moves.push(format!("{TYPED}{effect}"));
         let game = save.load_rules(None).map_err(|error| match error {
@@ -193,7 +209,8 @@ impl Position {
         Ok(())
     }
 
-    pub(crate) fn to_save(&self) -> Save {
+    /// Like [`Position::save`], as a value.
+    pub fn to_save(&self) -> Save {
         let Start { players, seed, deck, decks, luck, scenario } = self.start.clone();
         Save {
             format: FORMAT.to_owned(),

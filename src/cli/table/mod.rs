@@ -63,7 +63,7 @@ impl TableArgs {
 }
 
 pub fn run(arguments: &TableArgs, out: &mut Output) -> Outcome {
-    let position = arguments.position.position_with(cardlaw::fresh_seed(), None, out)?;
+    let position = arguments.position.position_with(cardlaw::fresh_seed(), out)?;
     let seating = arguments.seating.seating(&position, out)?;
     let (files, is_saved) = (arguments.position.game(), arguments.position.load.is_some());
     let shelf = if files.game.is_empty() { Shelf::holding(&position.game) } else { Shelf::watching(files) };

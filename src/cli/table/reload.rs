@@ -165,7 +165,7 @@ impl Snag {
         }
         let number = if is_designer { format!("move {}, ", before.moves_made() + 1) } else { String::new() };
         let details =
-            before.clone().play_as(text, reader.filter(|_| !is_designer)).err().map(|error| error.to_string());
+            before.clone().play_for(text, reader.filter(|_| !is_designer)).err().map(|error| error.to_string());
         json!({ "headline": format!("Under the changed rules, {number}{text} can no longer be played."), "details": details, "rewinds": FROM_BEFORE })
     }
 }

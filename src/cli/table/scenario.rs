@@ -106,7 +106,7 @@ fn leads_to(position: &Position, name: &str, scenario: &str) -> bool {
     let rules = position.game.rulebook.extended(scenario);
     let start = Start { scenario: Some(name.to_owned()), ..Start::default() };
     let facts = |position: &Position| {
-        let table = crate::screen::table(&position.inner.table(None));
+        let table = position.table_text(None).ok();
         let schema = position.inner.game().schema();
         let cards = |zone| position.inner.contents(zone).map(|item| schema.card_of(item)).collect::<Vec<_>>();
         (table, schema.zones.ids().map(cards).collect::<Vec<_>>(), position.legal_moves())

@@ -1,4 +1,4 @@
-//! The table, the move list and cards, as text.
+//! How the table, the move list and cards are laid out.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use cardlaw_solver::{Action, CardOptions, CardText, CardView, OptionView, Panel,
 
 use crate::Error;
 use crate::bots::Hint;
-use crate::text::{BOLD, DIM, Text};
+use crate::text::{BOLD, DIM, wrapped};
 
 const WIDTH: usize = 100;
 /// A longer list of moves is grouped.
@@ -34,16 +34,6 @@ fn stats(stats: &[Stat]) -> String {
 
 fn card(card: &CardView) -> String {
     if card.changes.is_empty() { card.name.clone() } else { format!("{} ({})", card.name, stats(&card.changes)) }
-}
-
-pub fn log(lines: &[String]) -> String {
-    lines.iter().map(|line| format!("  {line}\n")).collect()
-}
-
-/// With the numbers that `why line 12` goes by.
-pub fn numbered_log(lines: &[String]) -> String {
-    let width = lines.len().to_string().len();
-    (1..).zip(lines).map(|(number, line)| format!("  {number:width$}  {line}\n")).collect()
 }
 
 /// Hints, and cards that lie face down among others, mean nothing without their places.
@@ -114,7 +104,7 @@ fn zones(zones: &[ZoneView], indent: &str) -> String {
         .collect()
 }
 
-pub fn table(view: &TableView) -> String {
+pub(super) fn table(view: &TableView) -> String {
     let mut text = format!("{BOLD}── {}, {}'s turn ──{BOLD:#}\n", view.phase, view.active);
     text.extend((!view.stats.is_empty()).then(|| stats(&view.stats) + "\n"));
     text += &zones(&view.zones, "");
@@ -134,7 +124,7 @@ pub fn table(view: &TableView) -> String {
 }
 
 fn paragraph(text: &str, first: &str, indent: &str) -> String {
-    textwrap::fill(text, textwrap::Options::new(WIDTH).initial_indent(first).subsequent_indent(indent)) + "\n"
+    wrapped(text, WIDTH, first, indent)
 }
 
 fn panel(panel: &Panel) -> String {
@@ -145,7 +135,7 @@ fn panel(panel: &Panel) -> String {
 }
 
 /// The panels whose titles hold these words.
-pub fn panels_called(view: &TableView, typed: &str) -> Result<String, Error> {
+pub(super) fn panels_called(view: &TableView, typed: &str) -> Result<String, Error> {
     let found = view.panels.iter().filter(|panel| panel.title.to_lowercase().contains(&typed.to_lowercase()));
     Some(found.map(panel).collect::<String>()).filter(|text| !text.is_empty()).ok_or_else(|| {
         let titles = view.panels.iter().map(|panel| panel.title.as_str());
@@ -176,7 +166,7 @@ fn card_options(card: &CardOptions, all: &[Action]) -> String {
     format!("{BOLD}{}{BOLD:#}\n{lines}", card.heading)
 }
 
-pub fn menu(position: &Position, view: &TableView, seat: Seat, all: &[Action]) -> String {
+pub(super) fn menu(position: &Position, view: &TableView, seat: Seat, all: &[Action]) -> String {
     let context = view.prompt_context.as_ref().map(|text| format!("{DIM}{text}{DIM:#}\n")).unwrap_or_default();
     let is_on_card =
         |action: &Action| view.options.iter().flat_map(|card| &card.options).any(|option| option.action == *action);
@@ -190,7 +180,7 @@ pub fn menu(position: &Position, view: &TableView, seat: Seat, all: &[Action]) -
 }
 
 /// Those of `all` that are `shown`, each with its number among `all`.
-pub fn moves(position: &Position, all: &[Action], shown: &[Action]) -> String {
+pub(super) fn moves(position: &Position, all: &[Action], shown: &[Action]) -> String {
     if shown.len() > LONGEST_LIST {
         return format!(
             "{}  … and {} more, which can be typed\n",
@@ -237,7 +227,7 @@ pub fn moves(position: &Position, all: &[Action], shown: &[Action]) -> String {
 }
 
 /// The best few, each with its number among `all`.
-pub fn hint(all: &[Action], hints: &[Hint]) -> String {
+pub(super) fn hint(all: &[Action], hints: &[Hint]) -> String {
     let line = |Hint { action, words, expects, .. }: &Hint| {
         let number = all.iter().take_while(|other| *other != action).count() + 1;
         format!("  {BOLD}{number:>2}{BOLD:#}  {words}: {DIM}{expects}{DIM:#}\n")
@@ -258,7 +248,7 @@ fn card_text(position: &Position, card: CardId) -> String {
 }
 
 /// The cards in the players' zones that the view shows.
-pub fn visible_cards(position: &Position, view: &TableView) -> String {
+pub(super) fn visible_cards(position: &Position, view: &TableView) -> String {
     let mut names: Vec<&str> =
         view.seats.iter().flat_map(|seat| &seat.zones).flat_map(|zone| &zone.cards).map(|card| &*card.name).collect();
     names.sort_unstable();
@@ -271,7 +261,7 @@ pub fn visible_cards(position: &Position, view: &TableView) -> String {
 }
 
 /// The card of this name, or else those whose names hold it.
-pub fn cards_called(position: &Position, typed: &str) -> Result<String, Error> {
+pub(super) fn cards_called(position: &Position, typed: &str) -> Result<String, Error> {
     let cards = &position.game().schema().cards;
     let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let exact = cards.ids().find(|&card| plain(cards.name(card)) == plain(typed));
@@ -285,11 +275,4 @@ pub fn cards_called(position: &Position, typed: &str) -> Result<String, Error> {
                 .map_or("`cards` reads all that you can see".to_owned(), |near| format!("did you mean `{near}`?"));
             Error::request(format!("this game has no card called `{typed}`"), help)
         })
-}
-
-impl crate::Position {
-    /// The table as a seat sees it, or with nothing hidden.
-    pub fn table_text(&self, seat: Option<usize>) -> Result<Text, Error> {
-        Ok(Text(table(&self.inner.table(self.reader(seat)?))))
-    }
 }

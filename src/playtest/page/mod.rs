@@ -9,17 +9,31 @@ use super::summary::Summary;
 use super::text::headline;
 use crate::Error;
 
-/// It tells an earlier report from any other page.
+/// How every report starts, which tells an earlier one from any other page.
 pub const OPENING: &str =
     r#"<!doctype html><html lang="en"><head><meta charset="utf-8"><meta name="generator" content="cardlaw">"#;
 
-pub fn html(summary: &Summary, findings: Option<&Findings>) -> Result<String, Error> {
+impl Summary {
+    /// One HTML page with charts, which needs no script and no other file.
+    pub fn html(&self) -> Result<String, Error> {
+        html(self, None)
+    }
+}
+
+impl Findings {
+    /// One HTML page with charts, which needs no script and no other file.
+    pub fn html(&self) -> Result<String, Error> {
+        html(&self.summary, Some(self))
+    }
+}
+
+fn html(summary: &Summary, findings: Option<&Findings>) -> Result<String, Error> {
     let comparison = summary.comparison.as_ref().map(|own| {
         let rows = own.differences.iter().map(|row| json!({ "cells": row.cells(), "stands_out": row.beyond_noise }));
         json!({ "change": own.change, "rows": rows.collect::<Vec<_>>(), "remarks": own.remarks(summary) })
     });
     let balance = findings.map(|own| {
-        json!({ "found": own, "methods": own.methods(), "gaps": own.gaps(), "flags": own.flags(summary), "verdicts": own.verdicts(), "reach": own.reach() })
+        json!({ "found": own, "methods": own.methods(), "gaps": own.gaps(), "flags": own.flags(), "verdicts": own.verdicts(), "reach": own.reach() })
     });
     let context = json!({
         "run": summary,

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use cardlaw_lang::ids::CardId;
-use cardlaw_solver::{Method, Pair, Survey, Unmeasured};
+use cardlaw_solver::{self as solver, Pair, Survey, Unmeasured};
 use serde::Serialize;
 
 use crate::Game;
-use crate::cli::playtest::comparison::FEWEST_PAIRS;
+use crate::playtest::comparison::FEWEST_PAIRS;
 
 /// The chance that any interval at all misses its card's true effect.
 const RISK: f64 = 0.01;
@@ -24,27 +24,50 @@ struct Sums {
     points: f64,
 }
 
-#[derive(Clone, Serialize)]
+/// What having one card is worth.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Effect {
+    /// The card's name.
     pub name: String,
     /// The gain in win rate from having it.
     pub effect: f64,
+    /// The lower end of its interval. All the intervals hold together 99 times in 100.
     pub low: f64,
+    /// The upper end.
     pub high: f64,
     /// `strong`, `weak`, or nothing if the interval holds 0.
     pub flag: Option<&'static str>,
     /// The gain in the seat's lead in score.
     pub points: f64,
+    /// How many pairs of games it rests on.
     pub pairs: u64,
-    pub method: &'static str,
+    /// How the two games of a pair differ.
+    pub method: Method,
     /// The share of the pairs in which the bot had to be made to take it.
     pub forced: f64,
 }
 
+/// How a game with a card differs from its fork without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Method {
+    /// A seat takes the card, or else may not for the rest of the game.
+    Denied,
+    /// A seat is dealt the card, or else another from the same pile.
+    Exchanged,
+    /// A seat starts with the card, or else with more of its other cards.
+    Replaced,
+}
+
 /// A card that has no effect to give.
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Gap {
+    /// The card's name.
     pub name: String,
+    /// Why not, in a few words.
     pub reason: &'static str,
 }
 
@@ -88,7 +111,7 @@ impl Effects {
 }
 
 impl Sums {
-    fn effect(&self, name: String, method: Method, width: f64) -> Effect {
+    fn effect(&self, name: String, method: solver::Method, width: f64) -> Effect {
         let [pairs, gained, lost] = [self.pairs, self.gained, self.lost].map(|count| count as f64);
         let effect = (gained - lost) / pairs;
         // A few imagined pairs each way keep a run of like results from looking certain.
@@ -105,9 +128,9 @@ impl Sums {
             points: self.points / pairs,
             pairs: self.pairs,
             method: match method {
-                Method::Denied => "denied",
-                Method::Exchanged => "exchanged",
-                Method::Replaced => "replaced",
+                solver::Method::Denied => Method::Denied,
+                solver::Method::Exchanged => Method::Exchanged,
+                solver::Method::Replaced => Method::Replaced,
             },
             forced: self.forced as f64 / pairs,
         }

@@ -1,4 +1,4 @@
-//! `cardlaw lsp`: the protocol's loop.
+//! The language server.
 //!
 //! `workspace` lays the open `documents` over the disk and finds the game that each belongs to. `diagnostics` and
 //! `requests` put what the language says of them into the protocol's terms, with `positions` and `uris` as the editor
@@ -26,8 +26,6 @@ use serde_json::{Value, from_value};
 use transport::{Incoming, send};
 use workspace::Workspace;
 
-use super::output::Outcome;
-
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
     Uninitialized,
@@ -44,8 +42,8 @@ struct Server {
     is_stale: bool,
 }
 
-/// The status is 0 if the editor asked for a shutdown before it left, and 1 if it did not.
-pub fn run() -> Outcome {
+/// Serves an editor on standard input and output until it leaves. Gives whether it asked for a shutdown first.
+pub fn serve() -> io::Result<bool> {
     let mut server = Server {
         stage: Stage::Uninitialized,
         client: Client::default(),
@@ -69,7 +67,7 @@ pub fn run() -> Outcome {
             Some(Incoming::Malformed(malformed)) => transport::refuse(malformed)?,
         }
     }
-    Ok((server.stage == Stage::ShutDown).into())
+    Ok(server.stage == Stage::ShutDown)
 }
 
 impl Server {

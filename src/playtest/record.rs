@@ -5,9 +5,8 @@ use cardlaw_lang::program::Seats;
 use cardlaw_lang::source::Span;
 use cardlaw_solver::{Bot, Bots, Census, Ending, Playout, Solver, Status};
 
-use crate::game::Start;
-use crate::save::disk;
-use crate::{Error, Game};
+use crate::save::Save;
+use crate::{Error, Game, Start, Text};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
@@ -66,27 +65,42 @@ impl Record {
     }
 }
 
+/// Something that went wrong in a playtest: its first fault, its first stall, or a search that gave up.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trouble {
+    /// Which game it was, or which search.
+    pub headline: String,
+    /// The fault, or the rules that left no move.
+    pub cause: Option<Text>,
+    /// The game up to that point, if it got past its set-up.
+    pub save: Option<Save>,
+    /// Whether a rule failed.
+    pub is_fault: bool,
+}
+
 /// What it takes to play a game that stalled or failed again.
 #[derive(Clone)]
-pub struct Trouble {
+pub struct Mishap {
+    is_fault: bool,
     number: u64,
     start: Start,
 }
 
-impl Trouble {
-    pub fn new(record: &Record) -> Trouble {
-        let start =
-            Start { players: record.scores.len(), seed: record.seed, decks: record.decks.clone(), ..Start::default() };
-        Trouble { number: record.number, start }
+impl Mishap {
+    pub fn new(record: &Record) -> Mishap {
+        let start = Start::new(record.scores.len(), record.seed).decks(record.decks.clone());
+        Mishap { is_fault: record.fate == Fate::Error, number: record.number, start }
     }
 
-    /// Says what went wrong, and saves the game.
-    pub fn explain(&self, game: &Game, bots: &[Bot]) -> String {
-        let (number, seed) = (self.number, self.start.seed);
+    /// Plays it again, to say what went wrong.
+    pub fn explain(&self, game: &Game, bots: &[Bot]) -> Trouble {
+        let (number, seed, is_fault) = (self.number, self.start.seed, self.is_fault);
         let mut position = match game.begin(self.start.clone()) {
             Ok(position) => position,
             Err(fault) => {
-                return format!("Game {number}, as it is set up (`--seed {seed}` shows it):\n{}", fault.rendered());
+                let headline = format!("Game {number}, as it is set up (`--seed {seed}` shows it)");
+                return Trouble { headline, cause: Some(Text(fault.rendered())), save: None, is_fault };
             }
         };
         let (mut bots, mut played) = (Bots::new(bots, seed), Ok(()));
@@ -97,11 +111,11 @@ impl Trouble {
                 position.play_legal(action)
             });
         }
-        let cause = played.map_or_else(|fault| fault.rendered(), |()| position.ending().unwrap_or_default().0);
-        let save = match disk::write_new(&position.to_save()) {
-            Ok(path) => format!("`cardlaw replay {}` shows it", path.display()),
-            Err(error) => format!("it could not be saved: {}", error.kind()),
-        };
-        format!("Game {number}, after {} ({save}):\n{cause}", count(position.moves_made(), "decision"))
+        Trouble {
+            headline: format!("Game {number}, after {}", count(position.moves_made(), "decision")),
+            cause: played.map_or_else(|fault| Some(Text(fault.rendered())), |()| position.ending()),
+            save: Some(position.to_save()),
+            is_fault,
+        }
     }
 }

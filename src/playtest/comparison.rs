@@ -1,4 +1,4 @@
-//! `--compare`: a game and its variant on the same seeds, judged by the differences within each pair.
+//! A game and its variant on the same seeds, judged by the differences within each pair.
 
 use cardlaw_lang::english::count;
 use cardlaw_lang::ids::Seat;
@@ -14,25 +14,39 @@ const STANDARD_ERRORS: f64 = 3.0;
 /// With fewer pairs, the spread itself is a guess.
 pub const FEWEST_PAIRS: u64 = 30;
 
-#[derive(Serialize)]
+/// A variant beside its game, on the same seeds.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Comparison {
+    /// What the variant changes.
     pub change: String,
+    /// The variant's games in which a seat had no legal move.
     pub stalled: u64,
+    /// Those that grew too long.
     pub unfinished: u64,
+    /// Those in which a rule failed.
     pub errors: u64,
+    /// Those with several winners.
     pub shared_wins: u64,
     /// The pairs in which both games finished. The scores are of those.
     pub scored_pairs: u64,
+    /// For the wins and scores of each seat, the length, and the share that finished.
     pub differences: Vec<Difference>,
 }
 
-#[derive(Serialize)]
+/// One measure of a game and its variant.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Difference {
+    /// Such as `P1 wins`.
     pub measure: String,
+    /// Its mean in the game as it is.
     pub base: f64,
+    /// Its mean in the variant.
     pub variant: f64,
     /// How far apart chance alone could put them.
     pub noise: f64,
+    /// Whether they are further apart than that, in enough games to tell.
     pub beyond_noise: bool,
     #[serde(skip)]
     is_share: bool,
@@ -42,7 +56,7 @@ pub struct Difference {
 
 impl Difference {
     /// The measure, before, after, the change with its noise, and the verdict.
-    pub fn cells(&self) -> [String; 5] {
+    pub(super) fn cells(&self) -> [String; 5] {
         let (scale, unit, places) = if self.is_share { (100.0, "%", 1) } else { (1.0, "", 2) };
         let [base, variant, noise] = [self.base, self.variant, self.noise].map(|value| value * scale);
         let verdict = match self.beyond_noise {
@@ -143,7 +157,7 @@ impl Pairs {
 
 impl Comparison {
     /// What its table would mislead without.
-    pub fn remarks(&self, base: &Summary) -> Vec<String> {
+    pub(super) fn remarks(&self, base: &Summary) -> Vec<String> {
         let Comparison { stalled, unfinished, errors, shared_wins, scored_pairs, .. } = *self;
         let remarks = [
             (stalled + unfinished + errors > 0)

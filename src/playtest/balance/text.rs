@@ -5,38 +5,44 @@ use std::collections::BTreeMap;
 use cardlaw_lang::english::{count, list};
 
 use super::Findings;
-use super::effects::Effect;
+use super::effects::{Effect, Method};
 use super::sweep::{Point, Sweep};
-use crate::cli::playtest::summary::Summary;
-use crate::cli::playtest::text::{self, MOST_LINES, paragraph, section, table};
+use crate::Text;
+use crate::playtest::summary::Summary;
+use crate::playtest::text::{self, MOST_LINES, best_and_worst, paragraph, section, table};
 
 impl Findings {
+    /// As `cardlaw balance` prints them.
+    pub fn text(&self) -> Text {
+        Text(findings(&self.summary, self))
+    }
+
     /// How each kind of pair was made, for the kinds that there are.
-    pub fn methods(&self) -> Vec<&'static str> {
+    pub(crate) fn methods(&self) -> Vec<&'static str> {
         let methods = [
-            ("denied", "Denied: a seat takes the card, or else may not for the rest of the game."),
-            ("exchanged", "Exchanged: a seat is dealt the card, or else another from the same pile."),
-            ("replaced", "Replaced: a seat starts with the card, or else with more of its other cards."),
+            (Method::Denied, "Denied: a seat takes the card, or else may not for the rest of the game."),
+            (Method::Exchanged, "Exchanged: a seat is dealt the card, or else another from the same pile."),
+            (Method::Replaced, "Replaced: a seat starts with the card, or else with more of its other cards."),
         ];
         methods
             .into_iter()
-            .filter(|(name, _)| self.effects().any(|card| card.method == *name))
+            .filter(|(method, _)| self.effects().any(|card| card.method == *method))
             .map(|(_, words)| words)
             .collect()
     }
 
     /// The flags that give the same answer again.
-    pub fn flags(&self, summary: &Summary) -> String {
+    pub(crate) fn flags(&self) -> String {
         let training = self.training.map(|games| format!(" --training {games}")).unwrap_or_default();
-        format!("--seed {} --games {}{training}", summary.seed, summary.games)
+        format!("--seed {} --games {}{training}", self.summary.seed, self.summary.games)
     }
 
-    pub fn verdicts(&self) -> Vec<String> {
+    pub(crate) fn verdicts(&self) -> Vec<String> {
         self.cards.iter().map(Effect::verdict).collect()
     }
 
     /// How far a chart of the effects must run to each side, in whole tenths.
-    pub fn reach(&self) -> f64 {
+    pub(crate) fn reach(&self) -> f64 {
         (self.effects().map(|card| card.high.max(-card.low)).fold(0.1, f64::max) * 10.0).ceil() / 10.0
     }
 
@@ -45,7 +51,7 @@ impl Findings {
     }
 
     /// The cards that have no effect, by the reason.
-    pub fn gaps(&self) -> BTreeMap<&str, Vec<&str>> {
+    pub(crate) fn gaps(&self) -> BTreeMap<&str, Vec<&str>> {
         let mut gaps = BTreeMap::<_, Vec<_>>::new();
         self.unmeasured.iter().for_each(|gap| gaps.entry(gap.reason).or_default().push(&*gap.name));
         gaps
@@ -55,7 +61,7 @@ impl Findings {
 impl Effect {
     fn verdict(&self) -> String {
         let shunned = (self.forced > 0.9).then_some("the bot passes it over");
-        let is_spare = self.method == "denied" && self.forced < 0.5 && self.flag.is_none();
+        let is_spare = self.method == Method::Denied && self.forced < 0.5 && self.flag.is_none();
         self.flag
             .into_iter()
             .chain(shunned)
@@ -65,20 +71,20 @@ impl Effect {
     }
 }
 
-pub fn findings(summary: &Summary, findings: &Findings) -> String {
+fn findings(summary: &Summary, findings: &Findings) -> String {
     let mut text = text::summary(summary);
     if summary.games == 0 {
         return text;
     }
     let (cards, notes) = (&findings.cards, findings.methods().into_iter().map(paragraph));
-    let left_out = MOST_LINES..cards.len().saturating_sub(MOST_LINES);
+    let (shown, is_cut) = best_and_worst(cards);
     let row = |card: &Effect| {
         let points = if summary.keeps_score { format!("{:+.1}", card.points) } else { String::new() };
         [card.name.clone(), card.to_string(), points, card.pairs.to_string(), card.verdict()]
     };
-    let rows = cards.iter().enumerate().filter(|(at, _)| !left_out.contains(at)).map(|(_, card)| row(card));
     let header = ["Card", "Gain in wins, in % points", if summary.keeps_score { "Lead" } else { "" }, "Pairs", ""];
-    let mut body = if cards.is_empty() { String::new() } else { table(header, rows) + &notes.collect::<String>() };
+    let mut body =
+        if cards.is_empty() { String::new() } else { table(header, shown.map(row)) + &notes.collect::<String>() };
     if cards.len() > 1 && cards.iter().all(|card| card.flag.is_none()) {
         body += &paragraph("No card stands out from the noise.");
     }
@@ -87,10 +93,10 @@ pub fn findings(summary: &Summary, findings: &Findings) -> String {
         let names = list(names.iter().take(MOST_LINES).map(|&name| name.to_owned()).chain(more), "and");
         body += &paragraph(&format!("Not measured ({reason}): {names}"));
     }
-    let which = if left_out.is_empty() { String::new() } else { format!(": the best and worst of {}", cards.len()) };
+    let which = if is_cut { format!(": the best and worst of {}", cards.len()) } else { String::new() };
     text += &section(&format!("The gain from having a card{which}"), &body);
     text.extend(findings.sweep.as_ref().map(|own| sweep(summary, findings, own)));
-    text + &format!("\n`{}` gives the same answer again.", findings.flags(summary))
+    text + &format!("\n`{}` gives the same answer again.", findings.flags())
 }
 
 fn sweep(summary: &Summary, findings: &Findings, sweep: &Sweep) -> String {

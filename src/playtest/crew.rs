@@ -2,49 +2,49 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cardlaw_solver::Solver;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::ThreadPool;
 use rayon::prelude::*;
+use web_time::Instant;
 
-use super::STOP;
-use crate::Error;
+use super::{Control, Progress};
+use crate::{Error, STACK_BYTES};
 
 /// Rounds grow until they take this long, so that threads seldom wait for each other at the end of one.
 const ROUND_TIME: Duration = Duration::from_secs(2);
 /// A round's games are held in memory.
 const LARGEST_ROUND: u64 = 4_096;
+const MOST_THREADS: usize = 1_024;
 
-/// How many games are to be played, and perhaps in what time. It shows as a bar on a terminal.
-pub struct Budget {
+/// How many games are to be played, and perhaps in what time.
+pub struct Budget<'a> {
     pub numbers: Range<u64>,
     time: Option<Duration>,
-    bar: ProgressBar,
+    stage: String,
+    started: Instant,
+    done: AtomicU64,
+    control: &'a Control,
 }
 
-impl Budget {
-    pub fn new(label: &str, numbers: Range<u64>, time: Option<Duration>) -> Budget {
-        let style = ProgressStyle::with_template("{prefix}{wide_bar} {human_pos} of {human_len} games, {eta} left");
-        let bar = ProgressBar::new(numbers.end - numbers.start)
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        Budget { numbers, time, bar: bar.with_prefix(label.to_owned()).with_finish(ProgressFinish::AndClear) }
+impl<'a> Budget<'a> {
+    pub fn new(stage: &str, numbers: Range<u64>, time: Option<Duration>, control: &'a Control) -> Budget<'a> {
+        if let Some(watcher) = &control.watcher {
+            watcher(Progress { stage, done: 0, expected: numbers.end - numbers.start });
+        }
+        Budget { numbers, time, stage: stage.to_owned(), started: Instant::now(), done: AtomicU64::new(0), control }
     }
 
     pub fn is_spent(&self) -> bool {
-        STOP.load(Ordering::Relaxed) || self.time.is_some_and(|time| self.bar.elapsed() > time)
+        self.control.is_stopped() || self.time.is_some_and(|time| self.started.elapsed() > time)
     }
 
     fn count(&self) {
-        if self.bar.is_hidden() {
-            return;
-        }
-        self.bar.inc(1);
-        if let Some(time) = self.time {
-            let expected = self.bar.position() as f64 * time.as_secs_f64() / self.bar.elapsed().as_secs_f64();
-            self.bar.set_length((expected as u64).min(self.numbers.end - self.numbers.start));
-        }
+        let Some(watcher) = &self.control.watcher else { return };
+        let (done, all) = (self.done.fetch_add(1, Ordering::Relaxed) + 1, self.numbers.end - self.numbers.start);
+        let in_time = |time: Duration| (done as f64 * time.div_duration_f64(self.started.elapsed())) as u64;
+        watcher(Progress { stage: &self.stage, done, expected: self.time.map_or(all, in_time).max(done).min(all) });
     }
 }
 
@@ -58,9 +58,16 @@ pub struct Crew {
 
 impl Crew {
     /// For so many different games.
-    pub fn new(threads: Option<u16>, games: usize, solver: Solver) -> Result<Crew, Error> {
-        let threads = threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(crate::cli::STACK_BYTES).build();
+    pub fn new(threads: Option<usize>, games: usize, solver: Solver) -> Result<Crew, Error> {
+        let threads =
+            threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS));
+        if !(1..=MOST_THREADS).contains(&threads) {
+            return Err(Error::request(
+                format!("cannot play on {threads} threads"),
+                format!("give 1 to {MOST_THREADS}"),
+            ));
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
         let pool = pool
             .map_err(|error| Error::request(format!("cannot start {threads} threads: {error}"), "try `--threads 1`"))?;
         Ok(Crew { pool, solvers: vec![vec![[solver.clone(), solver]; games]; threads] })
@@ -91,7 +98,7 @@ impl Crew {
         Ok(())
     }
 
-    /// The games up to the first that was not begun, or that Ctrl-C cut short.
+    /// The games up to the first that was not begun, or that a stop cut short.
     pub fn round<T: Send>(
         &mut self,
         numbers: Range<u64>,
@@ -105,7 +112,7 @@ impl Crew {
             let games = std::iter::from_fn(next)
                 .take_while(|_| !budget.is_spent())
                 .map(|number| (number, play(number, solvers)));
-            games.take_while(|_| !STOP.load(Ordering::Relaxed)).inspect(|_| budget.count()).collect::<Vec<_>>()
+            games.take_while(|_| !budget.control.is_stopped()).inspect(|_| budget.count()).collect::<Vec<_>>()
         };
         let mut games: Vec<(u64, T)> =
             pool.install(|| solvers.par_iter_mut().with_max_len(1).flat_map_iter(share).collect());

@@ -1,12 +1,12 @@
 //! Deck against deck. The lists change seats from game to game, so that none keeps the first turn.
 
-use super::summary::Rate;
 use std::collections::BTreeMap;
 
 use cardlaw_lang::ids::Seat;
 use serde::Serialize;
 
 use super::record::Record;
+use super::summary::Rate;
 use crate::Game;
 
 /// The seat that the game of this number is about, and the decks. Each seat meets every order of them.
@@ -35,8 +35,11 @@ pub struct Meetings {
     overall: BTreeMap<usize, (u64, u64)>,
 }
 
-#[derive(Serialize)]
+/// How one deck list did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct DeckRecord {
+    /// Its name.
     pub deck: String,
     /// Against all the others together.
     pub win_rate: Rate,
@@ -44,10 +47,15 @@ pub struct DeckRecord {
     pub against: Vec<Matchup>,
 }
 
-#[derive(Serialize)]
+/// How one deck list did against another.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Matchup {
+    /// The other's name.
     pub deck: String,
+    /// The finished games that had both.
     pub games: u64,
+    /// Those of them that the first won.
     pub wins: u64,
     /// Absent if the two never met.
     pub win_rate: Option<Rate>,

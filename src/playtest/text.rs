@@ -1,12 +1,12 @@
 //! A summary, for the terminal.
 
-use super::matchups::DeckRecord;
 use cardlaw_lang::english::{count, list};
 use cardlaw_lang::ids::Seat;
 use textwrap::core::display_width;
 
+use super::matchups::DeckRecord;
 use super::summary::{Card, Count, Rate, Stats, Summary};
-use crate::cli::output::BOLD;
+use crate::text::{BOLD, Text, wrapped};
 
 /// Of a longer list, the report and the JSON have the rest.
 pub const MOST_LINES: usize = 8;
@@ -33,7 +33,7 @@ pub fn table<'h, Row: Into<Vec<String>>>(
 
 /// Running text, set in as a table is.
 pub fn paragraph(text: &str) -> String {
-    textwrap::fill(text, textwrap::Options::new(WIDTH).initial_indent("  ").subsequent_indent("    ")) + "\n"
+    wrapped(text, WIDTH, "  ", "    ")
 }
 
 pub fn section(title: &str, body: &str) -> String {
@@ -43,6 +43,13 @@ pub fn section(title: &str, body: &str) -> String {
 fn lines(entries: impl ExactSizeIterator<Item = String>) -> String {
     let more = (entries.len() > MOST_LINES).then(|| format!("and {} more", entries.len() - MOST_LINES));
     entries.take(MOST_LINES).chain(more).map(|line| format!("  {line}\n")).collect()
+}
+
+/// Both ends of a ranking, and whether any between them are left out.
+pub fn best_and_worst<T>(ranked: &[T]) -> (impl Iterator<Item = &T>, bool) {
+    let left_out = MOST_LINES..ranked.len().saturating_sub(MOST_LINES);
+    let is_cut = !left_out.is_empty();
+    (ranked.iter().enumerate().filter(move |(at, _)| !left_out.contains(at)).map(|(_, own)| own), is_cut)
 }
 
 fn deck_columns(summary: &Summary) -> impl Iterator<Item = &str> {
@@ -58,6 +65,13 @@ pub fn headline(summary: &Summary) -> String {
         count(summary.bots.len(), "player"),
         count(*errors as usize, "error")
     )
+}
+
+impl Summary {
+    /// As `cardlaw simulate` prints it.
+    pub fn text(&self) -> Text {
+        Text(summary(self))
+    }
 }
 
 pub fn summary(summary: &Summary) -> String {
@@ -119,10 +133,9 @@ fn stats(summary: &Summary, stats: &Stats) -> String {
         [card.name.clone(), drawn, rate(card.wins_when_drawn), played, rate(card.wins_when_played)]
     };
     let cards: Vec<&Card> = stats.cards.iter().filter(|card| card.drawn + card.played > 0).collect();
-    let left_out = MOST_LINES..cards.len().saturating_sub(MOST_LINES);
-    let title =
-        if left_out.is_empty() { "Cards".to_owned() } else { format!("The best and worst of {} cards", cards.len()) };
-    let rows = cards.iter().enumerate().filter(|(at, _)| !left_out.contains(at)).map(|(_, card)| row(card));
+    let (shown, is_cut) = best_and_worst(&cards);
+    let title = if is_cut { format!("The best and worst of {} cards", cards.len()) } else { "Cards".to_owned() };
+    let rows = shown.map(|card| row(card));
     let mut text = if cards.is_empty() { String::new() } else { section(&title, &table(CARD_COLUMNS, rows)) };
     let block = |Count { name, count }: &Count| format!("{:8.2}  {name}", summary.per_game(*count));
     text += &section("Moves blocked, a game", &lines(stats.blocks.iter().map(block)));

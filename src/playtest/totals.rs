@@ -8,7 +8,7 @@ use cardlaw_lang::program::Seats;
 use cardlaw_lang::source::Span;
 use cardlaw_solver::Bot;
 
-use super::record::{Fate, Record, Trouble};
+use super::record::{Fate, Mishap, Record, Trouble};
 use crate::Game;
 
 #[derive(Clone, Default)]
@@ -28,8 +28,8 @@ pub struct Totals {
     pub scores: Vec<i128>,
     pub cards: BTreeMap<CardId, CardTotals>,
     pub rules: BTreeMap<RuleId, u64>,
-    first_stall: Option<Trouble>,
-    first_error: Option<Trouble>,
+    first_stall: Option<Mishap>,
+    first_error: Option<Mishap>,
     /// By sentence, the games in which its search was the first to give up.
     pub gave_up: BTreeMap<Span, u64>,
 }
@@ -68,13 +68,15 @@ impl Totals {
         self.fates.iter().filter(|(fate, _)| wanted(**fate)).map(|(_, games)| games).sum()
     }
 
-    /// The first error, the first stall, and each search that gave up.
-    pub fn troubles(&self, game: &Game, bots: &[Bot]) -> impl Iterator<Item = String> {
+    /// The first error, the first stall, and each search that gave up. Each headline starts with `lead`.
+    pub fn troubles(&self, game: &Game, bots: &[Bot], lead: &str) -> Vec<Trouble> {
         let gave_up = self.gave_up.iter().map(|(&span, &games)| {
             let (sentence, games) = (game.inner.quote_with_place(span), count(games as usize, "game"));
-            format!("The search for {sentence} gave up in {games}, so legal moves may be missing.")
+            let headline = format!("The search for {sentence} gave up in {games}, so legal moves may be missing.");
+            Trouble { headline, cause: None, save: None, is_fault: false }
         });
-        self.first_error.iter().chain(&self.first_stall).map(|trouble| trouble.explain(game, bots)).chain(gave_up)
+        let mishaps = self.first_error.iter().chain(&self.first_stall).map(|mishap| mishap.explain(game, bots));
+        mishaps.chain(gave_up).map(|own| Trouble { headline: format!("{lead}{}", own.headline), ..own }).collect()
     }
 
     pub fn add(&mut self, game: &Record) {
@@ -95,10 +97,10 @@ impl Totals {
                     self.scores[seat] += i128::from(*score);
                 }
             }
-            Fate::Stalled => _ = self.first_stall.get_or_insert_with(|| Trouble::new(game)),
+            Fate::Stalled => _ = self.first_stall.get_or_insert_with(|| Mishap::new(game)),
             Fate::Error => {
                 self.errors += 1;
-                self.first_error.get_or_insert_with(|| Trouble::new(game));
+                self.first_error.get_or_insert_with(|| Mishap::new(game));
             }
             Fate::Unfinished => {}
         }

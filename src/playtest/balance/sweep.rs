@@ -1,4 +1,4 @@
-//! `--sweep`: the same games at each value of one setting, and where they are even.
+//! The same games at each value of one setting, and where they are even.
 
 use cardlaw_lang::card_settings::card_and_key;
 use cardlaw_lang::diagnostic::fit_to_print;
@@ -8,23 +8,23 @@ use serde::Serialize;
 
 use super::effects::Effect;
 use crate::Game;
-use crate::cli::playtest::summary::{Rate, Summary};
+use crate::playtest::summary::{Rate, Summary};
 
 /// Each has a bot trained for it. A longer range is gone through in larger steps.
 const MOST_VALUES: u64 = 11;
 
-/// A setting's name, and its values as `--set` takes them.
-#[derive(Clone)]
-pub struct Range {
+/// A setting's name and the values to try, parsed from `Ante=1..4`, `Ante=1,2,5` or `Island.Cost=6..9`.
+#[derive(Clone, Debug)]
+pub struct SweepRange {
     name: String,
     values: Vec<String>,
 }
 
-impl std::str::FromStr for Range {
+impl std::str::FromStr for SweepRange {
     type Err = String;
 
     /// `Ante=1..4` or `Ante=1,2,5`. A range may stand inside a text, as in `Well.Description=Draw 2..4 cards.`
-    fn from_str(text: &str) -> Result<Range, String> {
+    fn from_str(text: &str) -> Result<SweepRange, String> {
         const FORM: &str = "write it as Option=1..4, Option=1,2,5 or Card.Cost=1..4";
         let (name, values) = text.split_once('=').ok_or(FORM)?;
         let values: Vec<String> = match values.split_once("..") {
@@ -50,51 +50,64 @@ impl std::str::FromStr for Range {
         if !(2..=MOST_VALUES as usize).contains(&values.len()) {
             return Err(format!("give 2 to {MOST_VALUES} values; {FORM}"));
         }
-        Ok(Range { name: name.trim().to_owned(), values })
+        Ok(SweepRange { name: name.trim().to_owned(), values })
     }
 }
 
-impl Range {
-    pub fn settings(&self) -> impl Iterator<Item = String> {
-        self.values.iter().map(|value| format!("{}={value}", self.name))
+impl SweepRange {
+    pub(super) fn settings(&self) -> impl Iterator<Item = (String, String)> {
+        self.values.iter().map(|value| (self.name.clone(), value.clone()))
     }
 
     /// The card that it is a number on.
-    pub fn card(&self, game: &Game) -> Option<CardId> {
+    pub(super) fn card(&self, game: &Game) -> Option<CardId> {
         game.inner.schema().cards.find(&card_and_key(&self.name)?.0)
     }
 }
 
-#[derive(Serialize)]
+/// The same games at each value of one setting.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Sweep {
+    /// The setting's name.
     pub name: String,
     /// Whether it is a number on a card.
     pub has_card: bool,
     /// Whether every value gave the very same games.
     pub is_idle: bool,
+    /// One for each value.
     pub points: Vec<Point>,
     /// For the card, the seats and the decks, as far as the game has them.
     pub even: Vec<Even>,
 }
 
-#[derive(Serialize)]
+/// The games at one value of a setting.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Point {
+    /// As it was written.
     pub value: String,
+    /// What the card is worth, if the setting is on one and there were enough pairs.
     pub card: Option<Effect>,
+    /// Each seat's wins.
     pub seats: Vec<Rate>,
-    /// In the order of the summary's.
+    /// Each deck list's, in the order of the summary's.
     pub decks: Vec<Rate>,
     /// The games that did not come to an end.
     pub unfinished: u64,
 }
 
-#[derive(Serialize)]
+/// Where a sweep is balanced.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Even {
+    /// `card`, `seats` or `decks`.
     pub measure: &'static str,
     /// The value that comes nearest.
     pub nearest: String,
     /// Those that cannot be told from even.
     pub values: Vec<String>,
+    /// The same, in a sentence.
     pub words: String,
 }
 
@@ -106,7 +119,7 @@ fn spread(rates: &[Rate]) -> Option<(f64, bool)> {
 }
 
 impl Sweep {
-    pub fn new(range: &Range, results: Vec<(Summary, Option<Effect>)>) -> Sweep {
+    pub(super) fn new(range: &SweepRange, results: Vec<(Summary, Option<Effect>)>) -> Sweep {
         let course = |own: &Summary| (own.decisions, own.choices, own.wins.clone(), own.mean_scores.clone());
         let is_idle = results.windows(2).all(|two| course(&two[0].0) == course(&two[1].0));
         let point = |(value, (summary, card)): (&String, (Summary, _))| Point {

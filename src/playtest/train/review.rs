@@ -7,12 +7,12 @@ use cardlaw_lang::ids::Seat;
 use cardlaw_solver::{Bot, Policy, Portrait, Usage, seed_of_game};
 use serde::Serialize;
 
-use crate::cli::playtest::RunArgs;
-use crate::cli::playtest::crew::{Budget, Crew, Solvers};
-use crate::cli::playtest::matchups::rota;
-use crate::cli::playtest::summary::Rate;
-use crate::cli::playtest::text::{paragraph, section, table};
-use crate::{Error, Game};
+use crate::playtest::crew::{Crew, Solvers};
+use crate::playtest::matchups::rota;
+use crate::playtest::run::Run;
+use crate::playtest::summary::Rate;
+use crate::playtest::text::{paragraph, section, table};
+use crate::{Error, Game, Text};
 
 /// Each part of a review ends at whichever comes first.
 const GAMES: u64 = 400;
@@ -24,58 +24,72 @@ const MOST_SHUNNED: usize = 30;
 /// A move that is made at fewer of its chances is said to be shunned.
 const SELDOM: f64 = 0.02;
 
-#[derive(Serialize)]
+/// How well a bot plays, and what it does.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Review {
-    against: Vec<Contest>,
-    habits: Vec<Habit>,
+    /// Against `random`, and the first few of the game's own bots.
+    pub against: Vec<Contest>,
+    /// The commonest first.
+    pub habits: Vec<Habit>,
     #[serde(skip)]
     keeps_score: bool,
 }
 
 /// The bot has one seat and its partners', and the rival the rest. Where all are partners, each plays by itself.
-#[derive(Serialize)]
-struct Contest {
-    rival: String,
-    games: u64,
-    wins: Rate,
-    rival_wins: Rate,
-    score: f64,
-    rival_score: f64,
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Contest {
+    /// The rival's name.
+    pub rival: String,
+    /// How many they played.
+    pub games: u64,
+    /// The bot's.
+    pub wins: Rate,
+    /// Those of one of the rival's seats.
+    pub rival_wins: Rate,
+    /// The bot's mean score.
+    pub score: f64,
+    /// The rival's.
+    pub rival_score: f64,
 }
 
-#[derive(Serialize)]
-struct Habit {
-    operation: String,
-    card: Option<String>,
-    /// For one seat.
-    per_game: f64,
+/// One kind of move that a bot could make.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Habit {
+    /// Its operation, in words.
+    pub operation: String,
+    /// Its card, if it has one.
+    pub card: Option<String>,
+    /// How often one seat makes it in a game.
+    pub per_game: f64,
     /// Of the decisions at which it could be made, and something else could.
-    share: f64,
-    /// Those between which four in five were made.
-    rounds: [u32; 2],
+    pub share: f64,
+    /// The rounds between which four in five were made.
+    pub rounds: [u32; 2],
 }
 
 impl Review {
-    pub fn new(arguments: &RunArgs, game: &Game, players: usize, bot: &Bot, crew: &mut Crew) -> Result<Review, Error> {
+    pub(super) fn new(run: &Run, game: &Game, bot: &Bot, crew: &mut Crew) -> Result<Review, Error> {
         let strategies = game.inner.code().strategies.iter().enumerate().take(MOST_STRATEGIES);
         let rivals = [("random", Policy::Random)]
             .into_iter()
             .chain(strategies.map(|(at, own)| (&*own.name, Policy::Strategy(at))));
-        let against = rivals.map(|(name, policy)| {
-            Contest::new(arguments, game, players, [bot, &Bot { policy, playouts: None }], name, crew)
-        });
+        let against =
+            rivals.map(|(name, policy)| Contest::new(run, game, [bot, &Bot { policy, playouts: None }], name, crew));
         let against = against.collect::<Result<_, _>>()?;
 
-        let (series, mut portrait) = (arguments.series(game, players, std::slice::from_ref(bot)), Portrait::default());
+        let (series, mut portrait) = (run.series(game, std::slice::from_ref(bot)), Portrait::default());
         let play = |number: u64, solvers: &mut Solvers| {
             Portrait::new(
                 &series,
-                seed_of_game(arguments.seed, number),
-                rota(&game.inner, players, number).1,
+                seed_of_game(run.seed, number),
+                rota(&game.inner, run.players, number).1,
                 &mut solvers[0],
             )
         };
-        crew.run(&Budget::new("Watching it ", 0..GAMES, None), play, |one| {
+        crew.run(&run.budget("Watching it", 0..GAMES, None), play, |one| {
             portrait.add(one);
             Ok(portrait.decisions < DECISIONS)
         })?;
@@ -92,7 +106,8 @@ impl Review {
         Ok(Review { against, habits, keeps_score: game.inner.code().keeps_score() })
     }
 
-    pub fn text(&self) -> String {
+    /// As `cardlaw train` prints it.
+    pub fn text(&self) -> Text {
         let contest = |own: &Contest| {
             let scores =
                 if self.keeps_score { format!("{:.1} to {:.1}", own.score, own.rival_score) } else { String::new() };
@@ -132,7 +147,7 @@ impl Review {
         });
         let rows = table(["", "A game", "Mostly in", "When it can"], rows);
         text += &section("What it does when it has a choice", &(rows + &shunned));
-        text
+        Text(text)
     }
 }
 
@@ -149,24 +164,13 @@ impl Habit {
 }
 
 impl Contest {
-    fn new(
-        arguments: &RunArgs,
-        game: &Game,
-        players: usize,
-        [bot, rival]: [&Bot; 2],
-        name: &str,
-        crew: &mut Crew,
-    ) -> Result<Contest, Error> {
-        let schema = game.inner.schema();
+    fn new(run: &Run, game: &Game, [bot, rival]: [&Bot; 2], name: &str, crew: &mut Crew) -> Result<Contest, Error> {
+        let (schema, players) = (game.inner.schema(), run.players);
         let play = |number: u64, solvers: &mut Solvers| {
             let (seat, decks) = rota(&game.inner, players, number);
             let (seats, team) = ((0..players).map(Seat::at), schema.team(seat));
             let mut play_with = |bots: &[Bot]| {
-                arguments.series(game, players, bots).play(
-                    seed_of_game(arguments.seed, number),
-                    decks.clone(),
-                    &mut solvers[0],
-                )
+                run.series(game, bots).play(seed_of_game(run.seed, number), decks.clone(), &mut solvers[0])
             };
             let own = play_with(
                 &seats.clone().map(|other| if team.has(other) { bot } else { rival }).cloned().collect::<Vec<_>>(),
@@ -184,7 +188,7 @@ impl Contest {
             (results, own.decisions.max(theirs.decisions))
         };
         let (mut games, mut decisions, mut sums) = (0, 0, [(0, 0.0); 2]);
-        crew.run(&Budget::new(&format!("Against {name} "), 0..GAMES, None), play, |(results, length)| {
+        crew.run(&run.budget(&format!("Against {name}"), 0..GAMES, None), play, |(results, length)| {
             for ((wins, scores), (has_won, score)) in sums.iter_mut().zip(results) {
                 (*wins, *scores) = (*wins + u64::from(has_won), *scores + score as f64 / schema.score_scale() as f64);
             }

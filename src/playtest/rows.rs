@@ -1,4 +1,4 @@
-//! The files that a run writes. Each takes its name only once it is whole.
+//! A simulation's games, as CSV.
 
 use std::io::{Read, Seek};
 use std::path::Path;
@@ -6,34 +6,14 @@ use std::path::Path;
 use cardlaw_lang::ids::Seat;
 
 use super::record::Record;
-use super::simulate::SimulateArgs;
-use crate::drafts::{Draft, unwritable};
-use crate::files::is_law_file;
+use super::simulate::Simulation;
+use crate::drafts::{Draft, MARK};
 use crate::{Error, Game};
 
-/// Without a byte order mark, Excel takes UTF-8 for its own country's encoding.
-const MARK: &[u8] = "\u{feff}".as_bytes();
 /// A spreadsheet keeps so many digits of a number.
 const EXACT_DIGITS: usize = 15;
 
-/// Replaces only a file that starts as this one will, since a slip must not lose a game's rules, cards or saves.
-pub fn draft(path: &Path, opening: &str, what: &str) -> Result<Draft, Error> {
-    let opens_alike = || {
-        let mut start = Vec::new();
-        let read = std::fs::File::open(path)
-            .and_then(|file| file.take((MARK.len() + opening.len()) as u64).read_to_end(&mut start));
-        read.is_ok() && (start.is_empty() || start.strip_prefix(MARK).unwrap_or(&start).starts_with(opening.as_bytes()))
-    };
-    if is_law_file(path) {
-        Err(unwritable(path, "it names a file of rules"))
-    } else if path.is_file() && !opens_alike() {
-        Err(unwritable(path, format!("it holds something other than the {what} of an earlier run")))
-    } else {
-        Draft::new(path)
-    }
-}
-
-/// `--csv`.
+/// A CSV file with a row for each game, which [`Simulation::run_with_rows`] fills.
 pub struct Rows {
     writer: csv::Writer<std::fs::File>,
     draft: Draft,
@@ -54,13 +34,16 @@ fn seed_as_text(seed: u64) -> String {
 }
 
 impl Rows {
-    pub fn new(path: &Path, arguments: &SimulateArgs, players: usize, has_decks: bool) -> Result<Rows, Error> {
-        let draft = draft(path, Rows::COLUMNS, "rows")?;
+    /// It replaces no file but the rows of an earlier run.
+    pub fn new(path: &Path, simulation: &Simulation, game: &Game) -> Result<Rows, Error> {
+        let (players, has_decks) = (game.seats(simulation.settings.players)?, !game.why_decks().is_empty());
+        let draft = Draft::replacing(path, Rows::COLUMNS, "rows")?;
+        let variant = simulation.variant.as_ref().map(|(change, _)| change.clone()).unwrap_or_default();
         let writer = csv::Writer::from_writer(draft.handle()?);
-        let mut rows = Rows { writer, draft, variant: arguments.compare.join(", "), is_ascii: true };
+        let mut rows = Rows { writer, draft, variant, is_ascii: true };
         let by_seat = |what: &'static str| (0..players).map(move |seat| format!("{what}_{}", Seat::at(seat)));
         let header = Rows::COLUMNS.split(',').map(str::to_owned).chain(by_seat("score"));
-        let header = header.chain(by_seat("played").filter(|_| arguments.takes_census()));
+        let header = header.chain(by_seat("played").filter(|_| simulation.stats));
         rows.write(header.chain(by_seat("deck").filter(|_| has_decks))).map(|()| rows)
     }
 
@@ -68,10 +51,10 @@ impl Rows {
 
     fn write(&mut self, cells: impl Iterator<Item = String>) -> Result<(), Error> {
         let cells = cells.inspect(|cell| self.is_ascii &= cell.is_ascii());
-        self.writer.write_record(cells).map_err(|error| unwritable(&self.draft.path, error))
+        self.writer.write_record(cells).map_err(|error| Error::unwritable(&self.draft.path, error))
     }
 
-    pub fn add(&mut self, games: &[&Game], records: &[Record]) -> Result<(), Error> {
+    pub(super) fn add(&mut self, games: &[&Game], records: &[Record]) -> Result<(), Error> {
         for ((game, record), variant) in games.iter().zip(records).zip([String::new(), self.variant.clone()]) {
             let seats = || (0..record.scores.len()).map(Seat::at);
             let winners: Vec<String> =
@@ -101,10 +84,12 @@ impl Rows {
         Ok(())
     }
 
-    /// The mark is left out where it makes no difference, since many scripts take it for a part of the first header.
+    /// Puts the file in its place.
     pub fn finish(mut self) -> Result<(), Error> {
-        let refuse = |error: std::io::Error| unwritable(&self.draft.path, error.kind());
+        let refuse = |error: std::io::Error| Error::unwritable(&self.draft.path, error.kind());
         self.writer.flush().map_err(refuse)?;
+        // Without a byte order mark, Excel takes UTF-8 for its own country's encoding. The mark is left out where it
+        // makes no difference, since many scripts take it for a part of the first header.
         if self.is_ascii {
             return self.draft.finish_with("");
         }

@@ -1,102 +1,158 @@
-//! What a run comes to. Its JSON is the answer of `simulate --json`.
+//! What a run comes to.
 
-use super::matchups::DeckRecord;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::RunArgs;
 use super::comparison::Comparison;
-use super::record::Fate;
+use super::matchups::DeckRecord;
+use super::record::{Fate, Trouble};
+use super::run::Run;
 use super::totals::{Tally, Totals};
 use crate::Game;
 
 const BARS: u64 = 24;
 
-#[derive(Serialize)]
+/// What many games came to. It serialises as the answer of `cardlaw simulate --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Summary {
+    /// The game's name.
     pub game: String,
-    /// The flags that changed it.
+    /// The options that it was loaded with, as flags of the command.
     pub changes: Vec<String>,
+    /// As text, since many JSON readers round a large number.
     pub seed: String,
+    /// A game this long was left unfinished.
     pub max_decisions: u64,
+    /// The number of the first game.
     pub first_game: u64,
+    /// Who played each seat.
     pub bots: Vec<String>,
+    /// How many games were played.
     pub games: u64,
+    /// Whether the run was stopped early.
     pub interrupted: bool,
+    /// The games that reached `End`.
     pub finished: u64,
+    /// Those in which a seat had no legal move.
     pub stalled: u64,
+    /// Those that grew too long.
     pub unfinished: u64,
+    /// Those in which a rule failed.
     pub errors: u64,
+    /// In all the games together.
     pub decisions: u64,
+    /// The legal moves of all those decisions.
     pub choices: u64,
+    /// Each seat's wins, shared ones too.
     pub wins: Vec<u64>,
+    /// The same, as shares of all the games.
     pub win_rates: Vec<Rate>,
+    /// Deck against deck, if any two deck lists met.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub decks: Vec<DeckRecord>,
+    /// The finished games with no winner.
     pub won_by_nobody: u64,
+    /// Those with several.
     pub shared_wins: u64,
+    /// Each seat's, over the finished games.
     pub mean_scores: Vec<f64>,
+    /// Whether the game has scores at all.
     #[serde(skip)]
     pub keeps_score: bool,
+    /// How long the games were.
     pub length: Length,
+    /// How the games ended, the commonest way first.
     pub endings: Vec<Count>,
+    /// By sentence, the games in which its search was the first to give up.
     pub gave_up: Vec<Count>,
+    /// How often the Datalog solver ran, in a simulation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub solver_runs: Option<u64>,
+    /// What each card and rule did, if that was counted.
     #[serde(flatten)]
     pub stats: Option<Stats>,
+    /// What a variant changed, if there was one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
+    /// What went wrong, in the game or in its variants.
+    #[serde(skip)]
+    pub troubles: Vec<Trouble>,
 }
 
 /// A share, with Wilson's 95% interval.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Rate {
+    /// From 0 to 1.
     pub rate: f64,
+    /// The interval's lower end.
     pub low: f64,
+    /// Its upper end.
     pub high: f64,
 }
 
-/// In decisions.
-#[derive(Serialize)]
+/// The lengths of some games, in decisions.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Length {
+    /// The least.
     pub shortest: u64,
+    /// The middle one.
     pub median: u64,
+    /// The greatest.
     pub longest: u64,
+    /// How many games lie in each range of lengths.
     #[serde(skip)]
     pub bars: Vec<Count>,
 }
 
-#[derive(Serialize)]
+/// How often something happened.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Count {
+    /// What it was.
     pub name: String,
+    /// How often.
     pub count: u64,
 }
 
-#[derive(Serialize)]
+/// What each card and rule did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Stats {
     /// The best to draw come first.
     pub cards: Vec<Card>,
+    /// The cards that no move ever offered to play.
     pub never_playable: Vec<String>,
+    /// The triggers and replacements that never ran.
     pub never_fired: Vec<String>,
+    /// The rules that never stood in the way of a move.
     pub never_blocked: Vec<String>,
-    /// The most first.
+    /// How many moves each rule blocked, the most first.
     pub blocks: Vec<Count>,
 }
 
-#[derive(Serialize)]
+/// What one card did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Card {
+    /// Its name.
     pub name: String,
+    /// How often it was drawn.
     pub drawn: u64,
+    /// How often it was played.
     pub played: u64,
+    /// Of the seats that drew it in a finished game, if any did.
     pub wins_when_drawn: Option<Rate>,
+    /// Likewise, of those that played it.
     pub wins_when_played: Option<Rate>,
 }
 
 impl Rate {
-    pub fn new(hits: u64, tries: u64) -> Rate {
+    pub(super) fn new(hits: u64, tries: u64) -> Rate {
         const Z: f64 = 1.96;
         let (rate, tries) = (hits as f64 / tries.max(1) as f64, tries as f64);
         let reach = Z * (rate * (1.0 - rate) * tries + Z * Z / 4.0).sqrt();
@@ -113,7 +169,7 @@ impl std::fmt::Display for Rate {
 }
 
 impl Fate {
-    pub fn word(self) -> &'static str {
+    pub(super) fn word(self) -> &'static str {
         match self {
             Fate::Finished(_) => "finished",
             Fate::Stalled => "stalled",
@@ -122,7 +178,7 @@ impl Fate {
         }
     }
 
-    pub fn describe(self, game: &Game) -> String {
+    pub(super) fn describe(self, game: &Game) -> String {
         if let Fate::Finished(Some(ending)) = self {
             game.inner.describe_ending(ending)
         } else {
@@ -141,18 +197,18 @@ fn ranked(counts: impl Iterator<Item = (String, u64)>) -> Vec<Count> {
 }
 
 impl Summary {
-    pub fn new(game: &Game, arguments: &RunArgs, bots: Vec<String>, totals: &Totals) -> Summary {
+    pub(super) fn new(game: &Game, run: &Run, bots: Vec<String>, totals: &Totals) -> Summary {
         let finished = totals.count(|fate| matches!(fate, Fate::Finished(_)));
         let steps = finished.max(1) as f64 * game.inner.schema().score_scale() as f64;
         Summary {
             game: game.name().to_owned(),
-            seed: arguments.seed.to_string(),
-            changes: arguments.game.changes(),
-            max_decisions: arguments.max_decisions,
+            seed: run.seed.to_string(),
+            changes: game.changes.to_vec(),
+            max_decisions: run.max_decisions,
             first_game: 0,
             bots,
             games: totals.games,
-            interrupted: super::is_interrupted(),
+            interrupted: run.control.is_stopped(),
             finished,
             stalled: totals.count(|fate| fate == Fate::Stalled),
             unfinished: totals.count(|fate| fate == Fate::Unfinished),
@@ -172,14 +228,15 @@ impl Summary {
             solver_runs: None,
             stats: None,
             comparison: None,
+            troubles: Vec::new(),
         }
     }
 
-    pub fn per_game(&self, total: u64) -> f64 {
+    pub(super) fn per_game(&self, total: u64) -> f64 {
         total as f64 / self.games.max(1) as f64
     }
 
-    pub fn choices_per_decision(&self) -> f64 {
+    pub(super) fn choices_per_decision(&self) -> f64 {
         self.choices as f64 / self.decisions.max(1) as f64
     }
 }
@@ -208,7 +265,7 @@ impl Length {
 }
 
 impl Stats {
-    pub fn new(game: &Game, totals: &Totals) -> Stats {
+    pub(super) fn new(game: &Game, totals: &Totals) -> Stats {
         let known = &game.inner.schema().cards;
         let rate = |tally: Tally| (tally.seats > 0).then(|| Rate::new(tally.winners, tally.seats));
         let card = |id| {
@@ -246,7 +303,7 @@ impl Stats {
         }
     }
 
-    pub fn idle(&self) -> impl Iterator<Item = (&str, &[String])> {
+    pub(super) fn idle(&self) -> impl Iterator<Item = (&str, &[String])> {
         let lists = [
             ("Cards that were never playable", &self.never_playable),
             ("Rules that never fired", &self.never_fired),
