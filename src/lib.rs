@@ -91,3 +91,7 @@ pub use text::Text;
 
 /// The stack that a thread needs to load and play any game. Only the part that is used takes up memory.
 pub const STACK_BYTES: usize = 16 << 20;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -73,3 +73,7 @@ impl<'a> Run<'a> {
 pub fn bots_in(game: &Game, bots: &[Bot]) -> Result<Vec<solver::Bot>, Error> {
     bots.iter().map(|bot| bot.in_game(game)).collect()
 }
+
+pub fn no_games() -> Error {
+    Error::request("nothing can be learnt from no games", "ask for at least one")
+}

@@ -102,7 +102,8 @@ impl Save {
         }
     }
 
-    /// Brings it up to a game that has gone on or back a little, without copying every move again.
+    /// Brings it up to the game that it was made from, which has since gone on or else back, without copying every
+    /// move again.
     pub fn keep_up_with(&mut self, position: &Position) {
         if !Arc::ptr_eq(&self.rules, &position.game.rulebook) {
             *self = position.to_save();

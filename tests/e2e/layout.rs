@@ -1,4 +1,4 @@
-//! The modules of `lang` and `solver` import one way only.
+//! The modules of `lang` and `solver` import one way only, and so do the library and the command.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,10 @@ fn rust_files(path: &Path) -> Vec<PathBuf> {
         Ok(children) => children.flat_map(|child| rust_files(&child.unwrap().path())).collect(),
         Err(_) => vec![path.to_owned()],
     }
+}
+
+fn is_rust(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending == "rs")
 }
 
 /// The first name of each path from the crate's root, in `crate::a::b` and in `crate::{a, b}`.
@@ -55,4 +59,23 @@ fn the_language_imports_one_way() {
     let order = "text span format ids value english source diagnostic limits request syntax size program sheets
         card_settings imports check card_text letter_case editing";
     assert_imports_follow("lang/src", order);
+}
+
+#[test]
+fn the_command_reaches_the_engine_only_through_the_library() {
+    for file in rust_files(&root().join("src/cli")).iter().filter(|file| is_rust(file)) {
+        let source = fs::read_to_string(file).unwrap();
+        for name in ["cardlaw_lang", "cardlaw_solver"] {
+            assert!(!source.contains(name), "{} mentions {name}", file.display());
+        }
+    }
+}
+
+#[test]
+fn the_library_never_imports_the_command() {
+    let (library, command) = (root().join("src"), root().join("src/cli"));
+    for file in rust_files(&library).iter().filter(|file| is_rust(file) && !file.starts_with(&command)) {
+        let source = fs::read_to_string(file).unwrap();
+        assert!(*file == library.join("lib.rs") || !source.contains("cli::"), "{} imports cli", file.display());
+    }
 }

@@ -57,13 +57,13 @@ impl Watch {
 }
 
 fn show(bar: &ProgressBar, Progress { stage, done, expected, .. }: Progress) {
-    if bar.length() != Some(expected) {
-        bar.set_length(expected);
-    }
     if done == 0 {
-        bar.reset();
         bar.set_prefix(if stage.is_empty() { String::new() } else { format!("{stage} ") });
+        bar.reset();
     } else {
         bar.inc(1);
+    }
+    if bar.length() != Some(expected) {
+        bar.set_length(expected);
     }
 }

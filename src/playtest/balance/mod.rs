@@ -20,7 +20,7 @@ use web_time::Instant;
 use super::crew::{Crew, Solvers};
 use super::matchups::rota;
 use super::record::Record;
-use super::run::{Run, bots_in};
+use super::run::{Run, bots_in, no_games};
 use super::totals::Totals;
 use super::{Control, Rate, Settings, Summary, Trained};
 use crate::text::seat_name;
@@ -131,6 +131,9 @@ impl Balance {
     /// Trains and measures. A rule that fails in a game is no error here, but one of the summary's troubles.
     pub fn run(&self, game: &Game, control: &Control) -> Result<Findings, Error> {
         let (started, run) = (Instant::now(), Run::new(&self.settings, game, control)?);
+        if self.games == Some(0) || self.training == Some(0) {
+            return Err(no_games());
+        }
         let seated = run.by_seat(&self.bots)?;
         let mut subjects = self.subjects(&run, game)?;
         let mut crew = Crew::new(self.settings.threads, subjects.len(), Solver::default())?;

@@ -11,7 +11,7 @@ pub use review::{Contest, Habit, Review};
 use serde::Serialize;
 
 use super::crew::{Budget, Crew, Solvers};
-use super::run::Run;
+use super::run::{Run, no_games};
 use super::{Control, Settings, matchups};
 use crate::bots::file::BotFile;
 use crate::{Bot, Error, Game, save};
@@ -58,7 +58,7 @@ impl Training {
         let run = Run::new(&self.settings, game, control)?;
         let mut crew = Crew::new(self.settings.threads, 1, Solver::default())?;
         if self.games == Some(0) {
-            return Err(Error::request("a bot cannot learn from no games", "give at least one"));
+            return Err(no_games());
         }
         let time = self.time.or(self.games.is_none().then_some(USUAL_TIME));
         let budget = run.budget("Training", 0..self.games.unwrap_or(u64::MAX >> 1), time);
