@@ -3,12 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+type Watcher = dyn Fn(Progress) + Send + Sync;
+
 /// What a caller has to do with a playtest while it runs.
 #[derive(Clone, Default)]
 pub struct Control {
     /// Setting it, from any thread, ends the run with the games that are over so far.
     pub stop: Arc<AtomicBool>,
-    pub(super) watcher: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub(super) watcher: Option<Arc<Watcher>>,
 }
 
 /// How far one stage of a playtest has come.

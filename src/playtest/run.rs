@@ -24,9 +24,16 @@ pub struct Settings {
     pub max_decisions: u64,
 }
 
+impl Settings {
+    /// With this seed, and the rest by default.
+    pub fn seeded(seed: u64) -> Settings {
+        Settings { players: None, seed, threads: None, max_decisions: 10_000 }
+    }
+}
+
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { players: None, seed: 0, threads: None, max_decisions: 10_000 }
+        Settings::seeded(0)
     }
 }
 

@@ -39,6 +39,11 @@ impl Default for Simulation {
 }
 
 impl Simulation {
+    /// With these settings, and the rest by default.
+    pub fn new(settings: Settings) -> Simulation {
+        Simulation { settings, ..Simulation::default() }
+    }
+
     /// Plays the games. A rule that fails in one is no error here, but one of the summary's troubles.
     pub fn run(&self, game: &Game, control: &Control) -> Result<Summary, Error> {
         self.run_with_rows(game, control, None)

@@ -38,8 +38,7 @@ pub struct BalanceArgs {
 
 pub fn run(arguments: &BalanceArgs, out: &mut Output) -> Outcome {
     let game = arguments.run.game.load(out)?;
-    let mut balance = Balance::default();
-    balance.settings = arguments.run.settings();
+    let mut balance = Balance::new(arguments.run.settings());
     balance.games = arguments.games;
     balance.time = arguments.seconds.map(Duration::from_secs);
     balance.training = arguments.training;

@@ -34,9 +34,8 @@ pub struct RunArgs {
 
 impl RunArgs {
     fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
+        let mut settings = Settings::seeded(self.seed);
         settings.players = self.players;
-        settings.seed = self.seed;
         settings.threads = self.threads.map(usize::from);
         settings.max_decisions = self.max_decisions;
         settings

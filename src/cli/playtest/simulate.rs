@@ -55,8 +55,7 @@ impl SimulateArgs {
 
 pub fn run(arguments: &SimulateArgs, out: &mut Output) -> Outcome {
     let game = arguments.run.game.load(out)?;
-    let mut simulation = Simulation::default();
-    simulation.settings = arguments.run.settings();
+    let mut simulation = Simulation::new(arguments.run.settings());
     simulation.games = arguments.games;
     simulation.first_game = arguments.first_game;
     simulation.bots = arguments.bots.clone();

@@ -40,8 +40,7 @@ struct Answer {
 
 pub fn run(arguments: &TrainArgs, out: &mut Output) -> Outcome {
     let game = arguments.run.game.load(out)?;
-    let mut training = Training::default();
-    training.settings = arguments.run.settings();
+    let mut training = Training::new(arguments.run.settings());
     training.games = arguments.games;
     training.time = arguments.seconds.map(Duration::from_secs);
     let path = arguments.out.clone().unwrap_or_else(|| Training::file_name(&game).into());

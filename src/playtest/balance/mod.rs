@@ -128,6 +128,11 @@ impl Subject {
 }
 
 impl Balance {
+    /// With these settings, and the rest by default.
+    pub fn new(settings: Settings) -> Balance {
+        Balance { settings, ..Balance::default() }
+    }
+
     /// Trains and measures. A rule that fails in a game is no error here, but one of the summary's troubles.
     pub fn run(&self, game: &Game, control: &Control) -> Result<Findings, Error> {
         let (started, run) = (Instant::now(), Run::new(&self.settings, game, control)?);

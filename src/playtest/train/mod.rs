@@ -53,6 +53,11 @@ pub struct Trained {
 }
 
 impl Training {
+    /// With these settings, and the rest by default.
+    pub fn new(settings: Settings) -> Training {
+        Training { settings, ..Training::default() }
+    }
+
     /// Plays the games. It fails if it is stopped before it has learnt anything.
     pub fn run(&self, game: &Game, control: &Control) -> Result<Trained, Error> {
         let run = Run::new(&self.settings, game, control)?;
