@@ -6,7 +6,7 @@ mod engine;
 fn main() {
     println!("cargo::rerun-if-changed=stdlib");
     println!("cargo::rerun-if-changed=examples");
-    println!("cargo::rerun-if-changed=src/cli/table/page");
+    println!("cargo::rerun-if-changed=src/table/page");
     println!("cargo::rustc-check-cfg=cfg(has_engine)");
     #[cfg(feature = "export-if-possible")]
     engine::embed();

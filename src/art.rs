@@ -18,10 +18,10 @@ const LARGEST: usize = 16 << 20;
 /// Enough of a file to tell what it is.
 const HEAD: usize = 4096;
 
-/// What a card names, which may or may not be there.
+/// The file that a card names as its `Image`, which may or may not be there.
 #[derive(Clone, Debug)]
 pub struct Image {
-    pub path: PathBuf,
+    path: PathBuf,
     /// A game from a stranger must not show the host's other pictures to their guests.
     folder: PathBuf,
     span: Span,
@@ -35,8 +35,13 @@ fn media_type(head: &[u8]) -> Option<&'static str> {
 }
 
 impl Image {
+    /// Where it should be.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Its file and its media type. The error finishes the sentence "it cannot be shown: …".
-    pub fn find(&self) -> Result<(PathBuf, &'static str), String> {
+    fn find(&self) -> Result<(PathBuf, &'static str), String> {
         const OUTSIDE: &str = "it lies outside the game's folder";
         if is_on_network(&self.path) {
             return Err(OUTSIDE.to_owned());
@@ -59,6 +64,7 @@ impl Image {
         Ok((path, media_type(&head).ok_or("what it holds is no image")?))
     }
 
+    /// Its media type and its bytes. The error finishes the sentence "it cannot be shown: …".
     pub fn read(&self) -> Result<(&'static str, Vec<u8>), String> {
         let (path, kind) = self.find()?;
         Ok((kind, read_bytes(&path, LARGEST)?))
@@ -66,8 +72,8 @@ impl Image {
 }
 
 impl Game {
-    /// By the card's name. A game that is not read from the disk, as a save's is not, has none.
-    pub(crate) fn images(&self) -> BTreeMap<String, Image> {
+    /// The cards' images, by their names. A game that is not read from the disk, as a save's is not, has none.
+    pub fn images(&self) -> BTreeMap<String, Image> {
         let (program, schema) = (&self.inner.program, self.inner.schema());
         let folder_of = |file| {
             let path = Path::new(split_tab(&program.sources.file(file).key).0);
@@ -91,7 +97,8 @@ impl Game {
         schema.cards.ids().filter_map(image).collect()
     }
 
-    pub(crate) fn image_warnings(&self) -> Vec<Diagnostic> {
+    /// Those of [`Game::warnings`] that say why an image cannot be shown.
+    pub fn image_warnings(&self) -> Vec<Diagnostic> {
         let mut images: Vec<(String, Image)> = self.images().into_iter().collect();
         images.sort_by_key(|(_, image)| image.span);
         let warning = |(card, image): &(String, Image)| {

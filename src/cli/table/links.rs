@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cardlaw_lang::ids::Seat;
+use cardlaw::table::{self, Links as _, Role};
 use constant_time_eq::constant_time_eq;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use tokio::sync::Semaphore;
@@ -22,47 +23,42 @@ const CHATTER: NonZeroU32 = NonZeroU32::new(10).unwrap();
 const MOST_WAITING: usize = 32;
 pub const MOST_PAGES: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    Seat(Seat),
-    Watcher,
-    /// At a table that is not shared, everyone at the screen.
-    Host,
-}
-
-impl Role {
-    pub fn seat(self) -> Option<Seat> {
-        if let Role::Seat(seat) = self { Some(seat) } else { None }
-    }
-
-    pub fn parse(name: &str) -> Option<Role> {
-        [Role::Watcher, Role::Host]
-            .into_iter()
-            .find(|role| role.to_string() == name)
-            .or(Seat::parse(name).map(Role::Seat))
-    }
-}
-
-impl std::fmt::Display for Role {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Role::Seat(seat) => seat.fmt(f),
-            Role::Watcher => f.write_str("watch"),
-            Role::Host => f.write_str("host"),
-        }
-    }
-}
-
 /// Each has its own allowances, so that a flood through one disturbs no other.
 pub struct Link {
     pub role: Role,
     secret: String,
+    is_withdrawn: AtomicBool,
     pub rate: DefaultDirectRateLimiter,
     pub chatter: DefaultDirectRateLimiter,
     pub waiting: Semaphore,
     /// Held while one of its requests is answered.
     pub turn: Arc<tokio::sync::Mutex<()>>,
     pub pages: Arc<Semaphore>,
+}
+
+/// A link, as one request uses it.
+pub struct Caller {
+    pub link: Arc<Link>,
+    /// Whether its page was drawn by an earlier run of the table.
+    pub is_outdated: bool,
+}
+
+impl table::Caller for Caller {
+    fn role(&self) -> Role {
+        self.link.role
+    }
+
+    fn is_withdrawn(&self) -> bool {
+        self.link.is_withdrawn.load(Ordering::SeqCst)
+    }
+
+    fn is_outdated(&self) -> bool {
+        self.is_outdated
+    }
+
+    fn spend_chatter(&self) -> bool {
+        self.link.chatter.check().is_ok()
+    }
 }
 
 #[derive(Clone)]
@@ -92,46 +88,19 @@ impl Links {
         let link = Link {
             role,
             secret,
+            is_withdrawn: AtomicBool::new(false),
             rate: RateLimiter::direct(Quota::per_second(REQUESTS_A_SECOND).allow_burst(BURST)),
             chatter: RateLimiter::direct(Quota::per_second(NonZeroU32::MIN).allow_burst(CHATTER)),
             waiting: Semaphore::new(MOST_WAITING),
             turn: Arc::default(),
             pages: Arc::new(Semaphore::new(MOST_PAGES)),
         };
+        self.remove(role);
         self.links().insert(role, Arc::new(link));
-    }
-
-    /// The link that the role had stops working.
-    pub fn renew(&self, role: Role) -> io::Result<()> {
-        let mut bits = [0; SECRET_LENGTH / 2];
-        getrandom::fill(&mut bits).map_err(|error| io::Error::other(error.to_string()))?;
-        self.insert(role, format!("{:032x}", u128::from_le_bytes(bits)));
-        Ok(())
-    }
-
-    pub fn remove(&self, role: Role) {
-        self.links().remove(&role);
-    }
-
-    pub fn roles(&self) -> Vec<Role> {
-        self.links().keys().copied().collect()
     }
 
     pub fn find(&self, secret: &str) -> Option<Arc<Link>> {
         self.links().values().find(|link| constant_time_eq(link.secret.as_bytes(), secret.as_bytes())).cloned()
-    }
-
-    pub fn still_has(&self, link: &Link) -> bool {
-        self.links().get(&link.role).is_some_and(|own| std::ptr::eq(&**own, link))
-    }
-
-    /// The host's own link never goes through the tunnel.
-    pub fn url(&self, role: Role) -> String {
-        let start = if role == Role::Host { &self.address.local } else { &self.address.public };
-        match self.links().get(&role) {
-            Some(link) if self.is_shared => format!("{start}{}/", link.secret),
-            _ => start.clone(),
-        }
     }
 
     pub fn secrets(&self) -> BTreeMap<String, String> {
@@ -145,6 +114,34 @@ impl Links {
             if let Some(role) = Role::parse(role).filter(|_| is_sound(secret)) {
                 self.insert(role, secret.clone());
             }
+        }
+    }
+}
+
+impl table::Links for Links {
+    fn roles(&self) -> Vec<Role> {
+        self.links().keys().copied().collect()
+    }
+
+    /// The host's own link never goes through the tunnel.
+    fn url(&self, role: Role) -> String {
+        let start = if role == Role::Host { &self.address.local } else { &self.address.public };
+        match self.links().get(&role) {
+            Some(link) if self.is_shared => format!("{start}{}/", link.secret),
+            _ => start.clone(),
+        }
+    }
+
+    fn renew(&self, role: Role) -> io::Result<()> {
+        let mut bits = [0; SECRET_LENGTH / 2];
+        getrandom::fill(&mut bits).map_err(|error| io::Error::other(error.to_string()))?;
+        self.insert(role, format!("{:032x}", u128::from_le_bytes(bits)));
+        Ok(())
+    }
+
+    fn remove(&self, role: Role) {
+        if let Some(link) = self.links().remove(&role) {
+            link.is_withdrawn.store(true, Ordering::SeqCst);
         }
     }
 }

@@ -1,33 +1,32 @@
 //! `cardlaw table`: a game in the browser, at one screen or shared over a network.
 //!
-//! `server` guards the door by the `links`, and hands each request to the one `session`, which holds the `play` and sends
-//! every open `page` its `scene`. `shelf` watches the game's files, and `reload` plays the game again when they change.
-//! `record` keeps a shared table on the disk, for when it is started again.
+//! The session is the library's. `server` guards the door by the `links` and hands it each request, and `clock` moves its
+//! bots. `storage` gives it the disk: `watch` for the game's files, `notes`, and the `record` of a shared table.
 
 mod address;
+mod clock;
 mod links;
 mod notes;
-mod play;
 mod record;
-mod reload;
-mod scenario;
-mod scene;
 mod server;
-mod session;
-mod shelf;
+mod storage;
+mod watch;
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use address::Address;
+use cardlaw::table::{Links as _, Role, Session, Setup};
 use clap::Args;
-use links::{Links, Role};
-use record::RecordFile;
+use links::Links;
+use notes::Notes;
+use record::{Place, RecordFile};
 use serde_json::json;
-use session::Session;
-use shelf::Shelf;
+use storage::Disk;
 use url::Url;
+use watch::Watch;
 
+use super::autosave::Autosave;
 use super::output::{Outcome, Output};
 use super::seating::SeatingArgs;
 use super::setup::PositionArgs;
@@ -65,27 +64,42 @@ impl TableArgs {
 pub fn run(arguments: &TableArgs, out: &mut Output) -> Outcome {
     let position = arguments.position.position_with(cardlaw::fresh_seed(), out)?;
     let seating = arguments.seating.seating(&position, out)?;
-    let (files, is_saved) = (arguments.position.game(), arguments.position.load.is_some());
-    let shelf = if files.game.is_empty() { Shelf::holding(&position.game) } else { Shelf::watching(files) };
-    let (listener, file, record) = match arguments.share {
+    let (listener, place, record) = match arguments.share {
         Some(address) => {
-            let (listener, file, record) = RecordFile::find(arguments, address, &position, out)?;
-            (listener, Some(file), record)
+            let (listener, place, record) = Place::find(arguments, address, &position, out)?;
+            (listener, Some(place), record)
         }
         None => (address::listen(address::LOOPBACK, arguments.port)?, None, None),
     };
     let address = Address::new(listener.local_addr()?, arguments.public_url.clone());
-    let (links, command) =
-        (Links::new(address.clone(), file.is_some())?, arguments.command(listener.local_addr()?.port()));
-    let mut session = Session::new(position, is_saved, seating, shelf, links.clone(), command);
-    if let Some(remark) = session.open(file, record)? {
-        out.remark(&remark);
+    let links = Links::new(address.clone(), place.is_some())?;
+    let mut setup = Setup::new(position.clone());
+    if let Some((place, record)) = place.as_ref().zip(record) {
+        links.restore(&record.links);
+        (setup.resumed, setup.company) = (record.position(), record.company);
+        let what = match setup.resumed {
+            Some(_) => "The game goes on where it was, with the same links",
+            None => "The links are as they were",
+        };
+        out.remark(&format!("{what}. To start afresh, delete `{}`.", place.path.display()));
     }
+    let disk = Disk {
+        watch: Watch::new(arguments.position.game()),
+        autosave: Autosave::new(&position, arguments.command(listener.local_addr()?.port()), &seating, true),
+        notes: Notes::find(position.game().name()),
+        record: place.map(|place| RecordFile::new(place, links.clone())),
+    };
+    let images = disk.watch.images.clone();
+    (setup.is_saved, setup.seating, setup.storage) = (arguments.position.load.is_some(), seating, Box::new(disk));
+    if links.is_shared {
+        setup.links = Some(Box::new(links.clone()));
+    }
+    let session = Session::open(setup)?;
     announce(&links, out)?;
     if !arguments.no_open && open::that_detached(links.url(Role::Host)).is_err() {
         out.remark("No browser could be started, so open it yourself.");
     }
-    server::serve(listener, address, links, session)?;
+    server::serve(listener, address, links, images, session)?;
     Ok(true.into())
 }
 
@@ -98,7 +112,7 @@ fn announce(links: &Links, out: &mut Output) -> std::io::Result<()> {
     }
     let roles = links.roles();
     let seats: BTreeMap<String, String> =
-        roles.iter().filter(|role| role.seat().is_some()).map(|&role| (role.to_string(), links.url(role))).collect();
+        roles.iter().filter(|role| matches!(role, Role::Seat(_))).map(|&role| (role.to_string(), links.url(role))).collect();
     let lines = || roles.iter().map(|&role| format!("{:<6}{}\n", role.to_string(), links.url(role))).collect();
     out.answer(&json!({ "url": host, "host": host, "watch": watch, "seats": seats }), lines)?;
     out.remark(

@@ -5,41 +5,49 @@ use std::io::{self, Write};
 use std::net::{IpAddr, TcpListener};
 use std::path::{Path, PathBuf};
 
+use cardlaw::save::{self, Save};
+use cardlaw::table::Company;
+use cardlaw::{Error, Position, Status};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
 use super::TableArgs;
 use super::address::listen;
+use super::links::Links;
 use crate::cli::output::Output;
-use crate::files::read_bytes;
-use crate::save::disk;
-use crate::{Error, Position};
 
 const ENDING: &str = ".table.json";
 
-/// Seats are counted from 0.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Record {
     /// The game and the position that each command which has opened it asked for.
-    pub arguments: BTreeSet<String>,
+    arguments: BTreeSet<String>,
     pub links: BTreeMap<String, String>,
-    pub names: BTreeMap<usize, String>,
-    pub people: usize,
-    pub swapped: BTreeSet<usize>,
-    /// The seats that make their own forced passes.
-    pub passing_by_hand: BTreeSet<usize>,
-    /// The secret answers that were given before their turn.
-    pub held: BTreeMap<usize, Vec<String>>,
+    /// It is read apart, since serde cannot read numbers as keys in a flattened field.
+    #[serde(flatten, skip_deserializing)]
+    pub company: Option<Company>,
     /// A save, or null if the game that the command opened is to be played.
-    pub save: Value,
+    save: Value,
+}
+
+impl Record {
+    /// The game to go on with, unless it is over.
+    pub fn position(&self) -> Option<Position> {
+        let position = Position::from_save(&Save::from_json(self.save.clone()).ok()?).ok()?;
+        matches!(position.status(), Status::Deciding(_)).then_some(position)
+    }
+}
+
+/// Where a table is kept, once its port is known.
+pub struct Place {
+    pub path: PathBuf,
+    arguments: BTreeSet<String>,
 }
 
 pub struct RecordFile {
-    pub path: PathBuf,
-    pub arguments: BTreeSet<String>,
-    /// What it holds, but for the save, and the number of changes to the game that that has.
-    kept: Option<(Record, u64)>,
+    place: Place,
+    links: Links,
     has_failed: bool,
 }
 
@@ -55,25 +63,27 @@ fn read(path: &Path) -> Result<Record, String> {
     if !is_private(path) {
         return Err("others can read it".to_owned());
     }
-    let bytes = read_bytes(path, disk::LARGEST)?;
-    crate::json::convert(crate::json::parse(&String::from_utf8_lossy(&bytes))?)
+    if !path.metadata().is_ok_and(|facts| facts.is_file() && facts.len() <= save::LARGEST as u64) {
+        return Err("it is no file, or is too large".to_owned());
+    }
+    let bytes = std::fs::read(path).map_err(|error| error.kind().to_string())?;
+    let parse = || Ok(Record { company: Some(serde_json::from_slice(&bytes)?), ..serde_json::from_slice(&bytes)? });
+    parse().map_err(|_: serde_json::Error| "it is damaged".to_owned())
 }
 
-impl RecordFile {
+impl Place {
     /// The port to listen on, and the table that was last there, if the same command or one of its saves opens it again.
     pub fn find(
         command: &TableArgs,
         address: IpAddr,
         position: &Position,
         out: &mut Output,
-    ) -> Result<(TcpListener, RecordFile, Option<Record>), Error> {
-        let start = format!("{}-", disk::stem(position.game.name()));
+    ) -> Result<(TcpListener, Place, Option<Record>), Error> {
+        let start = format!("{}-", save::stem(position.game().name()));
         let arguments = format!("{:?} for {}", command.position, command.seating.people);
-        let file = |port: u16| RecordFile {
+        let file = |port: u16| Place {
             path: format!("{start}{port}{ENDING}").into(),
             arguments: [arguments.clone()].into(),
-            kept: None,
-            has_failed: false,
         };
         let port_of = |name: &str| name.strip_prefix(&start)?.strip_suffix(ENDING)?.parse::<u16>().ok();
         let entries = std::fs::read_dir(".").into_iter().flatten().flatten();
@@ -102,7 +112,7 @@ impl RecordFile {
                     continue;
                 }
                 if own["moves"] != record.save["moves"] {
-                    (record.save, record.held) = (Value::Null, BTreeMap::new());
+                    record.save = Value::Null;
                 }
             }
             // A table that still runs has the port.
@@ -121,17 +131,22 @@ impl RecordFile {
         let port = listener.local_addr().map_or(command.port, |bound| bound.port());
         Ok((listener, file(port), None))
     }
+}
 
-    /// Writes the record with this game as its save, if either has changed.
-    pub fn keep(&mut self, record: Record, changes: u64, position: &Position) {
-        let now = Some((record.clone(), changes));
-        if std::mem::replace(&mut self.kept, now) == self.kept {
-            return;
-        }
-        let written =
-            self.write(&Record { save: serde_json::to_value(position.to_save()).unwrap_or_default(), ..record });
+impl RecordFile {
+    pub fn new(place: Place, links: Links) -> RecordFile {
+        RecordFile { place, links, has_failed: false }
+    }
+
+    pub fn keep(&mut self, position: &Position, company: &Company) {
+        let written = self.write(&Record {
+            arguments: self.place.arguments.clone(),
+            links: self.links.secrets(),
+            company: Some(company.clone()),
+            save: serde_json::to_value(position.to_save()).unwrap_or_default(),
+        });
         if let (Err(error), false) = (&written, self.has_failed) {
-            let path = self.path.display();
+            let path = self.place.path.display();
             Output::new(false)
                 .remark(&format!("warning: the links will not outlast a restart: `{path}`: {}", error.kind()));
         }
@@ -143,7 +158,7 @@ impl RecordFile {
         let mut file = NamedTempFile::new_in(".")?;
         file.write_all(&serde_json::to_vec(record)?)?;
         file.as_file().sync_all()?;
-        file.persist(&self.path)?;
+        file.persist(&self.place.path)?;
         Ok(())
     }
 }

@@ -14,17 +14,15 @@ use axum::body::to_bytes;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
-use include_dir::{Dir, include_dir};
+use cardlaw::table::{self, Role, Session};
+use cardlaw::{STACK_BYTES, save};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::address::Address;
-use super::links::{Link, Links, Role};
-use super::session::{self, Command, Session, SharedSession};
-use crate::cli::STACK_BYTES;
-use crate::save::disk;
-
-static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/cli/table/page");
+use super::clock;
+use super::links::{Caller, Link, Links};
+use super::watch::Images;
 
 const LONGEST_COMMAND: usize = 64 << 10;
 const SENDING_TIME: Duration = Duration::from_secs(60);
@@ -38,15 +36,15 @@ struct Server {
     address: Address,
     links: Links,
     run: String,
-    session: SharedSession,
+    images: Images,
+    session: Session,
 }
 
 type Refusal = (StatusCode, String);
 
-pub fn serve(listener: TcpListener, address: Address, links: Links, session: Session) -> std::io::Result<()> {
-    let session = SharedSession::new(session);
-    let server = Server { address, links, run: RandomState::new().hash_one(0).to_string(), session: session.clone() };
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || session.run_unprompted())?;
+pub fn serve(listener: TcpListener, address: Address, links: Links, images: Images, session: Session) -> std::io::Result<()> {
+    let server = Server { address, links, run: RandomState::new().hash_one(0).to_string(), images, session: session.clone() };
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || clock::run(&session))?;
     listener.set_nonblocking(true)?;
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     runtime.enable_all().thread_stack_size(STACK_BYTES).build()?.block_on(async {
@@ -115,7 +113,7 @@ fn asset(page: &str) -> Result<Response, Refusal> {
         Some("svg") => Some("image/svg+xml"),
         _ => None,
     };
-    let found = PAGE.get_file(name).zip(kind).map(|(file, kind)| reply(StatusCode::OK, kind, file.contents()));
+    let found = table::page_files().find(|(own, _)| *own == name).zip(kind).map(|((_, text), kind)| reply(StatusCode::OK, kind, text));
     found.ok_or_else(|| (StatusCode::NOT_FOUND, "there is no such page; the table is at /".to_owned()))
 }
 
@@ -124,7 +122,7 @@ fn text_of(headers: &HeaderMap, name: header::HeaderName) -> Option<&str> {
 }
 
 fn too_many() -> Refusal {
-    (StatusCode::TOO_MANY_REQUESTS, "this link has sent too many requests; wait a moment".to_owned())
+    (StatusCode::TOO_MANY_REQUESTS, table::Refusal::TooOften.to_string())
 }
 
 /// The session is never locked on the thread that serves the sockets.
@@ -159,44 +157,37 @@ impl Server {
         if !text_of(request.headers(), header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("application/json")) {
             return Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, "send the request as application/json".into()));
         }
-        let is_of_this_run = text_of(request.headers(), RUN).is_none_or(|run| run == self.run);
-        let longest = if is_save { disk::LARGEST } else { LONGEST_COMMAND };
+        let is_outdated = text_of(request.headers(), RUN).is_some_and(|run| run != self.run);
+        let longest = if is_save { save::LARGEST } else { LONGEST_COMMAND };
         let body = tokio::time::timeout(SENDING_TIME, to_bytes(request.into_body(), longest)).await;
         let body = body.map_err(|_| (StatusCode::REQUEST_TIMEOUT, "this request never came in whole".to_owned()))?;
         let body = body.map_err(|_| {
             (StatusCode::PAYLOAD_TOO_LARGE, format!("this request is longer than {} KiB", longest >> 10))
         })?;
         // The work goes on even if the sender hangs up, so it keeps the turn itself.
-        let (turn, session, own) = (Arc::clone(&link.turn).lock_owned().await, self.session.clone(), Arc::clone(&link));
+        let (turn, session) = (Arc::clone(&link.turn).lock_owned().await, self.session.clone());
+        let caller = Caller { link: Arc::clone(&link), is_outdated };
         let answer = aside(move || {
             let _turn = turn;
-            if is_save {
-                return session.load(&own, &body);
-            }
-            let (command, _) = cardlaw::read_request::<Command>(&body, "send a JSON object with a `cmd`")?;
-            if is_of_this_run || command.version().is_none() {
-                session.answer(&own, command)
-            } else {
-                Err(session::Refusal::Stale)
-            }
+            if is_save { session.load(&caller, &body) } else { session.answer(&caller, &body) }
         });
-        match answer.await? {
-            Ok(answer) => Ok(json_reply(StatusCode::OK, &answer)),
-            Err(session::Refusal::Forbidden(cause)) => Err((StatusCode::FORBIDDEN, cause.to_owned())),
-            Err(session::Refusal::TooOften) => Err(too_many()),
-            Err(session::Refusal::Stale) => {
-                Err((StatusCode::CONFLICT, "the table has changed since; look again".to_owned()))
-            }
-            Err(session::Refusal::Failed(error)) => Err((StatusCode::BAD_REQUEST, error.in_words())),
-        }
+        answer.await?.map(|answer| json_reply(StatusCode::OK, &answer)).map_err(|refusal| {
+            let status = match refusal {
+                table::Refusal::Forbidden(_) => StatusCode::FORBIDDEN,
+                table::Refusal::TooOften => StatusCode::TOO_MANY_REQUESTS,
+                table::Refusal::Stale => StatusCode::CONFLICT,
+                table::Refusal::Failed(_) => StatusCode::BAD_REQUEST,
+            };
+            (status, refusal.to_string())
+        })
     }
 
     /// It is asked for by the name of its card, so no path from a request reaches the disk.
     async fn image(&self, link: &Link, card: &str) -> Result<Response, Refusal> {
-        let (session, card) = (self.session.clone(), percent_decode_str(card).decode_utf8_lossy().into_owned());
+        let (images, card) = (self.images.now(), percent_decode_str(card).decode_utf8_lossy().into_owned());
         let turn = Arc::clone(&link.turn).lock_owned().await;
         let found = aside(move || {
-            let (_turn, images) = (turn, Arc::clone(&session.lock().shelf().images));
+            let _turn = turn;
             images.get(&card)?.read().ok()
         });
         let (kind, bytes) = found.await?.ok_or((StatusCode::NOT_FOUND, "that card has no image".to_owned()))?;

@@ -7,17 +7,32 @@ use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::extract::{FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::response::Response;
+use cardlaw::table::Listener;
 use serde_json::json;
-use tokio::sync::mpsc::Receiver;
+use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::time::{Instant, interval, timeout};
 
 use super::{Refusal, Server, aside};
-use crate::cli::table::links::{Link, MOST_PAGES};
+use crate::cli::table::links::{Caller, Link, MOST_PAGES};
 
 /// Each end hears from the other this often. That keeps a proxy from closing the line, and shows when it has gone dead.
 const HEARTBEAT: Duration = Duration::from_secs(10);
 const LONGEST_SILENCE: Duration = Duration::from_secs(35);
 const MOST_BETWEEN_BEATS: usize = 50;
+/// A page that falls so many messages behind is cut off. It connects again, and starts from the present.
+const MOST_WAITING: usize = 256;
+
+struct Line(Sender<String>);
+
+impl Listener for Line {
+    fn send(&self, message: &str) -> bool {
+        self.0.try_send(message.to_owned()).is_ok()
+    }
+
+    fn is_open(&self) -> bool {
+        !self.0.is_closed()
+    }
+}
 
 pub async fn open(server: &Arc<Server>, link: Arc<Link>, request: Request) -> Result<Response, Refusal> {
     server.count(&link)?;
@@ -29,12 +44,12 @@ pub async fn open(server: &Arc<Server>, link: Arc<Link>, request: Request) -> Re
     let (session, greeting) = (server.session.clone(), json!({ "run": server.run }).to_string());
     let upgrade = upgrade.max_message_size(1024).max_frame_size(1024).read_buffer_size(4096);
     Ok(upgrade.on_upgrade(async move |socket| {
-        let own = session.clone();
-        if let Ok(tables) = aside(move || own.lock().listen(&link)).await {
-            relay(socket, &greeting, tables).await;
-        }
+        let (own, caller) = (session.clone(), Caller { link, is_outdated: false });
+        let (sender, tables) = channel(MOST_WAITING);
+        let _ = aside(move || own.listen(&caller, Box::new(Line(sender)))).await;
+        relay(socket, &greeting, tables).await;
         drop(place);
-        let _ = aside(move || session.lock().tell_pages()).await;
+        let _ = aside(move || session.notice_leavers()).await;
     }))
 }
 

@@ -10,43 +10,67 @@ mod unprompted;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cardlaw_lang::ids::Seat;
-use cardlaw_solver::Viewer;
-pub use command::{Command, Refusal};
+use cardlaw_solver::{Action, Viewer};
+use command::Command;
 use pages::Page;
 use serde_json::{Value, json};
 use undo::UndoRequest;
 use unprompted::Passing;
+pub use unprompted::Progress;
+use web_time::Instant;
 
-use super::links::{Link, Links, Role};
-use super::notes::Notes;
 use super::play::Play;
-use super::record::RecordFile;
 use super::reload::Snag;
-use super::scenario;
 use super::scene::{Faces, Scene};
 use super::shelf::Shelf;
-use crate::Seating;
-use crate::cli::autosave::Autosave;
-use crate::{Error, Position};
+use super::{Caller, Company, Links, Refusal, Role, Storage, scenario};
+use crate::save::Save;
+use crate::{Error, Position, Seating, read_request};
 
 const NOT_YOURS: Refusal = Refusal::Forbidden("it is not your decision; wait for your turn");
+const HOSTS_ALONE: Refusal = Refusal::Forbidden("only the host may do that");
 
 const HINT_TIME: Duration = Duration::from_secs(2);
 
-pub struct Session {
+/// What a [`Session`] opens with.
+#[non_exhaustive]
+pub struct Setup {
+    /// The game to put on the table.
+    pub position: Position,
+    /// Whether that comes from a save. It then follows the files only if they are of the same game.
+    pub is_saved: bool,
+    /// Who plays.
+    pub seating: Seating,
+    /// Where the game's files are, and where it is kept.
+    pub storage: Box<dyn Storage>,
+    /// With these, each person has a page of their own. Without, all are at the host's screen.
+    pub links: Option<Box<dyn Links>>,
+    /// The company of an earlier session, from [`Storage::keep`].
+    pub company: Option<Company>,
+    /// That session's game, to go on with in place of `position`.
+    pub resumed: Option<Position>,
+}
+
+impl Setup {
+    /// One person against the usual bots, with nothing kept.
+    pub fn new(position: Position) -> Setup {
+        let (seating, storage) = (Seating::default(), Box::new(()));
+        Setup { position, is_saved: false, seating, storage, links: None, company: None, resumed: None }
+    }
+}
+
+struct Table {
     play: Play,
     seating: Seating,
-    links: Links,
+    links: Option<Box<dyn Links>>,
     names: BTreeMap<usize, String>,
     pages: BTreeMap<Role, Page>,
     faces: Faces,
     shelf: Shelf,
-    notes: Notes,
-    autosave: Autosave,
-    record: Option<RecordFile>,
+    storage: Box<dyn Storage>,
     /// False for a save of some other game than the one whose files are watched.
     follows_files: bool,
     snag: Option<Snag>,
@@ -64,44 +88,57 @@ pub struct Session {
     is_held: bool,
     /// When a page last asked for something.
     asked_at: Option<Instant>,
-    /// The changes to the game that the disk has.
-    kept: u64,
+    /// The changes to the game that the storage has followed.
+    followed: u64,
+    /// What it was last given to keep, with the game's changes then. A new link clears it.
+    kept: Option<(Company, u64)>,
+    /// Counts the games, and the changes of rules.
+    games: u64,
+    /// The move that a bot has chosen, with the game's changes when it did.
+    thought: Option<(u64, Action)>,
 }
 
+/// One table. Its clones are the same table, and any thread may use them.
+///
 /// A slow answer is worked out on a copy, with the lock let go, so that it holds nobody else up.
 #[derive(Clone)]
-pub struct SharedSession(Arc<Mutex<Session>>);
+pub struct Session(Arc<Mutex<Table>>);
 
-impl SharedSession {
-    pub fn new(session: Session) -> SharedSession {
-        SharedSession(Arc::new(Mutex::new(session)))
+impl Session {
+    /// Fails only if a link cannot be made.
+    pub fn open(setup: Setup) -> Result<Session, Error> {
+        Ok(Session(Arc::new(Mutex::new(Table::open(setup)?))))
     }
 
-    pub fn lock(&self) -> MutexGuard<'_, Session> {
+    fn lock(&self) -> MutexGuard<'_, Table> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The session, if the link is still good and the scene is the one that the page has.
-    fn lock_for(&self, link: &Link, version: Option<u64>) -> Result<MutexGuard<'_, Session>, Refusal> {
+    /// The table, if the link is still good and the scene is the one that the page has.
+    fn lock_for(&self, caller: &dyn Caller, version: Option<u64>) -> Result<MutexGuard<'_, Table>, Refusal> {
         let mut session = self.lock();
-        if !session.links.still_has(link) {
+        if caller.is_withdrawn() {
             return Err(Refusal::Forbidden("the host has replaced this link"));
         }
         session.asked_at = Some(Instant::now());
-        let is_fresh = version.is_none_or(|version| Some(version) == session.pages.get(&link.role).map(Page::version));
+        let is_fresh = version.is_none_or(|version| Some(version) == session.pages.get(&caller.role()).map(Page::version));
         if is_fresh { Ok(session) } else { Err(Refusal::Stale) }
     }
 
-    pub fn answer(&self, link: &Link, command: Command) -> Result<Value, Refusal> {
-        let (role, version) = (link.role, command.version());
-        if !command.is_open_to(role) {
-            let cause = if role == Role::Watcher { "this link is for watching" } else { "only the host may do that" };
-            return Err(Refusal::Forbidden(cause));
+    /// Carries out a page's request. Gives the answer to a question, or else the table as that page now sees it.
+    pub fn answer(&self, caller: &dyn Caller, request: &[u8]) -> Result<Value, Refusal> {
+        let (command, _) = read_request::<Command>(request, "send a JSON object with a `cmd`")?;
+        let (role, version) = (caller.role(), command.version());
+        if version.is_some() && caller.is_outdated() {
+            return Err(Refusal::Stale);
         }
-        if role != Role::Host && command.is_chatter() && link.chatter.check().is_err() {
+        if !command.is_open_to(role) {
+            return Err(if role == Role::Watcher { Refusal::Forbidden("this link is for watching") } else { HOSTS_ALONE });
+        }
+        if role != Role::Host && command.is_chatter() && !caller.spend_chatter() {
             return Err(Refusal::TooOften);
         }
-        let scene = || Ok::<_, Refusal>(self.lock_for(link, version)?.scene(role));
+        let scene = || Ok::<_, Refusal>(self.lock_for(caller, version)?.scene(role));
         let mut session = match command {
             Command::Why { r#move, number, pointed, .. } => {
                 let Some(scene) = scene()?.filter(|scene| scene.may_move) else { return Ok(json!({})) };
@@ -113,7 +150,7 @@ impl SharedSession {
                 return Ok(json!({ "hints": seating.hints(&mut scene.position, HINT_TIME)? }));
             }
             Command::Past { about, .. } => {
-                let session = self.lock_for(link, version)?;
+                let session = self.lock_for(caller, version)?;
                 let (viewer, position) = (session.viewer(role), session.position().clone());
                 drop(session);
                 return Ok(questions::past(position, viewer, &about)?);
@@ -121,13 +158,13 @@ impl SharedSession {
             Command::Play { r#move, number, .. } => {
                 let (action, text) =
                     questions::legal(scene()?.filter(|scene| scene.may_move).ok_or(NOT_YOURS)?, &r#move, number)?;
-                let mut session = self.lock_for(link, version)?;
+                let mut session = self.lock_for(caller, version)?;
                 (session.undo_request, session.is_held) = (None, false);
                 session.play.play(action, text);
                 session
             }
             other => {
-                let mut session = self.lock_for(link, version)?;
+                let mut session = self.lock_for(caller, version)?;
                 if let Some(reply) = session.carry_out(role, other)? {
                     return Ok(reply);
                 }
@@ -142,36 +179,42 @@ impl SharedSession {
         Ok(session.table(role))
     }
 
-    pub fn load(&self, link: &Link, bytes: &[u8]) -> Result<Value, Refusal> {
-        let save = crate::save::Save::from_bytes(bytes)?;
+    /// Puts a saved game on the table, which only the host may do.
+    pub fn load(&self, caller: &dyn Caller, save: &[u8]) -> Result<Value, Refusal> {
+        if caller.role() != Role::Host {
+            return Err(HOSTS_ALONE);
+        }
+        let save = Save::from_bytes(save)?;
         let position = save.open(None)?;
-        let mut session = self.lock_for(link, None)?;
+        let mut session = self.lock_for(caller, None)?;
         session.load(position, save.note)?;
         session.publish();
-        Ok(session.table(link.role))
+        Ok(session.table(Role::Host))
+    }
+
+    /// Asks the storage whether the game's files have changed, and if so plays the game again under them.
+    pub fn follow_files(&self) {
+        self.lock().follow_files();
     }
 }
 
-impl Session {
-    pub fn new(
-        position: Position,
-        is_saved: bool,
-        seating: Seating,
-        shelf: Shelf,
-        links: Links,
-        command: String,
-    ) -> Session {
-        let mut session = Session {
-            play: Play::new(position.clone(), links.is_shared),
-            autosave: Autosave::new(&position, command, &seating, true),
-            notes: Notes::find(position.game.name()),
+impl Table {
+    fn open(setup: Setup) -> Result<Table, Error> {
+        let Setup { position, is_saved, seating, mut storage, links, company, resumed } = setup;
+        let mut shelf = Shelf::default();
+        match storage.changed_files() {
+            Some(roots) => shelf.update(roots),
+            None => shelf = Shelf::holding(&position.game),
+        }
+        let mut table = Table {
+            play: Play::new(position.clone(), links.is_some()),
+            storage,
             seating,
             links,
             names: BTreeMap::new(),
             pages: BTreeMap::new(),
             faces: Faces::default(),
             shelf,
-            record: None,
             follows_files: true,
             snag: None,
             at_screen: None,
@@ -184,10 +227,16 @@ impl Session {
             seen_at: Instant::now(),
             is_held: false,
             asked_at: None,
-            kept: 0,
+            followed: 0,
+            kept: None,
+            games: 0,
+            thought: None,
         };
-        session.seat_at(position, is_saved);
-        session
+        table.seat_at(position, is_saved);
+        table.resume(company, resumed);
+        table.link_people()?;
+        table.publish();
+        Ok(table)
     }
 
     /// Gives a reply, if the command only asks something.
@@ -240,10 +289,10 @@ impl Session {
             Command::Bot { seat, on } => self.give_to_bot(&seat, on)?,
             Command::Pace { waits } => (self.is_paced, self.is_held) = (waits, false),
             Command::OpenNote { note } => {
-                let save = self.notes.read(note)?;
+                let save = self.storage.read_note(note)?;
                 self.load(save.open(None)?, save.note)?;
             }
-            // `SharedSession::answer` deals with these.
+            // `Session::answer` deals with these.
             Command::Play { .. } | Command::Why { .. } | Command::Hint { .. } | Command::Past { .. } => {}
         }
         Ok(None)
@@ -253,16 +302,21 @@ impl Session {
         self.play.position()
     }
 
-    pub fn shelf(&self) -> &Shelf {
-        &self.shelf
+    fn is_shared(&self) -> bool {
+        self.links.is_some()
+    }
+
+    /// Those who can have a page.
+    fn roles(&self) -> Vec<Role> {
+        self.links.as_ref().map_or_else(|| vec![Role::Host], |links| links.roles())
     }
 
     /// Whose eyes a page looks through. While nobody has the screen, nothing of the game is sent.
     fn viewer(&self, role: Role) -> Option<Viewer> {
         match role {
-            Role::Seat(seat) if seat.index() < self.position().inner.players() => Some(Viewer::Seat(seat)),
+            Role::Seat(seat) if seat < self.position().inner.players() => Some(Viewer::Seat(Seat::at(seat))),
             Role::Host if self.is_designer => Some(Viewer::Designer),
-            Role::Host if !self.links.is_shared => self.at_screen.map(Viewer::Seat),
+            Role::Host if !self.is_shared() => self.at_screen.map(Viewer::Seat),
             _ => Some(Viewer::Public),
         }
     }
@@ -304,7 +358,7 @@ impl Session {
 
     /// Who should be given the screen. A game that is over is shown to the first seat.
     fn awaited(&self) -> Option<Seat> {
-        if self.links.is_shared || self.is_designer {
+        if self.is_shared() || self.is_designer {
             return None;
         }
         let is_over = self.position().deciding().is_none();

@@ -1,6 +1,7 @@
 // The faces of cards.
 
 import { chip, make, spaced } from "./dom.js";
+import { imageAddress } from "./line.js";
 import { named, shared } from "./link.js";
 
 const SUITS = new Map([
@@ -110,9 +111,9 @@ function colourOf(face) {
  * @returns {HTMLImageElement | null}
  */
 function artOf(card) {
-  const { art = [], artEdition } = shared.latest ?? {};
+  const { art = [], artEdition = 0 } = shared.latest ?? {};
   if (!art.includes(card)) return null;
-  const image = Object.assign(make("img", ""), { alt: "", src: `art/${encodeURIComponent(card)}?${artEdition}` });
+  const image = Object.assign(make("img", ""), { alt: "", src: imageAddress(card, artEdition) });
   image.addEventListener("error", () => image.remove());
   return image;
 }

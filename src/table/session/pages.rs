@@ -1,21 +1,19 @@
 //! What the pages of each link are sent. A page is sent something only when what it may see has changed, and counts
 //! its own versions, so that neither tells of a move that it is not told of.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cardlaw_lang::ids::Seat;
 use cardlaw_solver::{Transcript, Viewer};
 use serde_json::{Value, json};
-use tokio::sync::mpsc::{Receiver, Sender, channel};
+use web_time::Instant;
 
-use super::Session;
-use crate::cli::table::links::{Link, Role};
-use crate::cli::table::play::pass_in;
-use crate::cli::table::scene::{Story, story};
+use super::{Session, Table};
+use crate::table::{Caller, Listener, Role};
+use crate::table::play::pass_in;
+use crate::table::scene::{Story, story};
 
 const MOST_LOG_LINES: usize = 400;
-/// A page that falls so many messages behind is cut off. It connects again, and starts from the present.
-const MOST_WAITING: usize = 256;
 /// The time that a move is left on the table, and that each further step of it takes, before a bot makes the next.
 const MOVE_TIME: Duration = Duration::from_millis(400);
 const STEP_TIME: Duration = Duration::from_millis(350);
@@ -34,7 +32,7 @@ pub struct Page {
     notices: u64,
     /// The table as it was last sent, without its scene.
     sent: Value,
-    listeners: Vec<Sender<String>>,
+    listeners: Vec<Box<dyn Listener>>,
 }
 
 impl Page {
@@ -47,7 +45,7 @@ impl Page {
     }
 
     pub fn is_open(&self) -> bool {
-        self.listeners.iter().any(|listener| !listener.is_closed())
+        self.listeners.iter().any(|listener| listener.is_open())
     }
 
     pub fn close(&mut self) {
@@ -65,31 +63,38 @@ fn message(table: &Value, story: Option<&Story>) -> String {
 }
 
 impl Session {
-    /// The table as it is now, and then each change to it.
-    pub fn listen(&mut self, link: &Link) -> Receiver<String> {
-        let (sender, receiver) = channel(MOST_WAITING);
-        if self.links.still_has(link) {
-            let page = self.pages.entry(link.role).or_default();
-            page.listeners.retain(|listener| !listener.is_closed());
-            page.listeners.push(sender.clone());
-            let sent = page.sent.clone();
-            self.tell_pages();
-            // If its coming changed the table, it has been sent that already.
-            if self.pages[&link.role].sent == sent {
-                let _ = sender.try_send(message(&self.table(link.role), None));
-            }
+    /// Sends a page the table as it is now, and then each change to it.
+    pub fn listen(&self, caller: &dyn Caller, listener: Box<dyn Listener>) {
+        let (mut table, role) = (self.lock(), caller.role());
+        if caller.is_withdrawn() || !table.roles().contains(&role) {
+            return;
         }
-        receiver
+        let page = table.pages.entry(role).or_default();
+        page.listeners.retain(|listener| listener.is_open());
+        page.listeners.push(listener);
+        let sent = page.sent.clone();
+        table.tell_pages();
+        // If its coming changed the table, it has been sent that already.
+        let page = &table.pages[&role];
+        if let Some(listener) = page.listeners.last().filter(|_| page.sent == sent) {
+            listener.send(&message(&table.table(role), None));
+        }
     }
 
+    /// Call it when a page has closed, so that the others are told who is away.
+    pub fn notice_leavers(&self) {
+        self.lock().tell_pages();
+    }
+}
+
+impl Table {
     pub(super) fn notify(&mut self, role: Role, text: String) {
         let page = self.pages.entry(role).or_default();
         (page.notice, page.notices) = (Some(text), page.notices + 1);
     }
 
     pub(super) fn notify_guests(&mut self, text: &str) {
-        self.links
-            .roles()
+        self.roles()
             .into_iter()
             .filter(|&role| role != Role::Host)
             .for_each(|role| self.notify(role, text.to_owned()));
@@ -100,19 +105,19 @@ impl Session {
         self.notify(Role::Host, text.to_owned());
     }
 
-    /// The pages are told before the disk is, so that they do not wait for it.
+    /// The pages are told before the storage is, so that they do not wait for it.
     pub(super) fn publish(&mut self) {
         self.end_lapsed_passing();
         self.tell_pages();
-        if std::mem::replace(&mut self.kept, self.play.changes) != self.play.changes {
-            self.autosave.follow(self.play.position(), &self.seating);
+        if std::mem::replace(&mut self.followed, self.play.changes) != self.play.changes {
+            self.storage.follow(self.play.position(), &self.seating);
         }
-        self.write_record();
+        self.keep();
     }
 
-    pub fn tell_pages(&mut self) {
+    fn tell_pages(&mut self) {
         let (untold, mut stories) = (self.play.take_untold(), Vec::<(Viewer, Option<Story>)>::new());
-        for role in self.links.roles() {
+        for role in self.roles() {
             let (viewer, mut page) = (self.viewer(role), self.pages.remove(&role).unwrap_or_default());
             let goes_on = untold.is_some() && page.basis.is_some_and(|(_, earlier, _)| earlier == viewer);
             if !goes_on {
@@ -131,7 +136,7 @@ impl Session {
             self.send(role, told);
         }
         // How long the table waits must rest only on what everyone has seen.
-        let seen = stories.iter().find(|(viewer, _)| *viewer == Viewer::Public || !self.links.is_shared);
+        let seen = stories.iter().find(|(viewer, _)| *viewer == Viewer::Public || !self.is_shared());
         if let Some(Story { steps, .. }) = seen.and_then(|(_, story)| story.as_ref()) {
             let changes = steps.windows(2).filter(|two| two[0].board != two[1].board).count() as u32;
             self.seen_at = Instant::now() + MOVE_TIME + STEP_TIME * changes.min(MOST_STEPS_AWAITED);
@@ -165,7 +170,7 @@ impl Session {
         page.sent = frame;
         if page.is_open() {
             let text = message(&self.table(role), story);
-            self.pages.entry(role).or_default().listeners.retain(|listener| listener.try_send(text.clone()).is_ok());
+            self.pages.entry(role).or_default().listeners.retain(|listener| listener.send(&text));
         }
     }
 
@@ -205,9 +210,9 @@ impl Session {
             "isHeld": self.is_held,
             "title": position.game.name(),
             "role": if role.seat().is_some() { "seat".to_owned() } else { role.to_string() },
-            "isShared": self.links.is_shared,
+            "isShared": self.is_shared(),
             "designer": self.is_designer && role == Role::Host,
-            "hostSeesAll": self.is_designer && self.links.is_shared,
+            "hostSeesAll": self.is_designer && self.is_shared(),
             "viewer": viewer.to_string(),
             "you": matches!(self.viewer(role), Some(Viewer::Seat(_))).then(|| viewer.to_string()),
             "company": self.describe_company(role),
@@ -217,7 +222,7 @@ impl Session {
             "undoRequest": self.describe_undo_request(role),
             "passes": player.filter(|_| has_passes).map(passes),
             "handOver": self.awaited().map(|seat| seat.to_string()),
-            "art": self.shelf.images.keys().filter(|_| self.follows_files).collect::<Vec<_>>(),
+            "art": if self.follows_files { self.storage.art() } else { Vec::new() },
             "artEdition": self.shelf.readings,
         });
         if role == Role::Host {

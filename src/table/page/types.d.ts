@@ -1,4 +1,4 @@
-/** What the server sends. A token stands for something that can be pointed at, until the table next changes. */
+/** What the session sends. A token stands for something that can be pointed at, until the table next changes. */
 type Token = number;
 type Stat = [name: string, value: string];
 
@@ -225,9 +225,19 @@ type Question = { move: string; number?: number } | { pointed: Token[] };
 type Hint = { move: string; words: string; expects: string };
 type Reply = {
   error?: string;
+  /** Whether the error is only that the table has changed. */
+  isStale?: boolean;
   why?: Why;
   hints?: Hint[];
   past?: Past;
   source?: [line: number, text: string][];
   scenario?: string;
 };
+
+/** How the page reaches its session. */
+interface Line {
+  send(path: "command" | "load", body: string | Blob): Promise<Reply>;
+  /** Keeps the line open for good. `isFresh` says that the message does not follow on from the last. */
+  listen(receive: (message: Message, isFresh: boolean) => void): void;
+  imageAddress(card: string, edition: number): string;
+}

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use cardlaw_lang::ids::Seat;
 use serde_json::{Value, json};
 
-use super::{NOT_YOURS, Refusal, Session};
+use super::{NOT_YOURS, Table};
 use crate::Error;
-use crate::cli::table::links::Role;
+use crate::table::{Refusal, Role};
 
 pub struct UndoRequest {
     /// Tells it from earlier ones, so that a late answer to one of those does not count.
@@ -18,10 +18,10 @@ pub struct UndoRequest {
     waits_for: BTreeSet<Seat>,
 }
 
-impl Session {
+impl Table {
     pub(super) fn can_undo(&self, role: Role) -> bool {
         match role {
-            Role::Seat(seat) if self.player(role).is_some() => {
+            Role::Seat(_) if let Some(seat) = self.player(role) => {
                 !self.play.picked_by(seat).is_empty()
                     || self.position().played.iter().rev().any(|(played, _)| played.player() == Some(seat))
             }
@@ -73,7 +73,7 @@ impl Session {
             _ if agrees => {}
             _ => {
                 self.undo_request = None;
-                self.notify(Role::Seat(by), format!("{} would rather play on.", self.name_of(role)));
+                self.notify(Role::of(by), format!("{} would rather play on.", self.name_of(role)));
             }
         }
         self.settle_undo();
@@ -87,7 +87,7 @@ impl Session {
             self.undo_request.take_if(|request| request.waits_for.is_disjoint(&people))
         {
             if people.len() > 1 {
-                self.notify_all(&format!("{} has taken back a move.", self.name_of(Role::Seat(by))));
+                self.notify_all(&format!("{} has taken back a move.", self.name_of(Role::of(by))));
             }
             self.go_back_to(kept);
         }

@@ -4,8 +4,8 @@ use cardlaw_lang::value::Value as Thing;
 use cardlaw_solver::{Action, Viewer};
 use serde_json::{Value, json};
 
-use crate::cli::table::play::legal_move;
-use crate::cli::table::scene::{Scene, Token, number_in};
+use crate::table::play::legal_move;
+use crate::table::scene::{Scene, Token, number_in};
 use crate::{Error, Position};
 
 /// The text of the same move with another number in it.

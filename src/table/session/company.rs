@@ -7,11 +7,9 @@ use cardlaw_lang::limits;
 use cardlaw_lang::source::normal_form;
 use serde_json::{Value, json};
 
-use super::{NOT_YOURS, Refusal, Session};
-use crate::Error;
-use crate::cli::table::links::Role;
-use crate::cli::table::record::{Record, RecordFile};
-use crate::save::Save;
+use super::{NOT_YOURS, Table};
+use crate::table::{Company, Refusal, Role};
+use crate::{Error, Position};
 
 const LONGEST_NAME: usize = 24;
 
@@ -29,75 +27,64 @@ fn tidy_name(name: &str) -> String {
     words.chars().filter(|letter| !is_invisible(letter)).collect()
 }
 
-impl Session {
-    /// Takes up a shared table where its record left it. Gives what the host should be told.
-    pub fn open(&mut self, file: Option<RecordFile>, record: Option<Record>) -> Result<Option<String>, Error> {
-        let path = file.as_ref().map(|file| file.path.display().to_string()).unwrap_or_default();
-        let remark = record.map(|record| {
-            let what = if self.resume(record) {
-                "The game goes on where it was, with the same links"
-            } else {
-                "The links are as they were"
-            };
-            format!("{what}. To start afresh, delete `{path}`.")
-        });
-        self.record = file;
-        self.link_people()?;
-        self.publish();
-        Ok(remark)
-    }
-
-    /// Gives whether there was a game to go on with.
-    fn resume(&mut self, record: Record) -> bool {
-        self.links.restore(&record.links);
-        (self.names, self.passing_by_hand) = (record.names, record.passing_by_hand);
-        (self.seating.people, self.seating.swapped) = (record.people.min(limits::PLAYERS), record.swapped);
-        self.leave_screen();
-        let position = Save::from_json(record.save).and_then(|save| save.open(None));
-        let Some(position) = position.ok().filter(|position| position.deciding().is_some()) else { return false };
+impl Table {
+    /// Takes up the table where an earlier session left it.
+    pub(super) fn resume(&mut self, company: Option<Company>, position: Option<Position>) {
+        let (mut held, mut ignores_files) = Default::default();
+        if let Some(company) = company {
+            (self.names, self.passing_by_hand) = (company.names, company.passing_by_hand);
+            (self.seating.people, self.seating.swapped) = (company.people.min(limits::PLAYERS), company.swapped);
+            (held, ignores_files) = (company.held, company.ignores_files);
+            self.leave_screen();
+        }
+        let Some(position) = position else { return };
         self.seat_at(position, true);
-        self.play.give_again(record.held);
-        self.follow_rules();
-        true
+        self.follows_files = !ignores_files;
+        self.play.give_again(held);
+        if self.shelf.readings > 0 {
+            self.follow_rules();
+        }
     }
 
-    pub(super) fn write_record(&mut self) {
-        let Some(file) = &mut self.record else { return };
-        let record = Record {
-            arguments: file.arguments.clone(),
-            links: self.links.secrets(),
+    /// Hands the storage the game and the company, if either has changed.
+    pub(super) fn keep(&mut self) {
+        let company = Company {
             names: self.names.clone(),
             people: self.seating.people,
             swapped: self.seating.swapped.clone(),
             passing_by_hand: self.passing_by_hand.clone(),
             held: self.play.held(),
-            save: Value::Null,
+            ignores_files: !self.follows_files,
         };
-        file.keep(record, self.play.changes, self.play.position());
+        let now = (company, self.play.changes);
+        if self.kept.as_ref() != Some(&now) {
+            self.storage.keep(self.play.position(), &now.0);
+            self.kept = Some(now);
+        }
     }
 
     /// A seat that a bot plays only for now keeps its link, and so does one that this game is too small for.
     /// Any other bot's has none, since it would show that hand.
     pub(super) fn link_people(&mut self) -> Result<(), Error> {
-        let (roles, players) = (self.links.roles(), self.position().inner.players());
-        let has_link = |seat: Seat| seat.index() < self.seating.people || self.seating.is_person(seat.index());
-        for role in roles.iter().filter(|role| role.seat().is_some_and(|seat| !has_link(seat))) {
-            self.links.remove(*role);
+        let Some(links) = &self.links else { return Ok(()) };
+        let (roles, players) = (links.roles(), self.play.position().players());
+        let has_link = |seat: usize| seat < self.seating.people || self.seating.is_person(seat);
+        self.kept = None;
+        for role in roles.iter().filter(|role| matches!(role, Role::Seat(seat) if !has_link(*seat))) {
+            links.remove(*role);
             self.pages.remove(role);
         }
-        let seats = (0..players).map(Seat::at).filter(|&seat| self.links.is_shared && has_link(seat));
-        seats
-            .map(Role::Seat)
-            .filter(|role| !roles.contains(role))
-            .try_for_each(|role| self.links.renew(role))
-            .map_err(no_link)
+        let seats = (0..players).filter(|&seat| has_link(seat)).map(Role::Seat);
+        seats.filter(|role| !roles.contains(role)).try_for_each(|role| links.renew(role)).map_err(no_link)
     }
 
     /// The pages that were open on the old link are closed.
     pub(super) fn relink(&mut self, link: &str) -> Result<(), Error> {
-        let role = Role::parse(link).filter(|role| *role != Role::Host && self.links.roles().contains(role));
-        let role = role.ok_or_else(|| Error::request("there is no such link", "name a person's seat, or `watch`"))?;
-        self.links.renew(role).map_err(no_link)?;
+        let role = Role::parse(link).filter(|role| *role != Role::Host && self.roles().contains(role));
+        let unknown = || Error::request("there is no such link", "name a person's seat, or `watch`");
+        let (role, links) = role.zip(self.links.as_ref()).ok_or_else(unknown)?;
+        links.renew(role).map_err(no_link)?;
+        self.kept = None;
         self.pages.entry(role).or_default().close();
         self.notify(Role::Host, "The old link no longer works. Send the new one.".to_owned());
         Ok(())
@@ -119,7 +106,7 @@ impl Session {
 
     pub(super) fn name_of(&self, role: Role) -> String {
         match role {
-            Role::Seat(seat) => self.names.get(&seat.index()).cloned().unwrap_or_else(|| seat.to_string()),
+            Role::Seat(seat) => self.names.get(&seat).cloned().unwrap_or_else(|| role.to_string()),
             Role::Host => "The host".to_owned(),
             Role::Watcher => "A watcher".to_owned(),
         }
@@ -148,23 +135,23 @@ impl Session {
     }
 
     pub(super) fn leave_note(&mut self, role: Role, text: &str) -> Result<(), Error> {
-        let by = self.name_of(self.player(role).filter(|_| !self.links.is_shared).map_or(role, Role::Seat));
-        self.notes.add(self.play.position(), role.to_string(), by.clone(), text)?;
+        let by = self.name_of(self.player(role).filter(|_| !self.is_shared()).map_or(role, Role::of));
+        self.storage.add_note(self.play.position(), role, &by, text)?;
         self.notify(Role::Host, format!("{by} has left a note."));
         self.notify(role, "The note is kept for the designer, with this position.".to_owned());
         Ok(())
     }
 
     pub(super) fn describe_company(&self, role: Role) -> Value {
-        let (roles, is_host) = (self.links.roles(), role == Role::Host);
+        let (roles, is_host) = (self.roles(), role == Role::Host);
         let seat = |seat: Seat| {
-            let (own, has_link) = (Role::Seat(seat), roles.contains(&Role::Seat(seat)));
+            let (own, has_link) = (Role::of(seat), roles.contains(&Role::of(seat)));
             json!({
                 "seat": seat.to_string(),
                 "name": self.names.get(&seat.index()),
                 "isBot": !self.seating.is_person(seat.index()),
                 "isAway": has_link && !self.pages.get(&own).is_some_and(|page| page.is_open()),
-                "link": (is_host && has_link).then(|| self.links.url(own)),
+                "link": self.links.as_ref().filter(|_| is_host && has_link).map(|links| links.url(own)),
             })
         };
         (0..self.position().inner.players()).map(Seat::at).map(seat).collect()

@@ -2,9 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::Error;
-use crate::cli::table::links::Role;
-use crate::cli::table::scene::Token;
+use crate::table::Role;
+use crate::table::scene::Token;
 
 /// A `version` is that of the scene which the page has drawn. A click on an older one does nothing.
 #[derive(Deserialize)]
@@ -152,20 +151,5 @@ impl Command {
             | Command::Past { .. } => role != Role::Watcher,
             _ => role == Role::Host,
         }
-    }
-}
-
-pub enum Refusal {
-    /// The link does not give that.
-    Forbidden(&'static str),
-    /// The scene has changed since the page drew it.
-    Stale,
-    TooOften,
-    Failed(Error),
-}
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Refusal {
-        Refusal::Failed(error)
     }
 }

@@ -1,26 +1,23 @@
 //! What only the host does to the game: following its files, starting another, loading and saving.
 
-use std::path::PathBuf;
-
 use cardlaw_lang::limits;
 use serde_json::{Value, json};
 
-use super::Session;
-use crate::cli::table::links::Role;
-use crate::cli::table::reload::replay_under;
-use crate::cli::table::scene::Faces;
+use super::Table;
+use crate::table::{Occasion, Role};
+use crate::table::reload::replay_under;
+use crate::table::scene::Faces;
 use crate::error::first_few;
 use crate::game::{Start, no_such_scenario};
 use crate::save::Note;
 use crate::{Diagnostic, Error, Game, Position};
 use crate::{fresh_seed, seed_from};
 
-impl Session {
+impl Table {
     /// Every change to a file is answered, even one that changes nothing.
     pub(super) fn follow_files(&mut self) {
-        if !self.shelf.refresh() {
-            return;
-        }
+        let Some(roots) = self.storage.changed_files() else { return };
+        self.shelf.update(roots);
         if self.follow_rules() {
             self.notify_guests("The host has changed the rules or the cards.");
             self.notify(Role::Host, "The rules are reloaded, and the game so far is replayed under them.".to_owned());
@@ -67,7 +64,7 @@ impl Session {
             Ok(position) => {
                 let held = self.play.held();
                 if position.moves_made() == 0 {
-                    self.autosave.rest(&position);
+                    self.storage.begin(&position);
                 }
                 self.set_position(position);
                 self.play.give_again(held);
@@ -83,11 +80,11 @@ impl Session {
     pub(super) fn rewind(&mut self) -> Result<(), Error> {
         self.follow_rules();
         let Some(position) = self.snag.as_ref().and_then(|snag| snag.position()).cloned() else { return Ok(()) };
-        let saved = named(self.autosave.save_now(self.position()))?;
+        let saved = self.storage.save(self.play.position(), Occasion::Rewound)?;
         self.seat_at(position, false);
         self.notify_guests("The host has changed the rules or the cards, and with them the position.");
-        if let Some(path) = saved {
-            self.notify(Role::Host, format!("The game under the earlier rules is saved as {path}."));
+        if let Some(place) = saved {
+            self.notify(Role::Host, format!("The game under the earlier rules is saved {place}."));
         }
         Ok(())
     }
@@ -139,8 +136,8 @@ impl Session {
     }
 
     pub(super) fn save(&mut self) -> Result<(), Error> {
-        if let Some(path) = named(self.autosave.save_now(self.position()))? {
-            self.notify(Role::Host, format!("Saved as {path}."));
+        if let Some(place) = self.storage.save(self.play.position(), Occasion::Asked)? {
+            self.notify(Role::Host, format!("Saved {place}."));
         }
         Ok(())
     }
@@ -149,21 +146,21 @@ impl Session {
     fn replace(&mut self, position: Position, is_saved: bool, news: &str) -> Result<bool, Error> {
         let is_under_way =
             self.position().deciding().is_some() && self.seating.last_decision(self.position()).is_some();
-        let saved = if is_under_way { named(self.autosave.save())? } else { None };
+        let saved = if is_under_way { self.storage.save(self.play.position(), Occasion::Replaced)? } else { None };
         self.seat_at(position, is_saved);
         self.notify_guests(news);
-        if let Some(path) = &saved {
-            self.notify(Role::Host, format!("The earlier game is saved as {path}."));
+        if let Some(place) = &saved {
+            self.notify(Role::Host, format!("The earlier game is saved {place}."));
         }
         Ok(saved.is_some())
     }
 
     pub(super) fn seat_at(&mut self, position: Position, is_saved: bool) {
         self.follows_files = !is_saved || self.shelf.game(None).is_some_and(|game| game.name() == position.game.name());
-        self.autosave.rest(&position);
+        self.storage.begin(&position);
         self.set_position(position);
         if is_saved {
-            self.kept = self.play.changes;
+            self.followed = self.play.changes;
         }
         self.snag = None;
         self.leave_screen();
@@ -171,10 +168,11 @@ impl Session {
 
     fn set_position(&mut self, position: Position) {
         self.play.replace(position);
+        self.games += 1;
         (self.faces, self.undo_request, self.is_held) = (Faces::default(), None, false);
         self.passing.clear();
         if self.position().moves_made() == 0 {
-            self.kept = self.play.changes;
+            self.followed = self.play.changes;
         }
     }
 
@@ -183,7 +181,7 @@ impl Session {
         let banner = |headline: &str, error: &Error| json!({ "headline": headline, "details": error.to_string() });
         let (mistakes, viewer) = (self.game_mistakes(), self.viewer(Role::Host));
         let snag = self.snag.as_ref().filter(|_| viewer.is_some());
-        let reader = self.at_screen.filter(|_| !self.links.is_shared);
+        let reader = self.at_screen.filter(|_| !self.is_shared());
         let trouble = mistakes.map(|error| banner("The changed files have errors.", error));
         let elsewhere = self.shelf.scenario_mistakes.as_ref().filter(|_| mistakes.is_none());
         let game = self.shelf.game(None).unwrap_or(&self.position().game);
@@ -200,18 +198,9 @@ impl Session {
             "trouble": trouble.or_else(|| snag.map(|snag| snag.describe(self.is_designer, reader))),
             "scenarioTrouble": elsewhere.map(|error| banner("A file of scenarios has errors.", error)),
             "warnings": (!warnings.is_empty()).then(|| json!({ "count": warnings.len(), "details": details })),
-            "notes": self.notes.describe(),
-            "watchLink": self.links.is_shared.then(|| self.links.url(Role::Watcher)),
+            "notes": self.storage.notes(),
+            "watchLink": self.links.as_ref().map(|links| links.url(Role::Watcher)),
             "isPaced": self.is_paced,
         })
     }
-}
-
-/// The name of the file that a game was saved in, if it needed saving.
-fn named(saved: std::io::Result<Option<PathBuf>>) -> Result<Option<String>, Error> {
-    let saved = saved.map_err(|error| {
-        let message = format!("the game cannot be saved: {}", error.kind());
-        Error::request(message, "it is still on the table; make room on the disk")
-    })?;
-    Ok(saved.map(|path| path.display().to_string()))
 }

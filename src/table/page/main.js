@@ -1,10 +1,11 @@
-// Draws each table that the server sends, and takes the keys and the clicks that are about the whole page.
+// Draws each table that the session sends, and takes the keys and the clicks that are about the whole page.
 
 import { showNewGame, showNoteForm, showScenario, warnOfScenario } from "./dialogs.js";
 import { fill, part } from "./dom.js";
 import { drawFrame, drawStatus } from "./frame.js";
 import { showHint } from "./hint.js";
-import { act, ask, listen, post, shared } from "./link.js";
+import { listen } from "./line.js";
+import { act, ask, post, shared } from "./link.js";
 import { choose, chosen } from "./pointing.js";
 import { drawCover, drawPrompt } from "./prompt.js";
 import { drawSide } from "./side.js";
@@ -82,6 +83,7 @@ function undo() {
 function takeKey(event) {
   isTyping = true;
   if (document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target instanceof HTMLTextAreaElement) return;
   if (event.repeat && event.key === "Enter") event.preventDefault();
   if (event.target instanceof HTMLInputElement && event.target.type !== "checkbox") return;
   if (event.key === "Escape") {
