@@ -1,4 +1,4 @@
-//! Builds `web/` as WebAssembly with a second cargo, and leaves the JavaScript package in `OUT_DIR/package`.
+//! Builds `web/` as WebAssembly with a second cargo, and gathers the JavaScript package and the page's own files.
 
 use std::error::Error;
 use std::io::Write;
@@ -30,7 +30,7 @@ fn from_cargo(name: &str) -> PathBuf {
     env::var_os(name).unwrap_or_default().into()
 }
 
-pub fn embed() {
+pub fn build(out: &Path) {
     let toolchain = match setting("CARDLAW_WASM_TOOLCHAIN") {
         Some(folder) => Toolchain { cargo: folder.join("bin/cargo"), rustc: folder.join("bin/rustc") },
         None => Toolchain { cargo: from_cargo("CARGO"), rustc: from_cargo("RUSTC") },
@@ -38,10 +38,11 @@ pub fn embed() {
     match toolchain.sysroot() {
         Err(lack) if cfg!(feature = "export") => println!("cargo::error={lack}"),
         Err(lack) => println!("cargo::warning=`cardlaw export` is left out: {lack}"),
-        Ok(sysroot) => match toolchain.compile(&sysroot).and_then(|module| package(&module)) {
-            Ok(()) => println!("cargo::rustc-cfg=has_engine"),
-            Err(error) => panic!("the engine of `cardlaw export` cannot be built: {error}"),
-        },
+        Ok(sysroot) => {
+            if let Err(error) = toolchain.compile(&sysroot).and_then(|module| gather(&module, out)) {
+                panic!("the engine of `cardlaw export` cannot be built: {error}");
+            }
+        }
     }
 }
 
@@ -95,14 +96,21 @@ impl Toolchain {
     }
 }
 
-/// Writes `engine.js`, `engine.d.ts` and `engine_bg.wasm.gz`.
-fn package(module: &Path) -> Result<(), Box<dyn Error>> {
-    let folder = from_cargo("OUT_DIR").join("package");
+/// Copies `web/page` and `web/package`, and adds `engine.js` and `engine_bg.wasm.gz` to the second.
+fn gather(module: &Path, out: &Path) -> Result<(), Box<dyn Error>> {
+    for folder in ["page", "package"] {
+        fs::create_dir(out.join(folder))?;
+        for file in fs::read_dir(Path::new("web").join(folder))? {
+            let file = file?;
+            fs::copy(file.path(), out.join(folder).join(file.file_name()))?;
+        }
+    }
     let mut bindgen = Bindgen::new();
-    bindgen.input_path(module).out_name("engine").web(true)?.typescript(true).omit_default_module_path(false);
-    bindgen.remove_name_section(true).remove_producers_section(true).generate(&folder)?;
-    let mut packed = GzEncoder::new(fs::File::create(folder.join("engine_bg.wasm.gz"))?, Compression::default());
-    packed.write_all(&fs::read(folder.join("engine_bg.wasm"))?)?;
+    bindgen.input_path(module).out_name("engine").web(true)?.omit_default_module_path(false);
+    let mut output = bindgen.remove_name_section(true).remove_producers_section(true).generate_output()?;
+    fs::write(out.join("package/engine.js"), output.js())?;
+    let mut packed = GzEncoder::new(fs::File::create(out.join("package/engine_bg.wasm.gz"))?, Compression::default());
+    packed.write_all(&output.wasm_mut().emit_wasm())?;
     packed.finish()?;
     Ok(())
 }

@@ -3,11 +3,17 @@
 #[cfg(feature = "export-if-possible")]
 mod engine;
 
-fn main() {
+fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=stdlib");
     println!("cargo::rerun-if-changed=examples");
     println!("cargo::rerun-if-changed=src/table/page");
-    println!("cargo::rustc-check-cfg=cfg(has_engine)");
+    // The command embeds this folder, which stays empty in a build with no engine.
+    let web = std::path::Path::new(&std::env::var_os("OUT_DIR").unwrap_or_default()).join("web");
+    if web.exists() {
+        std::fs::remove_dir_all(&web)?;
+    }
+    std::fs::create_dir(&web)?;
     #[cfg(feature = "export-if-possible")]
-    engine::embed();
+    engine::build(&web);
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod file;
 mod hint;
+mod portable;
 mod seating;
 
 use std::path::Path;

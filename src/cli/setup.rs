@@ -63,7 +63,7 @@ pub struct PositionArgs {
     /// How many play [default: the fewest]
     #[arg(long, value_name = "N")]
     players: Option<usize>,
-    /// Fixes every shuffle [default: 0, or a new one for play and table]
+    /// Fixes every shuffle [default: 0, or a new one for play, table and export]
     #[arg(long, value_parser = seed_from)]
     seed: Option<u64>,
     /// Start where this scenario ends
@@ -91,6 +91,11 @@ impl PositionArgs {
                 excerpt(game)
             ));
         }
+    }
+
+    /// Whether they name one position, and not just any deal.
+    pub fn is_fixed(&self) -> bool {
+        self.seed.is_some() || self.scenario.is_some() || self.load.is_some() || !self.moves.is_empty()
     }
 
     pub fn game(&self) -> GameArgs {

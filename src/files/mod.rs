@@ -76,7 +76,7 @@ impl Sources for Files {
 }
 
 /// A path with no `.` or `..`, unless it climbs out of the topmost folder.
-fn tidy_path(path: &Path) -> Option<String> {
+pub fn tidy_path(path: &Path) -> Option<String> {
     let mut parts = Vec::new();
     for part in path.components() {
         match part {

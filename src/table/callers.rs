@@ -5,6 +5,7 @@ use std::io;
 use cardlaw_lang::ids::Seat;
 
 use crate::Error;
+use crate::text::seat_name;
 
 /// Whose page it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,14 +29,17 @@ impl Role {
 
     /// Reads what `Display` writes: `P1` and so on, `watch` or `host`.
     pub fn parse(name: &str) -> Option<Role> {
-        [Role::Watcher, Role::Host].into_iter().find(|role| role.to_string() == name).or(Seat::parse(name).map(Role::of))
+        [Role::Watcher, Role::Host]
+            .into_iter()
+            .find(|role| role.to_string() == name)
+            .or(Seat::parse(name).map(Role::of))
     }
 }
 
 impl std::fmt::Display for Role {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Role::Seat(seat) => write!(f, "P{}", seat + 1),
+            Role::Seat(seat) => f.write_str(&seat_name(*seat)),
             Role::Watcher => f.write_str("watch"),
             Role::Host => f.write_str("host"),
         }

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use cardlaw_lang::source::{SourceFile, Sources};
-use cardlaw_lang::{Request, split_tab};
+use cardlaw_lang::split_tab;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{Files, tidy_path};
 use crate::save::{Rulebook, Save};
-use crate::{BotName, Error, Game, Position, Seating, fresh_seed};
+use crate::{Bot, Error, Game, Position, Seating, fresh_seed};
 
 /// What `cardlaw export` puts in a page, but for the art. It holds any trained bot too.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct Export {
     save: Save,
     deals_afresh: bool,
     people: usize,
-    bots: Vec<BotName>,
+    bots: Vec<Bot>,
 }
 
 impl Export {
@@ -57,8 +57,7 @@ impl Game {
     }
 
     fn altered(&self, alter: Alteration) -> Result<Game, Error> {
-        let request = Request { format: self.request.format, ..self.rulebook.request() };
-        Game::read(&Altered { book: &self.rulebook, alter }, &request)
+        Game::read(&Altered { book: &self.rulebook, alter }, &self.request_again())
     }
 }
 

@@ -64,7 +64,8 @@ impl Turn {
 impl Serialize for Turn {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Turn { position, seating, game, changes } = self;
-        SentTurn { save: position.to_save(), people: seating.people, game: *game, changes: *changes }.serialize(serializer)
+        SentTurn { save: position.to_save(), people: seating.people, game: *game, changes: *changes }
+            .serialize(serializer)
     }
 }
 
@@ -87,7 +88,8 @@ impl Thinker {
             .map_err(|cause| Error::request(format!("this is no turn: {cause}"), "send one that a session gave"))?;
         let position = match self.last.take() {
             Some((last, mut position)) if last == game => {
-                let common = position.played.iter().zip(&save.moves).take_while(|((_, own), text)| own == *text).count();
+                let common =
+                    position.played.iter().zip(&save.moves).take_while(|((_, own), text)| own == *text).count();
                 if common < position.moves_made() {
                     position.go_back_to(common);
                 }

@@ -111,8 +111,11 @@ fn announce(links: &Links, out: &mut Output) -> std::io::Result<()> {
         return Ok(());
     }
     let roles = links.roles();
-    let seats: BTreeMap<String, String> =
-        roles.iter().filter(|role| matches!(role, Role::Seat(_))).map(|&role| (role.to_string(), links.url(role))).collect();
+    let seats: BTreeMap<String, String> = roles
+        .iter()
+        .filter(|role| matches!(role, Role::Seat(_)))
+        .map(|&role| (role.to_string(), links.url(role)))
+        .collect();
     let lines = || roles.iter().map(|&role| format!("{:<6}{}\n", role.to_string(), links.url(role))).collect();
     out.answer(&json!({ "url": host, "host": host, "watch": watch, "seats": seats }), lines)?;
     out.remark(

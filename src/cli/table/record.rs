@@ -81,10 +81,8 @@ impl Place {
     ) -> Result<(TcpListener, Place, Option<Record>), Error> {
         let start = format!("{}-", save::stem(position.game().name()));
         let arguments = format!("{:?} for {}", command.position, command.seating.people);
-        let file = |port: u16| Place {
-            path: format!("{start}{port}{ENDING}").into(),
-            arguments: [arguments.clone()].into(),
-        };
+        let file =
+            |port: u16| Place { path: format!("{start}{port}{ENDING}").into(), arguments: [arguments.clone()].into() };
         let port_of = |name: &str| name.strip_prefix(&start)?.strip_suffix(ENDING)?.parse::<u16>().ok();
         let entries = std::fs::read_dir(".").into_iter().flatten().flatten();
         let mut earlier: Vec<_> = entries

@@ -4,12 +4,12 @@ use cardlaw_lang::limits;
 use serde_json::{Value, json};
 
 use super::Table;
-use crate::table::{Occasion, Role};
-use crate::table::reload::replay_under;
-use crate::table::scene::Faces;
 use crate::error::first_few;
 use crate::game::{Start, no_such_scenario};
 use crate::save::Note;
+use crate::table::reload::replay_under;
+use crate::table::scene::Faces;
+use crate::table::{Occasion, Role};
 use crate::{Diagnostic, Error, Game, Position};
 use crate::{fresh_seed, seed_from};
 

@@ -121,7 +121,8 @@ impl Session {
             return Err(Refusal::Forbidden("the host has replaced this link"));
         }
         session.asked_at = Some(Instant::now());
-        let is_fresh = version.is_none_or(|version| Some(version) == session.pages.get(&caller.role()).map(Page::version));
+        let is_fresh =
+            version.is_none_or(|version| Some(version) == session.pages.get(&caller.role()).map(Page::version));
         if is_fresh { Ok(session) } else { Err(Refusal::Stale) }
     }
 
@@ -133,7 +134,11 @@ impl Session {
             return Err(Refusal::Stale);
         }
         if !command.is_open_to(role) {
-            return Err(if role == Role::Watcher { Refusal::Forbidden("this link is for watching") } else { HOSTS_ALONE });
+            return Err(if role == Role::Watcher {
+                Refusal::Forbidden("this link is for watching")
+            } else {
+                HOSTS_ALONE
+            });
         }
         if role != Role::Host && command.is_chatter() && !caller.spend_chatter() {
             return Err(Refusal::TooOften);

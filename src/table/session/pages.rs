@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use web_time::Instant;
 
 use super::{Session, Table};
-use crate::table::{Caller, Listener, Role};
 use crate::table::play::pass_in;
 use crate::table::scene::{Story, story};
+use crate::table::{Caller, Listener, Role};
 
 const MOST_LOG_LINES: usize = 400;
 /// The time that a move is left on the table, and that each further step of it takes, before a bot makes the next.
@@ -94,10 +94,7 @@ impl Table {
     }
 
     pub(super) fn notify_guests(&mut self, text: &str) {
-        self.roles()
-            .into_iter()
-            .filter(|&role| role != Role::Host)
-            .for_each(|role| self.notify(role, text.to_owned()));
+        self.roles().into_iter().filter(|&role| role != Role::Host).for_each(|role| self.notify(role, text.to_owned()));
     }
 
     pub(super) fn notify_all(&mut self, text: &str) {

@@ -6,9 +6,9 @@ use cardlaw_lang::ids::{EntryId, Seat};
 use cardlaw_solver::Action;
 use web_time::Instant;
 
-use super::{Table, Session};
-use crate::table::{Decision, Role, Turn};
+use super::{Session, Table};
 use crate::table::play::pass_in;
+use crate::table::{Decision, Role, Turn};
 
 /// With no page open, the table goes on for so long after a request.
 const LINGER: Duration = Duration::from_secs(5);

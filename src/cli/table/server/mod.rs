@@ -42,8 +42,15 @@ struct Server {
 
 type Refusal = (StatusCode, String);
 
-pub fn serve(listener: TcpListener, address: Address, links: Links, images: Images, session: Session) -> std::io::Result<()> {
-    let server = Server { address, links, run: RandomState::new().hash_one(0).to_string(), images, session: session.clone() };
+pub fn serve(
+    listener: TcpListener,
+    address: Address,
+    links: Links,
+    images: Images,
+    session: Session,
+) -> std::io::Result<()> {
+    let server =
+        Server { address, links, run: RandomState::new().hash_one(0).to_string(), images, session: session.clone() };
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || clock::run(&session))?;
     listener.set_nonblocking(true)?;
     let mut runtime = tokio::runtime::Builder::new_current_thread();
@@ -113,7 +120,10 @@ fn asset(page: &str) -> Result<Response, Refusal> {
         Some("svg") => Some("image/svg+xml"),
         _ => None,
     };
-    let found = table::page_files().find(|(own, _)| *own == name).zip(kind).map(|((_, text), kind)| reply(StatusCode::OK, kind, text));
+    let found = table::page_files()
+        .find(|(own, _)| *own == name)
+        .zip(kind)
+        .map(|((_, text), kind)| reply(StatusCode::OK, kind, text));
     found.ok_or_else(|| (StatusCode::NOT_FOUND, "there is no such page; the table is at /".to_owned()))
 }
 

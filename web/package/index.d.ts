@@ -1,0 +1,3 @@
+export { Game, Position } from "./engine.js";
+export { CardlawError } from "./error.js";
+export type * from "./values.js";
