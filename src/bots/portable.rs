@@ -18,7 +18,9 @@ struct Portable {
 impl Serialize for Bot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (mut bot, trained) = (self.clone(), self.file.clone().and_then(Result::ok));
-        if let Some(name) = Path::new(&self.policy).file_name().filter(|name| trained.is_some() && **name != *self.policy) {
+        if let Some(name) =
+            Path::new(&self.policy).file_name().filter(|name| trained.is_some() && **name != *self.policy)
+        {
             // It stays a path, so that it is not taken for a strategy of the game.
             bot.policy = format!("./{}", name.display());
         }

@@ -10,8 +10,8 @@ use std::process::Command;
 
 use crate::support::{BINARY, entries, root, run_in};
 
-fn transcript(folder: &Path, block: &str) -> String {
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+fn transcript(binary: &Path, folder: &Path, block: &str) -> String {
+    let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
     let run = |command: &str| {
         let mut shell = Command::new("sh");
         shell
@@ -32,7 +32,8 @@ fn write_block(folder: &Path, info: &str, block: &str) {
     fs::write(folder.join(name), earlier + block).unwrap();
 }
 
-fn run_page(page: &Path) {
+/// Runs the blocks that open with `fence`, with `binary` as the command.
+pub fn run_page(page: &Path, binary: &Path, fence: &str) {
     let (folder, text) = (tempfile::tempdir().unwrap(), fs::read_to_string(page).unwrap());
     let mut parts: Vec<String> = text.split("```").map(str::to_owned).collect();
     let assert_sound = || {
@@ -48,10 +49,10 @@ fn run_page(page: &Path) {
             }
             is_sound = !info.ends_with("broken");
             write_block(folder.path(), info, block);
-        } else if ["python ", "csv ", "text file="].iter().any(|kind| info.starts_with(kind)) {
+        } else if ["python ", "csv ", "js file=", "text file="].iter().any(|kind| info.starts_with(kind)) {
             write_block(folder.path(), info, block);
-        } else if info == "console" {
-            *part = format!("console\n{}", transcript(folder.path(), block));
+        } else if info == fence {
+            *part = format!("{fence}\n{}", transcript(binary, folder.path(), block));
         }
     }
     if is_sound {
@@ -71,5 +72,5 @@ fn every_example_in_the_docs_runs() {
         .into_iter()
         .filter(|page| page.is_file())
         .chain([root().join("README.md")])
-        .for_each(|page| run_page(&page));
+        .for_each(|page| run_page(&page, Path::new(BINARY), "console"));
 }

@@ -1,5 +1,6 @@
 //! Drives the table in headless Chromium, through WebDriver.
 
+mod exported;
 mod friends;
 mod one_screen;
 mod telling;
