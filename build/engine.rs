@@ -1,7 +1,8 @@
 //! Builds `web/` as WebAssembly with a second cargo, and gathers the JavaScript package and the page's own files.
 
+use std::collections::BTreeSet;
 use std::error::Error;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -96,20 +97,43 @@ impl Toolchain {
     }
 }
 
-/// Copies `web/page` and `web/package`, and adds `engine.js` and `engine_bg.wasm.gz` to the second.
+fn entries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
+    fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
+}
+
+/// The fields of a JavaScript object, from each file's path to its text. Rust's quoting of a text is JavaScript's too.
+fn texts(folder: &Path, prefix: &str) -> Result<String, Box<dyn Error>> {
+    let mut fields = String::new();
+    for path in entries(folder)? {
+        let name = format!("{prefix}{}", path.strip_prefix(folder)?.display());
+        if path.is_dir() {
+            fields += &texts(&path, &format!("{name}/"))?;
+        } else if let Ok(text) = fs::read_to_string(&path) {
+            fields += &format!("  {name:?}: {text:?},\n");
+        }
+    }
+    Ok(fields)
+}
+
+/// Copies `web/page` and `web/package`, and adds `examples.js`, `engine.js` and `engine_bg.wasm.gz` to the second.
 fn gather(module: &Path, out: &Path) -> Result<(), Box<dyn Error>> {
     for folder in ["page", "package"] {
         fs::create_dir(out.join(folder))?;
-        for file in fs::read_dir(Path::new("web").join(folder))? {
-            let file = file?;
-            fs::copy(file.path(), out.join(folder).join(file.file_name()))?;
+        for file in entries(&Path::new("web").join(folder))? {
+            fs::copy(&file, out.join(file.strip_prefix("web")?))?;
         }
     }
+    let mut examples = String::new();
+    for folder in entries(Path::new("examples"))? {
+        let name = folder.strip_prefix("examples")?.to_string_lossy();
+        examples += &format!("{name:?}: {{\n{}}},\n", texts(&folder, "")?);
+    }
+    fs::write(out.join("package/examples.js"), format!("export const examples = {{\n{examples}}};\n"))?;
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name("engine").web(true)?.omit_default_module_path(false);
     let mut output = bindgen.remove_name_section(true).remove_producers_section(true).generate_output()?;
     fs::write(out.join("package/engine.js"), output.js())?;
-    let mut packed = GzEncoder::new(fs::File::create(out.join("package/engine_bg.wasm.gz"))?, Compression::default());
+    let mut packed = GzEncoder::new(fs::File::create(out.join("package/engine_bg.wasm.gz"))?, Compression::best());
     packed.write_all(&output.wasm_mut().emit_wasm())?;
     packed.finish()?;
     Ok(())

@@ -51,10 +51,9 @@ pub(crate) fn no_bots() -> Error {
     Error::request("no bot is named", "name at least one, such as `random`")
 }
 
-impl std::str::FromStr for Bot {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Bot, Error> {
+impl Bot {
+    /// It does not look for a file of that name.
+    fn named(text: &str) -> Result<Bot, Error> {
         let (text, mut playouts) = (text.trim(), None);
         let mut policy = text;
         if let Some(rest) = text.strip_prefix("search:") {
@@ -66,8 +65,18 @@ impl std::str::FromStr for Bot {
             };
             (playouts, policy) = (Some(number.ok_or_else(refusal)?), rest.trim());
         }
-        let file = Some(Path::new(policy)).filter(|path| path.is_file()).map(|path| BotFile::read(path).map(Arc::new));
-        Ok(Bot { playouts, policy: policy.to_owned(), file })
+        Ok(Bot { playouts, policy: policy.to_owned(), file: None })
+    }
+}
+
+impl std::str::FromStr for Bot {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Bot, Error> {
+        let bot = Bot::named(text)?;
+        let file =
+            Some(Path::new(&bot.policy)).filter(|path| path.is_file()).map(|path| BotFile::read(path).map(Arc::new));
+        Ok(Bot { file, ..bot })
     }
 }
 

@@ -31,7 +31,7 @@ impl Serialize for Bot {
 impl<'de> Deserialize<'de> for Bot {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Bot, D::Error> {
         let Portable { name, trained } = Portable::deserialize(deserializer)?;
-        let bot = name.parse::<Bot>().map_err(|error| de::Error::custom(error.in_words()))?;
+        let bot = Bot::named(&name).map_err(|error| de::Error::custom(error.in_words()))?;
         Ok(Bot { file: trained.map(Ok), ..bot })
     }
 }

@@ -6,11 +6,11 @@
 //!
 //! ```
 //! use cardlaw::table::{Progress, Role, Session, Setup};
+//! use serde_json::json;
 //!
 //! let session = Session::open(Setup::new(cardlaw::Game::load("leduc")?.start(2, 1)?))?;
-//! let table = session.answer(&Role::Host, br#"{"cmd": "pace", "waits": false}"#)?;
-//! let raise = serde_json::json!({ "cmd": "play", "version": table["version"], "move": "raise" });
-//! session.answer(&Role::Host, raise.to_string().as_bytes())?;
+//! let table = session.answer(&Role::Host, json!({ "cmd": "pace", "waits": false }))?;
+//! session.answer(&Role::Host, json!({ "cmd": "play", "version": table["version"], "move": "raise" }))?;
 //!
 //! let Progress::Think(turn) = session.advance() else { panic!("P2 is a bot") };
 //! session.accept(turn.decide());
@@ -32,7 +32,7 @@ mod turns;
 pub use callers::{Caller, Links, Listener, Refusal, Role};
 pub use export::Export;
 use include_dir::{Dir, include_dir};
-pub use session::{Progress, Session, Setup};
+pub use session::{Progress, REQUEST_HELP, Session, Setup};
 pub use shelf::source_paths;
 pub use storage::{Company, ListedNote, Occasion, Storage};
 pub use turns::{Decision, Thinker, Turn};

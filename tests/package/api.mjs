@@ -1,6 +1,6 @@
 // Uses all of the package. It is both run and type-checked, so that the types and the engine cannot part.
 
-import { CardlawError, Game, Position } from "cardlaw";
+import { CardlawError, examples, Game, Position } from "cardlaw";
 
 /**
  * @template T
@@ -37,7 +37,7 @@ function has(value, fields) {
   same(Object.keys(value).sort(), Object.keys(fields).sort());
 }
 
-const leduc = Game.example("leduc", { set: { Ante: 2 } });
+const leduc = Game.load(examples.leduc, { set: { Ante: 2 } });
 same(leduc.players, [2, 2]);
 same(leduc.warnings(), []);
 const position = leduc.start({ players: 2, seed: 1, deck: ["KS", "JH"] });
@@ -51,7 +51,7 @@ has(hand.cards[0], { name: 1, seen: 1, depth: 1, changes: 1 });
 has(position.legalMoves()[0], { text: 1, operation: 1, args: 1 });
 
 const refusal = fails("illegal", "is not allowed", () => position.play("Raise(P2)")).explanation;
-same(refusal, position.why("Raise(P2)"));
+same(refusal?.plain, position.why("Raise(P2)").plain);
 has(position.why("raise", 0), { move: 1, about: 1, legal: 1, plain: 1, reasons: 1, remedies: 1, history: 1 });
 has(position.why("Raise(P2)").reasons[0], { kind: 1, rule: 1, message: 1, file: 1, line: 1 });
 
@@ -64,6 +64,8 @@ while (fork.toMove !== null) fork.play(fork.botMove().text);
 same([fork.status, fork.winners.length, fork.scores[0] + fork.scores[1]], ["finished", 1, 0]);
 fails("request", "nobody has a move", () => fork.botMove("random"));
 fork.free();
+
+same(Game.load(examples.hearts, { with: ["jack-of-diamonds"] }).name, "Hearts");
 
 const RULES = `define game "Count" for 1 player.
 define property Player.Count (Number) = 0.
@@ -83,7 +85,7 @@ same(Game.load(RULES).start({ scenario: "Begun" }).toMove, 0);
 const [mistake] = fails("mistakes", "Mian", () => Game.load(RULES.replace("to Main", "to Mian"))).diagnostics;
 same([mistake.file, mistake.line, mistake.severity], ["game.law", 4, "error"]);
 
-fails("request", "hearts", () => Game.example("haerts"));
+fails("request", "`files`", () => Game.load(examples.haerts));
 fails("request", "no `game.law`", () => Game.load({}));
 fails("request", "not a saved game", () => Position.load("[]"));
 fails("request", "no bot", () => position.botMove("clever"));

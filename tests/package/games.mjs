@@ -1,11 +1,11 @@
 // Plays each example with bots, and prints its moves and the last view.
 
-import { Game } from "cardlaw";
+import { examples, Game } from "cardlaw";
 
 const [most, searched] = process.argv.slice(2).map(Number);
 const games = {};
-for (const name of Game.examples()) {
-  const position = Game.example(name).start({ seed: String(2n ** 64n - 8n) });
+for (const [name, files] of Object.entries(examples)) {
+  const position = Game.load(files).start({ seed: String(2n ** 64n - 8n) });
   for (let made = 0; position.toMove !== null && made < most; made++) {
     position.play(position.botMove(made < searched ? "search:8" : "random").text);
   }

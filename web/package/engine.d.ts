@@ -10,9 +10,6 @@ export class Game {
   private constructor();
   /** Loads one text, or texts by their paths, among which is `game.law`. They may import the standard bundles. */
   static load(files: string | Record<string, string>, changes?: Changes): Game;
-  /** Loads a built-in example, such as `hearts`. */
-  static example(name: string, changes?: Changes): Game;
-  static examples(): string[];
   readonly name: string;
   readonly players: [fewest: number, most: number];
   /** Sentences that are well formed, but probably not what was meant. */

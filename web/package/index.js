@@ -12,3 +12,4 @@ await init({
 
 export { Game, Position } from "./engine.js";
 export { CardlawError } from "./error.js";
+export { examples } from "./examples.js";

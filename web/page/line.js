@@ -58,7 +58,8 @@ function startWorker(hear, opening) {
   const worker = new Worker(exported.worker, { type: "module" });
   worker.onmessage = ({ data }) => hear(JSON.parse(data));
   worker.onerror = ({ message }) => fail(message ?? "this browser cannot run it");
-  worker.postMessage({ start: { engine: exported.engine, table: exported.table, opening } });
+  const { engineSize, table } = exported;
+  worker.postMessage({ start: { engine: part("engine").textContent, engineSize, table, opening } });
   return worker;
 }
 

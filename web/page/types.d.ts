@@ -17,8 +17,8 @@ interface Exported {
   images: string[];
   /** The address of `worker.js`. */
   worker: string;
-  /** The WebAssembly module, in gzip and then base 64. */
-  engine: string;
+  /** The bytes of the WebAssembly module in gzip. The element `engine` has them, in base 85. */
+  engineSize: number;
 }
 
 interface KeptGame {
@@ -39,7 +39,12 @@ type Problem = import("../package/values.js").Diagnostic;
 
 /** What a worker is sent. The first is `start`, which has an `opening` for the session and none for the bots. */
 interface Task {
-  start?: { engine: string; table: string; opening?: { art: string[]; edits: Edits | null; kept: KeptGame | null } };
+  start?: {
+    engine: string;
+    engineSize: number;
+    table: string;
+    opening?: { art: string[]; edits: Edits | null; kept: KeptGame | null };
+  };
   request?: string | Blob;
   edits?: Edits;
   turn?: string;

@@ -19,13 +19,23 @@ function tell(news) {
 }
 
 /**
- * @param {string} packed
+ * Undoes `base85` of `src/cli/export/page.rs`, and then gzip.
+ * @param {string} letters
+ * @param {number} size
  * @returns {Promise<ArrayBuffer>}
  */
-function unpack(packed) {
-  const letters = atob(packed);
-  const bytes = new Uint8Array(letters.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
+function unpack(letters, size) {
+  const [first, replaced, standIn] = [..."(<~"].map((letter) => letter.charCodeAt(0));
+  const words = new DataView(new ArrayBuffer((letters.length / 5) * 4));
+  for (let at = 0; at < letters.length / 5; at++) {
+    let word = 0;
+    for (let place = 4; place >= 0; place--) {
+      const letter = letters.charCodeAt(5 * at + place);
+      word = (word * 85 + (letter === standIn ? replaced : letter) - first) | 0;
+    }
+    words.setInt32(4 * at, word, true);
+  }
+  const bytes = new Uint8Array(words.buffer, 0, size);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 }
 
@@ -35,7 +45,7 @@ function unpack(packed) {
  */
 async function carryOut({ start, request, edits, turn, decision }) {
   if (start) {
-    await init({ module_or_path: await unpack(start.engine) });
+    await init({ module_or_path: await unpack(start.engine, start.engineSize) });
     if (start.opening) table = new Table(start.table, start.opening);
     else thinker = new Thinker(start.table);
   }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use cardlaw::{Error, Options, Sources, Start};
-use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
@@ -11,8 +10,7 @@ use wasm_bindgen::prelude::*;
 use crate::position::Position;
 use crate::values::{Result, from_js, seed, to_js};
 
-/// `Game::load` finds these too, but it would bring in the code for disks and workbooks.
-static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../examples");
+const MAIN_FILE: &str = "game.law";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,28 +29,17 @@ struct Deal {
     scenario: Option<String>,
 }
 
-fn with_texts_of(sources: Sources, folder: &Dir) -> Sources {
-    let texts = folder.files().filter_map(|file| file.path().to_str().zip(file.contents_utf8()));
-    folder.dirs().fold(texts.fold(sources, |sources, (path, text)| sources.text(path, text)), with_texts_of)
-}
-
-fn example_names() -> Vec<&'static str> {
-    EXAMPLES.dirs().filter_map(|folder| folder.path().to_str()).collect()
-}
-
 #[wasm_bindgen]
 pub struct Game(pub(crate) cardlaw::Game);
 
-impl Game {
-    fn read(sources: &Sources, folder: &str, changes: &JsValue) -> Result<Game> {
-        let Changes { set, with, decks } = from_js::<Option<_>>("changes", changes)?.unwrap_or_default();
+impl Changes {
+    fn options(&self) -> Options {
         let mut options = Options::default();
-        for (option, value) in &set {
+        for (option, value) in &self.set {
             options = options.set(option, &value.as_str().map_or_else(|| value.to_string(), str::to_owned));
         }
-        let options = with.iter().fold(options, |options, bundle| options.with(bundle));
-        let options = decks.iter().fold(options, |options, list| options.deck(list));
-        Ok(Game(cardlaw::Game::from_memory(sources, folder, &options)?))
+        let options = self.with.iter().fold(options, |options, bundle| options.with(bundle));
+        self.decks.iter().fold(options, |options, list| options.deck(list))
     }
 }
 
@@ -60,30 +47,15 @@ impl Game {
 impl Game {
     pub fn load(files: &JsValue, changes: &JsValue) -> Result<Game> {
         let files: BTreeMap<String, String> = match files.as_string() {
-            Some(text) => [("game.law".to_owned(), text)].into(),
+            Some(text) => [(MAIN_FILE.to_owned(), text)].into(),
             None => from_js("files", files)?,
         };
-        if !files.contains_key("game.law") {
+        if !files.contains_key(MAIN_FILE) {
             return Err(Error::request("these files have no `game.law`", "give the game's own file that name").into());
         }
-        Game::read(
-            &files.iter().fold(Sources::default(), |sources, (path, text)| sources.text(path, text)),
-            "",
-            changes,
-        )
-    }
-
-    pub fn example(name: &JsValue, changes: &JsValue) -> Result<Game> {
-        let name: String = from_js("name", name)?;
-        if !example_names().contains(&&*name) {
-            let help = format!("the examples are {}", example_names().join(", "));
-            return Err(Error::request(format!("there is no example called `{name}`"), help).into());
-        }
-        Game::read(&with_texts_of(Sources::default(), &EXAMPLES), &name, changes)
-    }
-
-    pub fn examples() -> JsValue {
-        to_js(&example_names())
+        let sources = files.iter().fold(Sources::default(), |sources, (path, text)| sources.text(path, text));
+        let changes: Changes = from_js::<Option<_>>("changes", changes)?.unwrap_or_default();
+        Ok(Game(cardlaw::Game::from_memory(&sources, MAIN_FILE, &changes.options())?))
     }
 
     #[wasm_bindgen(getter)]

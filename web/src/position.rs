@@ -90,8 +90,9 @@ impl Position {
 
     #[wasm_bindgen(js_name = botMove)]
     pub fn bot_move(&mut self, bot: &JsValue) -> Result<JsValue> {
+        // Parsing a name would look for a file, and bring in the code for that.
         let bot = match bot.as_string() {
-            Some(name) => name.parse::<Bot>()?,
+            Some(name) => from_js("bot", &to_js(&json!({ "name": name })))?,
             None => from_js::<Option<Bot>>("bot", bot)?.unwrap_or_else(|| Seating::default().bots()[0].clone()),
         };
         let seed = self.0.start().seed;

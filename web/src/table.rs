@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
+use cardlaw::save::Save;
 use cardlaw::table::{self, Company, Export, Listener, Occasion, Progress, Refusal, Role, Session, Setup, Storage};
 use cardlaw::{Error, Game, Position};
 use serde::Deserialize;
@@ -133,11 +134,16 @@ impl Table {
     }
 
     pub fn answer(&self, request: &str) -> String {
-        reply(self.session.answer(&Role::Host, request.as_bytes()))
+        reply(self.session.answer(&Role::Host, serde_json::from_str(request).unwrap_or_default()))
     }
 
+    /// It takes only UTF-8, since the tables of other encodings would add a tenth to the page.
     pub fn load(&self, save: &[u8]) -> String {
-        reply(self.session.load(&Role::Host, save))
+        let text = str::from_utf8(save).map_err(|_| {
+            Error::request("this is not a saved game in UTF-8", "if an editor has changed one, save it as that")
+        });
+        let save = text.and_then(Save::parse).map_err(Refusal::from);
+        reply(save.and_then(|save| self.session.load(&Role::Host, save)))
     }
 
     pub fn edit(&self, edits: &JsValue) -> Result<()> {

@@ -28,6 +28,16 @@ fn data_address(kind: &str, bytes: impl AsRef<[u8]>) -> String {
     format!("data:{kind};base64,{}", BASE64_STANDARD.encode(bytes))
 }
 
+/// Four bytes in five letters, the lowest first, which is a sixteenth shorter than base 64. The letters run from `(`, with
+/// `~` in place of `<`. `web/page/worker.js` reads it.
+fn base85(bytes: &[u8]) -> String {
+    let letters = |four: &[u8]| {
+        let word = four.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
+        (0..5).map(move |place| b'(' + (word / 85u32.pow(place) % 85) as u8)
+    };
+    bytes.chunks(4).flat_map(letters).map(|letter| if letter == b'<' { '~' } else { letter.into() }).collect()
+}
+
 /// Without a `<`, nothing in it can end the element, whatever a card says.
 fn json_element(attributes: &str, value: &Value) -> String {
     format!("<script {attributes}>{}</script>\n", value.to_string().replace('<', "\\u003c"))
@@ -113,8 +123,9 @@ pub fn html(
         "art": art,
         "images": images,
         "worker": worker_address(&for_worker, WORKER),
-        "engine": BASE64_STANDARD.encode(engine.module),
+        "engineSize": engine.module.len(),
     });
-    let end = json_element("type=\"application/json\" id=\"export\"", &data) + "</body>";
+    let data = json_element("type=\"application/json\" id=\"export\"", &data);
+    let end = format!("{data}<script type=\"text/plain\" id=\"engine\">{}</script>\n</body>", base85(engine.module));
     Ok(format!("{OPENING}\n{}", inlined(&files).replacen("</body>", &end, 1)))
 }

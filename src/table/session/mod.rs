@@ -28,10 +28,13 @@ use super::scene::{Faces, Scene};
 use super::shelf::Shelf;
 use super::{Caller, Company, Links, Refusal, Role, Storage, scenario};
 use crate::save::Save;
-use crate::{Error, Position, Seating, read_request};
+use crate::{Error, Position, Seating};
 
 const NOT_YOURS: Refusal = Refusal::Forbidden("it is not your decision; wait for your turn");
 const HOSTS_ALONE: Refusal = Refusal::Forbidden("only the host may do that");
+
+/// How to mend a request that cannot be read.
+pub const REQUEST_HELP: &str = "send a JSON object with a `cmd`";
 
 const HINT_TIME: Duration = Duration::from_secs(2);
 
@@ -127,8 +130,9 @@ impl Session {
     }
 
     /// Carries out a page's request. Gives the answer to a question, or else the table as that page now sees it.
-    pub fn answer(&self, caller: &dyn Caller, request: &[u8]) -> Result<Value, Refusal> {
-        let (command, _) = read_request::<Command>(request, "send a JSON object with a `cmd`")?;
+    pub fn answer(&self, caller: &dyn Caller, request: Value) -> Result<Value, Refusal> {
+        let command: Command = crate::json::convert(request)
+            .map_err(|cause| Error::request(format!("cannot read this request: {cause}"), REQUEST_HELP))?;
         let (role, version) = (caller.role(), command.version());
         if version.is_some() && caller.is_outdated() {
             return Err(Refusal::Stale);
@@ -185,11 +189,10 @@ impl Session {
     }
 
     /// Puts a saved game on the table, which only the host may do.
-    pub fn load(&self, caller: &dyn Caller, save: &[u8]) -> Result<Value, Refusal> {
+    pub fn load(&self, caller: &dyn Caller, save: Save) -> Result<Value, Refusal> {
         if caller.role() != Role::Host {
             return Err(HOSTS_ALONE);
         }
-        let save = Save::from_bytes(save)?;
         let position = save.open(None)?;
         let mut session = self.lock_for(caller, None)?;
         session.load(position, save.note)?;

@@ -14,8 +14,9 @@ use axum::body::to_bytes;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
+use cardlaw::save::{self, Save};
 use cardlaw::table::{self, Role, Session};
-use cardlaw::{STACK_BYTES, save};
+use cardlaw::{STACK_BYTES, read_request};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
@@ -179,7 +180,11 @@ impl Server {
         let caller = Caller { link: Arc::clone(&link), is_outdated };
         let answer = aside(move || {
             let _turn = turn;
-            if is_save { session.load(&caller, &body) } else { session.answer(&caller, &body) }
+            if is_save {
+                session.load(&caller, Save::from_bytes(&body)?)
+            } else {
+                session.answer(&caller, read_request(&body, table::REQUEST_HELP)?.0)
+            }
         });
         answer.await?.map(|answer| json_reply(StatusCode::OK, &answer)).map_err(|refusal| {
             let status = match refusal {

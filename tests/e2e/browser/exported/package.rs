@@ -1,6 +1,7 @@
 //! The JavaScript package, under Node and its type checker. `tests/package/` has the scripts.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use cardlaw::{Bot, Game};
@@ -60,6 +61,7 @@ fn every_example_goes_as_it_does_in_the_library() {
     let played = assert_runs(&project("games.mjs"), &format!("node games.mjs {MOST_MOVES} {SEARCHED}"));
     let played: Value = serde_json::from_str(&played).unwrap();
     for example in examples() {
-        assert_eq!(played[&example], play(&example), "{example}");
+        let name = Path::new(&example).file_name().unwrap().to_str().unwrap();
+        assert_eq!(played[name], play(&example), "{example}");
     }
 }
