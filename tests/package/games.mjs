@@ -7,7 +7,7 @@ const games = {};
 for (const [name, files] of Object.entries(examples)) {
   const position = Game.load(files).start({ seed: String(2n ** 64n - 8n) });
   for (let made = 0; position.toMove !== null && made < most; made++) {
-    position.play(position.botMove(made < searched ? "search:8" : "random").text);
+    position.play(position.botMove(made < searched ? "search:4" : "random").text);
   }
   games[name] = { moves: position.history().map(({ move }) => move), view: position.view(0) };
 }

@@ -43,14 +43,22 @@ fn json_element(attributes: &str, value: &Value) -> String {
     format!("<script {attributes}>{}</script>\n", value.to_string().replace('<', "\\u003c"))
 }
 
-/// The address of a script, with what `resolve` gives for the name of each file that it imports.
+/// Whether a trimmed line of a script is nothing but a comment, or part of one.
+fn is_comment(line: &str) -> bool {
+    let is_whole_block = line.starts_with("/**") && line.find("*/").is_none_or(|end| end + 2 == line.len());
+    is_whole_block || line.starts_with("//") || line.starts_with("* ") || ["*", "*/"].contains(&line)
+}
+
+/// The address of a script, with what `resolve` gives for the name of each file that it imports. Its indents and
+/// comments are left out, so no script may have a string that runs over several lines.
 fn script_address(text: &str, resolve: &dyn Fn(&str) -> String) -> String {
     let relink = |line: &str| {
         let (start, path) = line.strip_suffix(';')?.rsplit_once(" from ")?;
         let name = path.trim_matches(['"', '\'']).strip_prefix('.')?.rsplit('/').next()?;
         Some(format!("{start} from \"{}\";", resolve(name)))
     };
-    let lines: Vec<String> = text.lines().map(|line| relink(line).unwrap_or_else(|| line.to_owned())).collect();
+    let code = text.lines().map(str::trim).filter(|line| !is_comment(line));
+    let lines: Vec<String> = code.map(|line| relink(line).unwrap_or_else(|| line.to_owned())).collect();
     data_address("text/javascript", lines.join("\n"))
 }
 

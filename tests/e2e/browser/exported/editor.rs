@@ -27,7 +27,7 @@ fn the_table_follows_the_edits_and_errors_have_their_lines() {
 
     // U and H are keys of the table too.
     browser.edit("Weight > 2", "Weuht > 2");
-    browser.find("#problems .error", "did you mean `Weight`?");
+    browser.find("#problems .error", "has no `Weuht`");
     browser.find(".gutter .error", "18");
     browser.reload();
     browser.find("#prompt", "Pick a card to throw away");

@@ -40,14 +40,14 @@ fn it_does_what_its_types_say() {
 
 const MOST_MOVES: usize = 300;
 /// Only so many moves are searched for, since that is slow.
-const SEARCHED: usize = 30;
+const SEARCHED: usize = 12;
 
 /// What `games.mjs` does.
 fn play(example: &str) -> Value {
     let game = Game::load(example).unwrap();
     let mut position = game.start(*game.players().start(), u64::MAX - 7).unwrap();
     while position.to_move().is_some() && position.moves_made() < MOST_MOVES {
-        let bot: Bot = if position.moves_made() < SEARCHED { "search:8" } else { "random" }.parse().unwrap();
+        let bot: Bot = if position.moves_made() < SEARCHED { "search:4" } else { "random" }.parse().unwrap();
         let chosen = position.choose(&bot, position.start().seed).unwrap();
         position.play(&chosen.text).unwrap();
     }

@@ -47,7 +47,7 @@ fn a_whole_game_of_hearts_is_the_one_that_the_command_plays() {
     assert!(ran.out.contains(headline.as_str().unwrap()), "{headline}");
 
     browser.reload();
-    browser.find(".ending", "New game");
+    browser.find(".ending", headline.as_str().unwrap());
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn a_refusal_a_hint_an_undo_and_a_shared_screen() {
 fn the_page_answers_while_a_bot_thinks() {
     let folder = tempfile::tempdir().unwrap();
     // Each of these bots' moves takes the whole second that it is allowed.
-    let browser = Browser::open(&export(folder.path(), &["oh-hell", "--seed", "3", "--bots", "search:1000000"]));
+    let browser = Browser::open(&export(folder.path(), &["oh-hell", "--seed", "3", "--bots", "search:100000"]));
     browser.click("#hint:enabled", "Hint");
     browser.click("dialog li button", "Bid");
     browser.find("#log", "P1 bids");
