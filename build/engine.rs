@@ -124,7 +124,7 @@ fn gather(module: &Path, out: &Path) -> Result<(), Box<dyn Error>> {
         }
     }
     let mut examples = String::new();
-    for folder in entries(Path::new("examples"))? {
+    for folder in entries(Path::new("examples"))?.into_iter().filter(|path| path.is_dir()) {
         let name = folder.strip_prefix("examples")?.to_string_lossy();
         examples += &format!("{name:?}: {{\n{}}},\n", texts(&folder, "")?);
     }

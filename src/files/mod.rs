@@ -15,7 +15,7 @@ pub use text::{Decoded, decode};
 
 use crate::Error;
 
-static BUNDLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/stdlib");
+static BUNDLES: Dir = include_dir!("$OUT_DIR/stdlib");
 static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
 
 /// Starts the path of a built-in example's file.
@@ -68,8 +68,7 @@ impl Sources for Files {
 
     fn bundle_names(&self) -> Vec<String> {
         let names = BUNDLES.files().filter_map(|file| file.path().to_str()?.strip_suffix(".law"));
-        // The bundles' own scenarios are in `NAME.test.law`.
-        let mut names: Vec<String> = names.filter(|name| !name.contains('.')).map(str::to_owned).collect();
+        let mut names: Vec<String> = names.map(str::to_owned).collect();
         names.sort();
         names
     }
