@@ -80,21 +80,32 @@ fn a_refusal_a_hint_an_undo_and_a_shared_screen() {
     assert_eq!(browser.script("return document.getElementById('note').checkVisibility()"), false);
 }
 
+/// Keeps the bots' worker from its first turn until `release` is called, as if it thought for so long.
+const HOLD_FIRST_TURN: &str = "const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (task) {
+        if (task.turn && !window.release) window.release = () => post.call(this, task);
+        else post.call(this, task);
+    }";
+
 #[test]
 #[ignore = "needs the engine, chromium and chromedriver; .ci/run installs them and runs it"]
 fn the_page_answers_while_a_bot_thinks() {
     let folder = tempfile::tempdir().unwrap();
-    // Each of these bots' moves takes the whole second that it is allowed.
-    let browser = Browser::open(&export(folder.path(), &["oh-hell", "--seed", "3", "--bots", "search:100000"]));
+    let browser = Browser::open(&export(folder.path(), &["oh-hell", "--seed", "3"]));
+    browser.script(HOLD_FIRST_TURN);
     browser.click("#hint:enabled", "Hint");
     browser.click("dialog li button", "Bid");
-    browser.find("#log", "P1 bids");
+    browser.wait_for("window.release && document.querySelector('#prompt').textContent.includes('P2')");
     browser.click("#log li", "P1 bids");
     browser.find("dialog", "P1 bids");
     browser.press(ESCAPE);
     browser.click("#undo", "");
     browser.wait_for("!document.getElementById('log').textContent.includes('P1 bids')");
-    browser.find("#hint:enabled", "");
+    // The late decision is dropped, and the bots think again.
+    browser.script("release()");
+    browser.click("#hint:enabled", "Hint");
+    browser.click("dialog li button", "Bid 0");
+    browser.find("#log", "P3 bids");
 }
 
 const HOSTILE: &str = "</script><script>window.hacked=1</script><!--<img src=x onerror='window.hacked=1'>";
