@@ -29,6 +29,10 @@ impl Successors {
         value.item().map_or(value, |item| self.of(item).into())
     }
 
+    fn of_action(&self, action: &Action) -> Action {
+        Action { arguments: action.arguments.map(|value| self.of_value(value)), ..*action }
+    }
+
     fn extend(&mut self, pairs: &[(ItemId, ItemId)]) {
         let count = pairs.iter().map(|(old, _)| old.index() + 1).max().unwrap_or(0);
         self.0.resize(self.0.len().max(count), None);
@@ -72,7 +76,7 @@ impl<'p> Dealer<'p> {
         let round = position.state.knowledge.as_ref().and_then(|knowledge| knowledge.secret_round(seat));
         let mut state = round.map_or(&*position.state, |round| &round.start).clone();
         let knowledge = state.knowledge.take().unwrap_or_default();
-        (state.world.keeps_pasts, state.luck) = (game.reads_pasts, None);
+        (state.world.keeps_pasts, state.luck, state.draws) = (game.reads_pasts, None, None);
         state.forget_secrets(game, seat, &knowledge);
         let is_settled = knowledge.veiled.iter().all(|veiled| !veiled.seats.has(seat));
         let unknowns = is_settled.then(|| state.unknowns(game, seat, &knowledge, &possibilities));
@@ -107,28 +111,49 @@ impl<'p> Dealer<'p> {
     /// An imagined position, which keeps no log, and what each of `moves` comes to in it. Gives nothing if what was
     /// imagined for the secret part of the running effect does not lead back to this decision, which is the seat's.
     pub fn determinize(&self, solver: &mut Solver, rng: &mut Rng, moves: &[Action]) -> Option<(Position, Vec<Action>)> {
-        let (game, seat, round) = (&self.position.game, self.seat, self.round);
         let (state, successors) = self.deal(solver, rng);
-        let imagined =
-            |action: &Action| Action { arguments: action.arguments.map(|value| successors.of_value(value)), ..*action };
-        let mut position = Position { game: game.clone(), state, moves: Vec::new(), log: None };
+        let position = Position { game: self.position.game.clone(), state, moves: Vec::new(), log: None };
+        let position = self.bring_to_decision(position, &successors, solver, rng)?;
+        Some((position, moves.iter().map(|action| successors.of_action(action)).collect()))
+    }
+
+    /// The same, in a game that goes on keeping its log and what the seats know. The log so far is the real game's.
+    pub fn redeal(&self, solver: &mut Solver, rng: &mut Rng) -> Option<Position> {
+        let (mut state, successors) = self.deal(solver, rng);
+        let knowledge =
+            self.knowledge.after_redeal(self.seat, state.world.seats().collect(), |item| successors.of(item));
+        (state.knowledge, state.world.keeps_pasts) = (Some(Box::new(knowledge)), true);
+        let position =
+            Position { game: self.position.game.clone(), state, moves: Vec::new(), log: self.position.log.clone() };
+        self.bring_to_decision(position, &successors, solver, rng)
+    }
+
+    fn bring_to_decision(
+        &self,
+        mut position: Position,
+        successors: &Successors,
+        solver: &mut Solver,
+        rng: &mut Rng,
+    ) -> Option<Position> {
+        let (seat, round) = (self.seat, self.round);
         position.run(solver, |machine| machine.close_question());
         let mut answers = round
             .iter()
             .flat_map(|round| &round.answers)
-            .filter(|(answer, is_secret)| !is_secret || answer.player() == Some(seat));
+            .filter(|(answer, is_secret)| !is_secret || answer.player() == Some(seat))
+            .peekable();
         while round.is_some() && !position.moves.is_empty() {
             let is_unknown = position.deciding() != seat && position.state.question.as_ref()?.in_secret;
             let answer = match is_unknown {
+                true if position.deciding() == self.position.deciding() && answers.peek().is_none() => break,
                 true => position.moves[rng.below(position.moves.len())],
-                false if let Some((answer, _)) = answers.next() => {
-                    Some(position.veiled(imagined(answer))).filter(|answer| position.moves.contains(answer))?
-                }
+                false if let Some((answer, _)) = answers.next() => Some(position.veiled(successors.of_action(answer)))
+                    .filter(|answer| position.moves.contains(answer))?,
                 false => break,
             };
             position.play(solver, answer);
         }
-        Some((position, moves.iter().map(imagined).collect()))
+        Some(position)
     }
 }
 
@@ -281,7 +306,7 @@ impl State {
         };
         for (id, property) in game.schema().properties.iter().filter(is_closed) {
             for holder in self.world.holders(game, property.holder) {
-                if !self.readers(game, id, holder).has(seat) {
+                if !self.world.readers(game, id, holder).has(seat) {
                     self.world.reset(game, id, holder);
                 }
             }

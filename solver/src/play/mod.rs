@@ -5,11 +5,13 @@ mod bots;
 mod determinize;
 mod fitting;
 pub mod learning;
+mod observation;
 mod playout;
 mod remedies;
 mod scenario;
 
-pub use bots::{Appraisal, Bot, Bots, Model, Policy, Weights};
+pub use bots::{Appraisal, Bot, Bots, Clues, Model, Policy, Weights};
+pub use observation::{Observation, Part};
 pub use playout::{Playout, Series};
 pub use remedies::Remedy;
 pub use scenario::{reach_scenario, run_scenario};

@@ -46,9 +46,7 @@ impl Series<'_> {
     pub(super) fn unstarted(&self, seed: u64, decks: Vec<usize>, solver: &mut Solver) -> Playout {
         let bots = Bots::new(self.bots, seed);
         let setup = Setup { keeps_log: bots.need_log(self.game), decks, ..Setup::new(self.players, seed) };
-        let mut position = Position::unstarted(self.game, &setup, solver);
-        position.bring_decks(&setup.decks);
-        Playout { position, decisions: 0, choices: 0, bots }
+        Playout { position: Position::before_set_up(self.game, &setup, solver), decisions: 0, choices: 0, bots }
     }
 
     pub(super) fn finish(&self, playout: &mut Playout, solvers: &mut [Solver; 2]) {
@@ -72,7 +70,7 @@ impl Series<'_> {
     #[inline(always)]
     pub(super) fn advance(&self, playout: &mut Playout, action: Option<Action>, [solver, _]: &mut [Solver; 2]) {
         let Playout { position, decisions, choices, bots } = playout;
-        let Some(action) = action else { return set_up(position, solver) };
+        let Some(action) = action else { return position.play_or_set_up(solver, None) };
         if let Some(census) = &mut solver.census {
             census.note_decision(self.game, position.moves(), &action);
         }
@@ -80,11 +78,6 @@ impl Series<'_> {
         bots.observe(position, action);
         position.play(solver, action);
     }
-}
-
-#[inline(never)]
-fn set_up(position: &mut Position, solver: &mut Solver) {
-    position.run(solver, |_| {});
 }
 
 /// How far a seat's value is above the mean of its rivals'.
@@ -100,12 +93,12 @@ impl Position {
     }
 
     /// The scores, turned so that more is better.
-    pub(super) fn merits(&self) -> Vec<f64> {
+    pub fn merits(&self) -> Vec<f64> {
         let sign = if self.game.schema().lowest_wins { -1.0 } else { 1.0 };
         self.points().into_iter().map(|points| sign * points).collect()
     }
 
-    pub(super) fn has_won(&self, seat: Seat) -> bool {
+    pub fn has_won(&self, seat: Seat) -> bool {
         self.winners().any(|winner| winner == seat)
     }
 

@@ -1,5 +1,7 @@
 //! A game at one moment, with its legal moves.
 
+mod action_ids;
+mod chance;
 mod decks;
 mod places;
 mod rounds;
@@ -8,11 +10,13 @@ mod twins;
 
 use std::sync::Arc;
 
+pub use action_ids::Numbered;
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::{Parameter, Predicate};
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
+pub use chance::Chance;
 pub use rounds::Picking;
 pub use solver::Solver;
 
@@ -85,6 +89,11 @@ impl Position {
         Position { game: Arc::clone(&self.game), state, moves: self.moves.clone(), log: None }
     }
 
+    /// From here on it keeps no log, and nothing of what the seats know.
+    pub fn drop_log(&mut self) {
+        (self.log, self.state.knowledge, self.state.world.keeps_pasts) = (None, None, self.game.reads_pasts);
+    }
+
     /// Leaves its memory to the next game that the solver starts.
     pub fn recycle(self, solver: &mut Solver) {
         solver.meter().recycle(self.state);
@@ -92,10 +101,30 @@ impl Position {
 
     /// Sets the game up, and runs it to its first decision.
     pub fn start(game: &Arc<Game>, setup: &Setup, solver: &mut Solver) -> Position {
+        let mut position = Position::before_set_up(game, setup, solver);
+        position.play_or_set_up(solver, None);
+        position
+    }
+
+    /// With the deck lists brought, and nothing shuffled.
+    pub fn before_set_up(game: &Arc<Game>, setup: &Setup, solver: &mut Solver) -> Position {
         let mut position = Position::unstarted(game, setup, solver);
         position.bring_decks(&setup.decks);
-        position.run(solver, |_| {});
         position
+    }
+
+    /// Makes a move, or with none, sets the game up.
+    #[inline(always)]
+    pub fn play_or_set_up(&mut self, solver: &mut Solver, action: Option<Action>) {
+        match action {
+            Some(action) => self.play(solver, action),
+            None => self.set_up(solver),
+        }
+    }
+
+    #[inline(never)]
+    fn set_up(&mut self, solver: &mut Solver) {
+        self.run(solver, |_| {});
     }
 
     /// Makes one of the legal moves, and runs on to the next decision. The move is not checked again.

@@ -197,7 +197,7 @@ impl Position {
         let (game, state, seat) = (&*self.game, &self.state, self.deciding());
         let is_closed = |&id: &_| {
             let (property, is_unreadable) =
-                (&game.schema().properties[id], |holder| !state.readers(game, id, holder).has(seat));
+                (&game.schema().properties[id], |holder| !state.world.readers(game, id, holder).has(seat));
             match property.ty.sort {
                 Sort::Item(_) => state.world.holders(game, property.holder).into_iter().any(is_unreadable),
                 _ => is_unreadable(card.into()),

@@ -19,8 +19,7 @@ pub type Chain = SmallVec<[Action; 2]>;
 
 impl Action {
     pub const ROW: usize = 1 + PARAMETERS;
-    /// The argument of a `Pick` that counts down the zone that it names. No pattern sees it.
-    pub const PLACE: usize = 3;
+    pub const PLACE: usize = crate::tables::PLACE;
 
     /// The zone and the place in it, from 1, if this is a pick by place.
     pub fn place(&self) -> Option<(ZoneId, usize)> {

@@ -261,6 +261,25 @@ impl Knowledge {
         self.clouded.iter().any(|&(own, seats, recent)| own == counter && seats.has(seat) && (recent || !this_turn))
     }
 
+    /// What is left for a game that was dealt afresh for a seat: its own knowledge, and what all of `table` know.
+    /// `successor` gives the card that now lies in each one's place.
+    pub fn after_redeal(&self, seat: Seat, table: Seats, successor: impl Fn(ItemId) -> ItemId) -> Knowledge {
+        let kept = |seats: Seats| if seats.has_all(table) { seats } else { seats & seat.into() };
+        let hints = self.hints.iter().filter(|hint| hint.seats.has(seat));
+        let mut veiled: Vec<Veiled> =
+            self.veiled.iter().map(|own| Veiled { item: successor(own.item), ..*own }).collect();
+        veiled.sort_unstable_by_key(|own| own.item.index());
+        Knowledge {
+            cards: self.cards.iter().map(|own| Known { zone: kept(own.zone), place: kept(own.place) }).collect(),
+            unknown_zone: None,
+            picked: self.picked.iter().map(|&(item, when)| (successor(item), when)).collect(),
+            hints: hints.map(|hint| Hint { item: successor(hint.item), ..hint.clone() }).collect(),
+            veiled,
+            secret_rounds: Vec::new(),
+            ..self.clone()
+        }
+    }
+
     pub fn start_turn(&mut self) {
         self.clouded.iter_mut().for_each(|(.., this_turn)| *this_turn = false);
     }

@@ -18,6 +18,7 @@ macro_rules! clone_by_fields {
 
 mod action;
 mod census;
+mod draws;
 mod facts;
 mod frames;
 mod knowledge;
@@ -41,6 +42,7 @@ use cardlaw_lang::program::Seats;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 pub use census::{CardUse, Census, CountedRule};
+pub use draws::{Draw, Draws};
 pub use facts::{BLANK, Row, Solved, fits, row_of};
 pub use frames::*;
 pub use knowledge::{Hint, Knowledge, Passage, Pointing, SecretRound, Veiled};
@@ -79,6 +81,8 @@ pub struct State {
     /// The cards that the first shuffle is to put on top.
     pub stacked: Vec<CardId>,
     pub luck: Option<Box<FixedLuck>>,
+    /// Present only during a run whose chance is decided from outside.
+    pub draws: Option<Box<Draws>>,
     /// A card that changes places with another once it has been shuffled, and a number that says with which.
     pub displaced: Option<(ItemId, usize)>,
     pub question: Option<Question>,
@@ -99,7 +103,7 @@ pub struct State {
 }
 
 clone_by_fields!(State: world rng frames slots lists_used outcome batch waiting request lineages looked knowledge stacked
-    luck displaced question fates_changed checked is_checking ordered is_over ending failure gave_up; lists by copy_lists);
+    luck draws displaced question fates_changed checked is_checking ordered is_over ending failure gave_up; lists by copy_lists);
 
 /// Spare lists stay, for their memory.
 fn copy_lists(lists: &mut Vec<Vec<Value>>, source: &[Vec<Value>]) {
@@ -132,6 +136,7 @@ impl State {
             knowledge: None,
             stacked: Vec::new(),
             luck: None,
+            draws: None,
             displaced: None,
             question: None,
             fates_changed: false,
@@ -159,7 +164,7 @@ impl State {
         (self.rng, self.outcome) = (Rng::new(seed), Outcome::default());
         (self.request, self.knowledge, self.question, self.checked, self.ordered) = (None, None, None, None, None);
         (self.ending, self.failure, self.gave_up, self.luck, self.displaced) = (None, None, None, None, None);
-        (self.fates_changed, self.is_checking, self.is_over) = (false, false, false);
+        (self.fates_changed, self.is_checking, self.is_over, self.draws) = (false, false, false, None);
     }
 
     pub fn is_led_to_by(&self, lineage: Lineage, replacement: Instance) -> bool {

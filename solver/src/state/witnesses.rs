@@ -8,10 +8,25 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use crate::state::{Operation, State};
+use crate::state::{Operation, State, World};
 use crate::tables::Tables;
 
 const GONE: &str = "an entry that has left the stack";
+
+impl World {
+    /// The seats that may read one holder's property, given that they see the holder.
+    pub fn readers(&self, game: &Tables, id: PropertyId, holder: Value) -> Seats {
+        let property = &game.schema().properties[id];
+        let owner = match property.holder {
+            Holder::Item(_) => {
+                holder.item().and_then(|item| self.controller(game, item).or_else(|| self.past(item)?.controller))
+            }
+            Holder::Zone => holder.zone().and_then(|zone| game.places[zone].owner),
+            _ => holder.seat(),
+        };
+        game.schema().audience(property.visibility, owner)
+    }
+}
 
 impl State {
     /// The seats that see a card.
@@ -50,19 +65,6 @@ impl State {
         let lands_face_up = schema.zone_kind(zone).top_visible && operation.depth().is_none() && self.batch.depth == 0;
         let viewers = if lands_face_up { Seats::ALL } else { schema.viewers(zone) };
         Some((action.moved()?, if operation.circumstances.is_face_down { schema.peekers(zone) } else { viewers }))
-    }
-
-    /// The seats that may read one holder's property, given that they see the holder.
-    pub fn readers(&self, game: &Tables, id: PropertyId, holder: Value) -> Seats {
-        let property = &game.schema().properties[id];
-        let owner = match property.holder {
-            Holder::Item(_) => holder
-                .item()
-                .and_then(|item| self.world.controller(game, item).or_else(|| self.world.past(item)?.controller)),
-            Holder::Zone => holder.zone().and_then(|zone| game.places[zone].owner),
-            _ => holder.seat(),
-        };
-        game.schema().audience(property.visibility, owner)
     }
 
     /// "P1's Trap", "P2's Cast (Oak Bear)". The stack is public, but a card that lies hidden is left unnamed.

@@ -1,5 +1,6 @@
 //! What is fixed once a game is loaded: where its values are kept, which rules are about what, and its phase graph.
 
+mod action_space;
 mod costs;
 mod distinctions;
 mod footprints;
@@ -11,13 +12,16 @@ mod storage;
 mod types;
 mod words;
 
+use std::sync::OnceLock;
+
+pub use action_space::{ActionSpace, Block, Digit, PLACE, Viewpoint, relative_seat_name, relative_zone_name};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 pub use costs::has_prelude;
 pub use distinctions::Distinctions;
 pub use footprints::Footprints;
-pub use orders::OrderUse;
+pub use orders::{OrderUse, Orders};
 pub use parts::Parts;
 use petgraph::graph::{DiGraph, NodeIndex};
 pub use rules::{Role, RuleBucket, RuleIndex};
@@ -72,6 +76,7 @@ pub struct Tables {
     pub(crate) keeps_results: bool,
     /// Whether every card has a lane of its own, all game long.
     pub(crate) is_narrow: bool,
+    action_space: OnceLock<ActionSpace>,
 }
 
 /// What every move needs to know of a zone.
@@ -145,6 +150,7 @@ impl Tables {
             has_copies,
             keeps_results: !schema.layers.is_empty() || has_changing_facts || schema.has_new_objects,
             is_narrow: schema.items.len() <= LANES && schema.creatable.is_empty(),
+            action_space: OnceLock::new(),
             program,
         }
     }
@@ -157,6 +163,11 @@ impl Tables {
     #[inline]
     pub fn code(&self) -> &Code {
         &self.program.code
+    }
+
+    #[inline]
+    pub fn action_space(&self) -> &ActionSpace {
+        self.action_space.get_or_init(|| ActionSpace::new(self))
     }
 
     #[inline(always)]

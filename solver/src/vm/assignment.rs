@@ -65,7 +65,7 @@ impl Machine<'_> {
     #[inline(never)]
     fn tell_of_change(&mut self, property: PropertyId, holder: Value, entry: Entry) {
         let game = self.game;
-        self.log_to(|state| (state.readers(game, property, holder) & state.witnesses_of(game, &[holder]), entry));
+        self.log_to(|state| (state.world.readers(game, property, holder) & state.witnesses_of(game, &[holder]), entry));
     }
 
     #[inline(never)]

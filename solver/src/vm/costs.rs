@@ -137,7 +137,7 @@ impl<'a> EvalContext<'a> {
     pub fn try_answer(self, state: &State, answer: Action, observer: Option<&'a dyn Observer>) -> Option<Shortfall> {
         let copy = || {
             let mut copy = self.meter.copy_state(state);
-            copy.knowledge = None;
+            (copy.knowledge, copy.draws) = (None, None);
             copy
         };
         let search = || Search::new(self, observer, usize::MAX).run(&copy, &|machine| machine.choose(answer));

@@ -13,7 +13,7 @@ use super::costs::Trial;
 use super::execute::Next;
 use crate::compile::{Label, ListSlot, PickSite, Slot};
 use crate::state::{
-    Action, Asking, Cited, ELEMENTS, Entry, Instance, Lack, Outcome, Question, RESULTS, SetFailure, Start, State,
+    Action, Asking, Cited, Draw, ELEMENTS, Entry, Instance, Lack, Outcome, Question, RESULTS, SetFailure, Start, State,
 };
 use crate::vm::{EvalContext, Machine, Meter};
 
@@ -125,7 +125,8 @@ impl<'a> Machine<'a> {
     }
 
     fn pick_at_random(&mut self, candidates: &[Value]) -> Value {
-        let mut picked = candidates[self.state.rng.below(candidates.len())];
+        let given = self.state.given_draw(|| Draw::Pick(candidates.to_vec()));
+        let mut picked = candidates[given.map_or_else(|| self.state.rng.below(candidates.len()), |at| at as usize)];
         if let Some(luck) = self.state.luck.as_mut().filter(|_| picked.item().is_some()) {
             picked = luck.pick(self.game.schema(), picked, candidates);
         }

@@ -7,7 +7,7 @@ use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{DECIMAL_SCALE, Value};
 
 use crate::compile::{Link, ListSlot, Site, Slot};
-use crate::state::{Entry, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Paying, Pointing, Start};
+use crate::state::{Draw, Entry, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Paying, Pointing, Start};
 use crate::vm::{Fault, Machine};
 
 impl Machine<'_> {
@@ -83,8 +83,9 @@ impl Machine<'_> {
             bounds = bounds.map(|bounds| self.mend_depths(self.register(Register::ACTOR), bounds, deepest));
         }
         let rolled = bounds.filter(|(low, high)| low <= high).map(|(from, to)| {
-            let is_half_open = is_decimal && from < to;
-            self.state.rng.between(from, to - i64::from(is_half_open))
+            let (low, high) = (from, to - i64::from(is_decimal && from < to));
+            let given = self.state.given_draw(|| Draw::Roll { low, high, is_decimal });
+            given.map_or_else(|| self.state.rng.between(low, high), |above| low.wrapping_add_unsigned(above))
         });
         rolled.and_then(Value::from_number).into()
     }

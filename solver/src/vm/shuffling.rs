@@ -6,7 +6,7 @@ use cardlaw_lang::ids::ItemId;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{DECIMAL_SCALE, Value};
 
-use crate::state::Action;
+use crate::state::{Action, Draw};
 use crate::vm::{Fault, Machine};
 
 /// Swaps an item with one of the cards that are no copies of it.
@@ -63,7 +63,13 @@ impl Machine<'_> {
             let mut size = part.len();
             match &mut state.luck {
                 Some(luck) if size > 0 => size = luck.shuffle(game.schema(), &mut state.rng, &mut cards[part.clone()]),
-                _ => state.rng.shuffle(&mut cards[part.clone()]),
+                _ => {
+                    // Outcomes are offered in the order of the cards, which says nothing of how they lay.
+                    if state.draws.is_some() {
+                        cards[part.clone()].sort_unstable();
+                    }
+                    state.shuffle(&mut cards[part.clone()], |left| Draw::Shuffle(leaf, left.to_vec()))
+                }
             }
             if let Some((item, lot)) =
                 state.displaced.take_if(|(item, _)| cards[part.clone()].contains(&(*item).into()))

@@ -13,7 +13,7 @@ use super::machine::context;
 use crate::compile::{ListSlot, Query, Site};
 use crate::datalog::Match;
 use crate::state::{
-    Action, Cited, Entry, Event, Firing, Instance, Kept, Lineage, Logged, Operation, Registers, Source,
+    Action, Cited, Draw, Entry, Event, Firing, Instance, Kept, Lineage, Logged, Operation, Registers, Source,
 };
 use crate::tables::Role;
 use crate::vm::{Bearer, EvalContext, Machine};
@@ -127,7 +127,9 @@ impl Machine<'_> {
         let step = |firing: &Firing| self.game.code().rules[firing.instance.rule].step;
         firings.sort_by_key(step);
         let stepped = firings.partition_point(|firing| step(firing).is_none());
-        firings[stepped..].chunk_by_mut(|a, b| step(a) == step(b)).for_each(|tied| self.state.rng.shuffle(tied));
+        for tied in firings[stepped..].chunk_by_mut(|a, b| step(a) == step(b)) {
+            self.state.shuffle(tied, |left| Draw::Order(left.len()));
+        }
         firings.into_iter().for_each(|firing| self.enqueue(firing));
     }
 

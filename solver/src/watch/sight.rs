@@ -57,7 +57,7 @@ impl<'a> Sight<'a> {
     }
 
     pub fn reads(&self, property: PropertyId, holder: Value) -> bool {
-        self.states_with(holder).all(|state| self.is_among(state.readers(self.context.game, property, holder)))
+        self.states_with(holder).all(|state| self.is_among(state.world.readers(self.context.game, property, holder)))
     }
 
     /// Whether the seat cannot tell how many copies of a card there are, since some may have been created unseen.

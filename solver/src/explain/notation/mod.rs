@@ -35,7 +35,7 @@ pub fn combinations(template: Action, skip: usize, options: &[Vec<Value>]) -> Ve
 
 impl Position {
     /// The arguments that a move is written with: a pick's reason and any trailing `empty` reason are left out.
-    fn written_arguments<'a>(&'a self, action: &'a Action) -> impl Iterator<Item = (usize, Value, Sort)> + 'a {
+    pub fn written_arguments<'a>(&'a self, action: &'a Action) -> impl Iterator<Item = (usize, Value, Sort)> + 'a {
         let parameters = &self.game.schema().operations[action.operation];
         let last = parameters.len() - 1;
         let omits_last = self.game.schema().may_omit_last(action.operation)
@@ -44,9 +44,8 @@ impl Position {
     }
 
     /// How far down the stack an entry is, counted from 1.
-    pub(crate) fn stack_place(&self, value: Value) -> Option<usize> {
-        let id = value.entry()?;
-        Some(1 + self.state.world.stack().position(|entry| entry.id == id)?)
+    pub fn stack_place(&self, value: Value) -> Option<usize> {
+        Some(1 + self.stack_depth(value)?)
     }
 
     pub fn entry_text(&self, value: Value) -> Option<String> {

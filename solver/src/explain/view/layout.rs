@@ -23,7 +23,7 @@ impl Position {
         let eval = Evaluator::new(self.context(&meter));
         eval.set(Register(0), card.into());
         let is_open = reader.sees(card.into())
-            && reader.is_among(self.state.readers(&self.game, id, card.into()))
+            && reader.is_among(self.state.world.readers(&self.game, id, card.into()))
             && !self.game.code().formulas[id].as_ref().is_some_and(|formula| reader.is_secret(&eval, formula));
         let value = match id {
             PropertyId::NAME => return SortKey::Text(schema.item_name(card).to_owned()),

@@ -6,6 +6,8 @@ mod options;
 mod panels;
 mod prompt;
 
+use std::borrow::Cow;
+
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
@@ -16,7 +18,7 @@ pub use panels::Panel;
 use crate::explain::{Reader, Viewer};
 use crate::position::Position;
 use crate::state::StackEntry;
-use crate::vm::{EvalContext, Meter};
+use crate::vm::{EvalContext, Game, Meter};
 
 /// A property's name and value.
 pub type Stat = (String, String);
@@ -144,11 +146,31 @@ impl Position {
     }
 
     pub fn card_text(&self, card: CardId) -> CardText {
-        let (schema, meter) = (self.game.schema(), Meter::default());
-        let mut blank = self.game.blank.clone();
-        let creatable = schema.creatable_place(card);
-        let sample = schema.cards[card].items().next().or_else(|| blank.create(&self.game, creatable?));
-        let blank = EvalContext { world: &blank, ..self.context(&meter) };
+        self.game.card_text(card)
+    }
+
+    /// The properties of `State`, a seat or a card that a seat may read, as they are now.
+    pub fn readable_values(&self, seat: Seat, kind: Holder, holder: Value) -> Vec<(PropertyId, Vec<Value>)> {
+        let (properties, reader) = (&self.game.schema().properties, Reader::new(self, Some(seat)));
+        let is_held = |id: &PropertyId| match kind {
+            Holder::Item(_) => matches!(properties[*id].holder, Holder::Item(_)) && self.game.has_property(*id, holder),
+            _ => properties[*id].holder == kind,
+        };
+        let ids = properties.ids().filter(is_held).filter(|&id| reader.may_read(id, holder));
+        ids.map(|id| (id, reader.current(id, holder))).collect()
+    }
+
+    pub fn sees(&self, seat: Seat, card: ItemId) -> bool {
+        self.state.sees(&self.game, seat, card)
+    }
+}
+
+impl Game {
+    pub fn card_text(&self, card: CardId) -> CardText {
+        let (schema, meter, mut blank) = (self.schema(), Meter::default(), Cow::Borrowed(&self.blank));
+        let create = || schema.creatable_place(card).and_then(|place| blank.to_mut().create(self, place));
+        let sample = schema.cards[card].items().next().or_else(create);
+        let blank = EvalContext { game: self, world: &blank, meter: &meter, partial: None };
         let shown = |values: &[Value], sort: Sort| {
             values.iter().map(|&value| schema.show(value, sort)).collect::<Vec<_>>().join(", ")
         };
@@ -171,6 +193,16 @@ impl Position {
                 .collect(),
         }
     }
+
+    /// Whether a property is shown to those who may read it, even if no layer changes it. A formula must ask to be, since
+    /// it may read a secret. A hidden one is for the designer.
+    pub(crate) fn puts_on_table(&self, id: PropertyId) -> bool {
+        let Property { name, label, visibility, computed, .. } = &self.schema().properties[id];
+        let is_book_keeping = name.starts_with('_');
+        self.code().assigned[id] && self.code().formulas[id].is_none() && !is_book_keeping
+            || label.is_some()
+            || *computed && *visibility == Visibility::Nobody
+    }
 }
 
 impl Reader<'_> {
@@ -188,14 +220,8 @@ impl Reader<'_> {
     fn may_read(self, id: PropertyId, holder: Value) -> bool {
         let (meter, game) = (Meter::default(), &self.position.game);
         let is_altered = || self.position.context(&meter).altered(Aspect::Property(id), holder).is_some();
-        let Property { name, label, visibility, computed, .. } = &game.schema().properties[id];
-        // A formula is shown if it asks to be, and a hidden one to the designer.
-        let is_listed = label.is_some() || *computed && *visibility == Visibility::Nobody;
-        let is_book_keeping = name.starts_with('_');
-        (game.code().assigned[id] && game.code().formulas[id].is_none() && !is_book_keeping
-            || is_listed
-            || is_altered())
-            && self.is_among(self.position.state.readers(&self.position.game, id, holder))
+        (game.puts_on_table(id) || is_altered())
+            && self.is_among(self.position.state.world.readers(&self.position.game, id, holder))
     }
 
     fn stat(self, id: PropertyId, values: &[Value]) -> Stat {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::ids::Seat;
-use clues::Clues;
+pub use clues::Clues;
 pub use model::{Model, Weights};
 use policy::Mind;
 pub use policy::Policy;
@@ -151,7 +151,7 @@ impl Bots {
 
     /// What the deciding seat can tell of the others' hands from their play.
     pub(crate) fn possibilities(&mut self, position: &Position, solver: &mut Solver) -> Possibilities {
-        self.clues.as_mut().map(|clues| clues.possibilities(position, solver)).unwrap_or_default()
+        self.clues.as_mut().map(|clues| clues.possibilities(position, position.deciding(), solver)).unwrap_or_default()
     }
 }
 
