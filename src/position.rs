@@ -122,6 +122,11 @@ impl Position {
         self.deciding().map(Seat::index)
     }
 
+    /// The same, or once the game is over, the seat that it last waited for.
+    pub fn last_to_decide(&self) -> usize {
+        self.inner.deciding().index()
+    }
+
     /// How the game was started.
     pub fn start(&self) -> &Start {
         &self.start
@@ -129,7 +134,7 @@ impl Position {
 
     /// In a stable order. Copies of a card that nothing tells apart give one move.
     pub fn legal_moves(&self) -> Vec<Move> {
-        self.inner.shown_moves().iter().map(|action| Move::new(&self.inner, action)).collect()
+        Move::all(&self.inner, &self.inner.shown_moves())
     }
 
     /// Why a move is legal or not, with nothing hidden.
@@ -264,6 +269,22 @@ impl Position {
         self.played.iter().map(|(played, text)| (played.player().map(Seat::index), &**text))
     }
 
+    /// Shows `observe` each of the last few moves, with the position that it was made in.
+    pub(crate) fn recount(&self, most: usize, mut observe: impl FnMut(&solver::Position, Action)) {
+        let first = self.moves_made().saturating_sub(most);
+        if first == self.moves_made() {
+            return;
+        }
+        let mut past = self.clone();
+        past.go_back_to(first);
+        for (played, _) in self.played_from(first) {
+            if let Some(action) = played.action() {
+                observe(&past.inner, action);
+            }
+            played.run(&mut past.inner, &mut past.solver);
+        }
+    }
+
     /// The moves after the first `skipped`.
     pub(crate) fn played_from(&self, skipped: usize) -> impl Iterator<Item = &(Played, String)> {
         (skipped..self.played.len()).map(|at| &self.played[at])
@@ -304,12 +325,15 @@ impl Position {
     }
 
     pub(crate) fn seat(&self, seat: usize) -> Result<Seat, Error> {
-        let players = self.inner.players();
-        (seat < players).then(|| Seat::at(seat)).ok_or_else(|| {
-            Error::request(
-                format!("this game has no seat {}", seat_name(seat)),
-                format!("its seats run from P1 to P{players}"),
-            )
-        })
+        seat_among(self.inner.players(), seat)
     }
+}
+
+pub(crate) fn seat_among(players: usize, seat: usize) -> Result<Seat, Error> {
+    (seat < players).then(|| Seat::at(seat)).ok_or_else(|| {
+        Error::request(
+            format!("this game has no seat {}", seat_name(seat)),
+            format!("its seats run from P1 to P{players}"),
+        )
+    })
 }

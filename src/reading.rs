@@ -29,7 +29,7 @@ impl Position {
         } else {
             readings = vec![self.legal_reading(&readings, asker)?];
         }
-        Ok(readings.iter().map(|action| Move::new(&self.inner, action)).collect())
+        Ok(Move::all(&self.inner, &readings))
     }
 
     /// Whether the deciding seat could mean a legal move by these words. A prompt's commands give way to such a move.

@@ -154,16 +154,7 @@ impl Position {
         for action in self.played.iter().take(first).filter_map(|(played, _)| played.action()) {
             bots.recall(&self.game.inner, action);
         }
-        if first < made {
-            let mut past = self.clone();
-            past.go_back_to(first);
-            for (played, _) in self.played_from(first) {
-                if let Some(action) = played.action() {
-                    bots.observe(&past.inner, action);
-                }
-                played.run(&mut past.inner, &mut past.solver);
-            }
-        }
+        self.recount(made - first, |before, action| bots.observe(before, action));
         bots
     }
 }

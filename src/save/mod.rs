@@ -133,7 +133,7 @@ impl Save {
         Ok(game)
     }
 
-    fn replay(&self, game: &Game) -> Result<Position, Error> {
+    pub(crate) fn replay(&self, game: &Game) -> Result<Position, Error> {
         let seed = self.seed.parse().map_err(|_| damaged("its seed is not a whole number"))?;
         let start = Start {
             players: self.players,
@@ -151,6 +151,29 @@ impl Save {
             }
             Err((number, error)) => Err(damaged(format!("move {number} cannot be made ({})", error.headline()))),
         }
+    }
+}
+
+impl Game {
+    /// All the files that it was loaded from, with its options, as one JSON text. It is the `rules` of a save, with that
+    /// save's `version`.
+    pub fn to_json(&self) -> String {
+        serde_json::json!({ "version": self.inner.schema().format.number(), "rules": self.rulebook }).to_string()
+    }
+
+    /// Loads what [`Game::to_json`] gave.
+    pub fn from_json(text: &str) -> Result<Game, Error> {
+        #[derive(Deserialize)]
+        struct Packed {
+            version: u64,
+            rules: Rulebook,
+        }
+        let refuse =
+            |cause| Error::request(format!("these are no packed rules: {cause}"), "load the game from its files");
+        let Packed { version, rules } = crate::json::parse(text).and_then(crate::json::convert).map_err(refuse)?;
+        let format =
+            SaveFormat::numbered(version).ok_or_else(|| refuse(format!("this cardlaw has no format {version}")))?;
+        Game::read(&rules, &Request { format, ..rules.request() })
     }
 }
 

@@ -104,7 +104,7 @@ fn zones(zones: &[ZoneView], indent: &str) -> String {
         .collect()
 }
 
-pub(super) fn table(view: &TableView) -> String {
+pub(crate) fn table(view: &TableView) -> String {
     let mut text = format!("{BOLD}── {}, {}'s turn ──{BOLD:#}\n", view.phase, view.active);
     text.extend((!view.stats.is_empty()).then(|| stats(&view.stats) + "\n"));
     text += &zones(&view.zones, "");

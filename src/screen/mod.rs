@@ -3,6 +3,7 @@
 mod layout;
 
 use cardlaw_solver::{Action, TableView};
+pub(crate) use layout::table;
 
 use crate::{Error, Hint, Move, Position, Text};
 

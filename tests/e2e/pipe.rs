@@ -18,6 +18,11 @@ fn a_bad_request_gets_an_error_and_changes_nothing() {
         json!({ "cmd": "play" }),
         json!({ "cmd": "play", "move": "Play(P1, \"2C\")" }),
         json!({ "cmd": "why", "move": "Play(" }),
+        json!({ "cmd": "play", "id": 9999 }),
+        json!({ "cmd": "play", "id": -1 }),
+        json!({ "cmd": "play", "id": 0, "move": "pick 2C" }),
+        json!({ "cmd": "new", "fork": 1 }),
+        json!({ "cmd": "drop" }),
         json!({ "cmd": "view", "player": "P5" }),
         json!({ "cmd": "new", "players": 3 }),
         json!({ "cmd": "new", "seed": -1 }),
@@ -63,4 +68,25 @@ fn a_save_from_one_pipe_loads_in_another_with_its_options_and_its_undo() {
     assert_eq!(second.must(json!({ "cmd": "undo" })), start);
     let view = second.must(json!({ "cmd": "view", "player": "P1" }));
     assert_eq!(view["view"]["seats"][0]["zones"][0]["cards"][1]["name"], "AS");
+}
+
+#[test]
+fn a_fork_is_played_by_ids_apart_from_its_game() {
+    let mut pipe = Pipe::open("leduc");
+    let (cards, actions) = (pipe.must(json!({ "cmd": "cards" })), pipe.must(json!({ "cmd": "actions" })));
+    assert_eq!((&cards["cards"][0]["name"], &cards["cards"][0]["values"]["Rank"]), (&json!("JH"), &json!("Jack")));
+    let start = pipe.must(json!({ "cmd": "new" }));
+    let raise = &start["moves"][1];
+    assert_eq!(
+        (&raise["text"], &actions["actions"][raise["id"].as_u64().unwrap() as usize]),
+        (&json!("Raise(P1)"), &json!("Raise()"))
+    );
+
+    let fork = pipe.must(json!({ "cmd": "fork" }))["fork"].clone();
+    let raised = pipe.must(json!({ "cmd": "play", "id": raise["id"], "fork": fork }));
+    let second = pipe.must(json!({ "cmd": "fork", "fork": fork }))["fork"].clone();
+    pipe.must(json!({ "cmd": "drop", "fork": fork }));
+    assert_eq!(pipe.ask(json!({ "cmd": "undo", "fork": fork }))["ok"], false);
+    assert_eq!(pipe.must(json!({ "cmd": "undo", "fork": second })), start);
+    assert_eq!(pipe.play("raise"), raised);
 }

@@ -50,7 +50,7 @@ fn answers(position: &mut Position, seat: Option<usize>, questions: &[String]) -
 }
 
 /// Makes one move in both, unless it is P2's secret pick, which each makes for itself.
-fn play_on(twins: &mut [Position; 2], dice: &mut RandomBot) {
+pub fn play_on(twins: &mut [Position; 2], dice: &mut RandomBot) {
     let moves = twins[0].legal_moves();
     let text = &moves[dice.choose(moves.len())].text;
     for twin in twins {
@@ -61,7 +61,7 @@ fn play_on(twins: &mut [Position; 2], dice: &mut RandomBot) {
 }
 
 /// A pair of twins, at a decision of P1's after P2 has made every kind of secret.
-fn twins(game: &Game, seed: u64) -> [Position; 2] {
+pub fn twins(game: &Game, seed: u64) -> [Position; 2] {
     let mut twins = [2 * seed, 2 * seed + 1].map(|seed| game.start(2, seed).unwrap());
     for twin in &mut twins {
         ["conjure", "scheme", "lay", "conjure", "wait"].into_iter().for_each(|text| twin.play(text).unwrap());

@@ -1,1 +1,0 @@
-//! Action ids, observations, explicit chance and batches.
