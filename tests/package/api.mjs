@@ -46,9 +46,10 @@ same([position.status, position.toMove, position.players, position.game().name],
 const view = position.view(0);
 const hand = view.seats[0].zones[0];
 same([hand.cards[0].name, view.seats[1].zones[0].hidden, view.seats[0].stats.Stake], ["KS", 1, "2"]);
+has(view.seats[0], { player: 1, stats: 1, values: 1, zones: 1 });
 has(hand, { name: 1, parent: 1, cards: 1, piles: 1, hidden: 1 });
 has(hand.cards[0], { name: 1, seen: 1, depth: 1, changes: 1 });
-has(position.legalMoves()[0], { text: 1, operation: 1, args: 1 });
+has(position.legalMoves()[0], { text: 1, operation: 1, args: 1, id: 1 });
 
 const refusal = fails("illegal", "is not allowed", () => position.play("Raise(P2)")).explanation;
 same(refusal?.plain, position.why("Raise(P2)").plain);

@@ -30,6 +30,8 @@ export interface Move {
   text: string;
   operation: string;
   args: string[];
+  /** Its number in the game's action space, which is the same in every position. */
+  id: number | null;
 }
 
 interface Placed {
@@ -82,13 +84,19 @@ export interface Explanation {
   history: Happening[];
 }
 
+/** Values as a player reads them. */
 export type Stats = Record<string, string>;
+
+/** A seat, a card, a zone, a phase and a tag are their names. `empty`, and a card that the seat cannot see, are null. */
+export type Value = number | boolean | string | null | { zone: string; place: number } | Value[];
+
+export type Values = Record<string, Value>;
 
 export interface Zone {
   name: string;
   parent: string | null;
-  /** Those that the seat sees, or knows to be there. */
-  cards: { name: string; seen: boolean; depth: number | null; changes: Stats }[];
+  /** Those that the seat sees, or knows to be there. A card has `values` if some are not as printed. */
+  cards: { name: string; seen: boolean; depth: number | null; changes: Stats; values?: Values }[];
   /** The same, with like cards counted. */
   piles: { name: string; count: number; changes: Stats }[];
   /** How many others there are. */
@@ -111,8 +119,9 @@ export interface View {
   deciding: string | null;
   prompt: string | null;
   stats: Stats;
+  values: Values;
   zones: Zone[];
-  seats: { player: string; stats: Stats; zones: Zone[] }[];
+  seats: { player: string; stats: Stats; values: Values; zones: Zone[] }[];
   stack: string[];
   rules: string[];
   messages: string[];
