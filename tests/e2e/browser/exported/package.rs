@@ -42,6 +42,16 @@ const MOST_MOVES: usize = 300;
 /// Only so many moves are searched for, since that is slow.
 const SEARCHED: usize = 12;
 
+/// JavaScript does not tell 2.0 from 2.
+fn with_floats(value: &Value) -> Value {
+    match value {
+        Value::Number(number) => number.as_f64().into(),
+        Value::Array(values) => values.iter().map(with_floats).collect(),
+        Value::Object(fields) => fields.iter().map(|(name, value)| (name.clone(), with_floats(value))).collect(),
+        other => other.clone(),
+    }
+}
+
 /// What `games.mjs` does.
 fn play(example: &str) -> Value {
     let game = Game::load(example).unwrap();
@@ -62,6 +72,6 @@ fn every_example_goes_as_it_does_in_the_library() {
     let played: Value = serde_json::from_str(&played).unwrap();
     for example in examples() {
         let name = Path::new(&example).file_name().unwrap().to_str().unwrap();
-        assert_eq!(played[name], play(&example), "{example}");
+        assert_eq!(with_floats(&played[name]), with_floats(&play(&example)), "{example}");
     }
 }
