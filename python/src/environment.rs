@@ -56,6 +56,12 @@ impl Environment {
         Ok(pythonize(py, &self.0.reward())?)
     }
 
+    /// Whether its seats remember cards.
+    #[getter]
+    fn has_memory(&self) -> bool {
+        self.0.has_memory()
+    }
+
     /// Action ids run from 0 up to this.
     #[getter]
     fn action_count(&self) -> usize {

@@ -6,7 +6,7 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use crate::answers::{OrRaise, seat, whole};
+use crate::answers::{OrRaise, call, seat, whole};
 use crate::environment::Environment;
 use crate::position::Position;
 
@@ -130,7 +130,10 @@ impl State {
     }
 
     /// A game that a seat could not tell from this one. It needs `memory`.
-    fn redeal(&mut self, seat: i128, seed: i128) -> PyResult<State> {
+    fn redeal(&mut self, py: Python<'_>, seat: i128, seed: i128) -> PyResult<State> {
+        if let names @ [_, ..] = &self.0.environment().secret_values()[..] {
+            call(py, "_errors", "warn_of_secret_values", (names,))?;
+        }
         self.0.redeal(whole(seat, "a seat")?, whole(seed, "a seed")?).or_raise().map(State)
     }
 
@@ -153,7 +156,7 @@ impl State {
     }
 
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        crate::answers::call(this.py(), "_pickling", "reduce_state", (this,))
+        call(this.py(), "_pickling", "reduce_state", (this,))
     }
 
     fn __repr__(&self) -> String {

@@ -115,3 +115,8 @@ Card (40):
     with pytest.raises(cardlaw.Fault, match="gave up") as raised:
         cardlaw.Environment(cardlaw.load_files({"game.law": rules})).start()
     assert raised.value.diagnostics[0].line == 7
+
+
+def test_a_redeal_warns_of_the_secret_values_that_it_cannot_draw():
+    with pytest.warns(RuntimeWarning, match="State.Seepage"):
+        cardlaw.Environment("colony", memory=True).start().redeal(0, 0)

@@ -37,8 +37,8 @@ pub use explain::{StoryStep, Transcript, Viewer};
 pub use play::balance::{Method, Pair, Survey, Unmeasured};
 pub use play::learning::{Learner, Lesson, Portrait, Usage};
 pub use play::{
-    Appraisal, Bot, Bots, Clues, Model, Observation, Part, Playout, Policy, Remedy, Series, Weights, reach_scenario,
-    run_scenario,
+    Appraisal, Bot, Bots, Clues, Model, Observation, Part, Playout, Policy, Redealer, Remedy, Series, Weights,
+    reach_scenario, run_scenario,
 };
 pub use position::{Chance, Checkpoint, Numbered, Picking, Position, Setup, Solver, Status};
 pub use state::{Action, CardUse, Census, CountedRule, Ending, Luck, RandomBot, Shuffled, seed_of_game};

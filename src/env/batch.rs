@@ -214,7 +214,7 @@ impl Batch {
     pub fn step(&mut self, actions: &[u32], observations: &mut [f32], masks: &mut [bool]) -> Result<Step, Error> {
         if actions.len() != self.slots.len() {
             let message =
-                format!("there are {} for {}", count(actions.len(), "action"), count(self.slots.len(), "game"));
+                format!("a batch of {} was given {}", count(self.slots.len(), "game"), count(actions.len(), "action"));
             return Err(Error::request(message, "give one for each"));
         }
         let is_illegal = |(words, &id): (&[u64], &u32)| {

@@ -21,6 +21,7 @@
 mod batch;
 mod recall;
 mod redeal;
+mod sight;
 mod state;
 mod threads;
 
@@ -45,7 +46,7 @@ const LARGEST: usize = 50_000_000;
 pub enum Reward {
     /// Its `Score`, negated if the lowest wins.
     Score,
-    /// 1 for a win and -1 for a loss. A game of several that all win or nobody wins is 0, unless they are one team.
+    /// 1 for a win and -1 for a loss. Where rivals all win, or none does, each has 0.
     Win,
 }
 
@@ -171,6 +172,11 @@ impl Environment {
     /// What its rewards are.
     pub fn reward(&self) -> Reward {
         self.0.reward
+    }
+
+    /// Whether its seats remember cards.
+    pub fn has_memory(&self) -> bool {
+        self.0.has_memory
     }
 
     /// Action ids run from 0 up to this.

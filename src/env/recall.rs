@@ -5,10 +5,11 @@ use std::iter::repeat_n;
 use std::sync::Arc;
 
 use cardlaw_lang::ids::Seat;
-use cardlaw_solver::{Action, Numbered, Position, Solver};
+use cardlaw_solver::{Action, Position, Solver};
 use rpds::ListSync;
 
 use super::Environment;
+use super::sight::digest_of_sight;
 
 /// What each seat has met so far. Forks share the part that they have in common.
 #[derive(Clone, Debug)]
@@ -22,7 +23,7 @@ pub(super) struct Recall {
 struct Memory {
     /// Its log and its own moves, the latest first.
     lines: ListSync<Arc<str>>,
-    /// Of all its observations and choices in turn, since the log leaves out some of what can be seen.
+    /// Of all that it has had in sight, since the log leaves out some of what can be seen.
     digest: u64,
     /// Of the latest. One that has not changed is not counted again, or it would count the others' secret moves.
     latest: u64,
@@ -46,29 +47,17 @@ impl Recall {
         recall
     }
 
-    pub fn note_move(&mut self, position: &Position, id: u32, action: &Action) {
+    pub fn note_move(&mut self, position: &Position, action: &Action) {
         let memory = &mut self.seats[position.deciding().index()];
         memory.lines.push_front_mut(format!("> {}", position.move_text(action)).into());
-        (memory.digest, memory.latest) = (digest((memory.digest, id)), 0);
+        memory.latest = 0;
     }
 
-    pub fn catch_up(
-        &mut self,
-        environment: &Environment,
-        position: &Position,
-        legal: &[Numbered],
-        solver: &mut Solver,
-    ) {
-        let (start, mut row) = (std::mem::replace(&mut self.told, position.log_length()), Vec::new());
+    pub fn catch_up(&mut self, environment: &Environment, position: &Position, solver: &mut Solver) {
+        let start = std::mem::replace(&mut self.told, position.log_length());
         for (seat, memory) in (0..).map(Seat).zip(&mut self.seats) {
             position.log_since(start, &[seat]).into_iter().for_each(|line| memory.lines.push_front_mut(line.into()));
-            row.clear();
-            row.resize(environment.observation_size(), 0.0);
-            environment.0.observation.write(position, seat, solver, &mut row);
-            let seen =
-                row.iter().enumerate().filter(|(_, number)| **number != 0.0).map(|(at, number)| (at, number.to_bits()));
-            let choices = legal.iter().filter(|_| position.deciding() == seat).map(|own| own.id);
-            let now = digest((seen.collect::<Vec<_>>(), choices.collect::<Vec<_>>()));
+            let now = digest_of_sight(environment, position, seat, solver);
             if std::mem::replace(&mut memory.latest, now) != now {
                 memory.digest = digest((memory.digest, now));
             }

@@ -1,9 +1,10 @@
 //! Dealing the cards that a seat cannot see afresh.
 
-use cardlaw_lang::ids::Seat;
-use cardlaw_solver::{self as solver, Numbered, Solver};
+use cardlaw_lang::program::Visibility;
+use cardlaw_solver::Redealer;
 
-use super::{State, Turn};
+use super::sight::digest_of_sight;
+use super::{Environment, State, Turn};
 use crate::Error;
 
 /// A deal is tried so often, where secret answers or rolls have to come out in a way that leads back to the decision.
@@ -21,9 +22,20 @@ pub struct Redeal {
     pub seed: u64,
 }
 
+impl Environment {
+    /// The properties that play changes and that some seat may not read, such as `Player.Die`. Nothing says what else they
+    /// could be, so a redeal gives a seat's unread ones the values that they started with.
+    pub fn secret_values(&self) -> Vec<&str> {
+        let (properties, code) = (&self.game().inner.schema().properties, self.game().inner.code());
+        let secret = properties.iter().filter(|(id, own)| code.assigned[*id] && own.visibility != Visibility::Everyone);
+        secret.map(|(id, _)| properties.name(id)).collect()
+    }
+}
+
 impl State {
     /// A game that one seat could not tell from this one, drawn from `seed`. It keeps all that the seat has seen, remembers or
-    /// can tell from the legality of the others' moves, and does not depend on where the other cards really are.
+    /// can tell from the legality of the others' moves, and does not depend on where the other cards really are. It does
+    /// not draw the [secret values](Environment::secret_values), or read what an earlier effect's `tell` said.
     ///
     /// It needs [`memory`](super::Settings::memory). The state changes only in remembering what it has worked out.
     pub fn redeal(&mut self, seat: usize, seed: u64) -> Result<State, Error> {
@@ -35,9 +47,11 @@ impl State {
             Error::request("redealing needs to know what the seat remembers", "make the environment with `memory`")
         })?;
         let dealt = environment.with_solver(|solver| {
-            let (mut deal, real) =
-                (clues.redeals(&self.inner, seat, seed, solver), self.as_seen(&self.inner, seat, solver));
-            (0..TRIES).find_map(|_| deal(solver).filter(|dealt| self.as_seen(dealt, seat, solver) == real))
+            let mut dealer = Redealer::new(&self.inner, seat, seed, &mut clues, self.stale_log, solver);
+            let real = digest_of_sight(&environment, &self.inner, seat, solver);
+            (0..TRIES).find_map(|_| {
+                dealer.deal(solver).filter(|dealt| digest_of_sight(&environment, dealt, seat, solver) == real)
+            })
         });
         self.clues = Some(clues);
         let inner = dealt.ok_or_else(|| {
@@ -46,6 +60,7 @@ impl State {
         })?;
         let recall = self.recall.as_ref().map(|recall| recall.after_redeal(seat, &inner));
         let mut state = self.clone();
+        state.stale_log = inner.log_length();
         (state.inner, state.recall, state.clues) = (inner, recall, Some(Box::default()));
         state.redeals.push(Redeal { after: self.history.len(), seat: seat.index(), seed });
         environment.with_solver(|solver| state.settle(solver)).map(|()| state)
@@ -54,15 +69,5 @@ impl State {
     /// The redeals that led to this state, in order.
     pub fn redeals(&self) -> &[Redeal] {
         &self.redeals
-    }
-
-    /// A seat's observation of a position, and its choices there.
-    fn as_seen(&self, position: &solver::Position, seat: Seat, solver: &mut Solver) -> (Vec<f32>, Vec<u32>) {
-        let (mut row, mut legal) = (vec![0.0; self.environment.observation_size()], Vec::<Numbered>::new());
-        self.environment.0.observation.write(position, seat, solver, &mut row);
-        if position.deciding() == seat {
-            position.number_moves(&mut legal);
-        }
-        (row, legal.iter().map(|own| own.id).collect())
     }
 }

@@ -43,6 +43,8 @@ pub struct State {
     decisions: u64,
     pub(super) history: Vec<u32>,
     pub(super) redeals: Vec<Redeal>,
+    /// How long the log was after the last of those.
+    pub(super) stale_log: usize,
     /// Present if the seats have memory.
     pub(super) clues: Option<Box<Clues>>,
     pub(super) recall: Option<Recall>,
@@ -67,6 +69,12 @@ impl State {
             Some(clues) => position.recount(Bots::MEMORY, |before, action| clues.observe(before, action)),
             None => state.inner.drop_log(),
         }
+        if let Some(recall) = &mut state.recall {
+            position.recount(usize::MAX, |before, action| {
+                recall.catch_up(environment, before, solver);
+                recall.note_move(before, &action);
+            });
+        }
         state.settle(solver).map(|()| state)
     }
 
@@ -83,6 +91,7 @@ impl State {
             decisions: 0,
             history: Vec::with_capacity(64),
             redeals: Vec::new(),
+            stale_log: 0,
             clues: environment.0.has_memory.then(Box::default),
             recall: environment.settings().perfect_recall.then(|| Recall::new(environment.players())),
         }
@@ -144,7 +153,7 @@ impl State {
             clues.observe(&self.inner, action);
         }
         if let Some(recall) = &mut self.recall {
-            recall.note_move(&self.inner, id, &action);
+            recall.note_move(&self.inner, &action);
         }
         self.history.push(id);
         self.decisions += 1;
@@ -202,7 +211,7 @@ impl State {
             return Err(self.fail(solver));
         }
         if let Some(recall) = &mut self.recall {
-            recall.catch_up(&self.environment, &self.inner, &self.legal, solver);
+            recall.catch_up(&self.environment, &self.inner, solver);
         }
         Ok(())
     }
@@ -254,10 +263,11 @@ impl State {
         Ok(recall.text(&self.environment, self.seat(seat)?, &row))
     }
 
-    /// The table as one seat sees it, or with no seat, with nothing hidden.
+    /// The table and any open question as one seat sees them, or with no seat, with nothing hidden.
     pub fn table_text(&self, seat: Option<usize>) -> Result<Text, Error> {
-        let table = crate::screen::table(&self.inner.table(seat.map(|seat| self.seat(seat)).transpose()?));
-        Ok(Text(table))
+        let view = self.inner.table(seat.map(|seat| self.seat(seat)).transpose()?);
+        let prompt = view.prompt.as_ref().map(|prompt| format!("{}: {prompt}\n", self.inner.deciding()));
+        Ok(Text(crate::screen::table(&view) + &prompt.unwrap_or_default()))
     }
 
     /// By seat. They are 0 until the game is finished or cut off.

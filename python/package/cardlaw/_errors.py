@@ -57,3 +57,8 @@ class MisreadWarning(UserWarning):
 def warn(diagnostics: list[Diagnostic]) -> None:
     for diagnostic in diagnostics:
         warnings.warn(str(diagnostic), MisreadWarning, stacklevel=2)
+
+
+def warn_of_secret_values(names: list[str]) -> None:
+    message = f"a redeal draws only cards: where a seat cannot read {' or '.join(names)}, that is as it started"
+    warnings.warn(message, RuntimeWarning, stacklevel=2)

@@ -20,6 +20,8 @@ except ModuleNotFoundError as error:
 
 # OpenSpiel wants bounds on a utility, and a score has none.
 LARGEST_SCORE = 1e9
+# OpenSpiel adds the bounds on decisions and on chance in 32 bits.
+LONGEST = 10**9
 # The parameters of a game's string. The first two are percent-encoded, since OpenSpiel's own marks may be in them.
 PARAMETERS = {"game": "leduc", "settings": quote("{}"), "zero_sum": False}
 
@@ -64,7 +66,7 @@ class Game(pyspiel.Game):
             min_utility=-largest,
             max_utility=largest,
             utility_sum=0.0 if self.is_zero_sum else None,
-            max_game_length=self.environment.settings["max_decisions"],
+            max_game_length=min(self.environment.settings["max_decisions"], LONGEST),
         )
         rules = self.environment.game
         super().__init__(_game_type(rules.name, rules.players, self.is_zero_sum), info, given)
@@ -73,8 +75,8 @@ class Game(pyspiel.Game):
         return State(self)
 
     def max_chance_nodes_in_history(self) -> int:
-        # Nothing bounds how often a game shuffles, and OpenSpiel adds this to the game's length in 32 bits.
-        return 1 << 30
+        # Nothing bounds how often a game shuffles.
+        return LONGEST
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "Observer":
         if params:
@@ -161,7 +163,7 @@ class State(pyspiel.State):
         return State(self.get_game(), self.inner.redeal(player_id, int(probability_sampler() * 2**53)))
 
     def __str__(self) -> str:
-        return f"{self.inner.table()}after {' '.join(map(str, self.inner.history))}"
+        return f"{self.inner.table()}after {' '.join(map(str, self.history()))}"
 
 
 class Observer:

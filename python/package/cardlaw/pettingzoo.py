@@ -68,8 +68,11 @@ class CardlawEnv(AECEnv):
             return
         if action is None:
             raise ValueError(f"{self.agent_selection} has a move to make, so its action cannot be None")
-        self.game_state.apply(action)
-        self._follow_state()
+        try:
+            self.game_state.apply(action)
+        finally:
+            # A fault ends the game, and whoever catches it must find the agents terminated.
+            self._follow_state()
         if self.render_mode == "human":
             self.render()
 

@@ -229,6 +229,7 @@ impl State {
         }
         self.world.pass_on_pasts(game, &pairs);
         self.values_mut().for_each(|value| *value = successors.of_value(*value));
+        self.looked.iter_mut().for_each(|(card, _)| *card = successors.of(*card));
         self.start_afresh(game, &pairs);
         successors
     }
@@ -296,7 +297,6 @@ impl State {
         for (id, new, value) in kept {
             self.world.set_property(game, id, new.into(), value);
         }
-        self.looked.retain(|(card, _)| pairs.iter().all(|(old, _)| old != card));
     }
 
     /// A secret value is taken to be as it started, and a secret rule not to be there.

@@ -172,7 +172,7 @@ fn an_observation_counts_what_the_view_shows() {
         }
         for (name, value) in &view.seats[seat].values {
             if let Value::Number(number) = value {
-                assert_eq!(parts[&format!("me.{name}")], [*number as f32], "{}: {name}", game.name());
+                assert_eq!(parts[&format!("me.{name}")][0], *number as f32, "{}: {name}", game.name());
                 compared += 1;
             }
         }
@@ -265,4 +265,14 @@ fn a_state_resumes_from_a_scenario_or_from_a_save() {
         assert_eq!(state.position().unwrap().save(), own.save());
     }
     assert!(lab.resume(&Game::load("leduc").unwrap().start(2, 0).unwrap()).is_err());
+}
+
+#[test]
+fn a_bid_of_nothing_is_observed_apart_from_no_bid() {
+    let spades = environment(&Game::load("spades").unwrap(), |_| {});
+    let mut state = spades.start(0).unwrap();
+    let (Turn::Seat(seat), Some(nil)) = (state.turn(), state.legal_actions().next()) else { panic!() };
+    assert_eq!((&*spades.action_name(nil).unwrap(), &parts(&state, seat)["me.Bid"][..]), ("Bid(0)", &[0.0, 0.0][..]));
+    state.apply(nil).unwrap();
+    assert_eq!(parts(&state, seat)["me.Bid"], [0.0, 1.0]);
 }

@@ -15,14 +15,7 @@ fn games_that_differ_only_in_secrets_give_the_same_ids_observations_and_redeals(
     for seed in 0..8 {
         let (mut pair, mut dice) = (twins(&game, seed), RandomBot::new(seed));
         for _ in 0..8 {
-            let [mut first, mut second] = pair.each_ref().map(|twin| {
-                let mut state = recalling.start(twin.start().seed).unwrap();
-                for (_, text) in twin.history() {
-                    let id = state.legal_actions().find(|&id| state.action_text(id).unwrap() == text);
-                    state.apply(id.unwrap()).unwrap();
-                }
-                state
-            });
+            let [mut first, mut second] = pair.each_ref().map(|twin| recalling.resume(twin).unwrap());
             assert_eq!(as_seen(&first, 0), as_seen(&second, 0), "seed {seed}");
             true_twins += usize::from(first.table_text(None).unwrap() != second.table_text(None).unwrap());
             let [first, second] = [&mut first, &mut second].map(|state| state.redeal(0, 9).unwrap());
@@ -50,6 +43,12 @@ fn a_redeal_looks_the_same_to_its_seat_and_plays_on() {
                 any_action(&dealt, &mut dice).into_iter().for_each(|action| dealt.apply(action).unwrap());
             }
             assert!(dealt.position().is_err());
+            if decision == 20 {
+                assert_eq!(
+                    as_seen(&recalling.resume(&state.position().unwrap()).unwrap(), seat),
+                    as_seen(&state, seat)
+                );
+            }
             state.apply(any_action(&state, &mut dice).unwrap()).unwrap();
         }
         assert!(changed > 0 || game.cards().len() < 3, "{}", game.name());
@@ -91,4 +90,54 @@ fn a_player_who_did_not_follow_suit_is_redealt_none_of_it() {
         let hand = parts(&state.redeal((void + 1) % 4, seed).unwrap(), void).remove("me.Hand.cards").unwrap();
         assert!(cards.iter().zip(hand).all(|(card, count)| count == 0.0 || card.values["Suit"] != led));
     }
+}
+
+/// A game that is set up by these sentences, with its three cards in a hidden pile.
+fn set_up_by(effect: &str) -> Environment {
+    let rules = format!(
+        "define game \"Small\" for 2 players.\nimport std.hands.\ndefine zone Pile, hidden.\ndefine zone Heap.
+Card:\n    Name: Aa\nCard:\n    Name: Bb\nCard:\n    Name: Cc\ndefine state Main.\ndefine transition Start to Main.
+define operation Go(Originator (Player)).\nGo(_) is allowed.
+after Transition(_, Main) then\n    move Input.Deck to State.General.Pile.\n    shuffle State.General.Pile.\n    {effect}"
+    );
+    environment(&from_text(&rules), |own| own.perfect_recall = true)
+}
+
+#[test]
+fn a_roll_that_a_seat_is_shown_is_in_its_information_state_and_outlasts_a_redeal() {
+    for asking in ["tell P1 \"It is {Roll}\".\n    option for P1:", "option for P1 asking \"Keep {Roll}?\":"] {
+        let game = set_up_by(&format!("let Roll = random 1 to 6.\n    {asking}\n        P1.Score = Roll."));
+        let kept = |mut state: State| {
+            let accept = state.legal_actions().next().unwrap();
+            state.apply(accept).unwrap();
+            parts(&state, 0)["me.Score"][0] as i64
+        };
+        let mut rolls = BTreeMap::new();
+        for seed in 0..40 {
+            let mut state = game.start(seed).unwrap();
+            let roll = kept(state.clone());
+            assert_eq!(kept(state.redeal(0, seed + 100).unwrap()), roll);
+            assert_eq!(*rolls.entry(state.information_state(0).unwrap()).or_insert(roll), roll);
+        }
+        assert_eq!(rolls.len(), 6);
+    }
+}
+
+#[test]
+fn a_card_that_was_shuffled_back_is_in_no_hand_that_has_not_drawn() {
+    let reshuffle = "move State.General.Pile.Top to P2.Hand.\n    move State.General.Pile to State.General.Heap.
+    move State.General.Heap to State.General.Pile.\n    shuffle State.General.Pile.";
+    for (draw, hands) in [("", 1), ("\n    move State.General.Pile.Top to P2.Hand.", 3)] {
+        let mut state = set_up_by(&format!("{reshuffle}{draw}")).start(0).unwrap();
+        let hand = |state: &State| format!("{:?}", parts(state, 1)["me.Hand.cards"]);
+        let dealt: BTreeSet<String> = (0..60).map(|seed| hand(&state.redeal(0, seed).unwrap())).collect();
+        assert!(dealt.contains(&hand(&state)) && dealt.len() <= hands && dealt.len() >= hands.min(2), "{dealt:?}");
+    }
+}
+
+#[test]
+fn a_seat_is_redealt_while_another_picks_among_cards_that_it_has_looked_at() {
+    let pick = "P1 looks at State.General.Pile.Top(2).\n    P1 picks Card in State.General.Pile.Top(2).\n    move Card to P1.Hand.";
+    let dealt = set_up_by(pick).start(0).unwrap().redeal(1, 0).unwrap();
+    assert_eq!((dealt.turn(), dealt.legal_actions().len()), (Turn::Seat(0), 2));
 }

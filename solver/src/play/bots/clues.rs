@@ -88,21 +88,8 @@ impl Clues {
         self.clues.retain(|clue| clue.awaited.is_none());
     }
 
-    /// Games that a seat could not tell from this one, by what it has seen and by the others' play. A try that does not
-    /// lead back to the decision gives nothing.
-    pub fn redeals<'p>(
-        &mut self,
-        position: &'p Position,
-        seat: Seat,
-        seed: u64,
-        solver: &mut Solver,
-    ) -> impl FnMut(&mut Solver) -> Option<Position> + use<'p> {
-        let (dealer, mut rng) =
-            (Dealer::new(position, seat, self.possibilities(position, seat, solver)), Rng::apart(seed));
-        move |solver| dealer.redeal(solver, &mut rng)
-    }
-
-    pub(super) fn possibilities(&mut self, position: &Position, seat: Seat, solver: &mut Solver) -> Possibilities {
+    /// What a seat can tell of the others' hands.
+    pub(crate) fn possibilities(&mut self, position: &Position, seat: Seat, solver: &mut Solver) -> Possibilities {
         self.catch_up(position);
         let (schema, mut possibilities) = (position.game.schema(), Possibilities::default());
         for clue in self.clues.iter_mut().filter(|clue| clue.seen_by.has(seat) && !schema.viewers(clue.zone).has(seat))

@@ -191,6 +191,9 @@ impl Observation {
                     Sort::Tag(Some(set)) => {
                         self.add_named(&name, schema.tag_sets[set].iter().map(|&tag| schema.tags.name(tag).to_owned()))
                     }
+                    _ if may_be_unset(property) => {
+                        self.add_named(&name, ["value", "is set"].map(str::to_owned).into_iter())
+                    }
                     _ => self.add(&name, &[if property.ty.list { self.places } else { 1 }], Vec::new()),
                 };
                 for own in viewpoints {
@@ -217,6 +220,7 @@ impl Observation {
         let is_plain = column.changes
             && !code.layered[id]
             && code.formulas[id].is_none()
+            && !may_be_unset(&game.schema().properties[id])
             && [Type::NUMBER, Type::BOOLEAN].contains(&ty);
         match game.cell(column, holder) {
             Some(cell) if is_plain => self.cells[seat.index()].push((cell, start)),
@@ -259,4 +263,9 @@ impl Observation {
 /// Whether a seat's view could ever show a property.
 fn is_observed(game: &Game, id: PropertyId) -> bool {
     (game.puts_on_table(id) || game.code().layered[id]) && game.schema().properties[id].visibility != Visibility::Nobody
+}
+
+/// A number that starts `empty` has a flag beside it, since a bid of 0 is not the same as no bid.
+fn may_be_unset(property: &Property) -> bool {
+    [Type::NUMBER, Type::DECIMAL].contains(&property.ty) && property.default.iter().all(|value| value.is_empty())
 }

@@ -6,7 +6,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{DECIMAL_SCALE, Value};
 
-use super::{Observation, PropertyPart, QuestionParts, STACK_COLUMNS, ZoneParts};
+use super::{Observation, PropertyPart, QuestionParts, STACK_COLUMNS, ZoneParts, may_be_unset};
 use crate::position::{Position, Solver};
 use crate::state::{ELEMENTS, State};
 use crate::tables::Viewpoint;
@@ -173,6 +173,9 @@ impl Writer<'_> {
                     if let Some(column) = (self.number(value, sort) as usize).checked_sub(1) {
                         self.row[start + column] += 1.0;
                     }
+                }
+                _ if may_be_unset(&schema.properties[id]) => {
+                    (self.row[start], self.row[start + 1]) = (self.number(value, sort), 1.0)
                 }
                 _ if at < self.layout.places => self.row[start + at] = self.number(value, sort),
                 _ => {}
