@@ -25,12 +25,8 @@ pub struct Play {
     untold: Option<(Recording, usize)>,
 }
 
-fn action_of(played: &Played) -> Option<Action> {
-    if let Played::Move(action) = played { Some(*action) } else { None }
-}
-
 fn is_answer(played: &Played) -> bool {
-    action_of(played).is_some_and(|action| action.operation.belongs_to_effects())
+    played.action().is_some_and(|action| action.operation.belongs_to_effects())
 }
 
 /// The deciding player's pass, if they have one, and whether it is their only move.
@@ -162,7 +158,7 @@ impl Play {
     /// A seat's own among those, and then the ones that it holds.
     fn answers_of(&self, seat: Seat) -> Vec<Action> {
         let made = self.position.played_from(self.position.moves_made() - self.open_answers());
-        let made = made.filter_map(|(played, _)| action_of(played)).filter(|action| action.player() == Some(seat));
+        let made = made.filter_map(|(played, _)| played.action()).filter(|action| action.player() == Some(seat));
         made.chain(self.held.get(&seat).into_iter().flatten().map(|(action, _)| *action)).collect()
     }
 
@@ -197,7 +193,7 @@ impl Play {
         }
         let mut answers: BTreeMap<Seat, Vec<(Action, String)>> = BTreeMap::new();
         for (played, text) in self.position.played_from(start) {
-            answers.entry(played.player()?).or_default().push((action_of(played)?, text.clone()));
+            answers.entry(played.player()?).or_default().push((played.action()?, text.clone()));
         }
         self.held.iter().for_each(|(&seat, held)| answers.entry(seat).or_default().extend_from_slice(held));
         let own = answers.remove(&seat).unwrap_or_default().into_iter().enumerate();
@@ -227,7 +223,7 @@ impl Play {
         let answers = { own }.position(|(played, _)| !is_answer(played))?;
         let start = position.moves_made() - 1 - answers;
         let earlier = self.at(start);
-        let is_pass = pass_in(&earlier).is_some_and(|(pass, _)| action_of(&position.played[start].0) == Some(pass));
+        let is_pass = pass_in(&earlier).is_some_and(|(pass, _)| position.played[start].0.action() == Some(pass));
         let has_gone_on = earlier.inner.phase() != position.inner.phase()
             || position.inner.has_new_turn_since(earlier.inner.log_length());
         if is_pass || has_gone_on || position.inner.has_learnt_since(&earlier.inner, seat) {
@@ -248,7 +244,7 @@ impl Play {
         (0..self.position.moves_made()).rev().find(|&at| {
             let played = &self.position.played[at].0;
             let Some(seat) = played.player().filter(|&seat| is_theirs(seat)) else { return false };
-            if !passes_for(seat) || !action_of(played).is_some_and(|action| passes.contains(&action.operation)) {
+            if !passes_for(seat) || !played.action().is_some_and(|action| passes.contains(&action.operation)) {
                 return true;
             }
             earlier.go_back_to(at);

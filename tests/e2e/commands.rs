@@ -65,8 +65,13 @@ fn legal_lists_moves_with_their_parts() {
         "text": "Play(P1, \"Thunderstorm\", State.General.Discard)",
         "operation": "Play",
         "args": ["P1", "Thunderstorm", "State.General.Discard"],
+        "id": status["moves"][0]["id"].as_u64().unwrap(),
     });
-    assert_eq!(status["moves"], json!([play, { "text": "EndTurn(P1)", "operation": "EndTurn", "args": ["P1"] }]));
+    let id = status["moves"][1]["id"].as_u64().unwrap();
+    assert_eq!(
+        status["moves"],
+        json!([play, { "text": "EndTurn(P1)", "operation": "EndTurn", "args": ["P1"], "id": id }])
+    );
 }
 
 #[test]
@@ -169,7 +174,8 @@ fn the_examples_in_the_help_run() {
             // A table would stay open, and takes the same flags as `play`.
             let line = example.replace("cardlaw table", "cardlaw play").replacen("cardlaw", "HOME=$PWD; $0", 1);
             let ran = shell(folder.path(), &line);
-            assert!(ran.status < 2, "{example}: {}", ran.err);
+            // An export needs an engine that this build may lack, and says so only once its arguments are read.
+            assert!(ran.status < 2 || ran.err.contains("without the engine"), "{example}: {}", ran.err);
         }
     }
     assert!(
