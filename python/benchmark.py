@@ -19,16 +19,18 @@ GAMES = 3_000
 BATCH = 512
 STEPS = 2_000
 
-HEARTS = cardlaw.Environment(cardlaw.load("hearts", options={"PlayTo": 0, "FirstPass": 1}))
+GAME = cardlaw.load("hearts", options={"PlayTo": 0, "FirstPass": 1})
+HEARTS = cardlaw.Environment(GAME)
+REMEMBERING = cardlaw.Environment(GAME, memory=True)
 THEIRS = pyspiel.load_game("hearts")
 # It fills the only tensor that their Hearts has, far sooner than `information_state_tensor` makes a list of it.
 OBSERVER = observation.make_observation(THEIRS, observation.INFO_STATE_OBS_TYPE)
 
 
-def our_loop(observes: bool) -> int:
+def our_loop(observes: bool, environment: cardlaw.Environment) -> int:
     decisions = 0
     for seed in range(GAMES):
-        state = HEARTS.start(seed)
+        state = environment.start(seed)
         while not state.is_over:
             if observes:
                 state.observation()
@@ -76,7 +78,8 @@ def main() -> None:
         runs: dict[str, Callable[[], int]] = {
             "pyspiel, a loop": partial(their_loop, observes, deal_theirs),
             "pyspiel, a loop from one deal": partial(their_loop, observes, deal_theirs().clone),
-            "cardlaw, a loop": partial(our_loop, observes),
+            "cardlaw, a loop": partial(our_loop, observes, HEARTS),
+            "cardlaw, a loop with memory": partial(our_loop, observes, REMEMBERING),
             "cardlaw, a batch on one thread": partial(our_batch, observes, 1),
             "cardlaw, a batch on all cores": partial(our_batch, observes, None),
         }
