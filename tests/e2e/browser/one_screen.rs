@@ -6,6 +6,16 @@ use super::{Browser, ENTER, ESCAPE, RIGHT};
 use crate::support::game_folder;
 use crate::table::{GAME, Table};
 
+/// Points at a refused card of [`GAME`], and opens the line that refuses it.
+pub(super) fn follow_a_refusal_to_its_rule(browser: &Browser) {
+    browser.pointer(".card.refused", "Ox", &[]);
+    browser.find("#why", "Too heavy: Ox's Weight is 3");
+    browser.click("#why .source-link", "The rules behind it");
+    browser.click("dialog .source-link", "game.law:18");
+    browser.find("dialog .marked", "Play(_, Card.Weight > 2, _) is not allowed");
+    browser.press(ESCAPE);
+}
+
 #[test]
 #[ignore = "needs chromium and chromedriver; .ci/run installs them and runs it"]
 fn a_refusal_a_pick_an_undo_and_a_reload() {
@@ -15,12 +25,7 @@ fn a_refusal_a_pick_an_undo_and_a_reload() {
 
     browser.find(".card .text", "<img src=x");
     browser.find("body:not(:has(img))", "");
-    browser.pointer(".card.refused", "Ox", &[]);
-    browser.find("#why", "Too heavy: Ox's Weight is 3");
-    browser.click("#why .source-link", "The rules behind it");
-    browser.click("dialog .source-link", "game.law:18");
-    browser.find("dialog .marked", "Play(_, Card.Weight > 2, _) is not allowed");
-    browser.press(ESCAPE);
+    follow_a_refusal_to_its_rule(&browser);
 
     browser.click(".card.playable", "Hen");
     browser.pointer("[data-zone='P1 Field Gate'] .target.refused", "", &[]);

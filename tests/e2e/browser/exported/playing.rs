@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Browser, export, try_export};
 use crate::browser::ESCAPE;
+use crate::browser::one_screen::follow_a_refusal_to_its_rule;
 use crate::support::{game_folder, run_in};
 use crate::table::GAME;
 
@@ -57,12 +58,7 @@ fn a_refusal_a_hint_an_undo_and_a_shared_screen() {
     let browser = Browser::open(&export(folder.path(), &[".", "--people", "2"]));
     browser.find(".cover", "Pass the screen to P1");
     browser.click(".cover button", "I am P1");
-    browser.pointer(".card.refused", "Ox", &[]);
-    browser.find("#why", "Too heavy: Ox's Weight is 3");
-    browser.click("#why .source-link", "The rules behind it");
-    browser.click("dialog .source-link", "game.law:18");
-    browser.find("dialog .marked", "Play(_, Card.Weight > 2, _) is not allowed");
-    browser.press(ESCAPE);
+    follow_a_refusal_to_its_rule(&browser);
     browser.click("#hint", "");
     browser.find("dialog li button", "Play");
     browser.press(ESCAPE);
