@@ -54,10 +54,7 @@ fn examples(commands: &[&str]) -> String {
 enum Command {
     /// Write a small playable game, with scenarios, in a new folder
     #[command(after_help = examples(&["new my-game"]))]
-    New {
-        /// The folder to make
-        name: String,
-    },
+    New(new::NewArgs),
     /// Report every error and warning, with its place, cause and fix
     #[command(after_help = examples(&["check hearts", "check hearts --with jack-of-diamonds"]))]
     Check(check::CheckArgs),
@@ -198,7 +195,7 @@ fn answer(arguments: &[OsString]) -> u8 {
         position.warn_of_unread_game(out);
     }
     let answer = match command {
-        Command::New { name } => new::run(&name, out),
+        Command::New(arguments) => new::run(&arguments, out),
         Command::Check(arguments) => check::run(&arguments, out),
         Command::Play(arguments) => play::run(&arguments, out),
         Command::Table(arguments) => table::run(&arguments, out),

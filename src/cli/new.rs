@@ -11,7 +11,13 @@ use super::output::{Outcome, Output};
 const TEMPLATE: &str = include_str!("template.law");
 const TEMPLATE_TITLE: &str = "\"Higher\"";
 
-pub fn run(name: &str, out: &mut Output) -> Outcome {
+#[derive(clap::Args)]
+pub struct NewArgs {
+    /// The folder to make
+    name: String,
+}
+
+pub fn run(NewArgs { name }: &NewArgs, out: &mut Output) -> Outcome {
     let (folder, file) = (Path::new(name), Path::new(name).join("game.law"));
     if name.trim().is_empty() {
         return Err(Error::request("the game needs a name", "as in `cardlaw new my-game`").into());

@@ -40,6 +40,7 @@ mod rules;
 mod scenarios;
 mod scope;
 mod searches;
+mod sections;
 mod set_moves;
 mod sight;
 mod stack;
@@ -93,6 +94,7 @@ pub fn game(
     // A card from a deck list is its player's, wherever it goes.
     checker.code.assigned[PropertyId::OWNER] |= declared.schema.deck_zone.is_some();
     checker.default_plays();
+    checker.check_section_order();
     checker.stratify();
     checker.finish_openers();
     if !checker.problems.iter().any(Diagnostic::is_error) {

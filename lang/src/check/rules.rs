@@ -81,6 +81,7 @@ impl Checker<'_> {
                 Kind::Bot(name) => self.bot(name, sentence),
                 Kind::Evaluation(value) => self.evaluation(value, sentence.span),
                 Kind::Passes(names) => self.passes(names),
+                Kind::Section { heading, after } => self.section(heading, after.as_ref(), sentence),
                 Kind::Pause(state) => self.pause(state),
                 Kind::Layout(layout) => self.layout(layout, sentence.span),
                 Kind::Field(_) => {
@@ -341,4 +342,5 @@ pub fn is_declaration(kind: &Kind) -> bool {
         )
         || matches!(kind, Kind::Layers(_) | Kind::Function { .. } | Kind::Phases(_) | Kind::Winners(_) | Kind::Plays(_))
         || matches!(kind, Kind::Passes(_) | Kind::Pause(_) | Kind::Layout(_) | Kind::Bot(_) | Kind::Evaluation(_))
+        || matches!(kind, Kind::Section { .. })
 }

@@ -50,6 +50,7 @@ fn title(sentence: &Sentence, text: &str, is_outermost: bool) -> Option<(Name, K
             (name.clone(), Kind::Rule)
         }
         SentenceKind::CardOption { label: Some(name), .. } => (name.clone(), Kind::Operation),
+        SentenceKind::Section { heading, .. } => (heading.clone(), Kind::Rule),
         SentenceKind::Scenario(name) => (name.clone(), Kind::Scenario),
         SentenceKind::Trigger { pattern, .. } if is_outermost => (quoted(sentence.span.to(pattern.span)), Kind::Rule),
         SentenceKind::Field(_) if is_outermost => {

@@ -1,8 +1,8 @@
-//! How a game asks to be shown at the table. None of it bears on the rules.
+//! How a game asks to be shown at the table and on paper. None of it bears on the rules.
 
 use rustc_hash::FxHashMap;
 
-use super::Schema;
+use super::{Schema, Section};
 use crate::ids::*;
 
 #[derive(Debug, Default)]
@@ -12,6 +12,8 @@ pub struct Display {
     pub pauses: Vec<StateId>,
     /// The moves that the table makes for a player who has no other.
     pub passes: Vec<OperationId>,
+    /// The designer's own words for the rulebook.
+    pub sections: Vec<Section>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -226,6 +226,7 @@ pub const DEFINED: &[&str] = &[
     "phrase",
     "plays",
     "pronoun",
+    "section",
     "sort",
     "winners",
 ];

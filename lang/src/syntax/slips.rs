@@ -31,6 +31,7 @@ pub const BUILT_IN_SENTENCES: &[(&str, &str)] = &[
     ("define winners", "define winners as Players where CONDITION."),
     ("define plays", "define plays { Play, Cast }"),
     ("define categories", "define categories { Minion, Spell }"),
+    ("define section", "define section \"Tips\": \"Keep a low heart.\"."),
     ("define state", "define state PlayPhase."),
     ("define transition", "define transition Setup to PlayPhase."),
     ("import cards", "import cards from \"cards.csv\"."),
@@ -308,7 +309,7 @@ impl SentenceKind {
         matches!(self, When(_) | During(_) | Named(_) | Anywhere | Trigger { .. } | Scenario(_) | Panel { .. })
             || matches!(self, If(_) | Else(_) | While(_) | Repeat(_) | For { .. } | Offer { .. } | AddRule { .. })
             || matches!(self, CardOption { .. } | Cost | OnTheStack | Check { .. } | Continuous { .. } | InLayer(_))
-            || matches!(self, Function { .. } | Watch(_) | Gains(_) | Bot(_))
+            || matches!(self, Function { .. } | Watch(_) | Gains(_) | Bot(_) | Section { .. })
             || matches!(self, Vocabulary(own) if matches!(**own, super::ast::Vocabulary::Phrase(_)))
     }
 }

@@ -108,6 +108,10 @@ pub enum SentenceKind {
     Winners(Expr),
     Plays(Vec<Name>),
     Passes(Vec<Name>),
+    Section {
+        heading: Name,
+        after: Option<Name>,
+    },
     Pause(Name),
     Layout(Box<Layout>),
     Categories(Vec<Name>),
