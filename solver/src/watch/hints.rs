@@ -59,9 +59,9 @@ pub fn words(state: &State, eval: &Evaluator, hint: &PointOut) -> Option<(Seats,
     let places: Vec<String> =
         (1..).zip(marks).filter(|(_, (_, mark))| *mark).map(|(place, _)| place.to_string()).collect();
     let sight = &Sight::new(eval.context, state, None);
-    let phraser = Phraser { sight, eval, you: None, free: card.bit(), it: Some(card) };
+    let phraser = Phraser::new(sight, eval, None).over(card);
     let player = game.schema().show(eval.value(&hint.player), Sort::Player);
-    let (zone, test) = (game.term(zone.into(), Sort::Zone, None), filled_in(phraser, test, card));
+    let (zone, test) = (game.term(zone.into(), Sort::Zone, None), filled_in(phraser, eval, test, card));
     // A test that opens with a property's name is of the card's own value.
     let test = format!("{} {test}", if test.starts_with(char::is_uppercase) { "whose" } else { "where" });
     let words = match places.len() {
@@ -73,8 +73,8 @@ pub fn words(state: &State, eval: &Evaluator, hint: &PointOut) -> Option<(Seats,
 }
 
 /// The test in words, with the values of the parts that are not about the card.
-fn filled_in(phraser: Phraser, test: &Expr, card: Register) -> String {
-    let (eval, schema) = (phraser.eval, phraser.eval.context.game.schema());
+fn filled_in(phraser: Phraser, eval: &Evaluator, test: &Expr, card: Register) -> String {
+    let schema = phraser.game.schema();
     let side = |value: &Expr| match &value.kind {
         _ if value.registers() & card.bit() == 0 && !value.ty.list => {
             eval.context.game.term(eval.value(value), value.ty.sort, None)
@@ -98,9 +98,12 @@ fn filled_in(phraser: Phraser, test: &Expr, card: Register) -> String {
             sides.sort_by_key(|side| side.registers() & card.bit() == 0);
             sides.map(side).join(" is ")
         }
-        ExprKind::Or(parts) if parts.iter().any(|part| is_telling(&part)) => {
-            parts.iter().filter(is_telling).map(|part| filled_in(phraser, part, card)).collect::<Vec<_>>().join(" or ")
-        }
+        ExprKind::Or(parts) if parts.iter().any(|part| is_telling(&part)) => parts
+            .iter()
+            .filter(is_telling)
+            .map(|part| filled_in(phraser, eval, part, card))
+            .collect::<Vec<_>>()
+            .join(" or "),
         _ => phraser.clause(test, true),
     }
 }

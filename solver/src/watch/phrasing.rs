@@ -5,12 +5,26 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Arithmetic, Order, Value};
 
+use crate::tables::Tables;
 use crate::watch::{Evaluator, Sight};
+
+/// Wording for a text that is about no one position. What it has no words for is phrased as anywhere else.
+pub trait Idioms {
+    fn noun(&self, phraser: Phraser, value: &Expr) -> Option<String>;
+    fn clause(&self, phraser: Phraser, test: &Expr, holds: bool) -> Option<String>;
+}
+
+#[derive(Clone, Copy)]
+pub enum Setting<'p> {
+    /// A position, in which names have values.
+    Position(&'p Sight<'p>, &'p Evaluator<'p>),
+    General(&'p dyn Idioms),
+}
 
 #[derive(Clone, Copy)]
 pub struct Phraser<'p> {
-    pub sight: &'p Sight<'p>,
-    pub eval: &'p Evaluator<'p>,
+    pub game: &'p Tables,
+    pub setting: Setting<'p>,
     pub you: Option<Seat>,
     /// The registers that have no value here, a bit each.
     pub free: u32,
@@ -52,21 +66,40 @@ pub fn have(subject: &str) -> &'static str {
 }
 
 impl<'p> Phraser<'p> {
-    fn schema(self) -> &'p Schema {
-        self.eval.context.game.schema()
+    pub fn new(sight: &'p Sight<'p>, eval: &'p Evaluator<'p>, you: Option<Seat>) -> Self {
+        Phraser { game: eval.context.game, setting: Setting::Position(sight, eval), you, free: 0, it: None }
     }
 
-    fn over(self, element: Register) -> Phraser<'p> {
+    pub fn general(game: &'p Tables, idioms: &'p dyn Idioms) -> Self {
+        Phraser { game, setting: Setting::General(idioms), you: None, free: !0, it: None }
+    }
+
+    /// The same, with no value for any name.
+    pub fn unbound(self) -> Self {
+        Phraser { free: !0, ..self }
+    }
+
+    fn schema(self) -> &'p Schema {
+        self.game.schema()
+    }
+
+    fn sees(self, value: Value) -> bool {
+        if let Setting::Position(sight, _) = self.setting { sight.sees(value) } else { true }
+    }
+
+    /// The same, for what is said of each element of a list.
+    pub fn over(self, element: Register) -> Phraser<'p> {
         Phraser { free: self.free | element.bit(), it: Some(element), ..self }
     }
 
     /// What it comes to, if that can be told.
     fn known(self, value: &Expr) -> Option<String> {
-        if value.registers() & self.free != 0 || self.sight.is_secret(self.eval, value) {
+        let Setting::Position(sight, eval) = self.setting else { return None };
+        if value.registers() & self.free != 0 || sight.is_secret(eval, value) {
             return None;
         }
-        let (values, game) = (self.eval.values(value), self.eval.context.game);
-        let is_told = |own: &Value| !own.is_empty() && own.entry().is_none() && self.sight.sees(*own);
+        let (values, game) = (eval.values(value), self.game);
+        let is_told = |own: &Value| !own.is_empty() && own.entry().is_none() && self.sees(*own);
         let names = values.iter().map(|&own| game.term(own, value.ty.sort, self.you));
         ((1..=6).contains(&values.len()) && values.iter().all(is_told)).then(|| list(names, "and"))
     }
@@ -81,7 +114,7 @@ impl<'p> Phraser<'p> {
     }
 
     fn variable(self, value: &Expr) -> String {
-        let name = self.eval.context.game.program.sources.text(value.span);
+        let name = self.game.program.sources.text(value.span);
         match value.as_register() {
             Some(register) if self.it == Some(register) && !value.ty.list => "it".to_owned(),
             Some(Register::THIS) => "this card".to_owned(),
@@ -97,7 +130,7 @@ impl<'p> Phraser<'p> {
     }
 
     /// "Oak Arm's Weight", or "the Weight of the top card of the deck".
-    fn of(self, holder: &Expr, member: &str) -> String {
+    pub fn of(self, holder: &Expr, member: &str) -> String {
         let name = self.phrase(holder);
         if name.contains(" of ") || name.contains(" where ") {
             format!("the {member} of {name}")
@@ -107,12 +140,12 @@ impl<'p> Phraser<'p> {
     }
 
     /// A list as a place, if it is the cards of one.
-    fn place(self, among: &Expr) -> String {
+    pub fn place(self, among: &Expr) -> String {
         self.phrase(among.as_unary(Unary::Contents).unwrap_or(among))
     }
 
     /// What each element is measured by: "Points".
-    fn measure(self, element: Register, body: &Expr) -> Option<String> {
+    pub fn measure(self, element: Register, body: &Expr) -> Option<String> {
         match &as_written(body).kind {
             ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) if holder.as_register() == Some(element) => {
                 Some(self.schema().properties[*id].term())
@@ -122,7 +155,7 @@ impl<'p> Phraser<'p> {
     }
 
     pub fn period(self, counter: CounterId, this_turn: bool) -> String {
-        let game = self.eval.context.game;
+        let game = self.game;
         match &game.code().counters[counter].since[..] {
             _ if this_turn => "this turn".to_owned(),
             [] => "in this game".to_owned(),
@@ -144,12 +177,17 @@ impl<'p> Phraser<'p> {
 
     /// What it is called, whatever it comes to.
     pub fn noun(self, value: &Expr) -> String {
-        let (value, game) = (as_written(value), self.eval.context.game);
+        let (value, game) = (as_written(value), self.game);
+        if let Setting::General(idioms) = self.setting
+            && let Some(words) = idioms.noun(self, value)
+        {
+            return words;
+        }
         match &value.kind {
             _ if self.schema().is_option(&game.program.sources, value) => {
                 format!("the {}", spaced(game.program.sources.text(value.span)))
             }
-            ExprKind::Constant(own) if !self.sight.sees(*own) => self.schema().show(*own, value.ty.sort),
+            ExprKind::Constant(own) if !self.sees(*own) => self.schema().show(*own, value.ty.sort),
             ExprKind::Constant(own) => game.term(*own, value.ty.sort, self.you),
             ExprKind::Variable(_) => self.variable(value),
             ExprKind::Global(global) => match global {
@@ -202,7 +240,7 @@ impl<'p> Phraser<'p> {
     }
 
     fn unary(self, operator: Unary, inner: &Expr, whole: &Expr) -> String {
-        let game = self.eval.context.game;
+        let game = self.game;
         match operator {
             Unary::Location | Unary::LastLocation => self.of(inner, "place"),
             Unary::Controller => self.of(inner, "controller"),
@@ -302,7 +340,12 @@ impl<'p> Phraser<'p> {
 
     /// A clause that says that `test` comes out this way.
     pub fn clause(self, test: &Expr, holds: bool) -> String {
-        let (game, not) = (self.eval.context.game, if holds { "" } else { " not" });
+        if let Setting::General(idioms) = self.setting
+            && let Some(words) = idioms.clause(self, test, holds)
+        {
+            return words;
+        }
+        let (game, not) = (self.game, if holds { "" } else { " not" });
         let is = |subject: &Expr, rest: String| {
             let name = self.phrase(subject);
             format!("{name} {}{not} {rest}", be(&name, subject, self.schema()))

@@ -22,10 +22,11 @@ impl Historian<'_> {
     pub(super) fn changes(&self, value: &Expr) -> Vec<Happening> {
         let (meter, changes) = (Meter::default(), &self.found.changes);
         let sight = &Reader::new(self.position, self.seat).sight(self.position.context(&meter));
-        let phraser = Phraser { sight, eval: &Evaluator::new(sight.context), you: None, free: 0, it: None };
+        let eval = &Evaluator::new(sight.context);
+        let phraser = Phraser::new(sight, eval, None);
         let mut story: Vec<Happening> = changes[changes.len().saturating_sub(MOST_CHANGES)..]
             .iter()
-            .map(|change| self.change(value, phraser, change))
+            .map(|change| self.change(value, phraser, eval, change))
             .collect();
         if changes.len() > MOST_CHANGES {
             story.insert(0, super::undated(&format!("{} earlier changes are left out", changes.len() - MOST_CHANGES)));
@@ -33,10 +34,16 @@ impl Historian<'_> {
         story
     }
 
-    fn change(&self, value: &Expr, phraser: Phraser, &Change { at, ref from, ref to }: &Change) -> Happening {
+    fn change(
+        &self,
+        value: &Expr,
+        phraser: Phraser,
+        eval: &Evaluator,
+        &Change { at, ref from, ref to }: &Change,
+    ) -> Happening {
         let (teller, game) = (self.teller, self.teller.game);
         let (property, holder) = match &value.kind {
-            ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) => (Some(*id), phraser.eval.value(holder)),
+            ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) => (Some(*id), eval.value(holder)),
             _ => (None, Value::EMPTY),
         };
         let shown = |own: Value| {

@@ -406,7 +406,8 @@ impl Historian<'_> {
     fn waiting(&self, id: RuleId, title: &str) -> Happening {
         let (game, rule, meter) = (self.teller.game, &self.teller.game.code().rules[id], Meter::default());
         let sight = &Reader::new(self.position, self.seat).sight(self.position.context(&meter));
-        let phraser = Phraser { sight, eval: &Evaluator::new(sight.context), you: None, free: !0, it: None };
+        let eval = &Evaluator::new(sight.context);
+        let phraser = Phraser::new(sight, eval, None).unbound();
         let card = if let Home::Card(card, _) = rule.home { game.schema().printed_card(card) } else { None };
         let this = card.and_then(|card| game.schema().texts.find(game.schema().cards.name(card))).map(Value::from);
         let given = |at: usize| {

@@ -159,7 +159,7 @@ impl Explainer<'_> {
         let named = last.filter(is_own).map(|last| eval.load(Register(0), &self.context.names_in_body(last).0));
         let free = if named.is_some() { selection.element.bit() } else { !0 };
         let phraser =
-            Phraser { sight: self.sight, eval: &eval, you: self.reader.you(), free, it: Some(selection.element) };
+            Phraser { free, it: Some(selection.element), ..Phraser::new(self.sight, &eval, self.reader.you()) };
         let test = selection.condition.as_ref().map(|test| format!(" where {}", phraser.clause(test, true)));
         let choices = format!("{}{}", phraser.phrase(&selection.among), test.unwrap_or_default());
         Some(

@@ -82,7 +82,7 @@ impl<'a> Narrator<'a> {
     }
 
     pub fn phraser(&self) -> Phraser<'_> {
-        Phraser { sight: self.sight, eval: &self.eval, you: self.reader.you(), free: 0, it: None }
+        Phraser::new(self.sight, &self.eval, self.reader.you())
     }
 
     /// Its source in backticks, or for a player the same in English.

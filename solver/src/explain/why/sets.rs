@@ -33,8 +33,7 @@ impl Explainer<'_> {
         let mut details = Vec::new();
         // The names of the effect would stand for the picks so far, and the demand is of the whole set.
         let unnamed = Evaluator::new(self.context);
-        let wanted = Phraser { sight: self.sight, eval: &unnamed, you: self.reader.you(), free: !0, it: None }
-            .clause(&set.condition, true);
+        let wanted = Phraser::new(self.sight, &unnamed, self.reader.you()).unbound().clause(&set.condition, true);
         let mut demand = set.taker.is_none().then(|| format!("they must be such that {wanted}"));
         if (members.len() as i64) < fewest {
             details.push(format!("a set needs at least {fewest}, and this is {}", members.len()));
