@@ -1,7 +1,7 @@
 //! What a position answers with: explanations. They serialise as the command's JSON.
 
 use anstyle::{AnsiColor, Style};
-use cardlaw_lang::diagnostic::{Diagnostic, Severity, fit_to_print};
+use cardlaw_lang::diagnostic::{fit_to_print, render_note};
 use cardlaw_lang::english::count;
 use cardlaw_lang::source::SourceMap;
 use cardlaw_solver::{self as solver, ReasonKind};
@@ -116,19 +116,13 @@ impl Reason {
             ReasonKind::Layer => "layer",
             ReasonKind::Target => "target",
         };
-        let note = Diagnostic {
-            severity: Severity::Note,
-            message: fit_to_print(&reason.in_full()),
-            span: reason.span,
-            help: None,
-        };
         Reason {
             kind,
             rule: reason.rule.clone(),
             file: reason.span.map(|span| sources.file(span.file).name.clone()),
             line: reason.span.map(|span| sources.line(span)),
-            rendered: note.render(sources),
-            message: note.message,
+            rendered: render_note(&reason.in_full(), reason.span, sources),
+            message: fit_to_print(&reason.in_full()),
         }
     }
 }

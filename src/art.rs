@@ -11,6 +11,7 @@ use cardlaw_lang::program::Sort;
 use cardlaw_lang::source::{Span, is_image_name};
 use cardlaw_lang::split_tab;
 
+use crate::error::ErrorCode;
 use crate::files::{as_on_disk, is_on_network, read_bytes};
 use crate::{Diagnostic, Game};
 
@@ -104,7 +105,10 @@ impl Game {
         let warning = |(card, image): &(String, Image)| {
             let message = format!("the image of \"{}\" cannot be shown: {}", excerpt(card), image.find().err()?);
             let help = "give the path of an image from this file's folder, as in `art/ox.png`";
-            Some(Diagnostic::new(&lang::Diagnostic::warning(image.span, message).help(help), self.sources()))
+            Some(Diagnostic::new(
+                &lang::Diagnostic::warning(ErrorCode::BadImage, image.span, message).help(help),
+                self.sources(),
+            ))
         };
         images.iter().filter_map(warning).collect()
     }

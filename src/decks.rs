@@ -6,6 +6,7 @@ use cardlaw_lang::diagnostic::fit_to_print;
 use cardlaw_solver as solver;
 
 use crate::answers::{Explanation, Reason};
+use crate::error::ErrorCode;
 use crate::{Error, Game};
 
 pub fn verdicts(game: &Arc<solver::Game>) -> Result<Vec<Explanation>, Error> {
@@ -31,6 +32,7 @@ impl Game {
             let headlines: Vec<&str> =
                 verdict.reasons.iter().filter_map(|reason| reason.message.lines().next()).collect();
             let found = cardlaw_lang::diagnostic::Diagnostic::error(
+                ErrorCode::IllegalDeck,
                 self.sources().whole_line(deck.file, 1),
                 format!("the deck `{}` is not allowed", deck.name),
             );
@@ -42,7 +44,7 @@ impl Game {
     pub(crate) fn refuse_illegal_decks(&self) -> Result<(), Error> {
         if self.inner.schema().deck_zone.is_some() && self.deck_verdicts.is_empty() {
             let help = "name them with `--decks A,B`, or write `import decks from \"decks/a.txt\".` in the game";
-            return Err(Error::request(format!("{} needs deck lists", self.name()), help));
+            return Err(Error::new(ErrorCode::Incomplete, format!("{} needs deck lists", self.name()), help));
         }
         self.deck_verdicts.iter().find(|deck| !deck.legal).map_or(Ok(()), |deck| Err(Error::Illegal(deck.clone())))
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use cardlaw_lang::Mistakes;
 use cardlaw_lang::diagnostic as lang;
+pub use cardlaw_lang::diagnostic::ErrorCode;
 use cardlaw_lang::source::{Doubt, SourceMap};
 use serde::Serialize;
 
@@ -64,6 +65,9 @@ pub enum Severity {
 pub struct Diagnostic {
     /// Error or warning.
     pub severity: Severity,
+    /// What kind of mistake it is. Unlike the message, this stays the same from one version to the next.
+    #[serde(serialize_with = "by_name")]
+    pub code: ErrorCode,
     /// What is wrong.
     pub message: String,
     /// How to mend it.
@@ -75,6 +79,10 @@ pub struct Diagnostic {
     /// With colour codes.
     #[serde(skip)]
     pub(crate) rendered: String,
+}
+
+fn by_name<S: serde::Serializer>(code: &ErrorCode, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(code.name())
 }
 
 impl Diagnostic {
@@ -91,6 +99,7 @@ impl Diagnostic {
     pub(crate) fn new(found: &lang::Diagnostic, sources: &SourceMap) -> Diagnostic {
         Diagnostic {
             severity: if found.is_error() { Severity::Error } else { Severity::Warning },
+            code: found.code,
             message: found.message.clone(),
             help: found.help.clone(),
             file: found.span.map(|span| sources.file(span.file).name.clone()),
@@ -101,7 +110,11 @@ impl Diagnostic {
 
     /// The warning about a text that is none of a game's files. `place` says which it is.
     pub(crate) fn of_doubt(place: &str, Doubt { line, message, help }: &Doubt) -> Diagnostic {
-        let warning = lang::Diagnostic::warning(Default::default(), format!("{place}, line {}: {message}", line + 1));
+        let warning = lang::Diagnostic::warning(
+            ErrorCode::UncertainFile,
+            Default::default(),
+            format!("{place}, line {}: {message}", line + 1),
+        );
         Diagnostic::new(&warning.help(help), &SourceMap::default())
     }
 
@@ -117,17 +130,26 @@ impl std::fmt::Display for Diagnostic {
 }
 
 impl Error {
-    /// An [`Error::Request`]: what is wrong, and how to mend it.
+    /// [`Error::new`] with the code [`ErrorCode::BadRequest`].
     pub fn request(message: impl Into<String>, help: impl Into<String>) -> Error {
+        Error::new(ErrorCode::BadRequest, message, help)
+    }
+
+    /// An [`Error::Request`]: its kind, what is wrong, and how to mend it.
+    pub fn new(code: ErrorCode, message: impl Into<String>, help: impl Into<String>) -> Error {
         Error::Request(vec![Diagnostic::new(
-            &lang::Diagnostic::error(Default::default(), message).help(help),
+            &lang::Diagnostic::error(code, Default::default(), message).help(help.into()),
             &SourceMap::default(),
         )])
     }
 
     /// The error for a file that cannot be written.
     pub fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Error {
-        Error::request(format!("cannot write `{}`: {cause}", path.display()), "choose another place")
+        Error::new(
+            ErrorCode::UnwritableFile,
+            format!("cannot write `{}`: {cause}", path.display()),
+            "choose another place",
+        )
     }
 
     pub(crate) fn fault(fault: &lang::Diagnostic, sources: &SourceMap) -> Error {
@@ -172,14 +194,24 @@ impl Error {
         }
     }
 
+    /// What kind of error it is. If it has several mistakes, this is the code of the first.
+    pub fn code(&self) -> ErrorCode {
+        match self {
+            Error::Illegal(_) => ErrorCode::IllegalMove,
+            _ => self.first_error().map_or(ErrorCode::BadRequest, |one| one.code),
+        }
+    }
+
+    fn first_error(&self) -> Option<&Diagnostic> {
+        self.diagnostics().iter().find(|one| one.severity == Severity::Error)
+    }
+
     /// In one line.
     pub fn headline(&self) -> String {
         match self {
-            Error::Mistakes(all) | Error::Request(all) => all
-                .iter()
-                .find(|one| one.severity == Severity::Error)
-                .map(|one| one.message.clone())
-                .unwrap_or_default(),
+            Error::Mistakes(_) | Error::Request(_) => {
+                self.first_error().map(|one| one.message.clone()).unwrap_or_default()
+            }
             Error::Illegal(explanation) => format!("{} is not allowed", explanation.text),
             Error::Fault(fault) => fault.message.clone(),
         }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use cardlaw_lang::source::{Doubt, SourceFile, SourceMap};
 use cardlaw_lang::{Mistakes, editing, limits};
 
+use crate::error::ErrorCode;
 use crate::files::{Decoded, decode, is_law_file, read_game_file};
 use crate::{Diagnostic, Error};
 
@@ -66,19 +67,28 @@ fn files_under(path: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::request(format!("cannot read `{}`: {cause}", path.display()), "name a `.law` file, or a folder of them")
+    Error::new(
+        ErrorCode::UnreadableFile,
+        format!("cannot read `{}`: {cause}", path.display()),
+        "name a `.law` file, or a folder of them",
+    )
 }
 
 fn formatted(path: &Path, bytes: &[u8]) -> Result<Formatted, Error> {
     let Decoded { text, guess } = decode(bytes).map_err(|cause| unreadable(path, cause.replace('\n', "; ")))?;
     if let Some(Doubt { line, message, help }) = guess {
         // Writing it back would make a wrong guess final.
-        return Err(Error::request(format!("`{}` is left alone; line {}: {message}", path.display(), line + 1), help));
+        return Err(Error::new(
+            ErrorCode::UncertainFile,
+            format!("`{}` is left alone; line {}: {message}", path.display(), line + 1),
+            help,
+        ));
     }
     let mut sources = SourceMap::default();
     let file = sources.add(SourceFile::typed(&path.display().to_string(), &text));
     if sources.file(file).text.matches(REPLACEMENT_CHARACTER).count() > text.matches(REPLACEMENT_CHARACTER).count() {
-        return Err(Error::request(
+        return Err(Error::new(
+            ErrorCode::UnreadableFile,
             format!("`{}` holds a control code", path.display()),
             "remove it, or formatting would change it",
         ));

@@ -12,7 +12,7 @@ use cardlaw_lang::program::Scenario;
 use cardlaw_lang::source::{SourceMap, Sources, normal_form};
 use cardlaw_solver::{self as solver, Setup, Solver, reach_scenario};
 
-use crate::error::{Diagnostic, Error};
+use crate::error::{Diagnostic, Error, ErrorCode};
 use crate::files::path_beside;
 use crate::luck::Luck;
 use crate::position::Position;
@@ -130,7 +130,8 @@ impl Options {
 
 pub fn no_such_scenario<'a>(name: &str, games: impl IntoIterator<Item = &'a Game>) -> Error {
     let known: Vec<&str> = games.into_iter().flat_map(Game::scenarios).collect();
-    Error::request(
+    Error::new(
+        ErrorCode::UnknownName,
         format!("there is no scenario called \"{name}\""),
         suggest(name, known, "`scenario \"Name\":` declares one"),
     )
@@ -242,14 +243,16 @@ impl Game {
         let mut used = vec![0; cards.len()];
         let card = |name: &String| {
             let card = cards.find(&normal_form(name)).ok_or_else(|| {
-                Error::request(
+                Error::new(
+                    ErrorCode::UnknownName,
                     format!("this game has no card called \"{}\"", excerpt(name)),
                     suggest(name, cards.names(), "write it as its `Name:` does"),
                 )
             })?;
             used[card.index()] += 1;
             (used[card.index()] <= cards[card].copies || cards[card].is_created).then_some(card).ok_or_else(|| {
-                Error::request(
+                Error::new(
+                    ErrorCode::InvalidValue,
                     format!("the game has only {} called \"{name}\"", count(cards[card].copies, "card")),
                     "name each copy once",
                 )
@@ -264,7 +267,11 @@ impl Game {
         let players = players.unwrap_or(fewest);
         self.players().contains(&players).then_some(players).ok_or_else(|| {
             let range = if fewest == most { count(most, "player") } else { format!("{fewest} to {most} players") };
-            Error::request(format!("{} is for {range}, not {players}", self.name()), format!("try {fewest}"))
+            Error::new(
+                ErrorCode::InvalidValue,
+                format!("{} is for {range}, not {players}", self.name()),
+                format!("try {fewest}"),
+            )
         })
     }
 

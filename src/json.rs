@@ -4,6 +4,7 @@ use cardlaw_lang::english::{cut_short, excerpt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::error::ErrorCode;
 use crate::files::{Decoded, decode};
 use crate::{Diagnostic, Error};
 
@@ -39,7 +40,7 @@ pub fn convert<T: DeserializeOwned>(value: Value) -> Result<T, String> {
 /// Reads one JSON object that a stranger may have sent, and gives the warning if its encoding was guessed. `help` is
 /// that of the error.
 pub fn read_request<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<(T, Option<Diagnostic>), Error> {
-    let refuse = |cause: String| Error::request(format!("cannot read this request: {cause}"), help);
+    let refuse = |cause: String| Error::new(ErrorCode::BadRequest, format!("cannot read this request: {cause}"), help);
     let Decoded { text, guess } = decode(line)
         .map_err(|cause| refuse(format!("{}, and should be UTF-8", cause.lines().next().unwrap_or_default())))?;
     if text.trim().is_empty() {

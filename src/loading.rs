@@ -2,6 +2,7 @@
 
 use cardlaw_lang::syntax::has_scenario;
 
+use crate::error::ErrorCode;
 use crate::files::{Files, MAIN_FILE, Store, Target};
 use crate::{Diagnostic, Error, Game, Options, Sources};
 
@@ -68,9 +69,11 @@ fn load_file(store: &impl Store, root: &str, options: &Options) -> Result<Game, 
 fn main_file(store: &impl Store, game: &str) -> Result<String, Error> {
     match store.find(game)? {
         Target::File(root) | Target::Folder { main: Some(root), .. } => Ok(root),
-        Target::Folder { .. } => {
-            Err(Error::request(format!("the folder `{game}` has no `game.law`"), "name one of its files"))
-        }
+        Target::Folder { .. } => Err(Error::new(
+            ErrorCode::UnknownGame,
+            format!("the folder `{game}` has no `game.law`"),
+            "name one of its files",
+        )),
     }
 }
 
@@ -79,7 +82,11 @@ fn roots(store: &impl Store, game: &str, options: &Options) -> Result<Vec<Result
     let (main, files) = match store.find(game)? {
         Target::File(file) => return Ok(vec![load_file(store, &file, options)]),
         Target::Folder { files, .. } if files.is_empty() => {
-            return Err(Error::request(format!("the folder `{game}` has no `.law` file"), "name a game's own folder"));
+            return Err(Error::new(
+                ErrorCode::UnknownGame,
+                format!("the folder `{game}` has no `.law` file"),
+                "name a game's own folder",
+            ));
         }
         Target::Folder { main, files } => (main, files),
     };

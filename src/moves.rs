@@ -7,6 +7,7 @@ use cardlaw_lang::program::{Sort, parameter};
 use cardlaw_solver::{self as solver, Action, Numbered};
 use serde::Serialize;
 
+pub use crate::error::ErrorCode;
 pub use crate::view::Value;
 use crate::view::ValueReader;
 use crate::{Error, Position};
@@ -86,7 +87,7 @@ pub(crate) fn no_such_action(position: &solver::Position, id: u32, legal: impl I
     } else {
         format!("these are: {}", cut_short(&legal.join(", "), 200))
     };
-    Error::request(format!("action {id}, {name}, is not legal now"), help)
+    Error::new(ErrorCode::IllegalMove, format!("action {id}, {name}, is not legal now"), help)
 }
 
 impl Position {

@@ -10,7 +10,7 @@ use cardlaw_solver::{self as solver, Action, Checkpoint, Solver};
 use rpds::VectorSync;
 
 use crate::answers::{Explanation, Reason};
-use crate::error::Error;
+use crate::error::{Error, ErrorCode};
 use crate::game::{Game, Start};
 use crate::moves::Move;
 use crate::text::seat_name;
@@ -309,13 +309,15 @@ impl Position {
 
     /// The deciding seat, for a request that needs one.
     pub(crate) fn mover(&self) -> Result<Seat, Error> {
-        self.deciding().ok_or_else(|| Error::request("nobody has a move to make", "start a new game, or undo"))
+        self.deciding()
+            .ok_or_else(|| Error::new(ErrorCode::WrongMoment, "nobody has a move to make", "start a new game, or undo"))
     }
 
     /// The seat that a name such as `P2` stands for, counted from 0.
     pub fn seat_called(&self, name: &str) -> Result<usize, Error> {
-        let seat = Seat::parse(&name.trim().to_uppercase())
-            .ok_or_else(|| Error::request(format!("`{}` is not a seat", excerpt(name)), "write P1, P2 and so on"))?;
+        let seat = Seat::parse(&name.trim().to_uppercase()).ok_or_else(|| {
+            Error::new(ErrorCode::UnknownName, format!("`{}` is not a seat", excerpt(name)), "write P1, P2 and so on")
+        })?;
         self.seat(seat.index()).map(Seat::index)
     }
 
@@ -331,7 +333,8 @@ impl Position {
 
 pub(crate) fn seat_among(players: usize, seat: usize) -> Result<Seat, Error> {
     (seat < players).then(|| Seat::at(seat)).ok_or_else(|| {
-        Error::request(
+        Error::new(
+            ErrorCode::UnknownName,
             format!("this game has no seat {}", seat_name(seat)),
             format!("its seats run from P1 to P{players}"),
         )

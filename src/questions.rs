@@ -8,7 +8,7 @@ use cardlaw_lang::syntax::QUOTES;
 use cardlaw_solver::{Action, Solver};
 
 use crate::answers::{Explanation, Happening, Reason, Remedy};
-use crate::error::{Diagnostic, Error};
+use crate::error::{Diagnostic, Error, ErrorCode};
 use crate::position::Position;
 use crate::reading::{as_typed, is_written_in_full, refusal};
 
@@ -59,7 +59,11 @@ impl Position {
         let action = outside.nearest(&readings, Some(asker));
         if action.player() == Some(deciding) {
             let message = format!("{asker} cannot be told whether a move of {deciding}'s is allowed");
-            return Err(Error::request(message, format!("that could give away a hidden card; ask as {deciding}")));
+            return Err(Error::new(
+                ErrorCode::HiddenInformation,
+                message,
+                format!("that could give away a hidden card; ask as {deciding}"),
+            ));
         }
         outside.explain(action, Some(asker))
     }
@@ -87,7 +91,8 @@ impl Position {
         };
         let lines = self.inner.log_since(0, asker.as_slice()).len();
         (1..=lines).contains(&number).then_some(Some(Topic::Line(number))).ok_or_else(|| {
-            Error::request(
+            Error::new(
+                ErrorCode::UnknownName,
                 format!("the log has no line {number}"),
                 format!("it has {}, counted from 1", count(lines, "line")),
             )
@@ -119,7 +124,11 @@ impl Position {
             .map_err(|mistakes| Error::Request(Diagnostic::all(&mistakes)))?;
         let answer = self.inner.explain_value(&mut self.solver, &written, asker).map_err(refusal)?;
         let (value, reasons) = answer.ok_or_else(|| {
-            Error::request(format!("`{}` depends on something hidden", excerpt(text)), "ask about what you can see")
+            Error::new(
+                ErrorCode::HiddenInformation,
+                format!("`{}` depends on something hidden", excerpt(text)),
+                "ask about what you can see",
+            )
         })?;
         Ok(Explanation {
             value: Some(value),

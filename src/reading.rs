@@ -8,7 +8,7 @@ use cardlaw_lang::limits;
 use cardlaw_lang::source::normal_form;
 use cardlaw_solver::Action;
 
-use crate::error::{Diagnostic, Error};
+use crate::error::{Diagnostic, Error, ErrorCode};
 use crate::{Move, Position};
 
 impl Position {
@@ -41,7 +41,8 @@ impl Position {
     /// Even whether a move of the deciding seat's is legal could give one of its cards away.
     pub(crate) fn refuse_outsider(&self, asker: Option<Seat>) -> Result<(), Error> {
         match asker.zip(self.deciding()) {
-            Some((asker, deciding)) if asker != deciding => Err(Error::request(
+            Some((asker, deciding)) if asker != deciding => Err(Error::new(
+                ErrorCode::WrongMoment,
                 format!("the game is waiting for {deciding}, not for {asker}"),
                 format!("play as {deciding}"),
             )),
@@ -93,7 +94,8 @@ impl Position {
         if asker.is_some_and(|seat| !self.inner.is_open_to(&written, seat)) {
             let listed = self.inner.moves().iter().find(|action| self.inner.move_text(action) == text.trim());
             return listed.map(|action| vec![*action]).ok_or_else(|| {
-                Error::request(
+                Error::new(
+                    ErrorCode::HiddenInformation,
                     "working this move out could give away a hidden card",
                     "name a card that you know of, and no zone that you cannot see",
                 )
@@ -115,7 +117,7 @@ impl Position {
             || format!("write an operation and its arguments{}", example.unwrap_or_default()),
             |card| format!("did you mean the card `{card}`?"),
         );
-        Error::request(format!("`{}` names no move", excerpt(text)), help)
+        Error::new(ErrorCode::UnknownName, format!("`{}` names no move", excerpt(text)), help)
     }
 
     /// The legal readings that are worth asking a player to choose between.
@@ -147,18 +149,22 @@ impl Position {
 }
 
 pub fn refusal(found: cardlaw_lang::diagnostic::Diagnostic) -> Error {
-    Error::request(found.message, found.help.unwrap_or_default())
+    Error::new(found.code, found.message, found.help.unwrap_or_default())
 }
 
 fn several(text: &str, moves: impl Iterator<Item = String>) -> Error {
     let choices = list(moves.map(|written| format!("`{written}`")), "or");
-    Error::request(format!("`{}` could be several moves", excerpt(text)), format!("write {choices}"))
+    Error::new(ErrorCode::Ambiguous, format!("`{}` could be several moves", excerpt(text)), format!("write {choices}"))
 }
 
 pub fn as_typed(text: &str) -> Result<Cow<'_, str>, Error> {
     let is_short = text.len() <= limits::TYPED_BYTES;
     is_short.then(|| normal_form(text)).ok_or_else(|| {
-        Error::request(format!("this move is longer than {} bytes", limits::TYPED_BYTES), "write one move")
+        Error::new(
+            ErrorCode::OverLimit,
+            format!("this move is longer than {} bytes", limits::TYPED_BYTES),
+            "write one move",
+        )
     })
 }
 

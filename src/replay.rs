@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::error::ErrorCode;
 use crate::position::Played;
 use crate::{Error, Position};
 
@@ -43,7 +44,11 @@ impl Replay {
     /// Goes to just after this many moves. Step 0 is the set-up.
     pub fn step(&mut self, number: usize) -> Result<Step, Error> {
         if number > self.moves() {
-            return Err(Error::request(format!("there is no move {number}"), format!("give 0 to {}", self.moves())));
+            return Err(Error::new(
+                ErrorCode::UnknownName,
+                format!("there is no move {number}"),
+                format!("give 0 to {}", self.moves()),
+            ));
         }
         let before = number.saturating_sub(1);
         if self.position.moves_made() > before {

@@ -1,6 +1,6 @@
 //! `--set 'Island.Cost=7'`: a value on one card, given as an option is.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::{excerpt, suggest};
 use crate::program::{Schema, quoted};
 use crate::request::Request;
@@ -23,6 +23,7 @@ pub(crate) fn add(request: &Request, modules: &mut Vec<Module>, map: &mut Source
         let block = match key {
             "Copies" if value.parse::<u32>().is_err() => {
                 problems.push(refusal(
+                    ErrorCode::InvalidValue,
                     format!("{card} cannot have `{}` copies", excerpt(&value)),
                     "give a whole number from 0",
                 ));
@@ -49,8 +50,8 @@ pub(crate) fn given<'r>(request: &'r Request, key: &'r str) -> impl Iterator<Ite
         .map(|(card, _)| card)
 }
 
-fn refusal(message: String, help: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(Span::default(), message).help(help)
+fn refusal(code: ErrorCode, message: String, help: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(code, Span::default(), message).help(help.into())
 }
 
 /// A block with a misspelt name would make a new card, and the copies of a listed card are its lists' to say.
@@ -59,13 +60,14 @@ pub(crate) fn refuse_idle(request: &Request, schema: &Schema, map: &SourceMap, p
     let (new, known): (Vec<_>, Vec<_>) = schema.cards.ids().partition(|&card| is_new(schema.cards.span(card)));
     for name in new.into_iter().map(|card| schema.cards.name(card)) {
         let help = suggest(name, known.iter().map(|&card| schema.cards.name(card)), "write it as its `Name:` does");
-        problems.push(refusal(format!("this game has no card called \"{name}\""), help));
+        problems.push(refusal(ErrorCode::UnknownName, format!("this game has no card called \"{name}\""), help));
     }
     let is_listed = |name: &String| {
         schema.decks.iter().flat_map(|deck| &deck.lines).any(|(card, ..)| schema.cards.name(*card) == name)
     };
     for name in given(request, "Copies").filter(is_listed) {
         problems.push(refusal(
+            ErrorCode::ReadOnly,
             format!("the deck lists say how many copies of \"{name}\" there are"),
             "change a list, and name it with `--decks`",
         ));
@@ -79,7 +81,11 @@ pub(crate) fn refuse_unread(request: &Request, read: &[Span], map: &SourceMap, p
         if !read.iter().map(|span| map.file(span.file)).any(|file| file.name == FILE_NAME && file.text.contains(&line))
         {
             let message = format!("\"{name}\" does not run from its description, so a new one would change nothing");
-            problems.push(refusal(message, "give the card a property that its script reads, and set that"));
+            problems.push(refusal(
+                ErrorCode::NoEffect,
+                message,
+                "give the card a property that its script reads, and set that",
+            ));
         }
     }
 }

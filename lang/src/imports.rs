@@ -4,7 +4,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Walker};
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::suggest;
 use crate::format::SaveFormat;
 use crate::ids::FileId;
@@ -129,7 +129,9 @@ impl Loader<'_> {
                 self.sheets.push(UnreadSheet { source, clauses: clauses.clone(), node, place: self.modules.len() });
             } else if clauses.iter().any(|clause| !matches!(clause, SheetClause::Tab(_))) {
                 let message = format!("`{}` is imported already, so what this says of it is not used", name.text);
-                self.problems.push(Diagnostic::warning(name.span, message).help("say it in the first import"));
+                self.problems.push(
+                    Diagnostic::warning(ErrorCode::NoEffect, name.span, message).help("say it in the first import"),
+                );
             }
             return None;
         }
@@ -142,7 +144,7 @@ impl Loader<'_> {
                 self.open[first..].iter().chain([&file]).map(|id| &*self.map.file(*id).name).collect();
             let message = format!("these files import each other in a circle: {}", circle.join(" → "));
             self.problems.push(
-                Diagnostic::error(name.span, message)
+                Diagnostic::error(ErrorCode::Circular, name.span, message)
                     .help("remove one import, or move what they share to a third file"),
             );
         } else {
@@ -155,9 +157,12 @@ impl Loader<'_> {
         let name = match import {
             Import::File(name) if sheets::is_named_like_one(&name.text) => {
                 let help = format!("write `import cards from \"{}\".`", name.text);
-                return Err(
-                    Diagnostic::error(name.span, format!("`{}` is a sheet, not a file of rules", name.text)).help(help)
-                );
+                return Err(Diagnostic::error(
+                    ErrorCode::WrongType,
+                    name.span,
+                    format!("`{}` is a sheet, not a file of rules", name.text),
+                )
+                .help(help));
             }
             Import::File(name) | Import::Sheet(name, _) => name,
             Import::Standard(name) => {
@@ -165,13 +170,18 @@ impl Loader<'_> {
                     let known = self.sources.bundle_names();
                     let help =
                         suggest(&name.text, known.iter().map(String::as_str), "a file of your own goes in quotes");
-                    Diagnostic::error(name.span, format!("there is no standard bundle called `{}`", name.text))
-                        .help(help)
+                    Diagnostic::error(
+                        ErrorCode::UnknownBundle,
+                        name.span,
+                        format!("there is no standard bundle called `{}`", name.text),
+                    )
+                    .help(help)
                 });
             }
         };
         let refuse = |cause: String, help: &str| {
-            Diagnostic::error(name.span, format!("cannot read `{}`: {cause}", name.text)).help(help)
+            Diagnostic::error(ErrorCode::UnreadableFile, name.span, format!("cannot read `{}`: {cause}", name.text))
+                .help(help)
         };
         if self.open.len() >= limits::NESTING {
             return Err(refuse(
@@ -255,7 +265,9 @@ impl Loader<'_> {
     fn add(&mut self, source: SourceFile) -> FileId {
         let file = self.map.add(source.clone());
         if let Some(Doubt { line, message, help }) = &source.doubt {
-            self.problems.push(Diagnostic::warning(self.map.whole_line(file, *line), message).help(help));
+            self.problems.push(
+                Diagnostic::warning(ErrorCode::UncertainFile, self.map.whole_line(file, *line), message).help(help),
+            );
         }
         file
     }

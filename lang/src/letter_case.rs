@@ -5,7 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::english::Help;
 use crate::program::Program;
 use crate::request::Mistakes;
 use crate::source::{SourceFile, SourceMap, Sources, Span};
@@ -90,11 +91,11 @@ pub fn explain(sources: &dyn Sources, load: &Load, mut found: Mistakes) -> Mista
 
 fn wrong_case(span: Span, written: &str, right: &str) -> Diagnostic {
     let help = match (written.starts_with(char::is_lowercase), right.starts_with(char::is_lowercase)) {
-        (_, true) => format!("keywords are lower case: write `{right}`"),
-        (true, false) => format!("names start with a capital: `{right}`"),
-        (false, false) => format!("did you mean `{right}`?"),
+        (_, true) => Help::keyword_case(right),
+        (true, false) => Help::name_case(right),
+        (false, false) => Help::did_you_mean(right),
     };
-    Diagnostic::error(span, format!("`{written}` is in the wrong case")).help(help)
+    Diagnostic::error(ErrorCode::WrongCase, span, format!("`{written}` is in the wrong case")).help(help)
 }
 
 /// Every way in which the game or the language spells each word.

@@ -1,7 +1,7 @@
 //! Bounds on a game's size, as `docs/limits.md` states them. Each keeps a hostile or mistaken file from exhausting the
 //! stack, a gibibyte of memory, or its reader's patience.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::span::Span;
 
 /// Bytes in one file, and in the text that a game's `for each` blocks come to.
@@ -86,6 +86,6 @@ pub const READING_DEPTH: usize = 200;
 pub const READING_BYTES: usize = 300_000;
 
 pub(crate) fn too_many(span: Span, most: usize, what: &str) -> Diagnostic {
-    Diagnostic::error(span, format!("a game has at most {most} {what}"))
+    Diagnostic::error(ErrorCode::OverLimit, span, format!("a game has at most {most} {what}"))
         .help("this is past that limit; make do with fewer")
 }

@@ -1,6 +1,6 @@
 //! Errors, explanations and diagnostics, as the classes that the package's Python defines.
 
-use cardlaw::{Diagnostic, Error, Explanation};
+use cardlaw::{Diagnostic, Error, ErrorCode, Explanation};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -60,7 +60,8 @@ impl<T> OrRaise<T> for Result<T, Error> {
 
 /// A seat, a seed or a count, which Python could give as any integer.
 pub fn whole<T: TryFrom<i128>>(number: i128, what: &str) -> PyResult<T> {
-    let refusal = || Error::request(format!("{what} cannot be {number}"), "give a whole number from 0 up");
+    let refusal =
+        || Error::new(ErrorCode::InvalidValue, format!("{what} cannot be {number}"), "give a whole number from 0 up");
     T::try_from(number).map_err(|_| refusal()).or_raise()
 }
 

@@ -1,6 +1,6 @@
 //! Many games, stepped in one call and without the interpreter's lock.
 
-use cardlaw::{Error, env};
+use cardlaw::{Error, ErrorCode, env};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadwriteArray2};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
@@ -47,7 +47,8 @@ impl Batch {
     }
 
     fn refuse_other_process(&self) -> PyResult<()> {
-        let refusal = || Error::request("this batch was made in another process", "make one in each");
+        let refusal =
+            || Error::new(ErrorCode::BadRequest, "this batch was made in another process", "make one in each");
         (self.process == std::process::id()).then_some(()).ok_or_else(refusal).or_raise()
     }
 }

@@ -1,7 +1,7 @@
 //! A game with a fixed action space and observation.
 
-use cardlaw::Error;
 use cardlaw::env::{self, Settings};
+use cardlaw::{Error, ErrorCode};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::{depythonize, pythonize};
@@ -25,8 +25,9 @@ impl Environment {
             Ok(game) => game.get().inner.clone(),
             Err(_) => crate::game::load(game.py(), game.extract()?, None, Vec::new(), Vec::new())?.inner,
         };
-        let unreadable =
-            |cause| Error::request(format!("cannot read these settings: {cause}"), "see `cardlaw.Settings`");
+        let unreadable = |cause| {
+            Error::new(ErrorCode::BadRequest, format!("cannot read these settings: {cause}"), "see `cardlaw.Settings`")
+        };
         let settings: Option<Settings> =
             settings.map(|own| depythonize(own).map_err(unreadable)).transpose().or_raise()?;
         env::Environment::new(&game, &settings.unwrap_or_default()).or_raise().map(Environment)

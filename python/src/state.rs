@@ -1,7 +1,7 @@
 //! One game of an environment.
 
-use cardlaw::Error;
 use cardlaw::env::{self, Turn};
+use cardlaw::{Error, ErrorCode};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
@@ -17,7 +17,7 @@ pub struct State(pub env::State);
 impl State {
     #[inline]
     fn seat_or_player(&self, given: Option<i128>) -> PyResult<usize> {
-        let refusal = || Error::request("no seat is to move", "name the seat that you mean");
+        let refusal = || Error::new(ErrorCode::WrongMoment, "no seat is to move", "name the seat that you mean");
         seat(given)?.or(self.player()).ok_or_else(refusal).or_raise()
     }
 }

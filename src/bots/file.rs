@@ -9,6 +9,7 @@ use cardlaw_lang::english::{count, excerpt, list};
 use cardlaw_solver::{Model, Weights};
 use serde::{Deserialize, Serialize};
 
+use crate::error::ErrorCode;
 use crate::files::{decode, read_bytes};
 use crate::{Error, Game};
 
@@ -49,7 +50,8 @@ impl BotFile {
 
     pub fn read(path: &Path) -> Result<BotFile, Error> {
         let refuse = |cause: String| {
-            Error::request(
+            Error::new(
+                ErrorCode::UnreadableFile,
                 format!("cannot read the bot `{}`: {cause}", path.display()),
                 "name a file that `cardlaw train` wrote",
             )
@@ -73,7 +75,7 @@ impl BotFile {
         if !self.fits(game) {
             let message =
                 format!("`{name}` was trained on {}, and knows no card of {}", excerpt(&self.game), game.name());
-            return Err(Error::request(message, "make one for this game with `cardlaw train`"));
+            return Err(Error::new(ErrorCode::BadRequest, message, "make one for this game with `cardlaw train`"));
         }
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         latest.take_if(|(own, _)| own.as_ptr() != Arc::as_ptr(&game.inner));

@@ -5,6 +5,7 @@ use cardlaw_solver::{self as solver, Action, Appraisal};
 use serde::Serialize;
 
 use super::{Bot, MOST_PLAYOUTS};
+use crate::error::ErrorCode;
 use crate::{Error, Position};
 
 /// A move that has had fewer tries says too little to put a figure on.
@@ -44,7 +45,11 @@ impl Position {
     /// The same, by a search that plays on as `bot` would without one. It ends early once `must_stop` holds.
     pub fn hints_by(&mut self, bot: &Bot, playouts: u32, must_stop: &dyn Fn() -> bool) -> Result<Vec<Hint>, Error> {
         if !(1..=MOST_PLAYOUTS).contains(&playouts) {
-            return Err(Error::request("cannot search with so many `playouts`", format!("give 1 to {MOST_PLAYOUTS}")));
+            return Err(Error::new(
+                ErrorCode::InvalidValue,
+                "cannot search with so many `playouts`",
+                format!("give 1 to {MOST_PLAYOUTS}"),
+            ));
         }
         self.mover()?;
         let bot = solver::Bot { playouts: Some(playouts), ..bot.in_game(&self.game)? };

@@ -15,6 +15,7 @@ use file::BotFile;
 pub use hint::{HINT_PLAYOUTS, Hint};
 pub use seating::Seating;
 
+use crate::error::ErrorCode;
 use crate::{Error, Game, Move, Position};
 
 /// A player for any game. It is parsed from a name that `--bots` takes: `random`, one of the game's `define bot`s or
@@ -48,7 +49,7 @@ impl Default for Bot {
 }
 
 pub(crate) fn no_bots() -> Error {
-    Error::request("no bot is named", "name at least one, such as `random`")
+    Error::new(ErrorCode::BadRequest, "no bot is named", "name at least one, such as `random`")
 }
 
 impl Bot {
@@ -61,7 +62,7 @@ impl Bot {
             let number = number.trim().parse().ok().filter(|number| (1..=MOST_PLAYOUTS).contains(number));
             let refusal = || {
                 let help = format!("write `search:N` with 1 to {MOST_PLAYOUTS} playouts, or `search:N+BOT`");
-                Error::request(format!("`{}` is no bot", excerpt(text)), help)
+                Error::new(ErrorCode::UnknownName, format!("`{}` is no bot", excerpt(text)), help)
             };
             (playouts, policy) = (Some(number.ok_or_else(refusal)?), rest.trim());
         }
@@ -113,7 +114,7 @@ impl Bot {
                 };
                 let help = suggest(&self.policy, known(), "or give a file that `cardlaw train` wrote");
                 let message = format!("`{}` is no bot of this game, and no file", excerpt(&normal_form(&self.policy)));
-                return Err(Error::request(message, help));
+                return Err(Error::new(ErrorCode::UnknownName, message, help));
             }
         };
         Ok(solver::Bot { policy, playouts: self.playouts })

@@ -7,6 +7,7 @@ use cardlaw_lang::english::count;
 use web_time::Instant;
 
 use super::{Bot, HINT_PLAYOUTS, Hint, no_bots};
+use crate::error::ErrorCode;
 use crate::{Error, Move, Position};
 
 /// A person is waiting, so in a game with slow playouts a search makes do with fewer.
@@ -64,7 +65,7 @@ impl Seating {
             return Ok(());
         }
         let message = format!("{} people cannot share {}", self.people, count(players, "seat"));
-        Err(Error::request(message, "give fewer, or more players if the game allows more"))
+        Err(Error::new(ErrorCode::InvalidValue, message, "give fewer, or more players if the game allows more"))
     }
 
     /// The flags that seat everyone in this way again, each after a space.
@@ -101,6 +102,8 @@ impl Seating {
     /// Goes back to the last decision that a person made.
     pub fn undo(&self, position: &mut Position) -> Result<(), Error> {
         let last = self.last_decision(position).map(|last| position.go_back_to(last));
-        last.ok_or_else(|| Error::request("there is no move to undo", "this is your first decision"))
+        last.ok_or_else(|| {
+            Error::new(ErrorCode::WrongMoment, "there is no move to undo", "this is your first decision")
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use cardlaw::format::{self, Formatted};
 use cardlaw::text::{count, normal_form};
-use cardlaw::{Draft, Error};
+use cardlaw::{Draft, Error, ErrorCode};
 use clap::Args;
 use serde_json::json;
 
@@ -57,7 +57,8 @@ pub fn run(arguments: &FmtArgs, out: &mut Output) -> Outcome {
         })?;
     }
     if refused > 0 {
-        return Err(Error::request(
+        return Err(Error::new(
+            ErrorCode::UnreadableFile,
             format!("{} could not be formatted", count(refused, "file")),
             "nothing is changed in a file that has errors or cannot be read",
         )

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use cardlaw::env::Environment;
 use cardlaw::save::{self, Save};
-use cardlaw::{Diagnostic, Error, Game, HINT_PLAYOUTS, Position, Start, read_request, seed_from};
+use cardlaw::{Diagnostic, Error, ErrorCode, Game, HINT_PLAYOUTS, Position, Start, read_request, seed_from};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -77,11 +77,16 @@ pub fn run(arguments: &GameArgs, out: &mut Output) -> Outcome {
     while input.by_ref().take(save::LARGEST as u64).read_until(b'\n', &mut line)? > 0 {
         let reply = if line.len() == save::LARGEST && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
-            Err(Error::request(format!("this request is longer than {} MiB", save::LARGEST >> 20), REQUESTS))
+            Err(Error::new(
+                ErrorCode::OverLimit,
+                format!("this request is longer than {} MiB", save::LARGEST >> 20),
+                REQUESTS,
+            ))
         } else {
             read_request(&line, REQUESTS).and_then(|(request, guess)| pipe.reply(request, guess))
         };
-        let mut reply = reply.unwrap_or_else(|error| json!({ "ok": false, "error": error.in_words() }));
+        let mut reply = reply
+            .unwrap_or_else(|error| json!({ "ok": false, "error": error.in_words(), "code": error.code().name() }));
         reply["ok"] = reply.get("error").is_none().into();
         output.write_all(json_line(&reply)?.as_bytes())?;
         output.flush()?;
@@ -93,7 +98,11 @@ pub fn run(arguments: &GameArgs, out: &mut Output) -> Outcome {
 /// Saves and `simulate` write a seed as a string, since many JSON readers round large numbers.
 fn read_seed(seed: Value) -> Result<u64, Error> {
     let refusal = || {
-        Error::request("cannot read this `seed`", "give a whole number from 0 to 2^64 - 1, or its digits as a string")
+        Error::new(
+            ErrorCode::InvalidValue,
+            "cannot read this `seed`",
+            "give a whole number from 0 to 2^64 - 1, or its digits as a string",
+        )
     };
     seed.as_u64().or_else(|| seed_from(seed.as_str()?).ok()).ok_or_else(refusal)
 }
@@ -104,7 +113,7 @@ fn play(position: &mut Position, text: Option<String>, id: Option<u32>) -> Resul
     let played = match (text, id) {
         (Some(text), None) => position.play_as(position.last_to_decide(), &text),
         (None, Some(id)) => position.play_id(id),
-        _ => Err(Error::request("`play` takes a `move` or an `id`", "give one of the two")),
+        _ => Err(Error::new(ErrorCode::BadRequest, "`play` takes a `move` or an `id`", "give one of the two")),
     };
     if played.is_err() && position.moves_made() > before {
         position.undo();
@@ -144,7 +153,11 @@ impl Pipe<'_> {
             Request::Play { r#move, id } => play(self.position(fork)?, r#move, id)?,
             Request::Undo {} if self.position(fork)?.undo() => {}
             Request::Undo {} => {
-                return Err(Error::request("there is no move to undo", "this is the game's first decision"));
+                return Err(Error::new(
+                    ErrorCode::WrongMoment,
+                    "there is no move to undo",
+                    "this is the game's first decision",
+                ));
             }
             Request::Why { r#move } => {
                 let position = self.position(fork)?;
@@ -158,7 +171,11 @@ impl Pipe<'_> {
                 return Ok(json!({ "view": position.view(position.seat_called(&player)?)? }));
             }
             Request::Fork {} if self.positions.len() > MOST_FORKS => {
-                return Err(Error::request(format!("there are {MOST_FORKS} forks already"), "`drop` some"));
+                return Err(Error::new(
+                    ErrorCode::OverLimit,
+                    format!("there are {MOST_FORKS} forks already"),
+                    "`drop` some",
+                ));
             }
             Request::Fork {} => {
                 let copy = self.position(fork)?.clone();
@@ -167,7 +184,11 @@ impl Pipe<'_> {
                 return Ok(json!({ "fork": self.last_fork }));
             }
             Request::Drop {} if fork == 0 => {
-                return Err(Error::request("`drop` needs a `fork`", "give the number that `fork` gave"));
+                return Err(Error::new(
+                    ErrorCode::BadRequest,
+                    "`drop` needs a `fork`",
+                    "give the number that `fork` gave",
+                ));
             }
             Request::Drop {} => {
                 self.positions.remove(&fork);
@@ -189,8 +210,9 @@ impl Pipe<'_> {
 
     fn position(&mut self, fork: u64) -> Result<&mut Position, Error> {
         self.positions.get_mut(&fork).ok_or_else(|| match fork {
-            0 => Error::request("no game has started", "send `new` or `load` first"),
-            _ => Error::request(
+            0 => Error::new(ErrorCode::WrongMoment, "no game has started", "send `new` or `load` first"),
+            _ => Error::new(
+                ErrorCode::UnknownName,
                 format!("there is no fork {fork}"),
                 "give a number that `fork` gave, and not one that is dropped",
             ),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cardlaw::text::{count, seat_name};
-use cardlaw::{Error, Explanation, Move, Position, Rule, Seating, Status, fresh_seed};
+use cardlaw::{Error, ErrorCode, Explanation, Move, Position, Rule, Seating, Status, fresh_seed};
 use clap::Args;
 
 use super::autosave::Autosave;
@@ -55,9 +55,12 @@ const COMMANDS: &[&str] = &[
 
 pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     if out.json {
-        return Err(
-            Error::request("`play` has no JSON form", "ask `legal --json` and `why --json`, with `--move`").into()
-        );
+        return Err(Error::new(
+            ErrorCode::Unsupported,
+            "`play` has no JSON form",
+            "ask `legal --json` and `why --json`, with `--move`",
+        )
+        .into());
     }
     let position = arguments.position.position_with(fresh_seed(), out)?;
     let players = position.players();
@@ -93,7 +96,8 @@ pub fn run(arguments: &PlayArgs, out: &mut Output) -> Outcome {
     if is_kept {
         answer
     } else {
-        Err(Error::request("the unfinished game is lost", "its seed gives the same deal again").into())
+        Err(Error::new(ErrorCode::UnsavedGame, "the unfinished game is lost", "its seed gives the same deal again")
+            .into())
     }
 }
 
@@ -328,7 +332,8 @@ impl Session<'_> {
     fn load(&mut self, file: &str) -> Result<Reply, Error> {
         let position = Position::load_file(file)?.unless_failed()?;
         if self.has_moved && !self.autosave.rescue(self.out) {
-            return Err(Error::request(
+            return Err(Error::new(
+                ErrorCode::UnsavedGame,
                 "loading would lose this game",
                 "first `save FILE`, somewhere that can be written",
             ));
@@ -356,7 +361,11 @@ impl Session<'_> {
 fn numbered<'a>(text: &str, moves: &'a [Move]) -> Result<Option<&'a Move>, Error> {
     let Ok(number) = text.parse::<usize>() else { return Ok(None) };
     moves.get(number.wrapping_sub(1)).map(Some).ok_or_else(|| {
-        Error::request(format!("there is no move {number}"), format!("they run from 1 to {}", moves.len()))
+        Error::new(
+            ErrorCode::UnknownName,
+            format!("there is no move {number}"),
+            format!("they run from 1 to {}", moves.len()),
+        )
     })
 }
 

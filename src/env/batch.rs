@@ -9,6 +9,7 @@ use cardlaw_solver::{RandomBot, Solver, seed_of_game};
 use super::threads::Threads;
 use super::{Environment, State, Turn};
 use crate::Error;
+use crate::error::ErrorCode;
 
 const MOST_GAMES: usize = 1_000_000;
 /// The most numbers in a batch's observations, or in its masks.
@@ -141,7 +142,7 @@ fn start(environment: &Environment, seed: u64, number: u64, solver: &mut Solver)
         return Ok(state);
     }
     let message = format!("the game of seed {} is over before its first decision", state.seed());
-    Err(Error::request(message, "a batch needs games that ask something; start them one at a time"))
+    Err(Error::new(ErrorCode::WrongMoment, message, "a batch needs games that ask something; start them one at a time"))
 }
 
 /// The place of one of the set bits, counted from the lowest.
@@ -160,14 +161,16 @@ impl Batch {
     /// threads, it has one for each core.
     pub fn new(environment: &Environment, size: usize, seed: u64, threads: Option<usize>) -> Result<Batch, Error> {
         if environment.settings().explicit_chance {
-            return Err(Error::request(
+            return Err(Error::new(
+                ErrorCode::Unsupported,
                 "a batch draws its own chance",
                 "make its environment without `explicit_chance`",
             ));
         }
         let most = MOST_GAMES.min(LARGEST / environment.observation_size().max(environment.action_count()));
         if !(1..=most).contains(&size) {
-            return Err(Error::request(
+            return Err(Error::new(
+                ErrorCode::OverLimit,
                 format!("a batch cannot hold {size} of these games"),
                 format!("give 1 to {most}"),
             ));
@@ -215,7 +218,7 @@ impl Batch {
         if actions.len() != self.slots.len() {
             let message =
                 format!("a batch of {} was given {}", count(self.slots.len(), "game"), count(actions.len(), "action"));
-            return Err(Error::request(message, "give one for each"));
+            return Err(Error::new(ErrorCode::BadRequest, message, "give one for each"));
         }
         let is_illegal = |(words, &id): (&[u64], &u32)| {
             words.get(id as usize / WORD).is_none_or(|word| word >> (id as usize % WORD) & 1 == 0)
@@ -223,7 +226,7 @@ impl Batch {
         if let Some(at) = self.legal.chunks(self.legal.len() / actions.len()).zip(actions).position(is_illegal) {
             let error = self.slots[at].state.refusal(actions[at]);
             let help = error.diagnostics().iter().find_map(|own| own.help.clone()).unwrap_or_default();
-            return Err(Error::request(format!("in game {at} of the batch, {}", error.headline()), help));
+            return Err(Error::new(error.code(), format!("in game {at} of the batch, {}", error.headline()), help));
         }
         self.advance(Some(actions), observations, masks)
     }
@@ -244,7 +247,8 @@ impl Batch {
         if let Some((what, given, width)) =
             widths.into_iter().find(|(_, given, width)| ![0, size * width].contains(given))
         {
-            return Err(Error::request(
+            return Err(Error::new(
+                ErrorCode::BadRequest,
                 format!("the {what} have a length of {given}"),
                 format!("give {size} rows of {width}, or none"),
             ));

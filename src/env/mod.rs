@@ -34,6 +34,7 @@ pub use redeal::Redeal;
 use serde::{Deserialize, Serialize};
 pub use state::{State, Turn};
 
+use crate::error::ErrorCode;
 use crate::{Error, Game, Position};
 
 /// The most numbers in one observation, and the most action ids.
@@ -130,10 +131,10 @@ impl Environment {
         game.refuse_illegal_decks()?;
         let (players, space) = (game.seats(settings.players)?, game.inner.action_space());
         if settings.perfect_recall && settings.memory == Some(false) {
-            return Err(Error::request("perfect recall needs memory", "leave `memory` out"));
+            return Err(Error::new(ErrorCode::Unsupported, "perfect recall needs memory", "leave `memory` out"));
         }
         if settings.places == 0 {
-            return Err(Error::request("`places` must be at least 1", "leave it out for 16"));
+            return Err(Error::new(ErrorCode::InvalidValue, "`places` must be at least 1", "leave it out for 16"));
         }
         let has_memory =
             settings.perfect_recall || settings.memory.unwrap_or_else(|| Observation::needs_memory(&game.inner));
@@ -145,7 +146,11 @@ impl Environment {
         {
             if size > LARGEST {
                 let message = format!("{what} of {} would hold more than {}", game.name(), count(LARGEST, "number"));
-                return Err(Error::request(message, format!("lower `{setting}`, or leave some cards out")));
+                return Err(Error::new(
+                    ErrorCode::OverLimit,
+                    message,
+                    format!("lower `{setting}`, or leave some cards out"),
+                ));
             }
         }
         let reward =
@@ -188,7 +193,7 @@ impl Environment {
     pub fn action_name(&self, action: u32) -> Result<String, Error> {
         if action as usize >= self.0.actions {
             let help = format!("this game has {}, counted from 0", count(self.0.actions, "action"));
-            return Err(Error::request(format!("there is no action {action}"), help));
+            return Err(Error::new(ErrorCode::UnknownName, format!("there is no action {action}"), help));
         }
         Ok(self.0.game.inner.action_space().name(self.0.game.inner.schema(), action as usize))
     }
@@ -217,7 +222,7 @@ impl Environment {
         let rules = |game: &Game| (Arc::clone(&game.rulebook), game.inner.schema().format);
         if rules(&position.game) != rules(&self.0.game) || position.players() != self.0.players {
             let help = "make the environment from the position's own game, with as many players";
-            return Err(Error::request("this position is of another game", help));
+            return Err(Error::new(ErrorCode::BadRequest, "this position is of another game", help));
         }
         self.with_solver(|solver| State::resume(self, position, solver))
     }

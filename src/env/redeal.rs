@@ -6,6 +6,7 @@ use cardlaw_solver::Redealer;
 use super::sight::digest_of_sight;
 use super::{Environment, State, Turn};
 use crate::Error;
+use crate::error::ErrorCode;
 
 /// A deal is tried so often, where secret answers or rolls have to come out in a way that leads back to the decision.
 const TRIES: usize = 1_000;
@@ -41,10 +42,18 @@ impl State {
     pub fn redeal(&mut self, seat: usize, seed: u64) -> Result<State, Error> {
         let (seat, environment) = (self.seat(seat)?, self.environment.clone());
         if !matches!(self.turn, Turn::Seat(_)) {
-            return Err(Error::request("only a game that waits for a seat can be redealt", "redeal at a decision"));
+            return Err(Error::new(
+                ErrorCode::WrongMoment,
+                "only a game that waits for a seat can be redealt",
+                "redeal at a decision",
+            ));
         }
         let mut clues = self.clues.take().ok_or_else(|| {
-            Error::request("redealing needs to know what the seat remembers", "make the environment with `memory`")
+            Error::new(
+                ErrorCode::Unsupported,
+                "redealing needs to know what the seat remembers",
+                "make the environment with `memory`",
+            )
         })?;
         let dealt = environment.with_solver(|solver| {
             let mut dealer = Redealer::new(&self.inner, seat, seed, &mut clues, self.stale_log, solver);
@@ -56,7 +65,11 @@ impl State {
         self.clues = Some(clues);
         let inner = dealt.ok_or_else(|| {
             let message = format!("none of {TRIES} deals came back to what {seat} sees");
-            Error::request(message, "what is on show rests on a secret; redeal at another decision")
+            Error::new(
+                ErrorCode::SearchGaveUp,
+                message,
+                "what is on show rests on a secret; redeal at another decision",
+            )
         })?;
         let recall = self.recall.as_ref().map(|recall| recall.after_redeal(seat, &inner));
         let mut state = self.clone();

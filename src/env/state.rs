@@ -9,6 +9,7 @@ use cardlaw_solver::{self as solver, Action, Bots, Chance, Clues, Numbered, Solv
 
 use super::recall::Recall;
 use super::{Environment, Redeal, Reward};
+use crate::error::ErrorCode;
 use crate::moves::no_such_action;
 use crate::{Error, Position, Text};
 
@@ -179,12 +180,14 @@ impl State {
     #[cold]
     pub(super) fn refusal(&self, id: u32) -> Error {
         match self.turn {
-            Turn::Chance => {
-                Error::request(format!("{id} is no outcome of this chance node"), "take one of its chance outcomes")
-            }
+            Turn::Chance => Error::new(
+                ErrorCode::IllegalMove,
+                format!("{id} is no outcome of this chance node"),
+                "take one of its chance outcomes",
+            ),
             Turn::Seat(_) => (self.environment.action_name(id).err())
                 .unwrap_or_else(|| no_such_action(&self.inner, id, self.legal_actions())),
-            _ => Error::request("this game is over, so no action is legal", "start another"),
+            _ => Error::new(ErrorCode::WrongMoment, "this game is over, so no action is legal", "start another"),
         }
     }
 
@@ -223,19 +226,22 @@ impl State {
         self.legal.clear();
         let fault = match (self.inner.status(), self.inner.gave_up()) {
             (Status::Failed(fault), _) => fault.clone(),
-            (_, Some(span)) => Diagnostic::error(span, "this search gave up, so a legal move may be missing")
-                .help("give it fewer cards to choose from, or a condition that rules more out"),
+            (_, Some(span)) => {
+                Diagnostic::error(ErrorCode::SearchGaveUp, span, "this search gave up, so a legal move may be missing")
+                    .help("give it fewer cards to choose from, or a condition that rules more out")
+            }
             (Status::Stalled(seat), _) => {
                 let reasons = self.inner.explain_stall(solver);
                 let span = reasons.iter().find_map(|reason| reason.span).unwrap_or_default();
                 let reasons: Vec<String> = reasons.iter().map(solver::Reason::in_full).collect();
-                Diagnostic::error(span, format!("the game is stalled: {seat} has no legal move"))
+                Diagnostic::error(ErrorCode::Stalled, span, format!("the game is stalled: {seat} has no legal move"))
                     .help(reasons.join("\n"))
             }
             _ => {
                 let needed = highest + 1 - game.action_space().named;
                 let message = format!("this decision has {} with no id of their own", count(needed, "move"));
-                Diagnostic::error(Default::default(), message).help(format!("set `spare_actions` to {needed} or more"))
+                Diagnostic::error(ErrorCode::Unsupported, Default::default(), message)
+                    .help(format!("set `spare_actions` to {needed} or more"))
             }
         };
         Error::fault(&fault, &game.program.sources)
@@ -257,8 +263,13 @@ impl State {
     /// All that a seat has been told and has done, in order. Two states have the same text only if the seat could not tell
     /// them apart. It needs [`perfect_recall`](super::Settings::perfect_recall).
     pub fn information_state(&self, seat: usize) -> Result<String, Error> {
-        let refusal =
-            || Error::request("this environment keeps no information states", "make it with `perfect_recall`");
+        let refusal = || {
+            Error::new(
+                ErrorCode::Unsupported,
+                "this environment keeps no information states",
+                "make it with `perfect_recall`",
+            )
+        };
         let (recall, row) = (self.recall.as_ref().ok_or_else(refusal)?, self.observation(seat)?);
         Ok(recall.text(&self.environment, self.seat(seat)?, &row))
     }
@@ -306,7 +317,7 @@ impl State {
     pub fn position(&self) -> Result<Position, Error> {
         if self.environment.settings().explicit_chance || !self.redeals.is_empty() {
             let message = "no seed gives this game, since its chance was explicit or it was redealt";
-            return Err(Error::request(message, "ask the state itself for its table"));
+            return Err(Error::new(ErrorCode::Unsupported, message, "ask the state itself for its table"));
         }
         let start = || self.environment.game().start(self.environment.players(), self.seed);
         let mut position = self.origin().cloned().map_or_else(start, Ok)?;

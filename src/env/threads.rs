@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::error::ErrorCode;
 use crate::{Error, STACK_BYTES};
 
 const MOST_THREADS: usize = 1_024;
@@ -18,7 +19,11 @@ impl Threads {
     pub fn new(threads: Option<usize>) -> Result<Threads, Error> {
         let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let refusal = |cause: String| {
-            Error::request(format!("cannot start {threads} threads{cause}"), format!("give 1 to {MOST_THREADS}"))
+            Error::new(
+                ErrorCode::Unavailable,
+                format!("cannot start {threads} threads{cause}"),
+                format!("give 1 to {MOST_THREADS}"),
+            )
         };
         match threads {
             1 => Ok(Threads(None)),

@@ -10,6 +10,7 @@ use cardlaw_lang::{limits, split_tab};
 
 use super::{Files, Store, Target, source_from, tidy_path};
 use crate::Error;
+use crate::error::ErrorCode;
 
 /// Starts a file's key, so that none is taken for a standard bundle or for a path on the disk.
 const IN_MEMORY: &str = "memory:";
@@ -92,7 +93,11 @@ impl Store for Sources {
     fn find(&self, game: &str) -> Result<Target, Error> {
         let missing = || {
             let help = suggest(game, self.files.keys().map(String::as_str), "add it with `Sources::text`");
-            Error::request(format!("`{}` is no file or folder of these sources", excerpt(game)), help)
+            Error::new(
+                ErrorCode::UnknownGame,
+                format!("`{}` is no file or folder of these sources", excerpt(game)),
+                help,
+            )
         };
         let path = tidy(Path::new(game)).ok_or_else(missing)?;
         if self.files.contains_key(&path) {

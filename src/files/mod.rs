@@ -14,6 +14,7 @@ use include_dir::{Dir, include_dir};
 pub use text::{Decoded, decode};
 
 use crate::Error;
+use crate::error::ErrorCode;
 
 static BUNDLES: Dir = include_dir!("$OUT_DIR/stdlib");
 static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
@@ -39,7 +40,7 @@ impl Store for Files {
     fn find(&self, game: &str) -> Result<Target, Error> {
         Target::find(game).ok_or_else(|| {
             let help = suggest(game, example_names(), "or give a `.law` file, or a folder with `game.law`");
-            Error::request(format!("`{game}` is no file, folder or built-in example"), help)
+            Error::new(ErrorCode::UnknownGame, format!("`{game}` is no file, folder or built-in example"), help)
         })
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cardlaw_lang::diagnostic::Diagnostic as Mistake;
 use cardlaw_lang::source::{SourceMap, Span};
 use cardlaw_lang::{Mistakes, Request};
-use lsp_types::{Diagnostic, DiagnosticSeverity, Range};
+use lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Range};
 use serde::Serialize;
 
 use super::uris::is_buffer;
@@ -42,7 +42,15 @@ pub fn mistakes(workspace: &Workspace, game: &Request) -> Mistakes {
 pub fn diagnostic(mistake: &Mistake, range: Range) -> Diagnostic {
     let severity = if mistake.is_error() { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING };
     let message = mistake.message.clone() + &mistake.help.as_ref().map(|help| format!("\n{help}")).unwrap_or_default();
-    Diagnostic { range, severity: Some(severity), source: Some("cardlaw".to_owned()), message, ..Diagnostic::default() }
+    let code = Some(NumberOrString::String(mistake.code.name().to_owned()));
+    Diagnostic {
+        range,
+        code,
+        severity: Some(severity),
+        source: Some("cardlaw".to_owned()),
+        message,
+        ..Diagnostic::default()
+    }
 }
 
 /// A mistake in a standard bundle comes of how the game uses it, so it is shown at the top of the game's own file.

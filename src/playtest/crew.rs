@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use web_time::Instant;
 
 use super::{Control, Progress};
+use crate::error::ErrorCode;
 use crate::{Error, STACK_BYTES};
 
 /// Rounds grow until they take this long, so that threads seldom wait for each other at the end of one.
@@ -62,14 +63,16 @@ impl Crew {
         let threads =
             threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS));
         if !(1..=MOST_THREADS).contains(&threads) {
-            return Err(Error::request(
+            return Err(Error::new(
+                ErrorCode::InvalidValue,
                 format!("cannot play on {threads} threads"),
                 format!("give 1 to {MOST_THREADS}"),
             ));
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-        let pool = pool
-            .map_err(|error| Error::request(format!("cannot start {threads} threads: {error}"), "try `--threads 1`"))?;
+        let pool = pool.map_err(|error| {
+            Error::new(ErrorCode::Unavailable, format!("cannot start {threads} threads: {error}"), "try `--threads 1`")
+        })?;
         Ok(Crew { pool, solvers: vec![vec![[solver.clone(), solver]; games]; threads] })
     }
 

@@ -8,6 +8,7 @@ use cardlaw_solver::{self as solver, Series};
 
 use super::Control;
 use super::crew::Budget;
+use crate::error::ErrorCode;
 use crate::{Bot, Error, Game};
 
 /// What every playtest has in common.
@@ -71,7 +72,7 @@ impl<'a> Run<'a> {
     pub fn by_seat(&self, bots: &[Bot]) -> Result<Vec<Bot>, Error> {
         if bots.len() > self.players {
             let message = format!("there are {} bots for {}", bots.len(), count(self.players, "seat"));
-            return Err(Error::request(message, "name fewer, or add `--players`"));
+            return Err(Error::new(ErrorCode::BadRequest, message, "name fewer, or add `--players`"));
         }
         Ok(bots.iter().chain(bots.last().into_iter().cycle()).take(self.players).cloned().collect())
     }
@@ -82,5 +83,5 @@ pub fn bots_in(game: &Game, bots: &[Bot]) -> Result<Vec<solver::Bot>, Error> {
 }
 
 pub fn no_games() -> Error {
-    Error::request("nothing can be learnt from no games", "ask for at least one")
+    Error::new(ErrorCode::InvalidValue, "nothing can be learnt from no games", "ask for at least one")
 }

@@ -9,6 +9,7 @@ use super::run::{Run, bots_in};
 use super::totals::Totals;
 use super::{Control, Rows, Settings, Stats, Summary, matchups};
 use crate::bots::no_bots;
+use crate::error::ErrorCode;
 use crate::{Bot, Error, Game};
 
 /// Many games between bots. By default there are 1,000, played at random.
@@ -61,10 +62,9 @@ impl Simulation {
             games.push(variant);
         }
         let bots: Vec<_> = games.iter().map(|game| bots_in(game, &seated)).collect::<Result<_, _>>()?;
-        let end = self
-            .first_game
-            .checked_add(self.games)
-            .ok_or_else(|| Error::request("there are not so many games", "give a smaller `--first-game`"))?;
+        let end = self.first_game.checked_add(self.games).ok_or_else(|| {
+            Error::new(ErrorCode::InvalidValue, "there are not so many games", "give a smaller `--first-game`")
+        })?;
 
         let series: Vec<Series> = games.iter().zip(&bots).map(|(game, bots)| run.series(game, bots)).collect();
         let solver = if self.cache { Solver::default() } else { Solver::without_cache() };

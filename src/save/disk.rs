@@ -8,6 +8,7 @@ use tempfile::NamedTempFile;
 use super::Save;
 use crate::Error;
 use crate::drafts::{Draft, scratch_file};
+use crate::error::ErrorCode;
 use crate::files::read_bytes;
 
 /// The most bytes that a save may have. It is room for the largest games, with their text escaped.
@@ -16,7 +17,11 @@ pub const LARGEST: usize = 64 << 20;
 /// Reads a save without playing it again.
 pub fn read(path: &Path) -> Result<Save, Error> {
     let bytes = read_bytes(path, LARGEST).map_err(|cause| {
-        Error::request(format!("cannot read `{}`: {cause}", path.display()), "name a file that `save` wrote")
+        Error::new(
+            ErrorCode::UnreadableFile,
+            format!("cannot read `{}`: {cause}", path.display()),
+            "name a file that `save` wrote",
+        )
     })?;
     Save::from_bytes(&bytes)
 }
@@ -31,7 +36,7 @@ fn draft(save: &Save, folder: &Path) -> io::Result<NamedTempFile> {
 pub fn write(save: &Save, path: &Path) -> Result<(), Error> {
     if path.metadata().is_ok_and(|taken| !taken.is_file() || taken.len() > 0) && read(path).is_err() {
         let message = format!("`{}` exists, and is not a save that this cardlaw can read", path.display());
-        return Err(Error::request(message, "it has not been changed; choose another name"));
+        return Err(Error::new(ErrorCode::FileExists, message, "it has not been changed; choose another name"));
     }
     Draft::new(path)?.finish_with(&save.text())
 }

@@ -13,6 +13,7 @@ pub(crate) use rulebook::{Recorder, Rulebook};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::error::ErrorCode;
 use crate::files::{Decoded, decode};
 use crate::game::Start;
 use crate::luck::Luck;
@@ -63,7 +64,11 @@ pub struct Note {
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::request(format!("this save is damaged: {cause}"), "it has not been changed; open an earlier copy of it")
+    Error::new(
+        ErrorCode::DamagedFile,
+        format!("this save is damaged: {cause}"),
+        "it has not been changed; open an earlier copy of it",
+    )
 }
 
 impl Save {
@@ -86,7 +91,11 @@ impl Save {
     /// Reads a save that has been parsed as JSON.
     pub fn from_json(value: Value) -> Result<Save, Error> {
         if value["format"] != FORMAT {
-            return Err(Error::request("this is not a saved game", "`save FILE` in `cardlaw play` writes one"));
+            return Err(Error::new(
+                ErrorCode::DamagedFile,
+                "this is not a saved game",
+                "`save FILE` in `cardlaw play` writes one",
+            ));
         }
         let newest = SaveFormat::default().number();
         match value["version"].as_u64() {
@@ -94,7 +103,8 @@ impl Save {
                 let save: Save = crate::json::convert(value).map_err(damaged)?;
                 Ok(Save { moves: save.moves.iter().map(|text| normal_form(text).into_owned()).collect(), ..save })
             }
-            Some(newer) if newer > newest => Err(Error::request(
+            Some(newer) if newer > newest => Err(Error::new(
+                ErrorCode::NewerFormat,
                 format!("this save is in format {newer}, and this cardlaw reads formats up to {newest}"),
                 "it has not been changed; open it with a newer cardlaw",
             )),
@@ -168,8 +178,13 @@ impl Game {
             version: u64,
             rules: Rulebook,
         }
-        let refuse =
-            |cause| Error::request(format!("these are no packed rules: {cause}"), "load the game from its files");
+        let refuse = |cause| {
+            Error::new(
+                ErrorCode::DamagedFile,
+                format!("these are no packed rules: {cause}"),
+                "load the game from its files",
+            )
+        };
         let Packed { version, rules } = crate::json::parse(text).and_then(crate::json::convert).map_err(refuse)?;
         let format =
             SaveFormat::numbered(version).ok_or_else(|| refuse(format!("this cardlaw has no format {version}")))?;

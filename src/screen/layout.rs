@@ -8,6 +8,7 @@ use cardlaw_solver::{Action, CardOptions, CardText, CardView, OptionView, Panel,
 
 use crate::Error;
 use crate::bots::Hint;
+use crate::error::ErrorCode;
 use crate::text::{BOLD, DIM, wrapped};
 
 const WIDTH: usize = 100;
@@ -139,7 +140,7 @@ pub(super) fn panels_called(view: &TableView, typed: &str) -> Result<String, Err
     let found = view.panels.iter().filter(|panel| panel.title.to_lowercase().contains(&typed.to_lowercase()));
     Some(found.map(panel).collect::<String>()).filter(|text| !text.is_empty()).ok_or_else(|| {
         let titles = view.panels.iter().map(|panel| panel.title.as_str());
-        Error::request("there is no such panel", suggest(typed, titles, "`table` shows the game"))
+        Error::new(ErrorCode::UnknownName, "there is no such panel", suggest(typed, titles, "`table` shows the game"))
     })
 }
 
@@ -273,6 +274,6 @@ pub(super) fn cards_called(position: &Position, typed: &str) -> Result<String, E
         .ok_or_else(|| {
             let help = closest(typed, cards.names())
                 .map_or("`cards` reads all that you can see".to_owned(), |near| format!("did you mean `{near}`?"));
-            Error::request(format!("this game has no card called `{typed}`"), help)
+            Error::new(ErrorCode::UnknownName, format!("this game has no card called `{typed}`"), help)
         })
 }

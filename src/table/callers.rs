@@ -5,6 +5,7 @@ use std::io;
 use cardlaw_lang::ids::Seat;
 
 use crate::Error;
+use crate::error::ErrorCode;
 use crate::text::seat_name;
 
 /// Whose page it is.
@@ -112,4 +113,16 @@ pub enum Refusal {
     /// The request makes no sense, or its move is illegal.
     #[error("{}", .0.in_words())]
     Failed(#[from] Error),
+}
+
+impl Refusal {
+    /// What kind of refusal it is.
+    pub fn code(&self) -> ErrorCode {
+        match self {
+            Refusal::Forbidden(_) => ErrorCode::NotPermitted,
+            Refusal::Stale => ErrorCode::WrongMoment,
+            Refusal::TooOften => ErrorCode::OverLimit,
+            Refusal::Failed(error) => error.code(),
+        }
+    }
 }

@@ -7,6 +7,7 @@ use cardlaw_lang::program::parameter::CARD;
 use cardlaw_lang::value::Value;
 use cardlaw_solver::{Action, Recording, Solver};
 
+use crate::error::ErrorCode;
 use crate::position::Played;
 use crate::{Error, Position};
 
@@ -173,9 +174,13 @@ impl Play {
         let answers = self.answers_of(seat);
         let at =
             answers.iter().rposition(|own| own.operation == OperationId::PICK && picked.contains(&own.arguments[CARD]));
-        let at = at.ok_or_else(|| Error::request("you have not picked that", "click a card that is marked"))?;
+        let at = at.ok_or_else(|| {
+            Error::new(ErrorCode::WrongMoment, "you have not picked that", "click a card that is marked")
+        })?;
         let is_kept = |place: usize| place < at || place > at && answers[place].operation == OperationId::PICK;
-        self.revise(seat, is_kept).ok_or_else(|| Error::request("that pick has shown you something", "ask to undo it"))
+        self.revise(seat, is_kept).ok_or_else(|| {
+            Error::new(ErrorCode::HiddenInformation, "that pick has shown you something", "ask to undo it")
+        })
     }
 
     /// Takes back a seat's last answer, if that affects nobody else. Gives whether it did.

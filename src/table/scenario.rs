@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use cardlaw_lang::card_settings::card_and_key;
 use cardlaw_lang::program::quoted;
 
+use crate::error::ErrorCode;
 use crate::game::Start;
 use crate::luck::Shuffled;
 use crate::{Error, Game, Position};
@@ -24,7 +25,8 @@ pub fn write(position: &Position) -> Result<String, Error> {
     let attempts = [placed(position), Some(from_start(position))].into_iter().flatten();
     let mut texts = attempts.map(|lines| format!("scenario \"{name}\":\n{}{}", changes(position), lines.concat()));
     texts.find(|text| leads_to(position, &name, text)).ok_or_else(|| {
-        Error::request(
+        Error::new(
+            ErrorCode::Unsupported,
             "no scenario can reach this position",
             "it comes of a typed effect, or of chance that was kept as it was when the cards changed; save it instead",
         )

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::ErrorCode;
 use crate::{Error, Game, Position, Seating};
 
 /// Where a session finds the game's files, and keeps games and notes. By default there are none, and nothing is kept.
@@ -32,7 +33,9 @@ pub trait Storage: Send {
     /// no need. After an error the game stays on the table.
     fn save(&mut self, position: &Position, occasion: Occasion) -> Result<Option<String>, Error> {
         match occasion {
-            Occasion::Asked => Err(Error::request("this table keeps no saves", "play on, or start a new game")),
+            Occasion::Asked => {
+                Err(Error::new(ErrorCode::Unsupported, "this table keeps no saves", "play on, or start a new game"))
+            }
             Occasion::Replaced | Occasion::Rewound => Ok(None),
         }
     }
@@ -54,7 +57,7 @@ pub trait Storage: Send {
 }
 
 fn no_notes() -> Error {
-    Error::request("this table keeps no notes", "save the game, and send that to the designer")
+    Error::new(ErrorCode::Unsupported, "this table keeps no notes", "save the game, and send that to the designer")
 }
 
 /// The storage of a table that keeps nothing.

@@ -3,6 +3,7 @@
 use cardlaw_solver::{Action, RandomBot};
 use serde::{Deserialize, Serialize};
 
+use crate::error::ErrorCode;
 use crate::save::Save;
 use crate::{Error, Position, Seating};
 
@@ -84,8 +85,9 @@ impl Thinker {
 
     /// Gives what [`Turn::decide`] would.
     pub fn decide(&mut self, turn: &str) -> Result<Decision, Error> {
-        let SentTurn { save, people, game, changes } = serde_json::from_str(turn)
-            .map_err(|cause| Error::request(format!("this is no turn: {cause}"), "send one that a session gave"))?;
+        let SentTurn { save, people, game, changes } = serde_json::from_str(turn).map_err(|cause| {
+            Error::new(ErrorCode::BadRequest, format!("this is no turn: {cause}"), "send one that a session gave")
+        })?;
         let position = match self.last.take() {
             Some((last, mut position)) if last == game => {
                 let common =

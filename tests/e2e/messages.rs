@@ -34,3 +34,27 @@ fn why_explains_each_verdict() {
         insta::assert_snapshot!(format!("why_{}", name(&file)), transcript);
     }
 }
+
+/// A program may rely on a code, so none is renamed or dropped without the manual showing it.
+#[test]
+fn the_manual_lists_every_error_code() {
+    let manual = fs::read_to_string(root().join("docs/errors.md")).unwrap();
+    let tables = manual.split_once("\n## ").unwrap().1;
+    let listed: Vec<&str> = tables.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+    assert_eq!(listed, cardlaw::ErrorCode::ALL.iter().map(|code| code.name()).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_program_is_told_each_errors_code() {
+    let folder = game_folder("import std.nothing.\n");
+    assert_eq!(ask(&folder, "check .")["diagnostics"][0]["code"], "unknown-bundle");
+
+    let mut pipe = Pipe::open("leduc");
+    assert_eq!(pipe.ask(serde_json::json!({ "cmd": "undo" }))["code"], "wrong-moment");
+    pipe.must(serde_json::json!({ "cmd": "new" }));
+    assert_eq!(pipe.ask(serde_json::json!({ "cmd": "play", "move": "Raise(P2)" }))["code"], "illegal-move");
+    assert_eq!(pipe.send(b"{")["code"], "bad-request");
+
+    assert_eq!(cardlaw::Game::load("no-such-game").err().unwrap().code(), cardlaw::ErrorCode::UnknownGame);
+    assert_eq!(cardlaw::Error::request("no", "yes").code(), cardlaw::ErrorCode::BadRequest);
+}

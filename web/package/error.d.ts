@@ -5,6 +5,8 @@ export class CardlawError extends Error {
   private constructor();
   /** The files have mistakes, the request makes no sense, the move is illegal, or a rule failed during play. */
   readonly kind: "mistakes" | "request" | "illegal" | "fault";
+  /** The code of its first mistake, or `illegal-move`. */
+  readonly code: string;
   /** An illegal move has none. */
   readonly diagnostics: Diagnostic[];
   /** Why the move is illegal. */

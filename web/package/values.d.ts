@@ -42,6 +42,8 @@ interface Placed {
 
 export interface Diagnostic extends Placed {
   severity: "error" | "warning";
+  /** The kind of mistake, such as `unknown-name`. Unlike the message, it stays the same from one version to the next. */
+  code: string;
   message: string;
   help: string | null;
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cardlaw::{Error, Options, Sources, Start};
+use cardlaw::{Error, ErrorCode, Options, Sources, Start};
 use serde::Deserialize;
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
@@ -51,7 +51,12 @@ impl Game {
             None => from_js("files", files)?,
         };
         if !files.contains_key(MAIN_FILE) {
-            return Err(Error::request("these files have no `game.law`", "give the game's own file that name").into());
+            return Err(Error::new(
+                ErrorCode::UnknownGame,
+                "these files have no `game.law`",
+                "give the game's own file that name",
+            )
+            .into());
         }
         let sources = files.iter().fold(Sources::default(), |sources, (path, text)| sources.text(path, text));
         let changes: Changes = from_js::<Option<_>>("changes", changes)?.unwrap_or_default();
@@ -82,7 +87,11 @@ impl Game {
             Some(name) if deal.players.is_none() && deal.seed.is_null() && deal.deck.is_empty() => {
                 Start::scenario(name)
             }
-            Some(_) => return Err(Error::request("a scenario has its own deal", "give `scenario` alone").into()),
+            Some(_) => {
+                return Err(
+                    Error::new(ErrorCode::Unsupported, "a scenario has its own deal", "give `scenario` alone").into()
+                );
+            }
         };
         Ok(Position(self.0.begin(start)?))
     }

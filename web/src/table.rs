@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use cardlaw::save::Save;
 use cardlaw::table::{self, Company, Export, Listener, Occasion, Progress, Refusal, Role, Session, Setup, Storage};
-use cardlaw::{Error, Game, Position};
+use cardlaw::{Error, ErrorCode, Game, Position};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -88,7 +88,8 @@ impl Storage for Browser {
 }
 
 fn read_export(export: &str) -> Result<Export> {
-    let damaged = |cause| Error::request(format!("this page is damaged: {cause}"), "export it again");
+    let damaged =
+        |cause| Error::new(ErrorCode::DamagedFile, format!("this page is damaged: {cause}"), "export it again");
     Ok(serde_json::from_str(export).map_err(damaged)?)
 }
 
@@ -140,7 +141,11 @@ impl Table {
     /// It takes only UTF-8, since the tables of other encodings would add a tenth to the page.
     pub fn load(&self, save: &[u8]) -> String {
         let text = str::from_utf8(save).map_err(|_| {
-            Error::request("this is not a saved game in UTF-8", "if an editor has changed one, save it as that")
+            Error::new(
+                ErrorCode::UnreadableFile,
+                "this is not a saved game in UTF-8",
+                "if an editor has changed one, save it as that",
+            )
         });
         let save = text.and_then(Save::parse).map_err(Refusal::from);
         reply(save.and_then(|save| self.session.load(&Role::Host, save)))

@@ -1,6 +1,6 @@
 //! Arguments, answers and errors, as JavaScript has them.
 
-use cardlaw::Error;
+use cardlaw::{Error, ErrorCode};
 use js_sys::JSON;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -34,7 +34,7 @@ impl From<Thrown> for JsValue {
             Error::Fault(_) => ("fault", None),
             _ => ("request", None),
         };
-        let details = json!({ "kind": kind, "diagnostics": error.diagnostics(), "explanation": explanation });
+        let details = json!({ "kind": kind, "code": error.code().name(), "diagnostics": error.diagnostics(), "explanation": explanation });
         CardlawError::new(error.to_string().trim_end(), to_js(&details)).into()
     }
 }
@@ -45,7 +45,9 @@ pub fn to_js(value: &impl Serialize) -> JsValue {
 
 /// Reads an argument, which the error calls `name`. One that is left out is read as `null`.
 pub fn from_js<T: DeserializeOwned>(name: &str, value: &JsValue) -> Result<T> {
-    let refuse = |cause: &str| Error::request(format!("cannot use `{name}`: {cause}"), "`engine.d.ts` gives its type");
+    let refuse = |cause: &str| {
+        Error::new(ErrorCode::BadRequest, format!("cannot use `{name}`: {cause}"), "`engine.d.ts` gives its type")
+    };
     let text = JSON::stringify(value).map_err(|_| refuse("it cannot be written as JSON"))?;
     // JSON has null for a number that is not finite, and a seat that is null sees every card.
     if value.as_f64().is_some_and(|number| !number.is_finite()) {
@@ -69,5 +71,5 @@ pub fn seed(value: &serde_json::Value) -> Result<Option<u64>> {
         other => other.as_u64().filter(|&seed| seed <= LARGEST_EXACT),
     };
     let help = "give a whole number from 0, and one beyond `Number.MAX_SAFE_INTEGER` as a string";
-    Ok(Some(seed.ok_or_else(|| Error::request(format!("{value} is not a seed"), help))?))
+    Ok(Some(seed.ok_or_else(|| Error::new(ErrorCode::InvalidValue, format!("{value} is not a seed"), help))?))
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::reader::Reading;
 use super::script::{NO_COPIES, Written, add_values, print};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::excerpt;
 use crate::source::{SourceFile, SourceMap, Span};
 use crate::syntax::ast::{ExprKind, Sentence, SentenceKind as Kind};
@@ -113,7 +113,7 @@ pub fn reconcile(
         if value != said {
             let message = format!("this makes its `{key}` {}, and the card has {}", excerpt(&said), excerpt(value));
             problems.push(
-                Diagnostic::error(within(card.description, &line.place), message)
+                Diagnostic::error(ErrorCode::TextMismatch, within(card.description, &line.place), message)
                     .help("make them agree, or say it once"),
             );
         }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::chart::Chart;
 use super::phrasebook::{Slot, Symbol};
-use crate::english::{closest, list};
+use crate::english::{Help, closest, list};
 
 const NEAREST: usize = 4;
 
@@ -72,7 +72,7 @@ impl Frontier {
     }
 
     /// The message and its help.
-    pub fn explain(&self, chart: &Chart) -> (String, String) {
+    pub fn explain(&self, chart: &Chart) -> (String, Help) {
         let (book, stuck) = (chart.book, chart.words.get(self.word));
         let words_of = |form: usize| {
             book.forms[form]
@@ -122,10 +122,11 @@ impl Frontier {
         let nearest: Vec<String> =
             nearest.map(|(.., form)| format!("\"{}\"", super::listing::outline(book, *form))).collect();
         let help = [
-            meant.map(|word| format!("did you mean `{word}`?")),
+            meant.map(|word| Help::did_you_mean(word).text),
             (!nearest.is_empty()).then(|| format!("the nearest phrases are {}", list(nearest, "and"))),
             Some("`cardlaw read GAME` lists them all, and `define phrase` adds one".to_owned()),
         ];
-        (message, help.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+        let text = help.into_iter().flatten().collect::<Vec<_>>().join("\n");
+        (message, Help { text, spelling: meant.map(str::to_owned) })
     }
 }

@@ -29,7 +29,7 @@ use phrasebook::Phrasebook;
 use reader::{Failure, Reader};
 use script::{Written, printed};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::suggest;
 use crate::imports::Modules;
 use crate::request::Request;
@@ -108,8 +108,8 @@ pub fn read(
     Texts { book: Some(book), ..texts }
 }
 
-fn mistake(text: Span, Failure { place, message, help }: Failure) -> Diagnostic {
-    Diagnostic::error(within(text, &place), message).help(help)
+fn mistake(text: Span, Failure { code, place, message, help }: Failure) -> Diagnostic {
+    Diagnostic::error(code, within(text, &place), message).help(help)
 }
 
 fn read_cards(
@@ -127,8 +127,12 @@ fn read_cards(
             || transcripts.values().map(Transcript::len).sum::<usize>() > limits::FILE_BYTES
         {
             problems.push(
-                Diagnostic::error(card.description, "this game has more card text than can be read")
-                    .help("make do with fewer cards, or simpler texts"),
+                Diagnostic::error(
+                    ErrorCode::OverLimit,
+                    card.description,
+                    "this game has more card text than can be read",
+                )
+                .help("make do with fewer cards, or simpler texts"),
             );
             break;
         }
@@ -174,7 +178,8 @@ fn read_typed(
         let found = names.categories.iter().find(|own| own.eq_ignore_ascii_case(&wanted.replace(' ', "")));
         let help = || suggest(wanted, names.categories.iter().map(String::as_str), "leave out `--as`");
         found.cloned().ok_or_else(|| {
-            Diagnostic::error(Span::default(), format!("this game has no category `{wanted}`")).help(help())
+            Diagnostic::error(ErrorCode::UnknownName, Span::default(), format!("this game has no category `{wanted}`"))
+                .help(help())
         })
     };
     let categories: Vec<String> = wanted.iter().map(category).collect::<Result<_, _>>()?;

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::names::Names;
 use super::template::{self, Line, Piece};
 use super::wording::{self, Part};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::suggest;
 use crate::limits;
 use crate::source::{SourceMap, Span};
@@ -131,7 +131,8 @@ impl Phrasebook {
             let known = self.sorts.iter().rev().map(|sort| &*sort.name);
             let help =
                 suggest(name, known, "`import std.english.` brings the usual ones, and `define sort` declares more");
-            Diagnostic::error(span, format!("this game has no sort of phrase called `{name}`")).help(help)
+            Diagnostic::error(ErrorCode::UnknownName, span, format!("this game has no sort of phrase called `{name}`"))
+                .help(help)
         })
     }
 
@@ -153,9 +154,8 @@ impl Phrasebook {
             .iter()
             .find(|line| !matches!(&line.kind, Kind::Field(field) if field.values.len() == 1))
         {
-            Some(line) => {
-                Err(Diagnostic::error(line.span, "a sort holds only its parts").help("as in `Home: *.Field`"))
-            }
+            Some(line) => Err(Diagnostic::error(ErrorCode::Syntax, line.span, "a sort holds only its parts")
+                .help("as in `Home: *.Field`")),
             None => Ok(()),
         }
     }
@@ -170,8 +170,12 @@ impl Phrasebook {
         let default = default.map(|value| template::pieces(value.span, sources));
         match (self.pronouns.insert(name.text.clone(), default).is_some(), redefines) {
             (true, false) => Err(twice(name, "pronoun", "write `redefine pronoun`, or rename one")),
-            (false, true) => Err(Diagnostic::error(name.span, format!("no import has a pronoun `{}`", name.text))
-                .help("write `define pronoun`")),
+            (false, true) => Err(Diagnostic::error(
+                ErrorCode::UnknownName,
+                name.span,
+                format!("no import has a pronoun `{}`", name.text),
+            )
+            .help("write `define pronoun`")),
             _ => Ok(()),
         }
     }
@@ -184,14 +188,17 @@ impl Phrasebook {
                 self.names.categories.iter().map(String::as_str),
                 "`define categories` declares one",
             );
-            return Err(
-                Diagnostic::error(unknown.span, format!("this game has no category `{}`", unknown.text)).help(help)
-            );
+            return Err(Diagnostic::error(
+                ErrorCode::UnknownName,
+                unknown.span,
+                format!("this game has no category `{}`", unknown.text),
+            )
+            .help(help));
         }
         let (body, mut forms) = (template::block(sentence, sources), Vec::new());
         for wording in &phrase.wordings {
             let refuse = |cause| {
-                Diagnostic::error(wording.span, cause)
+                Diagnostic::error(ErrorCode::BadPhrase, wording.span, cause)
                     .help("as in `\"deal(s) {N (Number)} damage to {Choice} [again]\"`")
             };
             for form in wording::forms(&wording.text).map_err(refuse)? {
@@ -203,7 +210,7 @@ impl Phrasebook {
         };
         if let Some(part) = body.iter().filter(is_part).find(|line| line.block.is_some()) {
             let message = format!("the part `{}` takes a value, and no block", part.pieces[0].text);
-            return Err(Diagnostic::error(sentence.span, message).help("move it below the `{ … }`"));
+            return Err(Diagnostic::error(ErrorCode::Syntax, sentence.span, message).help("move it below the `{ … }`"));
         }
         let gaps: FxHashSet<&str> = forms.iter().flat_map(|form| &form.gaps).map(String::as_str).collect();
         self.check_gaps(&forms, &gaps, &body, sentence.span)?;
@@ -213,8 +220,12 @@ impl Phrasebook {
                 (self.forms.len(), forms.iter().map(|form| (form.slot, &form.symbols)).collect::<FxHashSet<_>>());
             self.forms.retain(|form| form.slot.0 != sort || !own.contains(&(form.slot, &form.symbols)));
             if self.forms.len() == before {
-                return Err(Diagnostic::error(sentence.span, "no earlier phrase of this sort has these words")
-                    .help("write `define phrase`"));
+                return Err(Diagnostic::error(
+                    ErrorCode::UnknownName,
+                    sentence.span,
+                    "no earlier phrase of this sort has these words",
+                )
+                .help("write `define phrase`"));
             }
         }
         self.forms.extend(forms);
@@ -237,8 +248,12 @@ impl Phrasebook {
                     if name != "_" && gaps.contains(&name) || self.pronouns.contains_key(&name) {
                         let help =
                             format!("give the gap a name of its own, as in `{{First ({})}}`", self.sorts[sort].name);
-                        return Err(Diagnostic::error(span, format!("`{name}` is taken, by another gap or a pronoun"))
-                            .help(help));
+                        return Err(Diagnostic::error(
+                            ErrorCode::NameClash,
+                            span,
+                            format!("`{name}` is taken, by another gap or a pronoun"),
+                        )
+                        .help(help));
                     }
                     gaps.push(name);
                     Symbol::Gap((sort, has_s))
@@ -259,15 +274,21 @@ impl Phrasebook {
             template::walk(body, &mut |line| is_used |= line.pieces.iter().any(mentions));
             if !is_used && gap != super::names::STOP {
                 let help = format!("use `{gap}`; a gap that only has to be there is written `{{_ (Sort)}}`");
-                return Err(
-                    Diagnostic::error(span, format!("this phrase does nothing with its gap `{gap}`")).help(help)
-                );
+                return Err(Diagnostic::error(
+                    ErrorCode::BadPhrase,
+                    span,
+                    format!("this phrase does nothing with its gap `{gap}`"),
+                )
+                .help(help));
             }
             if is_used && forms.iter().any(|form| !form.gaps.iter().any(|own| own == gap)) {
                 let help = "define a phrase with it, and one without";
-                return Err(
-                    Diagnostic::error(span, format!("this phrase can be said without its gap `{gap}`")).help(help)
-                );
+                return Err(Diagnostic::error(
+                    ErrorCode::BadPhrase,
+                    span,
+                    format!("this phrase can be said without its gap `{gap}`"),
+                )
+                .help(help));
             }
         }
         Ok(())
@@ -289,6 +310,7 @@ impl Phrasebook {
         bound.retain(|name| !self.pronouns.contains_key(name));
         if let Some(name) = bound.iter().find(|name| is_given(name)) {
             return Err(Diagnostic::error(
+                ErrorCode::NameClash,
                 sentence.span,
                 format!("this phrase binds `{name}`, which is its gap or parameter"),
             )
@@ -297,6 +319,7 @@ impl Phrasebook {
         if let Some(name) = bound.iter().chain(parameters).find(|name| template::is_searched(body, name)) {
             let help = "name the search's element, as in `Count(Other where Other.Cost > 1)`";
             return Err(Diagnostic::error(
+                ErrorCode::NameClash,
                 sentence.span,
                 format!("`{name}` is both this phrase's own, and the element of a search in it"),
             )
@@ -316,5 +339,6 @@ impl Phrasebook {
 }
 
 fn twice(name: &Name, what: &str, help: &str) -> Diagnostic {
-    Diagnostic::error(name.span, format!("the {what} `{}` is defined twice", name.text)).help(help)
+    Diagnostic::error(ErrorCode::DefinedTwice, name.span, format!("the {what} `{}` is defined twice", name.text))
+        .help(help)
 }

@@ -8,7 +8,8 @@ use super::frontier::Frontier;
 use super::phrasebook::{Phrasebook, ROOT};
 use super::script::{Written, printed};
 use super::words;
-use crate::english::excerpt;
+use crate::diagnostic::ErrorCode;
+use crate::english::{Help, excerpt};
 use crate::limits;
 
 #[derive(Default)]
@@ -21,9 +22,10 @@ pub struct Reading {
 }
 
 pub struct Failure {
+    pub code: ErrorCode,
     pub place: Range<usize>,
     pub message: String,
-    pub help: String,
+    pub help: Help,
 }
 
 pub struct Reader<'a> {
@@ -39,9 +41,15 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(&mut self, text: &str, categories: &[String]) -> Result<Reading, Failure> {
-        let fail =
-            |place, message: &str, help: &str| Failure { place, message: message.to_owned(), help: help.to_owned() };
-        let too_much = |message: &str| fail(0..text.len(), message, "say it more simply, or give the card a script");
+        let fail = |code, place, message: &str, help: &str| Failure {
+            code,
+            place,
+            message: message.to_owned(),
+            help: help.into(),
+        };
+        let too_much = |message: &str| {
+            fail(ErrorCode::OverLimit, 0..text.len(), message, "say it more simply, or give the card a script")
+        };
         let words = Some(text).filter(|text| text.len() <= limits::TEXT_BYTES).map(words::of_card);
         let Some(words) = words.filter(|words| words.len() <= limits::TEXT_WORDS) else {
             return Err(too_much(&format!(
@@ -55,6 +63,7 @@ impl<'a> Reader<'a> {
         }
         let Some(root) = self.book.sort(ROOT) else {
             return Err(fail(
+                ErrorCode::UnreadableText,
                 0..text.len(),
                 "this game has no phrases to read a card's text with",
                 "add `import std.english.`",
@@ -84,7 +93,12 @@ impl<'a> Reader<'a> {
             let place = parting(&chart, *a, *b);
             let indented = |meaning: &str| meaning.lines().map(|line| format!("\n    {line}")).collect::<String>();
             let help = format!("reword it. It could be:{}\nor:{}", indented(first), indented(second));
-            return Err(fail(place.clone(), &format!("\"{}\" can be read in two ways", excerpt(&text[place])), &help));
+            return Err(fail(
+                ErrorCode::Ambiguous,
+                place.clone(),
+                &format!("\"{}\" can be read in two ways", excerpt(&text[place])),
+                &help,
+            ));
         }
         match (meanings.pop(), refusal) {
             _ if whole.iter().any(|&edge| chart.is_crowded(edge)) => Err(crowded()),
@@ -98,6 +112,7 @@ impl<'a> Reader<'a> {
                 Ok(Reading { lines, tokens: tokens.into_iter().map(|(.., token)| token).collect(), uses })
             }
             (None, Some(refusal)) => Err(fail(
+                ErrorCode::UnreadableText,
                 chart.place(&chart.edges[refusal.edge].words),
                 &refusal.message,
                 "reword it, or give the card a script",
@@ -105,7 +120,8 @@ impl<'a> Reader<'a> {
             (None, None) => {
                 let frontier = Frontier::of(&chart, root);
                 let (message, help) = frontier.explain(&chart);
-                Err(Failure { place: words[frontier.word.min(words.len() - 1)].place.clone(), message, help })
+                let place = words[frontier.word.min(words.len() - 1)].place.clone();
+                Err(Failure { code: ErrorCode::UnreadableText, place, message, help })
             }
         }
     }

@@ -5,7 +5,7 @@ use super::patterns::Pattern;
 use super::peeking::{Peeking, Secrecy};
 use super::rules::{Guard, during};
 use super::scope::Origin;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::ids::StateId;
 use crate::program::*;
 use crate::source::Span;
@@ -19,12 +19,17 @@ impl Checker<'_> {
         let lower = name.text.to_lowercase();
         if lower.is_empty() || lower.trim() != lower || lower == "random" || lower.contains([',', ':', '+']) {
             let help = "leave out `,`, `:` and `+`, and spaces at its ends; `random` is taken";
-            self.error(name.span, format!("`--bots` could not name a bot called \"{}\"", name.text), help);
+            self.error(
+                ErrorCode::NameClash,
+                name.span,
+                format!("`--bots` could not name a bot called \"{}\"", name.text),
+                help,
+            );
         }
         let namesake = self.code.strategies.extract_if(.., |own| own.name.to_lowercase() == lower).next();
         if let Some(earlier) = namesake.filter(|earlier| earlier.span.file == name.span.file) {
             let help = format!("the other is at {}; remove or rename one", self.sources.place(earlier.span));
-            self.error(name.span, format!("the bot \"{}\" is defined twice", name.text), help);
+            self.error(ErrorCode::DefinedTwice, name.span, format!("the bot \"{}\" is defined twice", name.text), help);
         }
         let mut lines = Vec::new();
         self.bot_block(sentence.children(), &[], &mut lines);
@@ -53,7 +58,7 @@ impl Checker<'_> {
     fn advice(&mut self, written: &ast::Advice, guards: &[Guard], span: Span) -> Option<Advice> {
         let (shape, mut advice) = (self.shape(&written.pattern)?, None);
         if shape.cause == Some(Cause::Effect) {
-            self.error(shape.span, "a bot only makes choices", "remove `by effect`");
+            self.error(ErrorCode::Misplaced, shape.span, "a bot only makes choices", "remove `by effect`");
         }
         self.in_rule_scope(|checker| {
             let rest = |checker: &mut Self| {
@@ -73,7 +78,7 @@ impl Checker<'_> {
         if let Some(opener) = self.schema.opener_of(shape.operation) {
             if advice.reads & Register::argument(parameters.len() - 1).bit() != 0 {
                 let help = "write `_` for the set, and say which cards go in it with `prefer Pick(…)`";
-                self.error(shape.span, "a bot starts this move before it picks the set", help);
+                self.error(ErrorCode::Misplaced, shape.span, "a bot starts this move before it picks the set", help);
             }
             advice.operation = opener;
         }
@@ -86,7 +91,7 @@ impl Checker<'_> {
         let value = self.expect(value, Type::DECIMAL);
         if let Some(earlier) = self.code.evaluation.replace(value).filter(|earlier| earlier.span.file == span.file) {
             let help = format!("the other is at {}; add the two together", self.sources.place(earlier.span));
-            self.error(span, "the evaluation is defined twice", help);
+            self.error(ErrorCode::DefinedTwice, span, "the evaluation is defined twice", help);
         }
     }
 
@@ -106,7 +111,7 @@ impl Checker<'_> {
                     let help =
                         "it is given a guess in place of the real value, and is slower; read only what its player sees";
                     let message = format!("the bot \"{name}\" reads {hidden}, which its seat cannot see");
-                    self.problems.push(Diagnostic::warning(span, message).help(help));
+                    self.problems.push(Diagnostic::warning(ErrorCode::HiddenInformation, span, message).help(help));
                 }
                 let is_chosen = |&outer: &_| code.chain(outer).any(|link| link == line.operation);
                 if !line.operation.belongs_to_effects()
@@ -116,7 +121,7 @@ impl Checker<'_> {
                     let operation = self.schema.operations.name(line.operation);
                     let message = format!("no player ever chooses `{operation}`, so this line does nothing");
                     let help = "name a move that a rule allows; a card that an effect asks for is a `Pick`";
-                    self.problems.push(Diagnostic::warning(line.about.span, message).help(help));
+                    self.problems.push(Diagnostic::warning(ErrorCode::NoEffect, line.about.span, message).help(help));
                 }
             }
         }

@@ -3,7 +3,8 @@
 use super::Checker;
 use super::picks::is_plural;
 use super::values::as_text;
-use crate::english::closest;
+use crate::diagnostic::ErrorCode;
+use crate::english::{Help, closest};
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -79,7 +80,12 @@ impl Checker<'_> {
     fn add_value(&mut self, call: &mut Call, value: Expr, sort: Sort) {
         let is_batch = value.ty.list || (value.ty == Type::ZONE && sort.one().is_item());
         if is_batch && !matches!(call.repetition, Repetition::Once) {
-            self.error(value.span, "an operation can take only one list at a time", "go through the other with `for`");
+            self.error(
+                ErrorCode::WrongArguments,
+                value.span,
+                "an operation can take only one list at a time",
+                "go through the other with `for`",
+            );
         } else if is_batch {
             call.repetition = Repetition::Batch(call.arguments.len());
         }
@@ -99,13 +105,18 @@ impl Checker<'_> {
                 }
                 None => "an operation is run by name with its arguments, as in `Draw(Owner).`".to_owned(),
             };
-            self.error(call.span, "this sentence does nothing", help);
+            self.error(ErrorCode::NoEffect, call.span, "this sentence does nothing", help);
             return None;
         };
         let operation = self.operation(name)?;
         if operation.belongs_to_effects() || self.schema.stack.is_some_and(|[push, ..]| push == operation) {
             let message = format!("`{}` cannot be run by name", name.text);
-            self.error(name.span, message, "it comes about through `picks`, `find`, `option for` or `on the stack:`");
+            self.error(
+                ErrorCode::Unsupported,
+                name.span,
+                message,
+                "it comes about through `picks`, `find`, `option for` or `on the stack:`",
+            );
             return None;
         }
         let parameters = &self.schema.operations[operation];
@@ -129,7 +140,12 @@ impl Checker<'_> {
         if let Some(times) = times {
             let times = self.expect(times, Type::NUMBER);
             if !matches!(call.repetition, Repetition::Once) {
-                self.error(times.span, "this sentence has both a count and a list", "go through the list with `for`");
+                self.error(
+                    ErrorCode::WrongArguments,
+                    times.span,
+                    "this sentence has both a count and a list",
+                    "go through the list with `for`",
+                );
             }
             call.repetition = Repetition::Times(times);
         }
@@ -236,7 +252,12 @@ impl Checker<'_> {
 
     pub(super) fn again(&mut self, mut step: Step, span: Span) -> Step {
         if !self.effect().is_replacement {
-            self.error(span, "`again` lets a replacement meet its own result, and this is in none", "remove the word");
+            self.error(
+                ErrorCode::Misplaced,
+                span,
+                "`again` lets a replacement meet its own result, and this is in none",
+                "remove the word",
+            );
         }
         if let Step::Perform(call) = &mut step {
             call.again = true;
@@ -269,21 +290,19 @@ impl Checker<'_> {
         let started =
             || BUILT_IN_SENTENCES.iter().find(|(marks, _)| words.contains(marks) && !matches!(*marks, "for" | "if"));
         let help = match (written, built_in().or_else(started)) {
-            (Some(phrase), _) => {
-                format!("did you mean `{}`?", phrase.text.replace("{result}", "Card").replace(['{', '}'], ""))
-            }
+            (Some(phrase), _) => Help::did_you_mean(&phrase.text.replace("{result}", "Card").replace(['{', '}'], "")),
             _ if matches!(words[..], ["copies"] | ["loses", "its", "rules"]) => {
-                "it belongs in a layer, under `continuously:`".to_owned()
+                "it belongs in a layer, under `continuously:`".into()
             }
-            _ if words.ends_with(&["at", "bottom"]) => "the bottom is `at depth 1.0`".to_owned(),
-            (None, Some((_, example))) => format!("did you mean a sentence like `{example}`"),
+            _ if words.ends_with(&["at", "bottom"]) => "the bottom is `at depth 1.0`".into(),
+            (None, Some((_, example))) => format!("did you mean a sentence like `{example}`").into(),
 
-            _ if words == ["break"] => "did you mean `leave loop.`?".to_owned(),
-            _ if words.starts_with(&["go", "to"]) => "did you mean `transition to STATE.`?".to_owned(),
-            _ => "an operation gets a sentence of its own with `written \"discard {Card}\"`".to_owned(),
+            _ if words == ["break"] => Help::did_you_mean("leave loop."),
+            _ if words.starts_with(&["go", "to"]) => Help::did_you_mean("transition to STATE."),
+            _ => "an operation gets a sentence of its own with `written \"discard {Card}\"`".into(),
         };
         if !self.excused.iter().any(|text| text.split(' ').any(|word| own_words().any(|own| own == word))) {
-            self.error(span, format!("no sentence reads like `{}`", self.quote(span)), help);
+            self.error(ErrorCode::Syntax, span, format!("no sentence reads like `{}`", self.quote(span)), help);
         }
     }
 }

@@ -5,6 +5,7 @@ use super::built_in::fits;
 use super::loops::asks;
 use super::rules::Context;
 use super::scope::{Effect, Origin};
+use crate::diagnostic::ErrorCode;
 use crate::limits;
 use crate::program::*;
 use crate::source::Span;
@@ -45,7 +46,12 @@ impl Checker<'_> {
 
     pub(super) fn watch(&mut self, sentence: &Sentence, watch: &ast::Watch, context: &Context) {
         if watch.timing != Timing::After {
-            self.error(sentence.span, "a change is noticed only once it has happened", "write `after`");
+            self.error(
+                ErrorCode::Unsupported,
+                sentence.span,
+                "a change is noticed only once it has happened",
+                "write `after`",
+            );
         }
         self.in_rule_scope(|checker| {
             checker.scope.free = Some(Vec::new());
@@ -69,6 +75,7 @@ impl Checker<'_> {
         let value = self.value(written, None);
         if value.ty.list {
             return self.error(
+                ErrorCode::WrongType,
                 value.span,
                 "one value is needed here, and this is a list",
                 "take its `Count`, or test what it `Contains(…)`",
@@ -89,7 +96,7 @@ impl Checker<'_> {
         let span = sentence.span;
         if names.len() + keys.len() > limits::CLAUSE_NAMES {
             let message = format!("this has more than {} free names and values to go by", limits::CLAUSE_NAMES);
-            self.error(span, message, "move a part of it into a computed property");
+            self.error(ErrorCode::OverLimit, span, message, "move a part of it into a computed property");
             keys.clear();
         }
         let (mut tests, mut domains) = (self.guards(&context.guards), Vec::new());
@@ -124,7 +131,12 @@ impl Checker<'_> {
     fn every(&mut self, name: &Parameter, span: Span) -> Expr {
         if !name.is_finite() {
             let help = format!("confine it, as in `{} is in [1, 2, 3]`", name.name);
-            return self.error(span, format!("there is no end to the values of `{}`", name.name), help);
+            return self.error(
+                ErrorCode::Unbounded,
+                span,
+                format!("there is no end to the values of `{}`", name.name),
+                help,
+            );
         }
         Expr::global(if name.sort == Sort::Player { Global::Players } else { Global::Every }, name.sort.many(), span)
     }

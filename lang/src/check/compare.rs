@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::values::as_text;
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::program::*;
 use crate::syntax::ast::{self, ExprKind as Ast, Name};
@@ -54,7 +55,12 @@ impl Checker<'_> {
         {
             let (subject, other) = (self.quote(subject.span), self.quote(other.span));
             let message = format!("`{other}` is made of several, so `{subject}` is never the whole of it");
-            return self.error(left.span.to(right.span), message, format!("write `{subject} is in {other}`"));
+            return self.error(
+                ErrorCode::WrongType,
+                left.span.to(right.span),
+                message,
+                format!("write `{subject} is in {other}`"),
+            );
         }
         self.equals(subject, other)
     }
@@ -79,7 +85,12 @@ impl Checker<'_> {
     pub(super) fn equals(&mut self, subject: Expr, other: Expr) -> Expr {
         if subject.ty.list && !other.ty.is_broken() {
             let message = format!("`{}` is a list, which `is` cannot compare", self.quote(subject.span));
-            return self.error(subject.span, message, "test its `Count`, or what it `Contains(…)`");
+            return self.error(
+                ErrorCode::WrongType,
+                subject.span,
+                message,
+                "test its `Count`, or what it `Contains(…)`",
+            );
         }
         if other.ty.list {
             let other = self.coerce(other, subject.ty.sort.many());

@@ -1,6 +1,7 @@
 //! Values that are known at load: defaults, options and a card's printed properties.
 
 use super::Checker;
+use crate::diagnostic::ErrorCode;
 use crate::format::SaveFormat;
 use crate::program::*;
 use crate::syntax::ast;
@@ -79,7 +80,12 @@ impl Checker<'_> {
             _ => fold(self.schema, value).unwrap_or_else(|| {
                 let help =
                     "write a plain value or a sum of options; a value that changes is a computed property, with `is`";
-                self.error(value.span, "this value cannot be worked out before the game starts", help);
+                self.error(
+                    ErrorCode::NotConstant,
+                    value.span,
+                    "this value cannot be worked out before the game starts",
+                    help,
+                );
                 Value::EMPTY
             }),
         }

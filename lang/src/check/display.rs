@@ -1,6 +1,7 @@
 //! `define layout`, `define pause` and `define passes`.
 
 use super::Checker;
+use crate::diagnostic::ErrorCode;
 use crate::english::list;
 use crate::ids::PropertyId;
 use crate::program::*;
@@ -20,11 +21,21 @@ impl Checker<'_> {
             sorted_by: written.sorted_by.iter().filter_map(|name| self.sort_property(name)).collect(),
         };
         if written.shape.is_none() && written.numbering.is_none() && written.sorted_by.is_empty() {
-            self.error(span, "this does not say how the zone is laid out", "add `as a row`, or `sorted by Cost`");
+            self.error(
+                ErrorCode::Incomplete,
+                span,
+                "this does not say how the zone is laid out",
+                "add `as a row`, or `sorted by Cost`",
+            );
         } else if layout.numbering.is_some() && !layout.sorted_by.is_empty() {
-            self.error(span, "sorting would move the places that are numbered", "remove `sorted by`, or `with`");
+            self.error(
+                ErrorCode::Unsupported,
+                span,
+                "sorting would move the places that are numbered",
+                "remove `sorted by`, or `with`",
+            );
         } else if layout.numbering.is_some() && !matches!(layout.shape, Some(Shape::Row)) {
-            self.error(span, "only a row has numbered gaps or places", "write `as a row`");
+            self.error(ErrorCode::Unsupported, span, "only a row has numbered gaps or places", "write `as a row`");
         }
         self.code.display.layouts.insert(kind, layout);
     }
@@ -33,7 +44,12 @@ impl Checker<'_> {
         let found = Shape::NAMES.iter().find(|(name, _)| *name == word.text);
         if found.is_none() {
             let shapes = list(Shape::NAMES.iter().map(|(name, _)| format!("`{name}`")), "or");
-            self.error(word.span, format!("a zone cannot be laid out as `{}`", word.text), format!("write {shapes}"));
+            self.error(
+                ErrorCode::UnknownName,
+                word.span,
+                format!("a zone cannot be laid out as `{}`", word.text),
+                format!("write {shapes}"),
+            );
         }
         found.map(|(_, shape)| *shape)
     }
@@ -43,7 +59,12 @@ impl Checker<'_> {
             "gaps" => Numbering::Gaps,
             "places" => Numbering::Places,
             other => {
-                self.error(what.span, format!("a row has no `{other}`"), "write `with gaps for` or `with places for`");
+                self.error(
+                    ErrorCode::UnknownName,
+                    what.span,
+                    format!("a row has no `{other}`"),
+                    "write `with gaps for` or `with places for`",
+                );
                 return None;
             }
         };
@@ -53,7 +74,12 @@ impl Checker<'_> {
         });
         if !is_used {
             let help = "name the parameter or the pick that counts along the row";
-            self.error(name.span, format!("no move or pick takes a number called `{}`", name.text), help);
+            self.error(
+                ErrorCode::UnknownName,
+                name.span,
+                format!("no move or pick takes a number called `{}`", name.text),
+                help,
+            );
         }
         Some((numbering, name.text.clone()))
     }
@@ -78,7 +104,12 @@ impl Checker<'_> {
             let Some(operation) = self.operation(name) else { continue };
             if self.schema.operations[operation].len() > 1 {
                 let help = "a pass takes its player and nothing else";
-                self.error(name.span, format!("`{}` leaves its player something to choose", name.text), help);
+                self.error(
+                    ErrorCode::Unsupported,
+                    name.span,
+                    format!("`{}` leaves its player something to choose", name.text),
+                    help,
+                );
             }
             self.code.display.passes.push(operation);
         }

@@ -4,6 +4,7 @@ use super::Checker;
 use super::scope::{Binding, Effect, Origin};
 use super::set_moves::members_of;
 use super::values::as_text;
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -133,6 +134,7 @@ impl Checker<'_> {
                 exits.push(self.emit(Step::Jump(UNKNOWN), branch.span));
                 if skip.is_none() {
                     self.error(
+                        ErrorCode::NoEffect,
                         next.span,
                         "this follows a plain `else`, so it can never run",
                         "put the plain `else` last",
@@ -206,6 +208,7 @@ impl Checker<'_> {
             Kind::RemoveThisRule if self.effect().is_trigger => Some(Step::RemoveThisRule),
             Kind::RemoveThisRule => {
                 return drop(self.error(
+                    ErrorCode::Misplaced,
                     span,
                     "this stands in no trigger, so there is no rule to remove",
                     "write `remove rule named \"Name\".`",
@@ -250,22 +253,31 @@ impl Checker<'_> {
     fn require(&mut self, condition: &ast::Expr, because: Option<&Name>, span: Span) -> Step {
         if !self.effect().in_cost {
             let help = "put it under `cost:`, where it makes the move illegal; to end an effect early, write `if … then stop.`";
-            self.error(span, "`require` belongs in a cost", help);
+            self.error(ErrorCode::Misplaced, span, "`require` belongs in a cost", help);
         }
         Step::Require { condition: self.condition(condition), because: because.map(|text| self.template(text)) }
     }
 
     fn give_back(&mut self, value: &ast::Expr, span: Span) -> Step {
         if !self.effect().may_return {
-            self.error(span, "only an operation's body can return a value", "end a trigger early with `stop.`");
+            self.error(
+                ErrorCode::Misplaced,
+                span,
+                "only an operation's body can return a value",
+                "end a trigger early with `stop.`",
+            );
         }
         let earlier = self.effect().returns.filter(|ty| *ty != Type::ANY);
         let mut value = self.value(value, earlier);
         if let Some(ty) = earlier {
             value = self.coerce(value, ty);
         } else if value.ty.list {
-            value =
-                self.error(value.span, "an operation returns one value, not a list", "return its `Top` or its `Count`");
+            value = self.error(
+                ErrorCode::WrongType,
+                value.span,
+                "an operation returns one value, not a list",
+                "return its `Top` or its `Count`",
+            );
         }
         self.effect().returns = earlier.or(Some(value.ty));
         Step::Return(Some(value))
@@ -276,7 +288,7 @@ impl Checker<'_> {
         let (assignment, text) = (self.assignment(assignment)?, self.template(reason));
         if !matches!(assignment.target, Target::Property(..)) || assignment.value.ty.list {
             let help = "only a change to a property with one value is given a reason; remove `because …`";
-            self.error(reason.span, "the log has no line for this", help);
+            self.error(ErrorCode::Unsupported, reason.span, "the log has no line for this", help);
         }
         self.code.reasons.insert(span, text);
         Some(assignment)
@@ -288,6 +300,7 @@ impl Checker<'_> {
             target.as_name().filter(|name| change.is_none() && self.scope.effect.is_some() && self.is_unbound(name))
         {
             self.error(
+                ErrorCode::UnknownName,
                 name.span,
                 format!("nothing here is called `{}`", name.text),
                 format!("to bind a new name, write `let {} = …`", name.text),
@@ -378,7 +391,7 @@ impl Checker<'_> {
                 "only a stored property, `ActivePlayer`, `DecidingPlayer`, or a name bound by the effect can be assigned"
             }
         };
-        self.error(span, format!("`{text}` cannot be assigned"), help);
+        self.error(ErrorCode::ReadOnly, span, format!("`{text}` cannot be assigned"), help);
         None
     }
 
@@ -388,6 +401,7 @@ impl Checker<'_> {
         let hand = self.schema.hand;
         if hand.is_none() {
             self.error(
+                ErrorCode::UnknownName,
                 span,
                 "`deal` gives cards to each player's `Hand`, and there is none",
                 "add `define zone Hand for each Player, visible to Owner.`, or give another zone the trait `dealt to`",

@@ -1,6 +1,7 @@
 //! What can be done to an entry on the stack, and asked of it: copies, new targets, and the event that made it.
 
 use super::Checker;
+use crate::diagnostic::ErrorCode;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, PhrasePart};
@@ -38,6 +39,7 @@ impl Checker<'_> {
         let (entry, Some([push, ..])) = (self.value(entry, Some(Type::ENTRY)), self.schema.stack) else { return };
         let entry = match entry.ty.is_item() {
             true => self.error(
+                ErrorCode::WrongType,
                 entry.span,
                 "`copy` takes an entry on the stack",
                 "for a card, write `create a copy of Card in ZONE.`",
@@ -121,7 +123,12 @@ impl Checker<'_> {
         let entry = self.expect(entry, Type::ENTRY);
         let Some((shape, checked)) = self.inner_pattern(pattern, span) else { return Expr::broken(span) };
         if shape.cause.is_some() {
-            return self.error(pattern.span, "an entry does not keep whether its event was chosen", "remove `by …`");
+            return self.error(
+                ErrorCode::Unsupported,
+                pattern.span,
+                "an entry does not keep whether its event was chosen",
+                "remove `by …`",
+            );
         }
 
         let mut tests = checked.values;
@@ -135,6 +142,7 @@ impl Checker<'_> {
             }
             if parameter.set_of().is_some() {
                 return self.error(
+                    ErrorCode::Unsupported,
                     pattern.span,
                     "an entry does not keep the list that its event took",
                     "write `_` for it",

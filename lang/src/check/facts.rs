@@ -4,6 +4,7 @@ use super::Checker;
 use super::built_in::fits;
 use super::rules::Context;
 use super::scope::{OnCard, Origin, Scope};
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -37,7 +38,12 @@ impl Checker<'_> {
                 }
             }
             Kind::Rules(_) | Kind::Trigger { .. } | Kind::Named(_) => {
-                self.error(whole, "`if` states a fact, and cannot guard a rule", "write `when` in its place");
+                self.error(
+                    ErrorCode::Misplaced,
+                    whole,
+                    "`if` states a fact, and cannot guard a rule",
+                    "write `when` in its place",
+                );
             }
             _ => self.misplaced(sentence, "among facts"),
         }
@@ -55,11 +61,12 @@ impl Checker<'_> {
         let is_operation = matches!(&head.kind, Ast::Call(name, _) if self.schema.relations.find(&name.text).is_none() && self.schema.operations.find(&name.text).is_some());
         if is_operation {
             let help = "make it a rule with `is allowed` or `is not allowed`, or run it under `after PATTERN then`";
-            self.error(span, "this names an operation, but says nothing about it", help);
+            self.error(ErrorCode::Incomplete, span, "this names an operation, but says nothing about it", help);
             return;
         }
         if matches!(context.home, Home::Added(_)) {
             self.error(
+                ErrorCode::Misplaced,
                 span,
                 "a fact cannot be added during play",
                 "state it at the top level, with a condition that an effect can make true",
@@ -85,7 +92,7 @@ impl Checker<'_> {
         }
         let Ast::Call(name, arguments) = &head.kind else {
             let help = "a fact concludes `Card.Type is Name`, `Card.Type is not Name`, or a relation; a rule ends in `is allowed` or the like";
-            self.error(head.span, "this is neither a rule nor a fact", help);
+            self.error(ErrorCode::Syntax, head.span, "this is neither a rule nor a fact", help);
             return None;
         };
         let relation = self.look_up(&self.schema.relations, name, "relation", "`define relation` declares one")?;
@@ -180,7 +187,7 @@ impl Checker<'_> {
         let mut asked = self.value(question, None);
         if asked.ty.is_nested() {
             let help = "ask for one of them with `Top` or `At(…)`, or for a value of each with `Each(…)`";
-            asked = self.error(question.span, "a query cannot answer with a list of lists", help);
+            asked = self.error(ErrorCode::WrongType, question.span, "a query cannot answer with a list of lists", help);
         }
         if asked.ty != Type::BOOLEAN && !asked.ty.is_broken() {
             // A value is asked for as the one name that equals it, and a list as each of its elements.

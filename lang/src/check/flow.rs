@@ -1,6 +1,7 @@
 //! The course of a game: its transitions, who wins it, and which of its moves are plays.
 
 use super::Checker;
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -16,14 +17,18 @@ impl Checker<'_> {
         match phases {
             [.., (_, Some(until))] => {
                 self.error(
+                    ErrorCode::Incomplete,
                     until.span,
                     "no phase follows this one",
                     "name the next after a comma; it may be `End`, or an earlier one",
                 );
             }
-            [(only, _)] => {
-                drop(self.error(only.span, "a chain has two phases or more", "`define state` declares one alone"))
-            }
+            [(only, _)] => drop(self.error(
+                ErrorCode::Incomplete,
+                only.span,
+                "a chain has two phases or more",
+                "`define state` declares one alone",
+            )),
             _ => {}
         }
     }
@@ -34,7 +39,7 @@ impl Checker<'_> {
         let players = self.one_or_many(players, Sort::Player);
         if let Some(earlier) = self.code.winners.replace(players).filter(|earlier| earlier.span.file == span.file) {
             let help = format!("the other is at {}; join the two with `or`", self.sources.place(earlier.span));
-            self.error(span, "the winners are defined twice", help);
+            self.error(ErrorCode::DefinedTwice, span, "the winners are defined twice", help);
         }
     }
 
@@ -44,6 +49,7 @@ impl Checker<'_> {
         let Some(to) = target else { return };
         if to == StateId::START || sources.contains(&StateId::END) {
             self.error(
+                ErrorCode::Misplaced,
                 span,
                 "nothing comes before `Start` or after `End`",
                 "go through a state of your own, such as `Setup`",
@@ -53,6 +59,7 @@ impl Checker<'_> {
             if from == StateId::START && self.code.transitions.iter().any(|known| known.from == from && known.to != to)
             {
                 self.error(
+                    ErrorCode::DefinedTwice,
                     span,
                     "a game has only one transition from `Start`",
                     "start in one state, and branch from there with `when`",

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::scope::{Origin, Scope};
+use crate::diagnostic::ErrorCode;
 use crate::english::count;
 use crate::ids::FunctionId;
 use crate::limits;
@@ -46,12 +47,17 @@ impl Checker<'_> {
     fn outcome(&mut self, block: &[Sentence], way: Way) -> Expr {
         let [first, rest @ ..] = block else {
             let help = "end each of its blocks with `return …`, and follow the last `if` with one";
-            return self.error(way.last, "after this, the function can end with no value", help);
+            return self.error(ErrorCode::Incomplete, way.last, "after this, the function can end with no value", help);
         };
         let span = first.span;
         if way.length == limits::FUNCTION_SENTENCES {
             let message = format!("more than {} sentences of this function come before a `return`", way.length);
-            return self.error(span, message, "move some of them into another function, or into a table");
+            return self.error(
+                ErrorCode::OverLimit,
+                span,
+                message,
+                "move some of them into another function, or into a table",
+            );
         }
         let onward = Way { last: span, follows_if: false, length: way.length + 1, ..way };
         let value = match &first.kind {
@@ -76,11 +82,12 @@ impl Checker<'_> {
                     }
                     _ => "a function only works out a value; what acts on the game is an operation",
                 };
-                return self.error(span, "a function holds only `let`, `if` and `return`", help);
+                return self.error(ErrorCode::Misplaced, span, "a function holds only `let`, `if` and `return`", help);
             }
         };
         if let Some(late) = rest.first() {
             self.error(
+                ErrorCode::NoEffect,
                 late.span,
                 "the function has returned before this",
                 "remove it, or put the `return` under an `if`",
@@ -93,7 +100,7 @@ impl Checker<'_> {
         let value = self.value(value, None);
         let [register, free @ ..] = way.free else {
             let message = format!("a function names at most {} values with `let`", limits::FUNCTION_NAMES);
-            return self.error(name.span, message, "move some of them into another function");
+            return self.error(ErrorCode::OverLimit, name.span, message, "move some of them into another function");
         };
         self.refuse_reserved(name);
         let known = self.scope.bindings.len();
@@ -123,7 +130,12 @@ impl Checker<'_> {
         if arguments.len() != parameters.len() {
             let message =
                 format!("`{}` takes {}, not {}", name.text, count(parameters.len(), "argument"), arguments.len());
-            return Some(self.error(span, message, format!("it is `{}`", schema.function_signature(id))));
+            return Some(self.error(
+                ErrorCode::WrongArguments,
+                span,
+                message,
+                format!("it is `{}`", schema.function_signature(id)),
+            ));
         }
         let arguments = arguments.iter().zip(parameters).map(|(value, (_, ty))| self.expect(value, *ty)).collect();
         Some(Expr { kind: ExprKind::Call(id, arguments), ty: *result, span })
@@ -133,7 +145,12 @@ impl Checker<'_> {
     fn best_of(&mut self, search: Search, name: &Name, arguments: &[ast::Expr], span: Span) -> Expr {
         if arguments.len() < 2 {
             let help = format!("of a zone or a list, write `Hand.{}(Card.Rank)`", name.text);
-            return self.error(span, format!("`{0}(…)` compares two values or more", name.text), help);
+            return self.error(
+                ErrorCode::WrongArguments,
+                span,
+                format!("`{0}(…)` compares two values or more", name.text),
+                help,
+            );
         }
         let first = self.value(&arguments[0], None);
         let others: Vec<Expr> = arguments[1..].iter().map(|value| self.value(value, Some(first.ty))).collect();

@@ -3,6 +3,7 @@
 use super::Checker;
 use super::rules::Context;
 use super::scope::{OnCard, Scope};
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::program::*;
 use crate::syntax::ast::{self, Sentence, SentenceKind as Kind};
@@ -31,10 +32,16 @@ impl Checker<'_> {
             Kind::Field(field) if field.key.text == "Rules" => self.rule_block(line.children(), context),
             Kind::Field(field) if field.key.text != "Event" => {
                 let help = format!("change it in the layer, as in `Card.{} = …`", field.key.text);
-                self.error(line.span, "a card gains rules, events and effects, and this is a value", help);
+                self.error(
+                    ErrorCode::WrongType,
+                    line.span,
+                    "a card gains rules, events and effects, and this is a value",
+                    help,
+                );
             }
             Kind::CardOption { label: None, .. } => {
                 self.error(
+                    ErrorCode::Incomplete,
                     line.span,
                     "a gained effect needs a label, to tell it from the card's own",
                     "as in `Effect \"Feed\":`",

@@ -6,6 +6,7 @@
 
 use super::Checker;
 use super::patterns::{Pattern, Shape};
+use crate::diagnostic::ErrorCode;
 use crate::ids::StateId;
 use crate::limits;
 use crate::program::*;
@@ -38,7 +39,7 @@ impl Checker<'_> {
     pub(super) fn inner_pattern<'p>(&mut self, pattern: &'p ast::Expr, span: Span) -> Option<(Shape<'p>, Pattern)> {
         if self.scope.in_history {
             let message = "a count of history or an `is possible` cannot stand inside another";
-            self.error(span, message, "put the inner one in a computed property");
+            self.error(ErrorCode::Unsupported, span, message, "put the inner one in a computed property");
             return None;
         }
         let shape = self.shape(pattern)?;
@@ -97,6 +98,7 @@ impl Checker<'_> {
         if outside || value.ty.list || keeps.len() == limits::PARAMETERS {
             let help = "compare one value of the event with one from outside, as in `Card.Rank > Best.Rank`";
             self.error(
+                ErrorCode::Unsupported,
                 value.span,
                 "this mixes the past event with the present in a way that history cannot recall",
                 help,

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::scope::Origin;
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -74,7 +75,7 @@ impl Checker<'_> {
     pub(super) fn require_new_objects(&mut self, span: Span) {
         if !self.schema.has_new_objects {
             let message = "this has to tell a card that has left from one that has come back";
-            self.error(span, message, format!("add `{NEW_OBJECTS}.` to the game"));
+            self.error(ErrorCode::Incomplete, span, message, format!("add `{NEW_OBJECTS}.` to the game"));
         }
     }
 

@@ -3,6 +3,7 @@
 use super::Checker;
 use super::rules::Context;
 use super::scope::{Effect, OnCard, Origin};
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -32,6 +33,7 @@ impl Checker<'_> {
                     Kind::InLayer(layer) => parts.extend(checker.part(part, layer)),
                     Kind::Broken(_) => {}
                     _ => drop(checker.error(
+                        ErrorCode::Incomplete,
                         part.span,
                         "this does not say which layer it is in",
                         "put it under `in LAYER:`",
@@ -75,6 +77,7 @@ impl Checker<'_> {
         let mut steps = self.code.bodies[body].steps.iter().enumerate();
         if let Some((_, &(_, span))) = steps.find(|(at, (step, _))| !is_plain(*at, step)) {
             self.error(
+                ErrorCode::Misplaced,
                 span,
                 "a continuous effect describes how things are, and this makes something happen",
                 IN_A_LAYER,
@@ -108,6 +111,7 @@ impl Checker<'_> {
             ExprKind::Unary(Unary::ZoneOwner, _) if self.schema.layers.is_empty() => return None,
             _ => {
                 self.error(
+                    ErrorCode::ReadOnly,
                     span,
                     format!("a layer cannot change `{text}`"),
                     "it can change the game's own properties, and a card's `Type` and `Controller`",
@@ -130,7 +134,12 @@ impl Checker<'_> {
                 (Aspect::Rules, card, Expr::constant(false, Type::BOOLEAN, span))
             }
             _ => {
-                self.error(span, format!("no sentence of a layer reads like `{}`", self.quote(span)), IN_A_LAYER);
+                self.error(
+                    ErrorCode::Syntax,
+                    span,
+                    format!("no sentence of a layer reads like `{}`", self.quote(span)),
+                    IN_A_LAYER,
+                );
                 return None;
             }
         };
@@ -142,6 +151,7 @@ impl Checker<'_> {
         let (card, new) = (self.expect(card, Type::ITEM), self.value(new, None));
         if new.ty.list || !matches!(new.ty.sort, Sort::Tag(_) | Sort::Number | Sort::Broken) {
             self.error(
+                ErrorCode::ReadOnly,
                 new.span,
                 "only tags and numbers can be changed in a card's text",
                 "as in `Card reads Black for White.`",

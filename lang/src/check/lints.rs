@@ -4,7 +4,7 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Walker};
 
 use super::constant::fold;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::ids::*;
 use crate::program::*;
 use crate::source::SourceMap;
@@ -35,7 +35,14 @@ fn shows_face_down_cards(schema: &Schema, rule: &Rule) -> Option<Diagnostic> {
         .iter()
         .find(|test| rule.kind == RuleKind::Permission && schema.is_face_down_test(test))?;
     let help = "have the move take a place, as `Place (Number from 1 to 6)`, and find its card with `ZONE.At(Place)`";
-    Some(Diagnostic::warning(test.span, "the list of legal moves would name these face-down cards").help(help))
+    Some(
+        Diagnostic::warning(
+            ErrorCode::HiddenInformation,
+            test.span,
+            "the list of legal moves would name these face-down cards",
+        )
+        .help(help),
+    )
 }
 
 /// A block that was meant to add to a card makes a second one, if a word processor has been at the name.
@@ -48,8 +55,12 @@ fn look_alike_cards(schema: &Schema) -> impl Iterator<Item = Diagnostic> {
             name,
         )?;
         Some(
-            Diagnostic::warning(schema.cards.span(card), format!("\"{name}\" and \"{other}\" are two cards"))
-                .help("spell them alike if they are one, and further apart if not"),
+            Diagnostic::warning(
+                ErrorCode::LikelyMistake,
+                schema.cards.span(card),
+                format!("\"{name}\" and \"{other}\" are two cards"),
+            )
+            .help("spell them alike if they are one, and further apart if not"),
         )
     })
 }
@@ -103,14 +114,21 @@ impl Lints<'_> {
     fn flow(&self) -> Vec<Diagnostic> {
         let states = &self.schema.states;
         let warn = |state: StateId| match state {
-            StateId::END => Diagnostic::warning(self.schema.declared_at, "this game has no way to `End`").help(
-                "set a player's `HasWon`, write `transition to End.` in an effect, or define a transition to `End`",
-            ),
-            _ => Diagnostic::warning(states.span(state), format!("the state `{}` is unreachable", states.name(state)))
-                .help(format!(
-                    "no transitions lead to it from `Start`: add `define transition … to {}.`",
-                    states.name(state)
-                )),
+            StateId::END => Diagnostic::warning(
+                ErrorCode::Incomplete,
+                self.schema.declared_at,
+                "this game has no way to `End`",
+            )
+            .help("set a player's `HasWon`, write `transition to End.` in an effect, or define a transition to `End`"),
+            _ => Diagnostic::warning(
+                ErrorCode::NoEffect,
+                states.span(state),
+                format!("the state `{}` is unreachable", states.name(state)),
+            )
+            .help(format!(
+                "no transitions lead to it from `Start`: add `define transition … to {}.`",
+                states.name(state)
+            )),
         };
         // A bundle that declares no game leaves the flow to its importer.
         let is_game = self.schema.declared_at.placed().is_some();
@@ -131,8 +149,12 @@ impl Lints<'_> {
                 "add `when true` to go on from `{from}` at once, write `transition to {to}.` in an effect, or permit \
                  `Transition(_, {to})`"
             );
-            Diagnostic::warning(exit.span, format!("the state `{to}` is unreachable: nothing takes this transition"))
-                .help(help)
+            Diagnostic::warning(
+                ErrorCode::NoEffect,
+                exit.span,
+                format!("the state `{to}` is unreachable: nothing takes this transition"),
+            )
+            .help(help)
         };
         // A bundle leaves the flow to its importer, and offers more than any one game uses.
         let is_own = |exit: &&Transition| {
@@ -156,7 +178,7 @@ impl Lints<'_> {
                 parameter.name
             );
             Some(
-                Diagnostic::error(operations.span(operation), message)
+                Diagnostic::error(ErrorCode::Unbounded, operations.span(operation), message)
                     .help(format!("give it a range: `{} (Number from 0 to 9)`", parameter.name)),
             )
         };

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::compare::ordered_set;
+use crate::diagnostic::ErrorCode;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast};
@@ -41,7 +42,9 @@ impl Checker<'_> {
 
     pub(super) fn written_list(&mut self, elements: Vec<Expr>, span: Span) -> Expr {
         match self.unify(elements) {
-            (_, Type { list: true, .. }) => self.error(span, "a written list cannot hold lists", "join them with `+`"),
+            (_, Type { list: true, .. }) => {
+                self.error(ErrorCode::WrongType, span, "a written list cannot hold lists", "join them with `+`")
+            }
             (elements, ty) => Expr { kind: ExprKind::List(elements), ty: ty.sort.many(), span },
         }
     }
@@ -53,7 +56,13 @@ impl Checker<'_> {
                 Sort::Broken => Type::BROKEN,
                 Sort::List(_) => self.as_list(list.clone()).ty,
                 _ => {
-                    self.error(list.span, "this list is always empty", "name a zone, or a list that holds something").ty
+                    self.error(
+                        ErrorCode::NoEffect,
+                        list.span,
+                        "this list is always empty",
+                        "name a zone, or a list that holds something",
+                    )
+                    .ty
                 }
             },
             Sort::many,
@@ -80,6 +89,7 @@ impl Checker<'_> {
                 let message =
                     format!("`{}` is {}, which has no order", self.quote(span), self.schema.describe_type(list.ty));
                 self.error(
+                    ErrorCode::WrongType,
                     span,
                     message,
                     "compare lists of numbers or of a tag's values, as `Cards.Each(Card.Rank)` gives",
@@ -110,12 +120,22 @@ impl Checker<'_> {
                 let own = test.allowed_values().filter(|_| !test.parts().iter().any(|part| part.ty.is_broken()));
                 let own = own.map(|(_, values)| values).unwrap_or_default();
                 if own.iter().any(|value| met.contains(value)) {
-                    self.error(key.span, "an earlier row of the table has this key", "remove one of them");
+                    self.error(
+                        ErrorCode::DefinedTwice,
+                        key.span,
+                        "an earlier row of the table has this key",
+                        "remove one of them",
+                    );
                 }
                 met.extend(own);
                 tests.push(test.at(key.span));
             } else if at + 1 < rows.len() {
-                self.error(key.span, "`_` matches every key, so the later rows are never read", "put it last");
+                self.error(
+                    ErrorCode::NoEffect,
+                    key.span,
+                    "`_` matches every key, so the later rows are never read",
+                    "put it last",
+                );
             }
             values.push(self.value(value, hint.or(values.first().map(|first: &Expr| first.ty))));
         }

@@ -3,6 +3,7 @@
 use super::Checker;
 use super::effects::UNKNOWN;
 use super::scope::{Loop, Origin};
+use crate::diagnostic::ErrorCode;
 use crate::format::SaveFormat;
 use crate::program::*;
 use crate::source::Span;
@@ -64,12 +65,22 @@ impl Checker<'_> {
         match self.effect().loops.last_mut() {
             Some(Loop { at_once: true, .. }) => self.refuse_leaving(span),
             Some(open) => open.exits.push(jump),
-            None => drop(self.error(span, "there is no loop to leave here", "`stop.` ends the whole effect")),
+            None => drop(self.error(
+                ErrorCode::Misplaced,
+                span,
+                "there is no loop to leave here",
+                "`stop.` ends the whole effect",
+            )),
         }
     }
 
     pub(super) fn refuse_leaving(&mut self, span: Span) {
-        self.error(span, "a loop that runs `at once` cannot be left half way", "put the rest of it under an `if`");
+        self.error(
+            ErrorCode::Misplaced,
+            span,
+            "a loop that runs `at once` cannot be left half way",
+            "put the rest of it under an `if`",
+        );
     }
 
     /// The loop behind a sentence that acts on each element of a list.
@@ -182,7 +193,12 @@ impl Checker<'_> {
         });
         if let Some(&(_, early)) = self.effect().steps[first_step..].iter().find(|(step, _)| shows(step)) {
             let help = "put it after the last pick, and outside any block that has a pick in it";
-            self.warn(early, "this happens before the later players have chosen, and not `at once`", help);
+            self.warn(
+                ErrorCode::LikelyMistake,
+                early,
+                "this happens before the later players have chosen, and not `at once`",
+                help,
+            );
         }
         self.emit(Step::OpenBatch, span);
         self.pass(span, each, true, |checker| {

@@ -6,6 +6,8 @@ use super::scope::OnCard;
 use super::searches::SEARCHES;
 use super::stack::ENTRY_MEMBERS;
 
+use crate::diagnostic::ErrorCode;
+use crate::english::Help;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -45,22 +47,33 @@ impl Checker<'_> {
         match (&path[..], &*name.text) {
             (["Input"], "Deck") => Expr::constant(ZoneId::INPUT, Type::ZONE, span),
             (["Input"], "Outside") if let Some(zone) = self.schema.outside => Expr::constant(zone, Type::ZONE, span),
-            (["Input"], _) => {
-                self.error(span, format!("`Input` has no `{}` in this game", name.text), "write `Input.Deck`")
-            }
-            (["State", "History", ..], _) | (["State"], "History") => {
-                self.error(span, "history can only be counted, with a pattern", crate::syntax::HISTORY)
-            }
+            (["Input"], _) => self.error(
+                ErrorCode::UnknownName,
+                span,
+                format!("`Input` has no `{}` in this game", name.text),
+                "write `Input.Deck`",
+            ),
+            (["State", "History", ..], _) | (["State"], "History") => self.error(
+                ErrorCode::Unsupported,
+                span,
+                "history can only be counted, with a pattern",
+                crate::syntax::HISTORY,
+            ),
             (["State", "*", ..], _) | (["State"], "*") => {
                 let zones: Vec<&str> =
                     path.iter().copied().chain([&*name.text]).skip(2).filter(|name| *name != "*").collect();
                 let zones = if zones.is_empty() { "Hand".to_owned() } else { zones.join(".") };
-                self.error(span, "every player's zone is written without `State.`", format!("write `*.{zones}`"))
+                self.error(
+                    ErrorCode::Syntax,
+                    span,
+                    "every player's zone is written without `State.`",
+                    format!("write `*.{zones}`"),
+                )
             }
             (_, "*") => {
                 let help =
                     format!("a zone already holds all that its sub-zones hold: write `{}`", self.quote(subject.span));
-                self.error(span, "`.*` is not needed", help)
+                self.error(ErrorCode::Syntax, span, "`.*` is not needed", help)
             }
             (["State", "General"], _) => self.outermost_zone(None, false, name),
             (["State"], _) => self.state_member(name, span),
@@ -185,6 +198,7 @@ impl Checker<'_> {
             "Stack" if schema.stack.is_some() => return Expr::global(Global::Stack, Sort::Entry.many(), span),
             "Stack" => {
                 return self.error(
+                    ErrorCode::UnknownName,
                     span,
                     "this game puts nothing on the stack",
                     "`on the stack:` does, in an operation or a trigger",
@@ -199,9 +213,9 @@ impl Checker<'_> {
             .filter(|property| property.holder == Holder::State)
             .map(|property| &*property.name);
         let help = match schema.zone_kinds.find(&name.text) {
-            Some(kind) => self.zone_spelling(kind),
+            Some(kind) => self.zone_spelling(kind).into(),
             None if matches!(&*name.text, "Common" | "Shared" | "General") => {
-                "a shared zone goes by its name alone, as `Discard`".to_owned()
+                "a shared zone goes by its name alone, as `Discard`".into()
             }
             None => self.suggest(
                 &name.text,
@@ -212,14 +226,13 @@ impl Checker<'_> {
         self.no_member("`State`", name, help)
     }
 
-    fn no_member(&mut self, subject: &str, name: &Name, help: String) -> Expr {
+    fn no_member(&mut self, subject: &str, name: &Name, help: Help) -> Expr {
         if self.excused.contains(&name.text) {
             return Expr::broken(name.span);
         }
         let unturned = "cards have it in a game that says `face down` somewhere, as in `turn Card face down.`";
-        let help =
-            if name.text == "IsFaceDown" && self.schema.face_down.is_none() { unturned.to_owned() } else { help };
-        self.error(name.span, format!("{subject} has no `{}`", name.text), help)
+        let help = if name.text == "IsFaceDown" && self.schema.face_down.is_none() { unturned.into() } else { help };
+        self.error(ErrorCode::UnknownName, name.span, format!("{subject} has no `{}`", name.text), help)
     }
 
     /// A shared zone, `*.Zone`, or `player`'s zone.
@@ -230,6 +243,7 @@ impl Checker<'_> {
         };
         if schema.zone_kinds[kind].per_player != per_player || schema.zone_kinds[kind].parent.is_some() {
             return self.error(
+                ErrorCode::UnknownName,
                 name.span,
                 format!("the zone `{}` is not found here", name.text),
                 self.zone_spelling(kind),
@@ -252,6 +266,7 @@ impl Checker<'_> {
         let wanted = schema.zone_kinds[kind].parent;
         if wanted.is_none() || self.zone_kind_of(&parent).is_some_and(|found| Some(found) != wanted) {
             return self.error(
+                ErrorCode::UnknownName,
                 name.span,
                 format!("the zone `{}` is not found here", name.text),
                 self.zone_spelling(kind),
@@ -335,13 +350,13 @@ impl Checker<'_> {
 
     fn unknown_member(&mut self, subject: &Expr, name: &Name) -> Expr {
         let help = match &*name.text {
-            "Category" if subject.ty.is_item() => "a card's categories are its `Type`: `Card.Type is Arm`".to_owned(),
-            "IsFrom" if subject.ty == Type::ENTRY => "it takes a pattern, as in `Entry.IsFrom(Play(_, _))`".to_owned(),
+            "Category" if subject.ty.is_item() => "a card's categories are its `Type`: `Card.Type is Arm`".into(),
+            "IsFrom" if subject.ty == Type::ENTRY => "it takes a pattern, as in `Entry.IsFrom(Play(_, _))`".into(),
             text if SEARCHES.iter().any(|(search, _)| *search == text) => {
-                format!("`{text}(…)` needs brackets, and a zone or a list")
+                format!("`{text}(…)` needs brackets, and a zone or a list").into()
             }
             text if subject.ty.list && self.members(subject.ty.element()).contains(&text) => {
-                "each element has one: go through them with `for`, `Sum(…)` or `Contains(…)`".to_owned()
+                "each element has one: go through them with `for`, `Sum(…)` or `Contains(…)`".into()
             }
             text => self.suggest(
                 text,
@@ -375,7 +390,12 @@ impl Checker<'_> {
                 let fallback = last_controller.filter(|_| self.schema.layers.is_empty()).unwrap_or(by_zone);
                 self.property(PropertyId::OWNER, item).binary(Binary::OrElse, fallback, Type::PLAYER)
             }
-            "Former" => self.error(name.span, "`Former` needs a member after it", "as in `Card.Former.Controller`"),
+            "Former" => self.error(
+                ErrorCode::Incomplete,
+                name.span,
+                "`Former` needs a member after it",
+                "as in `Card.Former.Controller`",
+            ),
             _ => self.item_property(item, name),
         }
     }
@@ -412,7 +432,12 @@ impl Checker<'_> {
         let readings: Vec<Expr> = found.map(|(id, _)| self.property(id, item.clone())).collect();
         if readings.iter().any(|reading| reading.ty != readings[0].ty || reading.ty.list) && readings.len() > 1 {
             let message = format!("several kinds of item have a `{}`, and this could be any of them", name.text);
-            return self.error(name.span, message, "call the item by its kind, as in `picks Token`");
+            return self.error(
+                ErrorCode::Ambiguous,
+                name.span,
+                message,
+                "call the item by its kind, as in `picks Token`",
+            );
         }
         let merged = readings.into_iter().reduce(|first, second| {
             let ty = first.ty;

@@ -51,8 +51,8 @@ mod values;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::Diagnostic;
-use crate::english::{excerpt, suggest};
+use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::english::{Help, excerpt, suggest};
 use crate::ids::*;
 use crate::imports::Modules;
 use crate::program::{Code, Expr, ExprKind, Schema, WrittenArgument, WrittenMove};
@@ -186,6 +186,7 @@ impl<'a> Checker<'a> {
         };
         if let Some(part) = value.parts().into_iter().find(is_unprepared) {
             self.error(
+                ErrorCode::Misplaced,
                 part.span,
                 "history, `Former` and `is possible` cannot be used here",
                 "ask `cardlaw query`, or write the value itself",
@@ -194,13 +195,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Reports a mistake, and gives a placeholder for the value that it spoilt.
-    fn error(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Expr {
-        self.problems.push(Diagnostic::error(span, message).help(help));
+    fn error(&mut self, code: ErrorCode, span: Span, message: impl Into<String>, help: impl Into<Help>) -> Expr {
+        self.problems.push(Diagnostic::error(code, span, message).help(help));
         Expr::broken(span)
     }
 
-    fn warn(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
-        self.problems.push(Diagnostic::warning(span, message).help(help));
+    fn warn(&mut self, code: ErrorCode, span: Span, message: impl Into<String>, help: impl Into<Help>) {
+        self.problems.push(Diagnostic::warning(code, span, message).help(help));
     }
 
     /// Reports that the game has no `what` of this name.
@@ -209,12 +210,12 @@ impl<'a> Checker<'a> {
             return Expr::broken(name.span);
         }
         let help = self.suggest(&name.text, known, remedy);
-        self.error(name.span, format!("this game has no {what} called `{}`", name.text), help)
+        self.error(ErrorCode::UnknownName, name.span, format!("this game has no {what} called `{}`", name.text), help)
     }
 
     /// Comparing a name with every other is slow, so only the first mistakes get a suggestion.
-    fn suggest<'n>(&self, wrong: &str, known: impl IntoIterator<Item = &'n str>, remedy: &str) -> String {
-        if self.problems.len() < MOST_SUGGESTIONS { suggest(wrong, known, remedy) } else { remedy.to_owned() }
+    fn suggest<'n>(&self, wrong: &str, known: impl IntoIterator<Item = &'n str>, remedy: &str) -> Help {
+        if self.problems.len() < MOST_SUGGESTIONS { suggest(wrong, known, remedy) } else { remedy.into() }
     }
 
     fn look_up<I: Id, T>(&mut self, table: &Table<I, T>, name: &Name, what: &str, remedy: &str) -> Option<I> {

@@ -3,7 +3,8 @@
 use super::Checker;
 use super::lists::holds_several;
 use super::scope::{OnCard, Origin};
-use crate::english::closest;
+use crate::diagnostic::ErrorCode;
+use crate::english::{Help, closest};
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
@@ -18,8 +19,8 @@ impl Checker<'_> {
             return known;
         }
         if matches!(&*name.text, "True" | "False" | "TRUE" | "FALSE") && self.scope.free.is_none() {
-            let help = format!("keywords are lower case: write `{}`", name.text.to_lowercase());
-            return self.error(name.span, format!("`{}` is in the wrong case", name.text), help);
+            let help = Help::keyword_case(&name.text.to_lowercase());
+            return self.error(ErrorCode::WrongCase, name.span, format!("`{}` is in the wrong case", name.text), help);
         }
         if self.scope.free.is_some() && !self.is_slip(name, hint) {
             let sort = self.sort_named(&name.text).or(hint.map(|hint| hint.sort)).filter(|sort| *sort != Sort::Any);
@@ -83,7 +84,7 @@ impl Checker<'_> {
                 "here `{name}` is the added rule's own parameter, which hides the `{name}` bound on line {line}"
             );
             let help = format!("give the one on line {line} another name, such as `Chosen`, and use that here");
-            self.error(span, message, help);
+            self.error(ErrorCode::NameClash, span, message, help);
         }
         super::set_moves::members_of(Expr { kind: ExprKind::Variable(variable), ty, span })
     }
@@ -91,7 +92,12 @@ impl Checker<'_> {
     fn seat(&mut self, name: &Name) -> Option<Expr> {
         let (seat, most) = (Seat::parse(&name.text)?, self.schema.most_players);
         Some(if seat.index() >= most {
-            self.error(name.span, format!("this game has no seat `{seat}`"), format!("its last seat is `P{most}`"))
+            self.error(
+                ErrorCode::UnknownName,
+                name.span,
+                format!("this game has no seat `{seat}`"),
+                format!("its last seat is `P{most}`"),
+            )
         } else if seat.index() < self.schema.fewest_players {
             Expr::constant(seat, Type::PLAYER, name.span)
         } else {
@@ -138,7 +144,12 @@ impl Checker<'_> {
         if let [first, second, ..] = &meanings[..] {
             let [first, second] = [first, second].map(|meaning| self.schema.describe_type(meaning.ty));
             let help = "nothing here says which is meant; write a zone in full, as `State.General.Name`";
-            return Some(self.error(name.span, format!("`{}` is both {first} and {second}", name.text), help));
+            return Some(self.error(
+                ErrorCode::Ambiguous,
+                name.span,
+                format!("`{}` is both {first} and {second}", name.text),
+                help,
+            ));
         }
         meanings.pop()
     }
@@ -166,9 +177,12 @@ impl Checker<'_> {
         let kind_of =
             |text: CardId| Sort::Item(self.schema.printed_card(text).map(|card| self.schema.cards[card].kind));
         match self.scope.on_card {
-            OnCard::No => {
-                self.error(span, "`this` means a card, but this sentence is on none", "move it under a card's `Rules:`")
-            }
+            OnCard::No => self.error(
+                ErrorCode::Misplaced,
+                span,
+                "`this` means a card, but this sentence is on none",
+                "move it under a card's `Rules:`",
+            ),
             _ if let Some(at) = self.scope.find("this") => self.read(at, span),
             OnCard::Rule(card) | OnCard::Event(card) => Expr::register(Register::THIS, kind_of(card).one(), span),
             OnCard::Fact(card) => self.free_name(&Name { text: "this".to_owned(), span }, kind_of(card)),
@@ -194,7 +208,12 @@ impl Checker<'_> {
         let free = self.scope.free.get_or_insert_default();
         if free.len() == limits::CLAUSE_NAMES {
             let message = format!("this sentence has more than {} free names", limits::CLAUSE_NAMES);
-            return self.error(name.span, message, "move a part of it into a relation of its own");
+            return self.error(
+                ErrorCode::OverLimit,
+                name.span,
+                message,
+                "move a part of it into a relation of its own",
+            );
         }
         let register = Register::argument(free.len());
         free.push(Parameter::new(&name.text, sort));
@@ -251,35 +270,35 @@ impl Checker<'_> {
             return self.unknown(name, what, candidates, remedy);
         }
         let help = if text == "Owner" && self.code.bodies.is_empty() {
-            "this value is fixed before play; a card's own formula is written `Key: is …`".to_owned()
+            "this value is fixed before play; a card's own formula is written `Key: is …`".into()
         } else if text == "Owner" {
-            "`Owner` is a card's controller, so it has a meaning only on a card; did you mean `Originator`?".to_owned()
+            "`Owner` is a card's controller, so it has a meaning only on a card; did you mean `Originator`?".into()
         } else if text == "Player" && self.scope.has("Originator") {
-            "the player who acts is `Originator`".to_owned()
+            "the player who acts is `Originator`".into()
         } else if let Some(kind) = schema.zone_kinds.find(text) {
-            self.zone_spelling(kind)
+            self.zone_spelling(kind).into()
         } else if schema.cards.find(text).is_some() {
-            format!("a card's name goes in quotes: `\"{text}\"`")
+            format!("a card's name goes in quotes: `\"{text}\"`").into()
         } else if let Some(set) =
             schema.tag_sets.ids().find(|&set| set.is_declared() && self.tag_in(set, text).is_some())
         {
             let needed = hint.map(|hint| format!(", and {} is needed here", schema.describe_type(hint)));
-            format!("`{text}` is a value of `{}`{}", schema.tag_sets.name(set), needed.unwrap_or_default())
+            format!("`{text}` is a value of `{}`{}", schema.tag_sets.name(set), needed.unwrap_or_default()).into()
         } else if schema.tags.find(text).is_some() {
-            format!("`{text}` is a tag; a card's type is tested by `Card.Type is {text}`")
+            format!("`{text}` is a tag; a card's type is tested by `Card.Type is {text}`").into()
         } else if let Some((id, _)) = schema.properties.iter().find(|(_, property)| property.name == text) {
-            format!("it is a property: write whose, as in `{}`", schema.properties.name(id))
+            format!("it is a property: write whose, as in `{}`", schema.properties.name(id)).into()
         } else if schema.operations.find(text).is_some() || self.gives_value(name) {
-            format!("its arguments go in brackets: `{text}(…)`")
+            format!("its arguments go in brackets: `{text}(…)`").into()
         } else if self.scope.bindings.last().is_some_and(|last| last.origin == Origin::Element && last.ty.list) {
             "each element here is a list, called `Set`: write `Set.Count`, or `Set.Contains(…)` for its own elements"
-                .to_owned()
+                .into()
         } else if let Some(near) = closest(text, candidates) {
-            format!("did you mean `{near}`?")
+            Help::did_you_mean(near)
         } else {
-            "a name comes from a pattern's parameters, or from `picks`, `find`, `let` or `for`".to_owned()
+            "a name comes from a pattern's parameters, or from `picks`, `find`, `let` or `for`".into()
         };
-        self.error(name.span, format!("nothing here is called `{text}`"), help)
+        self.error(ErrorCode::UnknownName, name.span, format!("nothing here is called `{text}`"), help)
     }
 
     /// How to refer to a zone.

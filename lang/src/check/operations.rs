@@ -3,6 +3,7 @@
 use super::Checker;
 use super::declare::OwnFormula;
 use super::scope::{Effect, OnCard, Origin, Scope};
+use crate::diagnostic::ErrorCode;
 use crate::format::SaveFormat;
 use crate::ids::*;
 use crate::limits;
@@ -64,10 +65,16 @@ impl<'a> Checker<'a> {
                 }
                 (Some(_), Some(_)) => {
                     let help = "keep `is …`, and put the rest in a trigger: `after PATTERN then …`";
-                    self.error(sentence.span, "an operation is a shortcut or has a body, not both", help);
+                    self.error(
+                        ErrorCode::Unsupported,
+                        sentence.span,
+                        "an operation is a shortcut or has a body, not both",
+                        help,
+                    );
                 }
                 (None, Some(block)) if block.is_empty() => {
                     self.error(
+                        ErrorCode::Incomplete,
                         sentence.span,
                         "nothing follows this header",
                         "indent the body, or end the sentence with `.`",
@@ -98,6 +105,7 @@ impl<'a> Checker<'a> {
             if range.registers() & !Register(0).bit() != 0 {
                 let help = "give it the widest range, and narrow that with a rule, which may read every argument";
                 self.error(
+                    ErrorCode::Unsupported,
                     range.span,
                     format!("a range may read `{}`, but no other parameter", parameters[0].name),
                     help,
@@ -117,6 +125,7 @@ impl<'a> Checker<'a> {
     fn shortcut(&mut self, outer: OperationId, call: &ast::Expr) {
         let Ast::Call(name, arguments) = &call.kind else {
             self.error(
+                ErrorCode::Unsupported,
                 call.span,
                 "a shortcut stands for another operation",
                 "as in `is Move(Originator, Card, empty, Source, Destination)`",
@@ -129,20 +138,28 @@ impl<'a> Checker<'a> {
         if chain.contains(&outer) {
             let circle: Vec<&str> = [outer].iter().chain(&chain).map(|&id| self.schema.operations.name(id)).collect();
             self.error(
+                ErrorCode::Circular,
                 call.span,
                 format!("these shortcuts go round in a circle: {}", circle.join(" → ")),
                 "give one of them a body",
             );
         } else if self.schema.stack.is_some_and(|[push, ..]| push == operation) {
-            self.error(name.span, "`Push` can have no shortcut", "it comes about through `on the stack:`");
+            self.error(
+                ErrorCode::Unsupported,
+                name.span,
+                "`Push` can have no shortcut",
+                "it comes about through `on the stack:`",
+            );
         } else if self.schema.opener_of(operation).is_some() {
             self.error(
+                ErrorCode::Unsupported,
                 name.span,
                 "an operation that takes a list can have no shortcut",
                 "give this one a body, which runs it",
             );
         } else if operation.belongs_to_effects() {
             self.error(
+                ErrorCode::Unsupported,
                 name.span,
                 format!("`{}` can have no shortcut", name.text),
                 "it comes about through `picks`, `find` or `option for`",
@@ -194,7 +211,7 @@ impl<'a> Checker<'a> {
 
     fn declare_phrase(&mut self, operation: OperationId, text: &Name) {
         match self.slots(operation, &text.text) {
-            Err((message, help)) => drop(self.error(text.span, message, help)),
+            Err((message, help)) => drop(self.error(ErrorCode::BadPhrase, text.span, message, help)),
             Ok(slots) => {
                 let alike =
                     |(a, b): (&Slot, &Slot)| a == b || !matches!((a, b), (Slot::Word(_), _) | (_, Slot::Word(_)));
@@ -205,7 +222,7 @@ impl<'a> Checker<'a> {
                         "`{}` already has a sentence that reads like this",
                         self.schema.operations.name(known.operation)
                     );
-                    self.error(text.span, message, "change a word of it");
+                    self.error(ErrorCode::NameClash, text.span, message, "change a word of it");
                 }
                 let names_all =
                     (1..self.schema.operations[operation].len()).all(|at| slots.contains(&Slot::Parameter(at)));

@@ -4,6 +4,7 @@ use super::Checker;
 use super::rules::Context;
 use super::scope::{Effect, OnCard, Scope};
 use super::values::as_text;
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::program::parameter::{CARD, EFFECT};
 use crate::program::*;
@@ -22,13 +23,19 @@ impl Checker<'_> {
         if self.code.options[card].iter().any(|other| other.label == text || other.label.is_empty() || text.is_empty())
         {
             self.error(
+                ErrorCode::DefinedTwice,
                 span,
                 "a card with several effects needs a different label for each",
                 "as in `Effect \"Feast\":`",
             );
         }
         if when.is_none() && because.is_some() {
-            self.error(span, "`because` words a condition, and this has none", "add `when CONDITION` before it");
+            self.error(
+                ErrorCode::Misplaced,
+                span,
+                "`because` words a condition, and this has none",
+                "add `when CONDITION` before it",
+            );
         }
         let scope = |on_card: OnCard| {
             let mut scope = Scope { in_option: true, ..Scope::on(on_card) };
@@ -63,7 +70,12 @@ impl Checker<'_> {
         let Some(text) = field.values.first().and_then(as_text).filter(|_| field.values.len() == 1) else {
             let help =
                 "as in `\"{State.Food} sacks are left\"`; a text that differs by case can be a computed property";
-            return drop(self.error(field.key.span, format!("`{}` takes one text in quotes", field.key.text), help));
+            return drop(self.error(
+                ErrorCode::Syntax,
+                field.key.span,
+                format!("`{}` takes one text in quotes", field.key.text),
+                help,
+            ));
         };
         let (template, words) = (Some(self.template(&text)), &mut self.code.words[card]);
         if field.key.text == "Heading" { words.heading = template } else { words.description = template }

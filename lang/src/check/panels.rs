@@ -3,6 +3,7 @@
 use super::Checker;
 use super::rules::Context;
 use super::scope::{Effect, Origin};
+use crate::diagnostic::ErrorCode;
 use crate::program::*;
 use crate::syntax::ast::{Name, Sentence};
 
@@ -21,7 +22,7 @@ impl Checker<'_> {
             let body = checker.body(sentence, Effect { steps, in_panel: true, ..Effect::default() });
             if let Some(&(_, span)) = checker.code.bodies[body].steps.iter().find(|(step, _)| !only_reads(step)) {
                 let help = "a panel holds texts in quotes, and `if`, `for` and `let` to choose them";
-                checker.error(span, "reading a panel cannot change the game, ask or roll", help);
+                checker.error(ErrorCode::Misplaced, span, "reading a panel cannot change the game, ask or roll", help);
             }
             checker.add_standing_rule(RuleKind::Panel(body, is_shown), about, context);
         });

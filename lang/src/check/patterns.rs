@@ -2,7 +2,8 @@
 
 use super::Checker;
 use super::scope::Origin;
-use crate::english::{closest, count};
+use crate::diagnostic::ErrorCode;
+use crate::english::{Help, closest, count};
 use crate::format::SaveFormat;
 use crate::ids::*;
 use crate::program::*;
@@ -34,12 +35,22 @@ impl Checker<'_> {
     pub(super) fn operation(&mut self, name: &Name) -> Option<OperationId> {
         if self.schema.relations.find(&name.text).is_some() && self.schema.operations.find(&name.text).is_none() {
             let help = format!("test it in a condition, as in `Play(_, {}(Card))`", name.text);
-            self.error(name.span, format!("`{}` is a relation, but an operation is needed here", name.text), help);
+            self.error(
+                ErrorCode::WrongType,
+                name.span,
+                format!("`{}` is a relation, but an operation is needed here", name.text),
+                help,
+            );
             return None;
         }
         if self.schema.functions.find(&name.text).is_some() {
             let help = format!("a function only gives a value: use it in one, as in `let Result = {}(…)`", name.text);
-            self.error(name.span, format!("`{}` is a function, but an operation is needed here", name.text), help);
+            self.error(
+                ErrorCode::WrongType,
+                name.span,
+                format!("`{}` is a function, but an operation is needed here", name.text),
+                help,
+            );
             return None;
         }
         self.look_up(&self.schema.operations, name, "operation", "`define operation` declares one")
@@ -65,6 +76,7 @@ impl Checker<'_> {
                     let example =
                         rest.as_name().and_then(signature).unwrap_or_else(|| "Play(_, Card.Type is Arm)".to_owned());
                     self.error(
+                        ErrorCode::WrongType,
                         rest.span,
                         "a pattern is needed here",
                         format!("write an operation with its arguments, as in `{example}`"),
@@ -103,6 +115,7 @@ impl Checker<'_> {
                 (Ast::As(value, label), _) => {
                     let Some(position) = position_of(&label.text) else {
                         self.error(
+                            ErrorCode::UnknownName,
                             label.span,
                             format!("`{}` has no parameter `{}`", name.text, label.text),
                             format!("it is `{signature}`"),
@@ -124,7 +137,7 @@ impl Checker<'_> {
                     let help = format!(
                         "it is `{signature}`; write one for each, or let each name its parameter, as in `… as {last}`"
                     );
-                    self.error(span, message, help);
+                    self.error(ErrorCode::WrongArguments, span, message, help);
                     return None;
                 }
             }
@@ -224,7 +237,12 @@ impl Checker<'_> {
             match parameters.get(position) {
                 Some(own) if own.set_of().is_some() && matches!(test.kind, Ast::List(_)) => {
                     let help = format!("test what it holds, as in `{}.Contains(…)`", own.name);
-                    pattern.conditions.push(self.error(test.span, "a pattern cannot name a whole set", help));
+                    pattern.conditions.push(self.error(
+                        ErrorCode::Unsupported,
+                        test.span,
+                        "a pattern cannot name a whole set",
+                        help,
+                    ));
                 }
                 Some(own) if own.set_of().is_none() => {
                     self.argument(test, subject(position, test.span), first, &mut pattern)
@@ -329,18 +347,19 @@ impl Checker<'_> {
             let (schema, name) = (self.schema, &*binding.name);
             let candidates = self.candidates(Some(binding.ty));
             let help = if let Some(kind) = schema.zone_kinds.find(name).filter(|_| binding.ty == Type::ZONE) {
-                self.zone_spelling(kind)
+                self.zone_spelling(kind).into()
             } else if binding.ty.is_item() && self.tag_in(TagSetId::TYPES, name).is_some() {
-                format!("did you mean `Card.Type is {name}`?")
+                format!("did you mean `Card.Type is {name}`?").into()
             } else if binding.ty.is_item() && schema.cards.find(name).is_some() {
-                format!("a card's name goes in quotes: `\"{name}\"`")
+                format!("a card's name goes in quotes: `\"{name}\"`").into()
             } else if let Some(near) = closest(name, candidates) {
-                format!("did you mean `{near}`?")
+                Help::did_you_mean(near)
             } else {
-                "write `_` to match anything on purpose".to_owned()
+                "write `_` to match anything on purpose".into()
             };
             if !self.excused.contains(name) {
                 self.error(
+                    ErrorCode::UnknownName,
                     binding.span,
                     format!("`{name}` is a new name that nothing uses, so it would match anything"),
                     help,

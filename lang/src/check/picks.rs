@@ -1,6 +1,7 @@
 //! `picks` and `find`.
 
 use super::Checker;
+use crate::diagnostic::ErrorCode;
 use crate::english::singulars;
 use crate::ids::*;
 use crate::limits;
@@ -44,6 +45,7 @@ impl Checker<'_> {
             };
             if repeated {
                 self.error(
+                    ErrorCode::DefinedTwice,
                     *span,
                     "the sentence has said this already",
                     "say it once, and put further conditions after `where`",
@@ -64,7 +66,12 @@ impl Checker<'_> {
         };
         if matches!(amount, Amount::One) && singulars(&name.text).iter().any(|noun| self.sort_named(noun).is_some()) {
             let help = format!("write `picks 2 {0}` or `picks up to 2 {0}`, or use the singular", name.text);
-            self.error(name.span, format!("this does not say how many `{}` to pick", name.text), help);
+            self.error(
+                ErrorCode::Incomplete,
+                name.span,
+                format!("this does not say how many `{}` to pick", name.text),
+                help,
+            );
         }
         let plural = fewest.is_some() || is_plural(count, name);
         let fewest = fewest.map(|fewest| self.expect(fewest, Type::NUMBER));
@@ -72,7 +79,12 @@ impl Checker<'_> {
         let count = count.map_or(Expr::constant(most, Type::NUMBER, span), |count| self.expect(count, Type::NUMBER));
         let known = |bound: &Expr| bound.as_constant()?.number();
         if fewest.as_ref().and_then(known).zip(known(&count)).is_some_and(|(fewest, most)| fewest > most) {
-            self.error(span, "this asks for more picks than it allows", "put the smaller number first");
+            self.error(
+                ErrorCode::InvalidValue,
+                span,
+                "this asks for more picks than it allows",
+                "put the smaller number first",
+            );
         }
         let qualifiers = self.qualifiers(selection);
         let candidates = self.candidates_of(selection, &qualifiers, plural, Some(&player));
@@ -86,10 +98,20 @@ impl Checker<'_> {
             && matches!(&candidates.among.kind, ExprKind::List(named) if named.iter().all(|one| one.parts().into_iter().any(is_card)) && !named.is_empty())
         {
             let help = "to have a card named and not chosen, give the cards a tag, as in `picks Guess of type Role`; or add `at random`";
-            self.warn(span, "this pick is made at random whenever one of these cards is hidden from the picker", help);
+            self.warn(
+                ErrorCode::LikelyMistake,
+                span,
+                "this pick is made at random whenever one of these cards is hidden from the picker",
+                help,
+            );
         } else if !is_settled && !self.effect().has_looked && self.may_be_hidden(&candidates, &player) {
             let help = "add `at random` if that is meant, or `by place` to have them point at one; otherwise pick `in` a zone that they see, or let them look first: `P looks at ZONE.`";
-            self.warn(span, "this pick is made at random whenever a candidate is hidden from the picker", help);
+            self.warn(
+                ErrorCode::LikelyMistake,
+                span,
+                "this pick is made at random whenever a candidate is hidden from the picker",
+                help,
+            );
         }
         let manner = self.manner(prompt.as_ref());
         let selection = self.bind_selection(candidates, name, plural);
@@ -127,6 +149,7 @@ impl Checker<'_> {
         }
         if !condition.parts().iter().any(|part| part.ty.is_broken()) {
             self.error(
+                ErrorCode::Unsupported,
                 condition.span,
                 "`such that` is about several picks together, and this picks one",
                 "write `where`, or pick `2 Cards`",
@@ -143,7 +166,12 @@ impl Checker<'_> {
         let plural = selection.all || !singulars(&selection.name.text).is_empty();
         let qualifiers = self.qualifiers(selection);
         if let Some(span) = qualifiers.at_random.or(qualifiers.by_place) {
-            self.error(span, "`find` takes what fits, in order", "for chance, write `Owner picks Card … at random.`");
+            self.error(
+                ErrorCode::Unsupported,
+                span,
+                "`find` takes what fits, in order",
+                "for chance, write `Owner picks Card … at random.`",
+            );
         }
         let candidates = self.candidates_of(selection, &qualifiers, plural, None);
         Some(Step::Find(Box::new(self.bind_selection(candidates, &selection.name, plural))))
@@ -155,7 +183,12 @@ impl Checker<'_> {
         if let Some(span) = qualifiers.reason.map(|reason| reason.span).or(qualifiers.at_random).or(qualifiers.by_place)
         {
             let help = "make it a sentence of its own, without the brackets";
-            self.error(span, "a `find` in brackets only looks, so it takes no reason and no chance", help);
+            self.error(
+                ErrorCode::Unsupported,
+                span,
+                "a `find` in brackets only looks, so it takes no reason and no chance",
+                help,
+            );
         }
         let Candidates { among, element, condition, .. } = self.candidates_of(selection, &qualifiers, true, None);
         let ty = among.ty;
@@ -192,7 +225,7 @@ impl Checker<'_> {
                 "the candidate is called `{}` here; to skip the whole sentence, put it under an `if`",
                 names[0]
             );
-            self.warn(condition.span, "this condition says nothing about the candidate", help);
+            self.warn(ErrorCode::NoEffect, condition.span, "this condition says nothing about the candidate", help);
         }
         Candidates {
             among,
@@ -234,6 +267,7 @@ impl Checker<'_> {
             (_, Sort::Entry) => Expr::global(Global::Stack, sort.many(), span),
             (_, Sort::Player) => Expr::global(Global::Players, sort.many(), span),
             (_, Sort::Number | Sort::Decimal | Sort::Text) => self.error(
+                ErrorCode::Unbounded,
                 span,
                 "there is no end to the values to choose from",
                 "give a range, as in `picks Amount from 1 to 5`",

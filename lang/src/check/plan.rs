@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::strata::atom;
+use crate::diagnostic::ErrorCode;
 use crate::english::a;
 use crate::ids::ClauseId;
 use crate::program::*;
@@ -115,6 +116,7 @@ impl Checker<'_> {
         let Clause { body, names, span, .. } = self.code.logic.clauses[id].clone();
         let Some(ways) = alternatives(&body, stratum) else {
             self.error(
+                ErrorCode::OverLimit,
                 span,
                 "this clause recurses through too many `or`s",
                 "write each alternative as a clause of its own",
@@ -135,7 +137,12 @@ impl Checker<'_> {
                     "{subject} is {} that nothing bounds, and a free name's type must be finite",
                     a(self.schema.sort_name(*sort))
                 );
-                self.error(span, message, "give the relation's parameter a range, as in `N (Number from 0 to 9)`");
+                self.error(
+                    ErrorCode::Unbounded,
+                    span,
+                    message,
+                    "give the relation's parameter a range, as in `N (Number from 0 to 9)`",
+                );
             }
         }
     }

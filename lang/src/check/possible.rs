@@ -4,6 +4,7 @@ use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
 
 use super::Checker;
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -23,6 +24,7 @@ impl Checker<'_> {
         if shape.operation.belongs_to_effects() || shape.cause == Some(Cause::Effect) {
             let help = "name an operation that players are permitted; `if done` tells whether a step happened";
             return self.error(
+                ErrorCode::Unsupported,
                 span,
                 "`is possible` asks about a move that a player could choose between effects",
                 help,
@@ -36,7 +38,12 @@ impl Checker<'_> {
         if test.registers() & set != 0 {
             let help =
                 "write `_` for the list, or search the sets themselves, as in `Originator.Hand.Subsets(3).Contains(…)`";
-            return self.error(span, "`is possible` cannot ask about the list that a move takes", help);
+            return self.error(
+                ErrorCode::Unsupported,
+                span,
+                "`is possible` cannot ask about the list that a move takes",
+                help,
+            );
         }
         Expr { kind: ExprKind::Possible(opener.unwrap_or(shape.operation), Box::new(test)), ty: Type::BOOLEAN, span }
     }
@@ -74,7 +81,12 @@ impl Checker<'_> {
     pub(super) fn refuse_circles_of_questions(&mut self) {
         let facts = self.code.logic.clauses.values().filter(|clause| clause.predicate != Predicate::Answer);
         for (_, span) in facts.flat_map(|clause| questions(&self.code, &clause.body)).collect::<Vec<_>>() {
-            self.error(span, "a fact cannot depend on what is possible", "ask it in the rule that uses the fact");
+            self.error(
+                ErrorCode::Unsupported,
+                span,
+                "a fact cannot depend on what is possible",
+                "ask it in the rule that uses the fact",
+            );
         }
         let graph = self.questions_of_rules();
         for component in kosaraju_scc(&graph) {
@@ -89,7 +101,12 @@ impl Checker<'_> {
             let circle: Vec<&str> =
                 [asker].into_iter().chain(back.unwrap_or_default()).map(|id| self.schema.operations.name(id)).collect();
             let message = format!("whether `{}` is possible depends on itself: {}", circle[0], circle.join(" → "));
-            self.error(span, message, "test the cards themselves in one of these rules, or write it with `if able`");
+            self.error(
+                ErrorCode::Circular,
+                span,
+                message,
+                "test the cards themselves in one of these rules, or write it with `if able`",
+            );
         }
     }
 }

@@ -5,6 +5,7 @@ use super::bots::IN_A_BOT;
 use super::declare::CardBlock;
 use super::patterns::Pattern;
 use super::scope::{OnCard, Scope};
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -109,6 +110,7 @@ impl Checker<'_> {
             if self.code.rules.len() == before && declared_here {
                 let message = format!("no import brings a rule called \"{}\"", text.text);
                 self.error(
+                    ErrorCode::UnknownName,
                     text.span,
                     message,
                     "delete this file's own rule instead, or remove it during play, inside an effect",
@@ -150,7 +152,12 @@ impl Checker<'_> {
                 if self.schema.relations.find(&name.text).is_none()
                     && self.schema.operations.find(&name.text).is_some() =>
             {
-                self.error(span, "`when` tests a condition, and this is an event", "write `after` in its place");
+                self.error(
+                    ErrorCode::WrongType,
+                    span,
+                    "`when` tests a condition, and this is an event",
+                    "write `after` in its place",
+                );
             }
             (Kind::When(condition), _) => self.rule_block(block, &context.guarded([Guard::When(condition)])),
             (Kind::During(names), _) => {
@@ -166,6 +173,7 @@ impl Checker<'_> {
                 if self.schema.printed_card(text).is_none() =>
             {
                 self.error(
+                    ErrorCode::Misplaced,
                     span,
                     "a card cannot gain this",
                     "it can gain rules, events and effects; for a type, write `Card.Type += …` in the layer",
@@ -236,7 +244,7 @@ impl Checker<'_> {
                 "an effect needs a moment to run: put it under `after PATTERN then`, a card's `Event:`, or an operation"
             }
         };
-        self.error(sentence.span, format!("this sentence cannot stand {place}"), help);
+        self.error(ErrorCode::Misplaced, sentence.span, format!("this sentence cannot stand {place}"), help);
     }
 
     pub(super) fn guards(&mut self, guards: &[Guard]) -> Vec<Expr> {
@@ -291,7 +299,12 @@ impl Checker<'_> {
         match (pattern.conditions.first(), pattern.wheres.first()) {
             (None, None) if !pattern.values.iter().flat_map(Expr::parts).any(|part| part.ty.is_broken()) => {
                 let help = "plain values only say which moves it is about; state what they need, as in `Play(_, Card is \"Name\")`";
-                self.error(rule.span, "this `is necessary` has no condition, so it asks for nothing", help);
+                self.error(
+                    ErrorCode::Incomplete,
+                    rule.span,
+                    "this `is necessary` has no condition, so it asks for nothing",
+                    help,
+                );
             }
             (Some(argument), Some(condition)) => {
                 let (argument, condition) = (self.quote(argument.span), self.quote(condition.span));
@@ -299,6 +312,7 @@ impl Checker<'_> {
                     "to ask it only of some moves, write `when {argument} then …(…) where {condition} is necessary`"
                 );
                 self.error(
+                    ErrorCode::Ambiguous,
                     rule.span,
                     format!("this would demand both `{argument}` and `{condition}` of every such move"),
                     help,

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::values::as_text;
+use crate::diagnostic::ErrorCode;
 use crate::english::count;
 use crate::ids::OperationId;
 use crate::program::*;
@@ -12,7 +13,12 @@ impl Checker<'_> {
         let Schema { fewest_players: fewest, most_players: most, .. } = *self.schema;
         if let Some(known) = self.scenarios.insert(name.text.clone(), header.span) {
             let help = format!("the other is at {}; rename one", self.sources.place(known));
-            self.error(name.span, format!("there are two scenarios called \"{}\"", name.text), help);
+            self.error(
+                ErrorCode::DefinedTwice,
+                name.span,
+                format!("there are two scenarios called \"{}\"", name.text),
+                help,
+            );
         }
         let mut scenario = Scenario {
             name: name.text.clone(),
@@ -31,6 +37,7 @@ impl Checker<'_> {
                     if has_started =>
                 {
                     self.error(
+                        ErrorCode::Misplaced,
                         sentence.span,
                         "the game has already started here",
                         "move this above the first `do` or `expect`",
@@ -42,6 +49,7 @@ impl Checker<'_> {
                         let range =
                             if fewest == most { count(most, "player") } else { format!("{fewest} to {most} players") };
                         self.error(
+                            ErrorCode::InvalidValue,
                             sentence.span,
                             format!("this game is for {range}"),
                             "give a number that `define game` allows",
@@ -65,6 +73,7 @@ impl Checker<'_> {
         if let Some(&(seat, span)) = self.scope.optional_seats.iter().find(|(seat, _)| seat.index() >= scenario.players)
         {
             self.warn(
+                ErrorCode::LikelyMistake,
                 span,
                 format!("nobody sits at `{seat}` in this scenario"),
                 format!("add `given {} players.`", seat.index() + 1),
@@ -92,12 +101,12 @@ impl Checker<'_> {
                 if self.is_compound_zone(&zone) {
                     let message =
                         format!("`{}` is made of other zones, and holds no card itself", self.quote(zone.span));
-                    self.error(zone.span, message, "name one of its sub-zones");
+                    self.error(ErrorCode::Unsupported, zone.span, message, "name one of its sub-zones");
                 }
                 Line::Cards { cards, zone, face_down: face_down.is_some() }
             }
             Kind::GivenValue(ast::Assignment { because: Some(reason), .. }) => {
-                self.error(reason.span, "what is given needs no reason", "remove `because …`");
+                self.error(ErrorCode::Misplaced, reason.span, "what is given needs no reason", "remove `because …`");
                 return None;
             }
             Kind::GivenValue(assignment) => Line::Value(self.assignment(assignment)?),
@@ -137,6 +146,7 @@ impl Checker<'_> {
     pub(super) fn written_move(&mut self, action: &ast::Expr) -> Option<WrittenMove> {
         let Ast::Call(name, arguments) = &action.kind else {
             self.error(
+                ErrorCode::WrongType,
                 action.span,
                 "a move is needed here",
                 "write an operation with its arguments, as in `Play(P1, \"Oak Arm\")`",

@@ -1,6 +1,7 @@
 //! The names that a sentence can see, and where their values are kept.
 
 use super::Checker;
+use crate::diagnostic::ErrorCode;
 use crate::ids::{CardId, Seat};
 use crate::program::{Expr, Sort};
 use crate::program::{Parameter, Register, Step, Type, Variable};
@@ -179,7 +180,7 @@ impl Checker<'_> {
         let room = Register::FIRST_LET.index() - Register::FIRST_ELEMENT.index();
         if depth == room {
             let message = format!("more than {room} searches of lists stand inside one another here");
-            self.error(span, message, "move the inner ones into a computed property");
+            self.error(ErrorCode::OverLimit, span, message, "move the inner ones into a computed property");
         }
         Register::FIRST_ELEMENT.after(depth.min(room - 1))
     }
@@ -188,7 +189,12 @@ impl Checker<'_> {
         if matches!(&*name.text, "ActivePlayer" | "DecidingPlayer" | "State" | "Input")
             || Seat::parse(&name.text).is_some()
         {
-            self.error(name.span, format!("`{}` already has a meaning", name.text), "choose another name");
+            self.error(
+                ErrorCode::NameClash,
+                name.span,
+                format!("`{}` already has a meaning", name.text),
+                "choose another name",
+            );
         }
     }
 
@@ -209,7 +215,12 @@ impl Checker<'_> {
             if outer_loop.is_some_and(read_in_loop) && !old.ty.is_broken() && !ty.is_broken() {
                 let (was, now) = (self.schema.describe_type(old.ty), self.schema.describe_type(ty));
                 let message = format!("this loop reads `{}` as {was}, and then makes it {now}", name.text);
-                self.error(name.span, message, "give it the same type before the loop, or use a second name");
+                self.error(
+                    ErrorCode::Unsupported,
+                    name.span,
+                    message,
+                    "give it the same type before the loop, or use a second name",
+                );
             }
         }
         let variable = self.scope.allocate(ty.list);

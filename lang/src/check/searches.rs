@@ -3,7 +3,8 @@
 use super::Checker;
 use super::compare::ordered_set;
 use super::members::path;
-use crate::english::{closest, suggest};
+use crate::diagnostic::ErrorCode;
+use crate::english::{Help, closest, suggest};
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name};
@@ -61,15 +62,21 @@ impl Checker<'_> {
             }
             (["State", "General"], ..) => {
                 let help = format!("`{0}(…)` needs `define zone {0} for each Suit.`", name.text);
-                return self.error(span, format!("`{}` is not a zone for each value of a tag", name.text), help);
+                return self.error(
+                    ErrorCode::WrongType,
+                    span,
+                    format!("`{}` is not a zone for each value of a tag", name.text),
+                    help,
+                );
             }
             _ => {}
         }
         if let Some(way) = closest(&name.text, ["Next", "Previous"]) {
             return self.error(
+                ErrorCode::UnknownName,
                 name.span,
                 format!("nothing has a `{}(…)`", name.text),
-                format!("did you mean `{way}`?"),
+                Help::did_you_mean(way),
             );
         }
         let list = self.any_list(subject);
@@ -90,13 +97,16 @@ impl Checker<'_> {
                 list.binary(Binary::At, place, ty)
             }
             (None, [size]) if name.text == "Subsets" => self.subsets(list, Some(size)),
-            (Some(_), _) => {
-                self.error(span, format!("`{}` takes one argument", name.text), "as in `Hand.Sum(Card.Rank)`")
-            }
+            (Some(_), _) => self.error(
+                ErrorCode::WrongArguments,
+                span,
+                format!("`{}` takes one argument", name.text),
+                "as in `Hand.Sum(Card.Rank)`",
+            ),
             (None, _) => {
                 let help =
                     suggest(&name.text, SEARCHES.iter().map(|(known, _)| *known).chain(["Top", "At", "Subsets"]), "");
-                self.error(name.span, format!("a zone or list has no `{}(…)`", name.text), help)
+                self.error(ErrorCode::UnknownName, name.span, format!("a zone or list has no `{}(…)`", name.text), help)
             }
         }
     }

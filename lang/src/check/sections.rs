@@ -2,13 +2,19 @@
 
 use super::Checker;
 use super::constant::fold;
+use crate::diagnostic::ErrorCode;
 use crate::program::*;
 use crate::syntax::ast::{ExprKind as Written, Name, Sentence, SentenceKind};
 
 impl Checker<'_> {
     pub(super) fn section(&mut self, heading: &Name, after: Option<&Name>, sentence: &Sentence) {
         if heading.text.trim().is_empty() {
-            self.error(heading.span, "this section has no heading", "write one, such as \"Tips\"");
+            self.error(
+                ErrorCode::Incomplete,
+                heading.span,
+                "this section has no heading",
+                "write one, such as \"Tips\"",
+            );
         }
         let paragraphs = sentence.children().iter().filter_map(|line| self.paragraph(line)).collect();
         let section = Section { heading: heading.clone(), after: after.cloned(), paragraphs };
@@ -20,7 +26,12 @@ impl Checker<'_> {
             SentenceKind::Bare(value) if let Written::Text(text) = &value.kind => text.clone(),
             SentenceKind::Broken(_) => return None,
             _ => {
-                self.error(line.span, "a section holds only paragraphs", "put each in quotes, with a full stop after");
+                self.error(
+                    ErrorCode::Syntax,
+                    line.span,
+                    "a section holds only paragraphs",
+                    "put each in quotes, with a full stop after",
+                );
                 return None;
             }
         };
@@ -32,7 +43,12 @@ impl Checker<'_> {
                 Some(constant) => value.kind = ExprKind::Constant(constant),
                 None if self.problems.len() == known => {
                     let help = "quote an option or a fixed value, or write `{{` for a plain brace";
-                    self.error(value.span, "a rulebook cannot print a value that changes during play", help);
+                    self.error(
+                        ErrorCode::NotConstant,
+                        value.span,
+                        "a rulebook cannot print a value that changes during play",
+                        help,
+                    );
                 }
                 None => {}
             }
@@ -49,7 +65,12 @@ impl Checker<'_> {
             match &section.after {
                 Some(after) if is_placed(&section.heading) => {
                     let message = format!("the section \"{}\" has its place already", section.heading.text);
-                    self.error(after.span, message, "remove `after`, or choose another heading");
+                    self.error(
+                        ErrorCode::DefinedTwice,
+                        after.span,
+                        message,
+                        "remove `after`, or choose another heading",
+                    );
                 }
                 Some(after) if !is_placed(after) => {
                     self.unknown(after, "earlier section", placed.iter().copied(), "");

@@ -6,6 +6,7 @@
 
 use super::Checker;
 use super::scope::Scope;
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
@@ -53,6 +54,7 @@ impl Checker<'_> {
         self.code.set_takers.push(operation);
         if let Some(shortcut) = &written.shortcut {
             self.error(
+                ErrorCode::Unsupported,
                 shortcut.span,
                 "an operation that takes a list cannot be a shortcut",
                 "give it a body, which moves the list",
@@ -75,7 +77,12 @@ impl Checker<'_> {
 
         if is_unseen {
             let help = "take it from a zone that the player sees, or have them look first and pick in the body";
-            self.warn(source.span, "building this set would show the player cards that are hidden from them", help);
+            self.warn(
+                ErrorCode::HiddenInformation,
+                source.span,
+                "building this set would show the player cards that are hidden from them",
+                help,
+            );
         }
         // Nobody can name a card that lies face down.
         let is_down = |id: PropertyId| ExprKind::Stored(id, Box::new(Expr::register(element, ty.element(), span)));
@@ -145,6 +152,7 @@ impl Checker<'_> {
                 let (name, element) = (&parameter.name, self.schema.sort_name(parameter.set_of().unwrap_or(Sort::Any)));
                 let message = format!("players are permitted this, but nothing says what they pick its `{name}` from");
                 self.error(
+                    ErrorCode::Incomplete,
                     rule.span,
                     message,
                     format!("declare it as `{name} (list of {element} in Originator.Hand)`"),
@@ -154,7 +162,12 @@ impl Checker<'_> {
             RuleKind::Preference => {
                 let help =
                     "say when it is able, as in `when Originator.Hand.Subsets(2).Contains(…) then … is necessary`";
-                self.error(rule.span, "`if able` cannot be said of a move that takes a list", help);
+                self.error(
+                    ErrorCode::Unsupported,
+                    rule.span,
+                    "`if able` cannot be said of a move that takes a list",
+                    help,
+                );
                 false
             }
             RuleKind::Permission | RuleKind::Exemption(_) => true,

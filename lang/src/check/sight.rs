@@ -1,6 +1,7 @@
 //! The sentences that change what players can see or know: `turn` and `points out`.
 
 use super::Checker;
+use crate::diagnostic::ErrorCode;
 use crate::english::singulars;
 use crate::program::*;
 use crate::source::Span;
@@ -76,7 +77,12 @@ impl Checker<'_> {
         };
         for span in code.steps().filter_map(fault).collect::<Vec<_>>() {
             let message = format!("`{}` can change in play, so it does not tell which card this is", self.quote(span));
-            self.error(span, message, "point cards out by what is printed on them, or write a `tell`");
+            self.error(
+                ErrorCode::NotConstant,
+                span,
+                message,
+                "point cards out by what is printed on them, or write a `tell`",
+            );
         }
     }
 }

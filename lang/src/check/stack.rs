@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::effects::UNKNOWN;
+use crate::diagnostic::ErrorCode;
 use crate::program::*;
 use crate::syntax::ast::{self, Sentence};
 
@@ -19,7 +20,12 @@ impl Checker<'_> {
         let effect = self.effect();
         if effect.is_trigger || effect.steps.len() > effect.opening {
             let help = "a cost decides whether a move is legal; in a trigger, run an operation that has one, and test `if done`";
-            self.error(sentence.span, "`cost:` must open the body of an operation or an `Effect:`", help);
+            self.error(
+                ErrorCode::Misplaced,
+                sentence.span,
+                "`cost:` must open the body of an operation or an `Effect:`",
+                help,
+            );
         }
         self.emit(Step::OpenCost, sentence.span);
         self.effect().in_cost = true;
@@ -32,6 +38,7 @@ impl Checker<'_> {
     pub(super) fn on_the_stack(&mut self, sentence: &Sentence) {
         if self.effect().in_cost {
             self.error(
+                ErrorCode::Misplaced,
                 sentence.span,
                 "a cost is paid at once, so it cannot go on the stack",
                 "line this up with `cost:`",

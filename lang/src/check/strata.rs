@@ -5,6 +5,7 @@ use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 
 use super::Checker;
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
@@ -85,6 +86,7 @@ impl Checker<'_> {
             if depth == limits::NESTING + 1 {
                 let (name, span) = self.describe(component[0]);
                 self.error(
+                    ErrorCode::OverLimit,
                     span,
                     format!("`{name}` builds on more than {} other definitions in a row", limits::NESTING),
                     "shorten the chain",
@@ -171,7 +173,12 @@ impl Checker<'_> {
                 "it would have no single meaning; base the negated part on a definition outside the circle",
             ),
         };
-        self.error(span, format!("`{}` depends on itself through {through}: {}", circle[0], circle.join(" → ")), help);
+        self.error(
+            ErrorCode::Circular,
+            span,
+            format!("`{}` depends on itself through {through}: {}", circle[0], circle.join(" → ")),
+            help,
+        );
         false
     }
 

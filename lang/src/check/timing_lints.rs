@@ -1,6 +1,6 @@
 //! Points from the ways in which timing is often first written to the forms that say it.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::ids::*;
 use crate::program::*;
 use crate::source::{SourceMap, Span};
@@ -74,7 +74,8 @@ impl Lints<'_> {
 
         let found = stacked.chain(counted).chain(arrivals).chain(masked).chain(twins);
         found.map(|(span, message)| {
-            Diagnostic::warning(span, message).help(format!("if that is not meant, add `{NEW_OBJECTS}.` to the game"))
+            Diagnostic::warning(ErrorCode::LikelyMistake, span, message)
+                .help(format!("if that is not meant, add `{NEW_OBJECTS}.` to the game"))
         })
     }
 
@@ -135,6 +136,7 @@ impl Lints<'_> {
         let test = rule.about.conjuncts().iter().filter(|_| is_after_move).find(is_idiom)?;
         Some(
             Diagnostic::warning(
+                ErrorCode::LikelyMistake,
                 test.span,
                 "this singles out one move of a batch, but not of one that takes cards out of play",
             )
@@ -149,7 +151,7 @@ impl Lints<'_> {
         let guard =
             rule.about.conjuncts().iter().find(|test| never_ends && test.parts().into_iter().any(is_kept_card))?;
         Some(
-            Diagnostic::warning(guard.span, "this only pauses the effect, which starts again whenever it holds again")
+            Diagnostic::warning(ErrorCode::LikelyMistake, guard.span, "this only pauses the effect, which starts again whenever it holds again")
                 .help("to end it for good, write `add rule for as long as CONDITION:`; if it should come back, give the rule a name"),
         )
     }
@@ -159,7 +161,7 @@ impl Lints<'_> {
         let is_blunt =
             matches!(rule.about.conjuncts(), [only] if only.as_unary(Unary::OfEntry(EntryPart::IsTrigger)).is_some());
         (is_on_push && is_blunt && rule.kind == RuleKind::Prohibition && rule.names.is_empty() && matches!(rule.home, Home::Card(..))).then(|| {
-            Diagnostic::warning(rule.span, "this stops the triggers of every event")
+            Diagnostic::warning(ErrorCode::LikelyMistake, rule.span, "this stops the triggers of every event")
                 .help("for one kind of event, write `PATTERN does not trigger Other.`; if all are meant, give the rule a name")
         })
     }
@@ -189,6 +191,7 @@ impl Lints<'_> {
         };
         code.continuous.values().any(silences).then(|| {
             Diagnostic::warning(
+                ErrorCode::LikelyMistake,
                 rule.span,
                 "this event stays with this card, though those that it is about lose their rules",
             )
@@ -207,8 +210,12 @@ impl Lints<'_> {
         let applies = self.schema.has_new_objects && matches!(rule.home, Home::Added(_));
         let test = rule.about.parts().into_iter().filter(|_| applies).find(is_test)?;
         Some(
-            Diagnostic::warning(test.span, "a card that has moved is not `empty` in this game")
-                .help("test its `IsGone`, which also holds for `empty`"),
+            Diagnostic::warning(
+                ErrorCode::LikelyMistake,
+                test.span,
+                "a card that has moved is not `empty` in this game",
+            )
+            .help("test its `IsGone`, which also holds for `empty`"),
         )
     }
 
@@ -216,7 +223,7 @@ impl Lints<'_> {
         let Step::Perform(call) = step else { return None };
         let card = call.arguments.get(parameter::CARD).filter(|_| Some(call.operation) == self.schema.use_operation)?;
         card.as_unary(Unary::OfEntry(EntryPart::Card)).map(|_| {
-            Diagnostic::warning(span, "this pays and picks all over again")
+            Diagnostic::warning(ErrorCode::LikelyMistake, span, "this pays and picks all over again")
                 .help("for a copy with the same choices, write `copy Entry.`")
         })
     }

@@ -4,6 +4,7 @@ use super::Checker;
 use super::declare::UNNAMED_TRIGGER;
 use super::rules::{Context, Guard, during, is_among};
 use super::scope::{Effect, OnCard, Origin};
+use crate::diagnostic::ErrorCode;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, Sentence, SentenceKind};
@@ -20,7 +21,12 @@ impl Checker<'_> {
             let matched = checker.scope.bindings.clone();
             let is_first = matches!(sentence.kind, SentenceKind::Trigger { is_first: true, .. });
             if is_first && timing != Timing::Instead {
-                checker.error(sentence.span, "only a replacement can go `first`", "remove that word");
+                checker.error(
+                    ErrorCode::Misplaced,
+                    sentence.span,
+                    "only a replacement can go `first`",
+                    "remove that word",
+                );
             }
             let step = checker.step_number(sentence, timing);
             let is_grouped = checker.is_grouped(sentence, timing == Timing::After && step.is_none());
@@ -53,6 +59,7 @@ impl Checker<'_> {
         );
         if is_grouped && !may_be {
             self.error(
+                ErrorCode::Misplaced,
                 sentence.span,
                 "only an `after` trigger with no step can wait for `one or more`",
                 "remove those words",
@@ -70,6 +77,7 @@ impl Checker<'_> {
             if checker.scope.has(&rule.card.text) {
                 let message = format!("`{}` is a part of the event here", rule.card.text);
                 checker.error(
+                    ErrorCode::NameClash,
                     rule.card.span,
                     message,
                     "give the card that is triggered a name of its own, such as `Other`",
@@ -96,7 +104,12 @@ impl Checker<'_> {
     fn step_number(&mut self, sentence: &Sentence, timing: Timing) -> Option<i64> {
         let SentenceKind::Trigger { step: Some(step), .. } = &sentence.kind else { return None };
         if timing != Timing::After {
-            self.error(step.span, "only an `after` trigger has a step", "write `after`, or remove `at step`");
+            self.error(
+                ErrorCode::Misplaced,
+                step.span,
+                "only an `after` trigger has a step",
+                "write `after`, or remove `at step`",
+            );
         }
         self.single_constant(step, Sort::Number).number()
     }
@@ -120,7 +133,12 @@ impl Checker<'_> {
         let call = |name: Name, arguments: Vec<ast::Expr>| ast::Expr { kind: Ast::Call(name, arguments), span };
         let context = context.guarded(field.when.iter().map(Guard::When));
         if sentence.children().is_empty() {
-            self.error(span, "this event has no effect under it", "indent the sentences that it runs");
+            self.error(
+                ErrorCode::Incomplete,
+                span,
+                "this event has no effect under it",
+                "indent the sentences that it runs",
+            );
         }
         match (&field.values[..], &field.state) {
             ([moment], Some(state)) if moment.is_name("BeforeEnd") => {
@@ -157,7 +175,7 @@ impl Checker<'_> {
             }
             _ => {
                 let help = "write `Event: Play as Card`, `Event: BeforeEnd STATE`, or a pattern such as `Event: Discard(_, this)`";
-                self.error(span, "this is not an event", help);
+                self.error(ErrorCode::WrongType, span, "this is not an event", help);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Types and compiles a value.
 
 use super::Checker;
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
@@ -35,6 +36,7 @@ impl Checker<'_> {
         if value.ty.is_nested() {
             let message = format!("`{}` is a list of lists, which has no place here", self.quote(value.span));
             return self.error(
+                ErrorCode::WrongType,
                 value.span,
                 message,
                 "take one of them with `Top` or `Highest(…)`, or go through them with `for`",
@@ -57,6 +59,7 @@ impl Checker<'_> {
                 let message =
                     format!("`{}` is {}, not a zone or a list", self.quote(value.span), self.schema.describe_type(ty));
                 self.error(
+                    ErrorCode::WrongType,
                     value.span,
                     message,
                     "name where to look, as in `Owner.Hand`; a total is written `Owner.Hand.Sum(Card.Rank)`",
@@ -95,14 +98,24 @@ impl Checker<'_> {
             (_, Type::BOOLEAN) => "write a test, with `is`, `is in`, `<` or `>`".to_owned(),
             _ => format!("write {expected} in its place"),
         };
-        self.error(value.span, format!("`{text}` is {found}, but {expected} is needed here"), help)
+        self.error(
+            ErrorCode::WrongType,
+            value.span,
+            format!("`{text}` is {found}, but {expected} is needed here"),
+            help,
+        )
     }
 
     /// `hint` says how to read a bare name or a text. The result may still have another type.
     pub(super) fn value(&mut self, value: &ast::Expr, hint: Option<Type>) -> Expr {
         if self.scope.depth == limits::EXPRESSION_DEPTH {
             let message = format!("values are nested more than {} deep here", limits::EXPRESSION_DEPTH);
-            return self.error(Span { end: value.span.start + 1, ..value.span }, message, "name the parts with `let`");
+            return self.error(
+                ErrorCode::OverLimit,
+                Span { end: value.span.start + 1, ..value.span },
+                message,
+                "name the parts with `let`",
+            );
         }
         self.scope.depth += 1;
         let checked = self.unbounded_value(value, hint).at(value.span);
@@ -131,14 +144,20 @@ impl Checker<'_> {
             Ast::Text(text) => self.text(&Name { text: text.clone(), span }, hint),
             Ast::This => self.this(span),
             Ast::Done if self.scope.effect.is_some() => Expr::global(Global::Done, Type::BOOLEAN, span),
-            Ast::Done => {
-                self.error(span, "`done` asks about the last step of an effect", "use it after that step, as `if done`")
-            }
+            Ast::Done => self.error(
+                ErrorCode::Misplaced,
+                span,
+                "`done` asks about the last step of an effect",
+                "use it after that step, as `if done`",
+            ),
             Ast::Name(text) => self.name(&Name { text: text.clone(), span }, hint),
             Ast::List(elements) => self.list_of(elements, hint, span),
-            Ast::Table(_) => {
-                self.error(span, "a table is read with `.At(…)`", "as in `[Ace = 11, Ten = 10, _ = 0].At(Card.Rank)`")
-            }
+            Ast::Table(_) => self.error(
+                ErrorCode::Syntax,
+                span,
+                "a table is read with `.At(…)`",
+                "as in `[Ace = 11, Ten = 10, _ = 0].At(Card.Rank)`",
+            ),
             Ast::Member(subject, name) => self.member(subject, name),
             Ast::Method(subject, name, arguments)
                 if let (Ast::Table(rows), "At", [key]) = (&subject.kind, &*name.text, &arguments[..]) =>
@@ -175,19 +194,36 @@ impl Checker<'_> {
             }
             Ast::Find(selection) => self.found(selection),
             Ast::Possible(pattern) => self.possible(pattern, span),
-            Ast::Anything => {
-                self.error(span, "`_` stands for any argument, and only in a pattern", "write the value that is meant")
-            }
-            Ast::Everyone => self.error(span, "`*` needs a zone after it", "write `*.Hand` for every player's hand"),
-            Ast::As(..) | Ast::By(..) => {
-                self.error(span, "`as` and `by` belong in a pattern", "as in `Play(this as Card) by choice`")
-            }
-            Ast::ForEach(..) => {
-                self.error(span, "`for each` belongs in a search", "as in `Hand.Sum(Other.Rank for each Other)`")
-            }
-            Ast::Copy(..) => {
-                self.error(span, "`#` tells copies apart only in a move", "a card's name here means any copy that fits")
-            }
+            Ast::Anything => self.error(
+                ErrorCode::Misplaced,
+                span,
+                "`_` stands for any argument, and only in a pattern",
+                "write the value that is meant",
+            ),
+            Ast::Everyone => self.error(
+                ErrorCode::Syntax,
+                span,
+                "`*` needs a zone after it",
+                "write `*.Hand` for every player's hand",
+            ),
+            Ast::As(..) | Ast::By(..) => self.error(
+                ErrorCode::Misplaced,
+                span,
+                "`as` and `by` belong in a pattern",
+                "as in `Play(this as Card) by choice`",
+            ),
+            Ast::ForEach(..) => self.error(
+                ErrorCode::Misplaced,
+                span,
+                "`for each` belongs in a search",
+                "as in `Hand.Sum(Other.Rank for each Other)`",
+            ),
+            Ast::Copy(..) => self.error(
+                ErrorCode::Misplaced,
+                span,
+                "`#` tells copies apart only in a move",
+                "a card's name here means any copy that fits",
+            ),
         }
     }
 
@@ -209,7 +245,7 @@ impl Checker<'_> {
             ast::Binary::IsIn => self.membership(left, right),
             ast::Binary::In => {
                 let help = format!("write `{} is in {}`", self.quote(left.span), self.quote(right.span));
-                self.error(whole.span, "a bare `in` is not a test", help)
+                self.error(ErrorCode::Syntax, whole.span, "a bare `in` is not a test", help)
             }
             ast::Binary::Range => self.range(left, right),
             ast::Binary::Random => self.roll(left, right, whole.span),
@@ -231,10 +267,16 @@ impl Checker<'_> {
     fn roll(&mut self, low: &ast::Expr, high: &ast::Expr, span: Span) -> Expr {
         if self.scope.effect.is_none() || self.scope.elements > 0 || self.scope.in_history {
             let help = "roll first, as a sentence of an effect: `let Roll = random 1 to 6.`";
-            return self.error(span, "chance has no place in a rule, a formula or a search", help);
+            return self.error(
+                ErrorCode::Misplaced,
+                span,
+                "chance has no place in a rule, a formula or a search",
+                help,
+            );
         }
         if self.effect().in_cost {
             self.warn(
+                ErrorCode::LikelyMistake,
                 span,
                 "nobody can tell beforehand whether a cost with a roll in it can be paid",
                 "roll after the cost",
@@ -360,7 +402,12 @@ impl Checker<'_> {
                         .to_owned()
                 }
             };
-            return self.error(span, format!("`{}` is an operation, which has no value", name.text), help);
+            return self.error(
+                ErrorCode::WrongType,
+                span,
+                format!("`{}` is an operation, which has no value", name.text),
+                help,
+            );
         };
         let parameters = &schema.relations[relation];
         if !self.has_arguments(name, parameters, arguments.len(), span) {
@@ -381,7 +428,12 @@ impl Checker<'_> {
         if given != parameters.len() {
             let message =
                 format!("`{}` takes {}, not {given}", name.text, crate::english::count(parameters.len(), "argument"));
-            self.error(span, message, format!("it is `{}`", Schema::signature(&name.text, parameters)));
+            self.error(
+                ErrorCode::WrongArguments,
+                span,
+                message,
+                format!("it is `{}`", Schema::signature(&name.text, parameters)),
+            );
         }
         given == parameters.len()
     }
@@ -410,6 +462,7 @@ impl Checker<'_> {
                 at += close + 1;
             } else {
                 self.error(
+                    ErrorCode::Syntax,
                     text.span,
                     "a `{` in this text is never closed",
                     "end the value with `}`, or write `{{` for a plain brace",

@@ -1,22 +1,18 @@
 //! A diagnostic's suggestion as an edit.
 
 use super::lexemes;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Fix};
 use crate::english::closest;
 use crate::source::{SourceMap, Span};
 use crate::syntax::token::{Lexeme, Token};
 
-/// The help texts whose first quotation is a better spelling of a word that the diagnostic points at.
-const RESPELLINGS: [&str; 3] = ["did you mean `", "keywords are lower case: write `", "names start with a capital: `"];
-
 /// A stretch of text, and what to put there.
 pub fn fix(diagnostic: &Diagnostic, sources: &SourceMap) -> Option<(Span, String)> {
-    let (span, help) =
-        diagnostic.span.zip(diagnostic.help.as_ref()).filter(|(span, _)| !sources.is_sheet(span.file))?;
-    if diagnostic.message == crate::syntax::MISSING_STOP {
-        return Some((Span { start: span.end, ..span }, ".".to_owned()));
-    }
-    let (suggestion, _) = RESPELLINGS.iter().find_map(|lead| help.strip_prefix(lead))?.split_once('`')?;
+    let span = diagnostic.span.filter(|span| !sources.is_sheet(span.file))?;
+    let suggestion = match diagnostic.fix.as_deref()? {
+        Fix::Append(text) => return Some((Span { start: span.end, ..span }, (*text).to_owned())),
+        Fix::Respell(right) => right.as_str(),
+    };
     let respell = |word: &Lexeme| {
         let (whole, inner) = (word.span, |skip: u32| Span { start: word.span.start + skip, ..word.span });
         match &word.token {

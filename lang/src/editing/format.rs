@@ -5,7 +5,7 @@ use std::mem::{Discriminant, discriminant};
 use rustc_hash::FxHashMap;
 
 use super::lexemes;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::ids::FileId;
 use crate::source::Span;
 use crate::syntax::ast::{Sentence, SentenceKind};
@@ -56,8 +56,12 @@ pub fn format(file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {
     if reading(&formatted) != reading(text) {
         let help = "put each sentence on a line of its own, and format it again";
         return Err(vec![
-            Diagnostic::error(Span::new(file, 0..1), "this file cannot be laid out without changing its meaning")
-                .help(help),
+            Diagnostic::error(
+                ErrorCode::Unsupported,
+                Span::new(file, 0..1),
+                "this file cannot be laid out without changing its meaning",
+            )
+            .help(help),
         ]);
     }
     Ok(formatted)

@@ -1,8 +1,10 @@
 //! Wording that messages share: near misses, lists, articles and plurals.
 
 mod claims;
+mod help;
 
 pub use claims::{Claim, Standing};
+pub use help::Help;
 
 use crate::text::normal_form;
 pub use crate::text::{cut_short, on_one_line};
@@ -28,16 +30,16 @@ pub fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
 }
 
 /// "did you mean …?", or else the first few candidates, or else `otherwise`.
-pub fn suggest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
+pub fn suggest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>, otherwise: &str) -> Help {
     let candidates: Vec<&str> = candidates.into_iter().collect();
     if let Some(near) = closest(wrong, candidates.iter().copied()) {
-        return format!("did you mean `{near}`?");
+        return Help::did_you_mean(near);
     }
     if candidates.is_empty() {
-        return otherwise.to_owned();
+        return otherwise.into();
     }
     let known = list(candidates.iter().map(|name| format!("`{name}`")), "and");
-    if otherwise.is_empty() { format!("there is {known}") } else { format!("there is {known}; {otherwise}") }
+    if otherwise.is_empty() { format!("there is {known}") } else { format!("there is {known}; {otherwise}") }.into()
 }
 
 /// "a, b and c". A long list ends in "and 7 more".

@@ -1,7 +1,7 @@
 //! Rules and triggers.
 
 use super::expr::{Expr, Template, Variable};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::ids::*;
 use crate::source::Span;
 pub use crate::syntax::ast::{Cause, Timing};
@@ -139,7 +139,7 @@ impl Rule {
     pub fn never_matches(&self, cause: &str) -> Diagnostic {
         let headline =
             if self.timing().is_some() { "nothing can raise this event" } else { "this rule can never match" };
-        Diagnostic::warning(self.span, format!("{headline}: {cause}"))
+        Diagnostic::warning(ErrorCode::NoEffect, self.span, format!("{headline}: {cause}"))
     }
 
     /// The innermost name.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::glossary::{Glossary, plain};
 use super::{Flaw, flaw};
+use crate::diagnostic::ErrorCode;
 use crate::english::excerpt;
 use crate::format::SaveFormat;
 
@@ -61,6 +62,6 @@ impl Compounds {
         self.reported.insert(plain(words));
         let name = glossary.name(words);
         let message = format!("`{}` is read as one category, `{name}`", excerpt(words));
-        Some(flaw(message, format!("put commas between several, or write `{name}` if it is one")))
+        Some(flaw(ErrorCode::Ambiguous, message, format!("put commas between several, or write `{name}` if it is one")))
     }
 }

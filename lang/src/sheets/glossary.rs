@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Flaw;
+use crate::diagnostic::ErrorCode;
 use crate::english::closest;
 use crate::format::SaveFormat;
 use crate::source::SourceMap;
@@ -196,7 +197,11 @@ impl Glossary {
             },
             |near| format!("did you mean `{near}`? Rename it, or end the import in `with \"{header}\" as {near}`"),
         );
-        (format!("cards have no `{}`, so this column is not read", crate::english::excerpt(header)), help)
+        (
+            ErrorCode::UnknownName,
+            format!("cards have no `{}`, so this column is not read", crate::english::excerpt(header)),
+            help,
+        )
     }
 
     /// The name that some words stand for: one that the game or an earlier cell uses, or else a new one.

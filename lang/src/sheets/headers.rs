@@ -2,7 +2,7 @@
 
 use super::glossary::{Column, Glossary, spelling};
 use super::grid::Grid;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::suggest;
 use crate::format::SaveFormat;
 use crate::syntax::ast::{Name, SheetClause};
@@ -68,8 +68,14 @@ impl Headers {
                     let column = glossary.column(&name.text).or_else(|| Some(usual(&name.text)?.0));
                     if column.is_none() {
                         let help = suggest(&name.text, glossary.column_names(), "`define property` declares another");
-                        problems
-                            .push(Diagnostic::error(name.span, format!("cards have no `{}`", name.text)).help(help));
+                        problems.push(
+                            Diagnostic::error(
+                                ErrorCode::UnknownName,
+                                name.span,
+                                format!("cards have no `{}`", name.text),
+                            )
+                            .help(help),
+                        );
                     }
                     said.push((header.clone(), column));
                 }
@@ -79,7 +85,7 @@ impl Headers {
         for (header, column) in said {
             if headers.said_of(&header.text).is_some() {
                 let message = format!("this import names the column \"{}\" twice", header.text);
-                problems.push(Diagnostic::error(header.span, message).help("remove one"));
+                problems.push(Diagnostic::error(ErrorCode::DefinedTwice, header.span, message).help("remove one"));
             }
             headers.said.push((header.clone(), spelling(&header.text), column));
         }
@@ -121,8 +127,8 @@ impl Headers {
         let missing = self.said.iter().filter(|(_, spelt, _)| present().all(|header| spelling(header) != *spelt));
         let report = |(header, _, column): &(Name, String, Option<Column>)| {
             let message = format!("the sheet has no column called `{}`", header.text);
-            let found = if column.is_some() { Diagnostic::error } else { Diagnostic::warning }(header.span, message);
-            found.help(suggest(&header.text, present(), ""))
+            let found = if column.is_some() { Diagnostic::error } else { Diagnostic::warning };
+            found(ErrorCode::UnknownName, header.span, message).help(suggest(&header.text, present(), ""))
         };
         missing.map(report).collect()
     }

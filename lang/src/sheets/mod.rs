@@ -20,17 +20,17 @@ pub use headers::header_likelihood;
 pub use values::NOT_CALCULATED;
 use writer::Writer;
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, ErrorCode, Severity};
 use crate::ids::FileId;
 use crate::limits;
 use crate::source::{SourceFile, SourceMap};
 use crate::syntax::ast::{Name, SheetClause};
 
 /// What is wrong with a cell, and how to mend it.
-type Flaw = (String, String);
+type Flaw = (ErrorCode, String, String);
 
-fn flaw(message: impl Into<String>, help: impl Into<String>) -> Flaw {
-    (message.into(), help.into())
+fn flaw(code: ErrorCode, message: impl Into<String>, help: impl Into<String>) -> Flaw {
+    (code, message.into(), help.into())
 }
 
 /// Stands between a workbook's path and the name of a tab. No tab's name may hold it.
@@ -54,10 +54,13 @@ pub fn path(file: &Name, clauses: &[SheetClause]) -> Result<String, Diagnostic> 
         clauses.iter().filter_map(|clause| if let SheetClause::Tab(tab) = clause { Some(tab) } else { None });
     match (tabs.next(), tabs.next()) {
         (None, _) => Ok(file.text.clone()),
-        (_, Some(second)) => Err(Diagnostic::error(second.span, "an import reads one tab").help("give each its own")),
+        (_, Some(second)) => Err(Diagnostic::error(ErrorCode::DefinedTwice, second.span, "an import reads one tab")
+            .help("give each its own")),
         (Some(tab), _) if is_workbook_name(&file.text) => Ok(with_tab(&file.text, &tab.text)),
-        (Some(tab), _) => Err(Diagnostic::error(tab.span, format!("`{}` has no tabs", file.text))
-            .help("only an `.xlsx` or `.ods` workbook has")),
+        (Some(tab), _) => {
+            Err(Diagnostic::error(ErrorCode::UnknownName, tab.span, format!("`{}` has no tabs", file.text))
+                .help("only an `.xlsx` or `.ods` workbook has"))
+        }
     }
 }
 
@@ -83,7 +86,12 @@ pub fn read(
     let first = source.text.lines().find(|line| line.contains(char::is_alphanumeric)).unwrap_or_default();
     if let Some(doubt) = &source.doubt {
         let line = source.text.lines().nth(doubt.line).unwrap_or(first);
-        writer.report(Severity::Warning, (doubt.line + 1, 0), line, flaw(&doubt.message, &doubt.help));
+        writer.report(
+            Severity::Warning,
+            (doubt.line + 1, 0),
+            line,
+            flaw(ErrorCode::UncertainFile, &doubt.message, &doubt.help),
+        );
     }
     let is_small = source.text.matches([',', ';', '\t', '\n']).count() <= limits::WORDS;
     match is_small.then(|| Grid::read(&source.text, &headers, glossary)).flatten() {
@@ -99,7 +107,7 @@ pub fn read(
                 Severity::Error,
                 (1, 0),
                 first,
-                flaw(format!("this sheet has no column called `{missing}`"), help),
+                flaw(ErrorCode::UnknownName, format!("this sheet has no column called `{missing}`"), help),
             );
         }
         _ => {
@@ -108,7 +116,7 @@ pub fn read(
                 Severity::Error,
                 (1, 0),
                 first,
-                flaw(message, "remove the rows and columns that are not needed"),
+                flaw(ErrorCode::OverLimit, message, "remove the rows and columns that are not needed"),
             );
         }
     }

@@ -2,6 +2,7 @@
 
 use super::glossary::{Column, Glossary, plain, spelling};
 use super::{Flaw, categories};
+use crate::diagnostic::ErrorCode;
 use crate::english::{excerpt, on_one_line, suggest};
 use crate::format::SaveFormat;
 
@@ -17,16 +18,25 @@ pub const NOT_CALCULATED: &str = "#NOT CALCULATED!";
 fn refuse_failed_formula(cell: &str) -> Result<(), Flaw> {
     let is_shouted = cell.starts_with('#') && cell.ends_with(['!', '?']) && !cell.contains(char::is_lowercase);
     if cell == NOT_CALCULATED {
-        Err(super::flaw("this formula has never been worked out", "open the workbook in a spreadsheet, and save it"))
+        Err(super::flaw(
+            ErrorCode::BadCell,
+            "this formula has never been worked out",
+            "open the workbook in a spreadsheet, and save it",
+        ))
     } else if is_shouted || matches!(cell, "#N/A" | "#NV" | "#N/D") || cell.starts_with("Err:5") {
-        flaw(cell, "is a formula that failed", "mend it in the spreadsheet, and save the sheet again")
+        flaw(
+            ErrorCode::BadCell,
+            cell,
+            "is a formula that failed",
+            "mend it in the spreadsheet, and save the sheet again",
+        )
     } else {
         Ok(())
     }
 }
 
-fn flaw<T>(cell: &str, message: &str, help: impl Into<String>) -> Result<T, Flaw> {
-    Err((format!("`{}` {message}", excerpt(cell)), help.into()))
+fn flaw<T>(code: ErrorCode, cell: &str, message: &str, help: impl Into<String>) -> Result<T, Flaw> {
+    Err((code, format!("`{}` {message}", excerpt(cell)), help.into()))
 }
 
 fn quoted(text: &str) -> String {
@@ -54,7 +64,12 @@ pub fn lines(column: &Column, cell: &str, mark: Option<char>, glossary: &mut Glo
         Column::Property { ty, is_list: true, .. }
             if matches!(&**ty, "Number" | "Decimal") && !cell.contains(';') && has_comma_in_digits(cell) =>
         {
-            return flaw(cell, "could be one number or several", "put `;` after each number of a list");
+            return flaw(
+                ErrorCode::Ambiguous,
+                cell,
+                "could be one number or several",
+                "put `;` after each number of a list",
+            );
         }
         Column::Property { name, ty, is_list: true } => {
             (&**name, each(elements(cell), |part| value(ty, part, mark, glossary))?)
@@ -93,7 +108,7 @@ fn name(cell: &str, glossary: &mut Glossary) -> Result<String, Flaw> {
     {
         return Ok(glossary.name(cell));
     }
-    flaw(cell, "is not a name", "a name is letters and digits; put commas between several")
+    flaw(ErrorCode::BadCell, cell, "is not a name", "a name is letters and digits; put commas between several")
 }
 
 /// The value of a tag that a cell names, by its name or its label.
@@ -109,18 +124,22 @@ fn tag(ty: &str, values: &[(String, String)], cell: &str, glossary: &Glossary) -
         !is_marked && letters == Some(plain(value)) || label.to_lowercase() == lower
     };
     match values.iter().filter(is_like).take(2).collect::<Vec<_>>()[..] {
-        [(first, _), (second, _)] if glossary.format > SaveFormat::One => {
-            flaw(cell, &format!("could be `{first}` or `{second}`"), "write the one that is meant, in its own case")
-        }
+        [(first, _), (second, _)] if glossary.format > SaveFormat::One => flaw(
+            ErrorCode::Ambiguous,
+            cell,
+            &format!("could be `{first}` or `{second}`"),
+            "write the one that is meant, in its own case",
+        ),
         [(value, _), ..] => Ok(value.clone()),
         [] if is_marked => {
             let help = format!(
                 "a value may have a label with any marks: `define tag {ty} {{ …, Other \"{}\" }}`",
                 excerpt(cell)
             );
-            flaw(cell, &format!("is not a value of `{ty}`"), help)
+            flaw(ErrorCode::BadCell, cell, &format!("is not a value of `{ty}`"), help)
         }
         [] => flaw(
+            ErrorCode::BadCell,
             cell,
             &format!("is not a value of `{ty}`"),
             suggest(cell, values.iter().map(|(value, _)| value.as_str()), ""),
@@ -134,7 +153,7 @@ fn value(ty: &str, cell: &str, mark: Option<char>, glossary: &mut Glossary) -> R
         "Decimal" => decimal(without_exponent(cell).as_deref().unwrap_or(cell), mark),
         "Boolean" if YES.contains(&&*cell.to_lowercase()) => Ok("true".to_owned()),
         "Boolean" if NO.contains(&&*cell.to_lowercase()) => Ok("false".to_owned()),
-        "Boolean" => flaw(cell, "is neither true nor false", "write `yes` or `no`"),
+        "Boolean" => flaw(ErrorCode::BadCell, cell, "is neither true nor false", "write `yes` or `no`"),
         _ if ty == "Text" || glossary.kinds.iter().any(|kind| kind == ty) => Ok(quoted(cell)),
         _ if let Some(values) = glossary.tags.get(ty) => tag(ty, values, cell, glossary),
         _ => name(cell, glossary),
@@ -208,29 +227,37 @@ const PLAIN_NUMBER: &str = "write plain digits, with no unit, exponent, per cent
 
 fn whole(cell: &str) -> Result<String, Flaw> {
     match Digits::of(cell) {
-        Some(digits) if digits.may_be_thousands() => flaw(cell, "could be thousands or a decimal", PLAIN_NUMBER),
+        Some(digits) if digits.may_be_thousands() => {
+            flaw(ErrorCode::Ambiguous, cell, "could be thousands or a decimal", PLAIN_NUMBER)
+        }
         Some(Digits { sign, whole, fraction, .. }) if fraction.trim_matches('0').is_empty() => {
             Ok(format!("{sign}{whole:0>1}"))
         }
-        Some(_) => flaw(cell, "is not a whole number", "round it, or declare the property as a `Decimal`"),
-        None => flaw(cell, "is not a number", PLAIN_NUMBER),
+        Some(_) => {
+            flaw(ErrorCode::BadCell, cell, "is not a whole number", "round it, or declare the property as a `Decimal`")
+        }
+        None => flaw(ErrorCode::BadCell, cell, "is not a number", PLAIN_NUMBER),
     }
 }
 
 fn decimal(cell: &str, mark: Option<char>) -> Result<String, Flaw> {
     match Digits::of(cell) {
         Some(digits) if digits.may_be_thousands() && digits.mark != mark => flaw(
+            ErrorCode::Ambiguous,
             cell,
             "could be thousands or a decimal",
             "leave out the mark between thousands, or add a 0 to the decimal",
         ),
-        Some(digits) if digits.fraction.trim_end_matches('0').len() > 6 => {
-            flaw(cell, "has more than six decimal places", "round it in the sheet, with `ROUND(…, 6)`")
-        }
+        Some(digits) if digits.fraction.trim_end_matches('0').len() > 6 => flaw(
+            ErrorCode::BadCell,
+            cell,
+            "has more than six decimal places",
+            "round it in the sheet, with `ROUND(…, 6)`",
+        ),
         Some(Digits { sign, whole, fraction, .. }) => {
             Ok(format!("{sign}{whole:0>1}.{:0>1}", fraction.trim_end_matches('0')))
         }
-        None => flaw(cell, "is not a number", PLAIN_NUMBER),
+        None => flaw(ErrorCode::BadCell, cell, "is not a number", PLAIN_NUMBER),
     }
 }
 
@@ -238,7 +265,14 @@ pub fn copies(cell: &str) -> Result<u32, Flaw> {
     refuse_failed_formula(cell)?;
     let count = whole(cell).ok().and_then(|number| number.parse().ok());
     count.map_or_else(
-        || flaw(cell, "is not a number of copies", "write a whole number from 0 up, or leave it empty for 1"),
+        || {
+            flaw(
+                ErrorCode::BadCell,
+                cell,
+                "is not a number of copies",
+                "write a whole number from 0 up, or leave it empty for 1",
+            )
+        },
         Ok,
     )
 }
@@ -246,7 +280,7 @@ pub fn copies(cell: &str) -> Result<u32, Flaw> {
 /// A cell in the language. It may leave out the key that its column gives.
 fn sentences(column: &Column, cell: &str) -> Result<String, Flaw> {
     if cell.rfind("/*") > cell.rfind("*/") {
-        return flaw(cell, "has a comment that is never closed", "end it with `*/`");
+        return flaw(ErrorCode::BadCell, cell, "has a comment that is never closed", "end it with `*/`");
     }
     let is_labelled = |line: &str| *column == Column::Effect && line.starts_with(['"', '“']);
     let has_key = |line: &str| ["Effect ", "Effect:", "Event:", "Rules:"].iter().any(|key| line.starts_with(key));

@@ -9,7 +9,7 @@ use super::headers::{Claim, Headers};
 use super::rows::{Quotes, Row};
 use super::totals::{self, Verdict};
 use super::{Flaw, flaw, values};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, ErrorCode, Severity};
 use crate::english::excerpt;
 use crate::format::SaveFormat;
 use crate::ids::FileId;
@@ -57,12 +57,12 @@ impl Writer {
     }
 
     /// A comment stands in for the cell, so that the message has a place.
-    pub fn report(&mut self, severity: Severity, place: Place, cell: &str, (message, help): Flaw) {
+    pub fn report(&mut self, severity: Severity, place: Place, cell: &str, (code, message, help): Flaw) {
         if self.problems.iter().filter(|known| known.severity == severity).count() < MOST_MISTAKES {
             let start = self.text.len();
             self.write(place, cell, &format!("// {}", excerpt(cell)));
             let span = Span::new(self.file, start..self.text.len() - 1);
-            self.problems.push(Diagnostic { severity, ..Diagnostic::error(span, message).help(help) });
+            self.problems.push(Diagnostic { severity, ..Diagnostic::error(code, span, message).help(help) });
         }
     }
 
@@ -93,7 +93,12 @@ impl Writer {
             );
             if first.header.filled().all(|own| plain(own) != plain(table.header.cell(name))) {
                 let help = "if it is a card, give it `Copies`; if not, head its names as the first header does";
-                self.report_at(Severity::Warning, &table.header, name, flaw("this row is read as a new header", help));
+                self.report_at(
+                    Severity::Warning,
+                    &table.header,
+                    name,
+                    flaw(ErrorCode::SheetLayout, "this row is read as a new header", help),
+                );
             }
             let next_header = grid.tables.get(at + 1).map(|next| next.header.number);
             for (row, verdict) in table.rows.iter().zip(verdicts) {
@@ -114,7 +119,7 @@ impl Writer {
             }
         }
         if grid.rows().next().is_none() {
-            let flaw = flaw("this sheet has no cards", "give each card a row under the header");
+            let flaw = flaw(ErrorCode::Incomplete, "this sheet has no cards", "give each card a row under the header");
             self.report_at(Severity::Warning, &first.header, 0, flaw);
         }
     }
@@ -135,7 +140,7 @@ impl Writer {
                 Severity::Warning,
                 row,
                 name,
-                flaw("this looks like a card, but is above the header and is not read", help),
+                flaw(ErrorCode::SheetLayout, "this looks like a card, but is above the header and is not read", help),
             );
         }
         let is_quoted_on_purpose =
@@ -149,7 +154,7 @@ impl Writer {
                 Severity::Warning,
                 (row.number, *column),
                 written,
-                flaw("the quotes around this cell are dropped", help),
+                flaw(ErrorCode::BadCell, "the quotes around this cell are dropped", help),
             );
         }
     }
@@ -162,10 +167,14 @@ impl Writer {
                 Severity::Error,
                 (row.number, *column),
                 written,
-                flaw("the quotes of this cell do not pair up", help),
+                flaw(ErrorCode::BadCell, "the quotes of this cell do not pair up", help),
             ),
             Some((column, Quotes::AroundRows, written)) => {
-                let flaw = flaw("the quotes of this cell take in the lines below it, which look like rows", help);
+                let flaw = flaw(
+                    ErrorCode::SheetLayout,
+                    "the quotes of this cell take in the lines below it, which look like rows",
+                    help,
+                );
                 self.report(Severity::Warning, (row.number, *column), written, flaw)
             }
             _ => {}
@@ -177,7 +186,12 @@ impl Writer {
     fn check_length(&mut self, row: &Row, columns: &[Option<Column>]) -> bool {
         if let Some(at) = (columns.len()..row.cells.len()).find(|&at| !row.cell(at).is_empty()) {
             let help = "a cell that holds the separator, such as a decimal comma, needs quotes around it";
-            self.report_at(Severity::Error, row, at, flaw("this row has more cells than the header", help));
+            self.report_at(
+                Severity::Error,
+                row,
+                at,
+                flaw(ErrorCode::SheetLayout, "this row has more cells than the header", help),
+            );
             return false;
         }
         if row.cells.len() > columns.len() {
@@ -186,7 +200,7 @@ impl Writer {
                 Severity::Warning,
                 row,
                 columns.len() - 1,
-                flaw(message, "a cell that holds one needs quotes around it"),
+                flaw(ErrorCode::SheetLayout, message, "a cell that holds one needs quotes around it"),
             );
         }
         true
@@ -196,14 +210,18 @@ impl Writer {
         let is_left_out = verdict == Some(Verdict::Total) && glossary.format > SaveFormat::One;
         let flaw = match verdict {
             None => return false,
-            _ if is_left_out => {
-                flaw("this is a row of totals, so it is not read", "start its name with `//` to say so")
-            }
+            _ if is_left_out => flaw(
+                ErrorCode::SheetLayout,
+                "this is a row of totals, so it is not read",
+                "start its name with `//` to say so",
+            ),
             Some(Verdict::LooksLikeTotal) => flaw(
+                ErrorCode::SheetLayout,
                 "this looks like a row of totals, and is read as a card",
                 "start its name with `//` to leave it out",
             ),
             Some(_) => flaw(
+                ErrorCode::SheetLayout,
                 "this row adds up the others, as a row of totals does, and is read as a card",
                 "start its name with `//` to leave it out; if it is a card, give it a category or move it",
             ),
@@ -218,7 +236,12 @@ impl Writer {
         let has_only_name = read().all(|at| row.cell(at).is_empty() != (at == name));
         if has_only_name && (read().count() > 2 || row.cells.len() < columns.len() || is_above_header) {
             let help = "if it is one, give it `Copies`; start a heading with `//`";
-            self.report_at(Severity::Warning, row, name, flaw("this row has only a name, and is read as a card", help));
+            self.report_at(
+                Severity::Warning,
+                row,
+                name,
+                flaw(ErrorCode::SheetLayout, "this row has only a name, and is read as a card", help),
+            );
         }
     }
 
@@ -227,7 +250,12 @@ impl Writer {
         if repeats.take(2).count() == 2 && row.filled().all(|cell| values::approximately(cell).is_none()) {
             let help =
                 format!("if it is one, head its names with `{}`, and name only known columns", header.cell(name));
-            self.report_at(Severity::Warning, row, name, flaw("this looks like a header, and is read as a card", help));
+            self.report_at(
+                Severity::Warning,
+                row,
+                name,
+                flaw(ErrorCode::SheetLayout, "this looks like a header, and is read as a card", help),
+            );
         }
     }
 
@@ -244,9 +272,11 @@ impl Writer {
             let is_used = || table.rows.iter().any(|row| !row.cell(at).is_empty());
             let unread = match claim {
                 None if headers.is_ignored(header) || header.is_empty() && !is_used() => None,
-                None if header.is_empty() => {
-                    Some(flaw("this column has no header, so it is not read", "name it, or empty it"))
-                }
+                None if header.is_empty() => Some(flaw(
+                    ErrorCode::SheetLayout,
+                    "this column has no header, so it is not read",
+                    "name it, or empty it",
+                )),
                 None => Some(
                     glossary.unknown_column(header, values::likely_type(table.rows.iter().map(|row| row.cell(at)))),
                 ),
@@ -257,12 +287,17 @@ impl Writer {
                     Some((better, other)) if other != at => {
                         let message = format!("column {} says the same thing", column_letters(other));
                         if better == *claim && !matches!(claim, Claim::Usual(_)) {
-                            self.report_at(Severity::Error, &table.header, at, flaw(message, "remove or rename one"));
+                            self.report_at(
+                                Severity::Error,
+                                &table.header,
+                                at,
+                                flaw(ErrorCode::DefinedTwice, message, "remove or rename one"),
+                            );
                             None
                         } else {
                             let help =
                                 format!("end the import in `ignoring \"{header}\"`, or in `with \"{header}\" as …`");
-                            Some(flaw(format!("{message}, so this one is not read"), help))
+                            Some(flaw(ErrorCode::DefinedTwice, format!("{message}, so this one is not read"), help))
                         }
                     }
                     // A sheet with a `Name` may use `Type` or `Count` for something else.
@@ -283,11 +318,15 @@ impl Writer {
     /// Why a column cannot be what its header usually means, if one of its cells says so.
     fn unfitting_cell(&self, table: &Table, at: usize, column: &Column, glossary: &mut Glossary) -> Option<Flaw> {
         table.rows.iter().filter(|row| row.cell(at).contains(char::is_alphanumeric)).find_map(|row| {
-            let (cause, help) = match column {
+            let (_, cause, help) = match column {
                 Column::Copies => values::copies(row.cell(at)).err()?,
                 _ => values::lines(column, row.cell(at), None, glossary).err()?,
             };
-            Some(flaw(format!("in row {}, {cause}, so this column is not read", row.number), help))
+            Some(flaw(
+                ErrorCode::SheetLayout,
+                format!("in row {}, {cause}, so this column is not read", row.number),
+                help,
+            ))
         })
     }
 
@@ -301,7 +340,7 @@ impl Writer {
                     Severity::Error,
                     row,
                     name,
-                    flaw("this card has no name", "give it one, or empty the row"),
+                    flaw(ErrorCode::Incomplete, "this card has no name", "give it one, or empty the row"),
                 );
             }
             return;

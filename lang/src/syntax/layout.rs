@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use super::token::{Lexeme, Token};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::limits;
 use crate::source::Span;
 
@@ -91,9 +91,10 @@ struct Layout<'s, 'p> {
 }
 
 impl<'s> Layout<'s, '_> {
-    fn error(&mut self, span: Span, message: &str, help: &str) {
-        self.problems
-            .extend((self.problems.len() <= 2 * limits::MISTAKES).then(|| Diagnostic::error(span, message).help(help)));
+    fn error(&mut self, code: ErrorCode, span: Span, message: &str, help: &str) {
+        self.problems.extend(
+            (self.problems.len() <= 2 * limits::MISTAKES).then(|| Diagnostic::error(code, span, message).help(help)),
+        );
     }
 
     fn take(&mut self) -> Option<Lexeme<'s>> {
@@ -116,7 +117,12 @@ impl<'s> Layout<'s, '_> {
                 if self.braces > 0 {
                     break;
                 }
-                self.error(span, "this `}` closes nothing", "remove it, or add the `{` that it belongs to");
+                self.error(
+                    ErrorCode::Syntax,
+                    span,
+                    "this `}` closes nothing",
+                    "remove it, or add the `{` that it belongs to",
+                );
                 self.take();
                 continue;
             }
@@ -138,10 +144,10 @@ impl<'s> Layout<'s, '_> {
         if comparable {
             let help =
                 "line it up with the sentences of its block; only a header, such as `if …:`, takes indented lines";
-            self.error(span, "this line's indentation matches no block above it", help);
+            self.error(ErrorCode::Syntax, span, "this line's indentation matches no block above it", help);
         } else {
             let help = "indent this line with the same characters as the lines above it";
-            self.error(span, "this block mixes tabs and spaces", help);
+            self.error(ErrorCode::Syntax, span, "this block mixes tabs and spaces", help);
         }
     }
 
@@ -152,7 +158,7 @@ impl<'s> Layout<'s, '_> {
             Outline { lexemes: Vec::new(), span, block: None, is_field: false, lacks_stop: false, broken: false };
         if self.depth == limits::NESTING {
             let message = format!("blocks are nested more than {} deep", limits::NESTING);
-            self.error(span, &message, "move the inner part into an operation of its own");
+            self.error(ErrorCode::OverLimit, span, &message, "move the inner part into an operation of its own");
             self.lexemes.clear();
             return Outline { broken: true, ..outline };
         }
@@ -200,7 +206,12 @@ impl<'s> Layout<'s, '_> {
                 }
                 Token::Key("(" | "[" | "{") => brackets.push(lexeme.span),
                 Token::Key(")" | "]" | "}") if brackets.pop().is_none() && !outline.broken => {
-                    self.error(lexeme.span, "this bracket closes nothing", "remove it, or add the one that opens it");
+                    self.error(
+                        ErrorCode::Syntax,
+                        lexeme.span,
+                        "this bracket closes nothing",
+                        "remove it, or add the one that opens it",
+                    );
                     outline.broken = true;
                 }
                 Token::Invalid => outline.broken = true,
@@ -213,7 +224,7 @@ impl<'s> Layout<'s, '_> {
             }
         };
         if let Some(&open) = brackets.last().filter(|_| !outline.broken) {
-            self.error(open, "this bracket is never closed", "close it before the sentence ends");
+            self.error(ErrorCode::Syntax, open, "this bracket is never closed", "close it before the sentence ends");
             outline.broken = true;
         }
         ending
@@ -262,7 +273,7 @@ impl<'s> Layout<'s, '_> {
             let sentences = self.sentences(None);
             self.braces -= 1;
             if self.take_key("}").is_none() && self.depth < limits::NESTING {
-                self.error(open.span, "this `{` is never closed", "end the block with `}`");
+                self.error(ErrorCode::Syntax, open.span, "this `{` is never closed", "end the block with `}`");
             }
             self.take_key(".");
             return Some(sentences);
@@ -293,7 +304,7 @@ impl<'s> Layout<'s, '_> {
             } else if sentences.len() == 1 && !sentences[0].broken {
                 let help =
                     "put the sentences in `{ … }` or on indented lines, or start a new line if this one stands apart";
-                self.error(span, "only one sentence may follow a header on its line", help);
+                self.error(ErrorCode::Syntax, span, "only one sentence may follow a header on its line", help);
             }
             sentences.push(self.sentence(indent));
         }

@@ -3,7 +3,7 @@
 use logos::Logos;
 
 use super::token::{Lexeme, Token, is_keyword};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::limits;
 use crate::limits::too_many;
 use crate::source::Span;
@@ -128,13 +128,17 @@ impl<'s> Lexer<'s, '_> {
         self.lexed.lexemes.push(Lexeme { token, span, indent });
     }
 
-    fn invalid(&mut self, message: impl Into<String>, help: &str) -> Token<'s> {
-        self.problems.push(Diagnostic::error(self.span(), message).help(help));
+    fn invalid(&mut self, code: ErrorCode, message: impl Into<String>, help: &str) -> Token<'s> {
+        self.problems.push(Diagnostic::error(code, self.span(), message).help(help));
         Token::Invalid
     }
 
     fn too_large(&mut self) -> Token<'s> {
-        self.invalid("this number is too large", "a Number reaches about 9.2 × 10^18, and a Decimal 9.2 × 10^12")
+        self.invalid(
+            ErrorCode::InvalidValue,
+            "this number is too large",
+            "a Number reaches about 9.2 × 10^18, and a Decimal 9.2 × 10^12",
+        )
     }
 
     fn stray(&mut self, slice: &str) -> Token<'s> {
@@ -151,14 +155,18 @@ impl<'s> Lexer<'s, '_> {
             return Token::Invalid;
         }
         let shown = if slice == "'" { slice.to_owned() } else { slice.escape_debug().to_string() };
-        self.invalid(format!("the character `{shown}` means nothing here"), help)
+        self.invalid(ErrorCode::Syntax, format!("the character `{shown}` means nothing here"), help)
     }
 
     fn decimal(&mut self, slice: &str) -> Token<'s> {
         let (whole, fraction) = slice.split_once('.').unwrap_or_default();
         let places = DECIMAL_SCALE.ilog10() as usize;
         if fraction.len() > places {
-            return self.invalid("this decimal has too many places", "a Decimal keeps six places");
+            return self.invalid(
+                ErrorCode::InvalidValue,
+                "this decimal has too many places",
+                "a Decimal keeps six places",
+            );
         }
         format!("{whole}{fraction:0<places$}").parse().map_or_else(|_| self.too_large(), Token::Decimal)
     }
@@ -167,7 +175,7 @@ impl<'s> Lexer<'s, '_> {
         let rest = self.raw.remainder();
         let end = rest.find("*/").map(|at| at + 2);
         if end.is_none() {
-            self.invalid("this comment is never closed", "end it with `*/`");
+            self.invalid(ErrorCode::Syntax, "this comment is never closed", "end it with `*/`");
         }
         let comment = &rest[..end.unwrap_or(rest.len())];
         if let Some(last_break) = comment.rfind('\n') {
@@ -186,7 +194,7 @@ impl<'s> Lexer<'s, '_> {
             return Token::Text(text);
         }
         self.raw.bump(self.rest_of_line().trim_end().len());
-        self.invalid("this text has no closing quote", "end it with `\"` on the same line")
+        self.invalid(ErrorCode::Syntax, "this text has no closing quote", "end it with `\"` on the same line")
     }
 
     fn fuse(&mut self) {

@@ -17,14 +17,14 @@ lalrpop_util::lalrpop_mod!(
 use ast::{Expr, Sentence, SentenceKind};
 use layout::{Outline, ValueIfs};
 pub use lexer::QUOTES;
-pub use slips::{BUILT_IN_SENTENCES, HISTORY, MISSING_STOP, capitalised};
+pub use slips::{BUILT_IN_SENTENCES, HISTORY, capitalised};
 pub use token::are_own_words;
 use token::{Lexeme, Token, is_keyword};
 use yielding::fuse;
 pub(crate) use yielding::settle_sentences;
 pub use yielding::{LOCAL, NEW_OBJECTS, YIELDING};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::ids::FileId;
 use crate::limits;
 use crate::source::Span;
@@ -134,7 +134,10 @@ fn too_long(lexemes: &[Lexeme], span: Span, problems: &mut Vec<Diagnostic>) -> b
     if excess {
         let message = format!("this sentence has more than {} operators", limits::OPERATORS);
         let start = Span { end: span.start + 1, ..span };
-        problems.push(Diagnostic::error(start, message).help("split it up with `let` or computed properties"));
+        problems.push(
+            Diagnostic::error(ErrorCode::OverLimit, start, message)
+                .help("split it up with `let` or computed properties"),
+        );
     }
     excess
 }

@@ -7,8 +7,8 @@ use lalrpop_util::ParseError;
 use super::ast::{Sentence, SentenceKind};
 use super::layout::Outline;
 use super::token::{KEYWORDS, Lexeme, Token, is_keyword};
-use crate::diagnostic::Diagnostic;
-use crate::english::{closest, list};
+use crate::diagnostic::{Diagnostic, ErrorCode, Fix};
+use crate::english::{Help, closest, list};
 use crate::source::Span;
 
 /// The words that mark a sentence, and an example of it. The first entry whose words all appear is the one meant.
@@ -114,90 +114,88 @@ pub fn explain(
         let example = outline
             .and_then(|outline| example(words, outline))
             .map(|example| format!("it is written like `{example}`"));
-        wanted(&expected).into_iter().chain(example).collect::<Vec<_>>().join("; ")
+        wanted(&expected).into_iter().chain(example).collect::<Vec<_>>().join("; ").into()
     });
-    Diagnostic::error(span, message).help(if help.is_empty() {
-        "end the sentence before this".to_owned()
+    Diagnostic::error(ErrorCode::Syntax, span, message).help(if help.text.is_empty() {
+        "end the sentence before this".into()
     } else {
         help
     })
 }
 
-fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&Outline>) -> Option<String> {
+fn known_slip(words: &[Lexeme], at: usize, expected: &[&str], outline: Option<&Outline>) -> Option<Help> {
     if outline.is_some_and(|outline| outline.block.is_some())
         && matches!(words, [a, b, ..] if matches!(a.token, Token::Name(_)) && b.token.is("("))
     {
-        return Some(OPERATION_WITH_BODY.to_owned());
+        return Some(OPERATION_WITH_BODY.into());
     }
     if let Token::Name(first) = words[0].token
         && first != "Effect"
         && is_keyword(&first.to_lowercase())
         && at <= 1
     {
-        return Some(format!("keywords are lower case: write `{}`", first.to_lowercase()));
+        return Some(Help::keyword_case(&first.to_lowercase()));
     }
     if words.iter().any(|word| word.token == Token::Member("History"))
         && words[at].token.is_any(&["<", "<=", ">", ">=", "is"])
     {
-        return Some(HISTORY.to_owned());
+        return Some(HISTORY.into());
     }
     let has = |key: &str| words.iter().any(|word| word.token.is(key));
     if words[0].token.is("expect") && has("and") && (has("is allowed") || has("is not allowed")) {
-        return Some("give each move an `expect` of its own".to_owned());
+        return Some("give each move an `expect` of its own".into());
     }
     if outline.is_some_and(|outline| outline.is_field) && words.get(1).is_some_and(|word| word.token.is("for")) {
-        return Some("it is written like `Card for each Rank, Suit where Rank > Six:`".to_owned());
+        return Some("it is written like `Card for each Rank, Suit where Rank > Six:`".into());
     }
     if words[0].token == Token::Name("Effect") {
-        return Some("it is written like `Effect \"Feast\" saying \"…\" when CONDITION because \"…\":`".to_owned());
+        return Some("it is written like `Effect \"Feast\" saying \"…\" when CONDITION because \"…\":`".into());
     }
     if words[0].token.is("create") {
-        return Some("it is written like `create 2 \"Token\" in Owner.Field.`".to_owned());
+        return Some("it is written like `create 2 \"Token\" in Owner.Field.`".into());
     }
     if words[..at].iter().any(|word| word.token.is("random")) && !has("at") {
-        return Some("it is written like `(random 1 to 6)`".to_owned());
+        return Some("it is written like `(random 1 to 6)`".into());
     }
     let follows = |keys: &[&str]| at > 0 && words[at - 1].token.is_any(keys);
     let is_pattern = matches!(words, [name, open, ..] if matches!(name.token, Token::Name(_)) && open.token.is("("));
     Some(match &words[at].token {
         Token::Word(word) if is_pattern && let Some(near) = closest(word, ["allowed", "necessary", "exempt"]) => {
-            format!("did you mean `{near}`?")
+            Help::did_you_mean(near)
         }
         Token::Word(_) if is_pattern && follows(&["is", "not"]) => {
-            "a rule ends in `is allowed`, `is not allowed`, `is necessary` or `is exempt from \"Name\"`".to_owned()
+            "a rule ends in `is allowed`, `is not allowed`, `is necessary` or `is exempt from \"Name\"`".into()
         }
-        Token::Word("secretly") => "write `in secret`".to_owned(),
-        Token::Word("impossible") => "write `is not possible`".to_owned(),
-        Token::Key("to") if words[0].token.is("for") => "numbers are counted as `for N from 1 to 3`".to_owned(),
-        Token::Word("otherwise" | "elif") => "write `else`, or `else if`".to_owned(),
-        Token::Word(_) if at == 1 && words[0].token == Token::Name("Card") => {
-            "copies are written `Card (4):`".to_owned()
-        }
-        Token::Key(":") => "a parameter's type goes in brackets: `Target (Player)`".to_owned(),
+        Token::Word("secretly") => "write `in secret`".into(),
+        Token::Word("impossible") => "write `is not possible`".into(),
+        Token::Key("to") if words[0].token.is("for") => "numbers are counted as `for N from 1 to 3`".into(),
+        Token::Word("otherwise" | "elif") => "write `else`, or `else if`".into(),
+        Token::Word(_) if at == 1 && words[0].token == Token::Name("Card") => "copies are written `Card (4):`".into(),
+        Token::Key(":") => "a parameter's type goes in brackets: `Target (Player)`".into(),
         Token::Key(",") if outline.is_none() && at > 0 && matches!(words[at - 1].token, Token::Number(_)) => {
-            "a decimal is written with a point, as in `0.25`".to_owned()
+            "a decimal is written with a point, as in `0.25`".into()
         }
-        Token::Key("#") if at == 0 => "a comment starts with `//`".to_owned(),
-        Token::Key("+") if follows(&["+"]) => "write `+= 1`".to_owned(),
-        Token::Key("=" | "==") if expected.contains(&"is") => "to compare two values, write `is`".to_owned(),
-        Token::Key("random") if at > 0 && !follows(&["at"]) => "put it in brackets: `(random 1 to 6)`".to_owned(),
-        Token::Key("!=") => "write `is not`".to_owned(),
-        Token::Key("find") => "`find` is a value only in brackets: `(find Cards in Owner.Hand).Count`".to_owned(),
+        Token::Key("#") if at == 0 => "a comment starts with `//`".into(),
+        Token::Key("+") if follows(&["+"]) => "write `+= 1`".into(),
+        Token::Key("=" | "==") if expected.contains(&"is") => "to compare two values, write `is`".into(),
+        Token::Key("random") if at > 0 && !follows(&["at"]) => "put it in brackets: `(random 1 to 6)`".into(),
+        Token::Key("!=") => "write `is not`".into(),
+        Token::Key("find") => "`find` is a value only in brackets: `(find Cards in Owner.Hand).Count`".into(),
         Token::Word(word) => {
             let wanted = expected.iter().flat_map(|token| token.split(' ')).filter(|word| is_keyword(word));
             match closest(word, wanted)
                 .or_else(|| closest(word, KEYWORDS.iter().copied()).filter(|_| !expected.contains(&"name")))
             {
-                Some(keyword) => format!("did you mean `{keyword}`?"),
-                None if at == 0 => format!("did you mean `{}`?", closest(word, KEYWORDS.iter().copied())?),
-                None if expected.contains(&"name") => format!("names start with a capital: `{}`", capitalised(word)),
+                Some(keyword) => Help::did_you_mean(keyword),
+                None if at == 0 => Help::did_you_mean(closest(word, KEYWORDS.iter().copied())?),
+                None if expected.contains(&"name") => Help::name_case(&capitalised(word)),
                 None => return None,
             }
         }
         Token::Name(name) if expected.contains(&name.to_lowercase().as_str()) && is_keyword(&name.to_lowercase()) => {
-            format!("keywords are lower case: write `{}`", name.to_lowercase())
+            Help::keyword_case(&name.to_lowercase())
         }
-        _ if words[at].indent.is_some() && at > 0 => "is a full stop missing from the line above?".to_owned(),
+        _ if words[at].indent.is_some() && at > 0 => "is a full stop missing from the line above?".into(),
         _ => return None,
     })
 }
@@ -292,15 +290,15 @@ pub fn lower_case_property(sentence: &Sentence) -> Option<Diagnostic> {
     let SentenceKind::Property(property) = &sentence.kind else { return None };
     let name = Some(&property.name).filter(|name| name.text.starts_with(char::is_lowercase))?;
     Some(
-        Diagnostic::error(name.span, format!("`{}` is in the wrong case", name.text))
-            .help(format!("names start with a capital: `{}`", capitalised(&name.text))),
+        Diagnostic::error(ErrorCode::WrongCase, name.span, format!("`{}` is in the wrong case", name.text))
+            .help(Help::name_case(&capitalised(&name.text))),
     )
 }
 
-pub const MISSING_STOP: &str = "this sentence has no full stop";
-
 pub fn missing_stop(words: &[Lexeme], span: Span) -> Diagnostic {
-    Diagnostic::error(words.last().map_or(span, |last| last.span), MISSING_STOP).help("end it with `.`")
+    let last = words.last().map_or(span, |last| last.span);
+    let found = Diagnostic::error(ErrorCode::Syntax, last, "this sentence has no full stop").help("end it with `.`");
+    Diagnostic { fix: Some(Box::new(Fix::Append("."))), ..found }
 }
 
 impl SentenceKind {
@@ -317,7 +315,8 @@ impl SentenceKind {
 /// A header with nothing under it, or lines under a sentence that is no header.
 pub fn misplaced_block(sentence: &Sentence) -> Option<Diagnostic> {
     use SentenceKind::*;
-    let error = |message: &str, help: &str| Some(Diagnostic::error(sentence.span, message).help(help));
+    let error =
+        |message: &str, help: &str| Some(Diagnostic::error(ErrorCode::Syntax, sentence.span, message).help(help));
     match &sentence.kind {
         kind if kind.needs_block() && sentence.children().is_empty() => error(
             "nothing follows this header",

@@ -14,6 +14,7 @@ class Diagnostic:
     file: str | None
     line: int | None
     text: str = field(repr=False)
+    code: str = "bad-request"
 
     def __str__(self) -> str:
         return self.text

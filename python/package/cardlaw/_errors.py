@@ -6,9 +6,10 @@ from cardlaw._answers import Diagnostic, Explanation
 
 
 class CardlawError(Exception):
-    """Any of cardlaw's own exceptions."""
+    """Any of cardlaw's own exceptions. `code` says which kind it is, such as "unknown-name"."""
 
     __module__ = "cardlaw"
+    code: str
 
     def __str__(self) -> str:
         return str(self.args[0])
@@ -22,12 +23,14 @@ class IllegalMove(CardlawError, ValueError):
     def __init__(self, text: str, explanation: Explanation) -> None:
         super().__init__(text, explanation)
         self.explanation = explanation
+        self.code = "illegal-move"
 
 
 class Diagnosed(CardlawError):
     def __init__(self, text: str, diagnostics: list[Diagnostic]) -> None:
         super().__init__(text, diagnostics)
         self.diagnostics = diagnostics
+        self.code = next((one.code for one in diagnostics if one.severity == "error"), "bad-request")
 
 
 class RulesError(Diagnosed):

@@ -1,6 +1,6 @@
 //! Runs the innermost frame, and carries out the instructions that change the game.
 
-use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::diagnostic::{Diagnostic, ErrorCode};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 
@@ -197,7 +197,8 @@ impl Machine<'_> {
                 let message = self
                     .observer
                     .and_then(|observer| observer.words(game, self.state, &self.body().steps[step as usize].0));
-                let failure = Diagnostic::error(span(), message.map(|(_, text)| text).unwrap_or_default());
+                let failure =
+                    Diagnostic::error(ErrorCode::RuleFailed, span(), message.map(|(_, text)| text).unwrap_or_default());
                 self.fail(failure.help("the game's own rules stop it here, with `fail`"));
             }
 

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::diagnostic::{Diagnostic, ErrorCode};
 use cardlaw_lang::english::list;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::limits;
@@ -279,7 +279,7 @@ impl<'a> Machine<'a> {
             let rules = list(self.suspects.iter().map(|&span| self.game.describe_sentence(span)), "and");
             let message = format!("the game ran a million steps with no decision, in a loop of {rules}");
             let help = "give one of them a `when` condition that stops holding, so that the loop ends";
-            self.fail(Diagnostic::error(self.suspects[0], message).help(help));
+            self.fail(Diagnostic::error(ErrorCode::EndlessLoop, self.suspects[0], message).help(help));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::diagnostic::{Diagnostic, ErrorCode};
 use cardlaw_lang::limits;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::{ArithmeticError, Value};
@@ -265,6 +265,16 @@ impl Meter {
                 "give it fewer parameters, and pick the rest in its body",
             ),
         };
-        Some(Diagnostic::error(span, message).help(help))
+        let code = match fault {
+            Fault::Arithmetic(_) => ErrorCode::Arithmetic,
+            Fault::NotInShuffle => ErrorCode::BadRequest,
+            Fault::RangeTooLarge
+            | Fault::TooDeep
+            | Fault::TooMuchWork
+            | Fault::TooManyMoves
+            | Fault::TooManyItems
+            | Fault::PiledUp(..) => ErrorCode::OverLimit,
+        };
+        Some(Diagnostic::error(code, span, message).help(help))
     }
 }

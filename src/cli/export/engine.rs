@@ -1,6 +1,6 @@
 //! What the build script has made of `web/`.
 
-use cardlaw::Error;
+use cardlaw::{Error, ErrorCode};
 use include_dir::{Dir, include_dir};
 
 static WEB: Dir = include_dir!("$OUT_DIR/web");
@@ -15,7 +15,7 @@ impl Engine {
         let module = WEB.get_file("package/engine_bg.wasm.gz").ok_or_else(|| {
             let help = "run `rustup target add wasm32-unknown-unknown`, and then, in cardlaw's folder, \
                 `cargo install --path . --features export` or `pip install --force-reinstall ./python`";
-            Error::request("this cardlaw was built without the engine for browsers", help)
+            Error::new(ErrorCode::Unavailable, "this cardlaw was built without the engine for browsers", help)
         })?;
         Ok(Engine { module: module.contents() })
     }

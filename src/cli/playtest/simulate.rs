@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use cardlaw::playtest::{Rows, Simulation};
-use cardlaw::{Bot, Error, Game};
+use cardlaw::{Bot, Error, ErrorCode, Game};
 use clap::Args;
 
 use super::watch::Watch;
@@ -69,7 +69,12 @@ pub fn run(arguments: &SimulateArgs, out: &mut Output) -> Outcome {
         simulation.variant = Some((arguments.compare.join(", "), variant));
     }
     if arguments.csv.is_some() && arguments.csv == arguments.report {
-        return Err(Error::request("`--csv` and `--report` name the same file", "give each its own").into());
+        return Err(Error::new(
+            ErrorCode::BadRequest,
+            "`--csv` and `--report` name the same file",
+            "give each its own",
+        )
+        .into());
     }
     let page = report_draft(arguments.report.as_deref())?;
     let mut rows = arguments.csv.as_deref().map(|path| Rows::new(path, &simulation, &game)).transpose()?;

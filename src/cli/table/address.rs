@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 
-use cardlaw::Error;
+use cardlaw::{Error, ErrorCode};
 use url::Url;
 
 pub const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
@@ -28,11 +28,16 @@ pub fn public_url(text: &str) -> Result<Url, String> {
 
 pub fn listen(address: IpAddr, port: u16) -> Result<TcpListener, Error> {
     TcpListener::bind((address, port)).map_err(|error| match error.kind() {
-        ErrorKind::AddrNotAvailable => Error::request(
+        ErrorKind::AddrNotAvailable => Error::new(
+            ErrorCode::BadRequest,
             format!("{address} is no address of this machine"),
             "`--share 0.0.0.0` listens on all of them; a router's address goes in `--public-url`",
         ),
-        kind => Error::request(format!("cannot listen on port {port}: {kind}"), "`--port 0` takes any free one"),
+        kind => Error::new(
+            ErrorCode::Unavailable,
+            format!("cannot listen on port {port}: {kind}"),
+            "`--port 0` takes any free one",
+        ),
     })
 }
 

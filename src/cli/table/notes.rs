@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use cardlaw::save::{self, Note, Save};
 use cardlaw::table::{ListedNote, Role};
-use cardlaw::{Error, Position};
+use cardlaw::{Error, ErrorCode, Position};
 
 const LONGEST: usize = 2_000;
 /// A guest must not be able to fill the host's disk.
@@ -40,15 +40,27 @@ impl Notes {
     pub fn add(&mut self, position: &Position, link: Role, by: &str, text: &str) -> Result<(), Error> {
         let text = text.trim();
         if text.is_empty() || text.chars().count() > LONGEST {
-            return Err(Error::request(format!("a note has 1 to {LONGEST} characters"), "write one of that length"));
+            return Err(Error::new(
+                ErrorCode::InvalidValue,
+                format!("a note has 1 to {LONGEST} characters"),
+                "write one of that length",
+            ));
         }
         if self.0.iter().filter(|own| own.link == Some(link)).count() >= MOST_BY_ONE {
-            return Err(Error::request(format!("you have left {MOST_BY_ONE} notes"), "tell the host the rest"));
+            return Err(Error::new(
+                ErrorCode::OverLimit,
+                format!("you have left {MOST_BY_ONE} notes"),
+                "tell the host the rest",
+            ));
         }
         let (mut save, note) = (position.to_save(), Note { by: by.to_owned(), text: text.to_owned() });
         save.note = Some(note.clone());
         let path = save::write_new(&save).map_err(|error| {
-            Error::request(format!("the note cannot be kept: {}", error.kind()), "the host's disk may be full")
+            Error::new(
+                ErrorCode::UnwritableFile,
+                format!("the note cannot be kept: {}", error.kind()),
+                "the host's disk may be full",
+            )
         })?;
         self.0.push(Listed { path, note, moves: save.moves.len(), link: Some(link) });
         Ok(())
@@ -56,7 +68,11 @@ impl Notes {
 
     pub fn read(&self, place: usize) -> Result<Save, Error> {
         save::read(
-            &self.0.get(place).ok_or_else(|| Error::request("there is no such note", "choose one of the list"))?.path,
+            &self
+                .0
+                .get(place)
+                .ok_or_else(|| Error::new(ErrorCode::UnknownName, "there is no such note", "choose one of the list"))?
+                .path,
         )
     }
 

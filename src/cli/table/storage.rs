@@ -2,7 +2,7 @@
 
 use cardlaw::save::Save;
 use cardlaw::table::{Company, ListedNote, Occasion, Role, Storage};
-use cardlaw::{Error, Game, Position, Seating};
+use cardlaw::{Error, ErrorCode, Game, Position, Seating};
 
 use super::notes::Notes;
 use super::record::RecordFile;
@@ -47,7 +47,7 @@ impl Storage for Disk {
         };
         let saved = saved.map_err(|error| {
             let message = format!("the game cannot be saved: {}", error.kind());
-            Error::request(message, "it is still on the table; make room on the disk")
+            Error::new(ErrorCode::UnwritableFile, message, "it is still on the table; make room on the disk")
         })?;
         Ok(saved.map(|path| format!("as {}", path.display())))
     }

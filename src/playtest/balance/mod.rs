@@ -23,6 +23,7 @@ use super::record::Record;
 use super::run::{Run, bots_in, no_games};
 use super::totals::Totals;
 use super::{Control, Rate, Settings, Summary, Trained};
+use crate::error::ErrorCode;
 use crate::text::seat_name;
 use crate::{Bot, Error, Game};
 
@@ -150,7 +151,7 @@ impl Balance {
                 let own = Trained::new(&run, game, &mut crew, place, &run.budget("Training", 0..games, time));
                 if own.games == 0 && !control.is_stopped() {
                     let help = "give more `--seconds`, or fewer `--max-decisions`";
-                    return Err(Error::request("there was no time to train a bot", help));
+                    return Err(Error::new(ErrorCode::Interrupted, "there was no time to train a bot", help));
                 }
                 vec![trained.push_mut(own).bot().in_game(game)?]
             } else {

@@ -8,6 +8,7 @@ use super::balance::Findings;
 use super::summary::Summary;
 use super::text::headline;
 use crate::Error;
+use crate::error::ErrorCode;
 
 /// How every report starts, which tells an earlier one from any other page.
 pub const OPENING: &str =
@@ -46,8 +47,9 @@ fn html(summary: &Summary, findings: Option<&Findings>) -> Result<String, Error>
         "comparison": comparison,
         "balance": balance,
     });
-    let page = render(&context)
-        .map_err(|error| Error::request(format!("cannot make the report: {error}"), "ask for `--json`"))?;
+    let page = render(&context).map_err(|error| {
+        Error::new(ErrorCode::Unavailable, format!("cannot make the report: {error}"), "ask for `--json`")
+    })?;
     Ok(OPENING.to_owned() + &page)
 }
 

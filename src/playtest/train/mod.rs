@@ -14,6 +14,7 @@ use super::crew::{Budget, Crew, Solvers};
 use super::run::{Run, no_games};
 use super::{Control, Settings, matchups};
 use crate::bots::file::BotFile;
+use crate::error::ErrorCode;
 use crate::{Bot, Error, Game, save};
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
@@ -71,7 +72,11 @@ impl Training {
         if trained.games == 0 {
             let message =
                 format!("it stopped before its first {} games were over, so no file is written", Learner::BATCH);
-            return Err(Error::request(message, "give it more `--seconds`, or fewer `--max-decisions`"));
+            return Err(Error::new(
+                ErrorCode::Interrupted,
+                message,
+                "give it more `--seconds`, or fewer `--max-decisions`",
+            ));
         }
         Ok(trained)
     }

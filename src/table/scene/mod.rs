@@ -17,6 +17,7 @@ use moves::Clicks;
 pub use moves::number_in;
 use serde_json::{Map, Value, json};
 
+use crate::error::ErrorCode;
 use crate::{Error, Position, Status};
 
 /// A move is shown in about so many steps at most.
@@ -76,7 +77,7 @@ impl Scene {
         let things = tokens.iter().map(|&token| Some(board.things(token)?.to_vec())).collect::<Option<Vec<_>>>();
         things
             .filter(|things| !things.is_empty())
-            .ok_or_else(|| Error::request("that is not on the table", "point at something that is"))
+            .ok_or_else(|| Error::new(ErrorCode::UnknownName, "that is not on the table", "point at something that is"))
     }
 
     /// All but the log. The host may be told of a fault in the rules, whose words are for a designer.

@@ -8,13 +8,14 @@ use cardlaw_lang::source::normal_form;
 use serde_json::{Value, json};
 
 use super::{NOT_YOURS, Table};
+use crate::error::ErrorCode;
 use crate::table::{Company, Refusal, Role};
 use crate::{Error, Position};
 
 const LONGEST_NAME: usize = 24;
 
 fn no_link(error: io::Error) -> Error {
-    Error::request(format!("no link can be made: {error}"), "try again")
+    Error::new(ErrorCode::Unavailable, format!("no link can be made: {error}"), "try again")
 }
 
 /// Without what could turn the text around it, or pass for another name.
@@ -81,7 +82,8 @@ impl Table {
     /// The pages that were open on the old link are closed.
     pub(super) fn relink(&mut self, link: &str) -> Result<(), Error> {
         let role = Role::parse(link).filter(|role| *role != Role::Host && self.roles().contains(role));
-        let unknown = || Error::request("there is no such link", "name a person's seat, or `watch`");
+        let unknown =
+            || Error::new(ErrorCode::UnknownName, "there is no such link", "name a person's seat, or `watch`");
         let (role, links) = role.zip(self.links.as_ref()).ok_or_else(unknown)?;
         links.renew(role).map_err(no_link)?;
         self.kept = None;
@@ -122,10 +124,15 @@ impl Table {
         let is_taken =
             |(&other, own): (&usize, &String)| other != seat.index() && own.to_lowercase() == name.to_lowercase();
         if name.chars().count() > LONGEST_NAME {
-            return Err(Error::request(format!("a name has at most {LONGEST_NAME} characters"), "shorten it").into());
+            return Err(Error::new(
+                ErrorCode::InvalidValue,
+                format!("a name has at most {LONGEST_NAME} characters"),
+                "shorten it",
+            )
+            .into());
         }
         if self.names.iter().any(is_taken) || Seat::parse(&name.to_uppercase()).is_some_and(|other| other != seat) {
-            return Err(Error::request("that is another seat's name", "choose another").into());
+            return Err(Error::new(ErrorCode::NameClash, "that is another seat's name", "choose another").into());
         }
         self.names.remove(&seat.index());
         if !name.is_empty() {

@@ -4,7 +4,7 @@ use cardlaw_lang::limits;
 use serde_json::{Value, json};
 
 use super::Table;
-use crate::error::first_few;
+use crate::error::{ErrorCode, first_few};
 use crate::game::{Start, no_such_scenario};
 use crate::save::Note;
 use crate::table::reload::replay_under;
@@ -101,7 +101,11 @@ impl Table {
             return Err(no_such_scenario(name, [game]));
         }
         let seed = seed.map(|seed| seed_from(&seed)).transpose().map_err(|_| {
-            Error::request(format!("a seed is a whole number from 0 to {}", u64::MAX), "leave it empty for any")
+            Error::new(
+                ErrorCode::InvalidValue,
+                format!("a seed is a whole number from 0 to {}", u64::MAX),
+                "leave it empty for any",
+            )
         })?;
         let start = Start {
             players: game.seats(players)?,

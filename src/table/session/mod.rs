@@ -27,6 +27,7 @@ use super::reload::Snag;
 use super::scene::{Faces, Scene};
 use super::shelf::Shelf;
 use super::{Caller, Company, Links, Refusal, Role, Storage, scenario};
+use crate::error::ErrorCode;
 use crate::save::Save;
 use crate::{Error, Position, Seating};
 
@@ -131,8 +132,9 @@ impl Session {
 
     /// Carries out a page's request. Gives the answer to a question, or else the table as that page now sees it.
     pub fn answer(&self, caller: &dyn Caller, request: Value) -> Result<Value, Refusal> {
-        let command: Command = crate::json::convert(request)
-            .map_err(|cause| Error::request(format!("cannot read this request: {cause}"), REQUEST_HELP))?;
+        let command: Command = crate::json::convert(request).map_err(|cause| {
+            Error::new(ErrorCode::BadRequest, format!("cannot read this request: {cause}"), REQUEST_HELP)
+        })?;
         let (role, version) = (caller.role(), command.version());
         if version.is_some() && caller.is_outdated() {
             return Err(Refusal::Stale);
@@ -263,9 +265,12 @@ impl Table {
                 return Ok(Some(json!({ "scenario": scenario::write(self.position())? })));
             }
             Command::Scenario { .. } => {
-                return Err(
-                    Error::request("a scenario names every hidden card", "turn on the designer's switch").into()
-                );
+                return Err(Error::new(
+                    ErrorCode::HiddenInformation,
+                    "a scenario names every hidden card",
+                    "turn on the designer's switch",
+                )
+                .into());
             }
             Command::PutBack { pointed, .. } => {
                 let (seat, scene) = self.player(role).zip(self.scene(role)).ok_or(NOT_YOURS)?;

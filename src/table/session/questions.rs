@@ -4,6 +4,7 @@ use cardlaw_lang::value::Value as Thing;
 use cardlaw_solver::{Action, Viewer};
 use serde_json::{Value, json};
 
+use crate::error::ErrorCode;
 use crate::table::play::legal_move;
 use crate::table::scene::{Scene, Token, number_in};
 use crate::{Error, Position};
@@ -13,8 +14,8 @@ fn with_number(scene: &mut Scene, text: &str, number: Option<i64>) -> Result<Str
     let Some(number) = number else { return Ok(text.to_owned()) };
     let action = legal_move(&mut scene.position.clone(), text, scene.reader())?;
     let changed = number_in(scene.position.inner.game().schema(), &action).zip(Thing::from_number(number));
-    let (at, number) =
-        changed.ok_or_else(|| Error::request("that move takes no such number", "send it without one"))?;
+    let (at, number) = changed
+        .ok_or_else(|| Error::new(ErrorCode::IllegalMove, "that move takes no such number", "send it without one"))?;
     Ok(scene.position.inner.move_text(&action.with(at, number)))
 }
 
@@ -75,6 +76,7 @@ pub fn past(mut position: Position, viewer: Option<Viewer>, about: &str) -> Resu
 pub fn source(position: &Position, name: &str) -> Result<Value, Error> {
     let sources = position.sources();
     let found = sources.files().find(|(_, file)| file.name == name);
-    let (id, file) = found.ok_or_else(|| Error::request("the game has no such file", "name one that it imports"))?;
+    let (id, file) = found
+        .ok_or_else(|| Error::new(ErrorCode::UnknownName, "the game has no such file", "name one that it imports"))?;
     Ok(json!({ "source": sources.numbered_lines(id).zip(file.text.lines()).collect::<Vec<_>>() }))
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{NOT_YOURS, Table};
 use crate::Error;
+use crate::error::ErrorCode;
 use crate::table::{Refusal, Role};
 
 pub struct UndoRequest {
@@ -32,9 +33,9 @@ impl Table {
 
     pub(super) fn cancel(&mut self, role: Role) -> Result<(), Refusal> {
         let begun = self.play.begun_move(self.player(role).ok_or(NOT_YOURS)?);
-        self.go_back_to(
-            begun.ok_or_else(|| Error::request("there is no move to cancel", "one that is made can be undone"))?,
-        );
+        self.go_back_to(begun.ok_or_else(|| {
+            Error::new(ErrorCode::WrongMoment, "there is no move to cancel", "one that is made can be undone")
+        })?);
         Ok(())
     }
 
@@ -46,14 +47,18 @@ impl Table {
         }
         let is_theirs = |seat: Seat| asker.map_or(self.seating.is_person(seat.index()), |asker| asker == seat);
         let kept = self.play.last_choice(is_theirs, |seat| !self.passing_by_hand.contains(&seat.index()));
-        let kept = kept.ok_or_else(|| Error::request("there is no move to undo", "this is your first decision"))?;
+        let kept = kept.ok_or_else(|| {
+            Error::new(ErrorCode::WrongMoment, "there is no move to undo", "this is your first decision")
+        })?;
         let Some(by) = asker else {
             self.notify_guests("The host has taken back a move.");
             self.go_back_to(kept);
             return Ok(());
         };
         if self.undo_request.as_ref().is_some_and(|request| request.by != by) {
-            return Err(Error::request("somebody else has asked to undo", "answer that first").into());
+            return Err(
+                Error::new(ErrorCode::WrongMoment, "somebody else has asked to undo", "answer that first").into()
+            );
         }
         let is_free = self.play.begun_move(by).is_some_and(|begun| begun <= kept);
         let waits_for = self.people().filter(|&seat| seat != by && !is_free).collect();

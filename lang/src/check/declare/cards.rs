@@ -7,6 +7,7 @@ use super::kinds::Required;
 use super::properties::CARD_KEYS;
 use crate::check::Checker;
 use crate::check::values::as_text;
+use crate::diagnostic::ErrorCode;
 use crate::format::SaveFormat;
 use crate::ids::*;
 use crate::limits;
@@ -114,7 +115,12 @@ impl<'m> Declarer<'m, '_> {
             let Some(set) = self.declared_tag(name) else { return Vec::new() };
             let tags = &self.out.schema.tag_sets[set];
             if all.len() * tags.len() > limits::ITEMS {
-                self.error(name.span, format!("this makes more than {} cards", limits::ITEMS), "use fewer tags");
+                self.error(
+                    ErrorCode::OverLimit,
+                    name.span,
+                    format!("this makes more than {} cards", limits::ITEMS),
+                    "use fewer tags",
+                );
                 return Vec::new();
             }
             all = all
@@ -128,6 +134,7 @@ impl<'m> Declarer<'m, '_> {
             });
             if all.is_empty() {
                 self.checker().warn(
+                    ErrorCode::NoEffect,
                     condition.span,
                     "this is never true, so the block makes no card",
                     "change the condition",
@@ -141,6 +148,7 @@ impl<'m> Declarer<'m, '_> {
     fn heading(&mut self, header: &ast::Field, block: &Sentence) -> Option<(Option<KindId>, Name)> {
         if CARD_KEYS.contains(&&*header.key.text) || !header.values.is_empty() {
             self.error(
+                ErrorCode::Misplaced,
                 block.span,
                 format!("`{}:` stands outside any card", header.key.text),
                 "indent it under `Card:`",
@@ -156,7 +164,7 @@ impl<'m> Declarer<'m, '_> {
             if !block.children().iter().any(|line| matches!(line.kind, Kind::Broken(_))) {
                 let near = |line: &Sentence| matches!(&line.kind, Kind::Field(field) if crate::english::closest(&field.key.text, ["Name"]).is_some());
                 let span = block.children().iter().find(|line| near(line)).map_or(block.span, |line| line.span);
-                self.error(span, "this card has no name", "give it a line `Name: …`");
+                self.error(ErrorCode::Incomplete, span, "this card has no name", "give it a line `Name: …`");
             }
             return None;
         };
@@ -169,6 +177,7 @@ impl<'m> Declarer<'m, '_> {
             match category.as_name() {
                 Some(name) => categories.push(self.introduce(TagSetId::TYPES, &name)),
                 None => self.error(
+                    ErrorCode::Syntax,
                     category.span,
                     "a category is a capitalised name, without quotes",
                     "as in `Category: Arm, Equipment`",
@@ -183,6 +192,7 @@ impl<'m> Declarer<'m, '_> {
         let mut copies = copies.map_or(1, |copies| copies as usize);
         if copies > limits::ITEMS - first {
             self.error(
+                ErrorCode::OverLimit,
                 block.span,
                 format!("a game has at most {} cards", limits::ITEMS),
                 "change the number of copies",
@@ -243,6 +253,7 @@ impl<'m> Declarer<'m, '_> {
             self.only_keys(block, &keys, &what);
             for key in missing {
                 self.error(
+                    ErrorCode::Incomplete,
                     block.span,
                     format!("\"{name}\" leaves out `{key}`, which is required"),
                     format!("give it a line `{key}: …`"),
@@ -276,6 +287,7 @@ impl<'m> Declarer<'m, '_> {
                 combination.iter().find(|(set, _)| self.out.schema.tag_sets.name(*set) == property.name)?;
             if property.computed || property.ty.common(Sort::Tag(Some(set)).one()).is_none() {
                 self.error(
+                    ErrorCode::WrongType,
                     block.span,
                     format!("`for each` sets each card's `{}`, which cannot hold one", property.name),
                     format!("declare it as a stored `({})`, or not at all", property.name),
@@ -307,13 +319,14 @@ impl<'m> Declarer<'m, '_> {
 
     fn printed(&mut self, field: &ast::Field, property: &Property, combination: &Combination) -> Option<Vec<Value>> {
         let (key, span) = (&field.key.text, field.key.span);
-        let (message, help) = match &field.values[..] {
+        let (code, message, help) = match &field.values[..] {
             _ if property.computed => (
+                ErrorCode::ReadOnly,
                 format!("`{key}` is computed, so a card cannot set it"),
                 "give the card a formula of its own, with `is` after the colon",
             ),
             _ if field.state.is_some() || field.when.is_some() => {
-                (format!("`{key}` takes a plain value"), "put text in quotes")
+                (ErrorCode::WrongType, format!("`{key}` takes a plain value"), "put text in quotes")
             }
             [value] if !property.ty.list || matches!(value.kind, Ast::List(_)) => {
                 return Some(self.checker_for(combination).constant(value, property.ty));
@@ -326,9 +339,13 @@ impl<'m> Declarer<'m, '_> {
                         .collect(),
                 );
             }
-            _ => (format!("`{key}` takes one value"), "write it after the colon, or remove the line"),
+            _ => (
+                ErrorCode::WrongType,
+                format!("`{key}` takes one value"),
+                "write it after the colon, or remove the line",
+            ),
         };
-        self.error(span, message, help);
+        self.error(code, span, message, help);
         None
     }
 }

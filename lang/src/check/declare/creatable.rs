@@ -2,6 +2,7 @@
 
 use super::Declarer;
 use crate::check::values::as_text;
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::program::*;
 use crate::source::Span;
@@ -40,7 +41,12 @@ impl<'m> Declarer<'m, '_> {
             schema.cards.entry_mut(card).is_created = true;
             schema.creatable.push(card);
             if schema.creatable.len() == ItemId::CREATABLE + 1 {
-                self.error(span, format!("a game can create {} different cards", ItemId::CREATABLE), "create fewer");
+                self.error(
+                    ErrorCode::OverLimit,
+                    span,
+                    format!("a game can create {} different cards", ItemId::CREATABLE),
+                    "create fewer",
+                );
             }
         }
         let schema = &mut self.out.schema;
@@ -63,6 +69,7 @@ impl<'m> Declarer<'m, '_> {
                 continue;
             }
             self.error(
+                ErrorCode::NoEffect,
                 self.out.schema.cards.span(card),
                 "this card has no copies, and nothing creates it",
                 "give it at least one copy, or write `create \"Name\" in ZONE.` in an effect",

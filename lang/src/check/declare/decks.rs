@@ -5,6 +5,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::Declarer;
+use crate::diagnostic::ErrorCode;
 use crate::english::{excerpt, on_one_line};
 use crate::ids::*;
 use crate::limits;
@@ -67,6 +68,7 @@ impl Declarer<'_, '_> {
             let import = self.sentences.iter().find(|sentence| matches!(sentence.kind, Kind::Decks(_)));
             let help = "add `import std.deck_lists.`, or give a zone the trait `from a deck list`";
             return self.error(
+                ErrorCode::Incomplete,
                 import.map(|own| own.span).unwrap_or_default(),
                 "this game has no zone for a deck list to fill",
                 help,
@@ -97,7 +99,12 @@ impl Declarer<'_, '_> {
                 lines.extend((count > 0).then_some((card, count, span)));
             }
             if size > limits::DECK {
-                self.error(span, format!("a deck has at most {} cards", limits::DECK), "is this count right?");
+                self.error(
+                    ErrorCode::OverLimit,
+                    span,
+                    format!("a deck has at most {} cards", limits::DECK),
+                    "is this count right?",
+                );
             }
             if size > limits::DECK || self.problems.len() > known + limits::DECKS {
                 break;
@@ -106,7 +113,12 @@ impl Declarer<'_, '_> {
 
         if lines.is_empty() && self.problems.len() == known {
             let message = format!("the deck list `{}` names no card", source.name);
-            self.error(self.sources.whole_line(file, 1), message, "write a line for each, as in `2 Ash Herald`");
+            self.error(
+                ErrorCode::Incomplete,
+                self.sources.whole_line(file, 1),
+                message,
+                "write a line for each, as in `2 Ash Herald`",
+            );
         }
         let name =
             Path::new(&source.name).file_stem().map_or(source.name.clone(), |stem| stem.to_string_lossy().into_owned());
@@ -116,6 +128,7 @@ impl Declarer<'_, '_> {
     fn deck_line(&mut self, line: &str, span: Span, names: &FxHashMap<String, Vec<CardId>>) -> Option<(CardId, usize)> {
         if line.len() > LONGEST_LINE {
             self.error(
+                ErrorCode::OverLimit,
                 Span { end: span.start, ..span },
                 "this line is too long to name a card",
                 "give each card a line, as in `2 Ash Herald`",
@@ -137,25 +150,30 @@ impl Declarer<'_, '_> {
         };
         let found = Some(meanings(line)).filter(|found| !found.is_empty()).unwrap_or_else(|| meanings(bare));
 
-        let (message, help) = match found[..] {
+        let (code, message, help) = match found[..] {
             [only] => return Some(only),
             [first, second, ..] => {
                 let [first, second] = [first, second].map(|(card, count)| format!("`{count}x {}`", cards.name(card)));
-                ("this line can be read in two ways".to_owned(), format!("write {first} or {second}"))
+                (
+                    ErrorCode::Ambiguous,
+                    "this line can be read in two ways".to_owned(),
+                    format!("write {first} or {second}").into(),
+                )
             }
             [] if loosely(bare).starts_with("sideboard") => (
+                ErrorCode::Unsupported,
                 "a deck list has no sideboard".to_owned(),
-                "put `#` before this line, and before each card under it".to_owned(),
+                "put `#` before this line, and before each card under it".into(),
             ),
             [] if bare.ends_with(':') || loosely(bare) == "deck" => return None,
             [] => {
                 let (name, checker) = (readings(bare).pop().map_or(bare, |(_, name)| name), self.checker());
                 let help =
                     checker.suggest(name, checker.schema.cards.names(), "a heading or a comment starts with `#`");
-                (format!("this game has no card called \"{}\"", excerpt(name)), help)
+                (ErrorCode::UnknownName, format!("this game has no card called \"{}\"", excerpt(name)), help)
             }
         };
-        self.error(span, message, help);
+        self.error(code, span, message, help);
         None
     }
 }

@@ -3,6 +3,7 @@
 use super::Declarer;
 use super::cards::card_name;
 use crate::check::values::as_text;
+use crate::diagnostic::ErrorCode;
 use crate::english::suggest;
 use crate::ids::*;
 use crate::program::*;
@@ -38,6 +39,7 @@ impl<'m> Declarer<'m, '_> {
             self.only_keys(block, &["Name", "Subtype", "Properties"], "`ItemDefinition:`");
             match card_name(block) {
                 None => self.error(
+                    ErrorCode::Incomplete,
                     block.span,
                     "this definition has no `Name:`",
                     "add `Name: \"Token\"`, or `Name: \"Card\"` to give cards properties",
@@ -58,9 +60,12 @@ impl<'m> Declarer<'m, '_> {
             };
             let mut checker = self.checker();
             match checker.look_up(&checker.schema.kinds, &name, "kind", "an `ItemDefinition:` declares one") {
-                Some(parent) if self.out.schema.inherits(parent, kind) => {
-                    self.error(name.span, "this kind would inherit from itself", "remove one `Subtype:`")
-                }
+                Some(parent) if self.out.schema.inherits(parent, kind) => self.error(
+                    ErrorCode::Circular,
+                    name.span,
+                    "this kind would inherit from itself",
+                    "remove one `Subtype:`",
+                ),
                 parent => *self.out.schema.kinds.entry_mut(kind) = parent,
             }
         }
@@ -76,6 +81,7 @@ impl<'m> Declarer<'m, '_> {
                 Kind::Anywhere | Kind::CardOption { .. } if keys.contains(&"Event") => continue,
                 Kind::Assign(assignment) if let Some(name) = assignment.target.as_name() => {
                     self.error(
+                        ErrorCode::Syntax,
                         line.span,
                         "a key takes a colon",
                         format!("write `{}: {}`", name.text, self.sources.quote(assignment.value.span)),
@@ -88,19 +94,19 @@ impl<'m> Declarer<'m, '_> {
                     } else {
                         "check its indentation"
                     };
-                    self.error(line.span, format!("each line of {what} is `Key: value`"), help);
+                    self.error(ErrorCode::Syntax, line.span, format!("each line of {what} is `Key: value`"), help);
                     continue;
                 }
             };
             let takes_block = matches!(&*key.text, "Rules" | "Event" | "Properties" | "Property");
             if !keys.contains(&&*key.text) {
                 let help = if key.text == "Type" {
-                    "did you mean `Category`?".to_owned()
+                    "did you mean `Category`?".into()
                 } else {
                     suggest(&key.text, keys.iter().copied(), "")
                 };
                 if !self.out.excused.contains(&key.text) {
-                    self.error(key.span, format!("{what} has no key `{}`", key.text), help);
+                    self.error(ErrorCode::UnknownName, key.span, format!("{what} has no key `{}`", key.text), help);
                 }
             } else if !takes_block {
                 self.is_new(
@@ -110,6 +116,7 @@ impl<'m> Declarer<'m, '_> {
                 );
                 if let Some(inner) = line.children().first() {
                     self.error(
+                        ErrorCode::Syntax,
                         inner.span,
                         format!("`{}:` takes no block", key.text),
                         "line this up with the other keys",
@@ -125,6 +132,7 @@ impl<'m> Declarer<'m, '_> {
         self.only_keys(block, &["Name", "Type", "Required", "DefaultValue"], "`Property:`");
         let (Some(name), Some(type_name)) = (card_name(block), block.field("Type").and_then(single_name)) else {
             self.error(
+                ErrorCode::Incomplete,
                 block.span,
                 "a property needs a `Name:` and a `Type:`",
                 "as in `Name: \"Worth\"` and `Type: Number`",

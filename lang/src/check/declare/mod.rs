@@ -16,7 +16,8 @@ use rustc_hash::FxHashSet;
 pub use timing::UNNAMED_TRIGGER;
 
 use super::Checker;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorCode};
+use crate::english::Help;
 use crate::ids::*;
 use crate::imports::Modules;
 use crate::limits;
@@ -115,8 +116,8 @@ impl<'m> Declarer<'m, '_> {
         all
     }
 
-    fn error(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
-        self.checker().error(span, message, help);
+    fn error(&mut self, code: ErrorCode, span: Span, message: impl Into<String>, help: impl Into<Help>) {
+        self.checker().error(code, span, message, help);
     }
 
     /// Reports a second definition of a name whose first, if there is one, is at `earlier`.
@@ -129,7 +130,7 @@ impl<'m> Declarer<'m, '_> {
             Some(earlier) => format!("the other is at {}; remove or rename one", self.sources.place(earlier)),
             None => "it is built in; choose another name".to_owned(),
         };
-        self.error(name.span, format!("the {what} `{}` is defined twice", name.text), help);
+        self.error(ErrorCode::DefinedTwice, name.span, format!("the {what} `{}` is defined twice", name.text), help);
         false
     }
 
@@ -160,16 +161,19 @@ impl<'m> Declarer<'m, '_> {
                     if low > high || (low as i64, high as i64) != (*fewest, *most) {
                         let help =
                             format!("a game has 1 to {} players, and the smaller number comes first", limits::PLAYERS);
-                        self.error(sentence.span, "no game can have this many players", help);
+                        self.error(ErrorCode::InvalidValue, sentence.span, "no game can have this many players", help);
                     }
                     let schema = &mut self.out.schema;
                     (schema.title, schema.declared_at) = (title.text.clone(), sentence.span);
                     (schema.fewest_players, schema.most_players) = (low.min(high), low.max(high));
                 }
                 Kind::LowestWins(name) if name.text == "Score" => self.out.schema.lowest_wins = true,
-                Kind::LowestWins(name) => {
-                    self.error(name.span, "only `Score` decides the winner", "write `lowest Score wins.`")
-                }
+                Kind::LowestWins(name) => self.error(
+                    ErrorCode::Unsupported,
+                    name.span,
+                    "only `Score` decides the winner",
+                    "write `lowest Score wins.`",
+                ),
                 Kind::Broken(names) => {
                     self.out.excused.extend(names.iter().cloned());
                     if self.sources.text(sentence.span).starts_with("define game") {
@@ -194,14 +198,18 @@ impl<'m> Declarer<'m, '_> {
                 let mut members = Vec::new();
                 for name in team {
                     match Seat::parse(&name.text).filter(|seat| seat.index() < most) {
-                        Some(seat) if taken.has(seat) => {
-                            self.error(name.span, format!("`{seat}` is named twice"), "a seat is in one team")
-                        }
+                        Some(seat) if taken.has(seat) => self.error(
+                            ErrorCode::DefinedTwice,
+                            name.span,
+                            format!("`{seat}` is named twice"),
+                            "a seat is in one team",
+                        ),
                         Some(seat) => {
                             taken = taken | seat.into();
                             members.push(seat);
                         }
                         None => self.error(
+                            ErrorCode::UnknownName,
                             name.span,
                             format!("this game has no seat `{}`", name.text),
                             format!("its seats are `P1` to `P{most}`"),
@@ -223,7 +231,7 @@ impl<'m> Declarer<'m, '_> {
             "Others" => Visibility::Others,
             other => {
                 let help = "write `visible to Owner`, `visible to Team`, `visible to Others`, `visible to Players` or `hidden`";
-                self.error(name.span, format!("nothing can be visible to `{other}`"), help);
+                self.error(ErrorCode::InvalidValue, name.span, format!("nothing can be visible to `{other}`"), help);
                 Visibility::Everyone
             }
         }
@@ -262,6 +270,7 @@ impl<'m> Declarer<'m, '_> {
     fn type_named(&mut self, ty: &TypeName) -> Type {
         if ty.is_nested {
             self.error(
+                ErrorCode::WrongType,
                 ty.name.span,
                 "only a function takes or gives a list of lists",
                 "keep the cards in one list, and take its `Groups(…)`",

@@ -1,6 +1,7 @@
 //! Options: a default, unless an importer or the command line gives a value.
 
 use super::Declarer;
+use crate::diagnostic::ErrorCode;
 use crate::program::*;
 use crate::request::Request;
 use crate::source::{SourceFile, Span, normal_form};
@@ -48,7 +49,12 @@ impl<'m> Declarer<'m, '_> {
             let (written, ty) = (ty, self.type_named(ty));
             let range = self.range(written, ty.sort, u64::MAX);
             if ty.list {
-                self.error(name.span, "an option is one value, not a list", "define an option for each");
+                self.error(
+                    ErrorCode::WrongType,
+                    name.span,
+                    "an option is one value, not a list",
+                    "define an option for each",
+                );
             }
             let default = self.checker().single_constant(default, ty.sort);
             let from_command = typed
@@ -59,7 +65,7 @@ impl<'m> Declarer<'m, '_> {
             let value = from_command.or(from_imports).unwrap_or(default);
             if let Some((range, number)) = range.zip(value.number()).filter(|(range, number)| !range.contains(number)) {
                 let message = format!("the option `{}` cannot be {number}", name.text);
-                self.error(name.span, message, format!("it runs {}", describe_range(&range)));
+                self.error(ErrorCode::InvalidValue, name.span, message, format!("it runs {}", describe_range(&range)));
             }
             self.define(|schema| &mut schema.options, name, "option", (ty.sort.one(), value));
         }
@@ -107,7 +113,12 @@ impl<'m> Declarer<'m, '_> {
                 "it is set to {first} at {}; keep one, or settle it with `--set`",
                 self.sources.place(settings[0].0.span)
             );
-            self.error(name.span.to(value.span), format!("the option `{}` is given two values", name.text), help);
+            self.error(
+                ErrorCode::DefinedTwice,
+                name.span.to(value.span),
+                format!("the option `{}` is given two values", name.text),
+                help,
+            );
         }
         values.first().copied()
     }

@@ -4,6 +4,7 @@ use super::Declarer;
 use super::cards::{CardBlock, card_name};
 use super::kinds::Required;
 use crate::check::members::{ITEM_MEMBERS, PLAYER_MEMBERS, STATE_MEMBERS, TAG_MEMBERS, ZONE_MEMBERS};
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
@@ -91,6 +92,7 @@ impl<'m> Declarer<'m, '_> {
         if let Some(own) = self.clash(holder, name) {
             let help = format!("rename or remove the one at {}", self.sources.place(own));
             return self.error(
+                ErrorCode::NameClash,
                 sentence.span,
                 "this sets `Card.IsFaceDown`, and the game has its own of that name",
                 help,
@@ -128,6 +130,7 @@ impl<'m> Declarer<'m, '_> {
                     property.places = Some(*places as u32)
                 }
                 PropertyTrait::Rounded(_) => self.error(
+                    ErrorCode::InvalidValue,
                     *span,
                     "only a `Decimal` is rounded, and to at most 6 places",
                     "as in `(Decimal) = 0.0, rounded to 1`",
@@ -138,18 +141,23 @@ impl<'m> Declarer<'m, '_> {
                         && property.visibility != Visibility::Everyone
                     {
                         self.error(
+                            ErrorCode::Misplaced,
                             *span,
                             format!("a property of `{}` has no owner to see it", written.holder.text),
                             "write `hidden`, or put it on `Player`",
                         );
                     }
                 }
-                PropertyTrait::Resets(_) if property.computed => {
-                    self.error(*span, "a computed property has nothing to reset", "remove `resets`")
-                }
+                PropertyTrait::Resets(_) if property.computed => self.error(
+                    ErrorCode::Unsupported,
+                    *span,
+                    "a computed property has nothing to reset",
+                    "remove `resets`",
+                ),
                 PropertyTrait::Resets(Some(state)) => property.resets_on.extend(self.checker().states(state)),
                 PropertyTrait::Resets(None) if matches!(property.holder, Holder::Item(_)) => property.resets = true,
                 PropertyTrait::Resets(None) => self.error(
+                    ErrorCode::Misplaced,
                     *span,
                     "only a card changes zone, so this does not say when it resets",
                     "write `resets on STATE`",
@@ -163,6 +171,7 @@ impl<'m> Declarer<'m, '_> {
         let Some(range) = &property.range else { return };
         if let Some(number) = values.iter().filter_map(|value| value.number()).find(|number| !range.contains(number)) {
             self.error(
+                ErrorCode::InvalidValue,
                 span,
                 format!("`{}` runs {}, and this is {number}", property.name, describe_range(range)),
                 "change the value, or the range",
@@ -268,6 +277,7 @@ impl<'m> Declarer<'m, '_> {
         match (old, &property.formula) {
             (Some((_, old)), Some(_)) if old.span.file == full.span.file => {
                 self.error(
+                    ErrorCode::BadRedefinition,
                     full.span,
                     "`redefine` replaces an import's property, and this file has its own",
                     "change that definition instead",
@@ -275,7 +285,12 @@ impl<'m> Declarer<'m, '_> {
             }
             (Some(_), Some(_)) if ty.common(self.out.schema.properties[id].ty).is_none() => {
                 let help = format!("it must stay {}", self.out.schema.describe_type(self.out.schema.properties[id].ty));
-                self.error(property.ty.name.span, format!("this changes the type of `{}`", full.text), help);
+                self.error(
+                    ErrorCode::BadRedefinition,
+                    property.ty.name.span,
+                    format!("this changes the type of `{}`", full.text),
+                    help,
+                );
             }
             (Some((_, old)), Some(formula)) => {
                 let earlier = std::mem::replace(old, formula).span;
@@ -290,6 +305,7 @@ impl<'m> Declarer<'m, '_> {
                         self.sources.place(earlier)
                     );
                     self.checker().warn(
+                        ErrorCode::NameClash,
                         full.span,
                         format!("two bundles redefine `{}`, and this one wins", full.text),
                         help,
@@ -297,6 +313,7 @@ impl<'m> Declarer<'m, '_> {
                 }
             }
             _ => self.error(
+                ErrorCode::BadRedefinition,
                 full.span,
                 "only a computed property can be redefined, and only as one",
                 "both must be written with `is`",
@@ -307,7 +324,12 @@ impl<'m> Declarer<'m, '_> {
     fn redefine_score(&mut self, written: &ast::Property, ty: Type) {
         if ty != Type::DECIMAL {
             let help = "for scores with fractions, write `redefine property Player.Score (Decimal).`";
-            return self.error(written.ty.name.span, "`Score` can be redefined only as a `Decimal`", help);
+            return self.error(
+                ErrorCode::BadRedefinition,
+                written.ty.name.span,
+                "`Score` can be redefined only as a `Decimal`",
+                help,
+            );
         }
         let start = written.default.as_ref().map(|default| self.checker().constant(default, ty));
         let score = self.out.schema.properties.entry_mut(PropertyId::SCORE);

@@ -2,6 +2,7 @@
 
 use super::Declarer;
 use crate::check::Checker;
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
@@ -14,7 +15,12 @@ impl<'m> Declarer<'m, '_> {
     fn named_once<'p>(&mut self, written: &'p [ast::Parameter]) -> &'p [ast::Parameter] {
         if let Some(extra) = written.get(limits::PARAMETERS) {
             let message = format!("there are more than {} parameters", limits::PARAMETERS);
-            self.error(extra.name.span, message, "keep some of the values in properties, or pick them in the body");
+            self.error(
+                ErrorCode::OverLimit,
+                extra.name.span,
+                message,
+                "keep some of the values in properties, or pick them in the body",
+            );
         }
         let written = &written[..written.len().min(limits::PARAMETERS)];
         for (position, ast::Parameter { name, .. }) in written.iter().enumerate() {
@@ -35,12 +41,14 @@ impl<'m> Declarer<'m, '_> {
             let is_set = ty.list && may_read_state && sort != Sort::Broken;
             if ty.list && !may_read_state {
                 self.error(
+                    ErrorCode::WrongType,
                     ty.name.span,
                     "a relation's parameter cannot be a list",
                     "declare it as one value, or define a function",
                 );
             } else if is_set && parameters.len() + 1 < written.len() {
                 self.error(
+                    ErrorCode::WrongArguments,
                     name.span,
                     "only an operation's last parameter can be a list",
                     "move it to the end; pick a second list in the body",
@@ -93,13 +101,19 @@ impl<'m> Declarer<'m, '_> {
         let (functions, old) = (&mut self.out.schema.functions, &mut self.out.functions[id.index()].1);
         if old.span.file == sentence.span.file {
             self.error(
+                ErrorCode::BadRedefinition,
                 name.span,
                 "`redefine` replaces an import's function, and this file has its own",
                 "change that definition instead",
             );
         } else if types(&functions[id]) != types(&signature) {
             let help = format!("give it the types that it has at {}", self.sources.place(functions.span(id)));
-            self.error(name.span, format!("this changes what `{}` takes or gives", name.text), help);
+            self.error(
+                ErrorCode::BadRedefinition,
+                name.span,
+                format!("this changes what `{}` takes or gives", name.text),
+                help,
+            );
         } else {
             (*functions.entry_mut(id), *old) = (signature, sentence);
         }
@@ -107,13 +121,19 @@ impl<'m> Declarer<'m, '_> {
 
     fn refuse_sources(&mut self, parameters: &[ast::Parameter]) {
         for among in parameters.iter().filter_map(|own| own.among.as_ref()) {
-            self.error(among.span, "a function is given its list, so nobody picks it from anywhere", "remove `in …`");
+            self.error(
+                ErrorCode::Unsupported,
+                among.span,
+                "a function is given its list, so nobody picks it from anywhere",
+                "remove `in …`",
+            );
         }
     }
 
     fn function_type(&mut self, written: &TypeName) -> Type {
         if let Some((low, _)) = written.range.as_deref() {
             self.error(
+                ErrorCode::Unsupported,
                 low.span,
                 "a function's numbers have no range",
                 "write `(Number)`; `Min(…)` and `Max(…)` bound a value",
@@ -136,11 +156,17 @@ impl<'m> Declarer<'m, '_> {
         let mut number = |bound: &ast::Expr| Value::number(self.checker().single_constant(bound, Sort::Number));
         let (low, high) = (number(low)?, high.as_ref().map_or(Some(i64::MAX), number)?);
         if sort != Sort::Number {
-            self.error(span, "only a `Number` can have a range", "write `(Number from 0 to 9)`");
+            self.error(ErrorCode::WrongType, span, "only a `Number` can have a range", "write `(Number from 0 to 9)`");
         } else if low > high {
-            self.error(span, format!("no number is from {low} to {high}"), "put the smaller bound first");
+            self.error(
+                ErrorCode::InvalidValue,
+                span,
+                format!("no number is from {low} to {high}"),
+                "put the smaller bound first",
+            );
         } else if high.abs_diff(low) >= most {
             self.error(
+                ErrorCode::OverLimit,
                 span,
                 format!("a parameter's range holds at most {most} numbers"),
                 "give it two bounds, closer together",
@@ -170,7 +196,12 @@ impl<'m> Declarer<'m, '_> {
         self.refuse_function_name(name);
         if !matches!(parameters.first(), Some(Parameter { sort: Sort::Player | Sort::Broken, .. })) {
             let help = format!("start with `{}(Originator (Player), …)`", name.text);
-            self.error(name.span, "an operation's first parameter is the player who acts", help);
+            self.error(
+                ErrorCode::WrongArguments,
+                name.span,
+                "an operation's first parameter is the player who acts",
+                help,
+            );
             parameters.insert(0, Parameter::new("Originator", Sort::Player));
             parameters.truncate(limits::PARAMETERS);
         }
@@ -192,6 +223,7 @@ impl<'m> Declarer<'m, '_> {
                     let help =
                         format!("it is `{}`; choose another name", Schema::signature(&name.text, &operations[id]));
                     self.error(
+                        ErrorCode::BadRedefinition,
                         name.span,
                         format!("`{}` is built in, and cannot be defined differently", name.text),
                         help,
@@ -234,7 +266,7 @@ impl<'m> Declarer<'m, '_> {
             ),
             Some(_) => return self.out.operations.push((id, sentence)),
         };
-        self.error(name.span, message, help);
+        self.error(ErrorCode::BadRedefinition, name.span, message, help);
     }
 
     /// In the order of their ids.

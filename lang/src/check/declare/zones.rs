@@ -2,6 +2,7 @@
 
 use super::Declarer;
 use crate::check::members::{PLAYER_MEMBERS, ZONE_MEMBERS};
+use crate::diagnostic::ErrorCode;
 use crate::ids::*;
 use crate::limits;
 use crate::program::*;
@@ -49,10 +50,20 @@ impl Declarer<'_, '_> {
         for (id, own, span) in traits.filter(|(_, own, _)| matches!(own, ZoneTrait::DealtTo | ZoneTrait::InTheMiddle)) {
             let schema = &mut self.out.schema;
             if !schema.zone_kinds[id].per_player {
-                self.error(span, "this is for a zone that each player has", "add `for each Player`, or remove it");
+                self.error(
+                    ErrorCode::Misplaced,
+                    span,
+                    "this is for a zone that each player has",
+                    "add `for each Player`, or remove it",
+                );
             } else if let Some(other) = matches!(own, ZoneTrait::DealtTo).then(|| schema.hand.replace(id)).flatten() {
                 let message = format!("`{}` is dealt to already", schema.zone_kinds.name(other));
-                self.error(span, message, "keep one; for another zone, write `for Player in Players: move …`");
+                self.error(
+                    ErrorCode::DefinedTwice,
+                    span,
+                    message,
+                    "keep one; for another zone, write `for Player in Players: move …`",
+                );
             }
         }
         let schema = &mut self.out.schema;
@@ -76,6 +87,7 @@ impl Declarer<'_, '_> {
             let parent = schema.zone_kinds[id].clone();
             if parent.has_sub_zones {
                 self.error(
+                    ErrorCode::DefinedTwice,
                     name.span,
                     "this zone has sub-zones already",
                     "declare a sub-zone of it `for each` value instead",
@@ -112,9 +124,14 @@ impl Declarer<'_, '_> {
             };
             let schema = &mut self.out.schema;
             if schema.zone_lineage(parent).enumerate().any(|(depth, outer)| outer == id || depth == limits::NESTING) {
-                self.error(*span, "this zone would lie inside itself, or too deep", "give it another parent");
+                self.error(
+                    ErrorCode::Circular,
+                    *span,
+                    "this zone would lie inside itself, or too deep",
+                    "give it another parent",
+                );
             } else if schema.zone_kinds.entry_mut(id).parent.replace(parent).is_some() {
-                self.error(*span, "a zone lies in only one other", "remove one `in`");
+                self.error(ErrorCode::DefinedTwice, *span, "a zone lies in only one other", "remove one `in`");
             } else {
                 schema.zone_kinds.entry_mut(parent).has_sub_zones = true;
             }
@@ -130,6 +147,7 @@ impl Declarer<'_, '_> {
                 ZoneTrait::ForEach(name) if name.text != "Player" => {}
                 ZoneTrait::ForEach(_) if kind.parent.is_some() && !kind.per_player => {
                     self.error(
+                        ErrorCode::Unsupported,
                         *span,
                         "a shared zone cannot hold one for each player",
                         "put `for each Player` on the outer zone",
@@ -147,6 +165,7 @@ impl Declarer<'_, '_> {
                 ZoneTrait::OnePlace => kind.place = kind.place.or(Some(id)),
                 ZoneTrait::FaceDownTo(name) if name.text == "Others" => kind.owner_peeks = true,
                 ZoneTrait::FaceDownTo(name) => self.error(
+                    ErrorCode::Misplaced,
                     name.span,
                     format!("a card cannot lie face down to `{}`", name.text),
                     "write `face down to Others`; without it, a face-down card is hidden from everyone",
@@ -154,7 +173,12 @@ impl Declarer<'_, '_> {
                 ZoneTrait::FromDeckList if let Some(other) = self.out.schema.deck_zone.replace(id) => {
                     let message =
                         format!("`{}` is filled from the deck lists already", self.out.schema.zone_kinds.name(other));
-                    self.error(*span, message, "keep one, and move cards on from it as the game is set up");
+                    self.error(
+                        ErrorCode::DefinedTwice,
+                        *span,
+                        message,
+                        "keep one, and move cards on from it as the game is set up",
+                    );
                 }
                 ZoneTrait::FromDeckList => {}
                 ZoneTrait::OfType(name) => kind.types.push(self.introduce(TagSetId::ZONE_TYPES, name)),
@@ -165,11 +189,17 @@ impl Declarer<'_, '_> {
         }
         if self.out.schema.deck_zone == Some(id) && (!kind.per_player || kind.has_sub_zones) {
             let help = "add `for each Player`, and give it no sub-zones";
-            self.error(self.out.schema.zone_kinds.span(id), "a deck list fills one zone of each player's", help);
+            self.error(
+                ErrorCode::Unsupported,
+                self.out.schema.zone_kinds.span(id),
+                "a deck list fills one zone of each player's",
+                help,
+            );
         }
         let is_private = matches!(kind.visibility, Visibility::Owner | Visibility::Team | Visibility::Others);
         if (is_private || kind.owner_peeks) && !kind.per_player {
             self.error(
+                ErrorCode::Misplaced,
                 self.out.schema.zone_kinds.span(id),
                 "a shared zone has no owner to see it",
                 "add `for each Player`, or write `hidden`",

@@ -6,7 +6,7 @@ mod sets;
 mod spelling;
 mod typed;
 
-use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::diagnostic::{Diagnostic, ErrorCode};
 use cardlaw_lang::english::count;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::limits::PARAMETERS;
@@ -172,8 +172,12 @@ impl Position {
                 }
                 WrittenArgument::Entry(place) => {
                     let entry = self.state.world.stack().nth(place.wrapping_sub(1)).ok_or_else(|| {
-                        Diagnostic::error(written.span, format!("the stack has no entry #{place}"))
-                            .help("they are counted from 1, at the top")
+                        Diagnostic::error(
+                            ErrorCode::UnknownName,
+                            written.span,
+                            format!("the stack has no entry #{place}"),
+                        )
+                        .help("they are counted from 1, at the top")
                     })?;
                     options.push(vec![entry.id.into()]);
                     continue;
@@ -183,6 +187,7 @@ impl Position {
                     let card = zone.zone().and_then(|zone| self.contents(zone).nth(place.wrapping_sub(1))).ok_or_else(
                         || {
                             Diagnostic::error(
+                                ErrorCode::UnknownName,
                                 written.span,
                                 format!("{} has no card #{place}", schema.show(zone, Sort::Zone)),
                             )
@@ -228,7 +233,7 @@ impl Position {
                 } else {
                     "none has been created"
                 };
-                return Err(Diagnostic::error(written.span, message).help(help));
+                return Err(Diagnostic::error(ErrorCode::UnknownName, written.span, message).help(help));
             }
             // A label or a rule may have the name of a card.
             let text = schema

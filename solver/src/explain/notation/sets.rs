@@ -1,6 +1,6 @@
 //! The set of a move as text: `Meld(P1, ["7C", "8C", "9C"])`, or loosely `meld 7c 8c 9c`.
 
-use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::diagnostic::{Diagnostic, ErrorCode};
 use cardlaw_lang::english::count;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
@@ -125,7 +125,7 @@ impl Position {
         if options.len() < needed {
             let message =
                 format!("the list names `{name}` {}, and there are not so many to take", count(needed, "time"));
-            return Err(Diagnostic::error(Span::default(), message).help("name each one once"));
+            return Err(Diagnostic::error(ErrorCode::InvalidValue, Span::default(), message).help("name each one once"));
         }
         Ok(options)
     }

@@ -6,7 +6,7 @@ mod words;
 use cardlaw_lang::program::Check;
 use std::sync::Arc;
 
-use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::diagnostic::{Diagnostic, ErrorCode};
 use cardlaw_lang::english::count;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
@@ -143,10 +143,9 @@ impl Runner<'_> {
             }
             Line::ExpectTold { kind, words, is_there } => self.expect_told(*kind, words, *is_there, span)?,
             Line::ExpectWhy { subject, words } => self.expect_why(subject, words, span, replay)?,
-            Line::Expect(condition) => self
-                .position
-                .unmet(condition)?
-                .map_or(Ok(()), |facts| Err(Diagnostic::error(span, "this is not so").help(facts)))?,
+            Line::Expect(condition) => self.position.unmet(condition)?.map_or(Ok(()), |facts| {
+                Err(Diagnostic::error(ErrorCode::ExpectationFailed, span, "this is not so").help(facts))
+            })?,
             Line::ExpectMove { action, allowed, by } => {
                 let (_, explanation) = self.judge(action)?;
                 match (explanation.legal, by) {
@@ -200,7 +199,7 @@ impl Runner<'_> {
         let place =
             Evaluator::new(self.position.context(&meter)).value(zone).zone().filter(|&zone| schema.is_leaf(zone));
         let place = place.ok_or_else(|| {
-            Diagnostic::error(zone.span, "there is no such zone here")
+            Diagnostic::error(ErrorCode::UnknownName, zone.span, "there is no such zone here")
                 .help("name a zone with no sub-zones, of a seat that is playing")
         })?;
         let mut above = None;
@@ -215,7 +214,7 @@ impl Runner<'_> {
                     count(schema.cards[card].copies, "card"),
                     schema.cards.name(card)
                 );
-                Diagnostic::error(span, message).help("give each copy one place")
+                Diagnostic::error(ErrorCode::InvalidValue, span, message).help("give each copy one place")
             })?;
             self.given.push(item);
             self.position.state.world.place(&game, item, place, above.replace(item));
@@ -242,6 +241,6 @@ impl Runner<'_> {
 }
 
 fn refusal(span: Span, message: &str, explanation: &Explanation) -> Diagnostic {
-    Diagnostic::error(span, message)
+    Diagnostic::error(ErrorCode::ExpectationFailed, span, message)
         .help(explanation.reasons.iter().map(|reason| reason.in_full()).collect::<Vec<_>>().join("\n"))
 }

@@ -1,6 +1,6 @@
 //! A card's name stands for any of its copies, so a line can hold by one that the scenario never touched.
 
-use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::diagnostic::{Diagnostic, ErrorCode};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
@@ -37,7 +37,7 @@ impl Spares<'_> {
         let meant =
             self.in_use(schema.card_of(spare)).next().map(|item| schema.zone_path(self.position.location(item)))?;
         let help = format!("a name means any copy; say which, as in `{meant}.Top` or `{meant}.Contains(…)`");
-        Some(Diagnostic::warning(span, message).help(help))
+        Some(Diagnostic::warning(ErrorCode::LikelyMistake, span, message).help(help))
     }
 
     /// The copies that the scenario has placed, moved or named. If there are none, those that set-up put in play.

@@ -1,6 +1,6 @@
 //! The lines of a scenario that expect words: in the log, or in an explanation.
 
-use cardlaw_lang::diagnostic::Diagnostic;
+use cardlaw_lang::diagnostic::{Diagnostic, ErrorCode};
 use cardlaw_lang::english::on_one_line;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
@@ -29,12 +29,17 @@ impl Runner<'_> {
         };
         match texts.iter().find(|text| has_words(text, words)) {
             Some(text) if !is_there => {
-                Err(Diagnostic::error(span, format!("there is such a {noun}")).help(format!("it reads: {text}")))
+                Err(Diagnostic::error(ErrorCode::ExpectationFailed, span, format!("there is such a {noun}"))
+                    .help(format!("it reads: {text}")))
             }
-            None if is_there && texts.is_empty() => Err(Diagnostic::error(span, format!("there is no {noun}"))
-                .help("only what came of the last `do` counts, or of the set-up if there is none")),
-            None if is_there => Err(Diagnostic::error(span, format!("no {noun} has these words"))
-                .help(format!("there is:\n{}", texts.join("\n")))),
+            None if is_there && texts.is_empty() => {
+                Err(Diagnostic::error(ErrorCode::ExpectationFailed, span, format!("there is no {noun}"))
+                    .help("only what came of the last `do` counts, or of the set-up if there is none"))
+            }
+            None if is_there => {
+                Err(Diagnostic::error(ErrorCode::ExpectationFailed, span, format!("no {noun} has these words"))
+                    .help(format!("there is:\n{}", texts.join("\n"))))
+            }
             _ => Ok(()),
         }
     }
@@ -68,10 +73,14 @@ impl Runner<'_> {
         }
         match texts.iter().any(|text| has_words(text, words)) {
             true => Ok(()),
-            false if texts.is_empty() => Err(Diagnostic::error(span, "there is nothing to say of this")
-                .help("name a move, a value, a card, a rule or a whole line of the log")),
-            false => Err(Diagnostic::error(span, "the explanation does not have these words")
-                .help(format!("it is:\n{}", texts.join("\n")))),
+            false if texts.is_empty() => {
+                Err(Diagnostic::error(ErrorCode::ExpectationFailed, span, "there is nothing to say of this")
+                    .help("name a move, a value, a card, a rule or a whole line of the log"))
+            }
+            false => {
+                Err(Diagnostic::error(ErrorCode::ExpectationFailed, span, "the explanation does not have these words")
+                    .help(format!("it is:\n{}", texts.join("\n"))))
+            }
         }
     }
 }
