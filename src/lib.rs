@@ -74,7 +74,7 @@ pub use card_texts::{Phrase, Reading};
 pub use cli::{run_command, run_command_with};
 pub use code::Routine;
 pub use drafts::Draft;
-pub use error::{Diagnostic, Error, Severity};
+pub use error::{Diagnostic, Error, ErrorCode, Severity};
 pub use files::memory::Sources;
 pub use game::{Game, Options, Start};
 pub use graph::{PhaseGraph, Transition};
