@@ -63,6 +63,7 @@ mod screen;
 mod seeds;
 pub mod table;
 pub mod text;
+mod threads;
 pub mod view;
 
 pub use answers::{Explanation, Happening, Reason, Remedy};
@@ -88,9 +89,7 @@ pub use scenarios::Tested;
 pub use screen::Screen;
 pub use seeds::{fresh_seed, seed_from};
 pub use text::Text;
-
-/// The stack that a thread needs to load and play any game. Only the part that is used takes up memory.
-pub const STACK_BYTES: usize = 16 << 20;
+pub use threads::STACK_BYTES;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
