@@ -29,6 +29,7 @@ mod naive;
 
 pub use compile::PrintedRoutine;
 pub use explain::past::Happening;
+pub use explain::rulebook;
 pub use explain::view::{
     CardOptions, CardText, CardView, OptionView, Panel, SeatView, SortKey, Stat, TableView, ZoneView,
 };

@@ -28,7 +28,7 @@ impl Survey {
         found.dedup_by(|a, b| a.0 == b.0);
         let opens = before.trim_end().is_empty() || before.trim_end().ends_with(['.', ':']);
         let offer = |(words, detail): (String, String)| {
-            let text = if opens { crate::syntax::capitalised(&words) } else { words };
+            let text = if opens { crate::english::capitalised(&words) } else { words };
             Completion { text, kind: Kind::Keyword, detail }
         };
         (!found.is_empty()).then(|| (typed, found.into_iter().map(offer).collect()))

@@ -42,7 +42,11 @@ impl Claim {
             rest: rest.join(" "),
         };
         match (&words[..], words.iter().position(is_helper)) {
-            (["is", subject @ .., last], _) if is_alone && (is_participle(last) || ["over", "open"].contains(last)) => {
+            (["is", subject @ .., last], _)
+                if is_alone
+                    && subject.last() != Some(&"to")
+                    && (is_participle(last) || ["over", "open"].contains(last)) =>
+            {
                 claim(subject, "is", &[last])
             }
             (_, Some(at)) => claim(&words[..at], words[at], &words[at + 1..]),
@@ -108,6 +112,7 @@ mod tests {
         assert_eq!(said(Some("P2"), "SitsOut", Standing::Fails), "P2 does not sit out");
         assert_eq!(said(Some("Toad"), "Angry", Standing::Begins), "Toad is now angry");
         assert_eq!(said(None, "HeartsAreBroken", Standing::Begins), "hearts are now broken");
+        assert_eq!(said(None, "IsLastToBid", Standing::Holds), "it is last to bid");
         assert_eq!(said(None, "IsBiddingOver", Standing::Holds), "the bidding is over");
     }
 }

@@ -2,9 +2,11 @@
 
 mod claims;
 mod help;
+mod participles;
 
 pub use claims::{Claim, Standing};
 pub use help::Help;
+pub use participles::past_participle;
 
 use crate::text::normal_form;
 pub use crate::text::{cut_short, on_one_line};
@@ -101,10 +103,15 @@ pub fn spaced(name: &str) -> String {
     words.trim().to_owned()
 }
 
+pub fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// With a capital and a full stop.
 pub fn sentence(words: &str) -> String {
-    let (mut letters, has_stop) = (words.chars(), words.trim_end_matches(['”', '"']).ends_with(['.', '!', '?']));
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain((!has_stop).then_some('.')).collect()
+    let has_stop = words.trim_end_matches(['”', '"']).ends_with(['.', '!', '?']);
+    capitalised(words) + if has_stop { "" } else { "." }
 }
 
 /// What one element of the list `name` may be called: nothing, if the name is not a plural.

@@ -49,7 +49,15 @@ pub struct Section {
 }
 
 impl Section {
+    /// Case and spaces make no difference, so "Divine Shield" is the heading of `DivineShield`.
     pub fn same_heading(one: &str, other: &str) -> bool {
-        one.trim().to_lowercase() == other.trim().to_lowercase()
+        let letters = |heading: &str| {
+            heading
+                .chars()
+                .filter(|own| !own.is_whitespace() && *own != '_')
+                .flat_map(char::to_lowercase)
+                .collect::<String>()
+        };
+        letters(one) == letters(other)
     }
 }

@@ -216,5 +216,5 @@ impl Glossary {
 
 /// `left arm` gives `LeftArm`.
 fn capitalised(words: &str) -> String {
-    words.split(|letter: char| !letter.is_alphanumeric()).map(crate::syntax::capitalised).collect()
+    words.split(|letter: char| !letter.is_alphanumeric()).map(crate::english::capitalised).collect()
 }

@@ -17,7 +17,7 @@ lalrpop_util::lalrpop_mod!(
 use ast::{Expr, Sentence, SentenceKind};
 use layout::{Outline, ValueIfs};
 pub use lexer::QUOTES;
-pub use slips::{BUILT_IN_SENTENCES, HISTORY, capitalised};
+pub use slips::{BUILT_IN_SENTENCES, HISTORY};
 pub use token::are_own_words;
 use token::{Lexeme, Token, is_keyword};
 use yielding::fuse;
@@ -355,7 +355,7 @@ fn introduced_names(outline: &Outline) -> Vec<String> {
     let names = outline.lexemes.iter().filter_map(|lexeme| match &lexeme.token {
         Token::Name(name) | Token::Member(name) => Some((*name).to_owned()),
         Token::Text(text) => Some(text.clone()),
-        Token::Word(word) => Some(slips::capitalised(word)),
+        Token::Word(word) => Some(crate::english::capitalised(word)),
         _ => None,
     });
     names.collect()

@@ -8,7 +8,7 @@ use super::ast::{Sentence, SentenceKind};
 use super::layout::Outline;
 use super::token::{KEYWORDS, Lexeme, Token, is_keyword};
 use crate::diagnostic::{Diagnostic, ErrorCode, Fix};
-use crate::english::{Help, closest, list};
+use crate::english::{Help, capitalised, closest, list};
 use crate::source::Span;
 
 /// The words that mark a sentence, and an example of it. The first entry whose words all appear is the one meant.
@@ -205,11 +205,6 @@ pub const HISTORY: &str =
     "write `State.History.CurrentTurn.Count(Play(_, Card.Type is Thing, _)) > 0`, with a pattern of your own";
 
 const OPERATION_WITH_BODY: &str = "an operation of your own is written `define operation Serve(Originator (Player), Amount (Number)):`, then its body";
-
-pub fn capitalised(word: &str) -> String {
-    let mut letters = word.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
 
 fn example(words: &[Lexeme], outline: &Outline) -> Option<&'static str> {
     if outline.is_field {

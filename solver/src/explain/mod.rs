@@ -4,6 +4,7 @@ mod examine;
 mod lints;
 mod notation;
 pub mod past;
+pub mod rulebook;
 mod telling;
 pub mod view;
 pub mod why;

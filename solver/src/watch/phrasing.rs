@@ -130,7 +130,7 @@ impl<'p> Phraser<'p> {
     }
 
     /// "Oak Arm's Weight", or "the Weight of the top card of the deck".
-    pub fn of(self, holder: &Expr, member: &str) -> String {
+    fn of(self, holder: &Expr, member: &str) -> String {
         let name = self.phrase(holder);
         if name.contains(" of ") || name.contains(" where ") {
             format!("the {member} of {name}")
@@ -140,12 +140,12 @@ impl<'p> Phraser<'p> {
     }
 
     /// A list as a place, if it is the cards of one.
-    pub fn place(self, among: &Expr) -> String {
+    fn place(self, among: &Expr) -> String {
         self.phrase(among.as_unary(Unary::Contents).unwrap_or(among))
     }
 
     /// What each element is measured by: "Points".
-    pub fn measure(self, element: Register, body: &Expr) -> Option<String> {
+    fn measure(self, element: Register, body: &Expr) -> Option<String> {
         match &as_written(body).kind {
             ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) if holder.as_register() == Some(element) => {
                 Some(self.schema().properties[*id].term())
