@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use cardlaw_lang::diagnostic as lang;
 use cardlaw_lang::english::excerpt;
 use cardlaw_lang::program::Sort;
@@ -13,9 +14,11 @@ use cardlaw_lang::split_tab;
 
 use crate::error::ErrorCode;
 use crate::files::{as_on_disk, is_on_network, read_bytes};
-use crate::{Diagnostic, Game};
+use crate::{Diagnostic, Error, Game};
 
 const LARGEST: usize = 16 << 20;
+/// A browser cannot open a page much larger than this.
+const LARGEST_IN_ALL: usize = 256 << 20;
 /// Enough of a file to tell what it is.
 const HEAD: usize = 4096;
 
@@ -72,6 +75,49 @@ impl Image {
     }
 }
 
+/// The address that holds a whole file, for a page that needs no other.
+pub fn data_address(media_type: &str, bytes: impl AsRef<[u8]>) -> String {
+    format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes))
+}
+
+/// The images of some cards as a page holds them: each file once, however many cards show it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct EmbeddedArt {
+    /// The `data:` address of each file.
+    pub addresses: Vec<String>,
+    /// Each card's place among the addresses. A card whose image cannot be shown has none.
+    pub cards: BTreeMap<String, usize>,
+}
+
+impl EmbeddedArt {
+    /// Reads the images, which come from [`Game::images`]. It fails if they are too large for one page.
+    pub fn new(images: &BTreeMap<String, Image>) -> Result<EmbeddedArt, Error> {
+        let (mut art, mut places, mut size) = (EmbeddedArt::default(), BTreeMap::new(), 0);
+        for (card, image) in images {
+            let place = *places.entry(image.path()).or_insert_with(|| {
+                let (kind, bytes) = image.read().ok()?;
+                size += bytes.len();
+                art.addresses.push(data_address(kind, bytes));
+                Some(art.addresses.len() - 1)
+            });
+            if size > LARGEST_IN_ALL {
+                let message =
+                    format!("the images come to more than the {} MiB that a page holds", LARGEST_IN_ALL >> 20);
+                return Err(Error::new(
+                    ErrorCode::OverLimit,
+                    message,
+                    "scale them down; 750 pixels is wide enough for a printed card",
+                ));
+            }
+            if let Some(place) = place {
+                art.cards.insert(card.clone(), place);
+            }
+        }
+        Ok(art)
+    }
+}
+
 impl Game {
     /// The cards' images, by their names. A game that is not read from the disk, as a save's is not, has none.
     pub fn images(&self) -> BTreeMap<String, Image> {
@@ -100,9 +146,13 @@ impl Game {
 
     /// Those of [`Game::warnings`] that say why an image cannot be shown.
     pub fn image_warnings(&self) -> Vec<Diagnostic> {
-        let mut images: Vec<(String, Image)> = self.images().into_iter().collect();
+        self.warnings_about(&self.images())
+    }
+
+    pub(crate) fn warnings_about(&self, images: &BTreeMap<String, Image>) -> Vec<Diagnostic> {
+        let mut images: Vec<(&String, &Image)> = images.iter().collect();
         images.sort_by_key(|(_, image)| image.span);
-        let warning = |(card, image): &(String, Image)| {
+        let warning = |(card, image): &(&String, &Image)| {
             let message = format!("the image of \"{}\" cannot be shown: {}", excerpt(card), image.find().err()?);
             let help = "give the path of an image from this file's folder, as in `art/ox.png`";
             Some(Diagnostic::new(

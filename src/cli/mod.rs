@@ -14,6 +14,7 @@ mod output;
 mod pipe;
 mod play;
 mod playtest;
+mod print;
 mod read;
 mod replay;
 mod seating;
@@ -67,6 +68,9 @@ enum Command {
     /// Write the game as one web page that needs no server
     #[command(after_help = examples(&["export hearts"]))]
     Export(export::ExportArgs),
+    /// Write the cards and the rulebook as two pages that a browser prints
+    #[command(after_help = examples(&["print hearts --out hearts-print", "print builder --paper letter --bleed 3mm --backs"]))]
+    Print(print::PrintArgs),
     /// List the legal moves of a position, or say why there are none
     #[command(after_help = examples(&["legal leduc --seed 1 --move raise"]))]
     Legal(PositionArgs),
@@ -200,6 +204,7 @@ fn answer(arguments: &[OsString]) -> u8 {
         Command::Play(arguments) => play::run(&arguments, out),
         Command::Table(arguments) => table::run(&arguments, out),
         Command::Export(arguments) => export::run(&arguments, out),
+        Command::Print(arguments) => print::run(&arguments, out),
         Command::Legal(position) => ask::legal(&position, out),
         Command::Why { position, asker, action, plain } => {
             ask::why(&position, &asker, position.last_word(action.as_deref()), plain, out)

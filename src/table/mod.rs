@@ -37,7 +37,7 @@ pub use shelf::source_paths;
 pub use storage::{Company, ListedNote, Occasion, Storage};
 pub use turns::{Decision, Thinker, Turn};
 
-pub use crate::art::Image;
+pub use crate::art::{EmbeddedArt, Image, data_address};
 pub use crate::files::is_game_file;
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/table/page");

@@ -27,6 +27,7 @@ mod naive;
 mod pipe;
 mod play;
 mod playtesting;
+mod printing;
 mod saves;
 mod secrets;
 mod set_moves;

@@ -6,8 +6,7 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
-use cardlaw::table::{Export, Image, page_files};
+use cardlaw::table::{EmbeddedArt, Export, Image, data_address, page_files};
 use serde_json::{Value, json};
 
 use super::engine::Engine;
@@ -23,10 +22,6 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsaf
 const WORKER: &str = "worker.js";
 
 type Files = BTreeMap<&'static str, &'static str>;
-
-fn data_address(kind: &str, bytes: impl AsRef<[u8]>) -> String {
-    format!("data:{kind};base64,{}", BASE64_STANDARD.encode(bytes))
-}
 
 /// Four bytes in five letters, the lowest first, which is a sixteenth shorter than base 64. The letters run from `(`, with
 /// `~` in place of `<`. `web/page/worker.js` reads it.
@@ -93,22 +88,6 @@ fn inlined(files: &Files) -> String {
     files["index.html"].lines().skip(1).map(inline).collect()
 }
 
-/// Each file once, however many cards show it, and each card's place among those.
-fn art(images: &BTreeMap<String, Image>) -> (Vec<String>, BTreeMap<&str, usize>) {
-    let (mut addresses, mut places, mut cards) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
-    for (card, image) in images {
-        let place = *places.entry(image.path()).or_insert_with(|| {
-            let (kind, bytes) = image.read().ok()?;
-            addresses.push(data_address(kind, bytes));
-            Some(addresses.len() - 1)
-        });
-        if let Some(place) = place {
-            cards.insert(card.as_str(), place);
-        }
-    }
-    (addresses, cards)
-}
-
 /// `web/page/types.d.ts` describes the data.
 pub fn html(
     engine: &Engine,
@@ -119,7 +98,7 @@ pub fn html(
     // The exported page's `line.js` comes last, and so replaces the one that needs a server.
     let files: Files = page_files().chain(engine.files("page")).collect();
     let for_worker: Files = engine.files("package").chain([(WORKER, files[WORKER])]).collect();
-    let (position, (images, art)) = (export.position()?, art(images));
+    let (position, art) = (export.position()?, EmbeddedArt::new(images)?);
     let (table, mut edition) = (serde_json::to_string(export).map_err(std::io::Error::from)?, DefaultHasher::new());
     (&table, has_editor).hash(&mut edition);
     let data = json!({
@@ -128,8 +107,8 @@ pub fn html(
         "edition": format!("{:016x}", edition.finish()),
         "table": table,
         "files": has_editor.then(|| position.game().texts()),
-        "art": art,
-        "images": images,
+        "art": art.cards,
+        "images": art.addresses,
         "worker": worker_address(&for_worker, WORKER),
         "engineSize": engine.module.len(),
     });

@@ -1,6 +1,6 @@
 // Seats and zones: the others along the top, what is shared in the middle, and the viewer at the bottom.
 
-import { learnNames, pips } from "./cards.js";
+import { learnNames } from "./cards.js";
 import { chip, make, spaced } from "./dom.js";
 import { named, shared } from "./link.js";
 import { chosen, click, movesFrom, stepsAfter } from "./pointing.js";
@@ -51,7 +51,7 @@ export class Board {
     const steps = new Set(moves.flatMap((move) => move.steps[this.path.length] ?? []));
     this.mayMove = movesFrom([]).length > 0;
     this.wantsZone = allZones(view).some(([, zone]) => steps.has(zone.token));
-    this.isStandard = Object.values(faces).some((face) => pips(face));
+    this.isStandard = Object.values(faces).some((face) => face.pips);
   }
 
   /**

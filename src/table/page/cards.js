@@ -1,56 +1,11 @@
-// The faces of cards.
+// The faces of cards. The session says what each one shows, and this puts it in elements.
 
-import { chip, make, spaced } from "./dom.js";
+import { make } from "./dom.js";
 import { imageAddress } from "./line.js";
 import { named, shared } from "./link.js";
 
-const SUITS = new Map([
-  ["Clubs", "♣"],
-  ["Diamonds", "♦"],
-  ["Hearts", "♥"],
-  ["Spades", "♠"],
-]);
-const HUES = new Map(Object.entries({ Red: 25, Orange: 55, Yellow: 95, Green: 145, Blue: 255, Purple: 305 }));
-const RANKS = "Two Three Four Five Six Seven Eight Nine Ten Jack Queen King Ace".split(" ");
-/** A card's face has all its numbers and all that has changed, and so many other values. The rest are in its note. */
-const MOST_WORDS = 2;
-
-/** @type {Set<string>} Of the numbers on all the cards that have been drawn. */
+/** @type {Set<string>} The labels of the numbers on all the cards that have been drawn. */
 const numberNames = new Set();
-
-/**
- * The rank and suit of a card from the standard deck.
- * @param {Face} face
- * @returns {{ rank: string, suit: string } | null}
- */
-export function pips(face) {
-  const printed = new Map(face.stats);
-  const [place, suit] = [RANKS.indexOf(printed.get("Rank") ?? ""), SUITS.get(printed.get("Suit") ?? "")];
-  if (place < 0 || !suit) return null;
-  // The selector asks for the plain sign, and not an emoji.
-  return { rank: place <= 8 ? String(place + 2) : RANKS[place][0], suit: `${suit}\u{fe0e}` };
-}
-
-/**
- * @param {Stat} stat
- * @returns {boolean}
- */
-function isNumber([, value]) {
-  return /^-?[\d.]+$/.test(value);
-}
-
-/**
- * The numbers come first, in their printed order.
- * @param {Card} card
- * @param {Face} face
- * @returns {{ stat: Stat, isChanged: boolean }[]}
- */
-function values(card, face) {
-  const printed = face.stats.filter(([, value]) => value && !pips(face));
-  const changed = new Set(card.changes.map(([name]) => name));
-  const all = [...new Map([...printed, ...card.changes])].map((stat) => ({ stat, isChanged: changed.has(stat[0]) }));
-  return all.toSorted((a, b) => Number(isNumber(b.stat)) - Number(isNumber(a.stat)));
-}
 
 /**
  * Its initials or its first letters, as few as tell it from the other numbers' names.
@@ -71,39 +26,21 @@ function shortName(name) {
  * @returns {void}
  */
 export function learnNames(faces) {
-  for (const stat of Object.values(faces).flatMap((face) => face.stats)) if (isNumber(stat)) numberNames.add(stat[0]);
+  const badges = Object.values(faces).flatMap((face) => face.badges);
+  for (const { kind, label } of badges) if (kind === "number") numberNames.add(label);
 }
 
 /**
- * A small card has room only for the start of a number's name.
- * @param {{ stat: Stat, isChanged: boolean }} value
+ * @param {Badge} badge
  * @returns {HTMLElement}
  */
-function badge({ stat, isChanged }) {
-  const [name, classes] = [spaced(stat[0]).replace(/^Is /, ""), isChanged ? "changed" : ""];
-  if (stat[1] === "true") return make("span", `chip flag ${classes}`, name);
-  if (!isNumber(stat)) return chip([name, named(stat[1])], `word ${classes}`);
-  const label = make("span", "label", make("span", "long", name));
-  label.dataset.short = shortName(name);
-  return make("span", `chip number ${classes}`, label, make("b", "", stat[1]));
-}
-
-/**
- * Cards of one type share a colour.
- * @param {string} type
- * @returns {number}
- */
-function hue(type) {
-  return [...type].reduce((sum, letter) => (sum * 47 + (letter.codePointAt(0) ?? 0) * 11) % 360, 200);
-}
-
-/**
- * A card that has the name of a colour among its values is drawn in it.
- * @param {Face} face
- * @returns {number | undefined}
- */
-function colourOf(face) {
-  return face.stats.map(([, value]) => HUES.get(value)).find((own) => own !== undefined);
+function drawBadge({ kind, label, value, isChanged }) {
+  const classes = `chip ${kind} ${isChanged ? "changed" : ""}`;
+  if (kind !== "number") return make("span", classes, label, value && make("b", "", named(value)));
+  // A small card has room only for the start of a number's name.
+  const name = make("span", "label", make("span", "long", label));
+  name.dataset.short = shortName(label);
+  return make("span", classes, name, make("b", "", value));
 }
 
 /**
@@ -126,34 +63,25 @@ function artOf(card) {
  * @returns {void}
  */
 export function paint(element, card, face, joined) {
-  const standard = pips(face);
-  const all = values(card, face).filter(({ stat }) => !joined.includes(stat[0]));
-  const words = all.filter(({ stat, isChanged }) => !isChanged && !isNumber(stat)).slice(MOST_WORDS);
-  const chips = make("span", "values", ...all.filter((value) => !words.includes(value)).map(badge));
-  const image = artOf(card.name);
+  const badges = (card.badges ?? face.badges).filter((badge) => !badge.isInNote && !joined.includes(badge.property));
+  const [{ pips }, image, values] = [face, artOf(card.name), make("span", "values", ...badges.map(drawBadge))];
   element.dataset.name = card.name;
-  if (standard) {
-    const corner = (/** @type {string} */ classes) =>
-      make("span", classes, standard.rank, make("i", "", standard.suit));
-    element.classList.add("standard", /[♥♦]/.test(standard.suit) ? "red" : "black");
-    element.append(corner("corner"), image ?? make("span", "pip", standard.suit), corner("corner far"), chips);
-    element.ariaLabel = `${new Map(face.stats).get("Rank")} of ${new Map(face.stats).get("Suit")}`;
+  element.className += ` ${face.classes}`;
+  if (pips) {
+    const corner = (/** @type {string} */ classes) => make("span", classes, pips.rank, make("i", "", pips.suit));
+    element.append(corner("corner"), image ?? make("span", "pip", pips.suit), corner("corner far"), values);
+    element.ariaLabel = pips.label;
     return;
   }
-  element.style.setProperty("--hue", String(colourOf(face) ?? hue(face.types[0] ?? card.name)));
-  element.classList.toggle(
-    "plain",
-    face.stats.some(([, value]) => value === "White" || value === "Black"),
-  );
-  const initial = make("span", "", card.name.length <= 2 ? card.name : [...card.name][0]);
+  element.style.setProperty("--hue", String(face.hue));
+  const initial = make("span", "", face.initial);
   initial.ariaHidden = "true";
-  const types = make("span", "types", face.types.map(spaced).join(" · "));
   element.append(
     make("span", "name", card.name),
-    types,
+    make("span", "types", face.types),
     make("span", image ? "art pictured" : "art", image ?? initial),
     make("span", "text", card.text),
-    chips,
+    values,
   );
 }
 
@@ -164,15 +92,16 @@ export function paint(element, card, face, joined) {
  * @returns {HTMLElement | null}
  */
 export function inFull(card, face) {
-  if (pips(face) && !card.text && card.changes.length === 0 && card.token !== null) return null;
+  const badges = card.badges ?? face.badges;
+  if (face.pips && !card.text && badges.length === 0 && card.token !== null) return null;
   return make(
     "div",
     "about",
     make("strong", "", card.name),
-    make("small", "", face.types.map(spaced).join(" · ")),
+    make("small", "", face.types),
     artOf(card.name),
     card.text && make("p", "", card.text),
     card.token === null && make("small", "", "You cannot see it, but you know that it is here."),
-    make("span", "values", ...values(card, face).map(badge)),
+    make("span", "values", ...badges.map(drawBadge)),
   );
 }

@@ -10,13 +10,29 @@ interface Card {
   /** How many like cards lie in this pile. */
   count: number;
   changes: Stat[];
+  /** These take the place of its face's badges, if any value has changed. */
+  badges?: Badge[];
   depth: number | null;
   picked: boolean;
 }
 
+/** `src/faces.rs` composes it, for the table and for printed cards. */
 interface Face {
-  types: string[];
-  stats: Stat[];
+  classes: string;
+  hue: number;
+  types: string;
+  initial: string;
+  pips: { rank: string; suit: string; label: string; order: number } | null;
+  badges: Badge[];
+}
+
+interface Badge {
+  property: string;
+  label: string;
+  value: string;
+  kind: "number" | "flag" | "word";
+  isChanged: boolean;
+  isInNote: boolean;
 }
 
 interface Zone {

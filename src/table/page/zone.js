@@ -1,7 +1,7 @@
 // One zone and its cards, in the shape that the game gives it.
 
 import { showPast } from "./answers.js";
-import { inFull, paint, pips } from "./cards.js";
+import { inFull, paint } from "./cards.js";
 import { button, make, spaced } from "./dom.js";
 import { act, shared } from "./link.js";
 import { explain, keepQuiet } from "./why.js";
@@ -98,10 +98,8 @@ function slot(card, count = 1) {
 function inOrder(board, zone, key, shape, top) {
   const back = () => slot(make("span", "card back"));
   if (shape === "pile") return zone.size === 0 ? [] : [top[0] ? slot(drawCard(board, top[0], zone, key)) : back()];
-  const place = (/** @type {Card} */ card) => {
-    const standard = zone.isHand && !zone.isSorted && pips(board.faces[card.name]);
-    return standard ? 20 * "♣♦♠♥".indexOf(standard.suit[0]) + "234567891JQKA".indexOf(standard.rank[0]) : 0;
-  };
+  const place = (/** @type {Card} */ card) =>
+    zone.isHand && !zone.isSorted ? (board.faces[card.name].pips?.order ?? 0) : 0;
   const cards = zone.cards.toSorted((a, b) => place(a) - place(b));
   const faces = cards.map((card, at) => slot(drawCard(board, card, zone, `${key} ${at}`), card.count));
   if (shape === "spread") return zone.hidden > 0 ? [slot(make("span", "card back"), zone.hidden), ...faces] : faces;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use cardlaw_lang::ids::{CardId, ItemId, PropertyId, Seat, ZoneId};
+use cardlaw_lang::ids::{ItemId, PropertyId, Seat, ZoneId};
 use cardlaw_lang::program::{Layout, Numbering, Schema, Shape};
 use cardlaw_lang::value::Value as Thing;
 use cardlaw_solver::{CardView, Position, TableView, Viewer, ZoneView};
@@ -37,8 +37,6 @@ pub struct Board<'a> {
     things: Vec<Vec<Thing>>,
     tokens: HashMap<Thing, Token>,
     numbered: HashMap<(ZoneId, Numbering, usize), Token>,
-    /// The cards that are drawn.
-    pub cards: Vec<CardId>,
     pub drawn: Drawn,
 }
 
@@ -69,8 +67,8 @@ impl<'a> Board<'a> {
             let cards = seat.zones.iter_mut().flat_map(|zone| &mut zone.cards);
             cards.for_each(|card| card.changes.retain(|change| *change != at_home));
         }
-        let (things, tokens, numbered, cards) = Default::default();
-        let mut board = Board { position, viewer, view, things, tokens, numbered, cards, drawn: Drawn::default() };
+        let (things, tokens, numbered) = Default::default();
+        let mut board = Board { position, viewer, view, things, tokens, numbered, drawn: Drawn::default() };
         board.drawn = board.draw(focus);
         board
     }
@@ -209,15 +207,16 @@ impl<'a> Board<'a> {
 
     fn pile(&mut self, pile: &[&CardView], focus: &Focus) -> drawn::Pile {
         let card = pile[0];
-        self.cards.push(self.schema().card_of(card.item));
         // A card that is only remembered cannot be pointed at: which moves it has could tell where it lies.
         let token = card.is_seen.then(|| self.add(pile.iter().map(|card| card.item.into()).collect()));
         drawn::Pile {
+            card: self.schema().card_of(card.item),
             name: card.name.clone(),
             text: self.position.description(card.item, self.viewer),
             token,
             count: pile.len(),
             changes: card.changes.clone(),
+            badges: None,
             depth: card.depth,
             picked: card.is_seen && focus.picked.contains(&card.item.into()),
         }

@@ -1,11 +1,13 @@
 //! A board and a story as they are sent. They are typed, since a tree of JSON values for each step of each seat's story
 //! would take most of a move's time.
 
+use cardlaw_lang::ids::CardId;
 use cardlaw_solver::Stat;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::Token;
+use crate::faces::Badge;
 
 #[derive(Default, PartialEq, Serialize)]
 pub struct Drawn {
@@ -47,11 +49,16 @@ pub struct Zone {
 /// Like cards.
 #[derive(PartialEq, Serialize)]
 pub struct Pile {
+    #[serde(skip)]
+    pub card: CardId,
     pub name: String,
     pub text: String,
     pub token: Option<Token>,
     pub count: usize,
     pub changes: Vec<Stat>,
+    /// These take the place of its face's badges, if any value has changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub badges: Option<Vec<Badge>>,
     pub depth: Option<usize>,
     pub picked: bool,
 }

@@ -8,16 +8,17 @@ use std::collections::HashMap;
 
 pub use board::Token;
 use board::{Board, Focus};
-use cardlaw_lang::ids::{CardId, Seat};
+use cardlaw_lang::ids::Seat;
 use cardlaw_lang::value::Value as Thing;
 use cardlaw_solver::{Action, CardOptions, OptionView, Panel, Recording, Solver, Viewer};
-use drawn::Step;
 pub use drawn::Story;
+use drawn::{Drawn, Step};
 use moves::Clicks;
 pub use moves::number_in;
 use serde_json::{Map, Value, json};
 
 use crate::error::ErrorCode;
+use crate::faces::Face;
 use crate::{Error, Position, Status};
 
 /// A move is shown in about so many steps at most.
@@ -25,16 +26,23 @@ const MOST_STEPS: usize = 24;
 
 /// What is printed on each card that has been drawn. It belongs to one game.
 #[derive(Default)]
-pub struct Faces(HashMap<CardId, (String, Value)>);
+pub struct Faces(HashMap<String, (Face, Value)>);
 
 impl Faces {
-    fn add_to(&mut self, faces: &mut Map<String, Value>, board: &Board) {
-        for &card in &board.cards {
-            let (name, face) = self.0.entry(card).or_insert_with(|| {
-                let text = board.position.card_text(card);
-                (text.name, json!({ "types": text.types, "stats": text.stats }))
+    /// Adds the faces of a board's cards to those that are sent, and gives each pile that has changed its own badges.
+    fn add_to(&mut self, faces: &mut Map<String, Value>, board: &mut Board) {
+        let Drawn { zones, seats, .. } = &mut board.drawn;
+        let zones = zones.iter_mut().chain(seats.iter_mut().flat_map(|seat| &mut seat.zones));
+        for pile in zones.flat_map(|zone| &mut zone.cards) {
+            let (face, sent) = self.0.entry(pile.name.clone()).or_insert_with(|| {
+                let face = Face::new(&board.position.card_text(pile.card));
+                let sent = json!(face);
+                (face, sent)
             });
-            faces.entry(&*name).or_insert_with(|| face.clone());
+            faces.entry(&pile.name).or_insert_with(|| sent.clone());
+            if !pile.changes.is_empty() {
+                pile.badges = Some(face.badges_with(&pile.changes));
+            }
         }
     }
 }
@@ -83,9 +91,9 @@ impl Scene {
     /// All but the log. The host may be told of a fault in the rules, whose words are for a designer.
     pub fn describe(&self, faces: &mut Faces, is_host: bool) -> Value {
         let (inner, moves) = (&self.position.inner, self.moves());
-        let board = self.board(&moves);
-        let (view, clicks, mut drawn) = (&board.view, Clicks::new(&board), Map::new());
-        faces.add_to(&mut drawn, &board);
+        let (mut board, mut drawn) = (self.board(&moves), Map::new());
+        faces.add_to(&mut drawn, &mut board);
+        let (view, clicks) = (&board.view, Clicks::new(&board));
         let panel = |panel: &Panel| json!({ "title": panel.title, "lines": panel.lines, "shown": panel.is_shown });
         let refused =
             if self.may_move { inner.refused_moves(&mut Solver::default(), self.reader()) } else { Vec::new() };
@@ -159,8 +167,8 @@ pub fn story(
     let (inner, readers) = (&position.inner, viewer.readers(position.inner.players()));
     let (mut steps, mut drawn, mut told) = (Vec::new(), Map::new(), 0);
     for step in inner.story(recording, *start, &readers, MOST_STEPS) {
-        let board = Board::new(&step.position, viewer, &Focus::default());
-        faces.add_to(&mut drawn, &board);
+        let mut board = Board::new(&step.position, viewer, &Focus::default());
+        faces.add_to(&mut drawn, &mut board);
         told += step.lines.len();
         let aim = step.aim.and_then(|[from, to]| Some([board.token(from)?, board.token(to)?]));
         steps.push(Step { lines: step.lines, phase: board.view.phase, pause: step.is_pause, aim, board: board.drawn });

@@ -3,6 +3,7 @@
 mod exported;
 mod friends;
 mod one_screen;
+mod printed;
 mod telling;
 
 use std::io::{BufRead, BufReader};
