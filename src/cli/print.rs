@@ -1,8 +1,8 @@
-//! `cardlaw print`: a game's cards, as a page that a browser prints.
+//! `cardlaw print`: a game's cards and its rulebook, as pages that a browser prints.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use cardlaw::print::{CARDS_OPENING, CardSize, Change, Copies, Length, Paper, Printout, Settings};
+use cardlaw::print::{CARDS_OPENING, CardSize, Change, Copies, Length, Paper, Printout, RULEBOOK_OPENING, Settings};
 use cardlaw::text::{count, excerpt};
 use cardlaw::{Diagnostic, Draft, Error, Position, save};
 use clap::{Args, ValueHint};
@@ -79,11 +79,11 @@ fn change_line(card: &Copies) -> Option<String> {
     Some(format!("{} × {} ({reason})", card.copies, excerpt(&card.name)))
 }
 
-fn summary(printout: &Printout, paper: Paper, file: &Path) -> String {
+fn summary(printout: &Printout, paper: Paper, [cards_file, rulebook_file]: &[String; 2]) -> String {
     let (cards, sheets) = (count(printout.total(), "card"), count(printout.sheets, "sheet"));
     let spares = printout.cards.iter().filter(|card| card.spares > 0);
     [
-        format!("Wrote {}: {cards} on {sheets} of {}.\n", file.display(), paper.name()),
+        format!("Wrote {cards_file}: {cards} on {sheets} of {}.\nWrote {rulebook_file}.\n", paper.name()),
         listing(
             "Spares, for effects to create",
             spares.map(|card| format!("{} × {}", card.spares, excerpt(&card.name))),
@@ -96,17 +96,22 @@ fn summary(printout: &Printout, paper: Paper, file: &Path) -> String {
 
 pub fn run(arguments: &PrintArgs, out: &mut Output) -> Outcome {
     let (game, settings) = (arguments.game.load(out)?, arguments.settings(out)?);
-    let printout = game.print_cards(&settings)?;
+    let (printout, rules) = (game.print_cards(&settings)?, game.rulebook()?);
     let folder = arguments.out.clone().unwrap_or_else(|| format!("{}-print", save::stem(game.name())).into());
     std::fs::create_dir_all(&folder).map_err(|error| Error::unwritable(&folder, error.kind()))?;
-    let cards = folder.join("cards.html");
-    Draft::replacing(&cards, CARDS_OPENING, "cards")?.finish_with(&printout.html)?;
+    let files = ["cards.html", "rulebook.html"].map(|name| folder.join(name));
+    // Both places are tested first, so that a refusal does not leave new cards beside an old rulebook.
+    let cards = Draft::replacing(&files[0], CARDS_OPENING, "cards")?;
+    let rulebook = Draft::replacing(&files[1], RULEBOOK_OPENING, "rulebook")?;
+    cards.finish_with(&printout.html)?;
+    rulebook.finish_with(&rules)?;
+    let files = files.map(|file| file.display().to_string());
     if !out.json {
         // Each warning names a card that must be mended, so none is left out.
         printout.warnings.iter().map(Diagnostic::rendered).for_each(|warning| out.remark(warning));
     }
     let mut answer = json!(printout);
-    answer["files"] = json!([cards.display().to_string()]);
-    out.answer(&answer, || summary(&printout, settings.paper, &cards))?;
+    answer["files"] = json!(files);
+    out.answer(&answer, || summary(&printout, settings.paper, &files))?;
     Ok(true.into())
 }

@@ -12,7 +12,9 @@
 //! ```
 
 mod cards;
+mod rulebook;
 mod sizes;
 
 pub use cards::{CARDS_OPENING, Change, Copies, Printout, Settings};
+pub use rulebook::RULEBOOK_OPENING;
 pub use sizes::{CardSize, Length, Paper};

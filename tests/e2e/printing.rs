@@ -201,4 +201,7 @@ fn what_cannot_be_printed_is_refused_and_no_other_file_is_replaced() {
     fs::write(folder.path().join("out/cards.html"), "my own page").unwrap();
     assert!(refusal("--out out").contains("something other than"));
     assert_eq!(page(&folder), "my own page");
+    fs::rename(folder.path().join("out/cards.html"), folder.path().join("out/rulebook.html")).unwrap();
+    assert!(refusal("--out out").contains("rulebook.html"));
+    assert_eq!(fs::read_dir(folder.path().join("out")).unwrap().count(), 1);
 }
