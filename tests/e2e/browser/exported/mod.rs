@@ -106,6 +106,8 @@ fn hearts_is_under_three_megabytes_and_replaces_only_an_export() {
 
 #[test]
 #[ignore = "needs the engine and Node; .ci/run installs them and runs it"]
-fn the_examples_of_its_page_in_the_docs_run() {
-    crate::docs::run_page(&root().join("docs/web.md"), &exporter(), "console engine");
+fn the_examples_in_the_docs_that_need_the_engine_run() {
+    for page in ["docs/web.md", "docs/tutorial.md"] {
+        crate::docs::run_page(&root().join(page), &exporter(), "console engine");
+    }
 }
