@@ -1,4 +1,4 @@
-//! The standard bundles.
+//! The standard bundles, and the mark of one that was added to a game.
 
 use cardlaw_lang::english::suggest;
 use cardlaw_lang::source::{SourceFile, Sources};
@@ -6,6 +6,9 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::files::Files;
+
+/// The file in which `cardlaw add` records where a bundle came from. It lies in that bundle's folder.
+pub const ORIGIN_FILE: &str = "origin.json";
 
 /// Rules that any game can import.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

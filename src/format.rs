@@ -42,7 +42,8 @@ pub fn file(path: &Path) -> Result<Formatted, Error> {
     formatted(path, &read_game_file(path).map_err(|cause| unreadable(path, cause))?)
 }
 
-/// The `.law` files in a folder and below it, in order, leaving out what is hidden. Any other path gives itself.
+/// The `.law` files in a folder and below it, in order, leaving out what is hidden, and the bundles that were added from
+/// elsewhere, since an update would take their new layout for an edit. Any other path gives itself.
 pub fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
     if path.is_dir() {
         files_under(path).map_err(|error| unreadable(path, error.kind()))
@@ -58,6 +59,7 @@ fn files_under(path: &Path) -> io::Result<Vec<PathBuf>> {
         let (is_folder, path) = entry.and_then(|entry| Ok((entry.file_type()?.is_dir(), entry.path())))?;
         match is_folder {
             _ if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")) => {}
+            true if path.join(crate::ORIGIN_FILE).is_file() => {}
             true => files.extend(files_under(&path)?),
             false => files.extend(is_law_file(&path).then_some(path)),
         }

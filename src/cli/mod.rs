@@ -1,5 +1,6 @@
 //! The `cardlaw` command: its arguments, and what each exit status means.
 
+mod add;
 mod ask;
 mod autosave;
 mod bundles;
@@ -54,8 +55,11 @@ fn examples(commands: &[&str]) -> String {
 #[derive(Subcommand)]
 enum Command {
     /// Write a small playable game, with scenarios, in a new folder
-    #[command(after_help = examples(&["new my-game"]))]
+    #[command(after_help = examples(&["new my-game", "new my-whist --from tricks", "new my-hearts --from hearts"]))]
     New(new::NewArgs),
+    /// Copy another designer's bundle into a game, from a folder or a git address, or update it
+    #[command(after_help = examples(&["add my-hearts/jack-of-diamonds.law --game my-whist", "add --update --game my-whist"]))]
+    Add(add::AddArgs),
     /// Report every error and warning, with its place, cause and fix
     #[command(after_help = examples(&["check hearts", "check hearts --with jack-of-diamonds"]))]
     Check(check::CheckArgs),
@@ -200,6 +204,7 @@ fn answer(arguments: &[OsString]) -> u8 {
     }
     let answer = match command {
         Command::New(arguments) => new::run(&arguments, out),
+        Command::Add(arguments) => add::run(&arguments, out),
         Command::Check(arguments) => check::run(&arguments, out),
         Command::Play(arguments) => play::run(&arguments, out),
         Command::Table(arguments) => table::run(&arguments, out),

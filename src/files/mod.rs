@@ -17,7 +17,7 @@ use crate::Error;
 use crate::error::ErrorCode;
 
 static BUNDLES: Dir = include_dir!("$OUT_DIR/stdlib");
-static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
+pub static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
 
 /// Starts the path of a built-in example's file.
 const BUILT_IN: &str = "built-in:";

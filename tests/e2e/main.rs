@@ -1,6 +1,7 @@
 //! End-to-end tests, in one binary so that they link once.
 
 mod acceptance;
+mod adding;
 mod balance;
 mod bots;
 mod browser;
