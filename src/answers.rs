@@ -1,11 +1,17 @@
 //! What a position answers with: explanations. They serialise as the command's JSON.
 
-use anstyle::{AnsiColor, Style};
+use anstyle::AnsiColor;
 use cardlaw_lang::diagnostic::{fit_to_print, render_note};
 use cardlaw_lang::english::count;
+use cardlaw_lang::ids::CardId;
 use cardlaw_lang::source::SourceMap;
 use cardlaw_solver::{self as solver, ReasonKind};
 use serde::Serialize;
+
+use crate::text::{DIM, first_few};
+
+/// The `about` of a verdict on a deck list.
+pub const DECK: &str = "deck";
 
 /// Why a move is legal or not, or how something came about. `Display` shows each reason with its source line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -41,11 +47,14 @@ pub struct Remedy {
     pub moves: Vec<String>,
     /// A legal move that is like the refused one, in full.
     pub instead: Option<String>,
+    /// The cards that that move names.
+    #[serde(skip)]
+    pub(crate) cards_instead: Vec<CardId>,
 }
 
 impl From<solver::Remedy> for Remedy {
-    fn from(solver::Remedy { message, moves, instead, .. }: solver::Remedy) -> Remedy {
-        Remedy { message: fit_to_print(&message), moves, instead }
+    fn from(solver::Remedy { message, moves, instead, cards_instead, .. }: solver::Remedy) -> Remedy {
+        Remedy { message: fit_to_print(&message), moves, instead, cards_instead }
     }
 }
 
@@ -99,9 +108,19 @@ pub struct Reason {
     /// With colour codes.
     #[serde(skip)]
     pub(crate) rendered: String,
+    #[serde(skip)]
+    cause: ReasonKind,
+    /// The message without its further lines.
+    #[serde(skip)]
+    pub(crate) headline: String,
 }
 
 impl Reason {
+    /// Whether no rule stops the move, because it is not on offer at all.
+    pub(crate) fn is_outside_the_rules(&self) -> bool {
+        matches!(self.cause, ReasonKind::NoPermission | ReasonKind::BuiltIn)
+    }
+
     pub(crate) fn new(reason: &solver::Reason, sources: &SourceMap) -> Reason {
         let kind = match reason.kind {
             ReasonKind::BuiltIn => "built-in",
@@ -118,6 +137,8 @@ impl Reason {
         };
         Reason {
             kind,
+            cause: reason.kind,
+            headline: fit_to_print(&reason.message),
             rule: reason.rule.clone(),
             file: reason.span.map(|span| sources.file(span.file).name.clone()),
             line: reason.span.map(|span| sources.line(span)),
@@ -130,7 +151,7 @@ impl Reason {
 /// Reasons under a headline, with colour codes.
 pub fn render_reasons(headline: &str, reasons: &[Reason]) -> String {
     let gap = if reasons.is_empty() { "" } else { "\n" };
-    format!("{headline}\n{gap}{}", crate::error::first_few(reasons.iter().map(|reason| reason.rendered.clone())))
+    format!("{headline}\n{gap}{}", first_few(reasons.iter().map(|reason| reason.rendered.clone())))
 }
 
 impl Explanation {
@@ -140,14 +161,18 @@ impl Explanation {
         Explanation { text, legal, value: None, reasons: Vec::new(), about, plain, remedies, history }
     }
 
+    pub(crate) fn is_about_deck(&self) -> bool {
+        self.about == DECK
+    }
+
     /// All of it, with colour codes.
     pub fn rendered(&self) -> String {
         let (colour, verdict) =
             if self.legal { (AnsiColor::Green, "is allowed") } else { (AnsiColor::Red, "is not allowed") };
-        let (style, dim) = (colour.on_default().bold(), Style::new().dimmed());
+        let style = colour.on_default().bold();
         let reasons = match (&self.value, self.about) {
             (Some(value), _) => render_reasons(&format!("{} is {value}.", self.text), &self.reasons),
-            (_, "move" | "deck") => render_reasons(&format!("{} {style}{verdict}{style:#}.", self.text), &self.reasons),
+            (_, "move" | DECK) => render_reasons(&format!("{} {style}{verdict}{style:#}.", self.text), &self.reasons),
             _ => String::new(),
         };
         let happening = |own: &Happening| {
@@ -155,7 +180,7 @@ impl Explanation {
                 .file
                 .as_ref()
                 .zip(own.line)
-                .map(|(file, line)| format!("  {dim}{}:{line}{dim:#}", fit_to_print(file)));
+                .map(|(file, line)| format!("  {DIM}{}:{line}{DIM:#}", fit_to_print(file)));
             format!("{}{}\n", own.message, place.unwrap_or_default())
         };
         let remedies: String = self.remedies.iter().map(|remedy| format!("{}\n", remedy.message)).collect();

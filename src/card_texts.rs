@@ -1,9 +1,10 @@
 //! What a game makes of the words on a card.
 
-use cardlaw_lang::Listed;
+use cardlaw_lang::source::{LONE_TEXT, Span};
+use cardlaw_lang::{Listed, Mistakes};
 use serde::Serialize;
 
-use crate::{Diagnostic, Error, Game, Severity};
+use crate::{Diagnostic, Error, Game};
 
 /// Words that a card's text may use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -40,7 +41,7 @@ pub struct Reading {
 impl Game {
     /// Its phrases, with those of one sort together.
     pub fn phrases(&self) -> Result<Vec<Phrase>, Error> {
-        let (program, phrases) = cardlaw_lang::phrases(&*self.rulebook, &self.request_again())
+        let (program, phrases) = cardlaw_lang::phrases(&*self.archive, &self.request_again())
             .map_err(|found| Error::Mistakes(Diagnostic::all(&found)))?;
         let phrase = |Listed { sort, wordings, categories, example, cards, span }| {
             let (file, line) = (program.sources.file(span.file).name.clone(), program.sources.line(span));
@@ -52,19 +53,20 @@ impl Game {
     /// Reads a text as if it were on a card of these categories.
     pub fn read_card_text(&self, text: &str, categories: &[&str]) -> Result<Reading, Error> {
         let categories: Vec<String> = categories.iter().map(|category| category.trim().to_owned()).collect();
-        let is_about_text = |found: &Diagnostic| found.file.as_deref() == Some("text");
-        let read = cardlaw_lang::read_text(&*self.rulebook, &self.request_again(), text, &categories);
-        let (sentences, mut diagnostics) = match read {
-            Ok((program, sentences)) => (
-                Some(sentences),
-                program.warnings.iter().map(|found| Diagnostic::new(found, &program.sources)).collect(),
-            ),
-            Err(mistakes) => (None, Diagnostic::all(&mistakes)),
+        let (sentences, found) = match cardlaw_lang::read_text(&*self.archive, &self.request_again(), text, &categories)
+        {
+            Ok((program, sentences)) => {
+                (Some(sentences), Mistakes { diagnostics: program.warnings, sources: program.sources })
+            }
+            Err(mistakes) => (None, mistakes),
         };
-        if diagnostics.iter().any(|found| found.severity == Severity::Error && !is_about_text(found)) {
-            return Err(Error::Mistakes(diagnostics));
+        let is_in_text = |span: Span| found.sources.file(span.file).is_typed_as(LONE_TEXT);
+        let (own, others): (Vec<_>, Vec<_>) =
+            found.diagnostics.iter().partition(|one| one.span.is_some_and(is_in_text));
+        if others.iter().any(|one| one.is_error()) {
+            return Err(Error::Mistakes(Diagnostic::all(&found)));
         }
-        diagnostics.retain(is_about_text);
+        let diagnostics = own.into_iter().map(|one| Diagnostic::new(one, &found.sources)).collect();
         Ok(Reading { diagnostics, understood: sentences.is_some(), sentences })
     }
 }

@@ -5,10 +5,11 @@ use std::path::Path;
 use cardlaw_lang::Mistakes;
 use cardlaw_lang::diagnostic as lang;
 pub use cardlaw_lang::diagnostic::ErrorCode;
-use cardlaw_lang::source::{Doubt, SourceMap};
+use cardlaw_lang::source::{Doubt, SETTING, SourceMap};
 use serde::Serialize;
 
 use crate::answers::Explanation;
+use crate::text::{MOST_SHOWN, first_few};
 
 /// Why a game did not load, or a question about it was not answered.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -26,15 +27,6 @@ pub enum Error {
     /// A rule failed during play, by an overflow, a division by zero or an endless loop.
     #[error("{0}")]
     Fault(Box<Diagnostic>),
-}
-
-/// Past this many mistakes or reasons, more only bury the first.
-const MOST_SHOWN: usize = 20;
-
-/// The first few of these texts, with a line break between them, and how many are left out.
-pub fn first_few(texts: impl ExactSizeIterator<Item = String>) -> String {
-    let more = texts.len().checked_sub(MOST_SHOWN).filter(|more| *more > 0).map(|more| format!("… and {more} more\n"));
-    texts.take(MOST_SHOWN).chain(more).collect::<Vec<_>>().join("\n")
 }
 
 /// The errors go first if there is no room for all.
@@ -79,6 +71,9 @@ pub struct Diagnostic {
     /// With colour codes.
     #[serde(skip)]
     pub(crate) rendered: String,
+    /// Whether it is in a value that `--set` gave, whose file and line mean nothing to the reader.
+    #[serde(skip)]
+    is_in_setting: bool,
 }
 
 fn by_name<S: serde::Serializer>(code: &ErrorCode, serializer: S) -> Result<S::Ok, S::Error> {
@@ -105,6 +100,7 @@ impl Diagnostic {
             file: found.span.map(|span| sources.file(span.file).name.clone()),
             line: found.span.map(|span| sources.line(span)),
             rendered: found.render(sources),
+            is_in_setting: found.span.is_some_and(|span| sources.file(span.file).is_typed_as(SETTING)),
         }
     }
 
@@ -159,18 +155,11 @@ impl Error {
     /// With places, but no source lines.
     pub fn in_words(&self) -> String {
         let tell = |one: &Diagnostic| {
-            let place = one
-                .file
-                .as_ref()
-                .filter(|file| !file.starts_with("--"))
-                .zip(one.line)
-                .map(|(file, line)| format!("{file}:{line}: "));
-            format!(
-                "{}{}{}",
-                place.unwrap_or_default(),
-                one.message,
-                one.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default()
-            )
+            let place = match (&one.file, one.line) {
+                (Some(file), Some(line)) if !one.is_in_setting => format!("{file}:{line}: "),
+                _ => String::new(),
+            };
+            format!("{place}{}{}", one.message, one.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default())
         };
         match self {
             Error::Mistakes(all) | Error::Request(all) => first_few(most_pressing(all).map(tell)),
@@ -197,9 +186,15 @@ impl Error {
     /// What kind of error it is. If it has several mistakes, this is the code of the first.
     pub fn code(&self) -> ErrorCode {
         match self {
+            Error::Illegal(deck) if deck.is_about_deck() => ErrorCode::IllegalDeck,
             Error::Illegal(_) => ErrorCode::IllegalMove,
             _ => self.first_error().map_or(ErrorCode::BadRequest, |one| one.code),
         }
+    }
+
+    /// How to mend its first mistake.
+    pub fn help(&self) -> Option<&str> {
+        self.first_error()?.help.as_deref()
     }
 
     fn first_error(&self) -> Option<&Diagnostic> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use cardlaw_lang::source::{Doubt, SourceFile, SourceMap};
 use cardlaw_lang::{Mistakes, editing, limits};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::error::ErrorCode;
 use crate::files::{Decoded, decode, is_law_file, read_game_file};
@@ -54,17 +55,16 @@ pub fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
 
 /// It follows no link to a folder, so it cannot go round in a circle.
 fn files_under(path: &Path) -> io::Result<Vec<PathBuf>> {
+    let is_shown = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_added_bundle = |entry: &DirEntry| entry.path().join(crate::ORIGIN_FILE).is_file();
+    let is_own = |entry: &DirEntry| is_shown(entry) && !is_added_bundle(entry);
     let mut files = Vec::new();
-    for entry in std::fs::read_dir(path)? {
-        let (is_folder, path) = entry.and_then(|entry| Ok((entry.file_type()?.is_dir(), entry.path())))?;
-        match is_folder {
-            _ if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")) => {}
-            true if path.join(crate::ORIGIN_FILE).is_file() => {}
-            true => files.extend(files_under(&path)?),
-            false => files.extend(is_law_file(&path).then_some(path)),
+    for entry in WalkDir::new(path).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_own) {
+        let entry = entry?;
+        if !entry.file_type().is_dir() && is_law_file(entry.path()) {
+            files.push(entry.into_path());
         }
     }
-    files.sort();
     Ok(files)
 }
 

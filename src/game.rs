@@ -1,6 +1,5 @@
 //! A checked game, and starting it.
 
-use crate::answers::Explanation;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -12,17 +11,18 @@ use cardlaw_lang::program::Scenario;
 use cardlaw_lang::source::{SourceMap, Sources, normal_form};
 use cardlaw_solver::{self as solver, Setup, Solver, reach_scenario};
 
+use crate::answers::Explanation;
+use crate::decks;
 use crate::error::{Diagnostic, Error, ErrorCode};
+use crate::files::archive::{Archive, Archiver};
 use crate::files::path_beside;
 use crate::luck::Luck;
-use crate::position::Position;
-use crate::save::{Recorder, Rulebook};
 
 /// A checked game. It is cheap to clone, and can be shared between threads.
 #[derive(Clone, Debug)]
 pub struct Game {
     pub(crate) inner: Arc<solver::Game>,
-    pub(crate) rulebook: Arc<Rulebook>,
+    pub(crate) archive: Arc<Archive>,
     /// What it was loaded with.
     pub(crate) request: Arc<Request>,
     /// Its options as the command's flags, for a playtest to say what it ran.
@@ -139,15 +139,15 @@ pub fn no_such_scenario<'a>(name: &str, games: impl IntoIterator<Item = &'a Game
 
 impl Game {
     pub(crate) fn read(sources: &dyn Sources, request: &Request) -> Result<Game, Error> {
-        let recorder = Recorder::new(sources);
-        let inner = cardlaw_lang::load(&recorder, request).and_then(solver::Game::new).map_err(|mistakes| {
+        let archiver = Archiver::new(sources);
+        let inner = cardlaw_lang::load(&archiver, request).and_then(solver::Game::new).map_err(|mistakes| {
             // A mistake with no place is in what was asked for, and not in a file.
             let is_in_request = mistakes.diagnostics.iter().any(|found| found.span.is_none() && found.is_error());
             (if is_in_request { Error::Request } else { Error::Mistakes })(Diagnostic::all(&mistakes))
         })?;
-        let deck_verdicts = crate::decks::verdicts(&inner)?.into();
-        let (rulebook, request) = (Arc::new(recorder.finish(request)), Arc::new(request.clone()));
-        Ok(Game { inner, rulebook, request, changes: Arc::default(), save_warning: None, deck_verdicts })
+        let deck_verdicts = decks::verdicts(&inner)?.into();
+        let (archive, request) = (Arc::new(archiver.finish(request)), Arc::new(request.clone()));
+        Ok(Game { inner, archive, request, changes: Arc::default(), save_warning: None, deck_verdicts })
     }
 
     /// The game that a scenario is run in: this one, loaded again if the scenario gives options.
@@ -159,9 +159,9 @@ impl Game {
         self.reloaded(|request| request.options.extend_from_slice(options))
     }
 
-    /// What to ask of its rulebook to load it again.
+    /// What to ask of its archive to load it again.
     pub(crate) fn request_again(&self) -> Request {
-        let Request { root, bundles, decks, options, .. } = self.rulebook.request();
+        let Request { root, bundles, decks, options, .. } = self.archive.request();
         Request { root, bundles, decks, options, ..Request::clone(&self.request) }
     }
 
@@ -169,7 +169,7 @@ impl Game {
     pub(crate) fn reloaded(&self, change: impl FnOnce(&mut Request)) -> Result<Game, Error> {
         let mut request = self.request_again();
         change(&mut request);
-        Ok(Game { changes: Arc::clone(&self.changes), ..Game::read(&*self.rulebook, &request)? })
+        Ok(Game { changes: Arc::clone(&self.changes), ..Game::read(&*self.archive, &request)? })
     }
 
     /// The name in `define game`.
@@ -187,6 +187,15 @@ impl Game {
         self.inner.schema().cards.names()
     }
 
+    /// Whether each deck list is allowed, and why not. A game with one that is not cannot start.
+    pub fn why_decks(&self) -> &[Explanation] {
+        &self.deck_verdicts
+    }
+
+    pub(crate) fn refuse_illegal_decks(&self) -> Result<(), Error> {
+        decks::refuse_illegal(&self.inner, &self.deck_verdicts)
+    }
+
     /// Sentences that are well formed, but probably not what was meant.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let warnings = self.inner.warnings();
@@ -199,27 +208,10 @@ impl Game {
         self.save_warning.as_deref().cloned().into_iter().chain(own).collect()
     }
 
-    /// Sets the game up and runs it to its first decision. One seed and one series of moves always give one game.
-    pub fn start(&self, players: usize, seed: u64) -> Result<Position, Error> {
-        self.start_with_deck(players, seed, &[])
-    }
-
-    /// Like [`Game::start`], but the game's first shuffle puts these cards on top, the first uppermost.
-    pub fn start_with_deck(&self, players: usize, seed: u64, deck: &[&str]) -> Result<Position, Error> {
-        self.begin(Start::new(players, seed).deck(deck.iter().copied()))
-    }
-
-    /// Like [`Game::start`], with all that a [`Start`] can say.
-    pub fn begin(&self, start: Start) -> Result<Position, Error> {
-        let (game, mut solver) = (self.for_scenario(start.scenario.as_deref())?, Solver::default());
-        let inner = game.set_up(&start, &mut solver)?;
-        Position::new(&game, Start { players: inner.players(), ..start }, inner, solver).unless_failed()
-    }
-
     pub(crate) fn set_up(&self, start: &Start, solver: &mut Solver) -> Result<solver::Position, Error> {
         if let Some(name) = &start.scenario {
             let scenario = self.scenario(name).ok_or_else(|| no_such_scenario(name, [self]))?;
-            return reach_scenario(&self.inner, scenario, start.luck.in_game(self), solver)
+            return reach_scenario(&self.inner, scenario, start.luck.in_game(self.inner.schema()), solver)
                 .map_err(|failure| Error::Request(vec![Diagnostic::new(&failure, self.sources())]));
         }
         self.refuse_illegal_decks()?;
@@ -228,7 +220,7 @@ impl Game {
             players: self.seats(Some(start.players))?,
             seed: start.seed,
             deck: self.deck(&start.deck)?,
-            luck: start.luck.in_game(self),
+            luck: start.luck.in_game(self.inner.schema()),
             keeps_log: true,
         };
         Ok(solver::Position::start(&self.inner, &setup, solver))

@@ -2,6 +2,7 @@
 
 use cardlaw_lang::syntax::has_scenario;
 
+use crate::decks;
 use crate::error::ErrorCode;
 use crate::files::{Files, MAIN_FILE, Store, Target};
 use crate::{Diagnostic, Error, Game, Options, Sources};
@@ -48,7 +49,7 @@ impl Game {
         let mut diagnostics: Vec<Diagnostic> = Vec::new();
         for root in roots {
             let mut found = match root {
-                Ok(game) => [game.warnings(), game.deck_mistakes()].concat(),
+                Ok(game) => [game.warnings(), decks::mistakes(&game.inner, game.why_decks())].concat(),
                 Err(Error::Mistakes(mistakes)) => mistakes,
                 Err(other) => return Err(other),
             };

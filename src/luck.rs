@@ -2,10 +2,9 @@
 
 use cardlaw_lang::ids::CardId;
 use cardlaw_lang::limits;
-use cardlaw_solver::{self as solver, Solver};
+use cardlaw_lang::program::Schema;
+use cardlaw_solver as solver;
 use serde::{Deserialize, Serialize};
-
-use crate::{Game, Position};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,9 +32,20 @@ impl Luck {
         self.shuffles.iter_mut().flat_map(|shuffled| &mut shuffled.cards).chain(&mut self.picks)
     }
 
+    pub fn named(solver::Luck { shuffles, picks, depths }: solver::Luck, schema: &Schema) -> Luck {
+        let name = |card: CardId| schema.cards.name(card).to_owned();
+        let shuffled =
+            |own: solver::Shuffled| Shuffled { cards: own.cards.into_iter().map(name).collect(), size: own.size };
+        Luck {
+            shuffles: shuffles.into_iter().map(shuffled).collect(),
+            picks: picks.into_iter().flatten().map(name).collect(),
+            depths,
+        }
+    }
+
     /// A card that the game does not have is passed over.
-    pub fn in_game(&self, game: &Game) -> solver::Luck {
-        let card = |name: &String| game.inner.schema().cards.find(name);
+    pub fn in_game(&self, schema: &Schema) -> solver::Luck {
+        let card = |name: &String| schema.cards.find(name);
         let shuffled = |own: &Shuffled| solver::Shuffled {
             cards: own.cards.iter().filter_map(card).collect(),
             size: own.size.min(limits::ITEMS),
@@ -44,22 +54,6 @@ impl Luck {
             shuffles: self.shuffles.iter().map(shuffled).collect(),
             picks: self.picks.iter().map(card).collect(),
             depths: self.depths.clone(),
-        }
-    }
-}
-
-impl Position {
-    /// Of the whole game so far, which is played again to find it.
-    pub(crate) fn luck(&self) -> Luck {
-        let solver::Luck { shuffles, picks, depths } =
-            Solver::default().record(false, |solver| self.replay(solver)).luck;
-        let name = |card: CardId| self.inner.game().schema().cards.name(card).to_owned();
-        let shuffled =
-            |own: solver::Shuffled| Shuffled { cards: own.cards.into_iter().map(name).collect(), size: own.size };
-        Luck {
-            shuffles: shuffles.into_iter().map(shuffled).collect(),
-            picks: picks.into_iter().flatten().map(name).collect(),
-            depths,
         }
     }
 }

@@ -7,10 +7,9 @@ use cardlaw_lang::program::{Sort, parameter};
 use cardlaw_solver::{self as solver, Action, Numbered};
 use serde::Serialize;
 
-pub use crate::error::ErrorCode;
 pub use crate::view::Value;
 use crate::view::ValueReader;
-use crate::{Error, Position};
+use crate::{Error, ErrorCode, Position};
 
 /// A legal move.
 #[derive(Clone, Debug, Serialize)]
@@ -91,6 +90,11 @@ pub(crate) fn no_such_action(position: &solver::Position, id: u32, legal: impl I
 }
 
 impl Position {
+    /// In a stable order. Copies of a card that nothing tells apart give one move.
+    pub fn legal_moves(&self) -> Vec<Move> {
+        Move::all(&self.inner, &self.inner.shown_moves())
+    }
+
     /// Makes one of [`Position::legal_moves`]. A move of another position is taken as its text would be.
     pub fn play_move(&mut self, chosen: &Move) -> Result<(), Error> {
         if self.inner.moves().contains(&chosen.action) && self.inner.move_text(&chosen.action) == chosen.text {

@@ -9,10 +9,10 @@ use cardlaw_lang::value::Value;
 use cardlaw_solver::{self as solver, Action, Checkpoint, Solver};
 use rpds::VectorSync;
 
-use crate::answers::{Explanation, Reason};
+use crate::answers::Reason;
 use crate::error::{Error, ErrorCode};
 use crate::game::{Game, Start};
-use crate::moves::Move;
+use crate::luck::Luck;
 use crate::text::seat_name;
 
 /// A game in progress. A clone is an independent fork, even in the middle of an effect.
@@ -74,6 +74,9 @@ impl Played {
     }
 }
 
+/// After this many decisions, a game that bots play is cut off, unless another number is given.
+pub const MAX_DECISIONS: u64 = 10_000;
+
 /// Undo goes back to a checkpoint and plays forward. The latest ones lie this many moves apart.
 const CHECKPOINT_GAP: usize = 16;
 
@@ -89,6 +92,18 @@ pub enum Status {
     Stalled(usize),
     /// A rule failed, and the call that ran it gave [`Error::Fault`].
     Failed,
+}
+
+impl Status {
+    /// `deciding`, `finished`, `stalled` or `failed`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Status::Deciding(_) => "deciding",
+            Status::Finished => "finished",
+            Status::Stalled(_) => "stalled",
+            Status::Failed => "failed",
+        }
+    }
 }
 
 impl Position {
@@ -130,53 +145,6 @@ impl Position {
     /// How the game was started.
     pub fn start(&self) -> &Start {
         &self.start
-    }
-
-    /// In a stable order. Copies of a card that nothing tells apart give one move.
-    pub fn legal_moves(&self) -> Vec<Move> {
-        Move::all(&self.inner, &self.inner.shown_moves())
-    }
-
-    /// Why a move is legal or not, with nothing hidden.
-    ///
-    /// The move is written in full, as `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`, or loosely, as `play oak arm`.
-    /// Given a value such as `"Bear".Power`, the name of a card or a rule, or a line of the log, it tells how that came
-    /// about.
-    ///
-    /// ```
-    /// let mut position = cardlaw::Game::load("oh-hell")?.start(4, 1)?;
-    /// let answer = position.why("bid 12")?;
-    /// assert_eq!(answer.reasons[0].rule.as_deref(), Some("Bid what you hold"));
-    /// println!("{answer}");
-    /// # Ok::<(), cardlaw::Error>(())
-    /// ```
-    pub fn why(&mut self, action: &str) -> Result<Explanation, Error> {
-        self.why_for(action, None)
-    }
-
-    /// The same in words that one seat may read: nothing in them depends on what is hidden from it. A seat cannot ask
-    /// about a move that another is deciding, since even the verdict could give away a card.
-    pub fn why_as(&mut self, seat: usize, action: &str) -> Result<Explanation, Error> {
-        self.why_for(action, Some(self.seat(seat)?))
-    }
-
-    /// Makes a move, written as for [`Position::why`], and runs on to the next decision.
-    ///
-    /// ```
-    /// let mut position = cardlaw::Game::load("leduc")?.start(2, 1)?;
-    /// assert!(matches!(position.play("Raise(P2)"), Err(cardlaw::Error::Illegal(_))));
-    /// position.play("raise")?;
-    /// # Ok::<(), cardlaw::Error>(())
-    /// ```
-    pub fn play(&mut self, action: &str) -> Result<(), Error> {
-        self.play_for(action, None)
-    }
-
-    /// The same for a seat, so that no error depends on what is hidden from it. The seat must be the one to decide.
-    pub fn play_as(&mut self, seat: usize, action: &str) -> Result<(), Error> {
-        let asker = self.seat(seat)?;
-        self.refuse_outsider(Some(asker))?;
-        self.play_for(action, Some(asker))
     }
 
     /// Takes back the last move, and gives whether there was one. Everything is as it was, the shuffles to come too.
@@ -259,6 +227,11 @@ impl Position {
         }
     }
 
+    /// How chance has come out so far. The game is played again to find that.
+    pub(crate) fn luck(&self) -> Luck {
+        Luck::named(Solver::default().record(false, |solver| self.replay(solver)).luck, self.inner.game().schema())
+    }
+
     /// How many moves have been made.
     pub fn moves_made(&self) -> usize {
         self.played.len()
@@ -339,4 +312,23 @@ pub(crate) fn seat_among(players: usize, seat: usize) -> Result<Seat, Error> {
             format!("its seats run from P1 to P{players}"),
         )
     })
+}
+
+impl Game {
+    /// Sets the game up and runs it to its first decision. One seed and one series of moves always give one game.
+    pub fn start(&self, players: usize, seed: u64) -> Result<Position, Error> {
+        self.start_with_deck(players, seed, &[])
+    }
+
+    /// Like [`Game::start`], but the game's first shuffle puts these cards on top, the first uppermost.
+    pub fn start_with_deck(&self, players: usize, seed: u64, deck: &[&str]) -> Result<Position, Error> {
+        self.begin(Start::new(players, seed).deck(deck.iter().copied()))
+    }
+
+    /// Like [`Game::start`], with all that a [`Start`] can say.
+    pub fn begin(&self, start: Start) -> Result<Position, Error> {
+        let (game, mut solver) = (self.for_scenario(start.scenario.as_deref())?, Solver::default());
+        let inner = game.set_up(&start, &mut solver)?;
+        Position::new(&game, Start { players: inner.players(), ..start }, inner, solver).unless_failed()
+    }
 }

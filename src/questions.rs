@@ -13,13 +13,37 @@ use crate::position::Position;
 use crate::reading::{as_typed, is_written_in_full, refusal};
 
 impl Position {
-    /// A name that is also a move gets that move's verdict, and its story too.
-    pub(crate) fn why_for(&mut self, text: &str, asker: Option<Seat>) -> Result<Explanation, Error> {
-        let text = as_typed(text)?;
+    /// Why a move is legal or not, with nothing hidden.
+    ///
+    /// The move is written in full, as `Play(P1, "Oak Arm", P1.PlayArea.LeftArm)`, or loosely, as `play oak arm`.
+    /// Given a value such as `"Bear".Power`, the name of a card or a rule, or a line of the log, it tells how that came
+    /// about.
+    ///
+    /// ```
+    /// let mut position = cardlaw::Game::load("oh-hell")?.start(4, 1)?;
+    /// let answer = position.why("bid 12")?;
+    /// assert_eq!(answer.reasons[0].rule.as_deref(), Some("Bid what you hold"));
+    /// println!("{answer}");
+    /// # Ok::<(), cardlaw::Error>(())
+    /// ```
+    pub fn why(&mut self, action: &str) -> Result<Explanation, Error> {
+        self.why_for(None, action)
+    }
+
+    /// The same in words that one seat may read: nothing in them depends on what is hidden from it. A seat cannot ask
+    /// about a move that another is deciding, since even the verdict could give away a card.
+    pub fn why_as(&mut self, seat: usize, action: &str) -> Result<Explanation, Error> {
+        self.why_for(Some(seat), action)
+    }
+
+    /// [`Position::why_as`] if there is a seat, and [`Position::why`] if not.
+    pub fn why_for(&mut self, seat: Option<usize>, text: &str) -> Result<Explanation, Error> {
+        let (asker, text) = (self.reader(seat)?, as_typed(text)?);
         let text = text.trim();
         if self.is_value(text) {
             return self.explain_value(text, asker);
         }
+        // A name that is also a move gets that move's verdict, and its story too.
         let verdict = self.explain_words(text, asker);
         let topic = match self.topic(text, asker, verdict.is_ok()) {
             Ok(Some(topic)) => topic,
@@ -28,10 +52,10 @@ impl Position {
         };
         let story = self.explain_topic(text, &topic, asker);
         let is_meant = |verdict: &Explanation| {
-            let name = text.trim_matches(QUOTES).to_lowercase();
-            let keeps_it = |own: &Remedy| own.instead.as_ref().is_none_or(|own| own.to_lowercase().contains(&name));
-            verdict.remedies.iter().any(keeps_it)
-                || verdict.reasons.iter().all(|own| own.kind != "no permission" && own.kind != "built-in")
+            let keeps_it = |own: &Remedy| {
+                own.instead.is_none() || matches!(topic, Topic::Card(card) if own.cards_instead.contains(&card))
+            };
+            verdict.remedies.iter().any(keeps_it) || !verdict.reasons.iter().any(Reason::is_outside_the_rules)
         };
         Ok(match verdict {
             // A move that nothing would ever permit is not what a player means by a card's name.

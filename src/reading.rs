@@ -12,6 +12,25 @@ use crate::error::{Diagnostic, Error, ErrorCode};
 use crate::{Move, Position};
 
 impl Position {
+    /// Makes a move, written as for [`Position::why`], and runs on to the next decision.
+    ///
+    /// ```
+    /// let mut position = cardlaw::Game::load("leduc")?.start(2, 1)?;
+    /// assert!(matches!(position.play("Raise(P2)"), Err(cardlaw::Error::Illegal(_))));
+    /// position.play("raise")?;
+    /// # Ok::<(), cardlaw::Error>(())
+    /// ```
+    pub fn play(&mut self, action: &str) -> Result<(), Error> {
+        self.play_for(action, None)
+    }
+
+    /// The same for a seat, so that no error depends on what is hidden from it. The seat must be the one to decide.
+    pub fn play_as(&mut self, seat: usize, action: &str) -> Result<(), Error> {
+        let asker = self.seat(seat)?;
+        self.refuse_outsider(Some(asker))?;
+        self.play_for(action, Some(asker))
+    }
+
     /// The legal moves that some words could mean, for a prompt to ask "which?" if there are several. If there is none,
     /// the error says why. With a `seat`, it is as for [`Position::play_as`].
     pub fn read_move(&mut self, seat: Option<usize>, text: &str) -> Result<Vec<Move>, Error> {

@@ -3,7 +3,8 @@
 use anstyle::Style;
 use cardlaw_lang::{english, source};
 
-pub(crate) const BOLD: Style = Style::new().bold();
+/// The style of a heading.
+pub const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
 
 /// Lines laid out for a terminal. `Display` gives them without colour.
@@ -51,4 +52,13 @@ pub fn excerpt(text: &str) -> String {
 /// Running text, broken into lines of at most `width`. The first starts with `first`, and the others with `indent`.
 pub(crate) fn wrapped(text: &str, width: usize, first: &str, indent: &str) -> String {
     textwrap::fill(text, textwrap::Options::new(width).initial_indent(first).subsequent_indent(indent)) + "\n"
+}
+
+/// Past this many mistakes or reasons, more only bury the first.
+pub(crate) const MOST_SHOWN: usize = 20;
+
+/// The first few of these texts, with a line break between them, and how many are left out.
+pub(crate) fn first_few(texts: impl ExactSizeIterator<Item = String>) -> String {
+    let more = texts.len().checked_sub(MOST_SHOWN).filter(|more| *more > 0).map(|more| format!("… and {more} more\n"));
+    texts.take(MOST_SHOWN).chain(more).collect::<Vec<_>>().join("\n")
 }

@@ -4,10 +4,8 @@ use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::{excerpt, suggest};
 use crate::program::{Schema, quoted};
 use crate::request::Request;
-use crate::source::{SourceFile, SourceMap, Span, normal_form};
+use crate::source::{SETTING, SourceFile, SourceMap, Span, normal_form};
 use crate::syntax::{Module, QUOTES, parse_file};
-
-const FILE_NAME: &str = "--set";
 
 /// The card and the key, if a setting's name is no option's.
 pub fn card_and_key(name: &str) -> Option<(String, &str)> {
@@ -33,7 +31,7 @@ pub(crate) fn add(request: &Request, modules: &mut Vec<Module>, map: &mut Source
             "Description" => format!("Card:\n    Name: {card}\n    {key}: {}", quoted(value.trim_matches(QUOTES))),
             _ => format!("Card:\n    Name: {card}\n    {key}: {value}"),
         };
-        let file = map.add(SourceFile::typed(FILE_NAME, &block));
+        let file = map.add(SourceFile::typed(SETTING, &block));
         let (parsed, builds_on) =
             (parse_file(file, &map.file(file).text, problems), modules.iter().map(|own| own.file));
         modules.push(Module { file, parsed, precedence: 0, builds_on: builds_on.collect() });
@@ -56,7 +54,7 @@ fn refusal(code: ErrorCode, message: String, help: impl Into<String>) -> Diagnos
 
 /// A block with a misspelt name would make a new card, and the copies of a listed card are its lists' to say.
 pub(crate) fn refuse_idle(request: &Request, schema: &Schema, map: &SourceMap, problems: &mut Vec<Diagnostic>) {
-    let is_new = |span: Span| span.placed().is_some_and(|span| map.file(span.file).name == FILE_NAME);
+    let is_new = |span: Span| span.placed().is_some_and(|span| map.file(span.file).is_typed_as(SETTING));
     let (new, known): (Vec<_>, Vec<_>) = schema.cards.ids().partition(|&card| is_new(schema.cards.span(card)));
     for name in new.into_iter().map(|card| schema.cards.name(card)) {
         let help = suggest(name, known.iter().map(|&card| schema.cards.name(card)), "write it as its `Name:` does");
@@ -78,7 +76,10 @@ pub(crate) fn refuse_idle(request: &Request, schema: &Schema, map: &SourceMap, p
 pub(crate) fn refuse_unread(request: &Request, read: &[Span], map: &SourceMap, problems: &mut Vec<Diagnostic>) {
     for name in given(request, "Description") {
         let line = format!("Name: {}\n", quoted(&name));
-        if !read.iter().map(|span| map.file(span.file)).any(|file| file.name == FILE_NAME && file.text.contains(&line))
+        if !read
+            .iter()
+            .map(|span| map.file(span.file))
+            .any(|file| file.is_typed_as(SETTING) && file.text.contains(&line))
         {
             let message = format!("\"{name}\" does not run from its description, so a new one would change nothing");
             problems.push(refusal(

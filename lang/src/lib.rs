@@ -66,9 +66,7 @@ pub fn read_text(
 /// A mistake in what a text came to is shown at the text's own words.
 fn trace_to_text(diagnostic: &mut Diagnostic, map: &SourceMap) {
     let Some((span, origin)) = diagnostic.span.and_then(|span| Some((span, map.origin(span)?))) else { return };
-    let text = &map.file(span.file).text;
-    let start = text[..span.start as usize].rfind('\n').map_or(0, |at| at + 1);
-    let sentence = format!("this is read as `{}`", text[start..].lines().next().unwrap_or_default().trim());
+    let sentence = format!("this is read as `{}`", map.text(map.line_around(span)).trim());
     let help = [sentence].into_iter().chain(diagnostic.help.take()).collect::<Vec<_>>().join("\n");
     *diagnostic = Diagnostic { span: Some(origin), ..diagnostic.clone().help(help) };
 }

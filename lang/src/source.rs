@@ -1,7 +1,10 @@
 //! Source texts, places in them, and the trait through which they arrive.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
+
+use line_index::{LineIndex, TextSize};
 
 use crate::span::FileId;
 pub use crate::span::Span;
@@ -44,10 +47,24 @@ pub struct Doubt {
     pub help: String,
 }
 
+/// What messages call a value that `--set` gave.
+pub const SETTING: &str = "--set";
+/// What messages call a card's text that is read by itself.
+pub const LONE_TEXT: &str = "text";
+
+fn typed_key(name: &str) -> String {
+    format!("<{name}>")
+}
+
 impl SourceFile {
     /// A text that is not a file, such as a move typed on the command line.
     pub fn typed(name: &str, text: &str) -> Self {
-        Self { key: format!("<{name}>"), name: name.to_owned(), text: text.into(), doubt: None }.in_normal_form()
+        Self { key: typed_key(name), name: name.to_owned(), text: text.into(), doubt: None }.in_normal_form()
+    }
+
+    /// Whether [`SourceFile::typed`] made it under this name. A real file of that name is not taken for it.
+    pub fn is_typed_as(&self, name: &str) -> bool {
+        self.key == typed_key(name)
     }
 
     #[must_use]
@@ -87,8 +104,7 @@ impl std::fmt::Display for Cell {
 #[derive(Clone, Debug, Default)]
 pub struct SourceMap {
     files: Vec<SourceFile>,
-    /// Where each file's lines end.
-    line_ends: Vec<Arc<[u32]>>,
+    lines: Vec<Arc<LineIndex>>,
     /// In order. Only a sheet has any.
     cells: Vec<Arc<[Cell]>>,
     /// In order. Only what card texts have come to has any: where a line starts, and the words that it stands for.
@@ -103,7 +119,7 @@ impl SourceMap {
     pub fn add_sheet(&mut self, file: SourceFile, cells: Vec<Cell>) -> FileId {
         self.cells.push(cells.into());
         self.origins.push(Arc::default());
-        self.line_ends.push(file.text.match_indices('\n').map(|(at, _)| at as u32).collect());
+        self.lines.push(LineIndex::new(&file.text).into());
         self.files.push(file);
         FileId::at(self.files.len() - 1)
     }
@@ -178,23 +194,32 @@ impl SourceMap {
     /// The line on which `span` starts, or its row in a sheet, counted from 1.
     pub fn line(&self, span: Span) -> usize {
         let span = self.origin(span).unwrap_or(span);
-        self.cell(span).map_or_else(
-            || 1 + self.line_ends[span.file.index()].partition_point(|&end| end < span.start),
-            |cell| cell.row,
-        )
+        self.cell(span).map_or_else(|| 1 + self.line_in_text(span), |cell| cell.row)
+    }
+
+    /// The line of the file's text on which `span` starts, counted from 0.
+    fn line_in_text(&self, span: Span) -> usize {
+        let start = self.file(span.file).text.floor_char_boundary(span.start as usize);
+        self.lines[span.file.index()].line_col(TextSize::new(start as u32)).line as usize
+    }
+
+    /// The whole line on which `span` starts, without its line break.
+    pub fn line_around(&self, span: Span) -> Span {
+        self.whole_line(span.file, self.line_in_text(span))
     }
 
     /// The number that messages give to each line of a file.
     pub fn numbered_lines(&self, file: FileId) -> impl Iterator<Item = usize> {
-        let starts = std::iter::once(0).chain(self.line_ends[file.index()].iter().map(|end| end + 1));
+        let starts = (0..).map_while(move |line| self.lines[file.index()].line(line)).map(|line| line.start().into());
         starts.map(move |start| self.line(Span { file, start, end: start }))
     }
 
     /// A whole line of a file that is no sheet, counted from 0.
     pub fn whole_line(&self, file: FileId, line: usize) -> Span {
-        let (ends, length) = (&self.line_ends[file.index()], self.file(file).text.len() as u32);
-        let start = line.checked_sub(1).and_then(|before| ends.get(before)).map_or(0, |end| end + 1);
-        Span { file, start, end: ends.get(line).copied().unwrap_or(length).max(1) }
+        let (text, lines) = (&self.file(file).text, &self.lines[file.index()]);
+        let range: Range<usize> = lines.line(line as u32).map_or(0..text.len(), Range::from);
+        let length = text[range.clone()].trim_end_matches('\n').len();
+        Span::new(file, range.start..(range.start + length).max(1))
     }
 
     /// `file:line`.

@@ -147,7 +147,7 @@ impl Game {
     }
 
     /// Plays games between bots, and gives what `cardlaw simulate --json` does.
-    #[pyo3(signature = (games=1000, *, bots=vec!["random".to_owned()], players=None, seed=0, stats=false, threads=None, max_decisions=10_000))]
+    #[pyo3(signature = (games=1000, *, bots=vec!["random".to_owned()], players=None, seed=0, stats=false, threads=None, max_decisions=cardlaw::playtest::MAX_DECISIONS.into()))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn simulate<'py>(
         &self,

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use cardlaw::{Status, Value};
+use cardlaw::Value;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -118,12 +118,7 @@ impl Position {
     /// `deciding`, `finished`, `stalled` or `failed`.
     #[getter]
     fn status(&self) -> &'static str {
-        match self.0.status() {
-            Status::Deciding(_) => "deciding",
-            Status::Finished => "finished",
-            Status::Stalled(_) => "stalled",
-            _ => "failed",
-        }
+        self.0.status().name()
     }
 
     /// By seat. They are whole numbers, unless the game's have fractions.
@@ -169,10 +164,7 @@ impl Position {
             Ok(listed) => listed.get().0.text.clone(),
             Err(_) => question.extract()?,
         };
-        let answer = match self::seat(seat)? {
-            Some(seat) => self.0.why_as(seat, &text),
-            None => self.0.why(&text),
-        };
+        let answer = self.0.why_for(self::seat(seat)?, &text);
         explanation(question.py(), &answer.or_raise()?)
     }
 

@@ -36,7 +36,7 @@ pub use explain::view::{
 pub use explain::why::{Explanation, Reason, ReasonKind, RuleInForce, judge_decks};
 pub use explain::{StoryStep, Transcript, Viewer};
 pub use play::balance::{Method, Pair, Survey, Unmeasured};
-pub use play::learning::{Learner, Lesson, Portrait, Usage};
+pub use play::learning::{Episode, Learner, MoveUsage, Usage};
 pub use play::{
     Appraisal, Bot, Bots, Clues, Model, Observation, Part, Playout, Policy, Redealer, Remedy, Series, Weights,
     reach_scenario, run_scenario,

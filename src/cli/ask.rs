@@ -45,10 +45,7 @@ pub fn why(arguments: &PositionArgs, asker: &AskerArgs, action: &str, is_plain: 
         return Ok(decks.iter().all(|deck| deck.legal).into());
     }
 
-    let explanation = match asker.seat(&position)? {
-        Some(seat) => position.why_as(seat, action)?,
-        None => position.why(action)?,
-    };
+    let explanation = position.why_for(asker.seat(&position)?, action)?;
     out.answer(&explanation, || if is_plain { explanation.for_player() } else { explanation.rendered() })?;
     Ok(explanation.legal.into())
 }

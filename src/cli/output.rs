@@ -3,11 +3,9 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use anstyle::Style;
+pub use cardlaw::text::BOLD;
 use cardlaw::{Bot, Diagnostic, Error, Game};
 use serde::Serialize;
-
-pub const BOLD: Style = Style::new().bold();
 
 pub enum Answer {
     Yes,

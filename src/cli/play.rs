@@ -19,7 +19,7 @@ pub struct PlayArgs {
     #[command(flatten)]
     seating: SeatingArgs,
     /// Stop when bots have made this many decisions in a row
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    #[arg(long, value_name = "N", default_value_t = cardlaw::playtest::MAX_DECISIONS)]
     max_decisions: u64,
     /// Hide nothing, show each rule as it fires, and run any effect sentence typed at the prompt
     #[arg(long)]
@@ -301,8 +301,7 @@ impl Session<'_> {
             ("why", question) => {
                 let question = question.strip_prefix("not ").unwrap_or(question);
                 let question = numbered(question, moves)?.map_or(question, |listed| &listed.text);
-                let explanation =
-                    if self.debug { self.position.why(question)? } else { self.position.why_as(seat, question)? };
+                let explanation = self.position.why_for((!self.debug).then_some(seat), question)?;
                 self.answer(explanation)
             }
             _ if self.debug && line.ends_with(['.', '}']) => return self.run_effect(line),

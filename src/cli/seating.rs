@@ -17,7 +17,7 @@ pub struct SeatingArgs {
 
 /// clap names the value that it refuses, so only the help is wanted.
 pub fn bot(name: &str) -> Result<Bot, String> {
-    name.parse().map_err(|error: Error| error.diagnostics().iter().filter_map(|found| found.help.clone()).collect())
+    name.parse().map_err(|error: Error| error.help().unwrap_or_default().to_owned())
 }
 
 impl SeatingArgs {

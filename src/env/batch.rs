@@ -225,7 +225,7 @@ impl Batch {
         };
         if let Some(at) = self.legal.chunks(self.legal.len() / actions.len()).zip(actions).position(is_illegal) {
             let error = self.slots[at].state.refusal(actions[at]);
-            let help = error.diagnostics().iter().find_map(|own| own.help.clone()).unwrap_or_default();
+            let help = error.help().unwrap_or_default();
             return Err(Error::new(error.code(), format!("in game {at} of the batch, {}", error.headline()), help));
         }
         self.advance(Some(actions), observations, masks)

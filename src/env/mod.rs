@@ -35,6 +35,7 @@ use serde::{Deserialize, Serialize};
 pub use state::{State, Turn};
 
 use crate::error::ErrorCode;
+use crate::position::MAX_DECISIONS;
 use crate::{Error, Game, Position};
 
 /// The most numbers in one observation, and the most action ids.
@@ -82,7 +83,7 @@ impl Default for Settings {
             explicit_chance: false,
             memory: None,
             perfect_recall: false,
-            max_decisions: 10_000,
+            max_decisions: MAX_DECISIONS,
             places: 16,
             spare_actions: None,
         }
@@ -219,7 +220,7 @@ impl Environment {
 
     /// Goes on from a position of the same rules and number of players, such as the end of a scenario.
     pub fn resume(&self, position: &Position) -> Result<State, Error> {
-        let rules = |game: &Game| (Arc::clone(&game.rulebook), game.inner.schema().format);
+        let rules = |game: &Game| (Arc::clone(&game.archive), game.inner.schema().format);
         if rules(&position.game) != rules(&self.0.game) || position.players() != self.0.players {
             let help = "make the environment from the position's own game, with as many players";
             return Err(Error::new(ErrorCode::BadRequest, "this position is of another game", help));

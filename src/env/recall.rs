@@ -69,10 +69,9 @@ impl Recall {
         let (memory, cards) = (&self.seats[seat.index()], &environment.game().inner.schema().cards);
         let lines: Vec<&str> = memory.lines.iter().map(|line| &**line).collect();
         let mut text: String = lines.into_iter().rev().flat_map(|line| [line, "\n"]).collect();
-        for part in &environment.0.observation.parts {
-            let Some(zone) = part.name.strip_suffix(".cards") else { continue };
+        for (zone, start) in &environment.0.observation.card_counts {
             let copies =
-                cards.names().zip(&observation[part.start..]).flat_map(|(name, &count)| repeat_n(name, count as usize));
+                cards.names().zip(&observation[*start..]).flat_map(|(name, &count)| repeat_n(name, count as usize));
             if let seen @ [_, ..] = &copies.collect::<Vec<_>>()[..] {
                 text += &format!("{zone}: {}\n", seen.join(", "));
             }

@@ -21,6 +21,8 @@ pub struct Redeal {
     pub seat: usize,
     /// What it was drawn from.
     pub seed: u64,
+    /// The log up to here tells of the game as it was before.
+    log_length: usize,
 }
 
 impl Environment {
@@ -55,8 +57,9 @@ impl State {
                 "make the environment with `memory`",
             )
         })?;
+        let stale = self.redeals.last().map_or(0, |last| last.log_length);
         let dealt = environment.with_solver(|solver| {
-            let mut dealer = Redealer::new(&self.inner, seat, seed, &mut clues, self.stale_log, solver);
+            let mut dealer = Redealer::new(&self.inner, seat, seed, &mut clues, stale, solver);
             let real = digest_of_sight(&environment, &self.inner, seat, solver);
             (0..TRIES).find_map(|_| {
                 dealer.deal(solver).filter(|dealt| digest_of_sight(&environment, dealt, seat, solver) == real)
@@ -73,9 +76,9 @@ impl State {
         })?;
         let recall = self.recall.as_ref().map(|recall| recall.after_redeal(seat, &inner));
         let mut state = self.clone();
-        state.stale_log = inner.log_length();
+        let redeal = Redeal { after: self.history.len(), seat: seat.index(), seed, log_length: inner.log_length() };
         (state.inner, state.recall, state.clues) = (inner, recall, Some(Box::default()));
-        state.redeals.push(Redeal { after: self.history.len(), seat: seat.index(), seed });
+        state.redeals.push(redeal);
         environment.with_solver(|solver| state.settle(solver)).map(|()| state)
     }
 

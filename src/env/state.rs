@@ -44,8 +44,6 @@ pub struct State {
     decisions: u64,
     pub(super) history: Vec<u32>,
     pub(super) redeals: Vec<Redeal>,
-    /// How long the log was after the last of those.
-    pub(super) stale_log: usize,
     /// Present if the seats have memory.
     pub(super) clues: Option<Box<Clues>>,
     pub(super) recall: Option<Recall>,
@@ -92,7 +90,6 @@ impl State {
             decisions: 0,
             history: Vec::with_capacity(64),
             redeals: Vec::new(),
-            stale_log: 0,
             clues: environment.0.has_memory.then(Box::default),
             recall: environment.settings().perfect_recall.then(|| Recall::new(environment.players())),
         }
@@ -286,6 +283,7 @@ impl State {
         let (schema, seats) = (self.inner.game().schema(), (0..self.environment.players()).map(Seat::at));
         match (self.turn, self.environment.reward()) {
             (Turn::Finished | Turn::CutOff, Reward::Score) => {
+                // Adding 0 turns the -0 of a game in which the lowest score wins into 0.
                 self.inner.merits().iter().map(|merit| merit + 0.0).collect()
             }
             (Turn::Finished, Reward::Win) => {

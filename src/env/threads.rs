@@ -3,12 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
-use crate::error::ErrorCode;
-use crate::{Error, STACK_BYTES};
-
-const MOST_THREADS: usize = 1_024;
+use crate::{Error, threads};
 
 /// The caller's thread, and any others.
 #[derive(Debug)]
@@ -17,22 +14,8 @@ pub(super) struct Threads(Option<ThreadPool>);
 impl Threads {
     /// With no number, there is one for each core.
     pub fn new(threads: Option<usize>) -> Result<Threads, Error> {
-        let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        let refusal = |cause: String| {
-            Error::new(
-                ErrorCode::Unavailable,
-                format!("cannot start {threads} threads{cause}"),
-                format!("give 1 to {MOST_THREADS}"),
-            )
-        };
-        match threads {
-            1 => Ok(Threads(None)),
-            2..=MOST_THREADS => {
-                let pool = ThreadPoolBuilder::new().num_threads(threads - 1).stack_size(STACK_BYTES).build();
-                pool.map(|pool| Threads(Some(pool))).map_err(|error| refusal(format!(": {error}")))
-            }
-            _ => Err(refusal(String::new())),
-        }
+        let others = threads::count(threads)? - 1;
+        Ok(Threads(if others == 0 { None } else { Some(threads::pool(others)?) }))
     }
 
     pub fn count(&self) -> usize {

@@ -1,5 +1,6 @@
 //! Where `.law` files come from: the disk, memory, and the bundles and examples built into the binary.
 
+pub mod archive;
 pub mod memory;
 mod text;
 mod workbook;

@@ -1,54 +1,63 @@
 //! An editor counts UTF-16 units of the text as it is written. A span counts bytes of its normal form.
 
 use cardlaw_lang::source::{Span, normal_form};
+use line_index::{LineCol, LineIndex, WideEncoding, WideLineCol};
 use lsp_types::{Position, Range};
 
 pub struct Positions {
-    /// Each line as it is written, and where its normal form starts.
-    lines: Vec<(String, usize)>,
+    /// The text as it is written, but with one kind of line break.
+    written: String,
+    lines: LineIndex,
+    /// Where each of its lines starts in the normal form.
+    starts: Vec<usize>,
 }
 
 impl Positions {
     pub fn new(written: &str) -> Positions {
-        let mut next = 0;
-        let line = |line: &str| {
+        let (written, mut next) = (written.replace("\r\n", "\n").replace('\r', "\n"), 0);
+        let start = |line: &str| {
             let start = next;
             next += normal_form(line).len() + 1;
-            (line.to_owned(), start)
+            start
         };
-        Positions { lines: written.replace("\r\n", "\n").split(['\n', '\r']).map(line).collect() }
+        Positions { lines: LineIndex::new(&written), starts: written.split('\n').map(start).collect(), written }
     }
 
-    /// Each place on a line that parts no letter from its accent, in units and in bytes.
-    fn stops(&self, line: usize) -> Vec<(u32, usize)> {
-        let (text, start) = &self.lines[line];
-        let (mut stops, mut from) = (vec![(0, *start)], 0);
+    fn text(&self, line: u32) -> &str {
+        self.lines.line(line).map_or("", |range| self.written[range].trim_end_matches('\n'))
+    }
+
+    /// Each place on a line that parts no letter from its accent: its column as written, and its offset in the normal form.
+    fn stops(&self, line: u32) -> Vec<(u32, usize)> {
+        let (text, mut offset) = (self.text(line), self.starts[line as usize]);
+        let (mut stops, mut from) = (vec![(0, offset)], 0);
         for (at, next) in text.char_indices().skip(1).chain([(text.len(), ' ')]) {
             let letter = normal_form(&text[from..at]);
             if next.is_ascii() || normal_form(&format!("{letter}{next}")).chars().count() > letter.chars().count() {
-                let (units, bytes) = stops[stops.len() - 1];
-                stops.push((units + text[from..at].encode_utf16().count() as u32, bytes + letter.len()));
-                from = at;
+                (offset, from) = (offset + letter.len(), at);
+                stops.push((at as u32, offset));
             }
         }
         stops
     }
 
-    pub fn offset(&self, position: Position) -> usize {
-        let (line, is_past_end) = (position.line as usize, position.line as usize >= self.lines.len());
-        let stops = self.stops(line.min(self.lines.len() - 1));
-        stops.iter().rfind(|(units, _)| is_past_end || *units <= position.character).map_or(0, |(_, bytes)| *bytes)
+    pub fn offset(&self, Position { line, character }: Position) -> usize {
+        let last = self.starts.len() as u32 - 1;
+        let wide = WideLineCol { line, col: character };
+        let column =
+            self.lines.to_utf8(WideEncoding::Utf16, wide).filter(|_| line <= last).map_or(u32::MAX, |at| at.col);
+        self.stops(line.min(last)).iter().rfind(|(own, _)| *own <= column).map_or(0, |(_, offset)| *offset)
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let line = self.lines.partition_point(|(_, start)| *start <= offset) - 1;
-        let (text, start) = &self.lines[line];
-        let units = if text.is_ascii() && !text.contains(char::is_control) {
-            (offset - start).min(text.len()) as u32
+        let line = self.starts.partition_point(|start| *start <= offset) as u32 - 1;
+        let text = self.text(line);
+        let col = if text.is_ascii() && !text.contains(char::is_control) {
+            (offset - self.starts[line as usize]).min(text.len()) as u32
         } else {
-            self.stops(line).iter().rfind(|(_, bytes)| *bytes <= offset).map_or(0, |(units, _)| *units)
+            self.stops(line).iter().rfind(|(_, own)| *own <= offset).map_or(0, |(column, _)| *column)
         };
-        Position::new(line as u32, units)
+        Position::new(line, self.lines.to_wide(WideEncoding::Utf16, LineCol { line, col }).map_or(col, |at| at.col))
     }
 
     pub fn range(&self, span: Span) -> Range {

@@ -28,7 +28,7 @@ pub fn seating(decks: usize, players: usize, number: u64) -> Vec<usize> {
 }
 
 #[derive(Clone, Default)]
-pub struct Meetings {
+pub struct Matchups {
     /// By two decks, the finished games that had both, and those of them that the first won.
     pairs: BTreeMap<(usize, usize), (u64, u64)>,
     /// The same, by one deck.
@@ -61,7 +61,7 @@ pub struct Matchup {
     pub win_rate: Option<Rate>,
 }
 
-impl Meetings {
+impl Matchups {
     pub fn add(&mut self, game: &Record) {
         let mut decks = game.decks.clone();
         decks.sort_unstable();

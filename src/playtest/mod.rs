@@ -14,12 +14,11 @@
 //! # Ok::<(), cardlaw::Error>(())
 //! ```
 
-// A `crew` plays the games and hands them over in order. `totals` adds up their records, and a `summary` says what those
+// A `workers` plays the games and hands them over in order. `totals` adds up their records, and a `summary` says what those
 // come to, as `text`, as JSON and as a `page`.
 mod balance;
 mod comparison;
 mod control;
-mod crew;
 mod matchups;
 mod page;
 mod record;
@@ -30,6 +29,7 @@ mod summary;
 mod text;
 mod totals;
 mod train;
+mod workers;
 
 pub use balance::{Balance, Effect, Even, Findings, Gap, Method, Point, SeatRate, Sweep, SweepRange};
 pub use comparison::{Comparison, Difference};
@@ -44,3 +44,5 @@ pub use summary::{Card, Count, Length, Rate, Stats, Summary};
 pub use train::{Contest, Habit, Review, Trained, Training};
 
 pub use crate::bots::file::OPENING as BOT_OPENING;
+
+pub use crate::position::MAX_DECISIONS;

@@ -81,16 +81,16 @@ pub struct Trouble {
 
 /// What it takes to play a game that stalled or failed again.
 #[derive(Clone)]
-pub struct Mishap {
+pub struct FailedGame {
     is_fault: bool,
     number: u64,
     start: Start,
 }
 
-impl Mishap {
-    pub fn new(record: &Record) -> Mishap {
+impl FailedGame {
+    pub fn new(record: &Record) -> FailedGame {
         let start = Start::new(record.scores.len(), record.seed).decks(record.decks.clone());
-        Mishap { is_fault: record.fate == Fate::Error, number: record.number, start }
+        FailedGame { is_fault: record.fate == Fate::Error, number: record.number, start }
     }
 
     /// Plays it again, to say what went wrong.

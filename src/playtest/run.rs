@@ -7,8 +7,9 @@ use cardlaw_lang::english::count;
 use cardlaw_solver::{self as solver, Series};
 
 use super::Control;
-use super::crew::Budget;
+use super::workers::Budget;
 use crate::error::ErrorCode;
+use crate::position::MAX_DECISIONS;
 use crate::{Bot, Error, Game};
 
 /// What every playtest has in common.
@@ -28,7 +29,7 @@ pub struct Settings {
 impl Settings {
     /// With this seed, and the rest by default.
     pub fn seeded(seed: u64) -> Settings {
-        Settings { players: None, seed, threads: None, max_decisions: 10_000 }
+        Settings { players: None, seed, threads: None, max_decisions: MAX_DECISIONS }
     }
 }
 

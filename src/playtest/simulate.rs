@@ -3,10 +3,10 @@
 use cardlaw_solver::{Census, Series, Solver, seed_of_game};
 
 use super::comparison::Pairs;
-use super::crew::{Crew, Solvers};
 use super::record::Record;
 use super::run::{Run, bots_in};
 use super::totals::Totals;
+use super::workers::{Solvers, Workers};
 use super::{Control, Rows, Settings, Stats, Summary, matchups};
 use crate::bots::no_bots;
 use crate::error::ErrorCode;
@@ -68,12 +68,12 @@ impl Simulation {
 
         let series: Vec<Series> = games.iter().zip(&bots).map(|(game, bots)| run.series(game, bots)).collect();
         let solver = if self.cache { Solver::default() } else { Solver::without_cache() };
-        let mut crew = Crew::new(self.settings.threads, games.len(), solver)?;
+        let mut workers = Workers::new(self.settings.threads, games.len(), solver)?;
         let (mut totals, mut pairs) = (vec![Totals::new(run.players); games.len()], Pairs::new(run.players));
         let play = |number: u64, solvers: &mut Solvers| -> Vec<Record> {
             series.iter().zip(solvers).map(|(series, solvers)| self.play(series, number, solvers)).collect()
         };
-        crew.run(&run.budget("", self.first_game..end, None), play, |records| {
+        workers.run(&run.budget("", self.first_game..end, None), play, |records| {
             totals.iter_mut().zip(&records).for_each(|(totals, record)| totals.add(record));
             if let [base, changed] = &records[..] {
                 pairs.add(base, changed);
@@ -85,7 +85,7 @@ impl Simulation {
         Ok(Summary {
             first_game: self.first_game,
             interrupted: totals[0].games < self.games,
-            solver_runs: Some(crew.solver_runs()),
+            solver_runs: Some(workers.solver_runs()),
             stats: self.stats.then(|| Stats::new(game, &totals[0])),
             comparison: self
                 .variant

@@ -2,7 +2,7 @@
 
 use cardlaw_lang::english::{count, list};
 use cardlaw_lang::ids::Seat;
-use textwrap::core::display_width;
+use comfy_table::{Table, presets};
 
 use super::matchups::DeckRecord;
 use super::summary::{Card, Count, Rate, Stats, Summary};
@@ -19,16 +19,12 @@ pub fn table<'h, Row: Into<Vec<String>>>(
     header: impl IntoIterator<Item = &'h str>,
     rows: impl Iterator<Item = Row>,
 ) -> String {
-    let rows: Vec<Vec<String>> =
-        [header.into_iter().map(str::to_owned).collect()].into_iter().chain(rows.map(Row::into)).collect();
-    let widths: Vec<usize> =
-        (0..rows[0].len()).map(|at| rows.iter().map(|row| display_width(&row[at])).max().unwrap_or(0)).collect();
-    let line = |row: &Vec<String>| {
-        let cells =
-            row.iter().zip(&widths).map(|(cell, width)| format!("  {cell}{}", " ".repeat(width - display_width(cell))));
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header.into_iter().collect::<Vec<_>>()).add_rows(rows.map(Row::into));
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((2, 0)));
+    table.trim_fmt()
+        + "
+"
 }
 
 /// Running text, set in as a table is.

@@ -8,7 +8,7 @@ use cardlaw_lang::program::Seats;
 use cardlaw_lang::source::Span;
 use cardlaw_solver::Bot;
 
-use super::record::{Fate, Mishap, Record, Trouble};
+use super::record::{FailedGame, Fate, Record, Trouble};
 use crate::Game;
 
 #[derive(Clone, Default)]
@@ -23,13 +23,13 @@ pub struct Totals {
     pub wins: Vec<u64>,
     pub won_by_nobody: u64,
     pub shared_wins: u64,
-    pub meetings: super::matchups::Meetings,
+    pub meetings: super::matchups::Matchups,
     /// Over the finished games.
     pub scores: Vec<i128>,
     pub cards: BTreeMap<CardId, CardTotals>,
     pub rules: BTreeMap<RuleId, u64>,
-    first_stall: Option<Mishap>,
-    first_error: Option<Mishap>,
+    first_stall: Option<FailedGame>,
+    first_error: Option<FailedGame>,
     /// By sentence, the games in which its search was the first to give up.
     pub gave_up: BTreeMap<Span, u64>,
 }
@@ -97,10 +97,10 @@ impl Totals {
                     self.scores[seat] += i128::from(*score);
                 }
             }
-            Fate::Stalled => _ = self.first_stall.get_or_insert_with(|| Mishap::new(game)),
+            Fate::Stalled => _ = self.first_stall.get_or_insert_with(|| FailedGame::new(game)),
             Fate::Error => {
                 self.errors += 1;
-                self.first_error.get_or_insert_with(|| Mishap::new(game));
+                self.first_error.get_or_insert_with(|| FailedGame::new(game));
             }
             Fate::Unfinished => {}
         }

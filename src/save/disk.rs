@@ -3,27 +3,33 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
 use tempfile::NamedTempFile;
 
-use super::Save;
-use crate::Error;
+use super::{Save, damaged};
 use crate::drafts::{Draft, scratch_file};
 use crate::error::ErrorCode;
 use crate::files::read_bytes;
+use crate::{Error, json};
 
 /// The most bytes that a save may have. It is room for the largest games, with their text escaped.
 pub const LARGEST: usize = 64 << 20;
 
+fn bytes_of(path: &Path) -> Result<Vec<u8>, Error> {
+    read_bytes(path, LARGEST).map_err(|cause| {
+        let message = format!("cannot read `{}`: {cause}", path.display());
+        Error::new(ErrorCode::UnreadableFile, message, "name a file that `save` wrote")
+    })
+}
+
 /// Reads a save without playing it again.
 pub fn read(path: &Path) -> Result<Save, Error> {
-    let bytes = read_bytes(path, LARGEST).map_err(|cause| {
-        Error::new(
-            ErrorCode::UnreadableFile,
-            format!("cannot read `{}`: {cause}", path.display()),
-            "name a file that `save` wrote",
-        )
-    })?;
-    Save::from_bytes(&bytes)
+    Save::from_bytes(&bytes_of(path)?)
+}
+
+/// Reads a JSON file that has a save inside it, within the same limits. [`Save::from_json`] takes that part.
+pub fn read_json(path: &Path) -> Result<Value, Error> {
+    json::parse(&String::from_utf8_lossy(&bytes_of(path)?)).map_err(damaged)
 }
 
 fn draft(save: &Save, folder: &Path) -> io::Result<NamedTempFile> {

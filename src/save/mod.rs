@@ -1,19 +1,18 @@
 //! Saved games: the rules, how the game started, and the text of each move. One loads by being played again.
 
 pub(crate) mod disk;
-mod rulebook;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use cardlaw_lang::source::{Doubt, normal_form};
 use cardlaw_lang::{Request, SaveFormat};
-pub use disk::{LARGEST, read, rewrite, stem, write_new};
-pub(crate) use rulebook::{Recorder, Rulebook};
+pub use disk::{LARGEST, read, read_json, rewrite, stem, write_new};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::ErrorCode;
+use crate::files::archive::Archive;
 use crate::files::{Decoded, decode};
 use crate::game::Start;
 use crate::luck::Luck;
@@ -47,7 +46,7 @@ pub struct Save {
     scenario: Option<String>,
     /// The text of each move.
     pub moves: Vec<String>,
-    rules: Arc<Rulebook>,
+    rules: Arc<Archive>,
     /// Of the file that it was read from.
     #[serde(skip)]
     guess: Option<Doubt>,
@@ -115,7 +114,7 @@ impl Save {
     /// Brings it up to the game that it was made from, which has since gone on or else back, without copying every
     /// move again.
     pub fn keep_up_with(&mut self, position: &Position) {
-        if !Arc::ptr_eq(&self.rules, &position.game.rulebook) {
+        if !Arc::ptr_eq(&self.rules, &position.game.archive) {
             *self = position.to_save();
         }
         self.moves.truncate(position.moves_made());
@@ -168,7 +167,7 @@ impl Game {
     /// All the files that it was loaded from, with its options, as one JSON text. It is the `rules` of a save, with that
     /// save's `version`.
     pub fn to_json(&self) -> String {
-        serde_json::json!({ "version": self.inner.schema().format.number(), "rules": self.rulebook }).to_string()
+        serde_json::json!({ "version": self.inner.schema().format.number(), "rules": self.archive }).to_string()
     }
 
     /// Loads what [`Game::to_json`] gave.
@@ -176,7 +175,7 @@ impl Game {
         #[derive(Deserialize)]
         struct Packed {
             version: u64,
-            rules: Rulebook,
+            rules: Archive,
         }
         let refuse = |cause| {
             Error::new(
@@ -263,7 +262,7 @@ impl Position {
             luck,
             scenario,
             moves: self.played.iter().map(|(_, text)| text.clone()).collect(),
-            rules: Arc::clone(&self.game.rulebook),
+            rules: Arc::clone(&self.game.archive),
             guess: None,
         }
     }

@@ -26,7 +26,7 @@ impl Position {
 
     /// The [`Screen::table`] of a seat, or with nothing hidden.
     pub fn table_text(&self, seat: Option<usize>) -> Result<Text, Error> {
-        Ok(self.screen(seat)?.table())
+        Ok(Text(layout::table(&self.inner.table(self.reader(seat)?))))
     }
 }
 

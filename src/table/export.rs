@@ -8,8 +8,9 @@ use cardlaw_lang::source::{SourceFile, Sources};
 use cardlaw_lang::split_tab;
 use serde::{Deserialize, Serialize};
 
+use crate::files::archive::Archive;
 use crate::files::{Files, tidy_path};
-use crate::save::{Rulebook, Save};
+use crate::save::Save;
 use crate::{Bot, Error, Game, Position, Seating, fresh_seed};
 
 /// What `cardlaw export` puts in a page, but for the art. It holds any trained bot too.
@@ -25,7 +26,7 @@ impl Export {
     /// If it `deals_afresh`, only the game and the number of players are taken from the position.
     pub fn new(position: &Position, seating: &Seating, deals_afresh: bool) -> Result<Export, Error> {
         let mut position = position.clone();
-        position.game.rulebook = without_paths(&position.game)?.rulebook;
+        position.game.archive = without_paths(&position.game)?.archive;
         Ok(Export { save: position.to_save(), deals_afresh, people: seating.people, bots: seating.bots().to_vec() })
     }
 
@@ -44,7 +45,7 @@ impl Export {
 impl Game {
     /// The name and the text of each file that it was loaded from, but for the standard bundles. Its own is the first.
     pub fn texts(&self) -> Vec<(String, String)> {
-        own_files(&self.rulebook).map(|file| (file.name, file.text.to_string())).collect()
+        own_files(&self.archive).map(|file| (file.name, file.text.to_string())).collect()
     }
 
     /// Loads it again, with these texts in place of the [`Game::texts`] of the same names.
@@ -57,13 +58,13 @@ impl Game {
     }
 
     fn altered(&self, alter: Alteration) -> Result<Game, Error> {
-        Game::read(&Altered { book: &self.rulebook, alter }, &self.request_again())
+        Game::read(&Altered { archive: &self.archive, alter }, &self.request_again())
     }
 }
 
-fn own_files(book: &Rulebook) -> impl Iterator<Item = SourceFile> {
-    let files = (0..).map_while(|place: usize| book.file(&place.to_string(), None).ok());
-    files.filter(|file| book.bundle(file.key.trim_start_matches("std.")).is_none())
+fn own_files(archive: &Archive) -> impl Iterator<Item = SourceFile> {
+    let files = (0..).map_while(|place: usize| archive.file(&place.to_string(), None).ok());
+    files.filter(|file| archive.bundle(file.key.trim_start_matches("std.")).is_none())
 }
 
 /// Where an import leads, from the game's folder. It gives nothing for a place outside that.
@@ -95,7 +96,7 @@ fn without_paths(game: &Game) -> Result<Game, Error> {
 type Alteration<'a> = &'a dyn Fn(&mut SourceFile, Option<(&str, &str)>);
 
 struct Altered<'a> {
-    book: &'a Rulebook,
+    archive: &'a Archive,
     alter: Alteration<'a>,
 }
 
@@ -103,17 +104,17 @@ impl Sources for Altered<'_> {
     fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
         // An edit may import a file from another place than before.
         let by_name = || {
-            let name = beside(&self.book.file(importer?, None).ok()?.name, path)?;
-            own_files(self.book).find(|file| file.name == name)
+            let name = beside(&self.archive.file(importer?, None).ok()?.name, path)?;
+            own_files(self.archive).find(|file| file.name == name)
         };
-        let found = self.book.file(path, importer).ok().or_else(by_name);
+        let found = self.archive.file(path, importer).ok().or_else(by_name);
         let mut file = found.ok_or("it is none of this game's files\nwrite its sentences in one of them")?;
         (self.alter)(&mut file, importer.map(|importer| (importer, path)));
         Ok(file)
     }
 
     fn bundle(&self, name: &str) -> Option<SourceFile> {
-        self.book.bundle(name).or_else(|| Files.bundle(name))
+        self.archive.bundle(name).or_else(|| Files.bundle(name))
     }
 
     fn bundle_names(&self) -> Vec<String> {

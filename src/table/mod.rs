@@ -20,20 +20,20 @@
 
 mod callers;
 mod export;
+mod loaded;
 mod play;
 mod reload;
 mod scenario;
 mod scene;
 mod session;
-mod shelf;
 mod storage;
 mod turns;
 
 pub use callers::{Caller, Links, Listener, Refusal, Role};
 pub use export::Export;
 use include_dir::{Dir, include_dir};
+pub use loaded::source_paths;
 pub use session::{Progress, REQUEST_HELP, Session, Setup};
-pub use shelf::source_paths;
 pub use storage::{Company, ListedNote, Occasion, Storage};
 pub use turns::{Decision, Thinker, Turn};
 

@@ -12,7 +12,7 @@ use crate::luck::Luck;
 use crate::{Error, Game, Position};
 
 /// Why a game cannot be played again in full.
-pub enum Snag {
+pub enum ReplayFailure {
     SetUp(Error),
     Move {
         /// Under the new rules, just before the move.
@@ -27,7 +27,7 @@ pub enum Snag {
     },
 }
 
-pub fn replay_under(game: &Game, old: &Position) -> Result<Position, Snag> {
+pub fn replay_under(game: &Game, old: &Position) -> Result<Position, ReplayFailure> {
     let (before, after) = (old.inner.game().schema(), game.inner.schema());
     if let Some(renamed) = renamed_cards(before, after) {
         let mut start = old.start.clone();
@@ -41,17 +41,17 @@ pub fn replay_under(game: &Game, old: &Position) -> Result<Position, Snag> {
     let luck = old.luck();
     let position = replay(game, Start { luck: luck.clone(), deck: Vec::new(), ..old.start.clone() }, old)?;
     match changed_zone(old, &position) {
-        Some(zone) => Err(Snag::Cards { position: Box::new(position), zone }),
+        Some(zone) => Err(ReplayFailure::Cards { position: Box::new(position), zone }),
         None => Ok(with_new_cards_mixed_in(&position, &luck).unwrap_or(position)),
     }
 }
 
-fn replay(game: &Game, start: Start, old: &Position) -> Result<Position, Snag> {
-    let mut position = game.begin(start).map_err(Snag::SetUp)?;
+fn replay(game: &Game, start: Start, old: &Position) -> Result<Position, ReplayFailure> {
+    let mut position = game.begin(start).map_err(ReplayFailure::SetUp)?;
     let Err((number, _)) = position.repeat(old.played.iter().map(|(_, text)| text)) else { return Ok(position) };
     position.go_back_to(number - 1);
     let (played, text) = old.played[number - 1].clone();
-    Err(Snag::Move { before: Box::new(position), player: played.player(), text })
+    Err(ReplayFailure::Move { before: Box::new(position), player: played.player(), text })
 }
 
 /// Each old name with its new one, if the games have the same cards in the same order but for their names.
@@ -132,12 +132,12 @@ fn with_new_cards_mixed_in(position: &Position, old: &Luck) -> Option<Position> 
     })
 }
 
-impl Snag {
+impl ReplayFailure {
     /// Where the game would stand if the new rules were taken all the same.
     pub fn position(&self) -> Option<&Position> {
         match self {
-            Snag::SetUp(_) => None,
-            Snag::Move { before: position, .. } | Snag::Cards { position, .. } => Some(position),
+            ReplayFailure::SetUp(_) => None,
+            ReplayFailure::Move { before: position, .. } | ReplayFailure::Cards { position, .. } => Some(position),
         }
     }
 
@@ -145,10 +145,10 @@ impl Snag {
     pub fn describe(&self, is_designer: bool, reader: Option<Seat>) -> Value {
         const FROM_BEFORE: &str = "Take the new rules, from just before that move";
         let (before, player, text) = match self {
-            Snag::SetUp(error) => {
+            ReplayFailure::SetUp(error) => {
                 return json!({ "headline": "The changed rules cannot set this game up.", "details": error.to_string() });
             }
-            Snag::Cards { zone, .. } => {
+            ReplayFailure::Cards { zone, .. } => {
                 let place = if is_designer { zone } else { "a hand or a pile" };
                 let details = format!(
                     "With them, other cards would now lie in {place}. That happens if a card that was removed has been \
@@ -157,7 +157,7 @@ impl Snag {
                 let headline = "The changed cards would change this position.";
                 return json!({ "headline": headline, "details": details, "rewinds": "Take the new cards all the same" });
             }
-            Snag::Move { before, player, text } => (before, player, text),
+            ReplayFailure::Move { before, player, text } => (before, player, text),
         };
         if !is_designer && (reader.is_none() || reader != *player) {
             let headline = "Under the changed rules, another seat's move is no longer legal.";

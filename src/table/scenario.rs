@@ -105,7 +105,7 @@ fn from_start(position: &Position) -> Vec<String> {
 
 /// The order of cards in play is left out: `given` cannot say it across zones, and it only breaks ties.
 fn leads_to(position: &Position, name: &str, scenario: &str) -> bool {
-    let rules = position.game.rulebook.extended(scenario);
+    let rules = position.game.archive.extended(scenario);
     let start = Start { scenario: Some(name.to_owned()), ..Start::default() };
     let facts = |position: &Position| {
         let table = position.table_text(None).ok();

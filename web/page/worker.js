@@ -2,6 +2,9 @@
 
 import init, { Table, Thinker } from "../package/engine.js";
 
+/** The digits of Z85, with `~` for `<`. */
+const Z85 = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&~>()[]{}@%$#";
+
 /** @type {Table | undefined} */
 let table;
 /** @type {Thinker | undefined} */
@@ -25,15 +28,13 @@ function tell(news) {
  * @returns {Promise<ArrayBuffer>}
  */
 function unpack(letters, size) {
-  const [first, replaced, standIn] = [..."(<~"].map((letter) => letter.charCodeAt(0));
+  const digits = new Uint8Array(128);
+  for (const [digit, letter] of [...Z85].entries()) digits[letter.charCodeAt(0)] = digit;
   const words = new DataView(new ArrayBuffer((letters.length / 5) * 4));
   for (let at = 0; at < letters.length / 5; at++) {
     let word = 0;
-    for (let place = 4; place >= 0; place--) {
-      const letter = letters.charCodeAt(5 * at + place);
-      word = (word * 85 + (letter === standIn ? replaced : letter) - first) | 0;
-    }
-    words.setInt32(4 * at, word, true);
+    for (let place = 0; place < 5; place++) word = word * 85 + digits[letters.charCodeAt(5 * at + place)];
+    words.setUint32(4 * at, word);
   }
   const bytes = new Uint8Array(words.buffer, 0, size);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();

@@ -1,6 +1,6 @@
 //! Playing a game.
 
-use cardlaw::{Bot, Seating, Status};
+use cardlaw::{Bot, Seating};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -35,13 +35,7 @@ impl Position {
 
     #[wasm_bindgen(getter)]
     pub fn status(&self) -> String {
-        let status = match self.0.status() {
-            Status::Deciding(_) => "deciding",
-            Status::Finished => "finished",
-            Status::Stalled(_) => "stalled",
-            _ => "failed",
-        };
-        status.to_owned()
+        self.0.status().name().to_owned()
     }
 
     #[wasm_bindgen(getter, js_name = toMove)]
@@ -78,10 +72,7 @@ impl Position {
 
     pub fn why(&mut self, topic: &JsValue, seat: &JsValue) -> Result<JsValue> {
         let topic: String = from_js("topic", topic)?;
-        Ok(to_js(&match from_js("seat", seat)? {
-            Some(seat) => self.0.why_as(seat, &topic)?,
-            None => self.0.why(&topic)?,
-        }))
+        Ok(to_js(&self.0.why_for(from_js("seat", seat)?, &topic)?))
     }
 
     pub fn view(&self, seat: &JsValue) -> Result<JsValue> {

@@ -22,11 +22,11 @@ struct Opening {
     art: Vec<String>,
     /// Only a page with the editor has them.
     edits: Option<Edits>,
-    kept: Option<Kept>,
+    kept: Option<PageStorage>,
 }
 
 #[derive(Deserialize)]
-struct Kept {
+struct PageStorage {
     save: String,
     /// Another version of the engine may have written it, so the game goes on without it if it cannot be read.
     company: Value,
@@ -120,7 +120,7 @@ impl Table {
             // A game that is resumed is played under the files as they are now.
             setup.resumed = Some(setup.position.clone());
         }
-        if let Some(Kept { save, company }) = opening.kept {
+        if let Some(PageStorage { save, company }) = opening.kept {
             match Position::load(&save) {
                 Ok(position) => (setup.resumed, setup.company) = (Some(position), serde_json::from_value(company).ok()),
                 Err(error) => events.tell(json!({ "unreadable": { "save": save, "cause": error.headline() } })),

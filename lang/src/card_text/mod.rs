@@ -33,7 +33,7 @@ use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::suggest;
 use crate::imports::Modules;
 use crate::request::Request;
-use crate::source::{SourceFile, SourceMap, Span};
+use crate::source::{LONE_TEXT, SourceFile, SourceMap, Span};
 use crate::syntax::ast::{Sentence, SentenceKind as Kind};
 use crate::syntax::{Module, Parsed, settle_sentences};
 use crate::{check, limits};
@@ -183,7 +183,7 @@ fn read_typed(
         })
     };
     let categories: Vec<String> = wanted.iter().map(category).collect::<Result<_, _>>()?;
-    let file = sources.add(SourceFile::typed("text", text));
+    let file = sources.add(SourceFile::typed(LONE_TEXT, text));
     let (text, span) = (sources.file(file).text.clone(), Span::new(file, 0..sources.file(file).text.len()));
     let mut reading = reader.read(&text, &categories).map_err(|failure| mistake(span, failure))?;
     texts.meanings.push((span, printed(&reading.lines) + &printed(&reading.tokens)));

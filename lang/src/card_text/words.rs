@@ -1,5 +1,6 @@
 //! A card's text to words, numbers and marks.
 
+use crate::english::parted_at_capitals;
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
@@ -122,12 +123,7 @@ fn without_reminders(text: &str, all: Vec<Word>) -> Vec<Word> {
 
 /// A name as words: `DivineShield` is "divine shield".
 pub fn of_name(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for letter in name.chars() {
-        spaced.extend((letter.is_uppercase() && spaced.ends_with(char::is_lowercase)).then_some(' '));
-        spaced.push(letter);
-    }
-    split(&spaced).into_iter().map(|word| word.text).collect()
+    split(&parted_at_capitals(name)).into_iter().map(|word| word.text).collect()
 }
 
 /// The ways to spell a noun's plural, or a verb after "he". The usual one is first.

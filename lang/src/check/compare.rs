@@ -129,10 +129,10 @@ impl Checker<'_> {
             let hint = if within.ty == Type::ZONE && !is_zone { Type::ITEM } else { within.ty.sort.one() };
             self.value(element, Some(hint))
         });
-        self.is_in(element, within)
+        self.membership_test(element, within)
     }
 
-    pub(super) fn is_in(&mut self, element: Expr, within: Expr) -> Expr {
+    pub(super) fn membership_test(&mut self, element: Expr, within: Expr) -> Expr {
         match (element.ty, within.ty) {
             (Type::ZONE, Type::ZONE) => element.test(Binary::IsWithin, within),
             (_, Type::ZONE) => {
@@ -177,12 +177,12 @@ impl Checker<'_> {
         };
         let subject = self.value(subject, Some(hint));
         if !subject.ty.list {
-            return self.is_of_type(subject, name);
+            return self.type_test(subject, name);
         }
         let subject = self.as_list(subject);
         let (ty, span) = (subject.ty, subject.span);
         let test = |checker: &mut Self, element: Register| {
-            (element, checker.is_of_type(Expr::register(element, ty.sort.one(), span), name))
+            (element, checker.type_test(Expr::register(element, ty.sort.one(), span), name))
         };
         let ((element, test), _) = self.with_element(&[], ty.sort.one(), span, test);
         subject.search(Search::Where, element, test, ty)
@@ -193,7 +193,7 @@ impl Checker<'_> {
     }
 
     /// The test that one value is of a kind, a card type or a zone type.
-    pub(super) fn is_of_type(&mut self, subject: Expr, name: &Name) -> Expr {
+    pub(super) fn type_test(&mut self, subject: Expr, name: &Name) -> Expr {
         let schema = self.schema;
         let set = if subject.ty == Type::ZONE { TagSetId::ZONE_TYPES } else { TagSetId::TYPES };
         match (self.sort_named(&name.text), self.tag_in(set, &name.text)) {

@@ -119,7 +119,7 @@ impl Checker<'_> {
     }
 
     /// `Entry.IsFrom(PATTERN)`.
-    pub(super) fn is_from(&mut self, entry: &ast::Expr, pattern: &ast::Expr, span: Span) -> Expr {
+    pub(super) fn source_test(&mut self, entry: &ast::Expr, pattern: &ast::Expr, span: Span) -> Expr {
         let entry = self.expect(entry, Type::ENTRY);
         let Some((shape, checked)) = self.inner_pattern(pattern, span) else { return Expr::broken(span) };
         if shape.cause.is_some() {

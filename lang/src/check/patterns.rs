@@ -335,7 +335,7 @@ impl Checker<'_> {
     /// The test that a plain value makes. A zone or list stands for anything in it.
     pub(super) fn matches_value(&mut self, subject: Expr, value: Expr) -> Expr {
         let means_inside = self.is_compound_zone(&value) || (value.ty == Type::ZONE && subject.ty.is_item());
-        if means_inside { self.is_in(subject, value) } else { self.equals(subject, value) }
+        if means_inside { self.membership_test(subject, value) } else { self.equals(subject, value) }
     }
 
     /// Reports the new names, from the binding at `from` on, that nothing used: each would match everything.

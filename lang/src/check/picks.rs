@@ -279,7 +279,7 @@ impl Checker<'_> {
     /// Applies `of type`, a name that is a kind, and `Opponent`.
     fn narrow(&mut self, mut among: Expr, qualifiers: &Qualifiers, names: &[String], picker: Option<&Expr>) -> Expr {
         if let Some(name) = qualifiers.of_type.filter(|name| self.sort_named(&name.text) != Some(among.ty.sort)) {
-            among = self.keep(among, |checker, element| checker.is_of_type(element, name));
+            among = self.keep(among, |checker, element| checker.type_test(element, name));
         }
         let kind = qualifiers
             .of_type

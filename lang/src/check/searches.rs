@@ -55,7 +55,9 @@ impl Checker<'_> {
                 }
                 return player.binary(Binary::Onward, seats, Type::PLAYER);
             }
-            (_, "IsFrom", [pattern]) if !self.is_zone_for_each(name) => return self.is_from(subject, pattern, span),
+            (_, "IsFrom", [pattern]) if !self.is_zone_for_each(name) => {
+                return self.source_test(subject, pattern, span);
+            }
             (_, _, [tag]) if self.is_zone_for_each(name) => {
                 let parent = self.member(subject, name);
                 return self.zone_for(parent, name, tag);
@@ -123,7 +125,7 @@ impl Checker<'_> {
             _ => may_be_value.then(|| self.speculate(as_value)).flatten(),
         };
         match value {
-            Some(value) => self.is_in(value, list.as_unary(Unary::Contents).cloned().unwrap_or(list)),
+            Some(value) => self.membership_test(value, list.as_unary(Unary::Contents).cloned().unwrap_or(list)),
             None => self.search(list, Search::Any, argument),
         }
     }

@@ -29,7 +29,7 @@ impl Checker<'_> {
                 );
             }
             let step = checker.step_number(sentence, timing);
-            let is_grouped = checker.is_grouped(sentence, timing == Timing::After && step.is_none());
+            let is_grouped = checker.check_grouping(sentence, timing == Timing::After && step.is_none());
             let mut parameters = checker.schema.operations[shape.operation].iter().enumerate().filter(|_| is_grouped);
             let card = parameters.find(|(_, own)| own.sort.one().is_item());
             let effect = Effect {
@@ -52,7 +52,7 @@ impl Checker<'_> {
         });
     }
 
-    fn is_grouped(&mut self, sentence: &Sentence, may_be: bool) -> bool {
+    fn check_grouping(&mut self, sentence: &Sentence, may_be: bool) -> bool {
         let is_grouped = matches!(
             sentence.kind,
             SentenceKind::Trigger { is_grouped: true, .. } | SentenceKind::Field(ast::Field { is_grouped: true, .. })

@@ -120,11 +120,7 @@ impl Survey {
                 .map(|name| plain(name, Kind::Local)),
         );
         if before.trim().is_empty() {
-            let keys = self
-                .symbols
-                .iter()
-                .filter(|own| own.kind == Kind::Property && own.detail.starts_with("Card."))
-                .map(offer);
+            let keys = self.symbols.iter().filter(|own| own.holder.as_deref() == Some("Card")).map(offer);
             found.extend(keys.chain(
                 ["Name", "Description", "Category", "Rules", "Event", "Effect"].map(|key| plain(key, Kind::Property)),
             ));

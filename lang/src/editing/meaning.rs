@@ -40,7 +40,13 @@ impl Survey {
         let name = self.sources.text(words[at].span).trim_start_matches('.');
         let built_in = || {
             note(name).map(|_| {
-                vec![Symbol { name: name.to_owned(), kind: Kind::Keyword, detail: name.to_owned(), span: None }]
+                vec![Symbol {
+                    name: name.to_owned(),
+                    kind: Kind::Keyword,
+                    holder: None,
+                    detail: name.to_owned(),
+                    span: None,
+                }]
             })
         };
         Some((words[at].span, Some(found).filter(|found| !found.is_empty()).or_else(built_in)?))
@@ -80,7 +86,7 @@ impl Survey {
             Import::File(_) => files.file(&name.text, Some(&self.sources.file(place.file).key)).ok(),
         }?;
         let span = Some(Span::new(self.file(&source.key)?, 0..0));
-        Some(Symbol { name: name.text.clone(), kind: Kind::File, detail: source.name, span })
+        Some(Symbol { name: name.text.clone(), kind: Kind::File, holder: None, detail: source.name, span })
     }
 
     /// The symbols of this name, of the first of these kinds that has any.
@@ -94,7 +100,7 @@ impl Survey {
         let subject = subject.unwrap_or_default().trim_start_matches('.');
         let kinds = if matches!(subject, "General" | "*") { [Kind::Zone; 2] } else { [Kind::Property, Kind::Zone] };
         let mut found = self.first_of(name, &kinds);
-        let is_held_by = |symbol: &Symbol, holder: &str| symbol.detail.starts_with(&format!("{holder}."));
+        let is_held_by = |symbol: &Symbol, holder: &str| symbol.holder.as_deref() == Some(holder);
         if found.iter().any(|symbol| is_held_by(symbol, subject)) {
             found.retain(|symbol| is_held_by(symbol, subject));
         } else if found.len() > 1 {
@@ -199,7 +205,13 @@ pub fn locals(around: &[&Sentence], place: Span) -> Vec<Symbol> {
 }
 
 fn local(name: &Name) -> Symbol {
-    Symbol { name: name.text.clone(), kind: Kind::Local, detail: name.text.clone(), span: Some(name.span) }
+    Symbol {
+        name: name.text.clone(),
+        kind: Kind::Local,
+        holder: None,
+        detail: name.text.clone(),
+        span: Some(name.span),
+    }
 }
 
 /// A cursor at the end of a word is on it, unless another word starts there.

@@ -30,6 +30,8 @@ pub enum Kind {
 pub struct Symbol {
     pub name: String,
     pub kind: Kind,
+    /// What a property belongs to: `Card`.
+    pub holder: Option<String>,
     /// What it is, in a line: `Card.Weight (Number)`.
     pub detail: String,
     /// Nothing, for what is built in.
@@ -40,8 +42,11 @@ fn of_table<I: Id, T>(table: &Table<I, T>, kind: Kind, detail: impl Fn(&str, &T)
     let symbol = |(id, entry): (I, &T)| {
         let name = table.name(id);
         // A property goes by its own name, without its holder's.
-        let own = if kind == Kind::Property { name.rsplit('.').next().unwrap_or(name) } else { name };
-        Symbol { name: own.to_owned(), kind, detail: detail(name, entry), span: table.span(id).placed() }
+        let (holder, own) = match name.rsplit_once('.') {
+            Some((holder, own)) if kind == Kind::Property => (Some(holder.to_owned()), own),
+            _ => (None, name),
+        };
+        Symbol { name: own.to_owned(), kind, holder, detail: detail(name, entry), span: table.span(id).placed() }
     };
     table.iter().map(symbol).collect()
 }

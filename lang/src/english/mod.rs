@@ -8,6 +8,8 @@ pub use claims::{Claim, Standing};
 pub use help::Help;
 pub use participles::past_participle;
 
+use convert_case::Boundary;
+
 use crate::text::normal_form;
 pub use crate::text::{cut_short, on_one_line};
 
@@ -91,16 +93,14 @@ pub fn amount(number: &str, name: &str) -> String {
     format!("{number} {}", if is_one { pluralizer::pluralize(name, 1, false) } else { name.to_owned() })
 }
 
+/// `LeftArm` gives "Left Arm". A run of capitals, as in `MaxHP`, stays one word.
+pub fn parted_at_capitals(name: &str) -> String {
+    convert_case::split(&name, &[Boundary::LowerUpper]).join(" ")
+}
+
 /// A name as running text has it: `LeftArm` gives "Left Arm", and `Pile(Hearts)` gives "Pile Hearts".
 pub fn spaced(name: &str) -> String {
-    let (mut words, mut previous) = (String::new(), ' ');
-    for letter in name.chars() {
-        let letter = if matches!(letter, '_' | '.' | '(' | ')') { ' ' } else { letter };
-        words.extend((letter.is_uppercase() && previous.is_lowercase()).then_some(' '));
-        words.push(letter);
-        previous = letter;
-    }
-    words.trim().to_owned()
+    parted_at_capitals(name).replace(['_', '.', '(', ')'], " ").trim().to_owned()
 }
 
 pub fn capitalised(words: &str) -> String {
@@ -169,7 +169,16 @@ pub fn possessive(name: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::english::{a, amount, count};
+    use crate::english::{a, amount, count, spaced};
+
+    #[test]
+    fn a_name_is_parted_where_a_capital_follows_a_small_letter() {
+        let names =
+            ["LeftArm", "MaxHP", "HPLeft", "Row2Left", "Pile(Hearts)", "_Seen", "GroßÄrger", "КрасныйКонь", "手札"];
+        let words =
+            ["Left Arm", "Max HP", "HPLeft", "Row2Left", "Pile Hearts", "Seen", "Groß Ärger", "Красный Конь", "手札"];
+        assert_eq!(names.map(spaced), words);
+    }
 
     #[test]
     fn articles_and_plurals_go_by_the_word() {

@@ -104,7 +104,7 @@ impl Writer {
             for (row, verdict) in table.rows.iter().zip(verdicts) {
                 if !self.check_quotes(row)
                     || !self.check_length(row, columns)
-                    || self.is_total(row, name, verdict, glossary)
+                    || self.skips_as_total(row, name, verdict, glossary)
                 {
                     continue;
                 }
@@ -206,7 +206,7 @@ impl Writer {
         true
     }
 
-    fn is_total(&mut self, row: &Row, name: usize, verdict: Option<Verdict>, glossary: &Glossary) -> bool {
+    fn skips_as_total(&mut self, row: &Row, name: usize, verdict: Option<Verdict>, glossary: &Glossary) -> bool {
         let is_left_out = verdict == Some(Verdict::Total) && glossary.format > SaveFormat::One;
         let flaw = match verdict {
             None => return false,

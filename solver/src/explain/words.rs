@@ -1,6 +1,6 @@
 //! Names things in plain words, for one reader. A seat is never told the name of a card that it cannot see.
 
-use cardlaw_lang::english::{count, list, spaced, without_s};
+use cardlaw_lang::english::{count, list, parted_at_capitals, spaced, without_s};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::parameter::{CARD, DESTINATION, SOURCE};
 use cardlaw_lang::program::*;
@@ -13,20 +13,9 @@ use crate::watch::{Evaluator, Sight};
 
 /// `LeftArm` and `left-arm` both give `left` and `arm`.
 pub fn split_words(text: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut previous = ' ';
-    for letter in text.chars() {
-        if !letter.is_alphanumeric() || (letter.is_uppercase() && previous.is_lowercase()) {
-            words.push(String::new());
-        }
-        words
-            .last_mut()
-            .into_iter()
-            .for_each(|word| word.extend(letter.to_lowercase().filter(|c| c.is_alphanumeric())));
-        previous = letter;
-    }
-    words.retain(|word| !word.is_empty());
-    words
+    // Letter by letter, so that a final sigma is like any other.
+    let lower = |word: &str| word.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect();
+    parted_at_capitals(text).split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(lower).collect()
 }
 
 impl Game {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::fitting::fit;
 use crate::position::{Position, Solver};
-use crate::state::{Action, Frame, Kept, Knowledge, Rng, SecretRound, State, Veiled};
+use crate::state::{Action, Captured, Frame, Knowledge, Rng, SecretRound, SecretlyCreated, State, intersection};
 use crate::tables::Parts;
 use crate::vm::{Game, HeldState};
 
@@ -179,7 +179,7 @@ impl State {
             .sort_by_cached_key(|item| (place(item), depth(item), mentions.get(item).copied().unwrap_or(usize::MAX)));
         let could_be = |item: &ItemId| {
             let known = hints.get(item).into_iter().chain(possibilities.get(&self.world.location(*item)));
-            known.cloned().reduce(|a, b| a.iter().zip(b).map(|(a, b)| a & b).collect())
+            known.cloned().reduce(|a, b| intersection(&a, &b))
         };
         let pool = |places: &[ItemId]| {
             let mut cards = places.to_vec();
@@ -243,12 +243,12 @@ impl State {
         knowledge: &Knowledge,
         rng: &mut Rng,
     ) -> Vec<(ItemId, ItemId)> {
-        let is_unknown = |veiled: &&Veiled| {
+        let is_unknown = |veiled: &&SecretlyCreated| {
             veiled.seats.has(seat)
                 && Some(self.world.location(veiled.item)) != game.schema().outside
                 && !self.sees(game, seat, veiled.item)
         };
-        let guess = |veiled: &Veiled| {
+        let guess = |veiled: &SecretlyCreated| {
             let cards = created_in(game, veiled.zone);
             (veiled.item, cards[rng.below(cards.len())])
         };
@@ -342,10 +342,9 @@ impl State {
         }
         let running = named(&mut self.slots, &self.frames, |frame| (frame.first_slot, frame.names));
         let lists = named(&mut self.lists, &self.frames, |frame| (frame.first_list, frame.named_lists));
-        let waiting = self
-            .waiting
-            .iter_mut()
-            .flat_map(|firing| firing.registers.iter_mut().chain(firing.kept.iter_mut().flat_map(Kept::values_mut)));
+        let waiting = self.waiting.iter_mut().flat_map(|firing| {
+            firing.registers.iter_mut().chain(firing.kept.iter_mut().flat_map(Captured::values_mut))
+        });
         running.chain(lists.flatten()).chain(waiting).chain(self.world.values_mut())
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::bots::Clues;
 use super::determinize::{Dealer, Possibilities};
 use crate::position::{Position, Solver};
-use crate::state::{Entry, Logged, Rng};
+use crate::state::{Entry, Rng};
 
 /// Deals games that one seat could not tell from a position, by what it has seen and by the others' play.
 pub struct Redealer<'p> {
@@ -41,13 +41,9 @@ impl<'p> Redealer<'p> {
     }
 }
 
-fn entries(position: &Position, start: usize) -> impl DoubleEndedIterator<Item = &Logged> {
-    position.log.iter().flat_map(move |log| (start..log.entries.len()).map(|at| &log.entries[at]))
-}
-
 /// What `tell` has said to a seat, the latest first.
 fn told(position: &Position, seat: Seat, start: usize) -> impl Iterator<Item = &str> {
-    entries(position, start).rev().filter(move |logged| logged.audience.has(seat)).filter_map(|logged| {
+    position.entries_since(start).rev().filter(move |logged| logged.audience.has(seat)).filter_map(|logged| {
         match &logged.entry {
             Entry::Told(text) => Some(&**text),
             _ => None,
@@ -58,11 +54,16 @@ fn told(position: &Position, seat: Seat, start: usize) -> impl Iterator<Item = &
 /// A card that a seat last saw go to a zone can be only there, or where unseen cards have gone from there since. So one that
 /// was shuffled back from a discard pile is in no hand that has not drawn. A copy of a card could be mistaken for another.
 fn rule_out_by_paths(position: &Position, seat: Seat, start: usize, possibilities: &mut Possibilities) {
+    // A scenario places cards without the log, and a full log takes no more.
+    let is_arranged = position.state.knowledge.as_ref().is_none_or(|knowledge| knowledge.is_arranged);
+    if is_arranged || position.log.as_ref().is_none_or(|log| log.is_full()) {
+        return;
+    }
     let (game, schema) = (&*position.game, position.game.schema());
     let mut reached: FxHashMap<ItemId, Vec<ZoneId>> = FxHashMap::default();
-    for logged in entries(position, start) {
-        let Entry::Did(deed) = &logged.entry else { continue };
-        let (action, is_followed) = (deed.inner(), (deed.seen_by & logged.audience).has(seat));
+    for logged in position.entries_since(start) {
+        let Entry::Did(performed) = &logged.entry else { continue };
+        let (action, is_followed) = (performed.inner(), (performed.seen_by & logged.audience).has(seat));
         let Some((card, destination)) = action.moved().zip(action.arguments[DESTINATION].zone()) else { continue };
         let is_in_source =
             |zone: &ZoneId| action.arguments[SOURCE].zone().is_none_or(|source| schema.is_within(*zone, source));
@@ -73,11 +74,6 @@ fn rule_out_by_paths(position: &Position, seat: Seat, start: usize, possibilitie
         } else if !schema.cards[schema.card_of(card)].has_copies() {
             reached.insert(card, vec![destination]);
         }
-    }
-    // A scenario places cards without the log, and a full log takes no more.
-    let is_arranged = position.state.knowledge.as_ref().is_none_or(|knowledge| knowledge.is_arranged);
-    if is_arranged || position.log.as_ref().is_none_or(|log| log.is_full()) {
-        return;
     }
     debug_assert!(reached.iter().all(|(&card, zones)| zones.contains(&position.location(card))));
     reached.retain(|&card, _| !position.state.sees(game, seat, card));

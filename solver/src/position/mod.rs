@@ -20,7 +20,7 @@ pub use chance::Chance;
 pub use rounds::Picking;
 pub use solver::Solver;
 
-use crate::state::{Action, Ending, FixedLuck, Log, Luck, State};
+use crate::state::{Action, Ending, FixedLuck, Log, Logged, Luck, State};
 use crate::vm::{EvalContext, Game, HeldState, Machine, Meter, Observer};
 use crate::watch::Witness;
 
@@ -72,6 +72,10 @@ impl Setup {
 }
 
 impl Position {
+    pub(crate) fn entries_since(&self, start: usize) -> impl DoubleEndedIterator<Item = &Logged> {
+        self.log.iter().flat_map(move |log| (start..log.entries.len()).map(|at| &log.entries[at]))
+    }
+
     /// Before set-up.
     pub(crate) fn unstarted(game: &Arc<Game>, setup: &Setup, solver: &mut Solver) -> Position {
         let mut state = solver.meter().new_state(&game.blank, setup.seed);

@@ -46,7 +46,7 @@ impl Position {
         for logged in self.log.as_ref()?.entries.iter().rev().take_while(|logged| logged.audience != Seats::ALL) {
             match &logged.entry {
                 Entry::Decision(_) => answers += 1,
-                Entry::Did(deed) if deed.chain[0].operation.belongs_to_effects() => {}
+                Entry::Did(performed) if performed.chain[0].operation.belongs_to_effects() => {}
                 Entry::NothingToPick(..) => {}
                 _ => break,
             }
@@ -61,9 +61,8 @@ impl Position {
                 || position.state.knowledge.as_ref().is_some_and(|knowledge| knowledge.of(item).zone.has(seat))
         };
         let hints = |position: &Position| position.state.knowledge.as_ref().map(|knowledge| knowledge.hints.len());
-        let entries =
-            self.log.iter().flat_map(|log| (earlier.log_length()..log.entries.len()).map(|at| &log.entries[at]));
-        let is_told = { entries }
+        let is_told = self
+            .entries_since(earlier.log_length())
             .any(|logged| logged.audience.has(seat) && matches!(logged.entry, Entry::Told(_) | Entry::Shown { .. }));
         is_told
             || self.state.rng != earlier.state.rng

@@ -25,7 +25,7 @@ pub struct Knowledge {
     /// Pairs of zones between which a card has passed, with the seats that could not follow it.
     pub mingled: Vec<([ZoneId; 2], Seats)>,
     /// The created items whose card some seats have neither seen nor could work out, oldest first.
-    pub veiled: Vec<Veiled>,
+    pub veiled: Vec<SecretlyCreated>,
     /// What has been pointed out about the cards at some places.
     pub hints: Vec<Hint>,
     /// Whether a scenario has placed cards, so that any unseen card could be anywhere.
@@ -47,7 +47,7 @@ pub struct SecretRound {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Veiled {
+pub struct SecretlyCreated {
     pub item: ItemId,
     pub seats: Seats,
     /// Where it was created.
@@ -174,7 +174,7 @@ impl Knowledge {
 
     pub fn hint(&mut self, new: Hint) {
         match self.hints.iter_mut().find(|own| (own.item, own.seats) == (new.item, new.seats)) {
-            Some(own) => own.could_be = own.could_be.iter().zip(&*new.could_be).map(|(a, b)| a & b).collect(),
+            Some(own) => own.could_be = intersection(&own.could_be, &new.could_be).into(),
             None => self.hints.push(new),
         }
     }
@@ -182,7 +182,7 @@ impl Knowledge {
     /// By card, whether it could lie at an item's place for all that these seats have been told, if they have been told anything.
     pub fn could_be(&self, item: ItemId, is_told: impl Fn(Seats) -> bool) -> Option<Vec<bool>> {
         let hints = self.hints.iter().filter(|hint| hint.item == item && is_told(hint.seats));
-        hints.map(|hint| hint.could_be.to_vec()).reduce(|a, b| a.iter().zip(b).map(|(a, b)| a & b).collect())
+        hints.map(|hint| hint.could_be.to_vec()).reduce(|a, b| intersection(&a, &b))
     }
 
     /// A seat keeps a hint only while it can tell which place the card lies at.
@@ -266,8 +266,8 @@ impl Knowledge {
     pub fn after_redeal(&self, seat: Seat, table: Seats, successor: impl Fn(ItemId) -> ItemId) -> Knowledge {
         let kept = |seats: Seats| if seats.has_all(table) { seats } else { seats & seat.into() };
         let hints = self.hints.iter().filter(|hint| hint.seats.has(seat));
-        let mut veiled: Vec<Veiled> =
-            self.veiled.iter().map(|own| Veiled { item: successor(own.item), ..*own }).collect();
+        let mut veiled: Vec<SecretlyCreated> =
+            self.veiled.iter().map(|own| SecretlyCreated { item: successor(own.item), ..*own }).collect();
         veiled.sort_unstable_by_key(|own| own.item.index());
         Knowledge {
             cards: self.cards.iter().map(|own| Known { zone: kept(own.zone), place: kept(own.place) }).collect(),
@@ -287,4 +287,9 @@ impl Knowledge {
     pub fn enter(&mut self, game: &Tables, state: StateId) {
         self.clouded.retain(|(counter, ..)| !game.code().counters[*counter].since.contains(&state));
     }
+}
+
+/// The cards that two sets both have. A set says of each card whether it is in it.
+pub fn intersection(a: &[bool], b: &[bool]) -> Vec<bool> {
+    a.iter().zip(b).map(|(a, b)| a & b).collect()
 }

@@ -45,7 +45,7 @@ pub use census::{CardUse, Census, CountedRule};
 pub use draws::{Draw, Draws};
 pub use facts::{BLANK, Row, Solved, fits, row_of};
 pub use frames::*;
-pub use knowledge::{Hint, Knowledge, Passage, Pointing, SecretRound, Veiled};
+pub use knowledge::{Hint, Knowledge, Passage, Pointing, SecretRound, SecretlyCreated, intersection};
 pub use log::{Cited, Counted, Entry, Ground, Log, Logged, LoggedAction, Said, UNTOLD};
 pub use luck::{FixedLuck, Luck, Shuffled};
 pub use overlay::{Overlay, Values};
@@ -53,7 +53,7 @@ pub use questions::*;
 pub use rng::{RandomBot, Rng, seed_of_game};
 pub use slots::{NARROW, Slots};
 pub use triggers::*;
-pub use world::{Added, Aim, Following, Former, Kept, Past, Removal, StackEntry, Tally, Watched, World, rename};
+pub use world::{Added, Aim, Captured, Following, Former, Past, Removal, StackEntry, Tally, Watched, World, rename};
 
 use crate::tables::Parts;
 
@@ -76,7 +76,7 @@ pub struct State {
     pub lineages: Vec<(Instance, Lineage)>,
     /// The cards that seats have looked at in the running effect, each with those seats.
     pub looked: Vec<(ItemId, Seats)>,
-    /// Kept only along with a log.
+    /// Captured only along with a log.
     pub knowledge: Option<Box<Knowledge>>,
     /// The cards that the first shuffle is to put on top.
     pub stacked: Vec<CardId>,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::Cause;
 
-use crate::state::{Chain, Circumstances, Kept, Registers, World};
+use crate::state::{Captured, Chain, Circumstances, Registers, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
@@ -37,7 +37,7 @@ pub struct Lineage {
 pub struct Firing {
     pub instance: Instance,
     pub registers: Registers,
-    pub kept: Option<Arc<Kept>>,
+    pub kept: Option<Arc<Captured>>,
     pub lineage: Lineage,
 }
 
@@ -78,7 +78,7 @@ impl Firing {
 
     pub fn let_go(&mut self, Departure { card, past, .. }: &Departure) {
         super::rename(&mut self.registers, *card, *past);
-        self.kept.iter_mut().for_each(|kept| _ = Kept::rename(kept, *card, *past));
+        self.kept.iter_mut().for_each(|kept| _ = Captured::rename(kept, *card, *past));
     }
 
     /// One of the lists that its effect starts with.

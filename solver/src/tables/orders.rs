@@ -40,7 +40,7 @@ enum Node {
     ToAnyZone,
     Name(BodyId, Variable),
     /// The names that added rules keep.
-    Kept,
+    Captured,
     /// The lists that functions take and give, and those that a search or a `let` names.
     Bound,
     Property(PropertyId),
@@ -180,7 +180,7 @@ impl Flow<'_> {
             ExprKind::Variable(Variable::Register(_)) if value.ty.list => vec![Node::Bound],
             ExprKind::Call(..) => vec![Node::Bound],
             ExprKind::Variable(Variable::Register(_)) if body.is_none() => Vec::new(),
-            ExprKind::Variable(name) => vec![body.map_or(Node::Kept, |body| Node::Name(body, *name))],
+            ExprKind::Variable(name) => vec![body.map_or(Node::Captured, |body| Node::Name(body, *name))],
             ExprKind::Stored(id, _) | ExprKind::Computed(id, _) => vec![Node::Property(*id)],
             ExprKind::Unary(Unary::Top | Unary::Bottom | Unary::Subsets, list) => self.origins(list, body),
             ExprKind::Search { search: Search::Max | Search::Min, parts, .. } if value.ty.list => of_all(&parts[1..]),
@@ -267,7 +267,7 @@ impl Flow<'_> {
         let name = |variable: Variable| Node::Name(id, variable);
         if self.rule.is_some_and(|rule| matches!(rule.home, Home::Added(_))) {
             let names = (0..*lists).map(Variable::List).chain((0..*locals).map(Variable::Local));
-            self.graph.extend(names.map(|variable| (Node::Kept, name(variable))));
+            self.graph.extend(names.map(|variable| (Node::Captured, name(variable))));
         }
         for (at, (step, _)) in steps.iter().enumerate() {
             step.values().into_iter().for_each(|value| self.value(value, body));
@@ -304,7 +304,7 @@ impl Flow<'_> {
                 }
                 Step::AddRule(addition) => {
                     let keeps = &self.code.additions[*addition].keeps;
-                    self.graph.extend(keeps.iter().map(|(from, _)| (name(*from), Node::Kept)));
+                    self.graph.extend(keeps.iter().map(|(from, _)| (name(*from), Node::Captured)));
                 }
                 Step::Return(Some(value)) => self.link(value, body, Node::Compared),
                 _ => {}
@@ -341,7 +341,7 @@ impl Flow<'_> {
             if let Step::Perform(Call { operation: OperationId::SHUFFLE, arguments, .. }) = step
                 && arguments.get(PART[0]).is_none()
             {
-                let shuffled = self.zones(&arguments[1], Node::Kept);
+                let shuffled = self.zones(&arguments[1], Node::Captured);
                 zones.retain(|zone| !shuffled.contains(zone));
             }
         }

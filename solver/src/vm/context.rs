@@ -8,7 +8,7 @@ use super::interpreter::Run;
 use super::listing::Listing;
 use crate::compile::{Assembly, OUTPUT, Op, Routine};
 use crate::state::{
-    Action, Chain, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Kept, NARROW, Overlay, Registers, Source, State,
+    Action, Captured, Chain, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, NARROW, Overlay, Registers, Source, State,
     Values, WORDING, World,
 };
 use crate::vm::{Game, Meter};
@@ -167,7 +167,7 @@ impl<'a> EvalContext<'a> {
                 }
             }
             Source::Added(serial) => self.world.added(serial).map_or(Bearer::default(), |added| {
-                let Kept { locals, lists, wording } = &*added.kept;
+                let Captured { locals, lists, wording } = &*added.kept;
                 Bearer { this: added.this, owner: added.owner, locals, lists, wording }
             }),
         }

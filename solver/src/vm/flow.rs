@@ -25,7 +25,7 @@ impl Machine<'_> {
             knowledge.end_effect();
         }
         if std::mem::take(&mut self.state.fates_changed)
-            && self.is_decided()
+            && self.settle_winners()
             && self.state.world.phase() != StateId::END
         {
             self.state.waiting.clear();
@@ -135,7 +135,7 @@ impl Machine<'_> {
 
     /// Applies what winning and losing imply, and gives whether that ends the game.
     #[inline(never)]
-    fn is_decided(&mut self) -> bool {
+    fn settle_winners(&mut self) -> bool {
         let (game, world) = (self.game, &mut self.state.world);
         let left: Seats = world.round(Seat(0), false).collect();
         for seat in world.seats().filter(|&seat| game.schema().team(seat) & left == Seats::NONE) {

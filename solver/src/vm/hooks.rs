@@ -68,7 +68,7 @@ impl Machine<'_> {
             }
             Hook::Did(ref site) => {
                 let operation = self.operation(site);
-                self.log_deed(&operation, |deed, _| Entry::Did(deed));
+                self.log_deed(&operation, |performed, _| Entry::Did(performed));
                 if let (OperationId::PICK, Some(card), Some(knowledge)) = (
                     operation.current().operation,
                     operation.current().arguments[parameter::CARD].item(),

@@ -16,7 +16,7 @@ use cardlaw_lang::value::Value;
 use super::costs::Trial;
 use crate::compile::{ListSlot, Routine, Slot};
 use crate::state::{
-    Action, Asking, Census, Circumstances, Entry, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Kept, Lineage, Log,
+    Action, Asking, Captured, Census, Circumstances, Entry, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Lineage, Log,
     Logged, LoggedAction, Operation, Paying, Question, Registers, Start, State, Task, WORDING,
 };
 use crate::vm::{EvalContext, Game, Meter, Observer, Scratch};
@@ -344,7 +344,7 @@ impl<'a> Machine<'a> {
         &mut self,
         body: BodyId,
         registers: &Registers,
-        kept: Option<&Kept>,
+        kept: Option<&Captured>,
         lineage: Lineage,
     ) -> &mut Frame {
         let (routine, span) = (self.game.library().body(body), |this: &Self| this.game.code().bodies[body].span);
@@ -363,7 +363,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn restore_names(&mut self, kept: &Kept) {
+    fn restore_names(&mut self, kept: &Captured) {
         let (frame, state) = (*self.frame(), &mut *self.state);
         let locals = &mut state.slots[frame.first_slot as usize..][FIRST_LOCAL..frame.names as usize];
         locals.iter_mut().zip(&kept.locals).for_each(|(local, kept)| *local = *kept);
@@ -468,8 +468,8 @@ impl<'a> Machine<'a> {
         self.log_to(|state| {
             let (first, text) = (&operation.chain[0], &game.code().tellings[operation.chain[0].operation].text);
             let said = observer.zip(text.as_ref()).map(|(own, text)| own.said(game, state, text, Some(first)));
-            let (audience, deed) = LoggedAction::new(game, state, operation, said.unwrap_or_default());
-            (audience, entry(deed, state))
+            let (audience, performed) = LoggedAction::new(game, state, operation, said.unwrap_or_default());
+            (audience, entry(performed, state))
         });
     }
 

@@ -106,7 +106,7 @@ impl Machine<'_> {
         if let Some(knowledge) = state.knowledge.as_mut().filter(|knowledge| knowledge.has_begun || state.rng.is_used) {
             knowledge.mingle([source, state.world.location(card)], !followers);
         }
-        self.log_deed(operation, |deed, _| Entry::Did(deed.followed_by(followers)));
+        self.log_deed(operation, |performed, _| Entry::Did(performed.followed_by(followers)));
     }
 
     /// Follows the moved card up through the shortcuts, to the words that chose it.

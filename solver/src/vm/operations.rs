@@ -8,7 +8,9 @@ use cardlaw_lang::value::Value;
 use super::machine::context;
 use crate::compile::{Label, Link, Site, Slot};
 use crate::datalog::Match;
-use crate::state::{Action, Asking, Chain, Cited, Counted, Entry, Kept, Lack, Lineage, Operation, Paying, Question};
+use crate::state::{
+    Action, Asking, Captured, Chain, Cited, Counted, Entry, Lack, Lineage, Operation, Paying, Question,
+};
 use crate::vm::Machine;
 
 impl Machine<'_> {
@@ -49,7 +51,9 @@ impl Machine<'_> {
             }
             if let Some(&Match { level, instance, .. }) = examination.blockers().next() {
                 let operation = self.operation(site);
-                self.log_deed(&operation, |deed, state| Entry::Blocked(deed, Cited::new(game, state, instance)));
+                self.log_deed(&operation, |performed, state| {
+                    Entry::Blocked(performed, Cited::new(game, state, instance))
+                });
                 self.fall_short(|_| Lack::Blocked(examination.chain[level], instance));
             }
             self.end_rules(|added| spent.contains(&added.serial));
@@ -127,7 +131,7 @@ impl Machine<'_> {
         let context = context!(self);
         let Some(body) = context.body_of(action) else { return false };
         let (registers, wording) = context.names_in_body(action);
-        let kept = (!wording.is_empty()).then(|| Kept { wording: wording.to_vec(), ..Kept::default() });
+        let kept = (!wording.is_empty()).then(|| Captured { wording: wording.to_vec(), ..Captured::default() });
         self.start_effect(body, &registers, kept.as_ref(), lineage).paying = paying;
         true
     }

@@ -154,6 +154,6 @@ impl Machine<'_> {
         self.state.ordered = Some(answer.arguments[parameter::CARD]);
         let operation =
             Operation { chain: [answer][..].into(), cause: Cause::Choice, circumstances: Circumstances::default() };
-        self.log_deed(&operation, |deed, _| Entry::Did(deed));
+        self.log_deed(&operation, |performed, _| Entry::Did(performed));
     }
 }

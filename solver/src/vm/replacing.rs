@@ -106,7 +106,9 @@ impl Machine<'_> {
         };
         let firing = firings.swap_remove(chosen);
         let game = self.game;
-        self.log_deed(operation, |deed, state| Entry::Replaced(deed, Cited::new(game, state, firing.instance)));
+        self.log_deed(operation, |performed, state| {
+            Entry::Replaced(performed, Cited::new(game, state, firing.instance))
+        });
         self.claim(&firing);
         self.state.lineages.push((firing.instance, lineage));
         self.fire(&Firing { lineage: Lineage { replaced: self.state.lineages.len() as u32, ..lineage }, ..firing });

@@ -7,14 +7,14 @@ use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use crate::state::{Added, Entry, Instance, Kept, Removal, Source, WORDING};
+use crate::state::{Added, Captured, Entry, Instance, Removal, Source, WORDING};
 use crate::tables::Parts;
 use crate::vm::Machine;
 
 impl Machine<'_> {
     #[inline(never)]
     pub(super) fn add_rule(&mut self, addition: AdditionId, until_turn: Option<Seat>) {
-        let mut kept = Kept { wording: self.named_list(WORDING).to_vec(), ..Kept::default() };
+        let mut kept = Captured { wording: self.named_list(WORDING).to_vec(), ..Captured::default() };
         for &(from, to) in &self.game.code().additions[addition].keeps {
             match to {
                 Variable::List(slot) => {
@@ -64,7 +64,7 @@ impl Machine<'_> {
     }
 
     fn has_lapsed(&self, added: &Added) -> bool {
-        let (Some(routine), Kept { locals, lists, wording }) =
+        let (Some(routine), Captured { locals, lists, wording }) =
             (self.game.library().duration(added.addition), &*added.kept)
         else {
             return false;

@@ -9,7 +9,7 @@ use cardlaw_lang::value::Value;
 
 use super::machine::context;
 use crate::state::{
-    Action, Aim, Cited, Entry, FIRST_LOCAL, FIRST_OWN_LIST, Kept, Loss, RESULTS, StackEntry, Start, WORDING,
+    Action, Aim, Captured, Cited, Entry, FIRST_LOCAL, FIRST_OWN_LIST, Loss, RESULTS, StackEntry, Start, WORDING,
 };
 use crate::vm::{Bearer, EvalContext, Machine};
 
@@ -31,7 +31,7 @@ impl<'a> EvalContext<'a> {
         let (_, routine) = self.game.library().body(entry.body).targets.iter().find(|(step, _)| *step == aim.step)?;
         let (passed, player) = self.meter.with_scratch(|scratch| {
             let [this, owner] = [Register::THIS, Register::OWNER].map(|register| entry.registers[register.index()]);
-            let (Kept { locals, lists, .. }, wording) = (&*entry.kept, self.wording_of(entry));
+            let (Captured { locals, lists, .. }, wording) = (&*entry.kept, self.wording_of(entry));
             scratch.load(routine, &entry.registers);
             scratch.stand_for(routine, Bearer { this, owner, locals, lists, wording });
             scratch.slots[routine.results[0].index()] = aim.target;
@@ -75,7 +75,7 @@ impl Machine<'_> {
         }
         self.bound_stack();
         let (id, names) = (EntryId(self.state.world.tick() as u32), self.state.names(&frame));
-        let kept = Arc::new(Kept {
+        let kept = Arc::new(Captured {
             locals: names[FIRST_LOCAL..].to_vec(),
             lists: self.state.named_lists(&frame).iter().skip(FIRST_OWN_LIST).cloned().collect(),
             wording: self.named_list(WORDING).to_vec(),

@@ -13,7 +13,7 @@ use super::machine::context;
 use crate::compile::{ListSlot, Query, Site};
 use crate::datalog::Match;
 use crate::state::{
-    Action, Cited, Draw, Entry, Event, Firing, Instance, Kept, Lineage, Logged, Operation, Registers, Source,
+    Action, Captured, Cited, Draw, Entry, Event, Firing, Instance, Lineage, Logged, Operation, Registers, Source,
 };
 use crate::tables::Role;
 use crate::vm::{Bearer, EvalContext, Machine};
@@ -38,7 +38,7 @@ impl EvalContext<'_> {
         registers[Register::THIS.index()..].copy_from_slice(&[this, owner, player]);
         *kept = match instance.source {
             Source::Added(serial) => self.world.added(serial).map(|added| Arc::clone(&added.kept)),
-            _ => (!wording.is_empty()).then(|| Arc::new(Kept { wording: wording.to_vec(), ..Kept::default() })),
+            _ => (!wording.is_empty()).then(|| Arc::new(Captured { wording: wording.to_vec(), ..Captured::default() })),
         };
     }
 

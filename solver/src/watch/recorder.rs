@@ -64,7 +64,7 @@ impl Observer for Recorder {
         recording.log_length = at + 1;
         match &logged.entry {
             Entry::Decision(_) | Entry::Entered(_) => {}
-            Entry::Did(deed) if deed.is_quiet || deed.chain[0].operation == OperationId::FIND => {}
+            Entry::Did(performed) if performed.is_quiet || performed.chain[0].operation == OperationId::FIND => {}
             _ => recording.keep(state, false),
         }
     }

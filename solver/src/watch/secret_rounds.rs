@@ -7,7 +7,9 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use crate::state::{Action, FIRST_LOCAL, Frame, Operation, Pointing, Said, SecretRound, State, UNTOLD, Veiled};
+use crate::state::{
+    Action, FIRST_LOCAL, Frame, Operation, Pointing, Said, SecretRound, SecretlyCreated, State, UNTOLD,
+};
 use crate::vm::{EvalContext, Game, Meter, Observer};
 use crate::watch::{Evaluator, Sight};
 
@@ -99,7 +101,7 @@ impl Observer for Witness {
                 || state.frames.iter().filter(|frame| frame.body().is_some()).any(began_in_secret)
         });
         if let Some(knowledge) = state.knowledge.as_mut().filter(|_| seats != Seats::NONE) {
-            knowledge.veiled.push(Veiled { item, seats, zone });
+            knowledge.veiled.push(SecretlyCreated { item, seats, zone });
         }
     }
 

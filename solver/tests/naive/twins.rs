@@ -44,7 +44,7 @@ pub fn alike<'p>(position: &'p Position, action: &'p Action) -> impl Iterator<It
 }
 
 /// All that a player could note down, but for the order of each zone.
-fn portrait(position: &Position) -> Vec<String> {
+fn move_usage(position: &Position) -> Vec<String> {
     let world = &position.state.world;
     let mut lines: Vec<String> = world.items(&position.game).map(|item| with_values(position, item.into())).collect();
     lines.sort();
@@ -74,7 +74,7 @@ pub fn play_alike(position: &Position, mut moves: [Action; 2], solver: &mut Solv
             listed.sort();
             listed
         });
-        if portrait(&games[0]) != portrait(&games[1])
+        if move_usage(&games[0]) != move_usage(&games[1])
             || !first.iter().map(|one| &one.0).eq(second.iter().map(|one| &one.0))
         {
             return false;

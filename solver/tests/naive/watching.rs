@@ -9,7 +9,7 @@ use crate::state::{Census, RandomBot};
 use crate::vm::Game;
 
 /// All that decides how a game goes on.
-fn portrait(position: &Position) -> String {
+fn move_usage(position: &Position) -> String {
     let zones = position.game.schema().zones.ids().map(|zone| position.contents(zone).collect::<Vec<_>>());
     let (state, zones) = (&position.state, zones.collect::<Vec<_>>());
     // The words of a `fail` are made only for a log.
@@ -31,7 +31,9 @@ fn compare(start: impl Fn(bool, &mut Solver) -> Position, decisions: usize, seed
     let mut bot = RandomBot::new(seed);
     for decision in 0..decisions {
         let [(plain, _), others @ ..] = &ways;
-        others.iter().for_each(|(other, _)| assert_eq!(portrait(plain), portrait(other), "{name}, move {decision}"));
+        others
+            .iter()
+            .for_each(|(other, _)| assert_eq!(move_usage(plain), move_usage(other), "{name}, move {decision}"));
         if plain.moves().is_empty() {
             return decision;
         }

@@ -1,12 +1,13 @@
 //! Folds the table's page, the engine and a game into one HTML file.
 //!
-//! Each script becomes a `data:` address. The page's own import one another in circles, so an import map names them. A
-//! worker has no such map, so its imports are replaced by their addresses.
+//! Each script becomes a `data:` address, and an import map names them. A worker has no such map, so its imports are
+//! replaced by their addresses.
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use cardlaw::table::{EmbeddedArt, Export, Image, data_address, page_files};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::engine::Engine;
@@ -23,14 +24,12 @@ const WORKER: &str = "worker.js";
 
 type Files = BTreeMap<&'static str, &'static str>;
 
-/// Four bytes in five letters, the lowest first, which is a sixteenth shorter than base 64. The letters run from `(`, with
-/// `~` in place of `<`. `web/page/worker.js` reads it.
+/// Z85, which is a sixteenth shorter than base 64. `~` stands for `<`, which could end the element. `web/page/worker.js`
+/// reads it.
 fn base85(bytes: &[u8]) -> String {
-    let letters = |four: &[u8]| {
-        let word = four.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
-        (0..5).map(move |place| b'(' + (word / 85u32.pow(place) % 85) as u8)
-    };
-    bytes.chunks(4).flat_map(letters).map(|letter| if letter == b'<' { '~' } else { letter.into() }).collect()
+    let mut padded = bytes.to_vec();
+    padded.resize(bytes.len().next_multiple_of(4), 0);
+    z85::encode(padded).replace('<', "~")
 }
 
 /// Without a `<`, nothing in it can end the element, whatever a card says.
@@ -38,23 +37,17 @@ fn json_element(attributes: &str, value: &Value) -> String {
     format!("<script {attributes}>{}</script>\n", value.to_string().replace('<', "\\u003c"))
 }
 
-/// Whether a trimmed line of a script is nothing but a comment, or part of one.
-fn is_comment(line: &str) -> bool {
-    let is_whole_block = line.starts_with("/**") && line.find("*/").is_none_or(|end| end + 2 == line.len());
-    is_whole_block || line.starts_with("//") || line.starts_with("* ") || ["*", "*/"].contains(&line)
-}
-
-/// The address of a script, with what `resolve` gives for the name of each file that it imports. Its indents and
-/// comments are left out, so no script may have a string that runs over several lines.
+/// The address of a script, with what `resolve` gives for the name of each file that it imports.
 fn script_address(text: &str, resolve: &dyn Fn(&str) -> String) -> String {
+    // Escaping only what an address cannot hold is a fifth shorter than base 64.
+    const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b'#');
     let relink = |line: &str| {
         let (start, path) = line.strip_suffix(';')?.rsplit_once(" from ")?;
         let name = path.trim_matches(['"', '\'']).strip_prefix('.')?.rsplit('/').next()?;
-        Some(format!("{start} from \"{}\";", resolve(name)))
+        Some(format!("{start} from {};", Value::from(resolve(name))))
     };
-    let code = text.lines().map(str::trim).filter(|line| !is_comment(line));
-    let lines: Vec<String> = code.map(|line| relink(line).unwrap_or_else(|| line.to_owned())).collect();
-    data_address("text/javascript", lines.join("\n"))
+    let lines: Vec<String> = text.lines().map(|line| relink(line).unwrap_or_else(|| line.to_owned())).collect();
+    format!("data:text/javascript,{}", utf8_percent_encode(&lines.join("\n"), ESCAPED))
 }
 
 fn worker_address(files: &Files, name: &str) -> String {

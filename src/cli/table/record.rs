@@ -63,11 +63,8 @@ fn read(path: &Path) -> Result<Record, String> {
     if !is_private(path) {
         return Err("others can read it".to_owned());
     }
-    if !path.metadata().is_ok_and(|facts| facts.is_file() && facts.len() <= save::LARGEST as u64) {
-        return Err("it is no file, or is too large".to_owned());
-    }
-    let bytes = std::fs::read(path).map_err(|error| error.kind().to_string())?;
-    let parse = || Ok(Record { company: Some(serde_json::from_slice(&bytes)?), ..serde_json::from_slice(&bytes)? });
+    let json = save::read_json(path).map_err(|error| error.headline())?;
+    let parse = || Ok(Record { company: Some(Company::deserialize(&json)?), ..Record::deserialize(&json)? });
     parse().map_err(|_: serde_json::Error| "it is damaged".to_owned())
 }
 

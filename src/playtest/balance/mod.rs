@@ -17,11 +17,11 @@ use serde::Serialize;
 pub use sweep::{Even, Point, Sweep, SweepRange};
 use web_time::Instant;
 
-use super::crew::{Crew, Solvers};
 use super::matchups::rota;
 use super::record::Record;
 use super::run::{Run, bots_in, no_games};
 use super::totals::Totals;
+use super::workers::{Solvers, Workers};
 use super::{Control, Rate, Settings, Summary, Trained};
 use crate::error::ErrorCode;
 use crate::text::seat_name;
@@ -142,13 +142,13 @@ impl Balance {
         }
         let seated = run.by_seat(&self.bots)?;
         let mut subjects = self.subjects(&run, game)?;
-        let mut crew = Crew::new(self.settings.threads, subjects.len(), Solver::default())?;
+        let mut workers = Workers::new(self.settings.threads, subjects.len(), Solver::default())?;
         let mut trained = Vec::new();
         for place in 0..subjects.len() {
             let game = &subjects[place].game;
             let bots = if seated.is_empty() {
                 let (games, time) = self.training_limits(trained.last(), subjects.len());
-                let own = Trained::new(&run, game, &mut crew, place, &run.budget("Training", 0..games, time));
+                let own = Trained::new(&run, game, &mut workers, place, &run.budget("Training", 0..games, time));
                 if own.games == 0 && !control.is_stopped() {
                     let help = "give more `--seconds`, or fewer `--max-decisions`";
                     return Err(Error::new(ErrorCode::Interrupted, "there was no time to train a bot", help));
@@ -166,7 +166,7 @@ impl Balance {
         let play = |number: u64, solvers: &mut Solvers| -> Vec<_> {
             subjects.iter().zip(solvers).map(|(subject, solvers)| subject.trial(&run, number, solvers)).collect()
         };
-        crew.run(&run.budget("Measuring", 0..self.wanted_games(), left), play, |trials| {
+        workers.run(&run.budget("Measuring", 0..self.wanted_games(), left), play, |trials| {
             for ((totals, effects), (record, pairs)) in tallies.iter_mut().zip(trials) {
                 totals.add(&record);
                 pairs.iter().for_each(|pair| effects.add(pair));

@@ -10,8 +10,8 @@ use cardlaw_solver::{Learner, Model, Setup, Solver, Weights, seed_of_game};
 pub use review::{Contest, Habit, Review};
 use serde::Serialize;
 
-use super::crew::{Budget, Crew, Solvers};
 use super::run::{Run, no_games};
+use super::workers::{Budget, Solvers, Workers};
 use super::{Control, Settings, matchups};
 use crate::bots::file::BotFile;
 use crate::error::ErrorCode;
@@ -62,13 +62,13 @@ impl Training {
     /// Plays the games. It fails if it is stopped before it has learnt anything.
     pub fn run(&self, game: &Game, control: &Control) -> Result<Trained, Error> {
         let run = Run::new(&self.settings, game, control)?;
-        let mut crew = Crew::new(self.settings.threads, 1, Solver::default())?;
+        let mut workers = Workers::new(self.settings.threads, 1, Solver::default())?;
         if self.games == Some(0) {
             return Err(no_games());
         }
         let time = self.time.or(self.games.is_none().then_some(USUAL_TIME));
         let budget = run.budget("Training", 0..self.games.unwrap_or(u64::MAX >> 1), time);
-        let trained = Trained::new(&run, game, &mut crew, 0, &budget);
+        let trained = Trained::new(&run, game, &mut workers, 0, &budget);
         if trained.games == 0 {
             let message =
                 format!("it stopped before its first {} games were over, so no file is written", Learner::BATCH);
@@ -84,7 +84,7 @@ impl Training {
     /// Plays a bot against the game's others and against itself, to say how well it plays and what it does.
     pub fn review(&self, game: &Game, bot: &Bot, control: &Control) -> Result<Review, Error> {
         let run = Run::new(&self.settings, game, control)?;
-        Review::new(&run, game, &bot.in_game(game)?, &mut Crew::new(self.settings.threads, 1, Solver::default())?)
+        Review::new(&run, game, &bot.in_game(game)?, &mut Workers::new(self.settings.threads, 1, Solver::default())?)
     }
 
     /// The name that a game's bot has as a file, unless it is given another.
@@ -98,8 +98,8 @@ fn file_name(title: &str) -> String {
 }
 
 impl Trained {
-    /// The game is at `place` among the crew's. Only whole batches count, so the number of games alone fixes the result.
-    pub(super) fn new(run: &Run, game: &Game, crew: &mut Crew, place: usize, budget: &Budget) -> Trained {
+    /// The game is at `place` among the workers's. Only whole batches count, so the number of games alone fixes the result.
+    pub(super) fn new(run: &Run, game: &Game, workers: &mut Workers, place: usize, budget: &Budget) -> Trained {
         let (series, players) = (run.series(game, &[]), run.players);
         let mut learner = Learner::new(Model::new(&game.inner, &Weights::new()));
         // These games are not those that the same seed gives any other command.
@@ -113,12 +113,12 @@ impl Trained {
                 let setup = Setup { decks, ..Setup::new(players, seed_of_game(deals, deal)) };
                 learner.practise(&series, &setup, seed_of_game(luck, number), &mut solvers[place][0])
             };
-            let lessons = crew.round(batch.clone(), budget, practise);
+            let lessons = workers.round(batch.clone(), budget, practise);
             if lessons.len() as u64 == batch.end - batch.start {
                 learner.learn(&lessons);
-                finished += lessons.iter().filter(|lesson| lesson.is_finished).count() as u64;
+                finished += lessons.iter().filter(|episode| episode.is_finished).count() as u64;
                 (games, decisions) =
-                    (batch.end, decisions + lessons.iter().map(|lesson| lesson.decisions).sum::<u64>());
+                    (batch.end, decisions + lessons.iter().map(|episode| episode.decisions).sum::<u64>());
             }
         }
         let file = Arc::new(BotFile::new(game, &learner.model(), run.seed, games));

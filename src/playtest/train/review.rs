@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use cardlaw_lang::english::spaced;
 use cardlaw_lang::ids::Seat;
-use cardlaw_solver::{Bot, Policy, Portrait, Usage, seed_of_game};
+use cardlaw_solver::{Bot, MoveUsage, Policy, Usage, seed_of_game};
 use serde::Serialize;
 
-use crate::playtest::crew::{Crew, Solvers};
 use crate::playtest::matchups::rota;
 use crate::playtest::run::Run;
 use crate::playtest::summary::Rate;
 use crate::playtest::text::{paragraph, section, table};
+use crate::playtest::workers::{Solvers, Workers};
 use crate::{Error, Game, Text};
 
 /// Each part of a review ends at whichever comes first.
@@ -71,37 +71,37 @@ pub struct Habit {
 }
 
 impl Review {
-    pub(super) fn new(run: &Run, game: &Game, bot: &Bot, crew: &mut Crew) -> Result<Review, Error> {
+    pub(super) fn new(run: &Run, game: &Game, bot: &Bot, workers: &mut Workers) -> Result<Review, Error> {
         let strategies = game.inner.code().strategies.iter().enumerate().take(MOST_STRATEGIES);
         let rivals = [("random", Policy::Random)]
             .into_iter()
             .chain(strategies.map(|(at, own)| (&*own.name, Policy::Strategy(at))));
         let against =
-            rivals.map(|(name, policy)| Contest::new(run, game, [bot, &Bot { policy, playouts: None }], name, crew));
+            rivals.map(|(name, policy)| Contest::new(run, game, [bot, &Bot { policy, playouts: None }], name, workers));
         let against = against.collect::<Result<_, _>>()?;
 
-        let (series, mut portrait) = (run.series(game, std::slice::from_ref(bot)), Portrait::default());
+        let (series, mut move_usage) = (run.series(game, std::slice::from_ref(bot)), MoveUsage::default());
         let play = |number: u64, solvers: &mut Solvers| {
-            Portrait::new(
+            MoveUsage::new(
                 &series,
                 seed_of_game(run.seed, number),
                 rota(&game.inner, run.players, number).1,
                 &mut solvers[0],
             )
         };
-        crew.run(&run.budget("Watching it", 0..GAMES, None), play, |one| {
-            portrait.add(one);
-            Ok(portrait.decisions < DECISIONS)
+        workers.run(&run.budget("Watching it", 0..GAMES, None), play, |one| {
+            move_usage.add(one);
+            Ok(move_usage.decisions < DECISIONS)
         })?;
         let schema = game.inner.schema();
         let habit = |(&(operation, card), usage): (_, &Usage)| Habit {
             operation: spaced(schema.operations.name(operation)),
             card: Option::map(card, |card| schema.cards.name(card).to_owned()),
-            per_game: usage.made() as f64 / portrait.seats as f64,
+            per_game: usage.made() as f64 / move_usage.seats as f64,
             share: usage.made() as f64 / usage.chances as f64,
             rounds: [0.1, 0.9].map(|share| usage.round_at(share)),
         };
-        let mut habits: Vec<Habit> = portrait.usages.iter().map(habit).collect();
+        let mut habits: Vec<Habit> = move_usage.usages.iter().map(habit).collect();
         habits.sort_by(|a, b| b.per_game.total_cmp(&a.per_game));
         Ok(Review { against, habits, keeps_score: game.inner.code().keeps_score() })
     }
@@ -164,7 +164,13 @@ impl Habit {
 }
 
 impl Contest {
-    fn new(run: &Run, game: &Game, [bot, rival]: [&Bot; 2], name: &str, crew: &mut Crew) -> Result<Contest, Error> {
+    fn new(
+        run: &Run,
+        game: &Game,
+        [bot, rival]: [&Bot; 2],
+        name: &str,
+        workers: &mut Workers,
+    ) -> Result<Contest, Error> {
         let (schema, players) = (game.inner.schema(), run.players);
         let play = |number: u64, solvers: &mut Solvers| {
             let (seat, decks) = rota(&game.inner, players, number);
@@ -188,7 +194,7 @@ impl Contest {
             (results, own.decisions.max(theirs.decisions))
         };
         let (mut games, mut decisions, mut sums) = (0, 0, [(0, 0.0); 2]);
-        crew.run(&run.budget(&format!("Against {name}"), 0..GAMES, None), play, |(results, length)| {
+        workers.run(&run.budget(&format!("Against {name}"), 0..GAMES, None), play, |(results, length)| {
             for ((wins, scores), (has_won, score)) in sums.iter_mut().zip(results) {
                 (*wins, *scores) = (*wins + u64::from(has_won), *scores + score as f64 / schema.score_scale() as f64);
             }

@@ -1,8 +1,8 @@
 //! The rulebook as a web page.
 
 use cardlaw_solver::rulebook::{Block, Line, Part};
-use minijinja::value::Serde;
 use minijinja::Environment;
+use minijinja::value::Serde;
 use serde_json::{Value, json};
 
 use crate::{Error, ErrorCode, Game};
@@ -32,7 +32,9 @@ impl Game {
         let book = self.inner.rulebook();
         let part = |Part { heading, blocks }: &Part| json!({ "heading": heading, "blocks": blocks.iter().map(block).collect::<Value>() });
         let context = json!({ "title": book.title, "players": book.players, "parts": book.parts.iter().map(part).collect::<Value>() });
-        let page = render(&context).map_err(|error| Error::new(ErrorCode::Unavailable, format!("cannot make the rulebook: {error}"), "ask `cardlaw rules`"))?;
+        let page = render(&context).map_err(|error| {
+            Error::new(ErrorCode::Unavailable, format!("cannot make the rulebook: {error}"), "ask `cardlaw rules`")
+        })?;
         Ok(RULEBOOK_OPENING.to_owned() + &page)
     }
 }

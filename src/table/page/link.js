@@ -1,7 +1,6 @@
 // What all of the page shares: the table, notices, and the commands that go down the line.
 
 import { fill, part } from "./dom.js";
-import { send } from "./line.js";
 
 const NOTICE_TIME = 6000;
 
@@ -12,6 +11,17 @@ const NOTICE_TIME = 6000;
 export const shared = { table: null, latest: null, isTelling: false, redraw: () => {} };
 
 let noticeTimer = 0;
+/** @type {Line["send"]} */
+let send;
+
+/**
+ * The line is handed in, since an exported page's line itself uses this file.
+ * @param {Line["send"]} sender
+ * @returns {void}
+ */
+export function connect(sender) {
+  send = sender;
+}
 
 /**
  * Puts the players' names in place of their seats.

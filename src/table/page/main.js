@@ -4,8 +4,8 @@ import { showNewGame, showNoteForm, showScenario, warnOfScenario } from "./dialo
 import { fill, part } from "./dom.js";
 import { drawFrame, drawStatus } from "./frame.js";
 import { showHint } from "./hint.js";
-import { listen } from "./line.js";
-import { act, ask, post, shared } from "./link.js";
+import { listen, send } from "./line.js";
+import { act, ask, connect, post, shared } from "./link.js";
 import { choose, chosen } from "./pointing.js";
 import { drawCover, drawPrompt } from "./prompt.js";
 import { drawSide } from "./side.js";
@@ -132,6 +132,7 @@ file.addEventListener("change", async () => {
   file.value = "";
 });
 
+connect(send);
 listen((message, isFresh) => {
   shared.latest = message.table;
   drawFrame(message.table, isFresh);

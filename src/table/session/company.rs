@@ -42,7 +42,7 @@ impl Table {
         self.seat_at(position, true);
         self.follows_files = !ignores_files;
         self.play.give_again(held);
-        if self.shelf.readings > 0 {
+        if self.loaded.readings > 0 {
             self.follow_rules();
         }
     }

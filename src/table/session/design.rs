@@ -4,12 +4,13 @@ use cardlaw_lang::limits;
 use serde_json::{Value, json};
 
 use super::Table;
-use crate::error::{ErrorCode, first_few};
+use crate::error::ErrorCode;
 use crate::game::{Start, no_such_scenario};
 use crate::save::Note;
 use crate::table::reload::replay_under;
 use crate::table::scene::Faces;
 use crate::table::{Occasion, Role};
+use crate::text::first_few;
 use crate::{Diagnostic, Error, Game, Position};
 use crate::{fresh_seed, seed_from};
 
@@ -17,11 +18,11 @@ impl Table {
     /// Every change to a file is answered, even one that changes nothing.
     pub(super) fn follow_files(&mut self) {
         let Some(roots) = self.storage.changed_files() else { return };
-        self.shelf.update(roots);
+        self.loaded.update(roots);
         if self.follow_rules() {
             self.notify_guests("The host has changed the rules or the cards.");
             self.notify(Role::Host, "The rules are reloaded, and the game so far is replayed under them.".to_owned());
-        } else if self.snag.is_some() || self.game_mistakes().is_some() {
+        } else if self.failure.is_some() || self.game_mistakes().is_some() {
             self.notify(
                 Role::Host,
                 "The files are read again, and the game goes on under the rules that it had.".to_owned(),
@@ -39,25 +40,25 @@ impl Table {
 
     /// The game as the files have it now, in the file that has the scenario if it began with one.
     fn game_on_shelf(&self) -> Option<&Game> {
-        self.shelf.game(self.position().start.scenario.as_deref())
+        self.loaded.game(self.position().start.scenario.as_deref())
     }
 
     /// Why the files do not give the game that is being played.
     fn game_mistakes(&self) -> Option<&Error> {
         let scenario = self.position().start.scenario.as_ref();
         let is_missing = scenario.zip(self.game_on_shelf()).is_some_and(|(name, game)| game.scenario(name).is_none());
-        self.shelf.mistakes.as_ref().or(self.shelf.scenario_mistakes.as_ref().filter(|_| is_missing))
+        self.loaded.mistakes.as_ref().or(self.loaded.scenario_mistakes.as_ref().filter(|_| is_missing))
     }
 
     /// Gives whether the rules have changed. If the game cannot be played again under the files as they are now, it goes
     /// on under the rules that it had.
     pub(super) fn follow_rules(&mut self) -> bool {
-        self.snag = None;
+        self.failure = None;
         let Some(game) = self.game_on_shelf().filter(|_| self.follows_files && self.game_mistakes().is_none()) else {
             return false;
         };
         let game = game.for_scenario(self.position().start.scenario.as_deref()).unwrap_or_else(|_| game.clone());
-        if game.rulebook == self.position().game.rulebook {
+        if game.archive == self.position().game.archive {
             return false;
         }
         match replay_under(&game, self.position()) {
@@ -70,8 +71,8 @@ impl Table {
                 self.play.give_again(held);
                 true
             }
-            Err(snag) => {
-                self.snag = Some(snag);
+            Err(failure) => {
+                self.failure = Some(failure);
                 false
             }
         }
@@ -79,7 +80,9 @@ impl Table {
 
     pub(super) fn rewind(&mut self) -> Result<(), Error> {
         self.follow_rules();
-        let Some(position) = self.snag.as_ref().and_then(|snag| snag.position()).cloned() else { return Ok(()) };
+        let Some(position) = self.failure.as_ref().and_then(|failure| failure.position()).cloned() else {
+            return Ok(());
+        };
         let saved = self.storage.save(self.play.position(), Occasion::Rewound)?;
         self.seat_at(position, false);
         self.notify_guests("The host has changed the rules or the cards, and with them the position.");
@@ -96,7 +99,7 @@ impl Table {
         seed: Option<String>,
         scenario: Option<String>,
     ) -> Result<(), Error> {
-        let game = self.shelf.game(scenario.as_deref()).unwrap_or(&self.position().game);
+        let game = self.loaded.game(scenario.as_deref()).unwrap_or(&self.position().game);
         if let Some(name) = scenario.as_ref().filter(|name| game.scenario(name).is_none()) {
             return Err(no_such_scenario(name, [game]));
         }
@@ -160,13 +163,14 @@ impl Table {
     }
 
     pub(super) fn seat_at(&mut self, position: Position, is_saved: bool) {
-        self.follows_files = !is_saved || self.shelf.game(None).is_some_and(|game| game.name() == position.game.name());
+        self.follows_files =
+            !is_saved || self.loaded.game(None).is_some_and(|game| game.name() == position.game.name());
         self.storage.begin(&position);
         self.set_position(position);
         if is_saved {
             self.followed = self.play.changes;
         }
-        self.snag = None;
+        self.failure = None;
         self.leave_screen();
     }
 
@@ -184,22 +188,22 @@ impl Table {
     pub(super) fn describe_design(&self) -> Value {
         let banner = |headline: &str, error: &Error| json!({ "headline": headline, "details": error.to_string() });
         let (mistakes, viewer) = (self.game_mistakes(), self.viewer(Role::Host));
-        let snag = self.snag.as_ref().filter(|_| viewer.is_some());
+        let failure = self.failure.as_ref().filter(|_| viewer.is_some());
         let reader = self.at_screen.filter(|_| !self.is_shared());
         let trouble = mistakes.map(|error| banner("The changed files have errors.", error));
-        let elsewhere = self.shelf.scenario_mistakes.as_ref().filter(|_| mistakes.is_none());
-        let game = self.shelf.game(None).unwrap_or(&self.position().game);
+        let elsewhere = self.loaded.scenario_mistakes.as_ref().filter(|_| mistakes.is_none());
+        let game = self.loaded.game(None).unwrap_or(&self.position().game);
         let mut warnings =
             self.game_on_shelf().filter(|_| self.follows_files).unwrap_or(&self.position().game).reading_warnings();
         let others: Vec<_> =
-            self.shelf.warnings.iter().filter(|own| self.follows_files && !warnings.contains(own)).cloned().collect();
+            self.loaded.warnings.iter().filter(|own| self.follows_files && !warnings.contains(own)).cloned().collect();
         warnings.extend(others);
         let details = first_few(warnings.iter().map(Diagnostic::to_string));
         json!({
             "people": self.people_invited(),
             "seats": [game.players().start(), game.players().end()],
-            "scenarios": self.shelf.scenarios(),
-            "trouble": trouble.or_else(|| snag.map(|snag| snag.describe(self.is_designer, reader))),
+            "scenarios": self.loaded.scenarios(),
+            "trouble": trouble.or_else(|| failure.map(|failure| failure.describe(self.is_designer, reader))),
             "scenarioTrouble": elsewhere.map(|error| banner("A file of scenarios has errors.", error)),
             "warnings": (!warnings.is_empty()).then(|| json!({ "count": warnings.len(), "details": details })),
             "notes": self.storage.notes(),

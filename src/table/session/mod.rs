@@ -22,10 +22,10 @@ use unprompted::Passing;
 pub use unprompted::Progress;
 use web_time::Instant;
 
+use super::loaded::LoadedFiles;
 use super::play::Play;
-use super::reload::Snag;
+use super::reload::ReplayFailure;
 use super::scene::{Faces, Scene};
-use super::shelf::Shelf;
 use super::{Caller, Company, Links, Refusal, Role, Storage, scenario};
 use crate::error::ErrorCode;
 use crate::save::Save;
@@ -73,11 +73,11 @@ struct Table {
     names: BTreeMap<usize, String>,
     pages: BTreeMap<Role, Page>,
     faces: Faces,
-    shelf: Shelf,
+    loaded: LoadedFiles,
     storage: Box<dyn Storage>,
     /// False for a save of some other game than the one whose files are watched.
     follows_files: bool,
-    snag: Option<Snag>,
+    failure: Option<ReplayFailure>,
     /// At a table that is not shared: nobody, while the screen is on its way to the next person.
     at_screen: Option<Seat>,
     is_designer: bool,
@@ -211,10 +211,10 @@ impl Session {
 impl Table {
     fn open(setup: Setup) -> Result<Table, Error> {
         let Setup { position, is_saved, seating, mut storage, links, company, resumed } = setup;
-        let mut shelf = Shelf::default();
+        let mut loaded = LoadedFiles::default();
         match storage.changed_files() {
-            Some(roots) => shelf.update(roots),
-            None => shelf = Shelf::holding(&position.game),
+            Some(roots) => loaded.update(roots),
+            None => loaded = LoadedFiles::holding(&position.game),
         }
         let mut table = Table {
             play: Play::new(position.clone(), links.is_some()),
@@ -224,9 +224,9 @@ impl Table {
             names: BTreeMap::new(),
             pages: BTreeMap::new(),
             faces: Faces::default(),
-            shelf,
+            loaded,
             follows_files: true,
-            snag: None,
+            failure: None,
             at_screen: None,
             is_designer: false,
             undo_request: None,

@@ -220,7 +220,7 @@ impl Table {
             "passes": player.filter(|_| has_passes).map(passes),
             "handOver": self.awaited().map(|seat| seat.to_string()),
             "art": if self.follows_files { self.storage.art() } else { Vec::new() },
-            "artEdition": self.shelf.readings,
+            "artEdition": self.loaded.readings,
         });
         if role == Role::Host {
             for (field, value) in self.describe_design().as_object().into_iter().flatten() {

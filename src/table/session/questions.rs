@@ -1,5 +1,6 @@
 //! What a page asks about a position. Nothing here changes the game.
 
+use cardlaw_lang::ids::Seat;
 use cardlaw_lang::value::Value as Thing;
 use cardlaw_solver::{Action, Viewer};
 use serde_json::{Value, json};
@@ -69,7 +70,7 @@ pub fn past(mut position: Position, viewer: Option<Viewer>, about: &str) -> Resu
         Some(Viewer::Designer) => None,
         Some(Viewer::Public) | None => return Ok(json!({})),
     };
-    Ok(json!({ "past": position.why_for(about, reader)? }))
+    Ok(json!({ "past": position.why_for(reader.map(Seat::index), about)? }))
 }
 
 /// Only a text that the game was loaded from, and never a path on the disk.

@@ -102,7 +102,7 @@ impl Table {
         self.play.go_back_to(moves);
         self.undo_request = None;
         self.passing.clear();
-        if self.snag.is_some() {
+        if self.failure.is_some() {
             self.follow_rules();
         }
     }

@@ -47,13 +47,14 @@ impl Historian<'_> {
         let (teller, schema, mut moves) = (self.teller, self.teller.game.schema(), Vec::new());
         let is_it = |moved: ItemId| copy.map_or(schema.card_of(moved) == card, |copy| copy == moved);
         for at in (0..teller.log.entries.len()).rev() {
-            let Entry::Did(deed) = teller.entry(at) else { continue };
-            if !deed.inner().moved().is_some_and(is_it) {
+            let Entry::Did(performed) = teller.entry(at) else { continue };
+            if !performed.inner().moved().is_some_and(is_it) {
                 continue;
             }
-            let is_seen = teller.is_seen(at) && teller.saw(deed.seen_by);
-            moves.extend(is_seen.then(|| self.traced(at, &(self.travel(deed) + &self.because(at, 2)))));
-            let was_open = deed.inner().arguments[SOURCE].zone().is_some_and(|zone| teller.saw(schema.viewers(zone)));
+            let is_seen = teller.is_seen(at) && teller.saw(performed.seen_by);
+            moves.extend(is_seen.then(|| self.traced(at, &(self.travel(performed) + &self.because(at, 2)))));
+            let was_open =
+                performed.inner().arguments[SOURCE].zone().is_some_and(|zone| teller.saw(schema.viewers(zone)));
             let may_have_lain_down = self.seat.is_some() && schema.face_down.is_some();
             if moves.len() == MOST_MOVES
                 || is_seen && copy.is_none()
@@ -66,11 +67,11 @@ impl Historian<'_> {
         moves
     }
 
-    fn travel(&self, deed: &LoggedAction) -> String {
-        let (game, moved) = (self.teller.game, Value::from(deed.inner().moved()));
-        match deed.inner().arguments[DESTINATION].zone().and_then(|zone| game.schema().zones[zone].owner) {
-            Some(seat) if deed.is_quiet => format!("{} is dealt to {seat}", game.term(moved, Sort::Any, None)),
-            _ => self.teller.deed_clause(deed),
+    fn travel(&self, performed: &LoggedAction) -> String {
+        let (game, moved) = (self.teller.game, Value::from(performed.inner().moved()));
+        match performed.inner().arguments[DESTINATION].zone().and_then(|zone| game.schema().zones[zone].owner) {
+            Some(seat) if performed.is_quiet => format!("{} is dealt to {seat}", game.term(moved, Sort::Any, None)),
+            _ => self.teller.action_clause(performed),
         }
     }
 
@@ -78,9 +79,9 @@ impl Historian<'_> {
         let (teller, game) = (self.teller, self.teller.game);
         let operation = game.schema().use_operation.filter(|_| !game.code().options[card].is_empty())?;
         let is_use = |&at: &usize| {
-            let Entry::Did(deed) = teller.entry(at) else { return false };
-            let is_its = deed.inner().items().next().is_some_and(|item| game.schema().card_of(item) == card);
-            deed.inner().operation == operation && is_its && teller.is_seen(at) && teller.saw(deed.seen_by)
+            let Entry::Did(performed) = teller.entry(at) else { return false };
+            let is_its = performed.inner().items().next().is_some_and(|item| game.schema().card_of(item) == card);
+            performed.inner().operation == operation && is_its && teller.is_seen(at) && teller.saw(performed.seen_by)
         };
         let name = game.schema().cards.name(card);
         Some(match (0..teller.log.entries.len()).rfind(is_use) {

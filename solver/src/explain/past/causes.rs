@@ -34,9 +34,9 @@ impl<'a> Historian<'a> {
         (self.teller.log.entries[at].cause as usize).checked_sub(1)
     }
 
-    fn deed(&self, at: usize) -> Option<&'a LoggedAction> {
+    fn performed(&self, at: usize) -> Option<&'a LoggedAction> {
         match self.teller.entry(at) {
-            Entry::Did(deed) | Entry::Blocked(deed, _) | Entry::Replaced(deed, _) => Some(deed),
+            Entry::Did(performed) | Entry::Blocked(performed, _) | Entry::Replaced(performed, _) => Some(performed),
             _ => None,
         }
     }
@@ -59,7 +59,7 @@ impl<'a> Historian<'a> {
         };
         let is_it = |&other: &usize| {
             self.parent(other) == self.parent(at)
-                && self.deed(other).is_some_and(|deed| deed.chain.iter().any(is_event))
+                && self.performed(other).is_some_and(|performed| performed.chain.iter().any(is_event))
         };
         match self.position.game.code().rules[rule.rule].timing()? {
             Timing::Before => (at..self.teller.log.entries.len()).take(NEARBY).find(is_it),
@@ -72,21 +72,23 @@ impl<'a> Historian<'a> {
         let (teller, game) = (self.teller, self.teller.game);
         let earlier = || (0..at).rev().take(NEARBY).filter(|&other| teller.is_seen(other));
         match teller.entry(at) {
-            Entry::Did(deed)
-                if deed.cause == Cause::Effect
-                    && game.schema().stack.is_some_and(|[_, resolve, _]| resolve == deed.chain[0].operation) =>
+            Entry::Did(performed)
+                if performed.cause == Cause::Effect
+                    && game.schema().stack.is_some_and(|[_, resolve, _]| resolve == performed.chain[0].operation) =>
             {
                 let is_push = |other: &LoggedAction| {
-                    other.chain[0].entry() == deed.chain[0].entry()
+                    other.chain[0].entry() == performed.chain[0].entry()
                         && matches!(game.code().acts[other.chain[0].operation], Act::Push)
                 };
-                Some((self.parent(earlier().find(|&other| self.deed(other).is_some_and(is_push))?)?, false))
+                Some((self.parent(earlier().find(|&other| self.performed(other).is_some_and(is_push))?)?, false))
             }
             Entry::Ran { rule, event, .. } if game.code().rules[rule.rule].timing().is_none() => {
                 let subject = Some(event.arguments[0]).filter(|subject| !subject.is_empty())?;
                 let is_about = |&other: &usize| match teller.entry(other) {
                     Entry::Set { holder, .. } => *holder == subject,
-                    Entry::Did(deed) => teller.saw(deed.seen_by) && Value::from(deed.inner().moved()) == subject,
+                    Entry::Did(performed) => {
+                        teller.saw(performed.seen_by) && Value::from(performed.inner().moved()) == subject
+                    }
                     _ => false,
                 };
                 let since_decision = earlier().take_while(|other| self.decisions.binary_search(other).is_err());
@@ -94,17 +96,20 @@ impl<'a> Historian<'a> {
             }
             Entry::Won(..) => {
                 let is_end = |other: &usize| match teller.entry(*other) {
-                    Entry::Did(deed) => deed.inner().operation == OperationId::TRANSITION,
+                    Entry::Did(performed) => performed.inner().operation == OperationId::TRANSITION,
                     entry => matches!(entry, Entry::Set { property: PropertyId::HAS_LOST, .. }),
                 };
                 earlier().find(is_end).map(|other| (other, false))
             }
             Entry::Entered(_) => {
-                earlier().find(|&other| self.deed(other).is_some()).and_then(|other| self.forerunner(other))
+                earlier().find(|&other| self.performed(other).is_some()).and_then(|other| self.forerunner(other))
             }
             // The game moves on by itself when the last move has met a condition.
-            Entry::Did(deed) if self.parent(at).is_none() && deed.chain[0].operation == OperationId::TRANSITION => {
-                let is_choice = |&other: &usize| self.deed(other).is_some_and(|deed| deed.cause == Cause::Choice);
+            Entry::Did(performed)
+                if self.parent(at).is_none() && performed.chain[0].operation == OperationId::TRANSITION =>
+            {
+                let is_choice =
+                    |&other: &usize| self.performed(other).is_some_and(|performed| performed.cause == Cause::Choice);
                 earlier().find(is_choice).map(|other| (other, true))
             }
             _ => None,
@@ -152,10 +157,12 @@ impl<'a> Historian<'a> {
                     standing_for(sight.context, instance, event),
                 )
             }
-            Entry::Did(deed) if self.parent(at).is_none() && deed.chain[0].operation == OperationId::TRANSITION => {
+            Entry::Did(performed)
+                if self.parent(at).is_none() && performed.chain[0].operation == OperationId::TRANSITION =>
+            {
                 let mut exits = game.exits(position.phase());
                 (
-                    exits.find(|exit| deed.chain[0].arguments[1] == exit.to.into())?.when.clone()?,
+                    exits.find(|exit| performed.chain[0].arguments[1] == exit.to.into())?.when.clone()?,
                     Evaluator::new(sight.context),
                 )
             }
@@ -168,7 +175,7 @@ impl<'a> Historian<'a> {
             .telling_tests(&test)
             .filter(|_| sight.surely(&narrator.eval, &test, true))
             .for_each(|test| account.add(narrator.account(test)));
-        let is_end = self.deed(at).is_some_and(|deed| deed.chain[0].arguments[1] == StateId::END.into());
+        let is_end = self.performed(at).is_some_and(|performed| performed.chain[0].arguments[1] == StateId::END.into());
         account.in_brief().or_else(|| {
             is_end.then(|| format!("{} is its last", game.term(position.phase().into(), Sort::State, None)))
         })
@@ -183,7 +190,7 @@ impl<'a> Historian<'a> {
             .event_of(at)
             .filter(|&event| self.teller.is_seen(event) && !self.found.clouded.contains(&at) || self.is_phase(event));
         let event_words = event.map(|event| match self.teller.entry(event) {
-            Entry::Blocked(deed, _) | Entry::Replaced(deed, _) => self.teller.deed_clause(deed),
+            Entry::Blocked(performed, _) | Entry::Replaced(performed, _) => self.teller.action_clause(performed),
             _ => self.teller.clause(event),
         });
         let subject = match (card, game.rule_name(own), game.clause_of(own)) {
@@ -204,7 +211,7 @@ impl<'a> Historian<'a> {
     }
 
     fn is_phase(&self, at: usize) -> bool {
-        self.deed(at).is_some_and(|deed| deed.inner().operation == OperationId::TRANSITION)
+        self.performed(at).is_some_and(|performed| performed.inner().operation == OperationId::TRANSITION)
     }
 
     fn links(&self, start: usize) -> Vec<Link> {
@@ -247,8 +254,9 @@ impl<'a> Historian<'a> {
     pub(super) fn because(&self, at: usize, most: usize) -> String {
         let links = self.links(at);
         // What merely came first is worth telling only if it is about the same thing.
-        let is_telling =
-            |link: &&Link| !link.is_loose || self.deed(link.at).is_none_or(|deed| deed.cause == Cause::Effect);
+        let is_telling = |link: &&Link| {
+            !link.is_loose || self.performed(link.at).is_none_or(|performed| performed.cause == Cause::Effect)
+        };
         let tell = |(place, link): (usize, &Link)| match &*link.words {
             UNSEEN if place > 0 => String::new(),
             words => format!(", {} {words}", if place == 0 && !link.is_loose { "because" } else { "after" }),
@@ -278,10 +286,15 @@ impl<'a> Historian<'a> {
                     let card = card.map(|card| schema.item_name(card).to_owned());
                     return (game.rule_name(rule).map(str::to_owned), card, step.or(rule.span.placed()));
                 }
-                Entry::Did(deed)
-                    if Some(deed.inner().operation) == schema.use_operation && self.teller.saw(deed.seen_by) =>
+                Entry::Did(performed)
+                    if Some(performed.inner().operation) == schema.use_operation
+                        && self.teller.saw(performed.seen_by) =>
                 {
-                    return (None, deed.inner().items().next().map(|card| schema.item_name(card).to_owned()), step);
+                    return (
+                        None,
+                        performed.inner().items().next().map(|card| schema.item_name(card).to_owned()),
+                        step,
+                    );
                 }
                 _ => effect = at,
             }
@@ -301,10 +314,11 @@ impl<'a> Historian<'a> {
         if matches!(self.teller.entry(at), Entry::Won(_, Ground::Score)) && self.teller.game.code().keeps_score() {
             story.extend(self.scores());
         }
-        let is_chosen = self.deed(at).is_some_and(|deed| deed.cause == Cause::Choice);
+        let is_chosen = self.performed(at).is_some_and(|performed| performed.cause == Cause::Choice);
         if is_chosen {
-            let player =
-                self.deed(at).map(|deed| self.teller.name(deed.chain[0].arguments[0], Sort::Player, Seats::ALL));
+            let player = self
+                .performed(at)
+                .map(|performed| self.teller.name(performed.chain[0].arguments[0], Sort::Player, Seats::ALL));
             story.push(super::undated(&format!("that is {}'s own choice", player.unwrap_or_default())));
         }
         let tell = |(place, link): (usize, &Link)| {
@@ -335,18 +349,20 @@ impl<'a> Historian<'a> {
 
     /// What made the rule bite that stopped or replaced a step.
     fn objection(&self, at: usize) -> Option<Happening> {
-        let (Entry::Blocked(deed, cited) | Entry::Replaced(deed, cited)) = self.teller.entry(at) else { return None };
+        let (Entry::Blocked(performed, cited) | Entry::Replaced(performed, cited)) = self.teller.entry(at) else {
+            return None;
+        };
         let (position, meter) = (self.position.in_state(self.found.states.get(&at)?), Meter::default());
         let (reader, rule) =
             (Reader::new(&position, self.seat).speaking_to(None), &position.game.code().rules[cited.rule]);
         let sight = reader.sight(position.context(&meter));
         let action = sight
             .context
-            .chain(*deed.inner())
+            .chain(*performed.inner())
             .into_iter()
-            .chain(deed.chain.clone())
+            .chain(performed.chain.clone())
             .find(|link| link.operation == rule.operation)?;
-        let is_told = self.teller.saw(cited.seen_by) && self.teller.saw(deed.seen_by);
+        let is_told = self.teller.saw(cited.seen_by) && self.teller.saw(performed.seen_by);
         let evals = super::inquiry::instances(&sight, cited.rule)
             .into_iter()
             .map(|own| standing_for(sight.context, own, &action));

@@ -56,7 +56,7 @@ pub struct Change {
 pub struct Encounter {
     pub at: usize,
     pub state: State,
-    pub deed: LoggedAction,
+    pub performed: LoggedAction,
     pub action: Action,
     pub instance: Instance,
     pub miss: Miss,
@@ -235,13 +235,13 @@ impl Inquiry {
             }
             let text = game.code().tellings[operation.chain[0].operation].text.as_ref();
             let said = text.map(|text| Witness.said(game, state, text, operation.chain.first()));
-            let (audience, deed) = LoggedAction::new(game, state, operation, said.unwrap_or_default());
+            let (audience, performed) = LoggedAction::new(game, state, operation, said.unwrap_or_default());
             if self.seat.is_none_or(|seat| audience.has(seat)) {
                 let (mut state, at) = (state.clone(), found.now.saturating_sub(1));
                 if !std::ptr::eq(context.world, &sight.state.world) {
                     state.world.clone_from(context.world);
                 }
-                found.nearest.insert(id, Encounter { at, state, deed, action: *action, instance, miss, distance });
+                found.nearest.insert(id, Encounter { at, state, performed, action: *action, instance, miss, distance });
             }
         }
     }

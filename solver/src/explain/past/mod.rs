@@ -6,7 +6,11 @@ mod cards;
 mod causes;
 mod changes;
 mod inquiry;
+mod misses;
+mod refusals;
 mod rules;
+mod runs;
+mod waiting;
 
 use std::sync::Arc;
 

@@ -49,17 +49,17 @@ impl Teller<'_> {
             None => "a rule".to_owned(),
         };
         let words = match self.entry(at) {
-            Entry::Did(deed)
+            Entry::Did(performed)
                 if at > 0
                     && let Entry::Decision(Some(noun)) = self.entry(at - 1) =>
             {
-                let [player, number] = [0, 1].map(|at| game.term(deed.chain[0].arguments[at], Sort::Number, None));
+                let [player, number] = [0, 1].map(|at| game.term(performed.chain[0].arguments[at], Sort::Number, None));
                 format!("{player} picks {number} as the {}", spaced(noun).to_lowercase())
             }
-            Entry::Did(deed) if self.comes_to_light(at, deed) => {
-                return self.deed(&deed.clone().shown_to(self.readers));
+            Entry::Did(performed) if self.comes_to_light(at, performed) => {
+                return self.performed(&performed.clone().shown_to(self.readers));
             }
-            Entry::Did(deed) => return self.deed(deed),
+            Entry::Did(performed) => return self.performed(performed),
             entry @ (Entry::Told(_) | Entry::Warning(_)) => {
                 return Sentence::verbatim(entry.message().unwrap_or_default());
             }
@@ -102,11 +102,11 @@ impl Teller<'_> {
             }
             Entry::Ran { card: Some(card), .. } => format!("{} takes effect", schema.item_name(*card)),
             Entry::Ran { rule, .. } => format!("{} applies", self.rule(*rule, Seats::ALL)),
-            Entry::Blocked(deed, rule) => {
-                format!("stopped by {}: {}", self.rule(*rule, deed.seen_by), self.deed_clause(deed))
+            Entry::Blocked(performed, rule) => {
+                format!("stopped by {}: {}", self.rule(*rule, performed.seen_by), self.action_clause(performed))
             }
-            Entry::Replaced(deed, rule) => {
-                format!("replaced by {}: {}", self.rule(*rule, deed.seen_by), self.deed_clause(deed))
+            Entry::Replaced(performed, rule) => {
+                format!("replaced by {}: {}", self.rule(*rule, performed.seen_by), self.action_clause(performed))
             }
             Entry::Dealt { count: dealt, from } => {
                 format!("each player is dealt {} from {}", count(*dealt, "card"), game.term(*from, Sort::Zone, None))
@@ -130,9 +130,9 @@ impl Teller<'_> {
     }
 
     /// Whether a card that was played out of a hidden zone is seen as soon as it moves.
-    fn comes_to_light(self, at: usize, deed: &LoggedAction) -> bool {
-        let (action, mut parts) = (&deed.chain[0], vec![at as u32 + 1]);
-        if self.saw(deed.seen_by) || action.items().count() != 1 || self.may_show_another(action.operation) {
+    fn comes_to_light(self, at: usize, performed: &LoggedAction) -> bool {
+        let (action, mut parts) = (&performed.chain[0], vec![at as u32 + 1]);
+        if self.saw(performed.seen_by) || action.items().count() != 1 || self.may_show_another(action.operation) {
             return false;
         }
         for later in (at + 1..self.log.entries.len()).take(16) {
@@ -277,9 +277,10 @@ impl Teller<'_> {
             (Step::Assign(Assignment { target: Target::Property(own, _), .. }), Entry::Set { property, .. }) => {
                 own == property
             }
-            (Step::Perform(call), Entry::Did(deed) | Entry::Blocked(deed, _) | Entry::Replaced(deed, _)) => {
-                call.operation == deed.chain[0].operation
-            }
+            (
+                Step::Perform(call),
+                Entry::Did(performed) | Entry::Blocked(performed, _) | Entry::Replaced(performed, _),
+            ) => call.operation == performed.chain[0].operation,
             (_, Entry::Set { .. } | Entry::Did(_) | Entry::Blocked(..) | Entry::Replaced(..)) => false,
             _ => true,
         };

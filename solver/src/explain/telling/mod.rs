@@ -1,6 +1,6 @@
 //! The log in words. Each entry makes a sentence, and neighbours that differ only in a card are told as one.
 
-mod deeds;
+mod actions;
 mod entries;
 mod sentence;
 mod story;
@@ -69,8 +69,8 @@ impl<'a> Teller<'a> {
                 (Entry::Decision(_), _) => decision = Some((at as u32 + 1, told.len())),
                 _ if !is_told(&at) => {}
                 // A move is told before what its `before` triggers did, such as taking its price.
-                (Entry::Did(deed), Some((cause, place)))
-                    if self.log.entries[at].cause == cause && !traces && deed.inner().moved().is_none() =>
+                (Entry::Did(performed), Some((cause, place)))
+                    if self.log.entries[at].cause == cause && !traces && performed.inner().moved().is_none() =>
                 {
                     told.insert(place, at)
                 }
@@ -101,16 +101,16 @@ impl<'a> Teller<'a> {
         while let Some(at) = entries.next() {
             // Whose turn it is goes without saying when they move at once.
             let is_needless = match (self.entry(at), entries.peek().map(|&next| self.entry(next))) {
-                (Entry::Turn(seat), Some(Entry::Did(deed))) => {
-                    deed.cause == Cause::Choice && deed.chain[0].player() == Some(*seat)
+                (Entry::Turn(seat), Some(Entry::Did(performed))) => {
+                    performed.cause == Cause::Choice && performed.chain[0].player() == Some(*seat)
                 }
                 (Entry::Turn(_), Some(Entry::Turn(_))) => true,
                 (Entry::Ran { card, .. }, _) => !traces && self.is_spoken_for(at, *card, entries.peek()),
-                (Entry::Did(deed), _)
-                    if deed.cause == Cause::Effect
-                        && Some(deed.chain[0].operation) == self.game.schema().use_operation =>
+                (Entry::Did(performed), _)
+                    if performed.cause == Cause::Effect
+                        && Some(performed.chain[0].operation) == self.game.schema().use_operation =>
                 {
-                    self.is_spoken_for(at, deed.chain[0].items().next(), entries.peek())
+                    self.is_spoken_for(at, performed.chain[0].items().next(), entries.peek())
                 }
                 _ => false,
             };
@@ -152,11 +152,12 @@ impl<'a> Teller<'a> {
             Entry::RuleAdded(addition) | Entry::RuleEnded(addition) => {
                 self.game.code().additions[*addition].name.is_none()
             }
-            Entry::Did(deed) => {
-                let operation = deed.chain[0].operation;
-                deed.is_quiet
+            Entry::Did(performed) => {
+                let operation = performed.chain[0].operation;
+                performed.is_quiet
                     || self.game.schema().opened_by(operation).is_some()
-                    || deed.cause == Cause::Effect && matches!(operation, OperationId::FIND | OperationId::TRANSITION)
+                    || performed.cause == Cause::Effect
+                        && matches!(operation, OperationId::FIND | OperationId::TRANSITION)
             }
             _ => false,
         }
@@ -166,7 +167,9 @@ impl<'a> Teller<'a> {
     pub fn is_silent(self, at: usize) -> bool {
         let (schema, program) = (self.game.schema(), &self.game.program);
         match self.entry(at) {
-            Entry::Did(deed) => deed.cause == Cause::Effect && program.code.tellings[deed.chain[0].operation].is_silent,
+            Entry::Did(performed) => {
+                performed.cause == Cause::Effect && program.code.tellings[performed.chain[0].operation].is_silent
+            }
             Entry::Set { property, .. } | Entry::SetList { property, .. } => schema.properties[*property].is_silent,
             _ => false,
         }

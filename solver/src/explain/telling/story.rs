@@ -83,10 +83,12 @@ impl Position {
 
 impl Teller<'_> {
     fn aim(self, at: usize) -> Option<[Value; 2]> {
-        let Entry::Did(deed) = self.entry(at) else { return None };
-        let mut things =
-            deed.chain[0].arguments[1..].iter().copied().filter(|own| own.item().is_some() || own.seat().is_some());
+        let Entry::Did(performed) = self.entry(at) else { return None };
+        let mut things = performed.chain[0].arguments[1..]
+            .iter()
+            .copied()
+            .filter(|own| own.item().is_some() || own.seat().is_some());
         let pair = [things.next()?, things.next()?];
-        (self.saw(deed.seen_by) && pair[0].item().is_some()).then_some(pair)
+        (self.saw(performed.seen_by) && pair[0].item().is_some()).then_some(pair)
     }
 }

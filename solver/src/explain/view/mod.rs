@@ -218,10 +218,8 @@ impl Reader<'_> {
     }
 
     fn may_read(self, id: PropertyId, holder: Value) -> bool {
-        let (meter, game) = (Meter::default(), &self.position.game);
-        let is_altered = || self.position.context(&meter).altered(Aspect::Property(id), holder).is_some();
-        (game.puts_on_table(id) || is_altered())
-            && self.is_among(self.position.state.world.readers(&self.position.game, id, holder))
+        let (meter, is_listed) = (Meter::default(), self.position.game.puts_on_table(id));
+        self.position.context(&meter).shown_to(id, holder, is_listed).is_some_and(|seats| self.is_among(seats))
     }
 
     fn stat(self, id: PropertyId, values: &[Value]) -> Stat {

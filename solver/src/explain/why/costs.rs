@@ -6,7 +6,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 
-use super::facts::{Account, Narrator};
+use super::{Account, Narrator};
 use super::{Explainer, Reason, ReasonKind};
 use crate::explain::Reader;
 use crate::state::{Action, Instance, Lack, SetFailure, Shortfall};
@@ -184,7 +184,7 @@ impl Explainer<'_> {
         sight.real = Some(self.sight.state);
         let eval = Evaluator::in_frame(sight.context, &position.state, position.state.frames.last()?);
         let narrator = Narrator::new(reader, &sight, eval, &[]);
-        let Account { facts, details } = narrator.account(condition);
+        let Account { facts, details, .. } = narrator.account(condition);
         let facts = (!facts.is_empty()).then(|| list(facts, "and"));
         Some(match because {
             Some(text) => (narrator.fill(text), facts.into_iter().chain(details).collect()),

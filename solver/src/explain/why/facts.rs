@@ -1,133 +1,17 @@
 //! Says why a condition is true or false, with the values that decide it.
 
 use std::cmp::Ordering;
-use std::ops::ControlFlow::{Break, Continue};
 
-use cardlaw_lang::english::{a, count, list};
+use cardlaw_lang::english::{a, list};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Order, Value};
 
-use crate::explain::Reader;
+use super::{Account, Narrator};
 use crate::state::Action;
-use crate::watch::phrasing::{Phraser, as_written, comparison};
-use crate::watch::{Evaluator, Sight};
+use crate::watch::phrasing::{as_written, comparison};
 
-/// How far an explanation follows formulas and relations into one another.
-const DEEPEST: usize = 6;
-
-#[derive(Default)]
-pub struct Account {
-    /// Clauses of one sentence.
-    pub facts: Vec<String>,
-    /// Lines of their own.
-    pub details: Vec<String>,
-}
-
-impl Account {
-    pub fn of(fact: String) -> Account {
-        Account { facts: vec![fact], details: Vec::new() }
-    }
-
-    pub fn add(&mut self, more: Account) {
-        for fact in more.facts {
-            // Two things missing from one zone are told in one breath.
-            let missing =
-                fact.rsplit_once(" no ").filter(|(start, _)| start.ends_with(", and") || start.ends_with("so it has"));
-            match (self.facts.last_mut(), missing) {
-                (Some(last), Some((start, thing))) if last.starts_with(start) && !last.ends_with(thing) => {
-                    *last += &format!(" and no {thing}")
-                }
-                _ => self.facts.extend((!self.facts.contains(&fact)).then_some(fact)),
-            }
-        }
-        more.details.into_iter().for_each(|line| self.details.extend((!self.details.contains(&line)).then_some(line)));
-    }
-}
-
-#[derive(Clone)]
-pub struct Narrator<'a> {
-    pub reader: Reader<'a>,
-    pub sight: &'a Sight<'a>,
-    pub eval: Evaluator<'a>,
-    /// The names of the first registers.
-    pub parameters: &'a [Parameter],
-    pub depth: usize,
-    /// Whether register 0 is the holder of a formula, whose name there means nothing to the reader.
-    pub is_formula: bool,
-}
-
-/// Whether a test comes from a pattern's plain value or kind, which says nothing that the move itself does not.
-pub fn is_plain_argument(test: &Expr) -> bool {
-    match &test.kind {
-        ExprKind::Binary(Binary::Equals | Binary::IsAmong | Binary::IsWithin, sides) => {
-            sides[0].span == sides[1].span && sides[0].kind != ExprKind::Global(Global::Phase)
-        }
-        ExprKind::Unary(Unary::IsOf(_), subject) => subject.span == test.span,
-        _ => false,
-    }
-}
-
-impl<'a> Narrator<'a> {
-    pub fn new(reader: Reader<'a>, sight: &'a Sight<'a>, eval: Evaluator<'a>, parameters: &'a [Parameter]) -> Self {
-        Self { reader, sight, eval, parameters, depth: 0, is_formula: false }
-    }
-
-    pub fn deeper(&self, eval: Evaluator<'a>, parameters: &'a [Parameter]) -> Option<Narrator<'a>> {
-        (self.depth < DEEPEST).then(|| Narrator { eval, parameters, depth: self.depth + 1, is_formula: false, ..*self })
-    }
-
-    pub fn in_formula(&self, eval: Evaluator<'a>) -> Option<Narrator<'a>> {
-        self.deeper(eval, &[]).map(|inner| Narrator { is_formula: true, ..inner })
-    }
-
-    pub fn phraser(&self) -> Phraser<'_> {
-        Phraser::new(self.sight, &self.eval, self.reader.you())
-    }
-
-    /// Its source in backticks, or for a player the same in English.
-    pub fn cite(&self, value: &Expr) -> String {
-        match self.reader.is_plain() {
-            true if value.ty == Type::BOOLEAN => self.phraser().clause(value, true),
-            true => self.phraser().phrase(value),
-            false => format!("`{}`", self.quote(value)),
-        }
-    }
-
-    /// The same, for what is asked of each element of a list.
-    fn cite_test(&self, element: Register, test: &Expr) -> String {
-        let phraser = Phraser { free: element.bit(), it: Some(element), ..self.phraser() };
-        if self.reader.is_plain() { phraser.clause(test, true) } else { self.cite(test) }
-    }
-
-    pub fn schema(&self) -> &'a Schema {
-        self.eval.context.game.schema()
-    }
-
-    pub fn quote(&self, value: &Expr) -> String {
-        self.eval.context.game.program.sources.quote(value.span)
-    }
-
-    /// A `because` text with its values filled in.
-    pub fn fill(&self, text: &Template) -> String {
-        text.fill(|value| match value.ty == Type::TEXT && !self.is_secret(value) {
-            true => self.schema().show(self.eval.value(value), Sort::Text),
-            // The text has its own verb for a player's name.
-            false if value.ty == Type::PLAYER && !self.is_secret(value) => {
-                self.schema().show(self.eval.value(value), Sort::Player)
-            }
-            false => self.shown(value),
-        })
-    }
-
-    /// "`Destination` to be the Discard", for a plain value that the move does not have.
-    pub fn parameter_needed(&self, test: &Expr) -> Option<String> {
-        let ExprKind::Binary(_, sides) = &test.kind else { return None };
-        let register =
-            sides[0].parts().iter().find_map(|part| part.as_register()).filter(|_| is_plain_argument(test))?;
-        Some(format!("its {} to be `{}`", self.parameters.get(register.index())?.name, self.quote(&sides[1])))
-    }
-
+impl Narrator<'_> {
     /// The facts that make `test` come out as it does.
     pub fn account(&self, test: &Expr) -> Account {
         let holds = self.eval.holds(test);
@@ -228,14 +112,14 @@ impl<'a> Narrator<'a> {
 
     /// That a named test comes out as it does, on these grounds.
     fn since(&self, test: &Expr, grounds: Option<Account>) -> Account {
-        let (Account { mut facts, details }, statement) =
+        let (Account { mut facts, details, .. }, statement) =
             (grounds.unwrap_or_default(), self.statement(test).facts.concat());
         facts.retain(|fact| *fact != statement);
         // A player is given one step of the way.
         let kept = if self.reader.is_plain() { usize::from(self.depth == 0) } else { facts.len() };
         let grounds = Some(list(facts.into_iter().take(kept), "and")).filter(|grounds| !grounds.is_empty());
         let grounds = grounds.map(|grounds| format!(", since {grounds}")).unwrap_or_default();
-        Account { facts: vec![statement + &grounds], details }
+        Account::detailed(statement + &grounds, details)
     }
 
     fn lists_in_order(&self, order: Option<Order>, [left, right]: &[Expr; 2]) -> Account {
@@ -364,7 +248,7 @@ impl<'a> Narrator<'a> {
         account
     }
 
-    fn containment(&self, [inner, outer]: &[Expr; 2], holds: bool) -> Account {
+    pub(super) fn containment(&self, [inner, outer]: &[Expr; 2], holds: bool) -> Account {
         let (place, outer) = (self.shown(inner), self.shown(outer));
         Account::of(match (inner.as_unary(Unary::Location), holds) {
             (Some(card), false) if self.is_secret(inner) => format!("{} is not in {outer}", self.shown(card)),
@@ -389,190 +273,7 @@ impl<'a> Narrator<'a> {
         Some(format!("{} is in {}, not in {zones}", self.shown(place.as_location()?), self.shown(place)))
     }
 
-    /// Why `value`, which the reader called `name`, is not an element of `among`.
-    pub fn absence(&self, value: Value, name: &str, among: &Expr) -> Account {
-        let is_alike = self.schema().is_of(value, among.ty.sort);
-        match &among.kind {
-            _ if !is_alike && self.reader.is_plain() => Account::of(format!(
-                "it asks for {}, and {name} is not one",
-                a(&self.phraser().noun_for(among.ty.sort))
-            )),
-            _ if !is_alike => {
-                Account::of(format!("{name} is not {}", self.schema().describe_type(among.ty.sort.one())))
-            }
-            ExprKind::Search { search, .. } if *search != Search::Where => self.not_among(value, name, among),
-            ExprKind::Search { parts, .. } if !self.eval.is_among(value, &parts[0]) => {
-                self.absence(value, name, &parts[0])
-            }
-            ExprKind::Search { parts, .. } if value.seat().is_some() && parts[1].span == among.span => {
-                Account::of(format!(
-                    "{name} {} {}, and not an opponent",
-                    if name == "you" { "are" } else { "is" },
-                    if value == self.eval.context.world.deciding().into() { "the one who picks" } else { "a partner" }
-                ))
-            }
-            ExprKind::Search { element, parts, .. } => {
-                self.eval.set(*element, value);
-                self.account(&parts[1])
-            }
-            ExprKind::Unary(Unary::Contents, zone) if self.reader.sees(value) => self.containment(
-                &[Expr::constant(value, Type::ITEM, zone.span).unary(Unary::Location, Type::ZONE), (**zone).clone()],
-                false,
-            ),
-            ExprKind::Unary(Unary::Contents, zone) => Account::of(format!("{name} is not in {}", self.shown(zone))),
-            ExprKind::Binary(Binary::Range, bounds) => {
-                Account::of(format!("{name} is not between {} and {}", self.shown(&bounds[0]), self.shown(&bounds[1])))
-            }
-            _ => self.not_among(value, name, among),
-        }
-    }
-
-    fn not_among(&self, value: Value, name: &str, among: &Expr) -> Account {
-        let place = value.item().filter(|_| self.reader.sees(value)).map(|card| self.eval.context.world.location(card));
-        Account::of(match place {
-            _ if !self.reader.is_plain() => format!("{name} is not among {}", self.shown(among)),
-            Some(place) => format!(
-                "{name} is in {}, and is not one of {}",
-                self.reader.name(place.into(), Sort::Zone),
-                self.cite(among)
-            ),
-            None => format!("the choice is among {}", self.shown(among)),
-        })
-    }
-
-    /// `Contains(…)`, or a test of any copy of a card.
-    fn search(&self, element: Register, [among, test]: &[Expr; 2], holds: bool) -> Account {
-        let elements = self.eval.collect(among);
-        let passes = |value: &&Value| {
-            self.eval.set(element, **value);
-            self.eval.holds(test)
-        };
-        let witness = elements.iter().find(passes);
-        if matches!(among.kind, ExprKind::Global(Global::Copies(_))) {
-            let mut account = Account::default();
-            let mut copies = witness.map_or(elements.clone(), |witness| vec![*witness]);
-            copies.sort_by_key(|&copy| {
-                copy.item()
-                    .filter(|_| self.reader.sees(copy))
-                    .map(|copy| self.eval.context.world.location(copy))
-                    .ok_or(())
-            });
-            for &copy in copies.iter().take(4) {
-                self.eval.set(element, copy);
-                account.add(self.account(test));
-            }
-            return account;
-        }
-        let Some(&witness) = witness.filter(|_| holds) else {
-            let missing = self.sought(element, test).unwrap_or_else(|| {
-                format!(
-                    "{} where {}",
-                    match among.ty.sort {
-                        Sort::Item(_) => "card".to_owned(),
-                        sort => self.reader.term(self.schema().sort_name(sort)).to_lowercase(),
-                    },
-                    self.cite_test(element, test)
-                )
-            });
-            return Account::of(match (among.as_unary(Unary::Contents), elements.is_empty()) {
-                (Some(zone), _) if self.reader.is_plain() => format!("{} no {missing}", self.zone_holds(zone)),
-                (None, true)
-                    if let ExprKind::Stored(id, holder) | ExprKind::Computed(id, holder) = &among.kind
-                        && self.reader.is_plain()
-                        && holder.ty.is_item() =>
-                {
-                    format!("{} has no {}", self.shown(holder), self.reader.property_name(*id))
-                }
-                (None, _) if self.reader.is_plain() => format!("there is no {missing} among {}", self.cite(among)),
-                (Some(_), true) => format!("{}, so it has no {missing}", self.holdings(among)),
-                (Some(_), false) => format!("{}, and no {missing}", self.holdings(among)),
-                (None, _) => format!("there is no {missing} among {}", self.shown(among)),
-            });
-        };
-        let mut account = Account::default();
-        account.facts.extend(
-            among
-                .as_unary(Unary::Contents)
-                .map(|zone| format!("{} {}", self.zone_holds(zone), self.reader.name(witness, among.ty.sort))),
-        );
-        if account.facts.is_empty()
-            || test.parts().iter().all(|part| !matches!(part.kind, ExprKind::Stored(PropertyId::NAME, _)))
-        {
-            self.eval.set(element, witness);
-            account.add(self.account(test));
-        }
-        account
-    }
-
-    fn search_of_sets(&self, element: Register, [among, test]: &[Expr; 2]) -> Account {
-        let mut witness = None;
-        let _ = self.eval.each_named(among, element, &mut |set| {
-            witness = self.eval.holds(test).then(|| set.to_vec());
-            if witness.is_some() { Break(()) } else { Continue(()) }
-        });
-        let Some(witness) = witness else {
-            return Account::of(format!("`{}` has no set where `{}`", self.quote(among), self.quote(test)));
-        };
-        let set = self.reader.bracketed(&witness, among.ty.element().sort);
-        let mut account = Account::of(format!("`{}` has {set}", self.quote(among)));
-        account.add(self.account(test));
-        account
-    }
-
-    /// What a search looks for, if a name or a type says it.
-    pub fn sought(&self, element: Register, test: &Expr) -> Option<String> {
-        match &test.kind {
-            ExprKind::Or(parts) => {
-                Some(list(parts.iter().map(|part| self.sought(element, part)).collect::<Option<Vec<_>>>()?, "or"))
-            }
-            ExprKind::Binary(Binary::HasType, sides) if sides[0].as_register() == Some(element) => {
-                Some(self.reader.name(sides[1].as_constant()?, Sort::Any))
-            }
-            ExprKind::Binary(Binary::Equals, sides) => match &sides[0].kind {
-                ExprKind::Stored(PropertyId::NAME, card) if card.as_register() == Some(element) => {
-                    Some(self.schema().show(sides[1].as_constant()?, Sort::Text))
-                }
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-
-    /// "P1's PlayArea holds Tin Head", "the Trick is empty".
-    pub fn holdings(&self, among: &Expr) -> String {
-        let elements = self.eval.collect(among);
-        let listed = if elements.len() > 12 {
-            count(elements.len(), "card")
-        } else {
-            self.reader.names(&elements, among.ty.sort)
-        };
-        match among.as_unary(Unary::Contents) {
-            Some(zone) if elements.is_empty() && !self.spans_seats(zone) => format!("{} is empty", self.shown(zone)),
-            Some(zone) => format!("{} {listed}", self.zone_holds(zone)),
-            None if among.kind == ExprKind::Global(Global::Stack) => format!("the stack holds {listed}"),
-            None if self.reader.is_plain() && elements.is_empty() => format!("there are none of {}", self.cite(among)),
-            None if self.reader.is_plain() => format!("{} are {listed}", self.cite(among)),
-            None => format!("`{}` holds {listed}", self.quote(among)),
-        }
-    }
-
     fn is_holder(&self, value: &Expr) -> bool {
         self.is_formula && value.as_register() == Some(Register(0))
-    }
-
-    fn spans_seats(&self, zone: &Expr) -> bool {
-        self.eval.value(zone).zone().is_some_and(|zone| self.schema().spans_seats(zone))
-    }
-
-    pub fn zone_holds(&self, zone: &Expr) -> String {
-        match self.eval.value(zone).zone().filter(|_| self.spans_seats(zone)) {
-            Some(zone) if self.reader.is_plain() => {
-                format!("the players' {} hold", cardlaw_lang::english::plural(&self.eval.context.game.zone_term(zone)))
-            }
-            Some(zone) => {
-                format!("the players' {} zones hold", self.schema().zone_kinds.name(self.schema().zones[zone].kind))
-            }
-            None => format!("{} holds", self.shown(zone)),
-        }
     }
 }

@@ -2,28 +2,32 @@
 //!
 //! Which rules are in the way is read off the crepe program. `facts` then says what made each one bite.
 
+mod account;
 mod built_in;
 mod costs;
 mod decks;
 mod facts;
 mod in_force;
+mod narrator;
 mod nouns;
 mod permissions;
 mod plain;
 mod proofs;
+mod searches;
 mod sets;
 mod values;
 
 pub use decks::judge_decks;
 
+pub(super) use account::Account;
 use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::english::list;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
-pub(super) use facts::{Account, Narrator, is_plain_argument};
 pub use in_force::RuleInForce;
+pub(super) use narrator::{Narrator, is_plain_argument};
 pub use permissions::fewest_lacking;
 
 use crate::datalog::Match;
@@ -189,7 +193,7 @@ impl Position {
         let holds = narrator.eval.holds(condition);
         meter.take_fault().map_or(Ok(()), Err)?;
         Ok((!holds).then(|| {
-            let Account { facts, details } = narrator.account(condition);
+            let Account { facts, details, .. } = narrator.account(condition);
             std::iter::once(facts.join("; ")).chain(details).collect::<Vec<_>>().join("\n")
         }))
     }
@@ -293,7 +297,7 @@ impl<'a> Explainer<'a> {
                 .facts
                 .push(format!("{stands_for}it matches `{}`", self.context.game.program.sources.quote(rule.span)));
         }
-        let Account { facts, mut details } = account;
+        let Account { facts, mut details, .. } = account;
         let mut said = facts.join("; ");
         if let Some(because) = &rule.because {
             details.insert(0, std::mem::replace(&mut said, narrator.fill(because)));

@@ -6,7 +6,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use super::Explainer;
-use super::facts::{Account, Narrator};
+use super::{Account, Narrator};
 use crate::state::Counted;
 use crate::watch::phrasing::{as_written, be, have};
 
@@ -182,7 +182,7 @@ impl Narrator<'_> {
             _ if self.reader.is_plain() => self.plain_statement(value),
             _ => format!("{} is {}", self.noun(value), self.shown(value)),
         };
-        Account { facts: vec![fact], details: self.workings(value) }
+        Account::detailed(fact, self.workings(value))
     }
 
     /// "Bear is tapped", "you have 3 Coins", "Bear's Power is 2".
@@ -300,7 +300,7 @@ impl Narrator<'_> {
         }
         // Only the outermost calls are followed, since each of a recursion's would say much the same.
         let parts = self.eval_parts(body).into_iter().map(|part| self.statement(part));
-        parts.for_each(|part| account.add(Account { details: Vec::new(), ..part }));
+        parts.for_each(|part| account.add(part.without_details()));
         (!account.facts.is_empty()).then(|| list(account.facts, "and")).into_iter().chain(account.details).collect()
     }
 

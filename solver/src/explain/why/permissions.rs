@@ -4,7 +4,7 @@ use cardlaw_lang::english::list;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use super::facts::Account;
+use super::Account;
 use super::{Explainer, Reason, ReasonKind, Relevance};
 use crate::state::{Action, Instance, Source};
 use crate::tables::Role;
@@ -168,8 +168,10 @@ impl Explainer<'_> {
             needs.push(narrator.parameter_needed(test).unwrap_or_else(|| format!("`{}`", sources.quote(test.span))));
             account.add(narrator.account(test));
         }
-        let title = self.title(miss.instance);
-        let title = title.strip_prefix("a permission").map_or_else(|| format!(", {title},"), str::to_owned);
+        let title = match self.rule(miss.instance).name() {
+            Some(_) => format!(", {},", self.title(miss.instance)),
+            None => self.origin(miss.instance).map(|origin| format!(" {origin}")).unwrap_or_default(),
+        };
         let opening = if is_nearest { "nothing permits it. The nearest permission" } else { "another permission" };
         let facts = if account.facts.is_empty() { String::new() } else { format!(": {}", account.facts.join("; ")) };
         self.reason(

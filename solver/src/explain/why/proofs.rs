@@ -6,7 +6,7 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 use rustc_hash::FxHashMap;
 
-use super::facts::{Account, Narrator};
+use super::{Account, Narrator};
 use crate::datalog::Derivation;
 use crate::state::{BLANK, Row, fits, row_of};
 use crate::watch::Evaluator;
@@ -99,7 +99,7 @@ impl<'a> Narrator<'a> {
 
     /// The tests that a clause's author wrote.
     fn written_tests(&self, clause: &'a Clause) -> impl Iterator<Item = &'a Expr> + use<'a> {
-        let is_added = |test: &Expr| test.span == clause.span || super::facts::is_plain_argument(test);
+        let is_added = |test: &Expr| test.span == clause.span || super::is_plain_argument(test);
         clause.body.conjuncts().iter().filter(move |test| !is_added(test))
     }
 
@@ -137,7 +137,7 @@ impl<'a> Narrator<'a> {
         let chain: Vec<String> = chain.iter().map(|&tag| a(&self.reader.term(schema.tags.name(tag)))).collect();
         let subject =
             if grounds.facts.is_empty() { name } else { format!("{}, so {name}", list(grounds.facts, "and")) };
-        Account { facts: vec![format!("{subject} is {}", chain.join(", so "))], details: grounds.details }
+        Account::detailed(format!("{subject} is {}", chain.join(", so ")), grounds.details)
     }
 
     fn lack_of_type(&self, item: ItemId, tag: TagId, proofs: &mut Proofs) -> Account {
@@ -194,10 +194,10 @@ impl<'a> Narrator<'a> {
             details.truncate(MOST_LINES);
             details.push("… and so on".to_owned());
         }
-        Account {
-            facts: vec![format!("{} {}", self.atom(relation, pattern), if holds { "holds" } else { "does not hold" })],
+        Account::detailed(
+            format!("{} {}", self.atom(relation, pattern), if holds { "holds" } else { "does not hold" }),
             details,
-        }
+        )
     }
 
     /// Adds lines on why a fact holds or fails, and then on each relation that those lines lean on.

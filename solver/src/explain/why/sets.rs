@@ -6,7 +6,7 @@ use cardlaw_lang::limits;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use super::facts::Narrator;
+use super::Narrator;
 use super::{Explainer, Reason, ReasonKind};
 use crate::position::Solver;
 use crate::state::{Action, FIRST_OWN_LIST, Lack, RESULTS, SetFailure, Shortfall};

@@ -6,7 +6,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use super::facts::Narrator;
+use super::Narrator;
 use super::{Explainer, Reason, ReasonKind};
 use crate::datalog::Match;
 use crate::explain::Reader;

@@ -1,8 +1,8 @@
 //! Paired games that differ only in whether one seat has one card.
 //!
-//! A `survey` works out from `sightings` how seats come by each card. A `trial` then plays one game, and forks it once for each card.
+//! A `survey` works out from `card_flow` how seats come by each card. A `trial` then plays one game, and forks it once for each card.
 
-mod sightings;
+mod card_flow;
 mod survey;
 mod trial;
 

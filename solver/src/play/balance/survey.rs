@@ -3,7 +3,7 @@
 use cardlaw_lang::ids::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sightings::{Counter, Sightings};
+use super::card_flow::{CardFlow, Counter};
 use super::{Method, Unmeasured};
 use crate::play::{Bot, Series};
 use crate::position::{Position, Solver};
@@ -41,7 +41,7 @@ impl Survey {
     pub fn new(series: &Series, seed: u64, decks: impl Fn(u64) -> Vec<usize>) -> Survey {
         let (random, solvers) = ([Bot::default()], &mut Default::default());
         let (schema, (series, seed), mut seen) =
-            (series.game.schema(), short(series, &random, seed), Sightings::default());
+            (series.game.schema(), short(series, &random, seed), CardFlow::default());
         (0..GAMES).for_each(|number| seen.watch(&series, seed_of_game(seed, number), decks(number), solvers));
         let counters: FxHashSet<Counter> =
             seen.takings.iter().filter(|(_, margin)| **margin > 0).map(|(own, _)| *own).collect();

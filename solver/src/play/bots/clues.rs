@@ -78,11 +78,11 @@ impl Clues {
         let Some(log) = position.log.as_ref().filter(|log| !log.is_full()) else { return self.clues.clear() };
         let news = std::mem::replace(&mut self.read, log.entries.len())..log.entries.len();
         for logged in news.skip(if self.clues.is_empty() { usize::MAX } else { 0 }).map(|at| &log.entries[at]) {
-            let Entry::Did(deed) = &logged.entry else { continue };
-            let Some(card) = deed.inner().moved() else { continue };
-            self.clues.retain(|clue| deed.inner().arguments[parameter::DESTINATION] != clue.zone.into());
+            let Entry::Did(performed) = &logged.entry else { continue };
+            let Some(card) = performed.inner().moved() else { continue };
+            self.clues.retain(|clue| performed.inner().arguments[parameter::DESTINATION] != clue.zone.into());
             for clue in self.clues.iter_mut().filter(|clue| clue.awaited == Some(card)) {
-                (clue.awaited, clue.seen_by) = (None, clue.seen_by & deed.seen_by & logged.audience);
+                (clue.awaited, clue.seen_by) = (None, clue.seen_by & performed.seen_by & logged.audience);
             }
         }
         self.clues.retain(|clue| clue.awaited.is_none());

@@ -17,8 +17,8 @@ use cardlaw_lang::diagnostic::Diagnostic;
 use cardlaw_lang::ids::Seat;
 pub use clues::Clues;
 pub use model::{Model, Weights};
-use policy::Mind;
 pub use policy::Policy;
+use policy::PolicyState;
 pub use search::Appraisal;
 
 use super::determinize::{Dealer, Possibilities};
@@ -40,7 +40,7 @@ impl Bot {
     pub const MOST_PLAYOUTS: u32 = 100_000;
 
     /// Whether it starts from what its seat knows, which only a game with a log keeps.
-    fn imagines(&self, game: &Game) -> bool {
+    fn determinizes(&self, game: &Game) -> bool {
         self.playouts.is_some() || matches!(self.policy, Policy::Strategy(at) if game.code().strategies[at].may_peek)
     }
 }
@@ -50,7 +50,7 @@ impl Bot {
 pub struct Bots {
     /// By seat. The last plays any further seats.
     seats: Vec<Bot>,
-    mind: Mind,
+    mind: PolicyState,
     /// Absent if none of them searches.
     clues: Option<Clues>,
     keeps_habits: bool,
@@ -64,14 +64,14 @@ impl Bots {
     pub fn new(seats: &[Bot], seed: u64) -> Bots {
         Bots {
             seats: seats.to_vec(),
-            mind: Mind::new(Rng::apart(seed)),
+            mind: PolicyState::new(Rng::apart(seed)),
             clues: seats.iter().any(|bot| bot.playouts.is_some()).then(Clues::default),
             keeps_habits: seats.iter().any(|bot| matches!(bot.policy, Policy::Learnt(_))),
         }
     }
 
     pub fn need_log(&self, game: &Game) -> bool {
-        self.seats.iter().any(|bot| bot.imagines(game))
+        self.seats.iter().any(|bot| bot.determinizes(game))
     }
 
     /// Tells them of a move that is about to be made, by anyone.
@@ -91,7 +91,7 @@ impl Bots {
         }
     }
 
-    /// The deciding seat's move. There must be one. `solver` is for the games that it imagines, and a search makes do
+    /// The deciding seat's move. There must be one. `solver` is for the games that it determinizes, and a search makes do
     /// with the playouts so far once `must_stop` holds.
     #[inline(always)]
     pub fn choose(
@@ -138,7 +138,7 @@ impl Bots {
     ) -> Result<Vec<Appraisal>, Fault> {
         let (seat, possibilities) = (position.deciding(), self.possibilities(position, solver));
         // What the others have done in secret must not show in how they are imagined to play.
-        let mind = Mind { habits: self.mind.habits.of(seat), ..Mind::new(self.mind.rng.offshoot()) };
+        let mind = PolicyState { habits: self.mind.habits.of(seat), ..PolicyState::new(self.mind.rng.offshoot()) };
         search::appraise(
             position,
             &Dealer::new(position, seat, possibilities),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::features::{Feature, Row, Vocabulary};
-use super::policy::Mind;
+use super::policy::PolicyState;
 use crate::position::Position;
 use crate::vm::{EvalContext, Game};
 
@@ -54,13 +54,9 @@ impl Model {
         weights
     }
 
-    pub fn is_blank(&self) -> bool {
-        self.rows.is_empty()
-    }
-
     /// Fills in a mind's sketch and odds.
-    pub(crate) fn weigh(&self, position: &Position, context: EvalContext, mind: &mut Mind, sharpness: f32) {
-        let Mind { habits, odds, sketch, .. } = mind;
+    pub(crate) fn weigh(&self, position: &Position, context: EvalContext, mind: &mut PolicyState, sharpness: f32) {
+        let PolicyState { habits, odds, sketch, .. } = mind;
         sketch.draw(&self.vocabulary, position, context, habits);
         odds.clear();
         odds.extend(sketch.moves().map(|(features, stage)| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::features::{Habits, Sketch};
+use super::features::{Habits, MoveFeatures};
 use super::{Fault, Model, strategy};
 use crate::position::{Position, Solver};
 use crate::state::{Action, Rng};
@@ -21,17 +21,17 @@ pub enum Policy {
 
 /// What a policy keeps from one move to the next.
 #[derive(Clone, Debug)]
-pub struct Mind {
+pub struct PolicyState {
     pub rng: Rng,
     pub habits: Habits,
     /// By move, as they were last weighed.
     pub odds: Vec<f32>,
-    pub sketch: Sketch,
+    pub sketch: MoveFeatures,
 }
 
-impl Mind {
-    pub fn new(rng: Rng) -> Mind {
-        Mind { rng, habits: Habits::default(), odds: Vec::new(), sketch: Sketch::default() }
+impl PolicyState {
+    pub fn new(rng: Rng) -> PolicyState {
+        PolicyState { rng, habits: Habits::default(), odds: Vec::new(), sketch: MoveFeatures::default() }
     }
 
     /// Fills in `odds`. A strategy is free to read anything in this position.

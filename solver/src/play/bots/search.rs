@@ -10,7 +10,7 @@ use cardlaw_lang::ids::Seat;
 use cardlaw_lang::value::DECIMAL_SCALE;
 
 use super::dice::Dice;
-use super::policy::Mind;
+use super::policy::PolicyState;
 use super::{Bot, Fault, Policy};
 use crate::play::determinize::Dealer;
 use crate::play::playout::lead;
@@ -62,7 +62,7 @@ struct Node {
 
 struct Tree<'a> {
     policy: &'a Policy,
-    mind: Mind,
+    mind: PolicyState,
     /// The root's moves come first.
     nodes: Vec<Node>,
     /// The least and greatest lead met, which scale the others.
@@ -73,7 +73,7 @@ pub fn appraise(
     position: &Position,
     dealer: &Dealer,
     Bot { policy, playouts }: &Bot,
-    mut mind: Mind,
+    mut mind: PolicyState,
     solver: &mut Solver,
     must_stop: &dyn Fn() -> bool,
 ) -> Result<Vec<Appraisal>, Fault> {

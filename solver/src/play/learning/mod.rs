@@ -3,17 +3,17 @@
 //! Each deal is played several times, and a seat leans towards the moves of the plays that went best for it, so the luck
 //! of the deal cancels out. A step depends only on the seed and on how many came before it.
 
-mod portrait;
+mod usage;
 
 use std::sync::atomic::Ordering;
 
 use cardlaw_lang::ids::Seat;
-pub use portrait::{Portrait, Usage};
 use rustc_hash::FxHashMap;
+pub use usage::{MoveUsage, Usage};
 
 use super::bots::features::{Feature, Row};
 use super::bots::model::add;
-use super::bots::policy::Mind;
+use super::bots::policy::PolicyState;
 use super::playout::lead;
 use super::{Model, Series};
 use crate::position::{Position, Setup, Solver, Status};
@@ -38,7 +38,7 @@ const DECAY: f32 = 0.003;
 const FLOOR: f32 = 2.0;
 
 /// One game of practice.
-pub struct Lesson {
+pub struct Episode {
     /// By seat and feature: the way to make its moves likelier, and the way to leave it less sure.
     traces: Vec<FxHashMap<Feature, [Row; 2]>>,
     /// What the traces are to be divided by.
@@ -79,9 +79,10 @@ impl Learner {
     }
 
     /// The series' own bots have no part in it.
-    pub fn practise(&self, series: &Series, setup: &Setup, luck: u64, solver: &mut Solver) -> Lesson {
-        let (mut position, mut mind) = (Position::start(series.game, setup, solver), Mind::new(Rng::apart(luck)));
-        let mut lesson = Lesson {
+    pub fn practise(&self, series: &Series, setup: &Setup, luck: u64, solver: &mut Solver) -> Episode {
+        let (mut position, mut mind) =
+            (Position::start(series.game, setup, solver), PolicyState::new(Rng::apart(luck)));
+        let mut episode = Episode {
             traces: vec![FxHashMap::default(); series.players],
             weight: 1.0,
             results: Vec::new(),
@@ -89,42 +90,42 @@ impl Learner {
             is_finished: false,
         };
         while !position.moves().is_empty()
-            && lesson.decisions < series.most_decisions
+            && episode.decisions < series.most_decisions
             && !series.stop.load(Ordering::Relaxed)
         {
             let mut chosen = 0;
             if position.moves().len() > 1 {
                 self.model.weigh(&position, position.context(solver.meter()), &mut mind, 1.0);
                 chosen = mind.rng.by_odds(&mind.odds);
-                lesson.note(position.deciding(), &mind, chosen);
+                episode.note(position.deciding(), &mind, chosen);
             }
             let action = position.moves()[chosen];
             mind.habits.note(series.game, &action);
             position.play(solver, action);
-            lesson.decisions += 1;
+            episode.decisions += 1;
         }
         let merits = position.merits();
         let result = |seat: Seat| {
             [u8::from(position.has_won(seat)).into(), lead(series.game.schema(), &merits, seat), merits[seat.index()]]
         };
-        lesson.results = position.state.world.seats().map(result).collect();
-        lesson.is_finished = matches!(position.status(), Status::Finished);
+        episode.results = position.state.world.seats().map(result).collect();
+        episode.is_finished = matches!(position.status(), Status::Finished);
         position.recycle(solver);
-        lesson
+        episode
     }
 
     /// Takes one step, from a batch of games in the order of their numbers.
-    pub fn learn(&mut self, lessons: &[Lesson]) {
+    pub fn learn(&mut self, lessons: &[Episode]) {
         let age = self.steps as f32;
         let (rate, doubt) = (RATE / (1.0 + age / YOUTH).sqrt(), DOUBT[0] / (1.0 + age / YOUTH) + DOUBT[1]);
         let mut gradient = FxHashMap::<Feature, Row>::default();
         for plays in lessons.chunks(PLAYS) {
             for seat in 0..plays[0].results.len() {
-                for (lesson, advantage) in plays.iter().zip(advantages(plays, seat)) {
-                    for (feature, [towards, astray]) in &lesson.traces[seat] {
+                for (episode, advantage) in plays.iter().zip(advantages(plays, seat)) {
+                    for (feature, [towards, astray]) in &episode.traces[seat] {
                         let sum = gradient.entry(*feature).or_default();
-                        add(sum, towards, advantage / lesson.weight);
-                        add(sum, astray, doubt / lesson.weight);
+                        add(sum, towards, advantage / episode.weight);
+                        add(sum, astray, doubt / episode.weight);
                     }
                 }
             }
@@ -153,15 +154,15 @@ impl Learner {
 
 /// How much better than usual each play of one deal went for a seat, in standard deviations. The score says more than
 /// the win alone, and still speaks when every play is lost.
-fn advantages(plays: &[Lesson], seat: usize) -> Vec<f32> {
+fn advantages(plays: &[Episode], seat: usize) -> Vec<f32> {
     let standardised = |measure: usize| {
-        let values = || plays.iter().map(|lesson| lesson.results[seat][measure]);
+        let values = || plays.iter().map(|episode| episode.results[seat][measure]);
         let mean = values().sum::<f64>() / plays.len() as f64;
         let spread = (values().map(|value| (value - mean) * (value - mean)).sum::<f64>() / plays.len() as f64).sqrt();
         values().map(|value| ((value - mean) / spread.max(1e-6)) as f32).collect::<Vec<_>>()
     };
     // Players who share one score have no lead over one another.
-    let has_leads = plays.iter().any(|lesson| lesson.results[seat][1] != 0.0);
+    let has_leads = plays.iter().any(|episode| episode.results[seat][1] != 0.0);
     standardised(0)
         .into_iter()
         .zip(standardised(if has_leads { 1 } else { 2 }))
@@ -169,8 +170,8 @@ fn advantages(plays: &[Lesson], seat: usize) -> Vec<f32> {
         .collect()
 }
 
-impl Lesson {
-    fn note(&mut self, seat: Seat, Mind { odds, sketch, .. }: &Mind, chosen: usize) {
+impl Episode {
+    fn note(&mut self, seat: Seat, PolicyState { odds, sketch, .. }: &PolicyState, chosen: usize) {
         self.weight /= DISCOUNT;
         if self.weight > HEAVIEST {
             let rows = self.traces.iter_mut().flat_map(|trace| trace.values_mut());

@@ -28,6 +28,8 @@ pub struct Part {
 pub struct Observation {
     pub parts: Vec<Part>,
     pub size: usize,
+    /// Each zone whose cards are counted, and where those counts start.
+    pub card_counts: Vec<(String, usize)>,
     /// How far down a zone, a list or the stack is told place by place.
     places: usize,
     /// Where `seat`, `deciding`, `active` and `phase` start.
@@ -95,12 +97,8 @@ impl Observation {
             layout.add_named("phase", schema.states.names().map(str::to_owned)),
         ];
         let viewpoints: Vec<Viewpoint> = seats.iter().map(|&seat| Viewpoint { seat, players }).collect();
-        let is_there = |&zone: &ZoneId| {
-            !schema.spans_seats(zone)
-                && Some(zone) != schema.outside
-                && schema.zones[zone].owner.is_none_or(|owner| owner.index() < players)
-        };
-        let zones: Vec<ZoneId> = schema.zones.ids().filter(is_there).collect();
+        let zones: Vec<ZoneId> =
+            schema.values_of(Sort::Zone, None, players).into_iter().flatten().filter_map(Value::zone).collect();
         layout.add_zones(game, &zones, &viewpoints, has_memory);
         layout.add_properties(game, &zones, &viewpoints);
         layout.add_question(game);
@@ -163,6 +161,9 @@ impl Observation {
                 known: (has_memory && may_hide).then(|| add("known", &[cards], &[])),
                 hints: has_hints.then(|| add("hints", &[places, cards], &[])),
             });
+            if let Some(start) = parts.last().and_then(|own| own.cards) {
+                self.card_counts.push((name, start));
+            }
         }
         let for_seat = |own: &Viewpoint| {
             parts.iter().map(|part| ZoneParts { zone: own.absolute_zone(schema, part.zone), ..*part }).collect()

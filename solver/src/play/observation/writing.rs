@@ -104,8 +104,9 @@ impl Writer<'_> {
     #[inline]
     fn may_read(&self, id: PropertyId, holder: Value, is_on_table: bool) -> bool {
         let is_printed = || !self.game.code().assigned[id] && self.game.code().formulas[id].is_none();
-        (is_on_table || is_printed() || self.context.altered(Aspect::Property(id), holder).is_some())
-            && self.state.world.readers(self.game, id, holder).has(self.viewpoint.seat)
+        self.context
+            .shown_to(id, holder, is_on_table || is_printed())
+            .is_some_and(|seats| seats.has(self.viewpoint.seat))
     }
 
     #[inline]

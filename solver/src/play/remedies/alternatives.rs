@@ -45,7 +45,12 @@ impl Search<'_> {
             }
         };
         let (words, text) = (self.order(&position, &other), position.move_text(&other));
-        Some((Remedy { instead: Some(text), ..remedy(&format!("you could {words} instead")) }, keeps_card(&other)))
+        let named = other.items().chain(position.members(&other).iter().filter_map(|member| member.item()));
+        let cards_instead = named.map(|item| position.game.schema().card_of(item)).collect();
+        Some((
+            Remedy { instead: Some(text), cards_instead, ..remedy(&format!("you could {words} instead")) },
+            keeps_card(&other),
+        ))
     }
 
     /// With one member fewer, then with one more, and then with one changed.

@@ -10,7 +10,7 @@ mod values;
 use std::ops::Range;
 
 use cardlaw_lang::english::sentence;
-use cardlaw_lang::ids::Seat;
+use cardlaw_lang::ids::{CardId, Seat};
 use cardlaw_lang::value::Value;
 
 use super::determinize::Dealer;
@@ -30,6 +30,8 @@ pub struct Remedy {
     pub moves: Vec<String>,
     /// The move to make in its place, in full.
     pub instead: Option<String>,
+    /// The cards that that move names.
+    pub cards_instead: Vec<CardId>,
     /// Whether it only says how things would have to be, and is nothing that a player could set about.
     pub is_hypothetical: bool,
 }

@@ -151,7 +151,7 @@ impl Runner<'_> {
                 match (explanation.legal, by) {
                     (false, _) if *allowed => return Err(refusal(span, "this move is not allowed", &explanation)),
                     (true, _) if !allowed => return Err(refusal(span, "this move is allowed", &explanation)),
-                    (false, Some(name)) if !self.is_blocked_by(action, *name)? => {
+                    (false, Some(name)) if !self.check_blocked_by(action, *name)? => {
                         let message = format!(
                             "this move is not allowed, but \"{}\" is not in its way",
                             game.schema().rule_names.name(*name)
@@ -174,7 +174,7 @@ impl Runner<'_> {
     }
 
     /// Only the copies that come nearest count, so a rule that would stop one in the deck proves nothing.
-    fn is_blocked_by(&mut self, written: &WrittenMove, name: RuleNameId) -> Result<bool, Diagnostic> {
+    fn check_blocked_by(&mut self, written: &WrittenMove, name: RuleNameId) -> Result<bool, Diagnostic> {
         let readings = self.position.readings(written)?;
         let (position, meter) = (&self.position, Meter::default());
         let code = position.game.code();

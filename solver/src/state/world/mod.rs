@@ -123,7 +123,7 @@ pub struct Added {
     pub owner: Value,
     /// The player whose effect added it.
     pub by: Value,
-    pub kept: Arc<Kept>,
+    pub kept: Arc<Captured>,
     /// It ends when this player starts a turn.
     pub until_turn: Option<Seat>,
     /// Those who saw the card that added it.
@@ -132,16 +132,16 @@ pub struct Added {
 
 /// The values of the effect's names, as an added rule or an entry on the stack keeps them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Kept {
+pub struct Captured {
     pub locals: Vec<Value>,
     pub lists: Vec<Vec<Value>>,
     /// How its card's text read at the time.
     pub wording: Vec<Value>,
 }
 
-impl Kept {
-    pub fn values_mut(kept: &mut Arc<Kept>) -> impl Iterator<Item = &mut Value> {
-        let Kept { locals, lists, .. } = Arc::make_mut(kept);
+impl Captured {
+    pub fn values_mut(kept: &mut Arc<Captured>) -> impl Iterator<Item = &mut Value> {
+        let Captured { locals, lists, .. } = Arc::make_mut(kept);
         locals.iter_mut().chain(lists.iter_mut().flatten())
     }
 }
@@ -344,10 +344,11 @@ impl World {
     /// Every value that it holds.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         self.disturbed = Parts::ALL;
-        let added = self.added.iter_mut().flat_map(|added| Kept::values_mut(&mut added.kept).chain([&mut added.this]));
+        let added =
+            self.added.iter_mut().flat_map(|added| Captured::values_mut(&mut added.kept).chain([&mut added.this]));
         let entries = self.entries.iter_mut().flat_map(|StackEntry { kept, registers, aims, card, event, .. }| {
             let targets = aims.iter_mut().map(|aim| &mut aim.target);
-            Kept::values_mut(kept).chain(registers).chain(targets).chain([card]).chain(event)
+            Captured::values_mut(kept).chain(registers).chain(targets).chain([card]).chain(event)
         });
         let stored = self.values.iter_mut().chain(Arc::make_mut(&mut self.lists).iter_mut().flatten());
         stored

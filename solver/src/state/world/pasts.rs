@@ -11,7 +11,7 @@ use cardlaw_lang::program::{Aspect, Seats};
 use cardlaw_lang::value::Value;
 
 use super::history::Following;
-use super::{Former, Kept, World};
+use super::{Captured, Former, World};
 use crate::state::Values;
 use crate::tables::{Parts, Tables};
 
@@ -38,7 +38,7 @@ pub struct Pasts {
     survivors: usize,
 }
 
-impl Kept {
+impl Captured {
     pub fn names(&self, card: Value) -> bool {
         self.locals.contains(&card) || self.lists.iter().any(|list| list.contains(&card))
     }
@@ -48,8 +48,8 @@ impl Kept {
     }
 
     /// Gives whether it named the card.
-    pub fn rename(kept: &mut Arc<Kept>, card: Value, past: Value) -> bool {
-        kept.names(card).then(|| rename(Kept::values_mut(kept), card, past)).is_some()
+    pub fn rename(kept: &mut Arc<Captured>, card: Value, past: Value) -> bool {
+        kept.names(card).then(|| rename(Captured::values_mut(kept), card, past)).is_some()
     }
 }
 
@@ -120,7 +120,7 @@ impl World {
             entry.card_has_moved |= entry.card == card;
             entry.aims.iter_mut().for_each(|aim| aim.has_moved |= aim.target == card);
             rename(entry.own_values_mut(), card, past);
-            Kept::rename(&mut entry.kept, card, past);
+            Captured::rename(&mut entry.kept, card, past);
         }
         for tally in self.tallies.iter_mut().filter(|tally| tally.following == Following::No) {
             rename(&mut tally.kept, card, past);
@@ -138,7 +138,7 @@ impl World {
             .added
             .iter_mut()
             .filter(is_meant)
-            .fold(false, |any, added| Kept::rename(&mut added.kept, card, past) | any)
+            .fold(false, |any, added| Captured::rename(&mut added.kept, card, past) | any)
         {
             self.touched(game, Parts::RULES);
         }

@@ -8,7 +8,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::Register;
 use cardlaw_lang::value::Value;
 
-use super::{Kept, World};
+use super::{Captured, World};
 use crate::state::Registers;
 use crate::tables::{Parts, Tables};
 
@@ -30,7 +30,7 @@ pub struct StackEntry {
     pub body: BodyId,
     pub step: usize,
     pub registers: Registers,
-    pub kept: Arc<Kept>,
+    pub kept: Arc<Captured>,
     pub aims: Vec<Aim>,
 }
 

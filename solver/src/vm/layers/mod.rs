@@ -23,7 +23,15 @@ impl<'a> EvalContext<'a> {
         if self.game.alters(aspect) { self.overlaid(aspect, holder) } else { None }
     }
 
-    /// The same, for an aspect that some layer is known to change.
+    /// Who is shown a property's value, or nothing if it is not on show. One that `is_listed` always is, and any other
+    /// only while a layer changes it.
+    #[inline]
+    pub fn shown_to(self, id: PropertyId, holder: Value, is_listed: bool) -> Option<Seats> {
+        let is_shown = is_listed || self.altered(Aspect::Property(id), holder).is_some();
+        is_shown.then(|| self.world.readers(self.game, id, holder))
+    }
+
+    /// [`Self::altered`], for an aspect that some layer is known to change.
     #[inline(always)]
     pub(super) fn overlaid(self, aspect: Aspect, holder: Value) -> Option<&'a [Value]> {
         self.overlay()?.get(aspect, holder)

@@ -17,7 +17,7 @@ use cardlaw_lang::value::Value;
 
 use crate::compile::{ListSource, ROW};
 use crate::state::{
-    Aim, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, Kept, StackEntry, State, Tally, Values, WORDING,
+    Aim, Captured, FIRST_LOCAL, FIRST_OWN_LIST, Frame, Instance, StackEntry, State, Tally, Values, WORDING,
 };
 use crate::vm::{Bearer, EvalContext, are_in_order, reworded};
 
@@ -72,7 +72,7 @@ impl<'a> Evaluator<'a> {
     /// The sentence that picked one of an entry's targets, ready to test that target.
     pub fn targeting(context: EvalContext<'a>, entry: &'a StackEntry, aim: &Aim) -> Option<(&'a Pick, Evaluator<'a>)> {
         let (Step::Pick(pick), _) = &context.game.code().bodies[entry.body].steps[aim.step] else { return None };
-        let (Kept { locals, lists, .. }, wording) = (&*entry.kept, context.wording_of(entry));
+        let (Captured { locals, lists, .. }, wording) = (&*entry.kept, context.wording_of(entry));
         let eval = Evaluator { locals, lists, wording, ..Evaluator::new(context) };
         eval.load(Register(0), &entry.registers);
         eval.set(pick.selection.element, aim.target);

@@ -44,7 +44,7 @@ impl Habits {
 
 /// The features of every legal move.
 #[derive(Clone, Debug, Default)]
-pub struct Sketch {
+pub struct MoveFeatures {
     /// Each with its strength.
     features: Vec<(Feature, f32)>,
     /// Where each move's end, and what their rows are multiplied by.
@@ -64,14 +64,14 @@ fn stage(round: u32) -> Row {
     row
 }
 
-impl Sketch {
+impl MoveFeatures {
     pub fn moves(&self) -> impl Iterator<Item = (&[(Feature, f32)], &Row)> {
         let starts = [0].into_iter().chain(self.moves.iter().map(|(end, _)| *end));
         starts.zip(&self.moves).map(|(start, (end, row))| (&self.features[start..*end], row))
     }
 
     pub fn draw(&mut self, words: &Vocabulary, position: &Position, context: EvalContext, habits: &Habits) {
-        let (eye, mut row) = (Eye { words, position, context }, stage(position.round()));
+        let (eye, mut row) = (FeatureReader { words, position, context }, stage(position.round()));
         let (askers, mut marks) = (eye.askers(), Vec::new());
         let resource = |&(id, word): &(PropertyId, Word)| {
             let amount = context.world.property(context.game, id, position.deciding().into()).number();
@@ -108,13 +108,13 @@ impl Sketch {
 /// A card's numbers that are not 0, by their places among the traits.
 type Numbers = SmallVec<[(usize, i64); 8]>;
 
-struct Eye<'a> {
+struct FeatureReader<'a> {
     words: &'a Vocabulary,
     position: &'a Position,
     context: EvalContext<'a>,
 }
 
-impl Eye<'_> {
+impl FeatureReader<'_> {
     fn sees(&self, item: ItemId) -> bool {
         self.position.state.sees(self.context.game, self.position.deciding(), item)
     }
@@ -157,7 +157,7 @@ impl Eye<'_> {
 
     /// `earlier` are the numbers of the move's card before this one.
     fn card(&self, item: ItemId, earlier: &Numbers, marks: &mut Vec<(Word, f32)>) -> Numbers {
-        let (Eye { words, context, .. }, mut numbers) = (self, Numbers::new());
+        let (FeatureReader { words, context, .. }, mut numbers) = (self, Numbers::new());
         let tag = |value: Value| words.values.get(&value).map(|&word| (word, 1.0));
         marks.push((self.name(item), 1.0));
         self.value(item.into(), marks);

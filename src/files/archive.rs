@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Rulebook {
+pub struct Archive {
     /// The game's own file comes first.
     files: Vec<File>,
     /// The files laid over it, by their places in `files`.
@@ -32,8 +32,8 @@ struct File {
     text: Arc<str>,
 }
 
-impl Rulebook {
-    /// What to ask of this rulebook, as [`Sources`], to load its game.
+impl Archive {
+    /// What to ask of this archive, as [`Sources`], to load its game.
     pub fn request(&self) -> Request {
         let path = |&place: &usize| match self.files.get(place) {
             Some(file) if file.standard => file.name.clone(),
@@ -49,10 +49,10 @@ impl Rulebook {
     }
 
     /// The same rules, with more text at the end of the game's own file.
-    pub fn extended(&self, text: &str) -> Rulebook {
-        let mut book = self.clone();
-        book.files.iter_mut().take(1).for_each(|file| file.text = format!("{}\n{text}", file.text).into());
-        book
+    pub fn extended(&self, text: &str) -> Archive {
+        let mut archive = self.clone();
+        archive.files.iter_mut().take(1).for_each(|file| file.text = format!("{}\n{text}", file.text).into());
+        archive
     }
 
     fn source(&self, place: usize) -> Option<SourceFile> {
@@ -62,7 +62,7 @@ impl Rulebook {
     }
 }
 
-impl Sources for Rulebook {
+impl Sources for Archive {
     fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
         let imported = |importer: &str| self.files.get(importer.parse::<usize>().ok()?)?.imports.get(path).copied();
         let place = importer.map_or_else(|| path.parse().ok(), imported);
@@ -79,30 +79,30 @@ impl Sources for Rulebook {
 }
 
 /// Passes on to other sources, and writes down what they gave.
-pub struct Recorder<'a> {
+pub struct Archiver<'a> {
     sources: &'a dyn Sources,
-    book: RefCell<Rulebook>,
+    archive: RefCell<Archive>,
     places: RefCell<BTreeMap<String, usize>>,
     /// Where each path that the request itself names led.
     named: RefCell<BTreeMap<String, usize>>,
 }
 
-impl<'a> Recorder<'a> {
+impl<'a> Archiver<'a> {
     pub fn new(sources: &'a dyn Sources) -> Self {
-        Self { sources, book: RefCell::default(), places: RefCell::default(), named: RefCell::default() }
+        Self { sources, archive: RefCell::default(), places: RefCell::default(), named: RefCell::default() }
     }
 
     /// Call it once `request` has been loaded.
-    pub fn finish(self, request: &Request) -> Rulebook {
+    pub fn finish(self, request: &Request) -> Archive {
         let (named, places) = (self.named.into_inner(), self.places.into_inner());
         let [with, decks] = [&request.bundles, &request.decks]
             .map(|paths| paths.iter().filter_map(|path| named.get(path).or(places.get(path))).copied().collect());
-        Rulebook { with, decks, options: request.options.clone(), ..self.book.into_inner() }
+        Archive { with, decks, options: request.options.clone(), ..self.archive.into_inner() }
     }
 
     fn keep(&self, source: &SourceFile, standard: bool) -> usize {
         *self.places.borrow_mut().entry(source.key.clone()).or_insert_with(|| {
-            let files = &mut self.book.borrow_mut().files;
+            let files = &mut self.archive.borrow_mut().files;
             files.push(File {
                 name: source.name.clone(),
                 standard,
@@ -114,12 +114,12 @@ impl<'a> Recorder<'a> {
     }
 }
 
-impl Sources for Recorder<'_> {
+impl Sources for Archiver<'_> {
     fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
         let source = self.sources.file(path, importer)?;
         let place = self.keep(&source, false);
         match importer.and_then(|key| self.places.borrow().get(key).copied()) {
-            Some(importer) => self.book.borrow_mut().files[importer].imports.insert(path.to_owned(), place),
+            Some(importer) => self.archive.borrow_mut().files[importer].imports.insert(path.to_owned(), place),
             None => self.named.borrow_mut().insert(path.to_owned(), place),
         };
         Ok(source)

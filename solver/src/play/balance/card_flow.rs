@@ -12,7 +12,7 @@ use crate::state::Action;
 pub type Counter = (OperationId, ZoneId);
 
 #[derive(Default)]
-pub struct Sightings {
+pub struct CardFlow {
     /// How many more of these moves took their card than did not.
     pub takings: FxHashMap<Counter, i64>,
     /// The games in which a card that nobody had had was on offer.
@@ -53,7 +53,7 @@ impl Attempt {
     }
 }
 
-impl Sightings {
+impl CardFlow {
     pub fn watch(&mut self, series: &Series, seed: u64, decks: Vec<usize>, solvers: &mut [Solver; 2]) {
         let (game, mut playout) = (&**series.game, series.unstarted(seed, decks, &mut solvers[0]));
         playout.position.state.world.keeps_pasts = true;

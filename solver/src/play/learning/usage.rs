@@ -8,7 +8,7 @@ use crate::position::Solver;
 
 /// By operation and first card.
 #[derive(Clone, Default)]
-pub struct Portrait {
+pub struct MoveUsage {
     pub usages: BTreeMap<Kind, Usage>,
     /// One for each seat of each game.
     pub seats: u64,
@@ -39,9 +39,9 @@ impl Usage {
     }
 }
 
-impl Portrait {
+impl MoveUsage {
     /// Of one game.
-    pub fn new(series: &Series, seed: u64, decks: Vec<usize>, solvers: &mut [Solver; 2]) -> Portrait {
+    pub fn new(series: &Series, seed: u64, decks: Vec<usize>, solvers: &mut [Solver; 2]) -> MoveUsage {
         let (mut playout, mut usages) =
             (series.unstarted(seed, decks, &mut solvers[0]), BTreeMap::<Kind, Usage>::new());
         series.advance(&mut playout, None, solvers);
@@ -57,10 +57,10 @@ impl Portrait {
             }
             series.advance(&mut playout, Some(action), solvers);
         }
-        Portrait { usages, seats: series.players as u64, decisions: playout.decisions }
+        MoveUsage { usages, seats: series.players as u64, decisions: playout.decisions }
     }
 
-    pub fn add(&mut self, other: Portrait) {
+    pub fn add(&mut self, other: MoveUsage) {
         (self.seats, self.decisions) = (self.seats + other.seats, self.decisions + other.decisions);
         for (kind, Usage { chances, rounds }) in other.usages {
             let own = self.usages.entry(kind).or_default();

@@ -10,14 +10,12 @@ use rayon::prelude::*;
 use web_time::Instant;
 
 use super::{Control, Progress};
-use crate::error::ErrorCode;
-use crate::{Error, STACK_BYTES};
+use crate::{Error, threads};
 
 /// Rounds grow until they take this long, so that threads seldom wait for each other at the end of one.
 const ROUND_TIME: Duration = Duration::from_secs(2);
 /// A round's games are held in memory.
 const LARGEST_ROUND: u64 = 4_096;
-const MOST_THREADS: usize = 1_024;
 
 /// How many games are to be played, and perhaps in what time.
 pub struct Budget<'a> {
@@ -52,28 +50,17 @@ impl<'a> Budget<'a> {
 /// One thread's, by game. Each keeps its remembered verdicts to the end.
 pub type Solvers = [[Solver; 2]];
 
-pub struct Crew {
+pub struct Workers {
     pool: ThreadPool,
     solvers: Vec<Vec<[Solver; 2]>>,
 }
 
-impl Crew {
+impl Workers {
     /// For so many different games.
-    pub fn new(threads: Option<usize>, games: usize, solver: Solver) -> Result<Crew, Error> {
-        let threads =
-            threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS));
-        if !(1..=MOST_THREADS).contains(&threads) {
-            return Err(Error::new(
-                ErrorCode::InvalidValue,
-                format!("cannot play on {threads} threads"),
-                format!("give 1 to {MOST_THREADS}"),
-            ));
-        }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-        let pool = pool.map_err(|error| {
-            Error::new(ErrorCode::Unavailable, format!("cannot start {threads} threads: {error}"), "try `--threads 1`")
-        })?;
-        Ok(Crew { pool, solvers: vec![vec![[solver.clone(), solver]; games]; threads] })
+    pub fn new(threads: Option<usize>, games: usize, solver: Solver) -> Result<Workers, Error> {
+        let threads = threads::count(threads)?;
+        let pool = threads::pool(threads)?;
+        Ok(Workers { pool, solvers: vec![vec![[solver.clone(), solver]; games]; threads] })
     }
 
     pub fn solver_runs(&self) -> u64 {
@@ -108,7 +95,7 @@ impl Crew {
         budget: &Budget,
         play: impl Fn(u64, &mut Solvers) -> T + Sync,
     ) -> Vec<T> {
-        let (taken, Crew { pool, solvers }) = (AtomicU64::new(0), self);
+        let (taken, Workers { pool, solvers }) = (AtomicU64::new(0), self);
         let next =
             || numbers.start.checked_add(taken.fetch_add(1, Ordering::Relaxed)).filter(|own| numbers.contains(own));
         let share = |solvers: &mut Vec<[Solver; 2]>| {

@@ -43,45 +43,46 @@ impl Teller<'_> {
         pieces
     }
 
-    fn argument(self, deed: &LoggedAction, at: usize) -> Piece {
-        let (value, outer) = (deed.chain[0].arguments[at], &deed.chain[0]);
-        match &deed.entry {
+    fn argument(self, performed: &LoggedAction, at: usize) -> Piece {
+        let (value, outer) = (performed.chain[0].arguments[at], &performed.chain[0]);
+        match &performed.entry {
             Some(entry) if value.entry().is_some() => entry.into(),
-            _ if value.set().is_some() => self.piece(&deed.members, Sort::Any),
-            _ if value.item().is_some() => self.piece(&[(value, deed.seen_by)], Sort::Any),
+            _ if value.set().is_some() => self.piece(&performed.members, Sort::Any),
+            _ if value.item().is_some() => self.piece(&[(value, performed.seen_by)], Sort::Any),
             _ => self.game.term(value, self.game.schema().operations[outer.operation][at].sort, None).into(),
         }
     }
 
-    pub fn deed_clause(self, deed: &LoggedAction) -> String {
-        self.deed(deed).clause(self.game)
+    pub fn action_clause(self, performed: &LoggedAction) -> String {
+        self.performed(performed).clause(self.game)
     }
 
-    pub(super) fn deed(self, deed: &LoggedAction) -> Sentence {
-        let (outer, telling) = (&deed.chain[0], &self.game.code().tellings[deed.chain[0].operation]);
-        let pieces = match (&telling.text, self.built_in(deed)) {
-            (Some(text), _) => self.filled(text, &deed.said),
+    pub(super) fn performed(self, performed: &LoggedAction) -> Sentence {
+        let (outer, telling) = (&performed.chain[0], &self.game.code().tellings[performed.chain[0].operation]);
+        let pieces = match (&telling.text, self.built_in(performed)) {
+            (Some(text), _) => self.filled(text, &performed.said),
             (_, Some(pieces)) => pieces,
             _ => {
                 let mut pieces =
-                    telling.written.as_ref().map_or_else(|| self.named(deed), |own| self.written(deed, own));
+                    telling.written.as_ref().map_or_else(|| self.named(performed), |own| self.written(performed, own));
                 // A shortcut such as `Draw` works out its card itself.
-                if let Some(moved) = deed.inner().moved().filter(|&moved| !outer.arguments.contains(&moved.into())) {
-                    pieces.extend([" ".into(), self.piece(&[(moved.into(), deed.seen_by)], Sort::Any)]);
+                if let Some(moved) = performed.inner().moved().filter(|&moved| !outer.arguments.contains(&moved.into()))
+                {
+                    pieces.extend([" ".into(), self.piece(&[(moved.into(), performed.seen_by)], Sort::Any)]);
                 }
-                pieces.extend(self.other_owner(deed).map(|zone| format!(" from {zone}").into()));
+                pieces.extend(self.other_owner(performed).map(|zone| format!(" from {zone}").into()));
                 pieces
             }
         };
         let mut sentence = Sentence::new(pieces);
-        (sentence.may_join, sentence.is_move) = (deed.cause == Cause::Effect, deed.inner().moved().is_some());
+        (sentence.may_join, sentence.is_move) = (performed.cause == Cause::Effect, performed.inner().moved().is_some());
         sentence
     }
 
-    fn built_in(self, deed: &LoggedAction) -> Option<Vec<Piece>> {
-        let (schema, action, is_chosen) = (self.game.schema(), &deed.chain[0], deed.cause == Cause::Choice);
+    fn built_in(self, performed: &LoggedAction) -> Option<Vec<Piece>> {
+        let (schema, action, is_chosen) = (self.game.schema(), &performed.chain[0], performed.cause == Cause::Choice);
         let (player, argument) =
-            (self.game.term(action.arguments[0], Sort::Player, None), |at| self.argument(deed, at));
+            (self.game.term(action.arguments[0], Sort::Player, None), |at| self.argument(performed, at));
         let name = |at: usize| self.game.term(action.arguments[at], Sort::Any, None);
         let on_stack = schema.stack.iter().flatten().position(|&own| own == action.operation);
         Some(match action.operation {
@@ -163,15 +164,17 @@ impl Teller<'_> {
     }
 
     /// An order, such as "deal 2 damage to Pup", is given its player as a subject.
-    fn written(self, deed: &LoggedAction, slots: &[Slot]) -> Vec<Piece> {
+    fn written(self, performed: &LoggedAction, slots: &[Slot]) -> Vec<Piece> {
         let mut pieces = Vec::new();
         for slot in slots {
             match (slot, &pieces[..]) {
-                (Slot::Word(verb), []) => pieces.extend([self.argument(deed, 0), format!(" {}", with_s(verb)).into()]),
+                (Slot::Word(verb), []) => {
+                    pieces.extend([self.argument(performed, 0), format!(" {}", with_s(verb)).into()])
+                }
                 (Slot::Word(verb), [Piece::Cards(_)]) => pieces.push(Piece::Verb(format!(" {verb}"))),
                 (Slot::Word(word), _) => pieces.push(format!(" {word}").into()),
-                (Slot::Parameter(at), []) => pieces.push(self.argument(deed, *at)),
-                (Slot::Parameter(at), _) => pieces.extend([" ".into(), self.argument(deed, *at)]),
+                (Slot::Parameter(at), []) => pieces.push(self.argument(performed, *at)),
+                (Slot::Parameter(at), _) => pieces.extend([" ".into(), self.argument(performed, *at)]),
                 (Slot::Result, _) => {}
             }
         }
@@ -179,15 +182,15 @@ impl Teller<'_> {
     }
 
     /// "P1 plays Oak Arm to P1's left arm". A card is the subject if it is the `Source`, or nobody can do this to it.
-    fn named(self, deed: &LoggedAction) -> Vec<Piece> {
-        let (action, name) = (&deed.chain[0], self.game.operation_term(deed.chain[0].operation));
+    fn named(self, performed: &LoggedAction) -> Vec<Piece> {
+        let (action, name) = (&performed.chain[0], self.game.operation_term(performed.chain[0].operation));
         let parameters = &self.game.schema().operations[action.operation];
         let (verb, rest) = name.split_at(name.find(' ').unwrap_or(name.len()));
         let is_subject = |&at: &usize| {
             action.arguments[at].item().is_some() && (parameters[at].name == "Source" || is_intransitive(verb))
         };
         let subject = (1..parameters.len()).find(is_subject).unwrap_or(0);
-        let mut pieces = vec![self.argument(deed, subject), Piece::Verb(format!(" {}{rest}", with_s(verb)))];
+        let mut pieces = vec![self.argument(performed, subject), Piece::Verb(format!(" {}{rest}", with_s(verb)))];
         for at in (1..parameters.len()).filter(|&at| at != subject && parameters[at].name != "Reason") {
             match (action.arguments[at], parameters[at].sort) {
                 (Value::EMPTY, _) | (Value::FALSE, Sort::Boolean) => {}
@@ -197,7 +200,7 @@ impl Teller<'_> {
                 }
                 _ => pieces.extend([
                     format!(" {}", joiner(&parameters[at], pieces.len() == 2)).into(),
-                    self.argument(deed, at),
+                    self.argument(performed, at),
                 ]),
             }
         }
@@ -205,11 +208,15 @@ impl Teller<'_> {
     }
 
     /// The zone that a shortcut took its card from, if that is another player's, out of play, and the shortcut does not say.
-    fn other_owner(self, deed: &LoggedAction) -> Option<String> {
-        let source =
-            deed.inner().moved().filter(|_| deed.cause == Cause::Effect).and(deed.inner().arguments[SOURCE].zone())?;
+    fn other_owner(self, performed: &LoggedAction) -> Option<String> {
+        let source = performed
+            .inner()
+            .moved()
+            .filter(|_| performed.cause == Cause::Effect)
+            .and(performed.inner().arguments[SOURCE].zone())?;
         let owner = self.game.schema().zones[source].owner.filter(|_| !self.game.places[source].in_play)?;
-        let is_said = deed.chain[0].arguments.contains(&source.into()) || Some(owner) == deed.chain[0].player();
+        let is_said =
+            performed.chain[0].arguments.contains(&source.into()) || Some(owner) == performed.chain[0].player();
         (!is_said).then(|| self.game.term(source.into(), Sort::Zone, None))
     }
 }

@@ -17,7 +17,7 @@ pub fn source_paths(root: &Result<Game, Error>) -> Vec<&Path> {
 }
 
 #[derive(Default)]
-pub struct Shelf {
+pub struct LoadedFiles {
     /// The game, and then each file with scenarios, as they last loaded.
     games: Vec<Game>,
     /// Why the game does not load now.
@@ -30,10 +30,10 @@ pub struct Shelf {
     pub readings: u64,
 }
 
-impl Shelf {
+impl LoadedFiles {
     /// For a table that has no files.
-    pub fn holding(game: &Game) -> Shelf {
-        Shelf { games: vec![game.clone()], warnings: game.reading_warnings(), ..Shelf::default() }
+    pub fn holding(game: &Game) -> LoadedFiles {
+        LoadedFiles { games: vec![game.clone()], warnings: game.reading_warnings(), ..LoadedFiles::default() }
     }
 
     /// The game that has this scenario, or else the game itself.
@@ -43,8 +43,7 @@ impl Shelf {
 
     pub fn scenarios(&self) -> Vec<&str> {
         let mut seen = BTreeSet::new();
-        let all = self.games.iter().flat_map(|game| &game.inner.code().scenarios);
-        all.map(|scenario| &*scenario.name).filter(|name| seen.insert(*name)).collect()
+        self.games.iter().flat_map(Game::scenarios).filter(|name| seen.insert(*name)).collect()
     }
 
     pub fn update(&mut self, roots: Vec<Result<Game, Error>>) {
