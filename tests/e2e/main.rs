@@ -21,6 +21,7 @@ mod invariants;
 mod layout;
 mod library;
 mod limits;
+mod links;
 mod lost_work;
 mod lsp;
 mod messages;
