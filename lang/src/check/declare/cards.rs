@@ -10,6 +10,7 @@ use crate::check::values::as_text;
 use crate::diagnostic::ErrorCode;
 use crate::format::SaveFormat;
 use crate::ids::*;
+use crate::imports::Settlement;
 use crate::limits;
 use crate::limits::too_many;
 use crate::program::*;
@@ -98,10 +99,7 @@ impl<'m> Declarer<'m, '_> {
 
     /// Whether a block may change a card of an earlier file: one that its own file imports, or the game that it is laid over.
     fn may_change(&self, block: Span, card: Span) -> bool {
-        let (modules, root) = (self.modules, self.modules.root);
-        let is_laid_over = modules.imports(root, card.file) && !modules.imports(root, block.file);
-        let is_sheet = self.sources.is_sheet(block.file);
-        block.file != card.file && !is_sheet && (modules.imports(block.file, card.file) || is_laid_over)
+        block.file != card.file && !self.sources.is_sheet(block.file) && self.modules.overrides(block.file, card.file)
     }
 
     fn checker_for(&mut self, combination: &Combination) -> Checker<'_> {
@@ -201,7 +199,7 @@ impl<'m> Declarer<'m, '_> {
         }
         let (kind, categories) = (kind.unwrap_or(KindId::CARD), self.categories(block));
         let card = Card { kind, first: ItemId::at(first), copies, is_created: false, categories, values: Vec::new() };
-        let id = self.define(|schema| &mut schema.cards, name, "card", card)?;
+        let id = self.define(|schema| &mut schema.cards, name, ("card", Settlement::Amend), card)?;
         for _ in 0..copies {
             self.out.schema.items.push(id);
         }

@@ -6,6 +6,7 @@ use crate::check::values::as_text;
 use crate::diagnostic::ErrorCode;
 use crate::english::suggest;
 use crate::ids::*;
+use crate::imports::Settlement;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind, TypeName};
@@ -49,8 +50,10 @@ impl<'m> Declarer<'m, '_> {
                     let is_type = self.out.schema.kinds.find(&name.text).is_none()
                         && self.checker().sort_named(&name.text).is_some();
                     self.is_new(&name, "type", is_type.then(Span::default));
-                    declared
-                        .extend(self.define(|schema| &mut schema.kinds, &name, "kind", None).map(|kind| (kind, block)));
+                    declared.extend(
+                        self.define(|schema| &mut schema.kinds, &name, ("kind", Settlement::Share), None)
+                            .map(|kind| (kind, block)),
+                    );
                 }
             }
         }

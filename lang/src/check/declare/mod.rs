@@ -19,7 +19,7 @@ use super::Checker;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::Help;
 use crate::ids::*;
-use crate::imports::Modules;
+use crate::imports::{Modules, Settlement, clash};
 use crate::limits;
 use crate::program::*;
 use crate::request::Request;
@@ -122,7 +122,21 @@ impl<'m> Declarer<'m, '_> {
 
     /// Reports a second definition of a name whose first, if there is one, is at `earlier`.
     fn is_new(&mut self, name: &Name, what: &str, earlier: Option<Span>) -> bool {
+        self.is_free(name, what, earlier, Settlement::Rename)
+    }
+
+    /// The same, with the advice to give if the first is in another file.
+    fn is_free(&mut self, name: &Name, what: &str, earlier: Option<Span>, settlement: Settlement) -> bool {
         let Some(earlier) = earlier else { return true };
+        if earlier.placed().is_some_and(|earlier| earlier.file != name.span.file) {
+            let what = match settlement {
+                Settlement::OneGame => "a game".to_owned(),
+                Settlement::Join => format!("the {}", name.text),
+                _ => format!("the {what} `{}`", name.text),
+            };
+            self.problems.push(clash(&what, earlier, name.span, settlement, self.sources));
+            return false;
+        }
         let help = match earlier.placed() {
             Some(earlier) if earlier == name.span => {
                 "put each tag of the `for each` in the name, as in `\"{Rank.Label}{Suit.Label}\"`".to_owned()
@@ -139,12 +153,13 @@ impl<'m> Declarer<'m, '_> {
         &mut self,
         table: fn(&mut Schema) -> &mut Table<I, T>,
         name: &Name,
-        what: &str,
+        (what, settlement): (&str, Settlement),
         entry: T,
     ) -> Option<I> {
         let known = table(&mut self.out.schema);
         let earlier = known.find(&name.text).map(|id| known.span(id));
-        self.is_new(name, what, earlier).then(|| table(&mut self.out.schema).intern(&name.text, name.span, entry))
+        self.is_free(name, what, earlier, settlement)
+            .then(|| table(&mut self.out.schema).intern(&name.text, name.span, entry))
     }
 
     fn game(&mut self, root: FileId) {
@@ -154,7 +169,7 @@ impl<'m> Declarer<'m, '_> {
         for sentence in self.sentences.clone() {
             match &sentence.kind {
                 Kind::Game { title, fewest, most } => {
-                    if !self.is_new(title, "game", self.out.schema.declared_at.placed()) {
+                    if !self.is_free(title, "game", self.out.schema.declared_at.placed(), Settlement::OneGame) {
                         continue;
                     }
                     let [low, high] = [fewest, most].map(|count| (*count as usize).clamp(1, limits::PLAYERS));
@@ -190,7 +205,7 @@ impl<'m> Declarer<'m, '_> {
         for sentence in self.sentences.clone() {
             let Kind::Teams(teams) = &sentence.kind else { continue };
             let whole = Name { text: "teams".to_owned(), span: sentence.span };
-            self.is_new(&whole, "list", earlier.replace(sentence.span));
+            self.is_free(&whole, "list", earlier.replace(sentence.span), Settlement::Join);
             let most = self.out.schema.most_players;
             let (mut of_seat, mut taken): (Vec<Seats>, _) =
                 ((0..most).map(|seat| Seat::at(seat).into()).collect(), Seats::NONE);
@@ -243,7 +258,7 @@ impl<'m> Declarer<'m, '_> {
         }
         for sentence in self.sentences.clone() {
             if let Kind::State(name) = &sentence.kind {
-                self.define(|schema| &mut schema.states, name, "state", ());
+                self.define(|schema| &mut schema.states, name, ("state", Settlement::Share), ());
             }
         }
         for sentence in self.sentences.clone() {
@@ -262,7 +277,7 @@ impl<'m> Declarer<'m, '_> {
             let states = states.iter().flat_map(|state| self.checker().states(state)).collect();
             let as_state = self.out.schema.states.find(&name.text).map(|state| self.out.schema.states.span(state));
             if self.is_new(name, "state", as_state) {
-                self.define(|schema| &mut schema.groups, name, "group", states);
+                self.define(|schema| &mut schema.groups, name, ("group", Settlement::Share), states);
             }
         }
     }

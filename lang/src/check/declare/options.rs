@@ -2,6 +2,7 @@
 
 use super::Declarer;
 use crate::diagnostic::ErrorCode;
+use crate::imports::Settlement;
 use crate::program::*;
 use crate::request::Request;
 use crate::source::{SourceFile, Span, normal_form};
@@ -67,7 +68,7 @@ impl<'m> Declarer<'m, '_> {
                 let message = format!("the option `{}` cannot be {number}", name.text);
                 self.error(ErrorCode::InvalidValue, name.span, message, format!("it runs {}", describe_range(&range)));
             }
-            self.define(|schema| &mut schema.options, name, "option", (ty.sort.one(), value));
+            self.define(|schema| &mut schema.options, name, ("option", Settlement::Share), (ty.sort.one(), value));
         }
     }
 

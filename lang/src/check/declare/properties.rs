@@ -6,6 +6,7 @@ use super::kinds::Required;
 use crate::check::members::{ITEM_MEMBERS, PLAYER_MEMBERS, STATE_MEMBERS, TAG_MEMBERS, ZONE_MEMBERS};
 use crate::diagnostic::ErrorCode;
 use crate::ids::*;
+use crate::imports::Settlement;
 use crate::limits;
 use crate::program::*;
 use crate::source::Span;
@@ -255,7 +256,13 @@ impl<'m> Declarer<'m, '_> {
         let default = default.map(|default| self.checker().constant(default, ty)).unwrap_or_default();
         let full = Name { text: format!("{}.{}", self.out.schema.holder_name(holder), name.text), span: name.span };
         let property = Property { computed, ..Property::new(holder, &name.text, ty, default) };
-        self.is_new(&full, "property", self.clash(holder, &name.text))
+        let known = &self.out.schema.properties;
+        let settlement = match known.find(&full.text).map(|id| &known[id]) {
+            Some(other) if other.ty == ty && other.computed && computed => Settlement::ShareOrRedefine,
+            Some(other) if other.ty == ty && other.computed == computed => Settlement::Share,
+            _ => Settlement::Rename,
+        };
+        self.is_free(&full, "property", self.clash(holder, &name.text), settlement)
             .then(|| self.out.schema.properties.intern(&full.text, full.span, property))
     }
 
@@ -292,26 +299,7 @@ impl<'m> Declarer<'m, '_> {
                     help,
                 );
             }
-            (Some((_, old)), Some(formula)) => {
-                let earlier = std::mem::replace(old, formula).span;
-                let imports = |outer: FileId, inner: FileId| self.modules.imports(outer, inner);
-                // A bundle laid over the game is meant to beat it.
-                let is_house_rule =
-                    imports(self.modules.root, earlier.file) && !imports(self.modules.root, full.span.file);
-                let is_original = earlier.file == self.out.schema.properties.span(id).file;
-                if !(is_original || is_house_rule || imports(full.span.file, earlier.file)) {
-                    let help = format!(
-                        "the other is at {}; import that file here, if this is meant",
-                        self.sources.place(earlier)
-                    );
-                    self.checker().warn(
-                        ErrorCode::NameClash,
-                        full.span,
-                        format!("two bundles redefine `{}`, and this one wins", full.text),
-                        help,
-                    );
-                }
-            }
+            (Some((_, old)), Some(formula)) => *old = formula,
             _ => self.error(
                 ErrorCode::BadRedefinition,
                 full.span,

@@ -4,6 +4,7 @@ use super::Declarer;
 use crate::check::Checker;
 use crate::diagnostic::ErrorCode;
 use crate::ids::*;
+use crate::imports::Settlement;
 use crate::limits;
 use crate::program::*;
 use crate::source::Span;
@@ -85,7 +86,8 @@ impl<'m> Declarer<'m, '_> {
             let zone = zones.find(&name.text).filter(|&kind| zones[kind].each.is_some()).map(|kind| zones.span(kind));
             let operations = &self.out.schema.operations;
             self.is_new(name, "name", zone.or(operations.find(&name.text).map(|id| operations.span(id))));
-            let id = self.define(|schema| &mut schema.functions, name, "function", signature);
+            let id =
+                self.define(|schema| &mut schema.functions, name, ("function", Settlement::ShareOrRedefine), signature);
             self.out.functions.extend(id.map(|id| (id, sentence)));
         }
     }
@@ -183,7 +185,7 @@ impl<'m> Declarer<'m, '_> {
                 Kind::Relation { name, parameters } => {
                     self.refuse_function_name(name);
                     let parameters = self.parameters(parameters, false);
-                    self.define(|schema| &mut schema.relations, name, "relation", parameters);
+                    self.define(|schema| &mut schema.relations, name, ("relation", Settlement::Share), parameters);
                 }
                 Kind::Operation(operation) => self.operation(operation, sentence),
                 _ => {}
@@ -211,7 +213,12 @@ impl<'m> Declarer<'m, '_> {
 
         let operations = &self.out.schema.operations;
         let id = match operations.find(&name.text).filter(|&id| operations.span(id).placed().is_none()) {
-            None => self.define(|schema| &mut schema.operations, name, "operation", parameters),
+            None => self.define(
+                |schema| &mut schema.operations,
+                name,
+                ("operation", Settlement::ShareOrRedefine),
+                parameters,
+            ),
             Some(id) => {
                 let same = |(own, given): (&Parameter, &Parameter)| {
                     own.name == given.name && own.sort.common(given.sort).is_some()

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Declarer;
 use crate::check::facts::type_conclusion;
 use crate::ids::*;
+use crate::imports::Settlement;
 use crate::program::parameter::REASON;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Ast, Name, PhrasePart, Qualifier, SentenceKind as Kind};
@@ -48,7 +49,10 @@ impl Declarer<'_, '_> {
                 && self.checker().sort_named(&name.text).is_some())
                 || name.text == "Card";
             self.is_new(name, "type", built_in.then(Span::default));
-            let Some(set) = self.define(|schema| &mut schema.tag_sets, name, "tag", Vec::new()) else { continue };
+            let Some(set) = self.define(|schema| &mut schema.tag_sets, name, ("tag", Settlement::Share), Vec::new())
+            else {
+                continue;
+            };
             let mut seen = FxHashMap::default();
             for (value, label) in values {
                 self.is_new(value, "value", seen.insert(&value.text, value.span));

@@ -2,6 +2,7 @@
 
 use super::Declarer;
 
+use crate::imports::Settlement;
 use crate::program::*;
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, Name, SentenceKind as Kind};
@@ -13,13 +14,16 @@ impl Declarer<'_, '_> {
         for sentence in self.every_sentence() {
             match &sentence.kind {
                 Kind::Layers(names)
-                    if self.is_new(
+                    if self.is_free(
                         &Name { text: "layers".to_owned(), span: sentence.span },
                         "list",
                         earlier.replace(sentence.span),
+                        Settlement::Join,
                     ) =>
                 {
-                    names.iter().for_each(|name| _ = self.define(|schema| &mut schema.layers, name, "layer", ()));
+                    names.iter().for_each(|name| {
+                        _ = self.define(|schema| &mut schema.layers, name, ("layer", Settlement::Share), ())
+                    });
                 }
                 // A bundle may have rules on `Use` before any card has an effect.
                 Kind::Rules(rules) => {

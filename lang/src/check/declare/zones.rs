@@ -4,6 +4,7 @@ use super::Declarer;
 use crate::check::members::{PLAYER_MEMBERS, ZONE_MEMBERS};
 use crate::diagnostic::ErrorCode;
 use crate::ids::*;
+use crate::imports::Settlement;
 use crate::limits;
 use crate::program::*;
 use crate::source::Span;
@@ -25,7 +26,7 @@ impl Declarer<'_, '_> {
             let is_member = ZONE_MEMBERS.contains(&&*name.text) || PLAYER_MEMBERS.contains(&&*name.text);
             self.is_new(name, "name", is_member.then(Span::default));
             declared.extend(
-                self.define(|schema| &mut schema.zone_kinds, name, "zone", ZoneKind::default())
+                self.define(|schema| &mut schema.zone_kinds, name, ("zone", Settlement::Share), ZoneKind::default())
                     .map(|id| (id, &traits[..])),
             );
         }

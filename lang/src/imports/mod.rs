@@ -1,5 +1,10 @@
 //! Follows imports from the root file, loading each file once, and puts the files in order.
 
+mod clashes;
+mod overlaps;
+
+pub use clashes::{Settlement, clash};
+pub use overlaps::overlaps;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Walker};
 use rustc_hash::FxHashMap;
@@ -338,5 +343,10 @@ impl Modules {
     /// Whether one file is the other, or imports it, directly or not.
     pub fn imports(&self, outer: FileId, inner: FileId) -> bool {
         self.modules.iter().any(|module| module.file == outer && module.builds_on.contains(&inner))
+    }
+
+    /// Whether one file is meant to change what an earlier one says: it imports it, or is laid over the game that does.
+    pub fn overrides(&self, later: FileId, earlier: FileId) -> bool {
+        self.imports(later, earlier) || self.imports(self.root, earlier) && !self.imports(self.root, later)
     }
 }
