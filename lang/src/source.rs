@@ -162,6 +162,15 @@ impl SourceMap {
         cells[..cells.partition_point(|cell| cell.start <= span.start)].last()
     }
 
+    /// The cells in the same row of a sheet as a place.
+    pub fn row(&self, span: Span) -> &[Cell] {
+        let Some(row) = self.cell(span).map(|cell| cell.row) else { return &[] };
+        let cells = &self.cells[span.file.index()];
+        let at = cells.partition_point(|cell| cell.start <= span.start);
+        let same = |cell: &&Cell| cell.row == row;
+        &cells[at - cells[..at].iter().rev().take_while(same).count()..at + cells[at..].iter().take_while(same).count()]
+    }
+
     pub fn text(&self, span: Span) -> &str {
         self.files.get(span.file.index()).and_then(|file| file.text.get(span.range())).unwrap_or_default()
     }

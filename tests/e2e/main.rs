@@ -30,6 +30,7 @@ mod pipe;
 mod play;
 mod playtesting;
 mod printing;
+mod rulebooks;
 mod saves;
 mod secrets;
 mod set_moves;

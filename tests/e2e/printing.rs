@@ -154,7 +154,7 @@ Card:
     Effect \"Feed\" saying \"Use {State.HayBales - 1}\": State.HayBales -= 1.\n",
     );
     ask(&folder, "print . --out out");
-    for line in [">A hungry Ox<", ">3 of 7: [Hay Bales]<", ">• Use [Hay Bales - 1]<"] {
+    for line in [">A hungry Ox<", ">3 of 7: [the Hay Bales]<", ">• Use [the Hay Bales minus 1]<"] {
         assert!(page(&folder).contains(line), "{line}");
     }
 }

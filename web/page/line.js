@@ -37,6 +37,20 @@ export function imageAddress(card) {
   return address;
 }
 
+/** @type {Line["rulebookAddress"]} */
+export function rulebookAddress() {
+  return URL.createObjectURL(new Blob([exported.rulebook], { type: "text/html" }));
+}
+
+/**
+ * The rulebook was written at export, so it is offered only while the rules are as they were then.
+ * @param {Edits} edits
+ * @returns {void}
+ */
+function offerRulebook(edits) {
+  part("rulebook").hidden = exported.files !== null && Object.keys(edits).length > 0;
+}
+
 /**
  * @param {string} cause
  * @returns {void}
@@ -104,11 +118,13 @@ export function listen(receive) {
   /** @param {Edits} changed */
   const follow = (changed) => {
     edits = changed;
+    offerRulebook(edits);
     if (session) session.postMessage({ edits });
     else start();
   };
 
   start();
+  offerRulebook(edits);
   const showProblems = exported.files && openEditor(exported.files, edits, follow);
   fill(part("title"), exported.title);
   part("note").hidden = true;

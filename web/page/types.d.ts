@@ -10,6 +10,8 @@ interface Exported {
   edition: string;
   /** The JSON that the engine opens. */
   table: string;
+  /** A page of its own. */
+  rulebook: string;
   /** Only a page with the editor has them. */
   files: [name: string, text: string][] | null;
   /** Each card's place among the images. */

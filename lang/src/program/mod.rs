@@ -34,6 +34,7 @@ pub use types::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Diagnostic;
+use crate::english::on_one_line;
 use crate::ids::*;
 use crate::source::{SourceMap, Span};
 
@@ -132,6 +133,15 @@ impl Program {
     /// Whether a place is in the designer's files, and not in a standard bundle.
     pub fn is_own(&self, span: Span) -> bool {
         !self.sources.is_standard(span.file) || span.file == self.root
+    }
+
+    /// A card's text with the line breaks of its cell. As a value it has none, but a reader needs them.
+    pub fn in_lines(&self, card: CardId, text: String) -> String {
+        let mut cells = self.sources.row(self.schema.cards.span(card)).iter();
+        let Some(cell) = cells.find(|cell| cell.text.contains('\n') && on_one_line(&cell.text) == text) else {
+            return text;
+        };
+        cell.text.lines().map(on_one_line).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
     }
 }
 

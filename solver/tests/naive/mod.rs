@@ -2,6 +2,7 @@
 //! solver on random play of every example and acceptance game. Only conditions, layers and the trying of costs are shared.
 
 mod clues;
+mod rulebook;
 mod twins;
 mod watching;
 

@@ -99,6 +99,7 @@ pub fn html(
         "stem": cardlaw::save::stem(position.game().name()),
         "edition": format!("{:016x}", edition.finish()),
         "table": table,
+        "rulebook": position.game().rulebook()?,
         "files": has_editor.then(|| position.game().texts()),
         "art": art.cards,
         "images": art.addresses,

@@ -36,13 +36,14 @@ pub fn since(
     let printed = copies::needed(earlier, settings.players.unwrap_or(most).clamp(fewest, most), settings)?;
     let mut printed: BTreeMap<String, _> = printed.into_iter().map(|own| (own.1.name.clone(), own)).collect();
     let whole = |copies, change| Copies { change: Some(change), ..copies };
+    let (blanks, earlier_blanks) = (game.inner.blanks(), earlier.inner.blanks());
     let (mut to_print, mut take_out) = (Vec::new(), Vec::new());
     for (card, now) in needed {
         let Some((earlier_card, before)) = printed.remove(&now.name) else {
             to_print.push((card, whole(now, Change::New)));
             continue;
         };
-        if Content::new(earlier, earlier_card) != Content::new(game, card) {
+        if Content::new(earlier, &earlier_blanks, earlier_card) != Content::new(game, &blanks, card) {
             to_print.push((card, whole(now, Change::Changed)));
             take_out.push(whole(before, Change::Changed));
             continue;

@@ -1,9 +1,9 @@
 //! All that a printed card says. Paper has no note to open and no prompt, so it says more than a card at the table.
 
-use cardlaw_lang::english::spaced;
 use cardlaw_lang::ids::CardId;
-use cardlaw_lang::program::{Expr, ExprKind, Register, Sort, Template, Variable};
+use cardlaw_lang::program::{Sort, Template};
 use cardlaw_lang::value::Value;
+use cardlaw_solver::rulebook::Blanks;
 
 use crate::Game;
 use crate::faces::Face;
@@ -22,34 +22,19 @@ fn shown(game: &Game, values: &[Value], sort: Sort) -> String {
     values.iter().map(|&value| game.inner.schema().show(value, sort)).collect::<Vec<_>>().join(", ")
 }
 
-/// A value that is fixed is printed. One that changes in play is named in brackets, for the players to look up.
-fn value_on_paper(game: &Game, card: CardId, value: &Expr) -> String {
-    match &value.kind {
-        ExprKind::Constant(constant) => shown(game, &[*constant], value.ty.sort),
-        ExprKind::Stored(property, holder)
-            if holder.kind == ExprKind::Variable(Variable::Register(Register::THIS))
-                && !game.inner.code().assigned[*property] =>
-        {
-            shown(game, game.inner.schema().printed_value(card, *property), value.ty.sort)
-        }
-        ExprKind::Variable(Variable::Register(Register::THIS)) => game.inner.schema().cards.name(card).to_owned(),
-        _ => {
-            let source = game.sources().text(value.span).replace("State.General.", "").replace("State.", "");
-            let is_name = |word: &str| word.starts_with(char::is_alphabetic) && !word.contains(['(', ')']);
-            let words = source.split(' ').map(|word| if is_name(word) { spaced(word) } else { word.to_owned() });
-            format!("[{}]", words.collect::<Vec<_>>().join(" "))
-        }
-    }
-}
-
 impl Content {
-    pub fn new(game: &Game, card: CardId) -> Content {
+    pub fn new(game: &Game, blanks: &Blanks, card: CardId) -> Content {
         let (schema, code, printed) = (game.inner.schema(), game.inner.code(), game.inner.card_text(card));
-        let fill = |text: &Template| text.fill(|value| value_on_paper(game, card, value));
+        let fill = |text: &Template| blanks.fill(card, text);
         let (words, options) = (&code.words[card], &code.options[card]);
         let mut lines: Vec<String> = words.heading.iter().map(fill).collect();
         lines.retain(|heading| heading.to_lowercase() != printed.name.to_lowercase());
-        lines.push(words.description.as_ref().map_or_else(|| printed.description.clone(), fill));
+        lines.push(
+            words
+                .description
+                .as_ref()
+                .map_or_else(|| game.inner.program.in_lines(card, printed.description.clone()), fill),
+        );
         // These are the cards whose options the table lists in its prompt.
         if words.heading.is_some() || options.iter().any(|option| option.saying.is_some()) {
             for option in options.iter().filter(|option| option.saying.is_some() || !option.label.is_empty()) {

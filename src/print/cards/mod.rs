@@ -126,9 +126,9 @@ impl Game {
         images.retain(|name, _| names.contains(name) && !settings.save_ink);
         let mut warnings = self.warnings_about(&images);
         let art = EmbeddedArt::new(&images)?;
-        let mut cards = Vec::new();
+        let (mut cards, blanks) = (Vec::new(), self.inner.blanks());
         for (card, Copies { name, copies, .. }) in &wanted {
-            let (content, art) = (Content::new(self, *card), art.cards.get(name).copied());
+            let (content, art) = (Content::new(self, &blanks, *card), art.cards.get(name).copied());
             let lines = fit::fit(&content, art.is_some(), &measures, &fonts);
             if !lines.fits {
                 warnings.push(self.overflow_warning(*card));

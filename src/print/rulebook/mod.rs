@@ -29,7 +29,11 @@ pub const RULEBOOK_OPENING: &str = "<!doctype html><!-- cardlaw rulebook -->";
 impl Game {
     /// Its rulebook, written from the rules in force, as one page of static HTML.
     pub fn rulebook(&self) -> Result<String, Error> {
-        let book = self.inner.rulebook();
+        self.rulebook_page(true)
+    }
+
+    pub(crate) fn rulebook_page(&self, shows_decks: bool) -> Result<String, Error> {
+        let book = self.inner.rulebook(shows_decks);
         let part = |Part { heading, blocks }: &Part| json!({ "heading": heading, "blocks": blocks.iter().map(block).collect::<Value>() });
         let context = json!({ "title": book.title, "players": book.players, "parts": book.parts.iter().map(part).collect::<Value>() });
         let page = render(&context).map_err(|error| {

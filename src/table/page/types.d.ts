@@ -256,4 +256,5 @@ interface Line {
   /** Keeps the line open for good. `isFresh` says that the message does not follow on from the last. */
   listen(receive: (message: Message, isFresh: boolean) => void): void;
   imageAddress(card: string, edition: number): string;
+  rulebookAddress(): string;
 }

@@ -209,10 +209,11 @@ impl<'a> Board<'a> {
         let card = pile[0];
         // A card that is only remembered cannot be pointed at: which moves it has could tell where it lies.
         let token = card.is_seen.then(|| self.add(pile.iter().map(|card| card.item.into()).collect()));
+        let printed = self.schema().card_of(card.item);
         drawn::Pile {
-            card: self.schema().card_of(card.item),
+            card: printed,
             name: card.name.clone(),
-            text: self.position.description(card.item, self.viewer),
+            text: self.position.game().program.in_lines(printed, self.position.description(card.item, self.viewer)),
             token,
             count: pile.len(),
             changes: card.changes.clone(),

@@ -202,6 +202,12 @@ impl Session {
         Ok(session.table(Role::Host))
     }
 
+    /// The rulebook of the game on the table, without the players' deck lists.
+    pub fn rulebook(&self) -> Result<String, Error> {
+        let game = self.lock().position().game.clone();
+        game.rulebook_page(false)
+    }
+
     /// Asks the storage whether the game's files have changed, and if so plays the game again under them.
     pub fn follow_files(&self) {
         self.lock().follow_files();

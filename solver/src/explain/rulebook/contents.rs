@@ -1,6 +1,6 @@
 //! The chapters on what a game is played with: its cards, its places, and the values to keep track of.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cardlaw_lang::english::{a, capitalised, count, sentence, spaced};
 use cardlaw_lang::ids::*;
@@ -8,12 +8,12 @@ use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
 use super::document::{Block, Line};
-use super::idioms::joined;
 use super::scope::{Book, Mention, words};
+use super::values::joined;
 
 impl Book<'_> {
-    pub fn contents(&self) -> Vec<Block> {
-        let stock: Vec<Line> = self.stock().into_iter().map(Line::new).collect();
+    pub fn contents(&self, decks: &[DeckList]) -> Vec<Block> {
+        let stock: Vec<Line> = self.stock(decks).into_iter().map(Line::new).collect();
         let mut blocks = Vec::from_iter((!stock.is_empty()).then_some(Block::List(stock)));
         for (heading, lines) in [("Where cards go", self.places()), ("What to keep track of", self.values())] {
             if !lines.is_empty() {
@@ -23,7 +23,7 @@ impl Book<'_> {
         blocks
     }
 
-    fn stock(&self) -> Vec<String> {
+    fn stock(&self, decks: &[DeckList]) -> Vec<String> {
         let (schema, mut lines) = (self.schema(), Vec::new());
         for kind in schema.kinds.ids() {
             let cards = || schema.cards.values().filter(move |card| card.kind == kind && card.copies > 0);
@@ -51,8 +51,8 @@ impl Book<'_> {
         let deck = |deck: &DeckList| {
             format!("{} ({})", deck.name, count(deck.lines.iter().map(|(_, copies, _)| copies).sum(), "card"))
         };
-        if !schema.decks.is_empty() {
-            lines.push(format!("Decks to choose from: {}.", joined(schema.decks.iter().map(deck).collect(), "and")));
+        if !decks.is_empty() {
+            lines.push(format!("Decks to choose from: {}.", joined(decks.iter().map(deck).collect(), "and")));
         }
         if schema.outside.is_some() {
             lines.push("Spare copies, or slips of paper, for the cards that effects make.".to_owned());
@@ -100,6 +100,7 @@ impl Book<'_> {
                 false => Self::audience(kind.visibility, "its cards"),
             });
             notes.extend(kind.in_play.then(|| "Its cards are in play, so what they say applies.".to_owned()));
+            notes.extend(kind.in_piles.then(|| "The cards of each name make a pile.".to_owned()));
             let part = |(own, inner): (ZoneKindId, &ZoneKind)| {
                 let types = inner.types.iter().map(|&tag| a(&words(schema.tags.name(tag))));
                 let sight = (inner.visibility != kind.visibility)
@@ -193,26 +194,65 @@ impl Book<'_> {
         schema.properties.iter().filter(is_tracked).collect::<Vec<_>>().into_iter().map(value).collect()
     }
 
-    pub fn cards(&self) -> Vec<Block> {
+    /// A text of a card's own, with its name and the values that it never changes filled in.
+    pub fn text_on(&self, card: CardId, text: &Template) -> String {
+        let (schema, scope) = (self.schema(), self.scope());
+        let is_this = |value: &Expr| value.as_register() == Some(Register::THIS);
+        text.fill(|value| match &value.kind {
+            _ if is_this(value) => schema.cards.name(card).to_owned(),
+            ExprKind::Stored(id, holder) if is_this(holder) && !self.usage.changed[id.index()] => {
+                let shown = schema.printed_value(card, *id).iter().map(|&own| schema.show(own, value.ty.sort));
+                shown.collect::<Vec<_>>().join(", ")
+            }
+            _ => scope.blank(value),
+        })
+    }
+
+    /// The values of a card that does not print them, for those that the rules name.
+    pub fn defaults(&self) -> Option<Block> {
+        let (schema, scope) = (self.schema(), self.scope());
+        let is_printed =
+            |id: PropertyId| schema.cards.values().filter(|card| card.values.iter().any(|(own, _)| *own == id)).count();
+        let defaults = schema.properties.iter().filter(|(id, own)| {
+            *id > PropertyId::REVERSED
+                && self.mentions.borrow().contains(&Mention::Property(*id))
+                && matches!(own.ty, Type::NUMBER | Type::DECIMAL)
+                && (1..schema.cards.len()).contains(&is_printed(*id))
+        });
+        let defaults: Vec<String> = defaults
+            .map(|(id, own)| format!("{} {}", own.term(), scope.say(&self.simplifier.default_of(id))))
+            .collect();
+        (!defaults.is_empty()).then(|| {
+            Block::Paragraph(format!(
+                "Unless its values or its text say otherwise, a card has {}.",
+                joined(defaults, "and")
+            ))
+        })
+    }
+
+    pub fn cards(&self, decks: &[DeckList]) -> Vec<Block> {
         let (schema, scope) = (self.schema(), self.scope());
         let row = |(id, card): (CardId, &Card)| {
             let text = self.game.card_text(id);
-            let live = self.code().words[id].description.as_ref().map(|words| scope.quote(words));
+            let live = self.code().words[id].description.as_ref().map(|words| self.text_on(id, words));
             let words = live
-                .or(Some(text.description).filter(|own| !own.is_empty()))
+                .or(Some(self.game.program.in_lines(id, text.description)).filter(|own| !own.is_empty()))
                 .unwrap_or_else(|| Line::run_together(&scope.card_rules(id)));
             let categories: Vec<String> = card.categories.iter().map(|&tag| spaced(schema.tags.name(tag))).collect();
             let stats = text.stats.iter().filter(|(name, value)| !name.starts_with('_') && !value.is_empty());
             let values = stats.map(|(name, value)| format!("{}: {}", spaced(name), spaced(value)));
             let copies =
                 if card.copies == 0 || schema.deck_zone.is_some() { String::new() } else { card.copies.to_string() };
-            vec![text.name, copies, categories.join(", "), values.collect::<Vec<_>>().join("; "), words]
+            vec![text.name, copies, categories.join(", "), values.collect::<Vec<_>>().join("\n"), words]
         };
         let mut rows: Vec<Vec<String>> = schema.cards.iter().map(row).collect();
         // A pack with nothing to read on it needs no table.
         if rows.iter().all(|row| row[2].is_empty() && row[4].is_empty())
             && schema.cards.values().all(Self::has_only_tags)
         {
+            if let Some(words) = self.combinations() {
+                return vec![Block::Paragraph(words)];
+            }
             let copies = |(id, card): (CardId, &Card)| match card.copies {
                 1 => scope.card_with_values(id),
                 copies => format!("{} × {copies}", scope.card_with_values(id)),
@@ -227,25 +267,39 @@ impl Book<'_> {
                 rows.iter_mut().for_each(|row| drop(row.remove(at)));
             }
         }
-        let is_printed =
-            |id: PropertyId| schema.cards.values().filter(|card| card.values.iter().any(|(own, _)| *own == id)).count();
-        let defaults = schema.properties.iter().filter(|(id, own)| {
-            *id > PropertyId::REVERSED
-                && matches!(own.ty, Type::NUMBER | Type::DECIMAL)
-                && (1..schema.cards.len()).contains(&is_printed(*id))
-        });
-        let defaults: Vec<String> = defaults
-            .map(|(id, own)| format!("{} {}", own.term(), scope.say(&self.simplifier.default_of(id))))
-            .collect();
-        let note = (!defaults.is_empty())
-            .then(|| Block::Paragraph(format!("Unless it says otherwise, a card has {}.", joined(defaults, "and"))));
-        let decks = schema.decks.iter().map(|deck| {
+        let lines = decks.iter().map(|deck| {
             let cards = deck.lines.iter().map(|(card, copies, _)| format!("{} × {copies}", schema.cards.name(*card)));
             Line { name: Some(deck.name.clone()), ..Line::new(cards.collect::<Vec<_>>().join(", ") + ".") }
         });
-        let decks =
-            (!schema.decks.is_empty()).then(|| [Block::Heading("The decks".to_owned()), Block::List(decks.collect())]);
-        note.into_iter().chain([Block::Table { columns, rows }]).chain(decks.into_iter().flatten()).collect()
+        let decks = (!decks.is_empty()).then(|| [Block::Heading("The decks".to_owned()), Block::List(lines.collect())]);
+        [Block::Table { columns, rows }].into_iter().chain(decks.into_iter().flatten()).collect()
+    }
+
+    /// A pack of tags alone, if it has each combination of them equally often.
+    fn combinations(&self) -> Option<String> {
+        let (schema, mut kinds) = (self.schema(), BTreeMap::<PropertyId, BTreeSet<TagId>>::new());
+        let tags = |card: &Card| {
+            card.values.iter().filter_map(|(id, values)| Some((*id, values.first()?.tag()?))).collect::<Vec<_>>()
+        };
+        let faces: BTreeSet<Vec<(PropertyId, TagId)>> = schema.cards.values().map(tags).collect();
+        for (id, tag) in faces.iter().flatten() {
+            kinds.entry(*id).or_default().insert(*tag);
+        }
+        let copies = schema.cards.values().next()?.copies;
+        let is_even = schema.cards.values().all(|card| card.copies == copies)
+            && faces.iter().all(|face| face.len() == kinds.len());
+        let all = kinds.values().try_fold(1usize, |all, tags| all.checked_mul(tags.len()))?;
+        let kind = |(id, tags): (&PropertyId, &BTreeSet<TagId>)| {
+            let names: Vec<String> = tags.iter().map(|&tag| spaced(schema.tags.name(tag))).collect();
+            format!("each {} ({})", schema.properties[*id].term(), names.join(", "))
+        };
+        (is_even && kinds.len() > 1 && [faces.len(), schema.cards.len()] == [all; 2]).then(|| {
+            format!(
+                "The pack has {} of {}.",
+                count(copies, "card"),
+                kinds.iter().map(kind).collect::<Vec<_>>().join(" in ")
+            )
+        })
     }
 
     fn has_only_tags(card: &Card) -> bool {

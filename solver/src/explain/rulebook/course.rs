@@ -1,4 +1,4 @@
-//! The chapters on the course of a game: its set-up, its phases and its end.
+//! The chapters on the course of a game: its set-up and its phases.
 
 use cardlaw_lang::english::{capitalised, sentence};
 use cardlaw_lang::ids::*;
@@ -9,12 +9,12 @@ use petgraph::visit::{DfsPostOrder, Walker};
 
 use super::document::{Block, Line};
 use super::events::Event;
-use super::idioms::joined;
 use super::outline::{Node, flatten, outline};
 use super::rules::without_states;
 use super::scope::{Book, YOU};
 use super::simplify::{is_false, is_true, replace};
 use super::usage::{is_phase, is_target, states_in};
+use super::values::joined;
 
 /// A rule about more phases than this is told once, among the rules, and not in each.
 const MOST_PHASES: usize = 3;
@@ -30,9 +30,9 @@ pub enum Moment {
 pub struct Course<'b> {
     pub book: &'b Book<'b>,
     /// The states that a game goes through once, before any move.
-    set_up: Vec<StateId>,
+    pub set_up: Vec<StateId>,
     /// The others, in the order of play.
-    phases: Vec<StateId>,
+    pub phases: Vec<StateId>,
 }
 
 /// The phases in which a rule is told, if it belongs to some.
@@ -76,7 +76,7 @@ impl<'b> Course<'b> {
         self.book.rules.iter().filter(move |(rule, about)| moment(rule, about).is_some_and(is_here))
     }
 
-    fn steps_at(&self, wanted: Moment, state: StateId) -> Vec<Line> {
+    pub fn steps_at(&self, wanted: Moment, state: StateId) -> Vec<Line> {
         let mut scope = self.book.scope();
         scope.name_register(Register(0), self.book.active_player());
         scope.name_register(Register(1), if wanted == Moment::End { "the next phase" } else { "this phase" });
@@ -103,7 +103,7 @@ impl<'b> Course<'b> {
     }
 
     /// The transitions out of a state that take place by themselves, each with its condition. The last may have none.
-    fn automatic(&self, state: StateId) -> Vec<(StateId, Option<Expr>)> {
+    pub fn automatic(&self, state: StateId) -> Vec<(StateId, Option<Expr>)> {
         let (simplifier, mut found) = (&self.book.simplifier, Vec::<(StateId, Option<Expr>)>::new());
         for transition in self.book.code().transitions.iter().filter(|own| own.from == state) {
             let Some(mut when) = transition.when.as_ref().map(|when| simplifier.simplify(when)) else { continue };
@@ -130,14 +130,14 @@ impl<'b> Course<'b> {
     }
 
     /// Whether anyone can have a move to make in a state.
-    fn has_moves(&self, state: StateId) -> bool {
+    pub fn has_moves(&self, state: StateId) -> bool {
         let is_permitted = |(rule, about): &(&Rule, Expr)| {
             rule.kind == RuleKind::Permission && states_in(about, is_phase).is_none_or(|states| states.contains(&state))
         };
         self.book.rules.iter().any(is_permitted) && self.automatic(state).last().is_none_or(|(_, when)| when.is_some())
     }
 
-    fn has_step(&self, body: BodyId, is_wanted: impl Fn(&Step) -> bool) -> bool {
+    pub fn has_step(&self, body: BodyId, is_wanted: impl Fn(&Step) -> bool) -> bool {
         let nodes = outline(&self.book.simplifier, &self.book.code().bodies[body]);
         flatten(&nodes).iter().any(|node| matches!(node, Node::Step(step, _) if is_wanted(step)))
     }
@@ -269,6 +269,7 @@ impl<'b> Course<'b> {
             );
             let words = capitalised(&format!("{}{}", if blocks.is_empty() { "" } else { "then " }, making.present()));
             blocks.extend([Block::Paragraph(words), Block::List(permissions)]);
+            blocks.extend(self.further_moves(state).map(Block::Paragraph));
         } else if self.has_moves(state) && book.rules.iter().any(is_always_permitted) && !is_left {
             blocks.push(Block::Paragraph(format!("Its moves are under “{}”.", Chapter::Moves.heading())));
         }
@@ -278,128 +279,6 @@ impl<'b> Course<'b> {
         }
         if !end.is_empty() {
             blocks.extend([Block::Paragraph("As it ends:".to_owned()), Block::Steps(end)]);
-        }
-        blocks
-    }
-
-    /// Where the steps that pass this test stand, in words.
-    fn sources_of(&self, is_wanted: impl Fn(&Step) -> bool) -> Vec<String> {
-        let (book, schema, code) = (self.book, self.book.schema(), self.book.code());
-        let has_it = |body: BodyId| self.has_step(body, &is_wanted);
-        let on_card = |card: CardId| Some(format!("the card {}", schema.cards.name(schema.printed_card(card)?)));
-        let mut sources = Vec::new();
-        for (rule, about) in &book.rules {
-            let body = match rule.kind {
-                RuleKind::Trigger(_, body) => body,
-                RuleKind::Check(check) => code.checks[check].body,
-                _ => continue,
-            };
-            sources.extend(
-                has_it(body)
-                    .then(|| match (rule.home, rule.name(), moment(rule, about)) {
-                        (Home::Card(card, _), ..) => on_card(card),
-                        (Home::Added(_), ..) => Some("a rule that an effect adds".to_owned()),
-                        (_, Some(name), _) => Some(format!("the rule “{}”", schema.rule_names.name(name))),
-                        (_, _, Some((_, states))) => {
-                            Some(joined(states.iter().map(|&state| book.phase(state)).collect(), "or"))
-                        }
-                        _ if book.moves.contains(&rule.operation) => {
-                            Some(format!("the move “{}”", book.move_name(rule.operation)))
-                        }
-                        _ => Some(format!("the chapter “{}”", Chapter::Rules.heading())),
-                    })
-                    .flatten(),
-            );
-        }
-        for (operation, act) in code.acts.iter().filter(|(id, _)| book.usage.operations[id.index()]) {
-            if matches!(act, Act::Body(body) if has_it(*body)) {
-                book.mention(super::scope::Mention::Operation(operation));
-                sources.push(format!("“{}”", book.move_name(operation)));
-            }
-        }
-        let options = code.options.iter().filter(|(_, options)| options.iter().any(|option| has_it(option.body)));
-        sources.extend(options.filter_map(|(card, _)| on_card(card)));
-        let mut seen = rustc_hash::FxHashSet::default();
-        sources.retain(|source| seen.insert(source.clone()));
-        sources
-    }
-
-    pub fn ending(&self) -> Vec<Block> {
-        let (book, schema, scope) = (self.book, self.book.schema(), self.book.scope());
-        let mut ways = Vec::new();
-        for &state in self.set_up.iter().chain(&self.phases) {
-            for (at, (_, when)) in
-                self.automatic(state).into_iter().enumerate().filter(|(_, (to, _))| *to == StateId::END)
-            {
-                let (phase, unless) =
-                    (book.phase(state), if at > 0 { ", unless play goes on to another phase" } else { "" });
-                ways.push(match when.map(|when| scope.claim(&when)) {
-                    None => format!("The game ends after {phase}{unless}."),
-                    Some(when) if self.has_moves(state) => {
-                        format!("The game ends in {phase} as soon as {when}{unless}.")
-                    }
-                    Some(when) => format!("The game ends after {phase} if {when}{unless}."),
-                });
-            }
-        }
-        let sets = |id: PropertyId| move |step: &Step| matches!(step, Step::Assign(Assignment { target: Target::Property(own, _), .. }) if *own == id);
-        let by = |sources: Vec<String>| (!sources.is_empty()).then(|| joined(sources, "or"));
-        let ends = |step: &Step| match step {
-            Step::RequestTransition(state) => state.as_constant().is_none_or(|own| own == StateId::END.into()),
-            _ => false,
-        };
-        let leads_to_end = |id: &&OperationId| matches!(&book.code().acts[**id], Act::Shortcut { operation: OperationId::TRANSITION, arguments } if arguments[1].as_constant() == Some(StateId::END.into()));
-        let moves = book.moves.iter().filter(leads_to_end).map(|&id| format!("the move “{}”", book.move_name(id)));
-        ways.extend(
-            by(self.sources_of(ends).into_iter().chain(moves).collect())
-                .map(|by| format!("The game can be ended by {by}.")),
-        );
-        let has_other_ends = !ways.is_empty();
-        ways.extend(
-            by(self.sources_of(sets(PropertyId::HAS_WON)))
-                .map(|by| format!("The game ends as soon as a player wins, which comes about by {by}.")),
-        );
-        let last = match (schema.most_players, schema.teams.is_empty()) {
-            (1, _) => "That ends the game.",
-            (_, true) => "They take no more turns and cannot win, and the last player left wins.",
-            _ => "They take no more turns, and the last team left wins.",
-        };
-        ways.extend(
-            by(self.sources_of(sets(PropertyId::HAS_LOST))).map(|by| format!("A player can lose by {by}. {last}")),
-        );
-        if ways.is_empty() {
-            ways.push("No rule ends the game.".to_owned());
-        }
-        let (mut blocks, steps) =
-            (vec![Block::List(ways.iter().map(Line::new).collect())], self.steps_at(Moment::Start, StateId::END));
-        if !steps.is_empty() {
-            blocks.extend([Block::Paragraph("As the game ends:".to_owned()), Block::Steps(steps)]);
-        }
-        let winners = match &book.code().winners {
-            Some(winners)
-                if let ExprKind::Search { search: Search::Where, element, parts } = &winners.kind
-                    && parts[0].kind == ExprKind::Global(Global::Players)
-                    && parts[1].registers() & element.bit() == 0 =>
-            {
-                let who = if schema.most_players == 1 { "you win" } else { "everyone wins" };
-                format!("{who} if {}, and otherwise nobody does", scope.claim(&parts[1]))
-            }
-            Some(winners) => format!("the winners, if there are any, are {}", scope.say(winners)),
-            None if schema.most_players == 1 || !book.simplifier.varies(PropertyId::SCORE) => {
-                "all who have not lost win".to_owned()
-            }
-            None => format!(
-                "the {} Score wins, and those who tie share the win",
-                if schema.lowest_wins { "lowest" } else { "highest" }
-            ),
-        };
-        let can_win =
-            !self.sources_of(sets(PropertyId::HAS_WON)).is_empty() || book.simplifier.varies(PropertyId::HAS_LOST);
-        if has_other_ends {
-            blocks.push(Block::Paragraph(sentence(&format!(
-                "{}{winners}",
-                if can_win { "if nobody has won yet, " } else { "" }
-            ))));
         }
         blocks
     }

@@ -5,9 +5,10 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
-use super::idioms::{all_of, comparison, joined};
+use super::conditions::{all_of, comparison};
 use super::scope::Scope;
 use super::simplify::replace;
+use super::values::joined;
 use crate::watch::phrasing::{Phraser, as_written};
 
 #[derive(Default)]

@@ -146,6 +146,11 @@ impl Writer<'_> {
             self.scope.stand_in(variable, value.clone());
             return None;
         }
+        // A loop that runs `at once` keeps each player's answer to an option until all have answered.
+        if value.kind == ExprKind::Global(Global::Done) && self.uses(variable).word.is_none() {
+            self.scope.name(variable, "the answer");
+            return None;
+        }
         let word = self.uses(variable).word.clone().unwrap_or_else(|| self.noun(value.ty));
         if value.ty == Type::BOOLEAN && self.scope.name_of(variable).is_none() {
             let test = self.scope.simplify(value);

@@ -4,8 +4,8 @@ use cardlaw_lang::english::{self, a, is_intransitive, past_participle, with_s, w
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 
+use super::conditions::{Quantity, all_of};
 use super::descriptions::Description;
-use super::idioms::{Quantity, all_of};
 use super::scope::{Mention, Scope, YOU, words};
 use super::simplify::{is_true, replace};
 use crate::watch::phrasing::{Phraser, have};
@@ -108,12 +108,13 @@ impl<'b> Scope<'b> {
         self.book.mention(Mention::Operation(operation));
         match operation {
             OperationId::MOVE => {
-                let way = [("from", parameter::SOURCE), ("to", parameter::DESTINATION), ("for", parameter::REASON)];
+                let way =
+                    [("from", parameter::SOURCE), ("to", parameter::DESTINATION), ("by way of", parameter::REASON)];
                 return Event::new(subject, "move", object + &way.map(|(word, at)| after(word, at)).concat());
             }
             OperationId::TRANSITION => return Event::new(subject, "go", format!("to {object}")),
-            OperationId::PICK => return Event::new(subject, "choose", object + &after("for", parameter::REASON)),
-            OperationId::FIND => return Event::new(subject, "find", object + &after("for", parameter::REASON)),
+            OperationId::PICK => return Event::new(subject, "choose", object + &after("by way of", parameter::REASON)),
+            OperationId::FIND => return Event::new(subject, "find", object + &after("by way of", parameter::REASON)),
             OperationId::DONE => return Event::new(subject, "stop", "choosing"),
             OperationId::ACCEPT => return Event::new(subject, "take", "up an option"),
             OperationId::DECLINE => return Event::new(subject, "turn", "down an option"),

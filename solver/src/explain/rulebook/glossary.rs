@@ -7,11 +7,12 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::Value;
 
+use super::conditions::{all_of, function_claim};
 use super::descriptions::Description;
 use super::document::{Block, Line};
-use super::idioms::{all_of, function_claim, joined};
 use super::scope::{Book, Mention, words};
 use super::simplify::is_false;
+use super::values::joined;
 use crate::watch::phrasing::{Phraser, be};
 
 impl Book<'_> {
@@ -67,7 +68,7 @@ impl Book<'_> {
         }
         let mut steps = self.act(id);
         if steps.is_empty() {
-            steps.push(Line::new("This does nothing in itself, but a rule or a card may wait for it."));
+            steps.push(Line::new("This only sets off the rules and cards that speak of it."));
         }
         Some(self.definition(&self.move_name(id), self.schema().operations.name(id), steps))
     }
@@ -93,7 +94,7 @@ impl Book<'_> {
             let places: BTreeSet<String> =
                 rules.chain(acts.map(|(id, _)| self.move_name(id))).map(|name| format!("“{name}”")).collect();
             let text = if places.is_empty() {
-                "Only other cards go by it.".to_owned()
+                "A card may have it, and a rule or another card may ask whether it does.".to_owned()
             } else {
                 format!("See {}.", joined(places.into_iter().collect(), "and"))
             };
@@ -127,6 +128,16 @@ impl Book<'_> {
                     (!cards.is_empty()).then(|| sentence(&format!("{} {verb} as {}", joined(cards, "or"), a(&name)))),
                 );
             }
+            let clauses = || self.code().logic.clauses.values().filter(|own| own.card.is_some());
+            if !lines.is_empty() && schema.cards.values().any(|card| card.categories.contains(tag)) {
+                lines.push(format!("Some cards are printed as {}.", plural(&name)));
+            }
+            if !lines.is_empty()
+                && clauses()
+                    .any(|own| matches!(own.predicate, Predicate::Type(own) | Predicate::NotType(own) if own == *tag))
+            {
+                lines.push("A card's own text can say otherwise.".to_owned());
+            }
             (!lines.is_empty()).then(|| self.entry(&name, vec![Line::new(lines.join(" "))]))
         };
         schema.tag_sets[TagSetId::TYPES].iter().filter_map(define).collect()
@@ -142,7 +153,7 @@ impl Book<'_> {
 
     fn formula(&self, id: PropertyId) -> Option<Line> {
         let (property, mut scope) = (&self.schema().properties[id], self.scope());
-        let formula = self.simplifier.formula(id).filter(|_| property.computed)?;
+        let formula = self.simplifier.simplify(self.code().formulas[id].as_ref().filter(|_| property.computed)?);
         let noun = (property.holder != Holder::State).then(|| self.noun(property.holder.sort()));
         let holder = noun.as_ref().map(|noun| a(noun));
         scope.name_register(Register(0), format!("that {}", noun.clone().unwrap_or_default()));

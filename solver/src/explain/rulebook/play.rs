@@ -8,9 +8,9 @@ use cardlaw_lang::program::*;
 
 use super::course::{Course, moment};
 use super::document::{Block, Line};
-use super::idioms::joined;
 use super::scope::{Book, Scope, YOU};
 use super::usage::{is_phase, states_in};
+use super::values::joined;
 
 /// More cards than this are not listed by name.
 const MOST_NAMED: usize = 12;
@@ -137,11 +137,28 @@ impl Course<'_> {
     }
 
     pub fn moves(&self) -> Vec<Block> {
-        let opening = "You may make a move only where a phase, a rule or a card says that you may, and no rule forbids it. \
-            A ban binds a card's effect too, unless it says “choose to”. Do as much of a step as you can, and skip the rest. \
-            If there are too few things to choose from, choose all that there are. A card that is moved goes on top.";
+        let has = |is_wanted: &dyn Fn(&Rule) -> bool| self.book.rules.iter().any(|(rule, _)| is_wanted(rule));
+        let is_ban = |rule: &Rule| matches!(rule.kind, RuleKind::Prohibition | RuleKind::Requirement);
+        let notes = [
+            (true, "You may make a move only where it is allowed, and no rule forbids it."),
+            (has(&|rule| rule.home != Home::Game), "A card may add a rule or lift one, where its text says so."),
+            (
+                has(&|rule| is_ban(rule) && rule.cause.is_none() && self.book.usage.performed[rule.operation.index()]),
+                "What you may not do, no card or rule can make you do.",
+            ),
+            (
+                has(&|rule| {
+                    is_ban(rule)
+                        && rule.cause == Some(Cause::Choice)
+                        && self.book.usage.performed[rule.operation.index()]
+                }),
+                "Where a rule says “choose to”, it is only about your own moves.",
+            ),
+            (true, "Do as much of a step as you can, and skip the rest. A card that is moved goes on top."),
+        ];
+        let opening = notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect::<Vec<_>>().join(" ");
         let blocks = self.book.moves.iter().flat_map(|&operation| self.one_move(operation));
-        std::iter::once(Block::Paragraph(opening.to_owned())).chain(blocks).collect()
+        std::iter::once(Block::Paragraph(opening)).chain(blocks).collect()
     }
 
     fn one_move(&self, operation: OperationId) -> Vec<Block> {
@@ -178,13 +195,38 @@ impl Course<'_> {
         blocks
     }
 
+    /// What a phase's own list of moves leaves out: the moves that cards allow, and the rules that limit any of them.
+    pub fn further_moves(&self, state: StateId) -> Option<String> {
+        let (book, schema) = (self.book, self.book.schema());
+        let holds_here = |about: &Expr| states_in(about, is_phase).is_none_or(|states| states.contains(&state));
+        let is_allowed = |operation: OperationId, by_game: bool| {
+            book.permissions(operation).any(|(rule, about)| (rule.home == Home::Game) == by_game && holds_here(about))
+        };
+        let by_cards = book.moves.iter().filter(|&&id| is_allowed(id, false) && !is_allowed(id, true));
+        let by_cards: Vec<String> = by_cards.map(|&id| format!("“{}”", book.move_name(id))).collect();
+        let mut limits = Vec::new();
+        for (rule, about) in book.rules.iter().filter(|(rule, _)| rule.home == Home::Game) {
+            let is_limit = matches!(rule.kind, RuleKind::Prohibition | RuleKind::Requirement | RuleKind::Preference);
+            let binds = |&id: &OperationId| id == rule.operation && (is_allowed(id, true) || is_allowed(id, false));
+            let name = rule.name().filter(|_| is_limit && holds_here(about) && book.moves.iter().any(binds));
+            let name = name.map(|name| format!("“{}”", schema.rule_names.name(name)));
+            limits.extend(name.filter(|name| !limits.contains(name)));
+        }
+        let notes = [
+            (!by_cards.is_empty()).then(|| format!("Some cards also allow {}.", joined(by_cards, "and"))),
+            (!limits.is_empty())
+                .then(|| format!("Under “{}”, mind {}.", Chapter::Moves.heading(), joined(limits, "and"))),
+        ];
+        notes.into_iter().flatten().reduce(|one, other| format!("{one} {other}"))
+    }
+
     /// When a move is permitted, unless its own rules say.
     fn occasions(&self, operation: OperationId) -> Option<String> {
         let (book, mut states, mut cards, mut by_effect) = (self.book, BTreeSet::new(), BTreeSet::new(), false);
         for (rule, about) in book.permissions(operation) {
             match rule.home {
                 Home::Game => states.extend(states_in(about, is_phase)?),
-                Home::Card(card, _) if book.schema().printed_card(card).is_some() => drop(cards.insert(card)),
+                Home::Card(card, _) if book.schema().printed_card(card).is_some() => cards.extend([card]),
                 _ => by_effect = true,
             }
         }
@@ -204,7 +246,9 @@ impl Course<'_> {
             _ => occasions.push("as a card's text allows".to_owned()),
         }
         occasions.extend(by_effect.then(|| "as an effect allows".to_owned()));
-        (!occasions.is_empty()).then(|| format!("You may do this {}.", occasions.join(", and ")))
+        let also =
+            if book.usage.performed[operation.index()] { " A rule or a card can also have you do it." } else { "" };
+        (!occasions.is_empty()).then(|| format!("You may do this {}.{also}", occasions.join(", and ")))
     }
 
     /// Brings the rules of one name together, where the first of them stands.

@@ -15,29 +15,34 @@ pub struct Prose<'g> {
     sections: Vec<(&'g Section, Cell<bool>)>,
 }
 
-/// Whether a section is about an operation, a function or a formula of its own file that another file has redefined.
-fn is_outdated(game: &Game, section: &Section) -> bool {
-    let (schema, code, file) = (game.schema(), game.code(), section.heading.span.file);
+/// The operations, functions and properties that a section is about and its own file declares, each with where it is
+/// now defined.
+fn subjects<'g>(game: &'g Game, section: &'g Section) -> impl Iterator<Item = Option<Span>> {
+    let (schema, code) = (game.schema(), game.code());
     let act = |id: OperationId| match &code.acts[id] {
         Act::Body(body) => Some(code.bodies[*body].span),
         Act::Shortcut { arguments, .. } => arguments.last().map(|own| own.span),
         _ => None,
     };
     let operations =
-        schema.operations.ids().map(|id| (schema.operations.name(id), schema.operations.span(id), act(id)));
+        schema.operations.ids().map(move |id| (schema.operations.name(id), schema.operations.span(id), act(id)));
     let functions = code
         .functions
         .iter()
         .map(|(id, own)| (schema.functions.name(id), schema.functions.span(id), Some(own.body.span)));
-    let formulas = schema
+    let properties = schema
         .properties
         .iter()
         .map(|(id, own)| (&*own.name, schema.properties.span(id), code.formulas[id].as_ref().map(|own| own.span)));
-    operations.chain(functions).chain(formulas).any(|(name, declared, defined): (&str, Span, Option<Span>)| {
-        declared.file == file
-            && defined.is_some_and(|own| own.file != file)
-            && Section::same_heading(name, &section.heading.text)
-    })
+    let is_its = |(name, declared, _): &(&str, Span, Option<Span>)| {
+        declared.file == section.heading.span.file && Section::same_heading(name, &section.heading.text)
+    };
+    operations.chain(functions).chain(properties).filter(is_its).map(|(.., defined)| defined)
+}
+
+/// Whether another file has redefined what a section is about.
+fn is_outdated(game: &Game, section: &Section) -> bool {
+    subjects(game, section).flatten().any(|defined| defined.file != section.heading.span.file)
 }
 
 impl<'g> Prose<'g> {
@@ -78,7 +83,9 @@ impl<'g> Prose<'g> {
         for (section, _) in self.sections.iter().filter(|(_, is_placed)| !is_placed.get()) {
             let heading = &section.heading.text;
             // These are about a rule or a term that this game has dropped.
+            let is_of_bundle = self.game.bundle_of(section.heading.span).is_some();
             let is_idle = !self.game.program.is_own(section.heading.span)
+                || is_of_bundle && subjects(self.game, section).next().is_some()
                 || schema.rule_names.names().any(|name| Section::same_heading(name, heading));
             if is_idle && section.after.is_none() {
                 continue;

@@ -4,13 +4,14 @@ use cardlaw_lang::english::{capitalised, plural, sentence, spaced};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 
+use super::conditions::all_of;
 use super::descriptions::Description;
 use super::document::Line;
 use super::events::Pattern;
-use super::idioms::{all_of, joined};
-use super::scope::{Scope, YOU};
+use super::scope::{Holding, Scope, YOU};
 use super::simplify::{is_false, is_true};
 use super::usage::{is_phase, states_in};
+use super::values::joined;
 
 /// A test without the parts that confine this value to some states.
 pub fn without_states(about: &Expr, is_subject: impl Fn(&Expr) -> bool) -> Expr {
@@ -202,11 +203,11 @@ impl Scope<'_> {
     pub fn card_rules(&self, card: CardId) -> Vec<Line> {
         let (book, mut scope) = (self.book, self.clone());
         scope.name_register(Register::ACTOR, YOU);
-        let rules = book.rules.iter().filter(|(rule, _)| matches!(rule.home, Home::Card(own, _) if own == card));
+        let rules = book.rules_of(Holding::Card(card));
         let mut lines: Vec<Line> = rules.filter_map(|(rule, about)| scope.rule(rule, about, "a player")).collect();
         scope.name_register(Register(0), YOU);
         scope.name_register(Register(1), "this card");
-        for option in book.code().options.iter().filter(|(own, _)| *own == card).flat_map(|(_, options)| options) {
+        for option in &book.code().options[card] {
             let label = option.label.text().map(|text| format!(" “{}”", book.schema().texts.name(text)));
             lines.extend(Line::opening(&format!("Effect{}", label.unwrap_or_default()), scope.effect(option.body)));
         }

@@ -7,6 +7,8 @@ use cardlaw_lang::english::{possessive, spaced};
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 
+use rustc_hash::FxHashMap;
+
 use super::document::Line;
 use super::prose::Prose;
 use super::simplify::{Simplifier, replace};
@@ -24,6 +26,12 @@ pub enum Mention {
     Zone(ZoneKindId),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Holding {
+    Card(CardId),
+    Addition(AdditionId),
+}
+
 /// What all the chapters go by.
 pub struct Book<'g> {
     pub game: &'g Game,
@@ -31,6 +39,8 @@ pub struct Book<'g> {
     pub simplifier: Simplifier<'g>,
     /// The rules that can match, in the order in which they run, each with what it is about.
     pub rules: Vec<(&'g Rule, Expr)>,
+    /// The places among those of the rules of each card and each `add rule`.
+    by_home: FxHashMap<Holding, Vec<usize>>,
     /// The operations that players choose among.
     pub moves: Vec<OperationId>,
     pub mentions: RefCell<BTreeSet<Mention>>,
@@ -46,8 +56,20 @@ impl<'g> Book<'g> {
         let mut rules: Vec<_> = own.filter_map(|rule| Some((rule, usage.about(&simplifier, rule)?))).collect();
         rules.sort_by_key(|(rule, _)| rule.timing().map(|timing| (timing as u8, rule.step, rule.precedence)));
         let offered = game.offered.iter().filter(|id| usage.operations[id.index()]);
-        let moves = offered.map(|&id| schema.opened_by(id).unwrap_or(id)).collect();
-        Book { game, usage, simplifier, rules, moves, mentions: RefCell::default(), prose: Prose::new(game) }
+        let moves: Vec<OperationId> = offered.map(|&id| schema.opened_by(id).unwrap_or(id)).collect();
+        let may_be_chosen = |id: OperationId| {
+            id.belongs_to_effects() || moves.iter().any(|&own| game.code().chain(own).any(|link| link == id))
+        };
+        rules.retain(|(rule, _)| rule.cause != Some(Cause::Choice) || may_be_chosen(rule.operation));
+        let mut by_home = FxHashMap::<Holding, Vec<usize>>::default();
+        for (at, (rule, _)) in rules.iter().enumerate() {
+            match rule.home {
+                Home::Card(card, _) => by_home.entry(Holding::Card(card)).or_default().push(at),
+                Home::Added(addition) => by_home.entry(Holding::Addition(addition)).or_default().push(at),
+                Home::Game | Home::BuiltIn(_) => {}
+            }
+        }
+        Book { game, usage, simplifier, rules, by_home, moves, mentions: RefCell::default(), prose: Prose::new(game) }
     }
 
     pub fn schema(&self) -> &'g Schema {
@@ -56,6 +78,16 @@ impl<'g> Book<'g> {
 
     pub fn code(&self) -> &'g Code {
         self.game.code()
+    }
+
+    pub fn rules_of(&self, holding: Holding) -> impl Iterator<Item = &(&'g Rule, Expr)> {
+        self.by_home.get(&holding).into_iter().flatten().map(|&at| &self.rules[at])
+    }
+
+    /// Whether a rule of the game itself tests for a value.
+    pub fn goes_by(&self, value: &Expr) -> bool {
+        let mut rules = self.rules.iter().filter(|(rule, _)| rule.home == Home::Game);
+        rules.any(|(rule, about)| [about].into_iter().chain(&rule.demand).any(|test| test.parts().contains(&value)))
     }
 
     pub fn mention(&self, mention: Mention) {
@@ -256,13 +288,16 @@ impl<'b> Scope<'b> {
         (is_name && name.chars().count() > 1).then(|| words(name))
     }
 
-    /// A text in quotes, with each value in it named.
-    pub fn quote(&self, text: &Template) -> String {
-        let fill = |value: &Expr| match self.simplify(value).as_constant() {
+    /// A value in a text. One that changes in play is named in brackets, for the players to look up.
+    pub fn blank(&self, value: &Expr) -> String {
+        match self.simplify(value).as_constant() {
             Some(_) => self.say(value),
             None => format!("[{}]", self.say(value)),
-        };
-        format!("“{}”", text.fill(fill))
+        }
+    }
+
+    pub fn quote(&self, text: &Template) -> String {
+        format!("“{}”", text.fill(|value| self.blank(value)))
     }
 
     /// A `because`, unless it quotes a value of the moment.

@@ -1,6 +1,6 @@
 //! Works out the parts of a value that are the same in every game, so that a rulebook need not mention them.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
@@ -18,6 +18,7 @@ pub struct Simplifier<'g> {
     varies: List<PropertyId, bool>,
     /// Those that are being worked out are here as `None`.
     formulas: RefCell<FxHashMap<PropertyId, Option<Expr>>>,
+    depth: Cell<usize>,
 }
 
 pub fn is_true(test: &Expr) -> bool {
@@ -60,7 +61,7 @@ fn has_binder(value: &Expr) -> bool {
 
 impl<'g> Simplifier<'g> {
     pub fn new(program: &'g Program, varies: List<PropertyId, bool>) -> Self {
-        Simplifier { program, varies, formulas: RefCell::default() }
+        Simplifier { program, varies, formulas: RefCell::default(), depth: Cell::new(0) }
     }
 
     pub fn varies(&self, property: PropertyId) -> bool {
@@ -90,12 +91,14 @@ impl<'g> Simplifier<'g> {
         if let Some(known) = self.formulas.borrow().get(&id) {
             return known.clone();
         }
-        if self.formulas.borrow().values().filter(|own| own.is_none()).count() > DEEPEST {
+        if self.depth.get() > DEEPEST {
             return None;
         }
         let written = self.program.code.formulas[id].as_ref()?;
         self.formulas.borrow_mut().insert(id, None);
+        self.depth.update(|depth| depth + 1);
         let formula = self.simplify(written);
+        self.depth.update(|depth| depth - 1);
         self.formulas.borrow_mut().insert(id, Some(formula.clone()));
         Some(formula)
     }

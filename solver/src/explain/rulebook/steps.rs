@@ -10,10 +10,10 @@ use super::descriptions::Description;
 use super::document::Line;
 use super::effects::Writer;
 use super::events::Event;
-use super::idioms::joined;
 use super::outline::{Node, flatten, outline};
-use super::scope::{Scope, YOU, belonging};
+use super::scope::{Holding, Scope, YOU, belonging};
 use super::simplify::is_true;
+use super::values::joined;
 use crate::watch::phrasing::be;
 
 /// An operation of more steps than this is defined once, and not told wherever it is run.
@@ -39,6 +39,9 @@ impl Scope<'_> {
             let top_of = card.as_unary(Unary::Top).and_then(|cards| cards.as_unary(Unary::Contents));
             if source.as_location() == Some(card) || top_of == Some(source) {
                 said[parameter::SOURCE] = None;
+            }
+            if !self.book.goes_by(&arguments[parameter::REASON]) {
+                said[parameter::REASON] = None;
             }
             if let Some(depth) = arguments.get(parameter::DEPTH) {
                 let zone = said[parameter::DESTINATION].take().unwrap_or_default();
@@ -372,7 +375,7 @@ impl Writer<'_> {
         terms.extend(addition.as_long_as.iter().map(|test| format!("for as long as {}", inner.claim(test))));
         let opening = if terms.is_empty() { "from now on".to_owned() } else { terms.join(", and ") };
         let name = addition.name.map(|name| format!(" (the rule “{}”)", book.schema().rule_names.name(name)));
-        let rules = book.rules.iter().filter(|(rule, _)| rule.home == Home::Added(id));
+        let rules = book.rules_of(Holding::Addition(id));
         let lines = rules.filter_map(|(rule, about)| inner.rule(rule, about, "a player")).collect();
         Line::opening(&(capitalised(&opening) + &name.unwrap_or_default()), lines)
     }

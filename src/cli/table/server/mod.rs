@@ -30,8 +30,8 @@ const SENDING_TIME: Duration = Duration::from_secs(60);
 /// Tells one run of the table from the next, whose versions count from 1 again.
 const RUN: header::HeaderName = header::HeaderName::from_static("cardlaw-run");
 const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-/// An SVG file that is opened by itself could otherwise run a script as the table.
-const IMAGE_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox";
+/// For the rulebook, and for an SVG file, which could otherwise run a script as the table when it is opened by itself.
+const SCRIPTLESS_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox";
 
 struct Server {
     address: Address,
@@ -107,6 +107,7 @@ async fn route(server: &Arc<Server>, request: Request) -> Result<Response, Refus
         (&Method::POST, Some("load")) => Err((StatusCode::FORBIDDEN, "only the host may do that".to_owned())),
         (&Method::GET, Some("socket")) => socket::open(server, link, request).await,
         (&Method::GET, Some(page)) if let Some(card) = page.strip_prefix("art/") => server.image(&link, card).await,
+        (&Method::GET, Some("rulebook.html")) => server.rulebook(&link).await,
         (&Method::GET | &Method::HEAD, Some(page)) => asset(page),
         _ => Err((StatusCode::METHOD_NOT_ALLOWED, "the table takes only GET, and POST to /command or /load".into())),
     }
@@ -197,6 +198,19 @@ impl Server {
         })
     }
 
+    async fn rulebook(&self, link: &Link) -> Result<Response, Refusal> {
+        self.count(link)?;
+        let (turn, session) = (Arc::clone(&link.turn).lock_owned().await, self.session.clone());
+        let page = aside(move || {
+            let _turn = turn;
+            session.rulebook()
+        });
+        let page = page.await?.map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.headline()))?;
+        let mut response = reply(StatusCode::OK, "text/html; charset=utf-8", page);
+        response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(SCRIPTLESS_POLICY));
+        Ok(response)
+    }
+
     /// It is asked for by the name of its card, so no path from a request reaches the disk.
     async fn image(&self, link: &Link, card: &str) -> Result<Response, Refusal> {
         let (images, card) = (self.images.now(), percent_decode_str(card).decode_utf8_lossy().into_owned());
@@ -207,7 +221,7 @@ impl Server {
         });
         let (kind, bytes) = found.await?.ok_or((StatusCode::NOT_FOUND, "that card has no image".to_owned()))?;
         let mut response = reply(StatusCode::OK, kind, bytes);
-        response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(IMAGE_POLICY));
+        response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(SCRIPTLESS_POLICY));
         response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("private, max-age=86400"));
         Ok(response)
     }

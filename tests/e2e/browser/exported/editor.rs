@@ -24,6 +24,12 @@ fn the_table_follows_the_edits_and_errors_have_their_lines() {
     let browser = Browser::open(&export(folder.path(), &[".", "--editor"]));
     browser.find("#problems", "No errors");
     browser.play_scout();
+    let offers_rulebook = || {
+        browser
+            .script("const link = document.getElementById('rulebook'); return link.checkVisibility() && link.protocol")
+            == "blob:"
+    };
+    assert!(offers_rulebook());
 
     // U and H are keys of the table too.
     browser.edit("Weight > 2", "Weuht > 2");
@@ -38,6 +44,7 @@ fn the_table_follows_the_edits_and_errors_have_their_lines() {
     browser.find("#trouble", "can no longer be played");
     browser.edit("Weight > 0", "Weight > 5");
     browser.find("#notice", "The rules are reloaded");
+    assert!(!offers_rulebook());
     browser.click("#undo", "");
     browser.find(".hand .card.playable", "Ox");
     assert_eq!(browser.download("#download", "", "game.law"), GAME.replace("Weight > 2", "Weight > 5"));
@@ -46,6 +53,7 @@ fn the_table_follows_the_edits_and_errors_have_their_lines() {
     browser.find("#problems .error", "it is none of this game's files");
     browser.click("#reset", "");
     browser.find(".hand .card.refused", "Ox");
+    assert!(offers_rulebook());
     browser.click("#earlier", "");
     assert!(browser.download("dialog li button", "Download", "game.law").contains("Weight > 5"));
 }
