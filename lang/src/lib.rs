@@ -76,12 +76,17 @@ fn load_as_written(sources: &dyn Sources, request: &Request, asked: Asked) -> Re
     let modules = imports::gather(sources, request, &mut map, &mut diagnostics);
     let from_reading: Vec<_> = diagnostics.iter().filter_map(|found| found.span).collect();
     let checked = modules.filter(|modules| modules.is_complete).map(|mut modules| {
+        let overlaps = imports::overlaps(&modules, &map);
         let texts = card_text::read(&mut modules, request, asked, &mut map, &mut diagnostics);
         if !diagnostics.iter().any(Diagnostic::is_error) {
             let read: Vec<Span> = texts.meanings.iter().map(|(span, _)| *span).collect();
             card_settings::refuse_unread(request, &read, &map, &mut diagnostics);
         }
-        (modules.root, texts, check::game(&modules, request, &mut map, &mut diagnostics))
+        let checked = check::game(&modules, request, &mut map, &mut diagnostics);
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            diagnostics.extend(overlaps);
+        }
+        (modules.root, texts, checked)
     });
     diagnostics.iter_mut().for_each(|diagnostic| trace_to_text(diagnostic, &map));
     if diagnostics.len() > limits::MISTAKES {

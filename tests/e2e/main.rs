@@ -6,6 +6,7 @@ mod balance;
 mod bots;
 mod browser;
 mod card_text;
+mod clashes;
 mod classics;
 mod commands;
 mod compiled;

@@ -108,7 +108,14 @@ pub fn read(
     Texts { book: Some(book), ..texts }
 }
 
-fn mistake(text: Span, Failure { code, place, message, help }: Failure) -> Diagnostic {
+fn mistake(text: Span, Failure { code, place, message, mut help, rivals }: Failure, sources: &SourceMap) -> Diagnostic {
+    if let Some([first, second]) = rivals.filter(|[first, second]| first.file != second.file) {
+        let [first, second] = [first, second].map(|span| sources.place(span));
+        help.text = format!(
+            "two files have a phrase with these words, at {first} and {second}\nto choose, copy one into the game with \
+             `redefine` for `define`, or else {help}"
+        );
+    }
     Diagnostic::error(code, within(text, &place), message).help(help)
 }
 
@@ -140,7 +147,7 @@ fn read_cards(
         let mut reading = match reader.read(&text, &card.categories) {
             Ok(reading) => reading,
             Err(failure) => {
-                problems.push(mistake(card.description, failure));
+                problems.push(mistake(card.description, failure, sources));
                 if problems.len() < most { continue } else { break }
             }
         };
@@ -185,7 +192,7 @@ fn read_typed(
     let categories: Vec<String> = wanted.iter().map(category).collect::<Result<_, _>>()?;
     let file = sources.add(SourceFile::typed(LONE_TEXT, text));
     let (text, span) = (sources.file(file).text.clone(), Span::new(file, 0..sources.file(file).text.len()));
-    let mut reading = reader.read(&text, &categories).map_err(|failure| mistake(span, failure))?;
+    let mut reading = reader.read(&text, &categories).map_err(|failure| mistake(span, failure, sources))?;
     texts.meanings.push((span, printed(&reading.lines) + &printed(&reading.tokens)));
     let heading = [
         Some("Name: \"(this card)\"".to_owned()),

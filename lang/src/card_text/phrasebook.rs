@@ -7,6 +7,7 @@ use super::template::{self, Line, Piece};
 use super::wording::{self, Part};
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::suggest;
+use crate::imports::{Settlement, clash};
 use crate::limits;
 use crate::source::{SourceMap, Span};
 use crate::syntax::ast::{self, Name, Sentence, SentenceKind as Kind, Vocabulary};
@@ -84,11 +85,18 @@ impl Phrasebook {
             problems.push(limits::too_many(extra.span, limits::PHRASES, "phrases, sorts and pronouns"));
             return book;
         }
-        let mut declared = FxHashSet::default();
+        let mut declared = FxHashMap::default();
         for (definition, sentence) in definitions() {
             let outcome = match definition {
-                Vocabulary::Sort { name, .. } if !declared.insert(&name.text) => {
-                    Err(twice(name, "sort", "remove or rename one"))
+                Vocabulary::Sort { name, .. }
+                    if let Some(earlier) = declared.insert(("sort", &name.text), name.span) =>
+                {
+                    Err(twice(name, "sort", earlier, Settlement::Share, sources))
+                }
+                Vocabulary::Pronoun { redefines: false, name, .. }
+                    if let Some(earlier) = declared.insert(("pronoun", &name.text), name.span) =>
+                {
+                    Err(twice(name, "pronoun", earlier, Settlement::ShareOrRedefine, sources))
                 }
                 Vocabulary::Sort { name, parameters } => book.add_sort(name, parameters, sentence, sources),
                 Vocabulary::Pronoun { redefines, name, default } => {
@@ -169,7 +177,6 @@ impl Phrasebook {
     ) -> Result<(), Diagnostic> {
         let default = default.map(|value| template::pieces(value.span, sources));
         match (self.pronouns.insert(name.text.clone(), default).is_some(), redefines) {
-            (true, false) => Err(twice(name, "pronoun", "write `redefine pronoun`, or rename one")),
             (false, true) => Err(Diagnostic::error(
                 ErrorCode::UnknownName,
                 name.span,
@@ -338,7 +345,15 @@ impl Phrasebook {
     }
 }
 
-fn twice(name: &Name, what: &str, help: &str) -> Diagnostic {
+fn twice(name: &Name, what: &str, earlier: Span, settlement: Settlement, sources: &SourceMap) -> Diagnostic {
+    if earlier.file != name.span.file {
+        return clash(&format!("the {what} `{}`", name.text), earlier, name.span, settlement, sources);
+    }
+    let help = if settlement == Settlement::Share {
+        "remove or rename one"
+    } else {
+        "write `redefine pronoun`, or rename one"
+    };
     Diagnostic::error(ErrorCode::DefinedTwice, name.span, format!("the {what} `{}` is defined twice", name.text))
         .help(help)
 }

@@ -11,6 +11,7 @@ use super::words;
 use crate::diagnostic::ErrorCode;
 use crate::english::{Help, excerpt};
 use crate::limits;
+use crate::source::Span;
 
 #[derive(Default)]
 pub struct Reading {
@@ -26,6 +27,8 @@ pub struct Failure {
     pub place: Range<usize>,
     pub message: String,
     pub help: Help,
+    /// The two phrases that have the same words, if that is the cause.
+    pub rivals: Option<[Span; 2]>,
 }
 
 pub struct Reader<'a> {
@@ -46,6 +49,7 @@ impl<'a> Reader<'a> {
             place,
             message: message.to_owned(),
             help: help.into(),
+            rivals: None,
         };
         let too_much = |message: &str| {
             fail(ErrorCode::OverLimit, 0..text.len(), message, "say it more simply, or give the card a script")
@@ -90,15 +94,18 @@ impl<'a> Reader<'a> {
             self.steps += expansion.size;
         }
         if let [(first, a, ..), (second, b, ..), ..] = &meanings[..] {
-            let place = parting(&chart, *a, *b);
+            let [a, b] = parting(&chart, *a, *b).map(|edge| &chart.edges[edge]);
+            let (place, form) = (chart.place(&a.words), |form: &usize| &self.book.forms[*form]);
+            let rivals = match (&a.said, &b.said) {
+                (Said::Phrase { form: a, .. }, Said::Phrase { form: b, .. }) if form(a).symbols == form(b).symbols => {
+                    Some([a.min(b), a.max(b)].map(|own| self.book.phrases[form(own).phrase].span))
+                }
+                _ => None,
+            };
             let indented = |meaning: &str| meaning.lines().map(|line| format!("\n    {line}")).collect::<String>();
             let help = format!("reword it. It could be:{}\nor:{}", indented(first), indented(second));
-            return Err(fail(
-                ErrorCode::Ambiguous,
-                place.clone(),
-                &format!("\"{}\" can be read in two ways", excerpt(&text[place])),
-                &help,
-            ));
+            let message = format!("\"{}\" can be read in two ways", excerpt(&text[place.clone()]));
+            return Err(Failure { rivals, ..fail(ErrorCode::Ambiguous, place, &message, &help) });
         }
         match (meanings.pop(), refusal) {
             _ if whole.iter().any(|&edge| chart.is_crowded(edge)) => Err(crowded()),
@@ -121,7 +128,7 @@ impl<'a> Reader<'a> {
                 let frontier = Frontier::of(&chart, root);
                 let (message, help) = frontier.explain(&chart);
                 let place = words[frontier.word.min(words.len() - 1)].place.clone();
-                Err(Failure { code: ErrorCode::UnreadableText, place, message, help })
+                Err(Failure { code: ErrorCode::UnreadableText, place, message, help, rivals: None })
             }
         }
     }
@@ -139,8 +146,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The words of the smallest part in which two readings differ.
-fn parting(chart: &Chart, mut a: usize, mut b: usize) -> Range<usize> {
+/// The smallest parts in which two readings differ. They have the same words.
+fn parting(chart: &Chart, mut a: usize, mut b: usize) -> [usize; 2] {
     while let (Said::Phrase { form, gaps }, Said::Phrase { form: other, gaps: others }) =
         (&chart.edges[a].said, &chart.edges[b].said)
     {
@@ -148,5 +155,5 @@ fn parting(chart: &Chart, mut a: usize, mut b: usize) -> Range<usize> {
         let Some(pair) = pair.filter(|(a, b)| chart.edges[**a].words == chart.edges[**b].words) else { break };
         (a, b) = (*pair.0, *pair.1);
     }
-    chart.place(&chart.edges[a].words)
+    [a, b]
 }

@@ -6,6 +6,7 @@ use super::scope::{Effect, OnCard, Origin, Scope};
 use crate::diagnostic::ErrorCode;
 use crate::format::SaveFormat;
 use crate::ids::*;
+use crate::imports::{Settlement, clash};
 use crate::limits;
 use crate::program::*;
 use crate::source::Span;
@@ -26,6 +27,7 @@ pub struct Phrase {
     pub operation: OperationId,
     pub slots: Vec<Slot>,
     pub text: String,
+    pub span: Span,
 }
 
 impl<'a> Checker<'a> {
@@ -217,7 +219,11 @@ impl<'a> Checker<'a> {
                     |(a, b): (&Slot, &Slot)| a == b || !matches!((a, b), (Slot::Word(_), _) | (_, Slot::Word(_)));
                 let clashes =
                     |known: &&Phrase| known.slots.len() == slots.len() && known.slots.iter().zip(&slots).all(alike);
-                if let Some(known) = self.operations.phrases.iter().find(clashes) {
+                let known = self.operations.phrases.iter().find(clashes);
+                if let Some(known) = known.filter(|known| known.span.file != text.span.file) {
+                    let what = format!("the sentence \"{}\"", known.text);
+                    self.problems.push(clash(&what, known.span, text.span, Settlement::Rename, self.sources));
+                } else if let Some(known) = known {
                     let message = format!(
                         "`{}` already has a sentence that reads like this",
                         self.schema.operations.name(known.operation)
@@ -236,7 +242,7 @@ impl<'a> Checker<'a> {
                 {
                     *best = Some(slots.clone());
                 }
-                self.operations.phrases.push(Phrase { operation, slots, text: text.text.clone() });
+                self.operations.phrases.push(Phrase { operation, slots, text: text.text.clone(), span: text.span });
             }
         }
     }
