@@ -98,3 +98,17 @@ fn an_answer_is_read_as_the_sort_that_is_being_picked() {
     let answer = position.why("pick guard").unwrap();
     assert!(answer.text == "Pick(P1, Guard)" && answer.reasons[0].message.ends_with("Guess is Guard"), "{answer}");
 }
+
+#[test]
+fn a_move_is_listed_with_the_preposition_of_its_own_sentence() {
+    let folder = crate::support::game_folder(
+        "define game \"Lanes\" for 1 player.
+define tag Lane { North }
+define operation Send(Originator (Player), Helper (Player), Way (Lane)) written \"{Originator} sends {Helper} to {Way}\".
+define phases Start, Main until false, End.
+Send(_, _, _) is allowed.",
+    );
+    let ran = crate::support::run_in(folder.path(), &["play", "."], "send p1 to north\nsend p1 with north\n");
+    assert!(ran.out.contains("1  send P1 to North"), "{}", ran.out);
+    assert_eq!(ran.out.matches("P1 sends P1 to North.").count(), 2, "{}", ran.out);
+}

@@ -90,7 +90,7 @@ impl Frontier {
             None => "this text ends before it has said all that it must".to_owned(),
             Some("\n") => "this line ends before it has said all that it must".to_owned(),
             Some(word) if unknown.is_some() => format!("no phrase has the word `{word}`"),
-            Some(word) => format!("this text cannot be read from `{word}` on"),
+            Some(word) => format!("no phrase fits here, where the text says `{word}`"),
         };
 
         // The nearest are those that were under way, and those that share the most words with the rest of the sentence.
@@ -121,7 +121,14 @@ impl Frontier {
         let nearest = ranked.iter().filter(|(.., form)| shown.insert(book.forms[*form].phrase)).take(NEAREST);
         let nearest: Vec<String> =
             nearest.map(|(.., form)| format!("\"{}\"", super::listing::outline(book, *form))).collect();
+        let wants_comma = |&(form, done): &(usize, usize)| {
+            let (said, rest) = book.forms[form].symbols.split_at(done);
+            // Any list could go on with a comma, so only a phrase that has begun with words of its own counts.
+            matches!((said, rest), ([Symbol::Word(_), ..], [Symbol::Word(word), ..]) if word == ",")
+        };
+        let comma = stuck.filter(|_| unknown.is_none() && self.open.iter().any(wants_comma));
         let help = [
+            comma.map(|word| format!("a comma may be missing before `{}`", &chart.text[word.place.clone()])),
             meant.map(|word| Help::did_you_mean(word).text),
             (!nearest.is_empty()).then(|| format!("the nearest phrases are {}", list(nearest, "and"))),
             Some("`cardlaw read GAME` lists them all, and `define phrase` adds one".to_owned()),

@@ -11,6 +11,9 @@ use crate::state::{Action, Ending};
 use crate::vm::{EvalContext, Game};
 use crate::watch::{Evaluator, Sight};
 
+pub const SMALL_WORDS: &[&str] =
+    &["a", "an", "the", "to", "in", "into", "on", "onto", "at", "from", "my", "with", "for", "about", "s", "go"];
+
 /// `LeftArm` and `left-arm` both give `left` and `arm`.
 pub fn split_words(text: &str) -> Vec<String> {
     // Letter by letter, so that a final sigma is like any other.
@@ -41,8 +44,14 @@ impl Game {
             }
             _ => {}
         }
-        // "Attack Ogre with Brute" has its cards the other way round, and is typed so too.
-        if let Some(slots) = self.own_sentence(action).filter(|slots| slots.contains(&Slot::Word("with".to_owned()))) {
+        // "Attack Ogre with Brute" has its cards the other way round, and "send Scout to North" says how they go together.
+        let is_telling = |slots: &&[Slot]| match slots {
+            [Slot::Parameter(1), Slot::Word(word), Slot::Parameter(2)] if parameters.len() == 3 => {
+                SMALL_WORDS.contains(&&**word)
+            }
+            _ => slots.contains(&Slot::Word("with".to_owned())),
+        };
+        if let Some(slots) = self.own_sentence(action).filter(is_telling) {
             return filled(&words[0], slots, argument);
         }
         for at in

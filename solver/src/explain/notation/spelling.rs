@@ -1,9 +1,6 @@
 //! Whether typed words spell a name. Case and spacing do not count, but marks do: `Strike+` is not `Strike`.
 
-use crate::explain::split_words;
-
-pub const SMALL_WORDS: &[&str] =
-    &["a", "an", "the", "to", "in", "into", "on", "onto", "at", "from", "my", "with", "for", "about", "s", "go"];
+use crate::explain::words::{SMALL_WORDS, split_words};
 
 pub const MINUS: &str = "minus";
 const PLUS: &str = "plus";

@@ -12,7 +12,8 @@ use cardlaw_lang::value::Value;
 use rustc_hash::FxHashMap;
 
 use super::combinations;
-use super::spelling::{MINUS, SMALL_WORDS, Strictness, is_mark, joined, spells, words_and_marks};
+use super::spelling::{MINUS, Strictness, is_mark, joined, spells, words_and_marks};
+use crate::explain::words::SMALL_WORDS;
 use crate::position::Position;
 use crate::state::Action;
 use crate::vm::Meter;

@@ -70,6 +70,10 @@ impl Book<'_> {
         }
     }
 
+    pub fn values_of(&self, set: TagSetId) -> String {
+        joined(self.schema().tag_sets[set].iter().map(|&tag| spaced(self.schema().tags.name(tag))).collect(), "and")
+    }
+
     fn places(&self) -> Vec<Line> {
         let schema = self.schema();
         let is_within = |inner: ZoneKindId, outer: ZoneKindId| schema.zone_lineage(inner).any(|own| own == outer);
@@ -105,7 +109,8 @@ impl Book<'_> {
                 let types = inner.types.iter().map(|&tag| a(&words(schema.tags.name(tag))));
                 let sight = (inner.visibility != kind.visibility)
                     .then(|| Self::audience(inner.visibility, "its cards").trim_end_matches('.').to_lowercase());
-                let notes: Vec<String> = types.chain(sight).collect();
+                let each = inner.each.map(|(set, _)| format!("one for each of {}", self.values_of(set)));
+                let notes: Vec<String> = types.chain(each).chain(sight).collect();
                 self.game.kind_term(own)
                     + &if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) }
             };
@@ -115,8 +120,7 @@ impl Book<'_> {
                 .filter(|(own, inner)| *own != id && inner.tag.is_none() && is_within(*own, id));
             match (kind.each, joined(parts.map(part).collect(), "and")) {
                 (Some((set, _)), _) => {
-                    let values = schema.tag_sets[set].iter().map(|&tag| spaced(schema.tags.name(tag))).collect();
-                    notes.push(format!("It has a separate part for each of {}.", joined(values, "and")));
+                    notes.push(format!("It has a separate part for each of {}.", self.values_of(set)))
                 }
                 (_, parts) if !parts.is_empty() => {
                     notes.push(format!("A card in it lies in one of its parts: {parts}."))

@@ -229,11 +229,8 @@ impl<'b> Scope<'b> {
             let before = thing.noun.clone();
             rest = scope.describe(Phraser { it, ..scope.phraser() }, &mut thing, first.after(at), rest);
             let is_read = rest.iter().any(|test| test.registers() & first.after(at).bit() != 0);
-            if thing.noun != before || is_place {
-                scope.name_register(
-                    first.after(at),
-                    format!("{the} {}", if is_place && thing.noun == before { &noun } else { &thing.noun }),
-                );
+            if thing.noun != before || is_place && !thing.is_bare() {
+                scope.name_register(first.after(at), format!("{} {}", if is_place { "that" } else { the }, thing.noun));
             }
             let is_extra = is_place && self.sentence_for(operation).is_none();
             let is_optional = at > parameter::CARD

@@ -263,12 +263,9 @@ impl Book<'_> {
             })
             .collect();
         let order = |set: TagSetId| {
-            let (name, values) = (
-                spaced(schema.tag_sets.name(set)),
-                schema.tag_sets[set].iter().map(|&tag| spaced(schema.tags.name(tag))),
-            );
+            let name = spaced(schema.tag_sets.name(set));
             let order = if self.usage.ordered[set.index()] { ", from the lowest (number 1) up," } else { "" };
-            let text = format!("The {}{order} are {}.", plural(&name), joined(values.collect(), "and"));
+            let text = format!("The {}{order} are {}.", plural(&name), self.values_of(set));
             self.entry(&name, vec![Line::new(text)])
         };
         sets.into_iter().map(order).collect()

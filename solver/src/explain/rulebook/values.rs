@@ -124,7 +124,14 @@ impl Scope<'_> {
     fn unary(&self, phraser: Phraser, operator: Unary, inner: &Expr) -> Option<String> {
         let of = |thing: &str| self.of(phraser, inner, thing);
         Some(match operator {
-            Unary::Zone(kind) => of(&self.book.zone(kind)),
+            Unary::Zone(kind) => {
+                // "Your left arm" needs no word of the play area that it is in.
+                let owner = std::iter::successors(Some(inner), |own| match &own.kind {
+                    ExprKind::Unary(Unary::Zone(_), outer) => Some(&**outer),
+                    _ => None,
+                });
+                self.of(phraser, owner.last()?, &self.book.zone(kind))
+            }
             Unary::Count => format!("the number of {}", self.elements(phraser, inner, None).words(true)),
             Unary::Next if inner.kind == ExprKind::Global(Global::PlayerInTurn) => "the next player".to_owned(),
             Unary::Controller => format!("the player who controls {}", phraser.phrase(inner)),
