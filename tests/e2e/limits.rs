@@ -142,6 +142,41 @@ fn a_request_that_is_too_large_is_refused() {
 }
 
 #[test]
+fn a_deck_list_that_is_too_large_is_refused() {
+    let assert_list_refused = |lists: &str, list: &str, cause: &str| {
+        let folder = game_folder(format!("{GAME}import std.deck_lists.\nimport decks from {lists}.\n"));
+        fs::create_dir(folder.path().join("decks")).unwrap();
+        fs::write(folder.path().join("decks/a.txt"), list).unwrap();
+        let ran = shell(folder.path(), "ulimit -v 1048576; $0 legal game.law 2>&1");
+        assert!(ran.status == 2 && ran.out.contains(cause) && ran.out.len() < 12_000, "{cause}: {:.600}", ran.out);
+    };
+    let one = "\"decks/a.txt\"";
+    for (list, cause) in [
+        ("1 Base\n".repeat(100_000), "at most 2000 cards"),
+        ("9".repeat(30) + " Base", "at most 2000 cards"),
+        ("Base ".repeat(100_000), "too long to name a card"),
+        (numbered(100_000, "1 Stranger @\n"), "and 45 more"),
+        ("\n".repeat(17 << 20), "larger than 16 MiB"),
+    ] {
+        assert_list_refused(one, &list, cause);
+    }
+    assert_list_refused(&[one; 65].join(", "), "1 Base", "at most 64 deck lists");
+}
+
+#[test]
+fn a_bot_that_is_too_large_is_refused() {
+    let command = "simulate game.law --games 1 --bots other.csv";
+    assert_refused("", &" ".repeat(33 << 20), command, "larger than 32 MiB");
+    assert_refused("", &format!("{{\"cards\": [{}0]}}", "0,".repeat(3 << 20)), command, "2500000 values");
+    assert_refused("", &"[".repeat(100_000), command, "recursion limit");
+}
+
+#[test]
+fn too_many_cards_are_not_printed() {
+    assert_refused("Card (5000):\n    Name: Many\n", "", "print game.law --out paper", "at most 5000 are printed");
+}
+
+#[test]
 fn thousands_of_cards_in_play_may_each_have_their_own_effect() {
     let card = "Card:\n    Name: C@\n    Effect \"E@\": State.N += 1.\n    Rules:\n        continuously in Boost: this.Size += 1.\n";
     let rules = "define layers { Boost }

@@ -1,30 +1,42 @@
-//! What is fuzzed. Each target takes any bytes, and must neither panic nor hang.
+//! Games as text and as saves, from the lexer to play.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use cardlaw::{Game, Position, Status};
+use cardlaw::{Game, Position};
 use cardlaw_lang::ids::FileId;
 use cardlaw_lang::source::{SourceFile, SourceMap, Sources, normal_form};
 use cardlaw_lang::{Request, editing, syntax};
-use cardlaw_solver::RandomBot;
 use serde_json::Value;
 
-/// Gives whether the input was sound enough to reach the last stage.
-pub type Target = fn(&[u8]) -> bool;
+use super::{assert_printable, files_in, play_on, project, random_bytes};
 
-pub const TARGETS: [(&str, Target); 5] =
-    [("lexer", lexer), ("parser", parser), ("checker", checker), ("saves", saves), ("play", play)];
-
-fn project() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().find(|folder| folder.join("stdlib").is_dir()).unwrap().to_owned()
+/// The language's own tests and its mistakes, and the standard bundles in pieces.
+pub fn source_seeds() -> Vec<Vec<u8>> {
+    let mut seeds = [files_in("tests/language", "law"), files_in("tests/mistakes", "law")].concat();
+    let sheet =
+        ["sheets.law", "sheets/commas.csv"].map(|name| std::fs::read(project().join("tests/language").join(name)));
+    seeds.push(sheet.map(Result::unwrap).join(&b'\x0c'));
+    for bundle in files_in("stdlib", "law") {
+        let lines: Vec<&[u8]> = bundle.split_inclusive(|byte| *byte == b'\n').collect();
+        seeds.extend(lines.chunks(60).map(<[_]>::concat));
+    }
+    seeds
 }
 
-fn lexer(bytes: &[u8]) -> bool {
+pub fn save_seeds() -> Vec<Vec<u8>> {
+    files_in("tests/saves", "json")
+}
+
+pub fn play_seeds() -> Vec<Vec<u8>> {
+    random_bytes(300, 7)
+}
+
+pub fn lexer(bytes: &[u8]) -> bool {
     !syntax::names_in(&normal_form(&String::from_utf8_lossy(bytes))).is_empty()
 }
 
-fn parser(bytes: &[u8]) -> bool {
+pub fn parser(bytes: &[u8]) -> bool {
     let mut sources = SourceMap::default();
     let file = sources.add(SourceFile::typed("game.law", &String::from_utf8_lossy(bytes)));
     editing::outline(&sources.file(file).text);
@@ -57,7 +69,7 @@ impl Sources for InMemory {
     }
 }
 
-fn checker(bytes: &[u8]) -> bool {
+pub fn checker(bytes: &[u8]) -> bool {
     let files = InMemory(String::from_utf8_lossy(bytes).into_owned());
     let request = Request { root: "game.law".to_owned(), ..Request::default() };
     let loaded = cardlaw_lang::load(&files, &request).and_then(cardlaw_solver::Game::new);
@@ -80,10 +92,10 @@ fn checker(bytes: &[u8]) -> bool {
     loaded.is_ok()
 }
 
-fn saves(bytes: &[u8]) -> bool {
+pub fn saves(bytes: &[u8]) -> bool {
     Position::load(&String::from_utf8_lossy(bytes))
         .map(|position| play_on(position, 3))
-        .inspect_err(|error| assert!(!error.to_string().contains(['\x1b', '\r', '\u{9b}'])))
+        .inspect_err(|error| assert_printable(&error.to_string()))
         .is_ok()
 }
 
@@ -100,7 +112,7 @@ static EXAMPLES: LazyLock<Vec<Value>> = LazyLock::new(|| {
 });
 
 /// The first byte chooses an example, and every six after it are an edit to one of its files.
-fn play(bytes: &[u8]) -> bool {
+pub fn play(bytes: &[u8]) -> bool {
     let [example, edits @ ..] = bytes else { return false };
     let mut save = EXAMPLES[usize::from(*example) % EXAMPLES.len()].clone();
     save["seed"] = example.to_string().into();
@@ -147,22 +159,4 @@ pub fn mutated(text: &str, kind: u8, [here, there]: [usize; 2]) -> String {
         _ => parts[here] = parts[alike],
     }
     parts.concat()
-}
-
-fn play_on(mut position: Position, decisions: usize) {
-    let (mut bot, mut earlier) = (RandomBot::new(0), String::new());
-    for decision in 0..decisions {
-        let Status::Deciding(seat) = position.status() else { break };
-        let moves = position.legal_moves();
-        let text = &moves[bot.choose(moves.len())].text;
-        if decision % 8 == 0 {
-            position.view(seat).unwrap();
-            assert!(position.why(text).is_ok_and(|answer| answer.legal), "{text} is listed");
-            drop(position.why_as(seat, &earlier));
-        }
-        assert!(matches!(position.play(text), Ok(()) | Err(cardlaw::Error::Fault(_))), "{text} is listed");
-        earlier.clone_from(text);
-    }
-    position.why_stalled();
-    position.undo();
 }
