@@ -1,12 +1,13 @@
-//! The figures of `docs/speed.md`. Run it with `cargo bench`, on a machine that is doing nothing else.
+//! The figures of `docs/speed.md` and `docs/limits.md`. Run it with `cargo bench`, on an idle machine.
 //!
 //! `cargo bench --bench figures -- rates` runs one part, and the games named after it stand in for the examples.
 //! Instructions are counted by valgrind, where it is installed. With `AGAINST` set to another build of `cardlaw`, the
-//! rates are also given as ratios to that one's.
+//! rates are also given as ratios to that one's, and `readers` measures that one.
 
 mod measure;
 mod positions;
 mod rates;
+mod readers;
 mod sizes;
 mod table;
 
@@ -15,7 +16,7 @@ use std::io;
 fn main() -> io::Result<()> {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let (part, games): (_, Vec<String>) = (arguments.next(), arguments.collect());
-    let parts: [(&str, &dyn Fn() -> io::Result<()>); 11] = [
+    let parts: [(&str, &dyn Fn() -> io::Result<()>); 12] = [
         ("rates", &|| rates::rates(&games)),
         ("threads", &rates::threads),
         ("memory", &rates::memory),
@@ -26,6 +27,7 @@ fn main() -> io::Result<()> {
         ("deck", &sizes::deck),
         ("crowds", &sizes::crowds),
         ("growth", &sizes::growth),
+        ("readers", &readers::readers),
         ("table", &table::table),
     ];
     if let Some(part) = part.as_deref().filter(|&part| parts.iter().all(|(name, _)| *name != part)) {

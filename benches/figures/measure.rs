@@ -24,6 +24,30 @@ pub fn memory_of(process: u32, field: &str) -> Option<u64> {
     status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next()?.parse().ok())
 }
 
+/// The seconds that a process has spent on a processor, as Linux tells them. Other work on the machine changes these
+/// far less than it does the clock's.
+#[derive(Default)]
+pub struct Cpu {
+    pub own: f64,
+    /// Those of the children that have ended.
+    pub children: f64,
+}
+
+impl Cpu {
+    pub fn of(process: u32) -> Cpu {
+        const TICKS_A_SECOND: f64 = 100.0;
+        let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
+        let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(11).take(4);
+        match fields.filter_map(|ticks| ticks.parse::<f64>().ok()).collect::<Vec<_>>()[..] {
+            [user, system, children_user, children_system] => Cpu {
+                own: (user + system) / TICKS_A_SECOND,
+                children: (children_user + children_system) / TICKS_A_SECOND,
+            },
+            _ => Cpu::default(),
+        }
+    }
+}
+
 /// A build of the command.
 pub struct Build(PathBuf);
 
@@ -36,8 +60,13 @@ impl Build {
         std::env::var_os("AGAINST").map(|path| Build(path.into()))
     }
 
+    /// The command, with no arguments yet.
+    pub fn bare(&self) -> Command {
+        Command::new(&self.0)
+    }
+
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(&self.0);
+        let mut command = self.bare();
         command.args(["simulate", "--json", "--seed", "1"]).args(arguments.split(' '));
         command
     }
