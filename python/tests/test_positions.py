@@ -90,9 +90,11 @@ def test_mistakes_and_faults_have_their_places():
     with pytest.raises(cardlaw.RulesError) as raised:
         cardlaw.load_files({"game.law": FAULTY.replace("Originator.Score =", "Originator.Scroe =")})
     assert [(own.file, own.line) for own in raised.value.diagnostics] == [("game.law", 3)]
+    assert raised.value.code == raised.value.diagnostics[0].code == "unknown-name"
     position = cardlaw.load_files({"game.law": FAULTY}).start()
-    with pytest.raises(cardlaw.Fault, match="division by zero"):
+    with pytest.raises(cardlaw.Fault, match="division by zero") as fault:
         position.play("divide")
+    assert fault.value.code == "arithmetic"
     assert position.status == "failed" and position.undo() and position.status == "deciding"
 
 

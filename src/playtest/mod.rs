@@ -14,7 +14,7 @@
 //! # Ok::<(), cardlaw::Error>(())
 //! ```
 
-// A `workers` plays the games and hands them over in order. `totals` adds up their records, and a `summary` says what those
+// `workers` play the games and hand them over in order. `totals` adds up their records, and a `summary` says what those
 // come to, as `text`, as JSON and as a `page`.
 mod balance;
 mod comparison;

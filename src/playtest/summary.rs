@@ -217,7 +217,7 @@ impl Summary {
             choices: totals.choices,
             wins: totals.wins.clone(),
             win_rates: totals.wins.iter().map(|&wins| Rate::new(wins, totals.games)).collect(),
-            decks: totals.meetings.records(game),
+            decks: totals.matchups.records(game),
             won_by_nobody: totals.won_by_nobody,
             shared_wins: totals.shared_wins,
             mean_scores: totals.scores.iter().map(|total| *total as f64 / steps).collect(),

@@ -23,7 +23,7 @@ pub struct Totals {
     pub wins: Vec<u64>,
     pub won_by_nobody: u64,
     pub shared_wins: u64,
-    pub meetings: super::matchups::Matchups,
+    pub matchups: super::matchups::Matchups,
     /// Over the finished games.
     pub scores: Vec<i128>,
     pub cards: BTreeMap<CardId, CardTotals>,
@@ -75,13 +75,13 @@ impl Totals {
             let headline = format!("The search for {sentence} gave up in {games}, so legal moves may be missing.");
             Trouble { headline, cause: None, save: None, is_fault: false }
         });
-        let mishaps = self.first_error.iter().chain(&self.first_stall).map(|mishap| mishap.explain(game, bots));
-        mishaps.chain(gave_up).map(|own| Trouble { headline: format!("{lead}{}", own.headline), ..own }).collect()
+        let failed = self.first_error.iter().chain(&self.first_stall).map(|failed| failed.explain(game, bots));
+        failed.chain(gave_up).map(|own| Trouble { headline: format!("{lead}{}", own.headline), ..own }).collect()
     }
 
     pub fn add(&mut self, game: &Record) {
         self.games += 1;
-        self.meetings.add(game);
+        self.matchups.add(game);
         self.decisions += game.decisions;
         self.choices += game.choices;
         *self.fates.entry(game.fate).or_default() += 1;

@@ -144,6 +144,7 @@ fn assert_odd_paths_are_served(spell: fn(&Path) -> String) {
 
         assert_eq!(marked(&editor.open(&cards, MISSPELT_CARDS)), [&cards], "{name}");
         assert_eq!(editor.heard.last().unwrap()["params"]["uri"], cards, "the old URI is cleared first");
+        assert_eq!(editor.heard.last().unwrap()["params"]["diagnostics"][0]["code"], "unknown-name");
         assert!(editor.heard.iter().any(|told| told["params"]["uri"] == closed_cards));
         assert_eq!(editor.ask_at("definition", &game, 1, 10)[0]["uri"], cards);
         let line = json!({ "start": { "line": 2, "character": 0 }, "end": { "line": 2, "character": 0 } });

@@ -58,3 +58,16 @@ fn a_program_is_told_each_errors_code() {
     assert_eq!(cardlaw::Game::load("no-such-game").err().unwrap().code(), cardlaw::ErrorCode::UnknownGame);
     assert_eq!(cardlaw::Error::request("no", "yes").code(), cardlaw::ErrorCode::BadRequest);
 }
+
+#[test]
+fn a_quick_fix_mends_its_mistake() {
+    let sound = "define game \"G\" for 2 players.\nimport std.hands.\ndefine property Card.Weight (Number).\n";
+    for (right, wrong) in [("(Number).", "(Number)"), ("Number", "Numbr"), ("import", "Import"), ("hands", "hnads")] {
+        let text = sound.replace(right, wrong);
+        let request = cardlaw_lang::Request { root: "game.law".to_owned(), ..Default::default() };
+        let found = cardlaw_lang::load(&cardlaw::Sources::default().text("game.law", &text), &request).err().unwrap();
+        let fix = found.diagnostics.iter().find_map(|one| cardlaw_lang::editing::fix(one, &found.sources));
+        let (span, replacement) = fix.unwrap_or_else(|| panic!("{wrong}: {:?}", found.diagnostics));
+        assert_eq!(format!("{}{replacement}{}", &text[..span.range().start], &text[span.range().end..]), sound);
+    }
+}

@@ -78,7 +78,7 @@ impl<'p> Dealer<'p> {
         let knowledge = state.knowledge.take().unwrap_or_default();
         (state.world.keeps_pasts, state.luck, state.draws) = (game.reads_pasts, None, None);
         state.forget_secrets(game, seat, &knowledge);
-        let is_settled = knowledge.veiled.iter().all(|veiled| !veiled.seats.has(seat));
+        let is_settled = knowledge.secretly_created.iter().all(|card| !card.seats.has(seat));
         let unknowns = is_settled.then(|| state.unknowns(game, seat, &knowledge, &possibilities));
         Dealer { position, seat, possibilities, round, state, knowledge, unknowns }
     }
@@ -147,8 +147,10 @@ impl<'p> Dealer<'p> {
             let answer = match is_unknown {
                 true if position.deciding() == self.position.deciding() && answers.peek().is_none() => break,
                 true => position.moves[rng.below(position.moves.len())],
-                false if let Some((answer, _)) = answers.next() => Some(position.veiled(successors.of_action(answer)))
-                    .filter(|answer| position.moves.contains(answer))?,
+                false if let Some((answer, _)) = answers.next() => {
+                    Some(position.by_place(successors.of_action(answer)))
+                        .filter(|answer| position.moves.contains(answer))?
+                }
                 false => break,
             };
             position.play(solver, answer);
@@ -243,16 +245,16 @@ impl State {
         knowledge: &Knowledge,
         rng: &mut Rng,
     ) -> Vec<(ItemId, ItemId)> {
-        let is_unknown = |veiled: &&SecretlyCreated| {
-            veiled.seats.has(seat)
-                && Some(self.world.location(veiled.item)) != game.schema().outside
-                && !self.sees(game, seat, veiled.item)
+        let is_unknown = |card: &&SecretlyCreated| {
+            card.seats.has(seat)
+                && Some(self.world.location(card.item)) != game.schema().outside
+                && !self.sees(game, seat, card.item)
         };
-        let guess = |veiled: &SecretlyCreated| {
-            let cards = created_in(game, veiled.zone);
-            (veiled.item, cards[rng.below(cards.len())])
+        let guess = |card: &SecretlyCreated| {
+            let cards = created_in(game, card.zone);
+            (card.item, cards[rng.below(cards.len())])
         };
-        let guesses: Vec<(ItemId, usize)> = knowledge.veiled.iter().filter(is_unknown).map(guess).collect();
+        let guesses: Vec<(ItemId, usize)> = knowledge.secretly_created.iter().filter(is_unknown).map(guess).collect();
         self.replace_items(game, &guesses)
     }
 

@@ -13,7 +13,7 @@ impl Position {
     }
 
     /// An answer as the deciding player is offered it.
-    pub(crate) fn veiled(&self, action: Action) -> Action {
+    pub(crate) fn by_place(&self, action: Action) -> Action {
         let is_hidden = |&card: &ItemId| !self.state.sees(&self.game, self.deciding(), card);
         let card =
             action.arguments[CARD].item().filter(|_| action.operation == OperationId::PICK && self.picks_by_place());
@@ -32,7 +32,7 @@ impl Position {
     /// Their order must not tell which card is which, so they go by place.
     #[cold]
     pub(super) fn veil_moves(&mut self) {
-        let mut moves: Vec<Action> = self.moves.iter().map(|&action| self.veiled(action)).collect();
+        let mut moves: Vec<Action> = self.moves.iter().map(|&action| self.by_place(action)).collect();
         moves.sort_by_key(|action| (action.operation, action.place()));
         self.moves = moves;
     }

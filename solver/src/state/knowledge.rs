@@ -25,7 +25,7 @@ pub struct Knowledge {
     /// Pairs of zones between which a card has passed, with the seats that could not follow it.
     pub mingled: Vec<([ZoneId; 2], Seats)>,
     /// The created items whose card some seats have neither seen nor could work out, oldest first.
-    pub veiled: Vec<SecretlyCreated>,
+    pub secretly_created: Vec<SecretlyCreated>,
     /// What has been pointed out about the cards at some places.
     pub hints: Vec<Hint>,
     /// Whether a scenario has placed cards, so that any unseen card could be anywhere.
@@ -142,8 +142,8 @@ impl Knowledge {
     }
 
     fn unveil(&mut self, item: ItemId, seats: Seats) {
-        if let Ok(at) = self.veiled.binary_search_by_key(&item.index(), |veiled| veiled.item.index()) {
-            self.veiled[at].seats = self.veiled[at].seats & !seats;
+        if let Ok(at) = self.secretly_created.binary_search_by_key(&item.index(), |own| own.item.index()) {
+            self.secretly_created[at].seats = self.secretly_created[at].seats & !seats;
         }
     }
 
@@ -266,15 +266,15 @@ impl Knowledge {
     pub fn after_redeal(&self, seat: Seat, table: Seats, successor: impl Fn(ItemId) -> ItemId) -> Knowledge {
         let kept = |seats: Seats| if seats.has_all(table) { seats } else { seats & seat.into() };
         let hints = self.hints.iter().filter(|hint| hint.seats.has(seat));
-        let mut veiled: Vec<SecretlyCreated> =
-            self.veiled.iter().map(|own| SecretlyCreated { item: successor(own.item), ..*own }).collect();
-        veiled.sort_unstable_by_key(|own| own.item.index());
+        let mut secretly_created: Vec<SecretlyCreated> =
+            self.secretly_created.iter().map(|own| SecretlyCreated { item: successor(own.item), ..*own }).collect();
+        secretly_created.sort_unstable_by_key(|own| own.item.index());
         Knowledge {
             cards: self.cards.iter().map(|own| Known { zone: kept(own.zone), place: kept(own.place) }).collect(),
             unknown_zone: None,
             picked: self.picked.iter().map(|&(item, when)| (successor(item), when)).collect(),
             hints: hints.map(|hint| Hint { item: successor(hint.item), ..hint.clone() }).collect(),
-            veiled,
+            secretly_created,
             secret_rounds: Vec::new(),
             ..self.clone()
         }

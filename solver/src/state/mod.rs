@@ -76,7 +76,7 @@ pub struct State {
     pub lineages: Vec<(Instance, Lineage)>,
     /// The cards that seats have looked at in the running effect, each with those seats.
     pub looked: Vec<(ItemId, Seats)>,
-    /// Captured only along with a log.
+    /// Kept only along with a log.
     pub knowledge: Option<Box<Knowledge>>,
     /// The cards that the first shuffle is to put on top.
     pub stacked: Vec<CardId>,

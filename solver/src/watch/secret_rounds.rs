@@ -101,7 +101,7 @@ impl Observer for Witness {
                 || state.frames.iter().filter(|frame| frame.body().is_some()).any(began_in_secret)
         });
         if let Some(knowledge) = state.knowledge.as_mut().filter(|_| seats != Seats::NONE) {
-            knowledge.veiled.push(SecretlyCreated { item, seats, zone });
+            knowledge.secretly_created.push(SecretlyCreated { item, seats, zone });
         }
     }
 

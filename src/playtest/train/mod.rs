@@ -98,7 +98,7 @@ fn file_name(title: &str) -> String {
 }
 
 impl Trained {
-    /// The game is at `place` among the workers's. Only whole batches count, so the number of games alone fixes the result.
+    /// The game is at `place` among the workers'. Only whole batches count, so the number of games alone fixes the result.
     pub(super) fn new(run: &Run, game: &Game, workers: &mut Workers, place: usize, budget: &Budget) -> Trained {
         let (series, players) = (run.series(game, &[]), run.players);
         let mut learner = Learner::new(Model::new(&game.inner, &Weights::new()));
@@ -113,12 +113,12 @@ impl Trained {
                 let setup = Setup { decks, ..Setup::new(players, seed_of_game(deals, deal)) };
                 learner.practise(&series, &setup, seed_of_game(luck, number), &mut solvers[place][0])
             };
-            let lessons = workers.round(batch.clone(), budget, practise);
-            if lessons.len() as u64 == batch.end - batch.start {
-                learner.learn(&lessons);
-                finished += lessons.iter().filter(|episode| episode.is_finished).count() as u64;
+            let episodes = workers.round(batch.clone(), budget, practise);
+            if episodes.len() as u64 == batch.end - batch.start {
+                learner.learn(&episodes);
+                finished += episodes.iter().filter(|episode| episode.is_finished).count() as u64;
                 (games, decisions) =
-                    (batch.end, decisions + lessons.iter().map(|episode| episode.decisions).sum::<u64>());
+                    (batch.end, decisions + episodes.iter().map(|episode| episode.decisions).sum::<u64>());
             }
         }
         let file = Arc::new(BotFile::new(game, &learner.model(), run.seed, games));

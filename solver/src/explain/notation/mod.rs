@@ -199,7 +199,7 @@ impl Position {
                     let by_place = action.with(parameter::CARD, zone).with(Action::PLACE, Value::from_count(*place));
                     let named = action.with(parameter::CARD, card.into());
                     return Ok(vec![if self.picks_by_place() {
-                        self.veiled(named)
+                        self.by_place(named)
                     } else if is_seen {
                         named
                     } else {

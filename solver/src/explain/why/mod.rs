@@ -123,7 +123,7 @@ impl Position {
         if let Some(failure) = &self.state.failure {
             return Err((**failure).clone());
         }
-        if self.veiled(action) != action {
+        if self.by_place(action) != action {
             // The answer is the same wherever that card lies.
             let message = "a card that cannot be seen is picked by its place, as the list of moves has it".to_owned();
             return Ok(Explanation { legal: false, reasons: vec![Reason::plain(ReasonKind::BuiltIn, message)] });

@@ -50,7 +50,7 @@ impl Bot {
 pub struct Bots {
     /// By seat. The last plays any further seats.
     seats: Vec<Bot>,
-    mind: PolicyState,
+    policy_state: PolicyState,
     /// Absent if none of them searches.
     clues: Option<Clues>,
     keeps_habits: bool,
@@ -64,7 +64,7 @@ impl Bots {
     pub fn new(seats: &[Bot], seed: u64) -> Bots {
         Bots {
             seats: seats.to_vec(),
-            mind: PolicyState::new(Rng::apart(seed)),
+            policy_state: PolicyState::new(Rng::apart(seed)),
             clues: seats.iter().any(|bot| bot.playouts.is_some()).then(Clues::default),
             keeps_habits: seats.iter().any(|bot| matches!(bot.policy, Policy::Learnt(_))),
         }
@@ -87,7 +87,7 @@ impl Bots {
     #[inline(always)]
     pub fn recall(&mut self, game: &Game, action: Action) {
         if self.keeps_habits {
-            self.mind.habits.note(game, &action);
+            self.policy_state.habits.note(game, &action);
         }
     }
 
@@ -102,30 +102,30 @@ impl Bots {
     ) -> Result<Action, Fault> {
         let moves = position.moves();
         match bot_at(&self.seats, position.deciding()) {
-            Bot { policy: Policy::Random, playouts: None } => Ok(moves[self.mind.rng.below(moves.len())]),
-            _ if moves.len() == 1 => Ok(moves[self.mind.rng.below(1)]),
+            Bot { policy: Policy::Random, playouts: None } => Ok(moves[self.policy_state.rng.below(moves.len())]),
+            _ if moves.len() == 1 => Ok(moves[self.policy_state.rng.below(1)]),
             Bot { playouts: Some(_), .. } => Ok(self.appraise(position, solver, must_stop)?[0].action),
             _ => {
                 self.weigh(position, solver)?;
-                Ok(moves[self.mind.rng.by_odds(&self.mind.odds)])
+                Ok(moves[self.policy_state.rng.by_odds(&self.policy_state.odds)])
             }
         }
     }
 
     /// How likely the deciding seat's policy is to make each move.
     pub(super) fn weigh(&mut self, position: &Position, solver: &mut Solver) -> Result<&[f32], Fault> {
-        let (Bots { seats, mind, .. }, seat) = (self, position.deciding());
+        let (Bots { seats, policy_state, .. }, seat) = (self, position.deciding());
         let policy = &bot_at(seats, seat).policy;
         if matches!(policy, Policy::Strategy(at) if position.game.code().strategies[*at].may_peek) {
             let dealer = Dealer::new(position, seat, Possibilities::default());
-            match (0..TRIES).find_map(|_| dealer.determinize(solver, &mut mind.rng, position.moves())) {
-                Some((imagined, moves)) => mind.weigh(policy, &Position { moves, ..imagined }, solver)?,
-                None => mind.weigh(&Policy::Random, position, solver)?,
+            match (0..TRIES).find_map(|_| dealer.determinize(solver, &mut policy_state.rng, position.moves())) {
+                Some((imagined, moves)) => policy_state.weigh(policy, &Position { moves, ..imagined }, solver)?,
+                None => policy_state.weigh(&Policy::Random, position, solver)?,
             }
         } else {
-            mind.weigh(policy, position, solver)?;
+            policy_state.weigh(policy, position, solver)?;
         }
-        Ok(&mind.odds)
+        Ok(&policy_state.odds)
     }
 
     /// The legal moves as the deciding seat's search rates them, best first.
@@ -138,12 +138,15 @@ impl Bots {
     ) -> Result<Vec<Appraisal>, Fault> {
         let (seat, possibilities) = (position.deciding(), self.possibilities(position, solver));
         // What the others have done in secret must not show in how they are imagined to play.
-        let mind = PolicyState { habits: self.mind.habits.of(seat), ..PolicyState::new(self.mind.rng.offshoot()) };
+        let policy_state = PolicyState {
+            habits: self.policy_state.habits.of(seat),
+            ..PolicyState::new(self.policy_state.rng.offshoot())
+        };
         search::appraise(
             position,
             &Dealer::new(position, seat, possibilities),
             bot_at(&self.seats, seat),
-            mind,
+            policy_state,
             solver,
             must_stop,
         )

@@ -54,12 +54,18 @@ impl Model {
         weights
     }
 
-    /// Fills in a mind's sketch and odds.
-    pub(crate) fn weigh(&self, position: &Position, context: EvalContext, mind: &mut PolicyState, sharpness: f32) {
-        let PolicyState { habits, odds, sketch, .. } = mind;
-        sketch.draw(&self.vocabulary, position, context, habits);
+    /// Fills in the features and the odds of the legal moves.
+    pub(crate) fn weigh(
+        &self,
+        position: &Position,
+        context: EvalContext,
+        policy_state: &mut PolicyState,
+        sharpness: f32,
+    ) {
+        let PolicyState { habits, odds, move_features, .. } = policy_state;
+        move_features.draw(&self.vocabulary, position, context, habits);
         odds.clear();
-        odds.extend(sketch.moves().map(|(features, stage)| {
+        odds.extend(move_features.moves().map(|(features, stage)| {
             let mut sum = Row::default();
             for (feature, strength) in features {
                 self.rows.get(feature).into_iter().for_each(|row| add(&mut sum, row, *strength));

@@ -26,12 +26,12 @@ pub struct PolicyState {
     pub habits: Habits,
     /// By move, as they were last weighed.
     pub odds: Vec<f32>,
-    pub sketch: MoveFeatures,
+    pub move_features: MoveFeatures,
 }
 
 impl PolicyState {
     pub fn new(rng: Rng) -> PolicyState {
-        PolicyState { rng, habits: Habits::default(), odds: Vec::new(), sketch: MoveFeatures::default() }
+        PolicyState { rng, habits: Habits::default(), odds: Vec::new(), move_features: MoveFeatures::default() }
     }
 
     /// Fills in `odds`. A strategy is free to read anything in this position.

@@ -23,7 +23,7 @@ const MOST_DECISIONS: u32 = 600;
 const HORIZON: u32 = 2;
 /// With a policy: how hard the search is drawn to its moves, and the share of that which goes to all moves alike.
 const PULL: f64 = 1.0;
-const DOUBT: f64 = 0.2;
+const EVEN_SHARE: f64 = 0.2;
 /// With no policy, the tree takes in another player's answers only after so many visits. Until then they would be
 /// little better than random, and would spoil the likeness of the playouts.
 const RIPE: u32 = 48;
@@ -62,7 +62,7 @@ struct Node {
 
 struct Tree<'a> {
     policy: &'a Policy,
-    mind: PolicyState,
+    policy_state: PolicyState,
     /// The root's moves come first.
     nodes: Vec<Node>,
     /// The least and greatest lead met, which scale the others.
@@ -73,16 +73,16 @@ pub fn appraise(
     position: &Position,
     dealer: &Dealer,
     Bot { policy, playouts }: &Bot,
-    mut mind: PolicyState,
+    mut policy_state: PolicyState,
     solver: &mut Solver,
     must_stop: &dyn Fn() -> bool,
 ) -> Result<Vec<Appraisal>, Fault> {
     let mut moves = position.shown_moves();
     // Ties go to the first, and must not always go to the same kind of move.
-    mind.rng.shuffle(&mut moves);
+    policy_state.rng.shuffle(&mut moves);
     let nodes = moves.iter().map(|&action| Node { action, ..Node::default() }).collect();
     let (mut tree, playouts) =
-        (Tree { policy, mind, nodes, leads: (f64::MAX, f64::MIN) }, playouts.unwrap_or(1) as usize);
+        (Tree { policy, policy_state, nodes, leads: (f64::MAX, f64::MIN) }, playouts.unwrap_or(1) as usize);
     let order = match policy {
         Policy::Random => tree.halve(dealer, &moves, playouts, solver, must_stop)?,
         _ => tree.lean(dealer, &moves, playouts, solver, must_stop)?,
@@ -122,8 +122,10 @@ impl Tree<'_> {
             let stages = alive.next_power_of_two().ilog2().max(1) as usize;
             for _ in (0..(playouts / stages / alive).max(1)).take_while(|_| !must_stop()) {
                 playouts -= alive;
-                let Some((imagined, own)) = dealer.determinize(solver, &mut self.mind.rng, moves) else { continue };
-                let dice = Dice::new(&mut self.mind.rng, imagined.players());
+                let Some((imagined, own)) = dealer.determinize(solver, &mut self.policy_state.rng, moves) else {
+                    continue;
+                };
+                let dice = Dice::new(&mut self.policy_state.rng, imagined.players());
                 for &at in order[..alive]
                     .iter()
                     .filter(|&&at| imagined.moves().contains(&own[at]))
@@ -151,13 +153,15 @@ impl Tree<'_> {
         solver: &mut Solver,
         must_stop: &dyn Fn() -> bool,
     ) -> Result<Vec<usize>, Fault> {
-        let habits = self.mind.habits.clone();
+        let habits = self.policy_state.habits.clone();
         for _ in (0..playouts).take_while(|_| !must_stop()) {
-            let Some((mut imagined, own)) = dealer.determinize(solver, &mut self.mind.rng, moves) else { continue };
+            let Some((mut imagined, own)) = dealer.determinize(solver, &mut self.policy_state.rng, moves) else {
+                continue;
+            };
             let open: Vec<usize> = (0..own.len()).filter(|&at| imagined.moves().contains(&own[at])).collect();
             if !open.is_empty() {
                 imagined.moves = open.iter().map(|&at| own[at]).collect();
-                self.mind.habits.clone_from(&habits);
+                self.policy_state.habits.clone_from(&habits);
                 let first =
                     open[self.follow(&open.iter().copied().map(Some).collect::<Vec<_>>(), &imagined, solver)?];
                 self.play_out(imagined, first, own[first], None, solver)?;
@@ -194,13 +198,13 @@ impl Tree<'_> {
     /// The place of the move to try, by the PUCT rule: the policy's, unless another has done better.
     /// `nodes` are those of the position's moves, if they have any.
     fn follow(&mut self, nodes: &[Option<usize>], position: &Position, solver: &mut Solver) -> Result<usize, Fault> {
-        self.mind.weigh(self.policy, position, solver)?;
+        self.policy_state.weigh(self.policy, position, solver)?;
         let tried = |at: usize| nodes[at].map(|own| &self.nodes[own]).filter(|node| node.visits > 0);
         let sum = |term: &dyn Fn(&Node) -> f64| (0..nodes.len()).filter_map(tried).map(term).sum::<f64>();
         let visits = sum(&|node| node.visits.into());
         let usual = sum(&|node| self.worth(node) * f64::from(node.visits)) / visits.max(1.0);
         let urgency = |at: usize| {
-            let prior = (1.0 - DOUBT) * f64::from(self.mind.odds[at]) + DOUBT / nodes.len() as f64;
+            let prior = (1.0 - EVEN_SHARE) * f64::from(self.policy_state.odds[at]) + EVEN_SHARE / nodes.len() as f64;
             let (worth, own) = tried(at).map_or((usual, 0), |node| (self.worth(node), node.visits));
             worth + PULL * prior * (visits + 1.0).sqrt() / f64::from(own + 1)
         };
@@ -222,7 +226,7 @@ impl Tree<'_> {
         let (start, keeps_habits) = (position.state.world.turns, matches!(self.policy, Policy::Learnt(_)));
         loop {
             if keeps_habits {
-                self.mind.habits.note(&position.game, &action);
+                self.policy_state.habits.note(&position.game, &action);
             }
             position.play(solver, action);
             decisions += 1;
@@ -240,7 +244,7 @@ impl Tree<'_> {
             } else if let Some(dice) = &mut dice {
                 dice.pick(&position)
             } else {
-                self.mind.pick(self.policy, &position, solver)?
+                self.policy_state.pick(self.policy, &position, solver)?
             };
         }
         let (points, standings) = (position.points(), standings(&position, solver)?);
@@ -262,7 +266,7 @@ impl Tree<'_> {
             if let Some(best) = self.select(&known).filter(|_| known.len() == moves.len()) {
                 return Ok(best);
             }
-            let skipped = self.mind.rng.below(moves.len() - known.len());
+            let skipped = self.policy_state.rng.below(moves.len() - known.len());
             (0..moves.len()).filter(|&at| nodes[at].is_none()).nth(skipped).unwrap_or(0)
         } else {
             self.follow(&nodes, position, solver)?

@@ -27,14 +27,14 @@ const DISCOUNT: f32 = 0.998;
 const HEAVIEST: f32 = 1e12;
 /// Odds that differ less from what came about teach nothing.
 const NEGLIGIBLE: f32 = 0.002;
-/// How far a step moves a weight at first. It slows after so many steps, as the doubt fades.
+/// How far a step moves a weight at first. It slows after so many steps, and the entropy bonus fades.
 const RATE: f32 = 0.1;
-const YOUTH: f32 = 100.0;
+const DECAY_STEPS: f32 = 100.0;
 /// The reward for staying unsure, at first and for good. It keeps the bot from settling on the first plan that works.
-const DOUBT: [f32; 2] = [0.03, 0.004];
+const ENTROPY_BONUS: [f32; 2] = [0.03, 0.004];
 /// The pull of each weight towards 0, which keeps any move from being ruled out for good.
 const DECAY: f32 = 0.003;
-/// It keeps one rare sighting from moving a weight as far as many would.
+/// It keeps one rare feature from moving a weight as far as many would.
 const FLOOR: f32 = 2.0;
 
 /// One game of practice.
@@ -80,7 +80,7 @@ impl Learner {
 
     /// The series' own bots have no part in it.
     pub fn practise(&self, series: &Series, setup: &Setup, luck: u64, solver: &mut Solver) -> Episode {
-        let (mut position, mut mind) =
+        let (mut position, mut policy_state) =
             (Position::start(series.game, setup, solver), PolicyState::new(Rng::apart(luck)));
         let mut episode = Episode {
             traces: vec![FxHashMap::default(); series.players],
@@ -95,12 +95,12 @@ impl Learner {
         {
             let mut chosen = 0;
             if position.moves().len() > 1 {
-                self.model.weigh(&position, position.context(solver.meter()), &mut mind, 1.0);
-                chosen = mind.rng.by_odds(&mind.odds);
-                episode.note(position.deciding(), &mind, chosen);
+                self.model.weigh(&position, position.context(solver.meter()), &mut policy_state, 1.0);
+                chosen = policy_state.rng.by_odds(&policy_state.odds);
+                episode.note(position.deciding(), &policy_state, chosen);
             }
             let action = position.moves()[chosen];
-            mind.habits.note(series.game, &action);
+            policy_state.habits.note(series.game, &action);
             position.play(solver, action);
             episode.decisions += 1;
         }
@@ -115,17 +115,18 @@ impl Learner {
     }
 
     /// Takes one step, from a batch of games in the order of their numbers.
-    pub fn learn(&mut self, lessons: &[Episode]) {
+    pub fn learn(&mut self, episodes: &[Episode]) {
         let age = self.steps as f32;
-        let (rate, doubt) = (RATE / (1.0 + age / YOUTH).sqrt(), DOUBT[0] / (1.0 + age / YOUTH) + DOUBT[1]);
+        let (rate, entropy_bonus) =
+            (RATE / (1.0 + age / DECAY_STEPS).sqrt(), ENTROPY_BONUS[0] / (1.0 + age / DECAY_STEPS) + ENTROPY_BONUS[1]);
         let mut gradient = FxHashMap::<Feature, Row>::default();
-        for plays in lessons.chunks(PLAYS) {
+        for plays in episodes.chunks(PLAYS) {
             for seat in 0..plays[0].results.len() {
                 for (episode, advantage) in plays.iter().zip(advantages(plays, seat)) {
                     for (feature, [towards, astray]) in &episode.traces[seat] {
                         let sum = gradient.entry(*feature).or_default();
                         add(sum, towards, advantage / episode.weight);
-                        add(sum, astray, doubt / episode.weight);
+                        add(sum, astray, entropy_bonus / episode.weight);
                     }
                 }
             }
@@ -171,7 +172,7 @@ fn advantages(plays: &[Episode], seat: usize) -> Vec<f32> {
 }
 
 impl Episode {
-    fn note(&mut self, seat: Seat, PolicyState { odds, sketch, .. }: &PolicyState, chosen: usize) {
+    fn note(&mut self, seat: Seat, PolicyState { odds, move_features, .. }: &PolicyState, chosen: usize) {
         self.weight /= DISCOUNT;
         if self.weight > HEAVIEST {
             let rows = self.traces.iter_mut().flat_map(|trace| trace.values_mut());
@@ -180,7 +181,7 @@ impl Episode {
         }
         let surprise = |share: f32| -libm::logf(share.max(f32::MIN_POSITIVE));
         let entropy: f32 = odds.iter().map(|&share| share * surprise(share)).sum();
-        for (at, ((features, stage), &share)) in sketch.moves().zip(odds).enumerate() {
+        for (at, ((features, stage), &share)) in move_features.moves().zip(odds).enumerate() {
             let towards = f32::from(at == chosen) - share;
             if towards.abs() < NEGLIGIBLE {
                 continue;

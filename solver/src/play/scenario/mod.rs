@@ -168,7 +168,7 @@ impl Runner<'_> {
     fn judge(&mut self, written: &WrittenMove) -> Result<(Action, Explanation), Diagnostic> {
         // The designer knows what lies face down, and may pick it by name.
         let readings: Vec<Action> =
-            self.position.readings(written)?.into_iter().map(|own| self.position.veiled(own)).collect();
+            self.position.readings(written)?.into_iter().map(|own| self.position.by_place(own)).collect();
         let action = self.position.nearest(self.solver, &readings, None).unwrap_or_default();
         Ok((action, self.position.explain(self.solver, action, None)?))
     }

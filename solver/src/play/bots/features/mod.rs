@@ -71,8 +71,8 @@ impl MoveFeatures {
     }
 
     pub fn draw(&mut self, words: &Vocabulary, position: &Position, context: EvalContext, habits: &Habits) {
-        let (eye, mut row) = (FeatureReader { words, position, context }, stage(position.round()));
-        let (askers, mut marks) = (eye.askers(), Vec::new());
+        let (reader, mut row) = (FeatureReader { words, position, context }, stage(position.round()));
+        let (askers, mut marks) = (reader.askers(), Vec::new());
         let resource = |&(id, word): &(PropertyId, Word)| {
             let amount = context.world.property(context.game, id, position.deciding().into()).number();
             amount.filter(|&amount| amount != 0).map(|amount| (word, softened(amount)))
@@ -84,18 +84,19 @@ impl MoveFeatures {
             let (mut askers, mut earlier) = (askers.clone(), Numbers::new());
             for (at, (&slot, &value)) in words.slots[action.operation].iter().zip(&action.arguments).enumerate() {
                 marks.clear();
-                let card = value.item().filter(|&item| eye.sees(item));
+                let card = value.item().filter(|&item| reader.sees(item));
                 match card {
                     _ if at == 0 => marks.extend(resources.iter().copied().chain([(Word::default(), 1.0)])),
-                    Some(item) => earlier = eye.card(item, &earlier, &mut marks),
-                    None => eye.value(value, &mut marks),
+                    Some(item) => earlier = reader.card(item, &earlier, &mut marks),
+                    None => reader.value(value, &mut marks),
                 }
                 for &asker in &askers {
                     self.features.extend(marks.iter().map(|&(mark, strength)| ([slot, asker, mark], strength)));
                 }
                 // A good target for one card is a bad one for another.
-                askers
-                    .extend(card.filter(|_| askers.len() == 1 && !position.has_question()).map(|item| eye.name(item)));
+                askers.extend(
+                    card.filter(|_| askers.len() == 1 && !position.has_question()).map(|item| reader.name(item)),
+                );
             }
             let made =
                 habits.0.get(&(action.player(), kind_of(context.game, action))).map_or(0.0, |&count| count as f32);
