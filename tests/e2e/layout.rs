@@ -35,7 +35,7 @@ fn names_after(prefix: &str, code: &str) -> Vec<String> {
 /// The module of a name that the folder's root exports again, as `crate::Game` is of `game`.
 fn home_of(name: String, root_code: &str) -> String {
     let exports = root_code.split("pub use ").skip(1).filter_map(|rest| rest.split(';').next()?.split_once("::"));
-    let has_it = |(_, names): &(&str, &str)| names.split([',', '{']).any(|own| first_name(own) == name);
+    let has_it = |(_, names): &(&str, &str)| names.split([',', '{', ':']).any(|own| first_name(own) == name);
     let has_all = |(_, names): &(&str, &str)| *names == "*" && name.starts_with(char::is_uppercase);
     exports.clone().find(has_it).or(exports.clone().find(has_all)).map_or(name.clone(), |(module, _)| module.to_owned())
 }
