@@ -11,4 +11,4 @@ pub mod why;
 mod words;
 
 pub use telling::{StoryStep, Transcript};
-pub use words::{Reader, Viewer, Voice, split_words};
+pub use words::{Reader, Viewer, Voice};

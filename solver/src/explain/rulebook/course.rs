@@ -117,8 +117,11 @@ impl<'b> Course<'b> {
                 }
                 _ => None,
             });
-            let is_the_rest =
-                found.iter().any(|(_, earlier)| earlier.is_some() && when.as_unary(Unary::Not) == earlier.as_ref());
+            let denies = |one: &Expr, other: &Expr| one.as_unary(Unary::Not) == Some(other);
+            let is_the_rest = found
+                .iter()
+                .flat_map(|(_, earlier)| earlier)
+                .any(|earlier| denies(&when, earlier) || denies(earlier, &when));
             if is_true(&when) || is_the_rest {
                 found.push((transition.to, None));
                 break;

@@ -216,7 +216,7 @@ impl Scope<'_> {
             list = as_written(&parts[0]);
         }
         let mut thing = Description::new(self.book.noun(list.ty.sort));
-        match (&list.kind, self.zones_of(phraser, list)) {
+        match (&list.kind, zones_of(list)) {
             (ExprKind::Global(Global::Every | Global::Players), _) => {}
             (ExprKind::Global(Global::Stack), _) => thing.places.push("on the stack".to_owned()),
             (ExprKind::Global(Global::Copies(card)), _) => thing.exact = Some(self.card_name(*card)),
@@ -236,7 +236,10 @@ impl Scope<'_> {
                     }
                 }
             }
-            (_, Some(zones)) => thing.places.push(format!("in {}", joined(zones, "or"))),
+            (_, Some(zones)) => {
+                let zones = zones.into_iter().map(|zone| self.anywhere_in(phraser, zone)).collect();
+                thing.places.push(format!("in {}", joined(zones, "or")));
+            }
             _ => thing.places.push(format!("among {}", phraser.phrase(list))),
         }
         // The tests of several searches are said of one thing, so they take the innermost's name for it.
@@ -290,15 +293,13 @@ impl Scope<'_> {
             _ => None,
         }
     }
+}
 
-    /// The zones whose cards make up a list, if that is all that it is.
-    pub fn zones_of(&self, phraser: Phraser, list: &Expr) -> Option<Vec<String>> {
-        match &as_written(list).kind {
-            ExprKind::Unary(Unary::Contents, zone) => Some(vec![phraser.phrase(zone)]),
-            ExprKind::Binary(Binary::Join, sides) => {
-                Some([self.zones_of(phraser, &sides[0])?, self.zones_of(phraser, &sides[1])?].concat())
-            }
-            _ => None,
-        }
+/// The zones whose cards make up a list, if that is all that it is.
+pub fn zones_of(list: &Expr) -> Option<Vec<&Expr>> {
+    match &as_written(list).kind {
+        ExprKind::Unary(Unary::Contents, zone) => Some(vec![zone]),
+        ExprKind::Binary(Binary::Join, sides) => Some([zones_of(&sides[0])?, zones_of(&sides[1])?].concat()),
+        _ => None,
     }
 }

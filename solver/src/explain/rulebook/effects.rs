@@ -159,6 +159,10 @@ impl Writer<'_> {
                 None => format!("Let “{word}” be true if {}, and false if not.", self.scope.claim(&test)),
             }));
         }
+        // "Let the pot be the Pot" would leave a reader with two of them.
+        let mut of_game = self.scope.book.schema().properties.values().filter(|own| own.holder == Holder::State);
+        let word =
+            if of_game.any(|own| own.term().eq_ignore_ascii_case(&word)) { format!("noted {word}") } else { word };
         let words = self.scope.say(value);
         Some(Line::new(match self.scope.name_of(variable) {
             Some(name) => sentence(&format!("from here on, let {name} be {words}")),

@@ -267,7 +267,8 @@ impl<'b> Scope<'b> {
             counter.keeps.get(part.as_register()?.index().checked_sub(Register::FIRST_EVENT.index())?).cloned()
         });
         let about = self.simplify(&Expr::all([counter.matches.clone(), test], count.span));
-        let pattern = self.pattern(phraser.it, counter.operation, Register::FIRST_EVENT, &about, "anyone");
+        let anyone = if counter.operation == OperationId::TRANSITION { "play" } else { "anyone" };
+        let pattern = self.pattern(phraser.it, counter.operation, Register::FIRST_EVENT, &about, anyone);
         let cause = match counter.cause {
             Some(Cause::Choice) => "by choice ",
             Some(Cause::Effect) => "through an effect ",

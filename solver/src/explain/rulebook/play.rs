@@ -137,6 +137,9 @@ impl Course<'_> {
     }
 
     pub fn moves(&self) -> Vec<Block> {
+        if self.book.moves.is_empty() {
+            return Vec::new();
+        }
         let has = |is_wanted: &dyn Fn(&Rule) -> bool| self.book.rules.iter().any(|(rule, _)| is_wanted(rule));
         let is_ban = |rule: &Rule| matches!(rule.kind, RuleKind::Prohibition | RuleKind::Requirement);
         let notes = [

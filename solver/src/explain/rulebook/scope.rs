@@ -123,17 +123,18 @@ impl<'g> Book<'g> {
         lines.chunk_by(|one, other| one.0 == other.0).flat_map(together).collect()
     }
 
-    /// What a property is called. A bundle's book-keeping may have the name of another but for its `_`.
+    /// What a property is called, which is never what another of the same holder is.
     pub fn term(&self, id: PropertyId) -> String {
         self.mention(Mention::Property(id));
-        let (properties, term) = (&self.schema().properties, self.schema().properties[id].term());
+        let (properties, property) = (&self.schema().properties, &self.schema().properties[id]);
         let is_namesake = |(other, own): (PropertyId, &Property)| {
-            other != id && own.holder == properties[id].holder && own.term() == term
+            other != id && own.holder == property.holder && own.term().eq_ignore_ascii_case(&property.term())
         };
-        if properties[id].name.starts_with('_') && properties.iter().any(is_namesake) {
-            format!("noted {term}")
-        } else {
-            term
+        let is_private = property.name.starts_with('_');
+        match (is_private || property.called.is_some()) && properties.iter().any(is_namesake) {
+            true if is_private => format!("noted {}", property.term()),
+            true => spaced(&property.name),
+            false => property.term(),
         }
     }
 

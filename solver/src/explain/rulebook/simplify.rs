@@ -163,7 +163,8 @@ impl<'g> Simplifier<'g> {
     fn inline(&self, id: PropertyId, holder: &Expr) -> Option<Expr> {
         let (property, mut formula) = (&self.program.schema.properties[id], self.formula(id)?);
         let is_plumbing = property.name.starts_with('_') || property.ty == Type::ZONE;
-        let is_small = formula.parts().len() <= MOST_INLINED && !has_binder(&formula);
+        // The holder is repeated wherever the formula names it, so it too must be small.
+        let is_small = formula.parts().len().max(holder.parts().len()) <= MOST_INLINED && !has_binder(&formula);
         if !is_small || !is_plumbing && !is_alias(&formula) {
             return None;
         }

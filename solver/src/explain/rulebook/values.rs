@@ -5,6 +5,7 @@ use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
 use cardlaw_lang::value::{Arithmetic, DECIMAL_SCALE, Value};
 
+use super::descriptions::zones_of;
 use super::scope::{Mention, Scope, YOU, belonging};
 use crate::watch::phrasing::{Idioms, Phraser, as_written};
 
@@ -21,6 +22,8 @@ pub fn joined(mut entries: Vec<String>, joiner: &str) -> String {
 fn binding(value: &Expr) -> Option<u8> {
     match as_written(value).kind {
         ExprKind::Binary(Binary::Arithmetic(Arithmetic::Add | Arithmetic::Subtract), _) => Some(1),
+        // These end in "rounded down", or start with "the remainder of".
+        ExprKind::Binary(Binary::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder), _) => Some(0),
         ExprKind::Binary(Binary::Arithmetic(_), _) => Some(2),
         ExprKind::If(_) | ExprKind::Let(..) | ExprKind::Binary(Binary::OrElse | Binary::Without, _) => Some(0),
         ExprKind::Search { .. } | ExprKind::Call(..) | ExprKind::Unary(Unary::Floor, _) => Some(1),
@@ -161,8 +164,8 @@ impl Scope<'_> {
             Binary::OrElse => format!("{} (or failing that, {})", phraser.phrase(left), phraser.phrase(right)),
             Binary::Without => format!("{}, leaving out {}", phraser.phrase(left), self.operand(phraser, right, 1)),
             Binary::Subsets => format!("the sets of {} of {}", self.operand(phraser, right, 3), phraser.phrase(left)),
-            Binary::Join if let Some(zones) = self.zones_of(phraser, whole) => {
-                format!("the cards in {}", joined(zones, "and"))
+            Binary::Join if let Some(zones) = zones_of(whole) => {
+                format!("the cards in {}", joined(zones.into_iter().map(|zone| phraser.phrase(zone)).collect(), "and"))
             }
             Binary::Take => {
                 let (noun, number) = (plural(&self.book.noun(left.ty.sort)), self.operand(phraser, right, 3));
@@ -174,6 +177,9 @@ impl Scope<'_> {
                     (None, Some(_)) => format!("the first {number} of {}", phraser.phrase(left)),
                     (None, None) => format!("as many of {} as {number}", phraser.phrase(left)),
                 }
+            }
+            Binary::Onward if let Some(seats @ 2..) = right.as_constant().and_then(Value::number) => {
+                format!("the player {seats} seats after {}", phraser.phrase(left))
             }
             Binary::Onward => {
                 format!("the player who sits as many seats after {} as {}", phraser.phrase(left), phraser.phrase(right))
@@ -251,7 +257,7 @@ impl Scope<'_> {
 
     pub fn arguments(&self, phraser: Phraser, arguments: &[Expr]) -> Vec<String> {
         let say = |own: &Expr| match own.kind {
-            ExprKind::Binary(Binary::Join, _) => format!("({})", phraser.phrase(own)),
+            ExprKind::Binary(Binary::Join, _) | ExprKind::List(_) => format!("({})", phraser.phrase(own)),
             _ => self.operand(phraser, own, 2),
         };
         arguments.iter().map(say).collect()
