@@ -9,7 +9,6 @@ mod card_text;
 mod clashes;
 mod classics;
 mod commands;
-mod compiled;
 mod copies;
 mod decks;
 mod docs;

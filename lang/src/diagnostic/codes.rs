@@ -44,8 +44,6 @@ error_codes! {
     BadImage = "bad-image",
     /// A bundle cannot be fetched from its source.
     CannotFetch = "cannot-fetch",
-    /// A bundle was edited after it was added, so an update would lose that work.
-    BundleEdited = "bundle-edited",
 
     /// The text is no sentence of the language.
     Syntax = "syntax",
