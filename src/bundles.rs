@@ -4,7 +4,7 @@ use cardlaw_lang::english::suggest;
 use cardlaw_lang::source::{SourceFile, Sources};
 use serde::Serialize;
 
-use crate::Error;
+use crate::error::{Error, ErrorCode};
 use crate::files::Files;
 
 /// The file in which `cardlaw add` records where a bundle came from. It lies in that bundle's folder.
@@ -34,7 +34,7 @@ impl Bundle {
         Files.bundle(short).map(Bundle::new).ok_or_else(|| {
             let names = Files.bundle_names();
             let help = suggest(short, names.iter().map(String::as_str), "`cardlaw bundles` lists them");
-            Error::request(format!("there is no standard bundle called `{name}`"), help)
+            Error::new(ErrorCode::UnknownBundle, format!("there is no standard bundle called `{name}`"), help)
         })
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use cardlaw_lang::Mistakes;
 use cardlaw_lang::diagnostic as lang;
 pub use cardlaw_lang::diagnostic::ErrorCode;
-use cardlaw_lang::source::{Doubt, SETTING, SourceMap};
+use cardlaw_lang::source::{Guess, SETTING, SourceMap};
 use serde::Serialize;
 
 use crate::answers::Explanation;
@@ -105,7 +105,7 @@ impl Diagnostic {
     }
 
     /// The warning about a text that is none of a game's files. `place` says which it is.
-    pub(crate) fn of_doubt(place: &str, Doubt { line, message, help }: &Doubt) -> Diagnostic {
+    pub(crate) fn of_guess(place: &str, Guess { line, message, help }: &Guess) -> Diagnostic {
         let warning = lang::Diagnostic::warning(
             ErrorCode::UncertainFile,
             Default::default(),

@@ -4,7 +4,7 @@ use std::char::REPLACEMENT_CHARACTER;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use cardlaw_lang::source::{Doubt, SourceFile, SourceMap};
+use cardlaw_lang::source::{Guess, SourceFile, SourceMap};
 use cardlaw_lang::{Mistakes, editing, limits};
 use walkdir::{DirEntry, WalkDir};
 
@@ -77,8 +77,8 @@ fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
 }
 
 fn formatted(path: &Path, bytes: &[u8]) -> Result<Formatted, Error> {
-    let Decoded { text, guess } = decode(bytes).map_err(|cause| unreadable(path, cause.replace('\n', "; ")))?;
-    if let Some(Doubt { line, message, help }) = guess {
+    let Decoded { text, guess } = decode(bytes).map_err(|cause| unreadable(path, cause))?;
+    if let Some(Guess { line, message, help }) = guess {
         // Writing it back would make a wrong guess final.
         return Err(Error::new(
             ErrorCode::UncertainFile,

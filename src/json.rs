@@ -41,8 +41,8 @@ pub fn convert<T: DeserializeOwned>(value: Value) -> Result<T, String> {
 /// that of the error.
 pub fn read_request<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<(T, Option<Diagnostic>), Error> {
     let refuse = |cause: String| Error::new(ErrorCode::BadRequest, format!("cannot read this request: {cause}"), help);
-    let Decoded { text, guess } = decode(line)
-        .map_err(|cause| refuse(format!("{}, and should be UTF-8", cause.lines().next().unwrap_or_default())))?;
+    let Decoded { text, guess } =
+        decode(line).map_err(|failure| refuse(format!("{}, and should be UTF-8", failure.cause)))?;
     if text.trim().is_empty() {
         return Err(refuse("it is blank".to_owned()));
     }
@@ -51,5 +51,5 @@ pub fn read_request<T: DeserializeOwned>(line: &[u8], help: &str) -> Result<(T, 
     if let Some(name) = fields.keys().find(|name| name.contains(char::is_uppercase)) {
         return Err(refuse(format!("`{}` is in the wrong case; fields are lower case", excerpt(name))));
     }
-    Ok((convert(value).map_err(refuse)?, guess.map(|guess| Diagnostic::of_doubt("in the request", &guess))))
+    Ok((convert(value).map_err(refuse)?, guess.map(|guess| Diagnostic::of_guess("in the request", &guess))))
 }

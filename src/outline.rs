@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cardlaw_lang::source::{SourceMap, Sources as _};
+use cardlaw_lang::source::{SourceMap, Sources as _, Unreadable};
 use cardlaw_lang::syntax::ast::{Import, SentenceKind, SheetClause};
 use cardlaw_lang::syntax::parse_file;
 use cardlaw_lang::with_tab;
@@ -43,8 +43,8 @@ impl Outline {
 impl Sources {
     /// Reads one of these files. What it imports need not be here.
     pub fn outline(&self, path: &str) -> Result<Outline, Error> {
-        let source = self.file(path, None).map_err(|cause| {
-            let (cause, help) = cause.split_once('\n').unwrap_or((&cause, "name a `.law` file"));
+        let source = self.file(path, None).map_err(|Unreadable { cause, help }| {
+            let help = help.as_deref().unwrap_or("name a `.law` file");
             Error::new(ErrorCode::UnreadableFile, format!("cannot read `{path}`: {cause}"), help)
         })?;
         let (source, mut map, mut problems) = (source.in_normal_form(), SourceMap::default(), Vec::new());

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::Help;
 use crate::program::Program;
 use crate::request::Mistakes;
-use crate::source::{SourceFile, SourceMap, Sources, Span};
+use crate::source::{SourceFile, SourceMap, Sources, Span, Unreadable};
 use crate::syntax::lexer::lex;
 use crate::syntax::token::{KEYWORDS, Token};
 
@@ -25,7 +25,7 @@ struct Respelt<'a> {
 }
 
 impl Sources for Respelt<'_> {
-    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, Unreadable> {
         let file = self.sources.file(path, importer)?.in_normal_form();
         let mut text = file.text.to_string();
         for (_, span, word) in self.words.iter().filter(|(key, ..)| *key == file.key) {

@@ -16,15 +16,46 @@ pub trait Sources {
     /// Reads `path`, relative to the file whose key is `importer` if there is one.
     ///
     /// A workbook gives one of its tabs as CSV, and [`crate::split_tab`] says which.
-    ///
-    /// The error finishes the sentence "cannot read the file: …". A second line, if it has one, says what to do.
-    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String>;
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, Unreadable>;
 
     /// The standard bundle that `import std.NAME.` names.
     fn bundle(&self, name: &str) -> Option<SourceFile>;
 
     /// The names of the standard bundles, for suggestions.
     fn bundle_names(&self) -> Vec<String>;
+}
+
+/// Why a file cannot be read.
+#[derive(Clone, Debug)]
+pub struct Unreadable {
+    /// It finishes the sentence "cannot read the file: …".
+    pub cause: String,
+    pub help: Option<String>,
+}
+
+impl Unreadable {
+    pub fn new(cause: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { cause: cause.into(), help: Some(help.into()) }
+    }
+}
+
+impl From<String> for Unreadable {
+    fn from(cause: String) -> Self {
+        Self { cause, help: None }
+    }
+}
+
+impl From<&str> for Unreadable {
+    fn from(cause: &str) -> Self {
+        cause.to_owned().into()
+    }
+}
+
+impl std::fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.cause)?;
+        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
+    }
 }
 
 /// One text.
@@ -35,12 +66,12 @@ pub struct SourceFile {
     /// What messages call the file.
     pub name: String,
     pub text: Arc<str>,
-    pub doubt: Option<Doubt>,
+    pub guess: Option<Guess>,
 }
 
 /// Why a text may not be what its author meant, as when its encoding was guessed. It is reported as a warning.
 #[derive(Clone, Debug)]
-pub struct Doubt {
+pub struct Guess {
     /// Counted from 0.
     pub line: usize,
     pub message: String,
@@ -59,7 +90,7 @@ fn typed_key(name: &str) -> String {
 impl SourceFile {
     /// A text that is not a file, such as a move typed on the command line.
     pub fn typed(name: &str, text: &str) -> Self {
-        Self { key: typed_key(name), name: name.to_owned(), text: text.into(), doubt: None }.in_normal_form()
+        Self { key: typed_key(name), name: name.to_owned(), text: text.into(), guess: None }.in_normal_form()
     }
 
     /// Whether [`SourceFile::typed`] made it under this name. A real file of that name is not taken for it.

@@ -56,7 +56,10 @@ impl BotFile {
                 "name a file that `cardlaw train` wrote",
             )
         };
-        let text = read_bytes(path, LARGEST).and_then(|bytes| decode(&bytes)).map_err(refuse)?.text;
+        let text = read_bytes(path, LARGEST)
+            .and_then(|bytes| decode(&bytes).map_err(|failure| failure.to_string()))
+            .map_err(refuse)?
+            .text;
         let value =
             crate::json::parse(text.trim()).map_err(|cause| refuse(format!("it is not whole JSON ({cause})")))?;
         match value.get("cardlaw_bot").and_then(serde_json::Value::as_u64) {

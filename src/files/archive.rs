@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cardlaw_lang::Request;
-use cardlaw_lang::source::{SourceFile, Sources};
+use cardlaw_lang::source::{SourceFile, Sources, Unreadable};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,15 +58,15 @@ impl Archive {
     fn source(&self, place: usize) -> Option<SourceFile> {
         let File { name, standard, text, .. } = self.files.get(place)?;
         let key = if *standard { name.clone() } else { place.to_string() };
-        Some(SourceFile { key, name: name.clone(), text: Arc::clone(text), doubt: None })
+        Some(SourceFile { key, name: name.clone(), text: Arc::clone(text), guess: None })
     }
 }
 
 impl Sources for Archive {
-    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, Unreadable> {
         let imported = |importer: &str| self.files.get(importer.parse::<usize>().ok()?)?.imports.get(path).copied();
         let place = importer.map_or_else(|| path.parse().ok(), imported);
-        place.and_then(|place| self.source(place)).ok_or_else(|| "the save does not hold it".to_owned())
+        place.and_then(|place| self.source(place)).ok_or_else(|| "the save does not hold it".into())
     }
 
     fn bundle(&self, name: &str) -> Option<SourceFile> {
@@ -115,7 +115,7 @@ impl<'a> Archiver<'a> {
 }
 
 impl Sources for Archiver<'_> {
-    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, Unreadable> {
         let source = self.sources.file(path, importer)?;
         let place = self.keep(&source, false);
         match importer.and_then(|key| self.places.borrow().get(key).copied()) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cardlaw_lang::english::{excerpt, suggest};
-use cardlaw_lang::source::{self as lang, SourceFile, normal_form};
+use cardlaw_lang::source::{self as lang, SourceFile, Unreadable, normal_form};
 use cardlaw_lang::{limits, split_tab};
 
 use super::{Files, Store, Target, source_from, tidy_path};
@@ -33,7 +33,7 @@ pub struct Sources {
     files: BTreeMap<String, Contents>,
 }
 
-type Reader = fn(&[u8], String, String, Option<&str>) -> Result<SourceFile, String>;
+type Reader = fn(&[u8], String, String, Option<&str>) -> Result<SourceFile, Unreadable>;
 
 #[derive(Clone, Debug)]
 enum Contents {
@@ -66,15 +66,15 @@ impl Sources {
 }
 
 impl lang::Sources for Sources {
-    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, Unreadable> {
         let (path, tab) = split_tab(path);
         let beside = importer.and_then(|key| Path::new(key.strip_prefix(IN_MEMORY)?).parent());
         let name = tidy(&beside.unwrap_or(Path::new("")).join(path)).ok_or("it lies above the topmost folder")?;
         let key = format!("{IN_MEMORY}{name}");
         match self.files.get(&name).ok_or("there is no such file")? {
-            Contents::Text(text) => Ok(SourceFile { key, name, text: Arc::clone(text), doubt: None }),
+            Contents::Text(text) => Ok(SourceFile { key, name, text: Arc::clone(text), guess: None }),
             Contents::Bytes(bytes, _) if bytes.len() > limits::FILE_BYTES => {
-                Err(format!("it is larger than {} MiB", limits::FILE_BYTES >> 20))
+                Err(format!("it is larger than {} MiB", limits::FILE_BYTES >> 20).into())
             }
             Contents::Bytes(bytes, read) => read(bytes, key, name, tab),
         }

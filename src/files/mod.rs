@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf, Prefix};
 
 use cardlaw_lang::english::suggest;
-use cardlaw_lang::source::{SourceFile, Sources, normal_form};
+use cardlaw_lang::source::{SourceFile, Sources, Unreadable, normal_form};
 use cardlaw_lang::{is_sheet_name, is_workbook_name, limits, split_tab, with_tab};
 use include_dir::{Dir, include_dir};
 pub use text::{Decoded, decode};
@@ -47,25 +47,25 @@ impl Store for Files {
 }
 
 impl Sources for Files {
-    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, Unreadable> {
         if path.len() > LONGEST_PATH {
-            return Err("its path is too long".to_owned());
+            return Err("its path is too long".into());
         }
         let (path, tab) = split_tab(path);
         if importer.is_some() && is_on_network(Path::new(path)) {
-            return Err("it lies on another computer\ncopy it beside the game".to_owned());
+            return Err(Unreadable::new("it lies on another computer", "copy it beside the game"));
         }
         let beside = importer.and_then(|importer| Path::new(importer).parent());
         let path = beside.map_or_else(|| PathBuf::from(path), |folder| folder.join(path));
         match path.to_str().and_then(|path| path.strip_prefix(BUILT_IN)) {
-            Some(inside) => example_file(Path::new(inside)).ok_or_else(|| "there is no such file".to_owned()),
+            Some(inside) => example_file(Path::new(inside)).ok_or_else(|| "there is no such file".into()),
             None => disk_file(&path, tab, importer.is_none()),
         }
     }
 
     fn bundle(&self, name: &str) -> Option<SourceFile> {
         let text = BUNDLES.get_file(format!("{name}.law"))?.contents_utf8()?;
-        Some(SourceFile { key: format!("std.{name}"), name: format!("std.{name}"), text: text.into(), doubt: None })
+        Some(SourceFile { key: format!("std.{name}"), name: format!("std.{name}"), text: text.into(), guess: None })
     }
 
     fn bundle_names(&self) -> Vec<String> {
@@ -95,7 +95,7 @@ fn example_file(path: &Path) -> Option<SourceFile> {
         key: format!("{BUILT_IN}{name}"),
         text: EXAMPLES.get_file(&name)?.contents_utf8()?.into(),
         name,
-        doubt: None,
+        guess: None,
     })
 }
 
@@ -105,12 +105,16 @@ pub fn is_on_network(path: &Path) -> bool {
     matches!(path.components().next(), Some(Component::Prefix(prefix)) if !is_drive(prefix.kind()))
 }
 
-fn disk_file(path: &Path, tab: Option<&str>, is_named_by_user: bool) -> Result<SourceFile, String> {
+fn disk_file(path: &Path, tab: Option<&str>, is_named_by_user: bool) -> Result<SourceFile, Unreadable> {
     let path = &as_on_disk(path)?;
     if !is_named_by_user && !is_game_file(path) {
         let is_other_workbook =
             path.extension().is_some_and(|ending| OTHER_WORKBOOKS.iter().any(|own| ending.eq_ignore_ascii_case(own)));
-        return Err(format!("{OTHER_FILE}{}", if is_other_workbook { "\nsave it as `.xlsx`" } else { "" }));
+        return Err(if is_other_workbook {
+            Unreadable::new(OTHER_FILE, "save it as `.xlsx`")
+        } else {
+            OTHER_FILE.into()
+        });
     }
     let (bytes, full) = (read_game_file(path)?, fs::canonicalize(path).map_err(cause)?);
     let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
@@ -119,16 +123,16 @@ fn disk_file(path: &Path, tab: Option<&str>, is_named_by_user: bool) -> Result<S
     source_from(&bytes, key, name, tab)
 }
 
-fn source_from(bytes: &[u8], key: String, name: String, tab: Option<&str>) -> Result<SourceFile, String> {
+fn source_from(bytes: &[u8], key: String, name: String, tab: Option<&str>) -> Result<SourceFile, Unreadable> {
     if is_workbook_name(&key) {
         let tab = workbook::read(bytes, tab)?;
         // A game may import several tabs of one workbook.
         let (key, name) =
             if tab.is_only { (key, name) } else { (with_tab(&key, &tab.name), with_tab(&name, &tab.name)) };
-        return Ok(SourceFile { key, name, text: tab.csv.into(), doubt: tab.doubt });
+        return Ok(SourceFile { key, name, text: tab.csv.into(), guess: tab.guess });
     }
     let Decoded { text, guess } = decode(bytes)?;
-    Ok(SourceFile { key, name, text: text.into(), doubt: guess })
+    Ok(SourceFile { key, name, text: text.into(), guess })
 }
 
 /// Some systems keep a name's accents decomposed, and an import is read in its normal form.

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use std::io::{self, BufReader, Cursor, Read};
 
 use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, Xlsx};
-use cardlaw_lang::english::{list, suggest};
+use cardlaw_lang::english::{list, on_one_line, suggest};
 use cardlaw_lang::limits;
-use cardlaw_lang::source::{Doubt, normal_form};
+use cardlaw_lang::source::{Guess, Unreadable, normal_form};
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
@@ -27,36 +27,37 @@ pub struct Tab {
     /// Whether the workbook has no other.
     pub is_only: bool,
     pub csv: String,
-    pub doubt: Option<Doubt>,
+    pub guess: Option<Guess>,
 }
 
-fn damaged(cause: impl std::fmt::Display) -> String {
-    let cause = cause.to_string().replace('\n', " ");
-    format!(
-        "it is not a workbook that can be read ({cause})\nopen it, and save it as `.xlsx` or `.ods` with no password"
-    )
+fn damaged(cause: impl std::fmt::Display) -> Unreadable {
+    let cause = format!("it is not a workbook that can be read ({})", on_one_line(&cause.to_string()));
+    Unreadable::new(cause, "open it, and save it as `.xlsx` or `.ods` with no password")
 }
 
-fn too_large() -> String {
-    format!(
-        "a workbook unpacks to at most {} MiB, and has at most {} cells, and {} MiB of text in a tab\n\
-         remove the rows, columns and tabs that are not needed",
+fn too_large() -> Unreadable {
+    let cause = format!(
+        "a workbook unpacks to at most {} MiB, and has at most {} cells, and {} MiB of text in a tab",
         UNPACKED_BYTES >> 20,
         limits::WORDS,
         limits::FILE_BYTES >> 20
-    )
+    );
+    Unreadable::new(cause, "remove the rows, columns and tabs that are not needed")
 }
 
 /// With no tab named, it is the first that has a column of names.
-pub fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Tab, String> {
+pub fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Tab, Unreadable> {
     let mut book = Workbook::open(bytes)?;
     let tabs: Vec<_> =
         book.sheets.sheets_metadata().iter().filter(|tab| tab.typ == SheetType::WorkSheet).cloned().collect();
-    let (name, cells, doubt) = match wanted {
+    let (name, cells, guess) = match wanted {
         Some(wanted) => {
             let spelt = |name: &str| normal_form(name).trim().to_lowercase();
             let tab = tabs.iter().find(|tab| spelt(&tab.name) == spelt(wanted)).ok_or_else(|| {
-                format!("it has no tab called `{wanted}`\n{}", suggest(wanted, tabs.iter().map(|tab| &*tab.name), ""))
+                Unreadable::new(
+                    format!("it has no tab called `{wanted}`"),
+                    suggest(wanted, tabs.iter().map(|tab| &*tab.name), ""),
+                )
             })?;
             (tab.name.clone(), book.cells(&tab.name)?, None)
         }
@@ -65,7 +66,7 @@ pub fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Tab, String> {
             book.likeliest(visible.map(|tab| &*tab.name))?
         }
     };
-    Ok(Tab { name, is_only: tabs.len() == 1, csv: as_csv(&cells)?, doubt })
+    Ok(Tab { name, is_only: tabs.len() == 1, csv: as_csv(&cells)?, guess })
 }
 
 struct Workbook<'a> {
@@ -75,7 +76,7 @@ struct Workbook<'a> {
 }
 
 impl<'a> Workbook<'a> {
-    fn open(bytes: &'a [u8]) -> Result<Workbook<'a>, String> {
+    fn open(bytes: &'a [u8]) -> Result<Workbook<'a>, Unreadable> {
         let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         let mut room = UNPACKED_BYTES;
         for at in 0..archive.len() {
@@ -97,7 +98,7 @@ impl<'a> Workbook<'a> {
     fn likeliest<'n>(
         &mut self,
         names: impl Iterator<Item = &'n str>,
-    ) -> Result<(String, Cells, Option<Doubt>), String> {
+    ) -> Result<(String, Cells, Option<Guess>), Unreadable> {
         let mut tabs = Vec::new();
         for name in names {
             let cells = self.cells(name)?;
@@ -108,10 +109,11 @@ impl<'a> Workbook<'a> {
         }
         let best =
             tabs.iter().rev().max_by_key(|(_, has_rows, likelihood)| (*has_rows && *likelihood > 0, *likelihood));
-        let (first, ..) = best.ok_or("it has no cards\ngive it a header row, and a row for each card")?;
+        let (first, ..) =
+            best.ok_or_else(|| Unreadable::new("it has no cards", "give it a header row, and a row for each card"))?;
         let others: Vec<_> =
             tabs.iter().filter(|(name, has_rows, _)| *has_rows && name != first).map(|tab| tab.0).collect();
-        let doubt = (!others.is_empty()).then(|| Doubt {
+        let guess = (!others.is_empty()).then(|| Guess {
             line: 0,
             message: format!(
                 "only the tab `{first}` is read, and not {}",
@@ -119,10 +121,10 @@ impl<'a> Workbook<'a> {
             ),
             help: format!("name each tab in an import of its own, as in `import cards from \"…\" tab \"{first}\".`"),
         });
-        Ok(((*first).to_owned(), self.cells(first)?, doubt))
+        Ok(((*first).to_owned(), self.cells(first)?, guess))
     }
 
-    fn cells(&mut self, tab: &str) -> Result<Cells, String> {
+    fn cells(&mut self, tab: &str) -> Result<Cells, Unreadable> {
         let (mut cells, mut bytes) = (Cells::new(), 0);
         let mut add = |cells: &mut Cells, place: (u32, u32), text: String| {
             bytes += text.len();
@@ -184,7 +186,7 @@ fn shown(value: &Data, is_formula: bool) -> String {
     }
 }
 
-fn as_csv(cells: &Cells) -> Result<String, String> {
+fn as_csv(cells: &Cells) -> Result<String, Unreadable> {
     let rows = cells.keys().map(|(row, _)| u64::from(*row) + 1).max().unwrap_or(0);
     let columns = cells.keys().map(|(_, column)| u64::from(*column) + 1).max().unwrap_or(0);
     if rows.saturating_mul(columns) > limits::WORDS as u64 {
@@ -200,7 +202,7 @@ fn as_csv(cells: &Cells) -> Result<String, String> {
 
 /// Calamine lays out every tab of an `.ods` as it opens, repeats and all, and does not say which cells are merged. This
 /// refuses one that would be too large, and gives those cells.
-fn measure_ods(content: impl Read) -> Result<BTreeMap<String, Vec<Dimensions>>, String> {
+fn measure_ods(content: impl Read) -> Result<BTreeMap<String, Vec<Dimensions>>, Unreadable> {
     let (mut reader, mut buffer) = (quick_xml::Reader::from_reader(BufReader::new(content)), Vec::new());
     reader.config_mut().expand_empty_elements = true;
     let attribute = |element: &BytesStart, name: &str| Some(element.try_get_attribute(name).ok()??.value.into_owned());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use cardlaw_lang::editing::Survey;
-use cardlaw_lang::source::{SourceFile, SourceMap, Sources, Span};
+use cardlaw_lang::source::{SourceFile, SourceMap, Sources, Span, Unreadable};
 use cardlaw_lang::{Request, limits};
 use lsp_types::{Position, Range};
 use serde_json::{Value, json};
@@ -25,17 +25,17 @@ pub struct Workspace {
     bundles: TempDir,
 }
 
-fn open_file(Document { key, text, .. }: &Document) -> Result<SourceFile, String> {
+fn open_file(Document { key, text, .. }: &Document) -> Result<SourceFile, Unreadable> {
     if text.len() > limits::FILE_BYTES {
-        return Err(format!("it is larger than {} MiB", limits::FILE_BYTES >> 20));
+        return Err(format!("it is larger than {} MiB", limits::FILE_BYTES >> 20).into());
     }
-    Ok(SourceFile { key: key.clone(), name: short_name(key), text: text.clone(), doubt: None })
+    Ok(SourceFile { key: key.clone(), name: short_name(key), text: text.clone(), guess: None })
 }
 
 impl Sources for Workspace {
-    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, Unreadable> {
         if importer.is_some_and(is_buffer) && !Path::new(path).is_absolute() {
-            return Err("this text is not saved in a folder, so no file is beside it".to_owned());
+            return Err("this text is not saved in a folder, so no file is beside it".into());
         }
         if importer.is_some() && is_on_network(Path::new(path)) {
             return Files.file(path, importer);
@@ -45,7 +45,7 @@ impl Sources for Workspace {
             return open_file(document);
         }
         if importer.is_none() && is_buffer(path) {
-            return Err("it is not open".to_owned());
+            return Err("it is not open".into());
         }
         // The disk may spell a name's accents in another way than the import does, and that file may be open too.
         let file = Files.file(path, importer)?;

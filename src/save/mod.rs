@@ -5,7 +5,7 @@ pub(crate) mod disk;
 use std::path::Path;
 use std::sync::Arc;
 
-use cardlaw_lang::source::{Doubt, normal_form};
+use cardlaw_lang::source::{Guess, normal_form};
 use cardlaw_lang::{Request, SaveFormat};
 pub use disk::{LARGEST, read, read_json, rewrite, stem, write_new};
 use serde::{Deserialize, Serialize};
@@ -49,7 +49,7 @@ pub struct Save {
     rules: Arc<Archive>,
     /// Of the file that it was read from.
     #[serde(skip)]
-    guess: Option<Doubt>,
+    guess: Option<Guess>,
 }
 
 /// A remark on a saved position.
@@ -138,7 +138,7 @@ impl Save {
         let effects = self.moves.iter().filter_map(|text| text.strip_prefix(TYPED)).map(str::to_owned).collect();
         let (question, format) = (question.map(str::to_owned), SaveFormat::numbered(self.version).unwrap_or_default());
         let mut game = Game::read(&*self.rules, &Request { question, effects, format, ..self.rules.request() })?;
-        game.save_warning = self.guess.as_ref().map(|guess| Diagnostic::of_doubt("in the save", guess).into());
+        game.save_warning = self.guess.as_ref().map(|guess| Diagnostic::of_guess("in the save", guess).into());
         Ok(game)
     }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use cardlaw_lang::source::{SourceFile, Sources};
+use cardlaw_lang::source::{SourceFile, Sources, Unreadable};
 use cardlaw_lang::split_tab;
 use serde::{Deserialize, Serialize};
 
@@ -101,14 +101,15 @@ struct Altered<'a> {
 }
 
 impl Sources for Altered<'_> {
-    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, Unreadable> {
         // An edit may import a file from another place than before.
         let by_name = || {
             let name = beside(&self.archive.file(importer?, None).ok()?.name, path)?;
             own_files(self.archive).find(|file| file.name == name)
         };
         let found = self.archive.file(path, importer).ok().or_else(by_name);
-        let mut file = found.ok_or("it is none of this game's files\nwrite its sentences in one of them")?;
+        let mut file = found
+            .ok_or_else(|| Unreadable::new("it is none of this game's files", "write its sentences in one of them"))?;
         (self.alter)(&mut file, importer.map(|importer| (importer, path)));
         Ok(file)
     }

@@ -155,7 +155,7 @@ impl Transcript {
             key: format!("<what the cards of {} say>", own.key),
             name: own.name.clone(),
             text: self.text.into(),
-            doubt: None,
+            guess: None,
         };
         let file = sources.add_reading(file, self.origins);
         let parsed = parse_file(file, &sources.file(file).text, problems);

@@ -14,7 +14,7 @@ use crate::english::suggest;
 use crate::format::SaveFormat;
 use crate::ids::FileId;
 use crate::request::Request;
-use crate::source::{Doubt, SourceFile, SourceMap, Sources, Span, normal_form};
+use crate::source::{Guess, SourceFile, SourceMap, Sources, Span, normal_form};
 use crate::syntax::ast::{Import, Name, Sentence, SentenceKind, SheetClause};
 use crate::syntax::{Module, Parsed, parse_file};
 use crate::{limits, sheets, size};
@@ -201,10 +201,10 @@ impl Loader<'_> {
         };
         let path =
             if let Import::Sheet(name, clauses) = import { sheets::path(name, clauses)? } else { name.text.clone() };
-        let file = self.sources.file(&path, importer).map_err(|cause| match cause.split_once('\n') {
-            Some((cause, own_help)) => refuse(cause.to_owned(), own_help),
-            None => refuse(cause, help),
-        })?;
+        let file = self
+            .sources
+            .file(&path, importer)
+            .map_err(|failure| refuse(failure.cause, failure.help.as_deref().unwrap_or(help)))?;
         if file.text.len() > limits::FILE_BYTES {
             return Err(refuse(
                 format!("it is larger than {} MiB", limits::FILE_BYTES >> 20),
@@ -269,7 +269,7 @@ impl Loader<'_> {
 
     fn add(&mut self, source: SourceFile) -> FileId {
         let file = self.map.add(source.clone());
-        if let Some(Doubt { line, message, help }) = &source.doubt {
+        if let Some(Guess { line, message, help }) = &source.guess {
             self.problems.push(
                 Diagnostic::warning(ErrorCode::UncertainFile, self.map.whole_line(file, *line), message).help(help),
             );

@@ -84,13 +84,13 @@ pub fn read(
 ) -> FileId {
     let (mut writer, headers) = (Writer::new(map.next_id()), Headers::new(glossary, clauses, problems));
     let first = source.text.lines().find(|line| line.contains(char::is_alphanumeric)).unwrap_or_default();
-    if let Some(doubt) = &source.doubt {
-        let line = source.text.lines().nth(doubt.line).unwrap_or(first);
+    if let Some(guess) = &source.guess {
+        let line = source.text.lines().nth(guess.line).unwrap_or(first);
         writer.report(
             Severity::Warning,
-            (doubt.line + 1, 0),
+            (guess.line + 1, 0),
             line,
-            flaw(ErrorCode::UncertainFile, &doubt.message, &doubt.help),
+            flaw(ErrorCode::UncertainFile, &guess.message, &guess.help),
         );
     }
     let is_small = source.text.matches([',', ';', '\t', '\n']).count() <= limits::WORDS;

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use cardlaw_lang::Request;
 use cardlaw_lang::ids::*;
 use cardlaw_lang::program::*;
-use cardlaw_lang::source::{SourceFile, Sources};
+use cardlaw_lang::source::{SourceFile, Sources, Unreadable};
 
 use crate::play::run_scenario;
 use crate::position::{Position, Setup, Solver};
@@ -29,14 +29,14 @@ fn project() -> PathBuf {
 struct Disk;
 
 impl Sources for Disk {
-    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, String> {
+    fn file(&self, path: &str, importer: Option<&str>) -> Result<SourceFile, Unreadable> {
         let path = importer.map_or(PathBuf::from(path), |importer| Path::new(importer).with_file_name(path));
         let key = path.canonicalize().unwrap().display().to_string();
         #[expect(clippy::disallowed_methods, reason = "the tests read games, though the crate reads no file")]
         let bytes = fs::read(&key).unwrap();
         // Some of the language tests' sheets are saved as Excel saves them.
         let encoding = if str::from_utf8(&bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-        Ok(SourceFile { name: key.clone(), text: encoding.decode(&bytes).0.into(), key, doubt: None })
+        Ok(SourceFile { name: key.clone(), text: encoding.decode(&bytes).0.into(), key, guess: None })
     }
 
     fn bundle(&self, name: &str) -> Option<SourceFile> {

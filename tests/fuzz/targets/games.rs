@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use cardlaw::{Game, Position};
 use cardlaw_lang::ids::FileId;
-use cardlaw_lang::source::{SourceFile, SourceMap, Sources, normal_form};
+use cardlaw_lang::source::{SourceFile, SourceMap, Sources, Unreadable, normal_form};
 use cardlaw_lang::{Request, editing, syntax};
 use serde_json::Value;
 
@@ -50,7 +50,7 @@ pub fn parser(bytes: &[u8]) -> bool {
 struct InMemory(String);
 
 impl Sources for InMemory {
-    fn file(&self, path: &str, _: Option<&str>) -> Result<SourceFile, String> {
+    fn file(&self, path: &str, _: Option<&str>) -> Result<SourceFile, Unreadable> {
         let (game, sheet) = self.0.split_once('\x0c').unwrap_or((&self.0, ""));
         Ok(if cardlaw_lang::is_sheet_name(path) {
             SourceFile::typed("sheet", sheet)
@@ -61,7 +61,7 @@ impl Sources for InMemory {
 
     fn bundle(&self, name: &str) -> Option<SourceFile> {
         let text = std::fs::read_to_string(project().join(format!("stdlib/{name}.law"))).ok()?;
-        Some(SourceFile { key: format!("std.{name}"), name: format!("std.{name}"), text: text.into(), doubt: None })
+        Some(SourceFile { key: format!("std.{name}"), name: format!("std.{name}"), text: text.into(), guess: None })
     }
 
     fn bundle_names(&self) -> Vec<String> {
