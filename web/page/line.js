@@ -37,11 +37,6 @@ export function imageAddress(card) {
   return address;
 }
 
-/** @type {Line["rulebookAddress"]} */
-export function rulebookAddress() {
-  return URL.createObjectURL(new Blob([exported.rulebook], { type: "text/html" }));
-}
-
 /**
  * The rulebook was written at export, so it is offered only while the rules are as they were then.
  * @param {Edits} edits
@@ -124,6 +119,7 @@ export function listen(receive) {
   };
 
   start();
+  part("rulebook").setAttribute("href", URL.createObjectURL(new Blob([exported.rulebook], { type: "text/html" })));
   offerRulebook(edits);
   const showProblems = exported.files && openEditor(exported.files, edits, follow);
   fill(part("title"), exported.title);

@@ -65,17 +65,17 @@ fn inlined(files: &Files) -> String {
             Some(name) if name.ends_with(".svg") => {
                 line.replace(name, &data_address("image/svg+xml", files[name])) + "\n"
             }
-            Some(name) => {
+            Some(name) if name.ends_with(".js") => {
                 let scripts = files.iter().filter(|(name, _)| name.ends_with(".js") && **name != WORKER);
                 let imports: Value =
                     scripts.map(|(&name, text)| (name, script_address(text, &str::to_owned))).collect();
                 let map = json_element("type=\"importmap\"", &json!({ "imports": imports }));
                 format!("{}{map}<script type=\"module\">import \"{name}\";</script>\n", style("exported.css"))
             }
-            None if line.contains("<meta charset") => {
+            _ if line.contains("<meta charset") => {
                 format!("{line}\n<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\" />\n")
             }
-            None => format!("{line}\n"),
+            _ => format!("{line}\n"),
         }
     };
     files["index.html"].lines().skip(1).map(inline).collect()

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Settings;
-use crate::Error;
+use crate::{Error, ErrorCode};
 
 /// Few printers reach nearer than this to the edge of the paper.
 const PAPER_MARGIN: f64 = 6.0;
@@ -28,7 +28,11 @@ impl Grid {
     pub fn new(Settings { paper, size, bleed, .. }: &Settings) -> Result<Grid, Error> {
         let (sheet, bleed) = (paper.size(), bleed.millimetres());
         if bleed > WIDEST_BLEED {
-            return Err(Error::request(format!("a bleed is at most {WIDEST_BLEED} mm wide"), "try `--bleed 3mm`"));
+            return Err(Error::new(
+                ErrorCode::OverLimit,
+                format!("a bleed is at most {WIDEST_BLEED} mm wide"),
+                "try `--bleed 3mm`",
+            ));
         }
         let counts = |card: [f64; 2]| {
             [0, 1].map(|axis| ((sheet[axis] - 2.0 * PAPER_MARGIN) / (card[axis] + 2.0 * bleed)) as usize)
@@ -40,7 +44,11 @@ impl Grid {
         if capacity(card) == 0 {
             let [width, height] = sheet.map(|side| (side - 2.0 * (PAPER_MARGIN + bleed)).floor());
             let message = format!("a card of this size does not fit on {} paper", paper.name());
-            return Err(Error::request(message, format!("the largest that does is `--size {width}x{height}mm`")));
+            return Err(Error::new(
+                ErrorCode::OverLimit,
+                message,
+                format!("the largest that does is `--size {width}x{height}mm`"),
+            ));
         }
 
         let (counts, pitch) = (counts(card), card.map(|side| side + 2.0 * bleed));

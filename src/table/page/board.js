@@ -177,7 +177,7 @@ export class Board {
       group.hidden =
         group.classList.contains("idle") && !first.inPlay && !first.isHand && !used.has(zoneKey(owner, first));
       group.style.setProperty("--count", String(shown.length));
-      if (!first.name.endsWith(")") || group.hidden || first.shape === "column") return group;
+      if (!first.isForTag || group.hidden || first.shape === "column") return group;
       // The zones for the values of a tag go by those values, under one name.
       const family = make("div", "family", group, make("span", "zone-name", spaced(first.parent ?? "")));
       family.classList.toggle("idle", group.classList.contains("idle"));

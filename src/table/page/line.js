@@ -22,11 +22,6 @@ export function imageAddress(card, edition) {
   return `art/${encodeURIComponent(card)}?${edition}`;
 }
 
-/** @type {Line["rulebookAddress"]} */
-export function rulebookAddress() {
-  return "rulebook.html";
-}
-
 /** @type {Line["listen"]} */
 export function listen(receive) {
   const socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));

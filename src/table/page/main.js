@@ -4,7 +4,7 @@ import { showNewGame, showNoteForm, showScenario, warnOfScenario } from "./dialo
 import { fill, part } from "./dom.js";
 import { drawFrame, drawStatus } from "./frame.js";
 import { showHint } from "./hint.js";
-import { listen, rulebookAddress, send } from "./line.js";
+import { listen, send } from "./line.js";
 import { act, ask, connect, post, shared } from "./link.js";
 import { choose, chosen } from "./pointing.js";
 import { drawCover, drawPrompt } from "./prompt.js";
@@ -120,7 +120,6 @@ part("drawer").addEventListener("click", () => {
   fill(part("drawer"), isOpen ? "Table" : "Menu");
   document.getElementById("log")?.scrollTo({ top: Number.MAX_SAFE_INTEGER });
 });
-part("rulebook").setAttribute("href", rulebookAddress());
 part("hint").addEventListener("click", showHint);
 part("note").addEventListener("click", showNoteForm);
 part("new").addEventListener("click", () => shared.latest && showNewGame(shared.latest));

@@ -38,6 +38,8 @@ interface Badge {
 interface Zone {
   name: string;
   parent: string | null;
+  /** Whether it is the part of its parent for one value of a tag. */
+  isForTag: boolean;
   token: Token;
   inPlay: boolean;
   /** Whether it is the zone that is dealt to, or a part of it. */
@@ -256,5 +258,4 @@ interface Line {
   /** Keeps the line open for good. `isFresh` says that the message does not follow on from the last. */
   listen(receive: (message: Message, isFresh: boolean) => void): void;
   imageAddress(card: string, edition: number): string;
-  rulebookAddress(): string;
 }

@@ -240,6 +240,7 @@ impl<'a> Board<'a> {
         drawn::Zone {
             name: zone.name.trim_start_matches("Input.").to_owned(),
             parent: zone.parent.clone(),
+            is_for_tag: self.schema().zone_kind(zone.zone).tag.is_some(),
             token: self.add(vec![zone.zone.into()]),
             shape: shape.name(),
             is_sorted,

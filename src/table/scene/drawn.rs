@@ -32,6 +32,7 @@ pub struct Seat {
 pub struct Zone {
     pub name: String,
     pub parent: Option<String>,
+    pub is_for_tag: bool,
     pub token: Token,
     pub shape: &'static str,
     pub is_sorted: bool,
