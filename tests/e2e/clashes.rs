@@ -80,6 +80,7 @@ fn a_name_that_two_bundles_define_is_an_error_whose_advice_works() {
         ),
         ("define function Same(N (Number)) (Number): return N.", "define operation Same(Originator (Player))."),
         ("define property State.Same (Number) = 0.", "define property State.Same (Boolean) = true."),
+        ("define tag Same { Up }", "ItemDefinition:\n    Name: \"Same\""),
         ("define zone Same for each Player.", "define property Player.Same (Number) = 0."),
     ];
     for (a, b) in unlike {
@@ -149,4 +150,27 @@ fn two_phrases_with_the_same_words_are_both_shown() {
     let theirs = format!("{}\n{chosen}", phrase(1));
     assert_clash(&check(&theirs, &chosen, game), Severity::Warning);
     assert_settled(&check(&theirs, &chosen, &format!("{game}{chosen}")));
+}
+
+#[test]
+fn a_name_that_would_change_what_another_bundle_means_is_a_warning() {
+    let kinds = ["define zone Same.", "define option Same (Number) = 1.", "define tag Same { Up }"];
+    for (a, b) in [(0, 1), (1, 2), (2, 0)].map(|(a, b)| (kinds[a], kinds[b])) {
+        assert_clash(&check(a, b, ""), Severity::Warning);
+        assert_settled(&check(a, &b.replace("Same", "Other"), ""));
+    }
+
+    let check = |a: &str, b: &str| {
+        let sources = Sources::default()
+            .text("base.law", BASE)
+            .text("a/a.law", &format!("import \"../base.law\".\n{a}\n"))
+            .text("b/b.law", b)
+            .text("game.law", "import \"a/a.law\".\nimport \"b/b.law\".");
+        Game::check(vec![Game::from_memory(&sources, "game.law", &Options::default())]).unwrap()
+    };
+    let (trigger, zone) = ("after Move(_, _, _, _, Same) then P1.Score += Same.Count.", "define zone Same.");
+    let found = check(trigger, zone);
+    assert!(found.iter().any(|own| own.message.starts_with("`a/a.law` and `b/b.law` both use the name")), "{found:#?}");
+    assert_settled(&check(&trigger.replace("Same", "Other"), zone));
+    assert_settled(&check(&format!("import \"../b/b.law\".\n{trigger}"), zone));
 }

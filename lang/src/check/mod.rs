@@ -54,7 +54,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::english::{Help, excerpt, suggest};
 use crate::ids::*;
-use crate::imports::Modules;
+use crate::imports::{Modules, captured};
 use crate::program::{Code, Expr, ExprKind, Schema, WrittenArgument, WrittenMove};
 use crate::request::Request;
 use crate::source::{SourceFile, SourceMap, Span};
@@ -101,6 +101,8 @@ pub fn game(
         checker.refuse_passing_hints();
         checker.refuse_circles_of_questions();
         checker.look_over_bots();
+        let arguments = checker.declared_arguments.iter();
+        checker.problems.extend(arguments.filter_map(|(name, declared)| captured(name, *declared, modules, map)));
         lints::warn(&declared.schema, &checker.code, map, checker.problems);
         timing_lints::warn(&declared.schema, &checker.code, map, checker.problems);
     }
@@ -166,6 +168,8 @@ struct Checker<'a> {
     /// Under `Card for each Rank, Suit:`, the values that those names stand for.
     combination: declare::Combination,
     scenarios: FxHashMap<String, Span>,
+    /// The names in patterns that stand for an option, a zone or a state, each with the place of its declaration.
+    declared_arguments: Vec<(Name, Span)>,
 }
 
 impl<'a> Checker<'a> {
@@ -175,8 +179,8 @@ impl<'a> Checker<'a> {
         excused: &'a FxHashSet<String>,
         problems: &'a mut Vec<Diagnostic>,
     ) -> Self {
-        let (code, scope, operations, combination, scenarios) = Default::default();
-        Self { schema, sources, excused, problems, code, scope, operations, combination, scenarios }
+        let (code, scope, operations, combination, scenarios, declared_arguments) = Default::default();
+        Self { schema, sources, excused, problems, code, scope, operations, combination, scenarios, declared_arguments }
     }
 
     /// A game keeps only the past that its own sentences read.

@@ -302,6 +302,15 @@ impl Checker<'_> {
         let shadows = has_where && self.scope.in_history;
         let is_reserved = name.text == "Owner";
         if !shadows && (is_reserved || self.known_name(name, Some(subject.ty)).is_some()) {
+            let Schema { options, zone_kinds, states, .. } = self.schema;
+            let declared = options.find(&name.text).map(|option| options.span(option)).or(match subject.ty.sort {
+                Sort::Zone => zone_kinds.find(&name.text).map(|kind| zone_kinds.span(kind)),
+                Sort::State => states.find(&name.text).map(|state| states.span(state)),
+                _ => None,
+            });
+            if let Some(declared) = declared.filter(|_| self.scope.find(&name.text).is_none()) {
+                self.declared_arguments.push((name.clone(), declared));
+            }
             return false;
         }
         let ExprKind::Variable(variable) = subject.kind else { return false };

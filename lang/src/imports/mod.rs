@@ -4,7 +4,7 @@ mod clashes;
 mod overlaps;
 
 pub use clashes::{Settlement, clash};
-pub use overlaps::overlaps;
+pub use overlaps::{captured, overlaps};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Walker};
 use rustc_hash::FxHashMap;

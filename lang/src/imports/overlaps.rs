@@ -4,12 +4,13 @@
 //! one, or is laid over the game. Between strangers it gives a game that nobody wrote, so it is a warning.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use super::Modules;
 use crate::diagnostic::{Diagnostic, ErrorCode};
 use crate::ids::FileId;
 use crate::source::{SourceMap, Span};
-use crate::syntax::ast::{ExprKind, Name, Sentence, SentenceKind as Kind, Verdict, Vocabulary};
+use crate::syntax::ast::{ExprKind, Name, Sentence, SentenceKind as Kind, Verdict, Vocabulary, ZoneTrait};
 
 /// So many of the files that share one name are compared, since each is compared with all the others.
 const MOST_COMPARED: usize = 8;
@@ -32,6 +33,8 @@ struct Places<'m> {
     replaced: BTreeMap<String, Vec<Span>>,
     rules: BTreeMap<&'m str, Vec<(Mention, Span)>>,
     states: BTreeMap<&'m str, Vec<Span>>,
+    /// The options, shared zones and tags, each of which a bare name can stand for, with what they are called.
+    values: BTreeMap<&'m str, Vec<(&'static str, Span)>>,
     groups: BTreeSet<&'m str>,
     games: BTreeSet<FileId>,
 }
@@ -101,6 +104,13 @@ impl<'m> Places<'m> {
                     note(self.states.entry(&name.text).or_default(), name.span);
                 }
             }
+            Kind::Option { name, .. } => self.values.entry(&name.text).or_default().push(("an option", name.span)),
+            Kind::Tag { name, .. } => self.values.entry(&name.text).or_default().push(("a tag", name.span)),
+            Kind::Zone { name, traits }
+                if !traits.iter().any(|(own, _)| matches!(own, ZoneTrait::ForEach(_) | ZoneTrait::Inside(_))) =>
+            {
+                self.values.entry(&name.text).or_default().push(("a zone", name.span))
+            }
             Kind::Group { name, .. } => _ = self.groups.insert(&name.text),
             Kind::Game { .. } => _ = self.games.insert(sentence.span.file),
             // A scenario may name a rule, but changes none, and a phrase's rules are those of the cards that say it.
@@ -169,6 +179,24 @@ impl Finder<'_> {
             self.sources.place(loser)
         );
         self.warn(*winner, message, help);
+    }
+
+    /// Nobody means this, even in a file that imports the other, as it changes what the other's own sentences say.
+    fn value(&mut self, name: &str, meanings: &[(&str, Span)]) {
+        let [first, others @ ..] = meanings else { return };
+        let Some(second) = others.iter().find(|(_, span)| span.file != first.1.file) else { return };
+        let ((kind, own), (other_kind, other)) =
+            if self.sources.is_standard(second.1.file) { (*first, *second) } else { (*second, *first) };
+        if !self.sources.is_standard(own.file) {
+            let (file, other_file) = (self.name(own), self.name(other));
+            let message = format!("`{other_file}` and `{file}` both define `{name}`, as {other_kind} and as {kind}");
+            let help = format!(
+                "the other is at {}, and either file may be read as meaning the wrong one\nrename this one wherever \
+                 `{file}` uses it",
+                self.sources.place(other)
+            );
+            self.warn(own, message, help);
+        }
     }
 
     /// `define phases` declares only the states that are new, so it joins a stranger's state of the same name.
@@ -263,6 +291,40 @@ pub fn overlaps(modules: &Modules, sources: &SourceMap) -> Vec<Diagnostic> {
     for (state, spans) in places.states.iter().filter(|(state, _)| !places.groups.contains(*state)) {
         finder.state(state, spans, &places.games);
     }
+    places.values.iter().for_each(|(name, meanings)| finder.value(name, meanings));
     places.rules.iter().for_each(|(rule, mentions)| finder.rule(rule, mentions));
     finder.warnings
+}
+
+/// A new name in a pattern matches any argument, unless another file happens to declare it, at `declared`. The files of
+/// one folder have one designer, and those beside the game know all of its imports. A bundle may use what its game
+/// declares, but a standard one never does.
+pub fn captured(name: &Name, declared: Span, modules: &Modules, sources: &SourceMap) -> Option<Diagnostic> {
+    let (user, owner) = (name.span.file, declared.placed()?.file);
+    let [user_name, owner_name] = [user, owner].map(|file| &sources.file(file).name);
+    let is_standard = sources.is_standard(user);
+    let is_meant = if is_standard {
+        sources.is_standard(owner)
+    } else {
+        let folder = |file| Path::new(&sources.file(file).name).parent().filter(|_| !sources.is_standard(file));
+        let is_beside = [owner, modules.root].into_iter().any(|file| folder(file) == folder(user));
+        is_beside || modules.overrides(user, owner) || modules.imports(owner, user)
+    };
+    if is_meant {
+        return None;
+    }
+    let message = format!(
+        "`{user_name}` and `{owner_name}` both use the name `{}`, so a pattern matches only that value",
+        name.text
+    );
+    let (span, help) = if is_standard {
+        (
+            declared,
+            format!("the pattern is at {}\nrename this wherever `{owner_name}` uses it", sources.place(name.span)),
+        )
+    } else {
+        let advice = "to match any value, choose another name here\nto match that one, import its file here";
+        (name.span, format!("it is declared at {}\n{advice}", sources.place(declared)))
+    };
+    Some(Diagnostic::warning(ErrorCode::NameClash, span, message).help(help))
 }

@@ -49,7 +49,9 @@ impl<'m> Declarer<'m, '_> {
                 Some(name) => {
                     let is_type = self.out.schema.kinds.find(&name.text).is_none()
                         && self.checker().sort_named(&name.text).is_some();
-                    self.is_new(&name, "type", is_type.then(Span::default));
+                    let tags = &self.out.schema.tag_sets;
+                    let earlier = tags.find(&name.text).map(|set| tags.span(set)).unwrap_or_default();
+                    self.is_new(&name, "type", is_type.then_some(earlier));
                     declared.extend(
                         self.define(|schema| &mut schema.kinds, &name, ("kind", Settlement::Share), None)
                             .map(|kind| (kind, block)),
