@@ -21,6 +21,7 @@ mod functions;
 mod gifts;
 mod history;
 mod identity;
+mod idle_moves;
 mod layers;
 mod lints;
 mod lists;
@@ -104,6 +105,7 @@ pub fn game(
         let arguments = checker.declared_arguments.iter();
         checker.problems.extend(arguments.filter_map(|(name, declared)| captured(name, *declared, modules, map)));
         lints::warn(&declared.schema, &checker.code, map, checker.problems);
+        idle_moves::warn(&declared.schema, &checker.code, map, checker.problems);
         timing_lints::warn(&declared.schema, &checker.code, map, checker.problems);
     }
     let code = checker.code;

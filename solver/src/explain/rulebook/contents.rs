@@ -244,7 +244,7 @@ impl Book<'_> {
                 .unwrap_or_else(|| Line::run_together(&scope.card_rules(id)));
             let categories: Vec<String> = card.categories.iter().map(|&tag| spaced(schema.tags.name(tag))).collect();
             let stats = text.stats.iter().filter(|(name, value)| !name.starts_with('_') && !value.is_empty());
-            let values = stats.map(|(name, value)| format!("{}: {}", spaced(name), spaced(value)));
+            let values = stats.map(|(name, value)| format!("{}:\u{a0}{}", spaced(name), spaced(value)));
             let copies =
                 if card.copies == 0 || schema.deck_zone.is_some() { String::new() } else { card.copies.to_string() };
             vec![text.name, copies, categories.join(", "), values.collect::<Vec<_>>().join("\n"), words]
