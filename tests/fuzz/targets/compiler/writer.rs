@@ -40,7 +40,7 @@ impl<'a> Writer<'a> {
                 self.names[place].clone()
             }
             (6, _) if depth > 0 => self.ranking(&["Highest", "Lowest"], depth - 1),
-            (8, _) => format!("{}.{}", self.card(depth.saturating_sub(1)), self.one_of(&["Above", "Below", "Mate"])),
+            (8, _) if depth > 0 => format!("{}.{}", self.card(depth - 1), self.one_of(&["Above", "Below", "Mate"])),
             (9, _) if depth > 0 => format!("{}.At({})", self.list(depth - 1), self.number(0)),
             (10, _) if depth > 0 => {
                 format!("(if {} then {} else {})", self.test(depth - 1), self.card(depth - 1), self.card(0))
