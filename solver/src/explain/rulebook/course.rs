@@ -142,7 +142,7 @@ impl<'b> Course<'b> {
 
     pub fn has_step(&self, body: BodyId, is_wanted: impl Fn(&Step) -> bool) -> bool {
         let nodes = outline(&self.book.simplifier, &self.book.code().bodies[body]);
-        flatten(&nodes).iter().any(|node| matches!(node, Node::Step(step, _) if is_wanted(step)))
+        flatten(&nodes).iter().any(|node| matches!(node, Node::Step(step) if is_wanted(step)))
     }
 
     fn exits(&self, state: StateId) -> Vec<String> {

@@ -45,7 +45,7 @@ impl<'b> Scope<'b> {
 
     pub fn steps(&self, body: BodyId, is_lasting: bool) -> Vec<Line> {
         let mut nodes = outline(&self.book.simplifier, &self.book.code().bodies[body]);
-        if matches!(nodes.last(), Some(Node::Step(Step::Return(None), _))) {
+        if matches!(nodes.last(), Some(Node::Step(Step::Return(None)))) {
             nodes.pop();
         }
         let mut writer = Writer { scope: self.clone(), uses: FxHashMap::default(), picks: Vec::new(), is_lasting };
@@ -62,9 +62,9 @@ impl Writer<'_> {
         }
         let mut values = node.values();
         match node {
-            Node::Step(Step::Pick(pick), _) => self.picks.push(pick.selection.among.ty.sort),
-            Node::Step(step @ Step::Tell { .. }, _) => values.extend(step.told_values()),
-            Node::Step(Step::AddRule(id), _) => {
+            Node::Step(Step::Pick(pick)) => self.picks.push(pick.selection.among.ty.sort),
+            Node::Step(step @ Step::Tell { .. }) => values.extend(step.told_values()),
+            Node::Step(Step::AddRule(id)) => {
                 values.extend(&code.additions[*id].until_turn);
                 // The rule reads them later, so they are never told by their values.
                 code.additions[*id].keeps.iter().for_each(|(kept, _)| self.uses.entry(*kept).or_default().reads += 2);
@@ -111,7 +111,7 @@ impl Writer<'_> {
 
     /// The name that a step gives to a value, if that is all that it does.
     fn naming(&self, node: &Node) -> Option<(Variable, Expr)> {
-        let Node::Step(step, _) = node else { return None };
+        let Node::Step(step) = node else { return None };
         Some(match step {
             Step::Assign(Assignment { target: Target::Variable(into), change: None, value }) => (*into, value.clone()),
             Step::Recall { card: value, into } | Step::Pack { list: value, into } => (*into, value.clone()),
@@ -190,7 +190,7 @@ impl Writer<'_> {
 
     fn node(&mut self, node: &Node, next: Option<&Node>, lines: &mut Vec<Line>) {
         let line = match node {
-            Node::Step(step, span) => return lines.extend(self.step(step, *span)),
+            Node::Step(step) => return lines.extend(self.step(step)),
             Node::If { test, then, otherwise } => return self.branches("if", test, then, otherwise, lines),
             Node::Offer { offer, then, otherwise } => {
                 let player = self.scope.say(&offer.player);

@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use cardlaw_lang::program::*;
-use cardlaw_lang::source::Span;
 use cardlaw_lang::value::Value;
 use rustc_hash::FxHashMap;
 
 use super::simplify::{Simplifier, is_false, is_true};
 
 pub enum Node<'g> {
-    Step(&'g Step, Span),
+    Step(&'g Step),
     If {
         test: Expr,
         then: Vec<Node<'g>>,
@@ -50,14 +49,14 @@ impl<'g> Node<'g> {
             | Node::For { body, .. }
             | Node::Cost(body)
             | Node::Stack(body) => vec![body],
-            Node::Step(_, _) | Node::Leave => Vec::new(),
+            Node::Step(_) | Node::Leave => Vec::new(),
         }
     }
 
     /// Its own values, and not those of its blocks.
     pub fn values(&self) -> Vec<&Expr> {
         match self {
-            Node::Step(step, _) => step.values(),
+            Node::Step(step) => step.values(),
             Node::If { test: value, .. }
             | Node::While { test: value, .. }
             | Node::Repeat { times: value, .. }
@@ -71,7 +70,7 @@ impl<'g> Node<'g> {
     pub fn binds(&self) -> Option<Variable> {
         match self {
             Node::For { element, .. } => Some(*element),
-            Node::Step(step, _) => match step {
+            Node::Step(step) => match step {
                 Step::Assign(Assignment { target: Target::Variable(into), .. })
                 | Step::Roll { into, .. }
                 | Step::Recall { into, .. }
@@ -113,7 +112,7 @@ impl<'g> Outliner<'_, 'g> {
 
     /// Takes back the assignment that the checker put before a loop.
     fn take_setting(&self, nodes: &mut Vec<Node>, variable: Variable) -> Option<Expr> {
-        let Node::Step(Step::Assign(Assignment { target: Target::Variable(own), value, .. }), _) = nodes.last()? else {
+        let Node::Step(Step::Assign(Assignment { target: Target::Variable(own), value, .. })) = nodes.last()? else {
             return None;
         };
         let value = (*own == variable).then(|| self.simplifier.simplify(value))?;
@@ -159,11 +158,11 @@ impl<'g> Outliner<'_, 'g> {
                 }
                 Step::Stash { .. } | Step::Unstash { .. } | Step::OpenBatch | Step::CloseBatch => at + 1,
                 step => {
-                    nodes.push(Node::Step(step, self.body.steps[at].1));
+                    nodes.push(Node::Step(step));
                     at + 1
                 }
             };
-            if matches!(nodes.last(), Some(Node::Step(Step::Return(_), _))) {
+            if matches!(nodes.last(), Some(Node::Step(Step::Return(_)))) {
                 break;
             }
         }
@@ -188,7 +187,7 @@ impl<'g> Outliner<'_, 'g> {
         match nodes.last() {
             _ if is_true(&test) => nodes.extend(self.block(then)),
             _ if is_false(&test) => nodes.extend(self.block(otherwise)),
-            Some(Node::Step(Step::Offer(offer), _)) if test.kind == ExprKind::Global(Global::Done) => {
+            Some(Node::Step(Step::Offer(offer))) if test.kind == ExprKind::Global(Global::Done) => {
                 let node = Node::Offer { offer, then: self.block(then), otherwise: self.block(otherwise) };
                 nodes.pop();
                 nodes.push(node);

@@ -80,7 +80,8 @@ impl Book<'_> {
             ..=MOST_NAMED => names.extend(others.map(|&card| schema.cards.name(card).to_owned())),
             _ => names.push("one whose text is about this move".to_owned()),
         }
-        (!cards.is_empty()).then(|| Line::new(format!("If the card is {}, then do what it says.", joined(names, "or"))))
+        (!cards.is_empty())
+            .then(|| Line::new(format!("If the card is {}, its text takes effect now.", joined(names, "or"))))
     }
 
     /// What an operation does.

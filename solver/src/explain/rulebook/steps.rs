@@ -72,7 +72,7 @@ impl Scope<'_> {
         }
         let nodes = outline(&book.simplifier, &book.code().bodies[*body]);
         let nodes = flatten(&nodes);
-        if nodes.len() > MOST_INLINED || nodes.iter().any(|node| matches!(node, Node::Step(Step::Return(_), _))) {
+        if nodes.len() > MOST_INLINED || nodes.iter().any(|node| matches!(node, Node::Step(Step::Return(_)))) {
             return None;
         }
         let (mut inner, player) = (self.without_locals(), self.say(&call.arguments[0]));
@@ -85,25 +85,24 @@ impl Scope<'_> {
 }
 
 impl Writer<'_> {
-    pub fn step(&mut self, step: &Step, span: Span) -> Vec<Line> {
+    pub fn step(&mut self, step: &Step) -> Vec<Line> {
         match step {
             Step::Perform(call) if let Some(lines) = self.scope.inlined(call) => lines,
             Step::AddRule(id) => Vec::from_iter(self.addition(*id)),
             _ => {
                 let leads_to =
                     if let Step::RequestTransition(to) = step { to.as_constant().and_then(Value::state) } else { None };
-                Vec::from_iter(
-                    self.instruction(step, span).map(|words| Line { leads_to, ..Line::new(sentence(&words)) }),
-                )
+                Vec::from_iter(self.instruction(step).map(|words| Line { leads_to, ..Line::new(sentence(&words)) }))
             }
         }
     }
 
-    fn instruction(&mut self, step: &Step, span: Span) -> Option<String> {
+    fn instruction(&mut self, step: &Step) -> Option<String> {
         let scope = &self.scope;
         let (book, say) = (scope.book, |value: &Expr| scope.say(value));
         Some(match step {
-            Step::Assign(assignment) => self.assignment(assignment)? + &scope.reason(book.code().reasons.get(&span)),
+            // Its `because` is left out, since that need hold only when the value changes.
+            Step::Assign(assignment) => self.assignment(assignment)?,
             Step::Perform(call) => self.call(call),
             Step::Deal(deal) => {
                 let cards = self.counted(&Description::new("card"), &deal.count);

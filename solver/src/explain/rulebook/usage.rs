@@ -218,7 +218,7 @@ impl Sweep<'_> {
         let code = &self.simplifier.program.code;
         for node in flatten(&outline(self.simplifier, &code.bodies[body])) {
             node.values().into_iter().for_each(|value| self.value(value));
-            let Node::Step(step, _) = node else { continue };
+            let Node::Step(step) = node else { continue };
             match step {
                 Step::Assign(assignment @ Assignment { target: Target::Property(id, _), .. }) => {
                     // A card that prints a value is changed even by being given the default.
