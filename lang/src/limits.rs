@@ -28,6 +28,8 @@ pub const FUNCTION_NAMES: usize = 10;
 pub const OPERATORS: usize = 1_000;
 /// Values within values.
 pub const EXPRESSION_DEPTH: usize = 100;
+/// The parts that short forms such as `Card.Above` repeat, in all of a game's values.
+pub const REPEATED_PARTS: usize = 1_000_000;
 pub const PLAYERS: usize = 32;
 /// Items in a game, with copies and those created in play.
 pub const ITEMS: usize = 100_000;

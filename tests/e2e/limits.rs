@@ -134,6 +134,22 @@ fn formulas_that_each_use_the_next_twice_are_not_unfolded() {
 }
 
 #[test]
+fn short_forms_that_repeat_their_subject_are_not_written_out_without_end() {
+    let table = |key: &str| format!("[{}_ = 0].At({key})", numbered(20, "@ = 1, "));
+    let chains = [".Above", ".Below", ".Owner.Field.Top"].map(|link| format!("P1.Field.Top{}.Depth", link.repeat(30)));
+    for value in chains.into_iter().chain([(0..8).fold("State.N".to_owned(), |key, _| table(&key))]) {
+        assert_refused(
+            &format!("after Go(_) then State.N = {value}."),
+            "",
+            "legal game.law",
+            "more than 1000000 parts",
+        );
+    }
+    let usual = format!("after Go(_) then State.N = {}.", table("P1.Field.Top.Above.Above.Below.Above.Depth"));
+    assert_eq!(run_capped(&usual, "", "legal game.law").status, 0);
+}
+
+#[test]
 fn a_request_that_is_too_large_is_refused() {
     let play = format!("{{\"cmd\": \"new\"}}\n{{\"cmd\": \"play\", \"move\": \"Go{}\"}}", "(".repeat(1 << 20));
     assert_request_refused(&play, "longer than 10000 bytes");

@@ -108,6 +108,8 @@ impl Checker<'_> {
     /// `[Ace = 11, _ = 0].At(KEY)`.
     pub(super) fn look_up_in(&mut self, rows: &[(ast::Expr, ast::Expr)], key: &ast::Expr, hint: Option<Type>) -> Expr {
         let (subject, mut tests, mut values, mut met) = (self.value(key, None), Vec::new(), Vec::new(), Vec::new());
+        // Each row tests the key, and so does each halving of the rows.
+        let subject = self.charge_copies(subject, rows.len() * (rows.len().max(1).ilog2() as usize + 1), key.span);
         if subject.ty.list {
             return self.mismatch(&subject, subject.ty.element());
         }

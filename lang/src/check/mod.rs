@@ -172,6 +172,8 @@ struct Checker<'a> {
     scenarios: FxHashMap<String, Span>,
     /// The names in patterns that stand for an option, a zone or a state, each with the place of its declaration.
     declared_arguments: Vec<(Name, Span)>,
+    /// What counts towards [`crate::limits::REPEATED_PARTS`] so far.
+    repeated_parts: usize,
 }
 
 impl<'a> Checker<'a> {
@@ -181,8 +183,20 @@ impl<'a> Checker<'a> {
         excused: &'a FxHashSet<String>,
         problems: &'a mut Vec<Diagnostic>,
     ) -> Self {
-        let (code, scope, operations, combination, scenarios, declared_arguments) = Default::default();
-        Self { schema, sources, excused, problems, code, scope, operations, combination, scenarios, declared_arguments }
+        let (code, scope, operations, combination, scenarios, declared_arguments, repeated_parts) = Default::default();
+        Self {
+            schema,
+            sources,
+            excused,
+            problems,
+            code,
+            scope,
+            operations,
+            combination,
+            scenarios,
+            declared_arguments,
+            repeated_parts,
+        }
     }
 
     /// A game keeps only the past that its own sentences read.

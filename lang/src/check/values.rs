@@ -134,6 +134,24 @@ impl Checker<'_> {
         }
     }
 
+    /// A short form such as `Card.Above` repeats its subject, so a chain of them grows exponentially. This counts the
+    /// parts of so many copies of a value, if it has far more than the source at `span` could spell out.
+    pub(super) fn charge_copies(&mut self, value: Expr, copies: usize, span: Span) -> Expr {
+        let written = 2 * span.range().len() + 50;
+        let excess = value.parts().len().saturating_sub(written);
+        self.repeated_parts = self.repeated_parts.saturating_add(excess.saturating_mul(copies));
+        if excess == 0 || self.repeated_parts <= limits::REPEATED_PARTS {
+            return value;
+        }
+        let message = format!("written out, the game's values repeat more than {} parts", limits::REPEATED_PARTS);
+        self.error(
+            ErrorCode::OverLimit,
+            span,
+            message,
+            "name a part of this with `let`, or make it a computed property",
+        )
+    }
+
     fn unbounded_value(&mut self, value: &ast::Expr, hint: Option<Type>) -> Expr {
         let span = value.span;
         match &value.kind {
@@ -158,13 +176,19 @@ impl Checker<'_> {
                 "a table is read with `.At(…)`",
                 "as in `[Ace = 11, Ten = 10, _ = 0].At(Card.Rank)`",
             ),
-            Ast::Member(subject, name) => self.member(subject, name),
+            Ast::Member(subject, name) => {
+                let member = self.member(subject, name);
+                self.charge_copies(member, 1, span)
+            }
             Ast::Method(subject, name, arguments)
                 if let (Ast::Table(rows), "At", [key]) = (&subject.kind, &*name.text, &arguments[..]) =>
             {
                 self.look_up_in(rows, key, hint)
             }
-            Ast::Method(subject, name, arguments) => self.method(subject, name, arguments, span),
+            Ast::Method(subject, name, arguments) => {
+                let result = self.method(subject, name, arguments, span);
+                self.charge_copies(result, 1, span)
+            }
             Ast::Call(name, arguments) if let ([tag], true) = (&arguments[..], self.is_zone_for_each(name)) => {
                 let parent = self.expect(&name.clone().into(), Type::ZONE);
                 self.zone_for(parent, name, tag)
@@ -189,8 +213,8 @@ impl Checker<'_> {
                 let (sides, ty) = self.unify(vec![yes, no]);
                 let parts: Result<[Expr; 3], _> =
                     std::iter::once(condition).chain(sides).collect::<Vec<_>>().try_into();
-                parts
-                    .map_or_else(|_| Expr::broken(span), |parts| Expr { kind: ExprKind::If(Box::new(parts)), ty, span })
+                let Ok(parts) = parts else { return Expr::broken(span) };
+                self.charge_copies(Expr { kind: ExprKind::If(Box::new(parts)), ty, span }, 1, span)
             }
             Ast::Find(selection) => self.found(selection),
             Ast::Possible(pattern) => self.possible(pattern, span),
