@@ -37,7 +37,8 @@ fn json_element(attributes: &str, value: &Value) -> String {
     format!("<script {attributes}>{}</script>\n", value.to_string().replace('<', "\\u003c"))
 }
 
-/// The address of a script, with what `resolve` gives for the name of each file that it imports.
+/// The address of a script, with what `resolve` gives for the name of each file that it imports. Its indents are left
+/// out to save room, so no script may have a string that runs over several lines.
 fn script_address(text: &str, resolve: &dyn Fn(&str) -> String) -> String {
     // Escaping only what an address cannot hold is a fifth shorter than base 64.
     const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b'#');
@@ -46,7 +47,8 @@ fn script_address(text: &str, resolve: &dyn Fn(&str) -> String) -> String {
         let name = path.trim_matches(['"', '\'']).strip_prefix('.')?.rsplit('/').next()?;
         Some(format!("{start} from {};", Value::from(resolve(name))))
     };
-    let lines: Vec<String> = text.lines().map(|line| relink(line).unwrap_or_else(|| line.to_owned())).collect();
+    let lines: Vec<String> =
+        text.lines().map(str::trim_start).map(|line| relink(line).unwrap_or_else(|| line.to_owned())).collect();
     format!("data:text/javascript,{}", utf8_percent_encode(&lines.join("\n"), ESCAPED))
 }
 
