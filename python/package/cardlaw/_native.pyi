@@ -51,7 +51,7 @@ class Game:
         seed: int = 0,
         stats: bool = False,
         threads: int | None = None,
-        max_decisions: int = 10000,
+        max_decisions: int = ...,
     ) -> dict[str, Any]: ...
     def to_json(self) -> str: ...
     @staticmethod
